@@ -1,0 +1,1 @@
+"""Jobs on plain Markdown: compiling the wiki and auditing notes."""

@@ -1,0 +1,1 @@
+"""The memory as a library: no user interface, no chat model."""

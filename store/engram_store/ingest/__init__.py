@@ -1,0 +1,1 @@
+"""From files on disk to evidence, and from evidence to everything derived."""
