@@ -1,0 +1,78 @@
+"""The .gitignore rules in force in a folder."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from engram_store.errors import UnreadableError
+from engram_store.sources.notes import read_note
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+
+class _Layer(Struct, frozen=True):
+    spec: "GitIgnoreSpec"
+    cut: int  # how much of a walked path to drop, and
+    lead: str  # what to put in its place, for the path as this layer's .gitignore sees it
+
+
+class IgnoreRules(Struct, frozen=True):
+    layers: tuple[_Layer, ...] = ()  # innermost first
+
+    @classmethod
+    def above(cls, root: Path) -> "IgnoreRules":
+        """Those of the folders above `root` in its repository, but for any that ignore `root` itself."""
+        real = Path(os.path.realpath(root))
+        layers = []
+        for folder in _parents_in_repository(real):
+            lead = f"{real.relative_to(folder).as_posix()}/"
+            if (lines := _read_lines(folder)) and not (spec := compile_patterns(lines)).match_file(lead):
+                layers.append(_Layer(spec, _prefix_length(root), lead))
+        return cls(tuple(layers))
+
+    def within(self, folder: Path) -> "IgnoreRules":
+        """These rules and those of the .gitignore in `folder`."""
+        layer = _Layer(compile_patterns(_read_lines(folder)), _prefix_length(folder), "")
+        return IgnoreRules((layer, *self.layers))
+
+    def ignores(self, path: str, is_folder: bool) -> bool:
+        for layer in self.layers:
+            verdict = layer.spec.check_file(layer.lead + path[layer.cut :] + "/" * is_folder).include
+            if verdict is not None:
+                return verdict
+        return False
+
+
+def compile_patterns(lines: Iterable[str]) -> "GitIgnoreSpec":
+    """As git does, passes over a pattern that is not valid."""
+    from pathspec import GitIgnoreSpec
+
+    patterns = []
+    for line in lines:
+        try:
+            patterns.extend(GitIgnoreSpec.from_lines([line]).patterns)
+        except (ValueError, re.error):
+            continue
+    return GitIgnoreSpec(patterns)
+
+
+def _parents_in_repository(folder: Path) -> list[Path]:
+    chain = [folder, *folder.parents]
+    top = next((n for n, each in enumerate(chain) if os.access(each / ".git", os.F_OK)), 0)
+    return chain[1 : top + 1]
+
+
+def _read_lines(folder: Path) -> list[str]:
+    try:
+        return read_note(folder / ".gitignore").splitlines()
+    except UnreadableError:
+        return []
+
+
+def _prefix_length(folder: Path) -> int:
+    return len(str(folder).rstrip(os.sep)) + 1

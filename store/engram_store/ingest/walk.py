@@ -1,0 +1,107 @@
+"""Lists the wanted files under a folder, passing over what their owner hides or ignores."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from engram_store.ingest.gitignore import IgnoreRules
+
+_CLAUDE_INSTRUCTIONS = ("CLAUDE.md", "rules")
+
+
+def walk(
+    root: Path,
+    wanted: Callable[[Path], bool],
+    on_error: Callable[[Path, OSError], None],
+    *,
+    gitignore: bool = True,
+) -> Iterator[Path]:
+    """Each real file once, in sorted order. `on_error` hears of each folder that cannot be listed.
+
+    Pass `gitignore=False` for an agent's folder: people keep transcripts out of git, not out of engram.
+    """
+    return iter(_Walk(root, wanted, on_error, gitignore).files())
+
+
+class _Walk:
+    def __init__(
+        self,
+        root: Path,
+        wanted: Callable[[Path], bool],
+        on_error: Callable[[Path, OSError], None],
+        gitignore: bool,
+    ) -> None:
+        self._root = root
+        self._real_root = Path(os.path.realpath(root))
+        self._wanted = wanted
+        self._on_error = on_error
+        self._gitignore = gitignore
+        self._found: dict[str, Path] = {}  # by real path
+        self._listed: set[str] = set()
+        self._folders: deque[tuple[Path, str, IgnoreRules]] = deque()
+        self._links: deque[tuple[Path, IgnoreRules]] = deque()
+
+    def files(self) -> list[Path]:
+        rules = IgnoreRules.above(self._root) if self._gitignore else IgnoreRules()
+        self._folders.append((self._root, str(self._real_root), rules))
+        while self._folders or self._links:
+            if self._folders:  # links wait, so that a file goes by its own name where it has one
+                self._list(*self._folders.popleft())
+            else:
+                self._follow(*self._links.popleft())
+        return sorted(self._found.values(), key=lambda path: path.parts)
+
+    def _list(self, folder: Path, real: str, rules: IgnoreRules) -> None:
+        if real in self._listed:
+            return
+        self._listed.add(real)
+        entries = self._entries(folder)
+        if self._gitignore and ".gitignore" in entries:
+            rules = rules.within(folder)
+        for name in sorted(entries):
+            entry = entries[name]
+            is_folder = _is_folder(entry)
+            if (is_folder and _is_hidden(name)) or rules.ignores(entry.path, is_folder):
+                continue
+            if entry.is_symlink():
+                self._links.append((folder / name, rules))
+            elif is_folder:
+                self._folders.append((folder / name, f"{real}{os.sep}{name}", rules))
+            else:
+                self._take(folder / name, f"{real}{os.sep}{name}")
+
+    def _entries(self, folder: Path) -> dict[str, os.DirEntry[str]]:
+        only_instructions = folder.name == ".claude" and folder != self._root
+        try:
+            with os.scandir(folder) as entries:
+                return {
+                    entry.name: entry
+                    for entry in entries
+                    if not only_instructions or entry.name in _CLAUDE_INSTRUCTIONS
+                }
+        except OSError as error:
+            self._on_error(folder, error)
+            return {}
+
+    def _follow(self, link: Path, rules: IgnoreRules) -> None:
+        real = os.path.realpath(link)
+        if not _is_folder(link):
+            self._take(link, real)
+        elif not self._real_root.is_relative_to(real):  # a link to a folder above leads back here
+            self._folders.append((link, real, rules))
+
+    def _take(self, path: Path, real: str) -> None:
+        if real not in self._found and self._wanted(path):
+            self._found[real] = path
+
+
+def _is_folder(entry: os.DirEntry[str] | Path) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:  # a link to itself, or to somewhere out of bounds
+        return False
+
+
+def _is_hidden(name: str) -> bool:
+    return name == "node_modules" or (name.startswith(".") and name != ".claude")
