@@ -1,0 +1,118 @@
+"""Tool calls as actions, whichever agent made them."""
+
+import ntpath
+import posixpath
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from engram_store.records import Action, Question
+from engram_store.sources.shell import git_operations
+
+Call = tuple[Action, str]  # the action, and the text of its event
+
+_MAX_PENDING = 100
+_WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+_COMMIT_LINE = re.compile(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] ", re.MULTILINE)
+_OWN_TOOL = re.compile(r"(?:mcp_+)?(?:plugin_engram_)?engram(?:[-_]tui)?[_.]")
+_TELLING_ARGUMENTS = ("query", "pattern", "url", "skill", "subject", "description", "title", "path", "prompt")
+
+
+def absolute(path: str, cwd: str) -> str:
+    """A path as seen from a working directory, by the rules of the system that the two come from."""
+    if not path or path[0] == "~" or (path[0] == "/" and "/." not in path):
+        return path
+    rules = (
+        ntpath if _WINDOWS_PATH.match(path) or (_WINDOWS_PATH.match(cwd) and path[0] != "/") else posixpath
+    )
+    return str(rules.normpath(rules.join(cwd, path)))
+
+
+def command_action(tool: str, command: str) -> Action:
+    verbs, subject = git_operations(command)
+    return Action(tool, "git" if verbs else "command", command, verbs, subject)
+
+
+def commit_hash(output: str) -> str:
+    line = _COMMIT_LINE.search(output)
+    return line[1] if line else ""
+
+
+def edit_call(tool: str, path: str, replacements: Iterable[tuple[str, str]]) -> Call:
+    """An edit that is given as pairs of old and new text."""
+    shown: list[str] = []
+    added = removed = 0
+    for old, new in replacements:
+        before, after = _lines(old), _lines(new)
+        gone, came = _missing(before, after), _missing(after, before)
+        removed += len(gone)
+        added += len(came)
+        if holds_key(old) or holds_key(new):
+            gone, came = before, after
+        shown += [sign + f"\n{sign}".join(lines) for sign, lines in (("-", gone), ("+", came)) if lines]
+    return Action(tool, "edit", path, added=added, removed=removed), "\n".join(shown)
+
+
+def holds_key(text: str) -> bool:
+    """Redaction knows a private key by its first line, so an edit of one keeps its unchanged lines."""
+    return "PRIVATE KEY" in text
+
+
+def question_action(tool: str, asked: object) -> Action:
+    """From a list of `{question, options: [{label}]}`, which is how every agent asks."""
+    questions = tuple(
+        Question(
+            text_at(item, "question"), tuple(text_at(each, "label") for each in objects(item.get("options")))
+        )
+        for item in objects(asked)
+    )
+    return Action(tool, "question", questions[0].text if questions else "", questions=questions)
+
+
+def other_action(tool: str, arguments: dict[str, Any]) -> Action:
+    """A call to a tool that has no rule, described by its most telling argument."""
+    target = text_at(arguments, *_TELLING_ARGUMENTS)
+    return Action(tool, "other", target or text_at(arguments, *arguments))
+
+
+def is_own_tool(name: str) -> bool:
+    return "engram" in name and bool(_OWN_TOOL.match(name))
+
+
+def text_at(fields: dict[str, Any], *names: str) -> str:
+    """The first of the named fields that holds some text."""
+    for name in names:
+        if isinstance(value := fields.get(name), str) and value:
+            return value
+    return ""
+
+
+def objects(value: object) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def remember(pending: dict[str, Any], key: str, value: object) -> None:
+    """Note something until its result comes. Some never do, so the oldest make room."""
+    pending[key] = value
+    if len(pending) > _MAX_PENDING:
+        del pending[next(iter(pending))]
+
+
+def _lines(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def _missing(lines: list[str], others: list[str]) -> list[str]:
+    """The lines left over when each of `others` cancels one that is equal to it."""
+    if not others:
+        return lines
+    spare = dict.fromkeys(others, 0)
+    for line in others:
+        spare[line] += 1
+    missing = []
+    for line in lines:
+        if spare.get(line):
+            spare[line] -= 1
+        else:
+            missing.append(line)
+    return missing

@@ -1,0 +1,246 @@
+"""Claude Code's records as events."""
+
+from collections.abc import Callable, Iterator
+
+from engram_store.records import Action, Event, EventKind, Session
+from engram_store.sources import actions
+from engram_store.sources.claude import tools, wording
+from engram_store.sources.claude.identity import Identity, thread_briefed
+from engram_store.sources.claude.schema import CONTENT, RECORD, Block, Message, Record, text_of
+from engram_store.sources.common import (
+    digest,
+    global_key,
+    moment,
+    safe_id,
+    tagged,
+    title_event,
+    token_usage,
+    unknown_event,
+    without_injections,
+    without_own_output,
+)
+from engram_store.sources.feed import Feed
+
+_NOISE = frozenset(
+    {"progress", "permission-mode", "mode", "last-prompt", "queue-operation", "worktree-state"}
+    | {"file-history-snapshot", "file-history-delta", "bridge-session", "agent-name", "atis-latch"}
+)
+_SYSTEM_NOISE = frozenset(
+    {"", "turn_duration", "stop_hook_summary", "api_error", "local_command", "bridge_status"}
+    | {"compact_boundary", "microcompact_boundary"}
+)
+_UNSPOKEN = frozenset({"text", "thinking", "redacted_thinking", "image", "document"})
+
+
+class Reader:
+    """One pass over a file. Each handler adds the events of the current record to `_events`."""
+
+    def __init__(self, feed: Feed) -> None:
+        self._feed = feed
+        self._state = feed.state
+        self._identity = Identity(feed)
+        self._pending: dict[str, tools.Expect] = feed.state.setdefault("pending", {})
+        self._events: list[Event] = []
+        self._thread = ""
+        self._at = 0.0
+        feed.state.setdefault("ignored", True)
+
+    def read(self) -> Iterator[Session | Event]:
+        identity, events = self._identity, self._events
+        introduced = False
+        for record in self._feed.records(RECORD):
+            if record.type in _NOISE or (identity.subagent and self._is_housekeeping(record)):
+                continue
+            if identity.learn(record) or not introduced:
+                introduced = True
+                yield identity.session()
+            self._thread = identity.subagent or (
+                identity.inline_thread(record) if record.is_sidechain else ""
+            )
+            self._at = moment(record.timestamp)
+            _HANDLERS.get(record.type, Reader._unknown)(self, record)
+            if events:
+                yield from events
+                events.clear()
+        if self._feed.skipped and not self._state.get("housekeeping"):
+            self._state["ignored"] = False
+
+    def _is_housekeeping(self, record: Record) -> bool:
+        """Whether this subagent only warms the cache or compacts its parent's context."""
+        if "housekeeping" not in self._state:
+            warmup = record.message is not None and text_of(record.message.content).strip() == "Warmup"
+            self._state["housekeeping"] = warmup or self._identity.subagent.startswith(_HOUSEKEEPERS)
+        return bool(self._state["housekeeping"])
+
+    def _key(self, record: Record, part: int = 0) -> str:
+        key = global_key(record.uuid or digest(self._feed.raw.strip()), self._identity.id)
+        return f"{key}.{part}" if part else key
+
+    def _say(self, record: Record, kind: EventKind, text: str, label: str = "", part: int = 0) -> None:
+        if text:
+            self._events.append(Event(self._key(record, part), kind, self._at, text, label, self._thread))
+
+    def _act(self, key: str, action: Action, text: str = "", label: str = "") -> None:
+        self._events.append(Event(key, "action", self._at, text, label, self._thread, "", action))
+
+    def _assistant(self, record: Record) -> None:
+        message = record.message
+        if message is None:
+            return self._unknown(record)
+        if message.model == "<synthetic>" or record.is_api_error_message:
+            return self._say(record, "notice", text_of(message.content).strip().partition("\n")[0], "error")
+        self._state["ignored"] = False
+        blocks = [Block("text", message.content)] if isinstance(message.content, str) else message.content
+        for part, block in enumerate(blocks):
+            if block.type == "tool_use":
+                self._call(record, block, part)
+            elif block.text:
+                self._say(record, "reply", without_own_output(block.text).strip(), part=part)
+            elif block.type not in _UNSPOKEN:
+                self._unknown(record, part)
+        return self._usage(record, message)
+
+    def _usage(self, record: Record, message: Message) -> None:
+        """A reply takes a line for each of its blocks, and most repeat the counts of the one before."""
+        if (tokens := message.usage) is None:
+            return
+        cached = tokens.cache_read_input_tokens or 0, tokens.cache_creation_input_tokens or 0
+        counted = [message.id or self._key(record), tokens.input_tokens, tokens.output_tokens, *cached]
+        if counted != self._state.get("counted"):
+            self._state["counted"] = counted
+            key = global_key(message.id, self._identity.id) if message.id else f"{self._key(record)}.usage"
+            usage = token_usage(message.model, tokens.input_tokens, tokens.output_tokens, *cached)
+            self._events.append(Event(key, "usage", self._at, thread=self._thread, usage=usage))
+
+    def _call(self, record: Record, block: Block, part: int) -> None:
+        arguments = block.input if isinstance(block.input, dict) else {}
+        cwd = record.cwd or self._identity.session().cwd
+        action, text = tools.call_half(block.name or "unknown", arguments, cwd)
+        key = global_key(block.id, self._identity.id) if block.id else self._key(record, part)
+        actions.remember(self._pending, key, tools.expectation(action))
+        if action.kind == "delegate":
+            actions.remember(self._state.setdefault("briefed", {}), key, thread_briefed(text))
+        self._act(key, action, without_own_output(text))
+
+    def _result(self, record: Record, block: Block) -> None:
+        key = global_key(block.tool_use_id, self._identity.id)
+        expect = self._pending.pop(key, None)
+        action = tools.result_half(block, record, expect)
+        if expect == "report":
+            thread = self._state["briefed"].pop(key, "")
+            if not action.subagent and self._identity.ran_inline(thread):
+                action.subagent = thread
+        if action.subagent and self._spoke_for_itself(action.subagent):
+            action.output = ""
+        self._act(key, action)
+
+    def _spoke_for_itself(self, subagent: str) -> bool:
+        return self._identity.ran_inline(subagent) or self._identity.has_transcript(subagent)
+
+    def _user(self, record: Record) -> None:
+        if record.message is None:
+            return self._unknown(record)
+        content = record.message.content
+        results = (
+            [block for block in content if block.type == "tool_result"] if isinstance(content, list) else []
+        )
+        for block in results:
+            self._result(record, block)
+        if not record.is_meta and (not results or len(results) < len(content)):
+            self._message(record, content)
+        return None
+
+    def _message(self, record: Record, content: str | list[Block]) -> None:
+        """Sort what came in the user's name, most of which no person typed."""
+        written = text_of(content)
+        text = wording.typed_text(written)
+        if not written and not any(isinstance(block, Block) and block.type in _UNSPOKEN for block in content):
+            self._state["ignored"] = False
+        elif record.is_compact_summary or text.startswith(wording.CONTINUATION):
+            self._say(record, "recap", wording.compaction_recap(text), "compaction")
+        elif text.startswith(wording.INTERRUPTION):
+            notice, _, rest = text.partition("]")
+            self._say(record, "notice", notice[1:], "interrupt")
+            self._say(record, "brief" if self._thread else "prompt", rest.strip(), part=1)
+        elif text.startswith("<task-notification>"):
+            self._task_report(record, text)
+        elif text.startswith(("<bash-input>", *wording.SHELL_OUTPUT)):
+            self._own_command(record, text)
+        elif text and not text.startswith(wording.NOISE):
+            self._prompt(record, text)
+
+    def _prompt(self, record: Record, text: str) -> None:
+        self._state["ignored"] = False
+        if self._thread:
+            self._say(record, "brief", text)
+        elif text.startswith(wording.COMMAND):
+            self._say(record, "prompt", wording.slash_command(text), "command")
+        else:
+            self._say(record, "prompt", text)
+
+    def _task_report(self, record: Record, text: str) -> None:
+        result = "" if self._spoke_for_itself(safe_id(tagged(text, "task-id"))) else tagged(text, "result")
+        summary = tagged(text.partition("<result>")[0], "summary")
+        self._say(record, "notice", f"{summary}\n\n{result}".strip(), "task")
+
+    def _own_command(self, record: Record, text: str) -> None:
+        """A command that the person ran with `!`. Its output is the next record, and has no exit code."""
+        if command := tagged(text, "bash-input"):
+            action = actions.command_action("shell", command)
+            self._state["shell"] = [self._key(record), tools.expectation(action)]
+            self._act(self._key(record), action, label="person")
+        key, expect = self._state.get("shell", ("", "own"))
+        if expect != "own" and any(tag in text for tag in wording.SHELL_OUTPUT):
+            output = f"{tagged(text, 'bash-stdout')}\n{tagged(text, 'bash-stderr')}".strip()
+            self._act(
+                key, Action(output=output, commit=actions.commit_hash(output) if expect == "commit" else "")
+            )
+
+    def _attachment(self, record: Record) -> None:
+        """A prompt that was typed while the agent was busy is recorded nowhere else."""
+        attachment = record.attachment
+        if attachment and attachment.type == "queued_command" and attachment.prompt and not record.is_meta:
+            self._message(record, attachment.prompt)
+
+    def _system(self, record: Record) -> None:
+        if record.subtype == "away_summary":
+            text = without_injections(text_of(CONTENT.read(record.content)))
+            self._say(record, "recap", wording.away_recap(text), "away")
+        elif record.subtype not in _SYSTEM_NOISE:
+            self._unknown(record)
+
+    def _title(self, record: Record) -> None:
+        label = _TITLE_LABELS[record.type]
+        text = (record.custom_title or record.ai_title or record.summary).strip()
+        about = record.leaf_uuid and global_key(record.leaf_uuid, self._identity.id)
+        if text and not self._repeats(label, text + about):
+            self._events.append(title_event(self._identity.id, label, text, self._at, about))
+
+    def _pull_request(self, record: Record) -> None:
+        if record.pr_url and not self._repeats("pull-request", record.pr_url):
+            key = f"{self._identity.id}:pr:{digest(record.pr_url)}"
+            self._events.append(Event(key, "notice", self._at, record.pr_url, "pull-request"))
+
+    def _repeats(self, label: str, text: str) -> bool:
+        """Titles and links are written again after every turn."""
+        last, self._state[label] = self._state.get(label), digest(text)
+        return bool(last == self._state[label])
+
+    def _unknown(self, record: Record, part: int = 0) -> None:
+        self._state["ignored"] = False
+        label = f"{record.type}.{record.subtype}" if record.subtype else record.type
+        self._events.append(
+            unknown_event(self._key(record, part), self._at, label, self._feed.raw, self._thread)
+        )
+
+
+_HOUSEKEEPERS = ("acompact-", "aprompt_suggestion-")
+_TITLE_LABELS = {"custom-title": "custom", "ai-title": "generated", "summary": "summary"}
+_HANDLERS: dict[str, Callable[[Reader, Record], None]] = {
+    "assistant": Reader._assistant,
+    "user": Reader._user,
+    "attachment": Reader._attachment,
+    "system": Reader._system,
+    "pr-link": Reader._pull_request,
+    **dict.fromkeys(_TITLE_LABELS, Reader._title),
+}

@@ -1,0 +1,99 @@
+"""The fields of Claude Code's records that engram reads. `Raw` ones are parsed only if needed."""
+
+from typing import Any
+
+from msgspec import Raw, Struct, field
+
+from engram_store.sources.decoding import Shape
+
+
+class Block(Struct, gc=False):
+    type: str = ""
+    text: str = ""
+    id: str = ""
+    name: str = ""
+    input: Any = None
+    tool_use_id: str = ""
+    content: Raw = Raw()
+    is_error: bool | None = None
+
+
+class Tokens(Struct, gc=False):
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_input_tokens: int | None = None
+    cache_creation_input_tokens: int | None = None
+
+
+class Message(Struct, gc=False):
+    id: str = ""
+    model: str = ""
+    content: str | list[Block] = ""
+    usage: Tokens | None = None
+
+
+class Attachment(Struct, rename="camel", gc=False):
+    type: str = ""
+    command_mode: str = ""
+    prompt: str | list[Block] = ""
+
+
+class Fork(Struct, rename="camel", gc=False):
+    session_id: str = ""
+
+
+class Record(Struct, rename="camel", gc=False):
+    type: str = ""
+    subtype: str = ""
+    uuid: str = ""
+    parent_uuid: str | None = None
+    session_id: str = ""
+    timestamp: str | float = ""
+    cwd: str = ""
+    git_branch: str | None = None
+    agent_id: str = ""
+    forked_from: Fork | None = None
+    is_sidechain: bool = False
+    is_meta: bool = False
+    is_compact_summary: bool = False
+    is_api_error_message: bool = False
+    message: Message | None = None
+    tool_use_result: Raw = Raw()
+    attachment: Attachment | None = None
+    content: Raw = Raw()
+    ai_title: str = ""
+    custom_title: str = ""
+    summary: str = ""
+    leaf_uuid: str = ""
+    pr_url: str = ""
+
+
+class Commit(Struct):
+    sha: str = ""
+
+
+class GitOperation(Struct):
+    commit: Commit = field(default_factory=Commit)
+
+
+class Details(Struct, rename="camel"):
+    """The `toolUseResult` beside a result."""
+
+    agent_id: str = ""
+    status: str = ""
+    answers: dict[str, str | list[str]] = {}
+    git_operation: GitOperation = field(default_factory=GitOperation)
+    file: Raw = Raw()
+    file_path: Raw = Raw()
+    new_todos: Raw = Raw()
+
+
+RECORD = Shape(Record)
+DETAILS = Shape(Details)
+CONTENT: Shape[str | list[Block]] = Shape(str | list[Block])
+
+
+def text_of(content: str | list[Block] | None) -> str:
+    if isinstance(content, list):
+        return "\n".join(block.text for block in content if block.text)
+    return content or ""

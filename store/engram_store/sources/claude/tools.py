@@ -1,0 +1,120 @@
+"""Claude Code's tool calls and their results, as the two halves of an action."""
+
+from typing import Any, Literal
+
+from engram_store.records import Action
+from engram_store.sources import actions
+from engram_store.sources.actions import Call, text_at
+from engram_store.sources.claude import wording
+from engram_store.sources.claude.schema import CONTENT, DETAILS, Block, Details, Record, text_of
+from engram_store.sources.common import safe_id, without_injections
+from engram_store.sources.shell import runs_engram
+
+# What the result of a call is good for. A quiet one matters only if the call went wrong.
+Expect = Literal["output", "quiet", "own", "commit", "answers", "report"]
+
+_SHELLS = frozenset({"Bash", "PowerShell"})
+_EDITORS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})
+_READERS = frozenset({"Read", "NotebookRead"})
+_DELEGATORS = frozenset({"Task", "Agent"})
+_BOOKKEEPING = frozenset(
+    {"TodoWrite", "TodoRead", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet"}
+    | {"ToolSearch", "Skill", "EnterPlanMode"}
+)
+
+
+def call_half(tool: str, arguments: dict[str, Any], cwd: str) -> Call:
+    if tool in _SHELLS:
+        return actions.command_action(tool, text_at(arguments, "command")), ""
+    if tool in _EDITORS:
+        return actions.edit_call(tool, _path(arguments, cwd), _replacements(arguments))
+    if tool in _READERS:
+        return Action(tool, "read", _path(arguments, cwd)), ""
+    if tool in _DELEGATORS:
+        task = text_at(arguments, "description", "subagent_type")
+        return Action(tool, "delegate", task), text_at(arguments, "prompt")
+    if tool == "ExitPlanMode":
+        return Action(tool, "plan"), text_at(arguments, "plan")
+    if tool == "AskUserQuestion":
+        return actions.question_action(tool, arguments.get("questions")), ""
+    return actions.other_action(tool, arguments), ""
+
+
+def expectation(call: Action) -> Expect:
+    match call.kind:
+        case "command" | "git":
+            return "own" if runs_engram(call.target) else "commit" if "commit" in call.git else "output"
+        case "edit" | "read" | "plan":
+            return "quiet"
+        case "question":
+            return "answers"
+        case "delegate":
+            return "report"
+    return "own" if actions.is_own_tool(call.tool) else "quiet" if call.tool in _BOOKKEEPING else "output"
+
+
+def result_half(block: Block, record: Record, expect: Expect | None) -> Action:
+    """`expect` is None for a result that was written before its call."""
+    expect = expect or _guess(_details(record))
+    if not block.is_error and expect in ("quiet", "own"):
+        return Action(outcome="ok")
+    output = without_injections(text_of(CONTENT.read(block.content)))
+    if block.is_error:
+        return _failure(output, expect)
+    if expect == "answers":
+        return _answers(output, _details(record))
+    if expect == "report":
+        return _report(output, _details(record))
+    if expect == "commit":
+        commit = actions.commit_hash(output) or _details(record).git_operation.commit.sha
+        return Action(outcome="ok", output=output, commit=commit)
+    return Action(outcome="ok", output=output)
+
+
+def _path(arguments: dict[str, Any], cwd: str) -> str:
+    return actions.absolute(text_at(arguments, "file_path", "notebook_path", "path"), cwd)
+
+
+def _replacements(arguments: dict[str, Any]) -> list[tuple[str, str]]:
+    edits = actions.objects(arguments.get("edits")) or [arguments]
+    return [
+        (text_at(each, "old_string"), text_at(each, "new_string", "content", "new_source")) for each in edits
+    ]
+
+
+def _details(record: Record) -> Details:
+    return DETAILS.read(record.tool_use_result) or Details()
+
+
+def _guess(details: Details) -> Expect:
+    if details.file or details.file_path or details.new_todos:
+        return "quiet"
+    return "answers" if details.answers else "report" if details.agent_id else "commit"
+
+
+def _failure(output: str, expect: Expect) -> Action:
+    if output.startswith(wording.REFUSAL):
+        return Action(outcome="refused", feedback=wording.refusal_reason(output))
+    if expect == "own":
+        return Action(outcome="failed")
+    output = output.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
+    # In `git commit && git push` the commit stands even though the push failed.
+    return Action(
+        outcome="failed", output=output, commit=actions.commit_hash(output) if expect == "commit" else ""
+    )
+
+
+def _answers(output: str, details: Details) -> Action:
+    answers = tuple(
+        (question, answer if isinstance(answer, str) else ", ".join(answer))
+        for question, answer in details.answers.items()
+    ) or wording.quoted_answers(output)
+    return Action(outcome="ok", answers=answers, output="" if answers else output)
+
+
+def _report(output: str, details: Details) -> Action:
+    answer, footer_id = wording.split_agent_footer(output)
+    launched = details.status == "async_launched" or answer.startswith("Async agent launched")
+    return Action(
+        outcome="ok", output="" if launched else answer, subagent=safe_id(details.agent_id or footer_id)
+    )

@@ -1,0 +1,98 @@
+"""What every reader needs: times, keys, and text with the injected parts taken out."""
+
+import os
+import re
+from datetime import UTC, datetime
+from hashlib import blake2b
+from pathlib import Path
+
+from engram_store.records import Event, Usage
+
+UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+
+_YEAR_2200 = 7_258_118_400
+_MAX_TOKENS = 1 << 40
+_UNIQUE_ID_LENGTH = 20
+_NAME = re.compile(r"[\w.:-]{1,128}", re.ASCII)
+_BLOB = re.compile(r"(?<![\w+/=-])[\w+/=-]{1000,}", re.ASCII)
+
+
+def agent_home(variable: str, default: str) -> Path:
+    """The folder that an environment variable names, else the default one in the user's home."""
+    return Path(os.environ.get(variable) or Path.home() / default).expanduser()
+
+
+def moment(stamp: str | float | None) -> float:
+    """An ISO 8601 time, or epoch seconds or milliseconds, as seconds. 0 if it is none of those."""
+    if isinstance(stamp, str):
+        try:
+            time = datetime.fromisoformat(stamp)
+        except ValueError:
+            return 0.0
+        seconds = (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
+    elif stamp and 0 < stamp < _YEAR_2200 * 1000:
+        seconds = stamp / 1000 if stamp > _YEAR_2200 else float(stamp)
+    else:
+        return 0.0
+    return seconds if 0 < seconds < _YEAR_2200 else 0.0
+
+
+def digest(content: str | bytes) -> str:
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    return blake2b(data, digest_size=8).hexdigest()
+
+
+def safe_id(native: str) -> str:
+    """An id as it stands, or a hash of it if it could not be part of a ref."""
+    return native if not native or _NAME.fullmatch(native) else digest(native)
+
+
+def global_key(native: str, session_id: str) -> str:
+    """A record's own id, behind its session's if it is too short to be unique everywhere."""
+    if len(native) >= _UNIQUE_ID_LENGTH and _NAME.fullmatch(native):
+        return native
+    return f"{session_id}:{safe_id(native)}"
+
+
+def title_event(session_id: str, label: str, text: str, at: float = 0.0, about: str = "") -> Event:
+    return Event(f"{session_id}:{label}:{digest(text + about)}", "title", at, text, label, about=about)
+
+
+def unknown_event(key: str, at: float, label: str, raw: bytes, thread: str = "") -> Event:
+    """A record that no reader understands, kept for one that will."""
+    text = _BLOB.sub("[data]", raw.decode(errors="replace").strip())
+    return Event(key, "unknown", at, without_own_output(text), safe_id(label), thread)
+
+
+def token_usage(model: str, *counts: int) -> Usage:
+    """Input, output, cache-read and cache-write counts, of which an absurd one is taken as 0."""
+    if min(counts) < 0 or max(counts) > _MAX_TOKENS:
+        return Usage(model, *(count if 0 <= count <= _MAX_TOKENS else 0 for count in counts))
+    return Usage(model, *counts)
+
+
+def tagged(text: str, tag: str) -> str:
+    """What stands between the first `<tag>` and the last `</tag>`."""
+    _, opened, rest = text.partition(f"<{tag}>")
+    inside, closed, _ = rest.rpartition(f"</{tag}>")
+    return (inside if closed else rest).strip() if opened else ""
+
+
+def without_spans(text: str, opening: str, closing: str) -> str:
+    """The text less each span from `opening` to `closing`. An opening that is never closed stays."""
+    kept, position = [], 0
+    while (start := text.find(opening, position)) >= 0 and (end := text.find(closing, start)) >= 0:
+        kept.append(text[position:start])
+        position = end + len(closing)
+    return "".join([*kept, text[position:]]) if kept else text
+
+
+def without_own_output(text: str) -> str:
+    """What engram told an agent must not come back as a memory."""
+    return without_spans(text, "<engram-memory", "</engram-memory>")
+
+
+def without_injections(text: str) -> str:
+    if "<" in text:
+        text = without_own_output(without_spans(text, "<system-reminder>", "</system-reminder>"))
+    return text.strip()

@@ -1,0 +1,114 @@
+"""JSON into typed records: quickly when it is sound, forgivingly when it is not."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from types import UnionType
+from typing import Any, Generic, TypeVar
+
+import msgspec
+
+from engram_store.errors import UnreadableError
+
+T = TypeVar("T")
+
+# What msgspec raises for anything but sound JSON of the expected types.
+UNSOUND = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+TOO_DEEP = "JSON nested too deeply"
+LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_PADDING = re.compile("[\\s\0\ufeff]*")
+
+
+class Shape(Generic[T]):
+    """Decodes JSON as one type. Fields that the type does not name are passed over unparsed."""
+
+    def __init__(self, kind: type[T] | UnionType) -> None:
+        self._kind = kind
+        self.strict: Callable[[bytes | msgspec.Raw | str], T] = msgspec.json.Decoder(kind).decode
+
+    def read(self, data: bytes | msgspec.Raw | str) -> T | None:
+        """The value, or None if the data holds nothing of this shape."""
+        try:
+            return self.strict(data) if data else None
+        except (*UNSOUND, UnicodeEncodeError):
+            try:
+                return self.fit(next(values(data), None))
+            except UnreadableError:
+                return None
+
+    def fit(self, value: object) -> T:
+        """A parsed value as this type, less any field of a type that was not expected."""
+        try:
+            return self.strict(encode(_prune(value, self._layout)))
+        except RecursionError as error:
+            raise UnreadableError(TOO_DEEP) from error
+        except (msgspec.DecodeError, TypeError) as error:
+            raise UnreadableError("not a record of this format") from error
+
+    @cached_property
+    def _layout(self) -> "msgspec.inspect.Type":
+        return msgspec.inspect.type_info(self._kind)
+
+
+def values(data: bytes | msgspec.Raw | str) -> Iterator[Any]:
+    """The JSON values in some data, despite invalid UTF-8, raw control characters or a missing newline."""
+    text = data if isinstance(data, str) else bytes(data).decode(errors="replace")
+    position = skip_padding(text, 0)
+    while position < len(text):
+        try:
+            value, position = LENIENT.raw_decode(text, position)
+        except RecursionError as error:
+            raise UnreadableError(TOO_DEEP) from error
+        except ValueError as error:
+            raise UnreadableError("not valid JSON") from error
+        yield value
+        position = skip_padding(text, position)
+
+
+def skip_padding(text: str, position: int) -> int:
+    padding = _PADDING.match(text, position)
+    return padding.end() if padding else position
+
+
+def encode(value: object) -> bytes:
+    """JSON in valid UTF-8: half of a surrogate pair becomes the replacement character."""
+    try:
+        return msgspec.json.encode(value)
+    except UnicodeEncodeError:
+        return mend_surrogates(json.dumps(value, ensure_ascii=False)).encode()
+
+
+def mend_surrogates(text: str) -> str:
+    return _SURROGATE.sub("\ufffd", text)
+
+
+def _prune(value: Any, layout: "msgspec.inspect.Type") -> Any:
+    """The parts of a value that have the types of the layout; None if the value itself does not."""
+    types = msgspec.inspect
+    match layout, value:
+        case (types.AnyType() | types.RawType(), _):
+            return value
+        case types.UnionType(), _:
+            options = (_prune(value, option) for option in layout.types)
+            return next((option for option in options if option is not None), None)
+        case types.StructType(), dict():
+            named = {field.encode_name: field.type for field in layout.fields}
+            return _present({name: _prune(value.get(name), kind) for name, kind in named.items()})
+        case types.DictType(), dict():
+            return _present({name: _prune(item, layout.value_type) for name, item in value.items()})
+        case types.ListType(), list():
+            return [kept for item in value if (kept := _prune(item, layout.item_type)) is not None]
+    scalars: dict[type, tuple[type, ...]] = {
+        types.StrType: (str,),
+        types.BoolType: (bool,),
+        types.IntType: (int,),
+        types.FloatType: (int, float),
+    }
+    return value if type(value) in scalars.get(type(layout), ()) else None
+
+
+def _present(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}

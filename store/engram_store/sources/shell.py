@@ -1,0 +1,107 @@
+"""Enough of the shell's grammar to tell which programs a command line runs."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+_HEREDOC = re.compile(r"""(?<!<)<<-?[ \t]*\\?["']?([A-Za-z_]\w*+)["']?""")
+_HELD = re.compile(r"\0(\d{1,9})\0")
+_QUOTED = r"""'[^']*+'|"(?:[^"\\]++|\\.)*+"|\\."""
+_TOKEN = re.compile(rf"""\#[^\n]*+|[;&|()`\n]|(?:[^\s;&|()`'"\\]++|{_QUOTED})++""", re.DOTALL)
+_QUOTES = re.compile(_QUOTED, re.DOTALL)
+_SEPARATORS = frozenset(";&|()`\n")
+# Words that come before the program: the shell's own, and programs that start another.
+_LEAD_INS = frozenset(
+    {"if", "then", "else", "elif", "do", "while", "until", "!", "{", "time", "env", "sudo", "command", "exec"}
+    | {"nice", "nohup", "timeout", "xargs", "uv", "uvx", "pipx", "poetry", "run", "python", "python3"}
+)
+_GIT_OPTIONS_WITH_VALUE = frozenset({"-C", "-c", "--git-dir", "--work-tree", "--namespace"})
+_GIT_VERB = re.compile(r"[a-z][a-z-]{0,30}")
+_MESSAGE_OPTION = re.compile(r"--message(?:=|$)|-[asqnve]*m")
+_ENGRAM = frozenset({"engram", "engram-tui", "engram_tui"})
+
+
+def runs_engram(command: str) -> bool:
+    return "engram" in command and any(name in _ENGRAM for name, _ in _programs(_lift_heredocs(command)[0]))
+
+
+def git_operations(command: str) -> tuple[tuple[str, ...], str]:
+    """The git verbs that a command line runs, and the subject of the commit that it makes."""
+    if "git" not in command:
+        return (), ""
+    script, heredocs = _lift_heredocs(command)
+    verbs, subject = {}, ""
+    for name, arguments in _programs(script):
+        if name == "git" and (verb := _git_verb(arguments)):
+            verbs[verb] = True
+            if verb == "commit" and not subject:
+                subject = _commit_subject(arguments, heredocs)
+    return tuple(verbs), subject
+
+
+def _lift_heredocs(command: str) -> tuple[str, list[str]]:
+    """The script with a numbered mark in place of each here-document, and their bodies."""
+    parts: list[str] = []
+    bodies: list[str] = []
+    position = 0
+    while (opening := _HEREDOC.search(command, position)) and (
+        start := command.find("\n", opening.end())
+    ) > 0:
+        end = position_after = start + 1
+        while end < len(command):
+            position_after = command.find("\n", end) + 1 or len(command)
+            if command[end:position_after].strip() == opening[1]:
+                break
+            end = position_after
+        parts += (
+            command[position : opening.start()],
+            f" \0{len(bodies)}\0",
+            command[opening.end() : start + 1],
+        )
+        bodies.append(command[start:end])
+        position = position_after
+    return "".join([*parts, command[position:]]), bodies
+
+
+def _programs(script: str) -> Iterator[tuple[str, list[str]]]:
+    """The name and the arguments, still quoted, of each simple command."""
+    words: list[str] = []
+    for token in [*_TOKEN.findall(script.replace("\\\n", " ")), ";"]:
+        if token in _SEPARATORS:
+            if words:
+                yield (
+                    words[0].strip("\"'").replace("\\", "/").rpartition("/")[2].removesuffix(".exe"),
+                    words[1:],
+                )
+            words = []
+        elif words or not (token in _LEAD_INS or "=" in token or token[0] in "-#0123456789"):
+            words.append(token)
+
+
+def _git_verb(arguments: list[str]) -> str:
+    for previous, word in pairwise(["", *arguments]):
+        if not word.startswith("-") and previous not in _GIT_OPTIONS_WITH_VALUE:
+            return word if _GIT_VERB.fullmatch(word) else ""
+    return ""
+
+
+def _commit_subject(arguments: list[str], heredocs: list[str]) -> str:
+    message = _message_option(arguments)
+    held = _HELD.search(message or " ".join(arguments))
+    if held and int(held[1]) < len(heredocs):
+        message = heredocs[int(held[1])]
+    return "" if message.startswith("$") else message.strip().partition("\n")[0].strip()
+
+
+def _message_option(arguments: list[str]) -> str:
+    for word, following in pairwise([*arguments, ""]):
+        if option := _MESSAGE_OPTION.match(word):
+            return _QUOTES.sub(_unquote, word[option.end() :] or following)
+    return ""
+
+
+def _unquote(quoted: re.Match[str]) -> str:
+    text = quoted[0]
+    if text[0] == '"':
+        return re.sub(r'\\(["\\$`])', r"\1", text[1:-1])
+    return text[1:-1] if text[0] == "'" else text[1]
