@@ -36,7 +36,7 @@ _CONTROL = re.compile(
 _ACCENT = re.compile("[\u0300-\u036f]")
 _BARE_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "ħ": "h", "æ": "ae", "œ": "oe"})
 
-_LINE = re.compile(r"^[ \t>]*+(?P<marker>(?:[-*+•]|\d{1,3}[.)]|#{1,6})[ \t]++(?:\[[ xX]\] )?)?(.*)", re.M)
+_LINE = re.compile(r"(?m)^[ \t>]*+((?:[-*+•]|\d{1,3}[.)]|#{1,6})[ \t]++(?:\[[ xX]\] )?)?(.*)")
 _FENCE = re.compile(r"`{3,}+(?!.*`)|~{3,}")
 _SENTENCE_END = re.compile(r"""[.!?…](?<!\be\.g\.)(?<!\bi\.e\.)["'”’)*_]{0,3}(?=\s)|[。！？]""")
 _ABBREVIATION = re.compile(r"\b(?:[A-Z]|vs|cf|approx|Mrs?|Ms|Dr|St|Prof|Jr|Sr|Fig)\.\Z")
