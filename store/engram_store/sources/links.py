@@ -43,13 +43,12 @@ class LinkResolver:
         return None
 
     def _by_place(self, folder: str, target: str, wiki: bool) -> str | None:
-        is_relative = target.startswith(("./", "../")) or (wiki and "/" not in target)
-        for base in [folder] if is_relative else _upwards(folder):
+        for base in _bases(folder, target, wiki):
             place = posixpath.normpath(posixpath.join(base, target.lstrip("/")))
             for ending in _ENDINGS if wiki else (*_ENDINGS, *_FOLDER_PAGES):
                 if (key := (place + ending).removeprefix("./")) in self._paths:
                     return key
-        return target if target in self._paths else None
+        return None
 
     def _by_ending(self, folder: str, target: str) -> str | None:
         if target.startswith(("./", "../", "/")):
@@ -78,6 +77,15 @@ def _readings(link: Link) -> Iterable[str]:
     if link.wiki:
         return (link.target,)
     return dict.fromkeys((unquote(link.target.partition("?")[0]), link.target))
+
+
+def _bases(folder: str, target: str, wiki: bool) -> Iterable[str]:
+    """The folders that a target may start from, likeliest first."""
+    if target.startswith("/"):
+        return reversed(list(_upwards(folder)))
+    if target.startswith(("./", "../")) or (wiki and "/" not in target):
+        return (folder,)
+    return _upwards(folder)
 
 
 def _upwards(folder: str) -> Iterator[str]:

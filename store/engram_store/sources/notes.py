@@ -78,8 +78,9 @@ def _wide_encoding(raw: bytes) -> str | None:
     for mark, encoding in _BYTE_ORDER_MARKS:
         if raw.startswith(mark):
             return encoding
-    sample = raw[:_SAMPLE].rstrip(b"\0")
-    return _unmarked_encoding(raw[: len(sample) + 3]) if b"\0" in sample else None
+    unpadded = len(raw[:_SAMPLE].rstrip(b"\0"))
+    sample = raw[: unpadded + -unpadded % 4]
+    return _unmarked_encoding(sample) if sample.count(0) > 1 and 0 in raw[:unpadded] else None
 
 
 def _unmarked_encoding(sample: bytes) -> str | None:
@@ -88,7 +89,7 @@ def _unmarked_encoding(sample: bytes) -> str | None:
     def fitness(encoding: str) -> int:
         text = sample.decode(encoding, "replace")
         spaces = text.count(" ") + text.count("\n")
-        return len(text.encode("ascii", "ignore")) + 20 * spaces - 40 * len(_NEVER_IN_TEXT.findall(text[:-1]))
+        return len(text.encode("ascii", "ignore")) + 20 * spaces - 40 * len(_NEVER_IN_TEXT.findall(text))
 
     best = max(("latin-1", *(encoding for _, encoding in _BYTE_ORDER_MARKS)), key=fitness)
     return best if best != "latin-1" and fitness(best) > 0 else None
