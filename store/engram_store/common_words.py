@@ -121,13 +121,19 @@ GENERIC = word_set("""
 BOILERPLATE = word_set("""
     ai aka alt am api asap btw cd ci cli cmd cpu csv ctrl db dx eg eof esc faq fixme fyi gb gui html http
     https id ide ie imo io ip json kb lgtm llm loc mb md ms mvp na nb os pm pr ps qa ram sdk tbd tl tldr toml
-    tui txt ui uri url utc uuid ux wip xml yaml yml
+    kib mib gib tui txt ui uri url utc uuid ux wip xml yaml yml
     monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri sat sun
     january february march april june july august september october november december
     jan feb mar apr jun jul aug sep sept oct nov dec mr mrs dr
 """)
 
-_COMMON = FILLER | GENERIC | BOILERPLATE
+COMMON_WORDS = FILLER | GENERIC | BOILERPLATE
+# A long word that ends like this is English, whether or not it is in the lists.
+WORD_ENDINGS = tuple(
+    word_set(
+        "ation ations ction ctions sion ility ities ness ment ments ance ence able ible ive ize ous ful ing ed ly"
+    )
+)
 _ENDINGS = (
     *(("s", ""), ("es", ""), ("ies", "y"), ("ed", ""), ("ed", "e"), ("ied", "y"), ("ing", ""), ("ing", "e")),
     *(
@@ -146,7 +152,7 @@ _ENDINGS = (
 @lru_cache(maxsize=1 << 15)
 def is_common(word: str) -> bool:
     """Whether a word, in any case or inflection, is in one of the lists."""
-    return not _COMMON.isdisjoint(_base_forms(word.lower()))
+    return not COMMON_WORDS.isdisjoint(_base_forms(word.lower()))
 
 
 @lru_cache(maxsize=1 << 15)
