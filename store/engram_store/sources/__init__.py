@@ -24,7 +24,7 @@ __all__ = [
 ]
 
 # The modules of this package that read a format, in the order in which they are offered a file.
-FORMATS = ("claude",)
+FORMATS = ("codex", "gemini", "gemini_json", "exports", "claude")
 HEAD_BYTES = 64 << 10
 
 _SUFFIXES = (".jsonl", ".jsonl.zst", ".json", ".zip")

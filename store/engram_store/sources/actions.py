@@ -4,12 +4,15 @@ import ntpath
 import posixpath
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Literal
 
-from engram_store.records import Action, Question
-from engram_store.sources.shell import git_operations
+from engram_store.records import Action, Outcome, Question
+from engram_store.sources.common import without_injections
+from engram_store.sources.shell import git_operations, runs_engram
 
 Call = tuple[Action, str]  # the action, and the text of its event
+# What the result of a call is good for. A quiet one matters only if the call went wrong.
+Expect = Literal["output", "quiet", "own", "commit", "answers", "report"]
 
 _MAX_PENDING = 100
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
@@ -33,9 +36,25 @@ def command_action(tool: str, command: str) -> Action:
     return Action(tool, "git" if verbs else "command", command, verbs, subject)
 
 
-def commit_hash(output: str) -> str:
-    line = _COMMIT_LINE.search(output)
-    return line[1] if line else ""
+def expectation(call: Action) -> Expect:
+    match call.kind:
+        case "command" | "git":
+            return "own" if runs_engram(call.target) else "commit" if "commit" in call.git else "output"
+        case "edit" | "read" | "plan":
+            return "quiet"
+        case "question":
+            return "answers"
+        case "delegate":
+            return "report"
+    return "own" if "engram" in call.tool and _OWN_TOOL.match(call.tool) else "output"
+
+
+def result_action(expect: Expect, outcome: Outcome, output: str) -> Action:
+    """The result half. A commit counts whatever the outcome: the push after it may be what failed."""
+    if expect == "own" or outcome == "refused" or (expect == "quiet" and outcome != "failed"):
+        return Action(outcome=outcome)
+    commit = _COMMIT_LINE.search(output) if expect == "commit" else None
+    return Action(outcome=outcome, output=without_injections(output), commit=commit[1] if commit else "")
 
 
 def edit_call(tool: str, path: str, replacements: Iterable[tuple[str, str]]) -> Call:
@@ -47,13 +66,22 @@ def edit_call(tool: str, path: str, replacements: Iterable[tuple[str, str]]) -> 
         gone, came = _missing(before, after), _missing(after, before)
         removed += len(gone)
         added += len(came)
-        if holds_key(old) or holds_key(new):
+        if _holds_key(old) or _holds_key(new):
             gone, came = before, after
         shown += [sign + f"\n{sign}".join(lines) for sign, lines in (("-", gone), ("+", came)) if lines]
     return Action(tool, "edit", path, added=added, removed=removed), "\n".join(shown)
 
 
-def holds_key(text: str) -> bool:
+def diff_call(tool: str, path: str, hunks: str) -> Call:
+    """An edit that is given as the hunks of a diff, without the header that names the file."""
+    lines = hunks.split("\n")
+    changed = [line for line in lines if line.startswith(("+", "-"))]
+    added = sum(line[0] == "+" for line in changed)
+    action = Action(tool, "edit", path, added=added, removed=len(changed) - added)
+    return action, hunks if _holds_key(hunks) else "\n".join(changed)
+
+
+def _holds_key(text: str) -> bool:
     """Redaction knows a private key by its first line, so an edit of one keeps its unchanged lines."""
     return "PRIVATE KEY" in text
 
@@ -73,10 +101,6 @@ def other_action(tool: str, arguments: dict[str, Any]) -> Action:
     """A call to a tool that has no rule, described by its most telling argument."""
     target = text_at(arguments, *_TELLING_ARGUMENTS)
     return Action(tool, "other", target or text_at(arguments, *arguments))
-
-
-def is_own_tool(name: str) -> bool:
-    return "engram" in name and bool(_OWN_TOOL.match(name))
 
 
 def text_at(fields: dict[str, Any], *names: str) -> str:

@@ -3,11 +3,12 @@
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import IO, Any, BinaryIO, TypeVar
 
 from engram_store.errors import UnreadableError
 from engram_store.records import Skip
 from engram_store.sources.decoding import TOO_DEEP, UNSOUND, Shape, encode, values
+from engram_store.sources.documents import outer_objects
 
 T = TypeVar("T")
 
@@ -63,15 +64,11 @@ class Feed:
 
     def records(self, shape: Shape[T]) -> Iterator[T]:
         """Each line as a record. A line that cannot be made into one is skipped and reported."""
-        decode = shape.strict
-        for line in self.lines():
-            try:
-                record = decode(line)
-            except UNSOUND:
-                yield from self._salvage(line, shape)
-            else:
-                self.raw = line
-                yield record
+        return self._decoded(self.lines(), shape)
+
+    def objects(self, shape: Shape[T], stream: IO[bytes] | None = None) -> Iterator[T]:
+        """Each outermost object of a whole JSON file as a record."""
+        return self._decoded(outer_objects(stream or self.stream), shape)
 
     def skip(self, reason: str) -> None:
         """Report the current line. The reason must not quote it: nothing is redacted yet."""
@@ -81,6 +78,17 @@ class Feed:
             self.skipped[MAX_SKIPS_A_FILE:] = [Skip(str(self.path), None, f"and {more} more")]
         else:
             self.skipped.append(Skip(str(self.path), self.line or None, reason))
+
+    def _decoded(self, texts: Iterator[bytes], shape: Shape[T]) -> Iterator[T]:
+        decode = shape.strict
+        for text in texts:
+            try:
+                record = decode(text)
+            except UNSOUND:
+                yield from self._salvage(text, shape)
+            else:
+                self.raw = text
+                yield record
 
     def _salvage(self, line: bytes, shape: Shape[T]) -> Iterator[T]:
         try:

@@ -18,8 +18,8 @@ _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 def open_stream(path: Path) -> BinaryIO:
     """Open a transcript for reading. The stream can always seek forward, but not always back."""
     file = path.open("rb", buffering=CHUNK_BYTES)
-    start = file.raw.read(4) or b""
-    file.raw.seek(0)
+    start = file.read(4)
+    file.seek(0)
     if start == _ZSTD_MAGIC:
         chunks = _decompressed(file)
     elif start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

@@ -11,6 +11,8 @@ from engram_store.sources.feed import Feed
 from engram_store.sources.streams import CHUNK_BYTES, open_stream
 
 _SESSION_ID = re.compile(rb'"sessionId"\s*:\s*"([\w.-]+)"')
+_PULL_REQUEST = re.compile(r"(?P<repository>https://[\w.-]+/[\w.-]+/(?P<name>[\w.-]+))/pull/\d")
+_PUNCTUATION = re.compile(r"[\W_]")
 
 
 class Identity:
@@ -35,6 +37,12 @@ class Identity:
             known["cwd"] = record.cwd
         if "branch" not in known and record.git_branch and record.git_branch != "HEAD":
             known["branch"] = record.git_branch
+        if (
+            record.pr_url
+            and "remote" not in known
+            and (remote := _remote(record.pr_url, known.get("cwd", "")))
+        ):
+            known["remote"] = remote
         origin = record.forked_from.session_id if record.forked_from else record.session_id
         if origin != self.id and origin and not self.subagent:
             known.setdefault("forked_from", safe_id(origin))
@@ -72,6 +80,13 @@ class Identity:
 def thread_briefed(brief: str) -> str:
     """A name for a nameless subagent, from the one thing that it shares with the call that started it."""
     return digest(brief.strip())[:8]
+
+
+def _remote(pull_request: str, cwd: str) -> str:
+    """The repository of a pull request, if the session ran in a folder that is named after it."""
+    link = _PULL_REQUEST.match(pull_request)
+    folders = {_PUNCTUATION.sub("", folder) for folder in re.split(r"[/\\]", cwd.lower())} - {""}
+    return link["repository"] if link and _PUNCTUATION.sub("", link["name"].lower()) in folders else ""
 
 
 def _first_session_id(path: Path) -> str:

@@ -39,7 +39,7 @@ class Reader:
         self._feed = feed
         self._state = feed.state
         self._identity = Identity(feed)
-        self._pending: dict[str, tools.Expect] = feed.state.setdefault("pending", {})
+        self._pending: dict[str, actions.Expect] = feed.state.setdefault("pending", {})
         self._events: list[Event] = []
         self._thread = ""
         self._at = 0.0
@@ -190,11 +190,9 @@ class Reader:
             self._state["shell"] = [self._key(record), tools.expectation(action)]
             self._act(self._key(record), action, label="person")
         key, expect = self._state.get("shell", ("", "own"))
-        if expect != "own" and any(tag in text for tag in wording.SHELL_OUTPUT):
+        if key and any(tag in text for tag in wording.SHELL_OUTPUT):
             output = f"{tagged(text, 'bash-stdout')}\n{tagged(text, 'bash-stderr')}".strip()
-            self._act(
-                key, Action(output=output, commit=actions.commit_hash(output) if expect == "commit" else "")
-            )
+            self._act(key, actions.result_action(expect, "unknown", output))
 
     def _attachment(self, record: Record) -> None:
         """A prompt that was typed while the agent was busy is recorded nowhere else."""

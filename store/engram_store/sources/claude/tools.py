@@ -1,17 +1,13 @@
 """Claude Code's tool calls and their results, as the two halves of an action."""
 
-from typing import Any, Literal
+from typing import Any
 
 from engram_store.records import Action
 from engram_store.sources import actions
-from engram_store.sources.actions import Call, text_at
+from engram_store.sources.actions import Call, Expect, text_at
 from engram_store.sources.claude import wording
 from engram_store.sources.claude.schema import CONTENT, DETAILS, Block, Details, Record, text_of
 from engram_store.sources.common import safe_id, without_injections
-from engram_store.sources.shell import runs_engram
-
-# What the result of a call is good for. A quiet one matters only if the call went wrong.
-Expect = Literal["output", "quiet", "own", "commit", "answers", "report"]
 
 _SHELLS = frozenset({"Bash", "PowerShell"})
 _EDITORS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})
@@ -41,16 +37,7 @@ def call_half(tool: str, arguments: dict[str, Any], cwd: str) -> Call:
 
 
 def expectation(call: Action) -> Expect:
-    match call.kind:
-        case "command" | "git":
-            return "own" if runs_engram(call.target) else "commit" if "commit" in call.git else "output"
-        case "edit" | "read" | "plan":
-            return "quiet"
-        case "question":
-            return "answers"
-        case "delegate":
-            return "report"
-    return "own" if actions.is_own_tool(call.tool) else "quiet" if call.tool in _BOOKKEEPING else "output"
+    return "quiet" if call.tool in _BOOKKEEPING else actions.expectation(call)
 
 
 def result_half(block: Block, record: Record, expect: Expect | None) -> Action:
@@ -65,10 +52,10 @@ def result_half(block: Block, record: Record, expect: Expect | None) -> Action:
         return _answers(output, _details(record))
     if expect == "report":
         return _report(output, _details(record))
-    if expect == "commit":
-        commit = actions.commit_hash(output) or _details(record).git_operation.commit.sha
-        return Action(outcome="ok", output=output, commit=commit)
-    return Action(outcome="ok", output=output)
+    action = actions.result_action(expect, "ok", output)
+    if expect == "commit" and not action.commit:
+        action.commit = _details(record).git_operation.commit.sha
+    return action
 
 
 def _path(arguments: dict[str, Any], cwd: str) -> str:
@@ -95,13 +82,8 @@ def _guess(details: Details) -> Expect:
 def _failure(output: str, expect: Expect) -> Action:
     if output.startswith(wording.REFUSAL):
         return Action(outcome="refused", feedback=wording.refusal_reason(output))
-    if expect == "own":
-        return Action(outcome="failed")
     output = output.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
-    # In `git commit && git push` the commit stands even though the push failed.
-    return Action(
-        outcome="failed", output=output, commit=actions.commit_hash(output) if expect == "commit" else ""
-    )
+    return actions.result_action(expect, "failed", output)
 
 
 def _answers(output: str, details: Details) -> Action:

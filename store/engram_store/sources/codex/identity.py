@@ -1,0 +1,108 @@
+"""Which session a rollout belongs to, and which of its lines are only a fork's replay."""
+
+import re
+from typing import Any
+
+from engram_store.records import Session
+from engram_store.sources.actions import text_at
+from engram_store.sources.codex import home
+from engram_store.sources.codex.schema import Git, Item, Line
+from engram_store.sources.common import UUID, digest, moment, safe_id
+from engram_store.sources.feed import Feed
+
+_MAX_DEPTH = 8
+_REPLAY_SECONDS = 1.0
+_CREDENTIALS = re.compile(r"(?<=://)[^/]*@|[?#].*")
+
+
+class Identity:
+    def __init__(self, feed: Feed) -> None:
+        self._path = feed.path
+        self._state = feed.state
+        self._known: dict[str, str] = feed.state.setdefault("session", {})
+
+    @property
+    def known(self) -> bool:
+        return bool(self._known)
+
+    @property
+    def rollout(self) -> str:
+        """The file's own id."""
+        return str(self._state["rollout"])
+
+    @property
+    def thread(self) -> str:
+        return "" if self.rollout == self._known["id"] else self.rollout
+
+    def session(self) -> Session:
+        return Session(agent="codex", transcript="" if self.thread else str(self._path), **self._known)
+
+    def introduce(self, header: Item) -> None:
+        """Only the first header counts: a fork repeats its parent's after its own."""
+        named = UUID.search(self._path.name)
+        rollout = safe_id(header.id or (named[0] if named else digest(self._path.name)))
+        parent, git = self._root(header), header.git or Git()
+        self._known.update(
+            id=parent or rollout,
+            cwd=header.cwd,
+            branch=git.branch or "",
+            remote=_CREDENTIALS.sub("", git.repository_url or ""),
+            forked_from="" if parent else safe_id(header.forked_from_id or ""),
+        )
+        self._state.update(rollout=rollout, first_own=header.subagent_history_start_ordinal or 0)
+        if header.forked_from_id:
+            self._state["replay"] = "possible"
+
+    def learn_cwd(self, cwd: str) -> bool:
+        news = bool(cwd) and not self._known["cwd"]
+        if news:
+            self._known["cwd"] = cwd
+        return news
+
+    def is_replayed(self, line: Line, item: Item) -> bool:
+        """A fork opens with its parent's turns under new times, but their ids tell their age.
+
+        Where turns have no such ids, the replay is the burst of lines that follows the parent's header.
+        """
+        state = self._state
+        if line.ordinal is not None and state["first_own"]:
+            return bool(line.ordinal < state["first_own"])
+        if line.type == "session_meta" and item.id != self.rollout and state.get("replay") != "over":
+            state.update(replay="burst", burst=moment(line.timestamp))
+        if state.get("replay", "over") == "over":
+            return False
+        if (turn := home.created(item.turn_id)) and (start := home.created(self.rollout)):
+            state["replay"] = "old turn" if turn < start else "over"
+        elif (
+            state["replay"] == "burst" and not 0 <= moment(line.timestamp) - state["burst"] <= _REPLAY_SECONDS
+        ):
+            state["replay"] = "over"
+        return state["replay"] in ("burst", "old turn")
+
+    def _root(self, header: Item) -> str:
+        """The session that a subagent works for, through any subagents between them."""
+        root = ""
+        for _ in range(_MAX_DEPTH):
+            if not (parent := _parent(header)):
+                break
+            root = safe_id(parent)
+            rollout = home.find_rollout(self._path, root) if _spawn(header).get("depth") != 1 else None
+            header = (home.header_of(rollout) if rollout else None) or Item()
+        return root
+
+
+def _parent(header: Item) -> str:
+    """`codex review` is filed as a subagent, but is the whole of what the person asked for."""
+    if not isinstance(header.source, dict) or "subagent" not in header.source:
+        return ""
+    if header.source["subagent"] == "review" and header.originator == "codex_exec":
+        return ""
+    root = header.session_id if header.session_id != header.id else None
+    return root or text_at(_spawn(header), "parent_thread_id") or header.parent_thread_id or ""
+
+
+def _spawn(header: Item) -> dict[str, Any]:
+    found = header.source
+    for name in ("subagent", "thread_spawn"):
+        found = found.get(name) if isinstance(found, dict) else None
+    return found if isinstance(found, dict) else {}

@@ -1,0 +1,251 @@
+"""Codex's records as events."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from engram_store.records import Action, Event, EventKind, Session
+from engram_store.sources import actions
+from engram_store.sources.codex import home, tools
+from engram_store.sources.codex.calls import Calls, Half
+from engram_store.sources.codex.identity import Identity
+from engram_store.sources.codex.schema import LINE, Item, Line, fields_of, texts
+from engram_store.sources.common import (
+    digest,
+    global_key,
+    moment,
+    tagged,
+    title_event,
+    token_usage,
+    unknown_event,
+    without_injections,
+    without_own_output,
+    without_spans,
+)
+from engram_store.sources.feed import Feed
+
+_NOISE = frozenset(
+    {"session_meta", "world_state", "ghost_snapshot", "compaction", "context_compacted", "ContextCompaction"}
+    | {"reasoning", "Reasoning", "agent_reasoning", "agent_reasoning_raw_content"}
+    | {"task_started", "task_complete", "turn_started", "turn_complete", "item_started"}
+    | {"entered_review_mode", "exited_review_mode", "thread_rolled_back", "thread_settings_applied"}
+    # These repeat a call or its output.
+    | {"web_search_end", "WebSearch", "mcp_tool_call_end", "McpToolCall", "view_image_tool_call", "ImageView"}
+    | {"dynamic_tool_call_request", "dynamic_tool_call_response", "DynamicToolCall", "CollabAgentToolCall"}
+    | {"tool_search_call", "tool_search_output"}
+)
+# Codex's own context comes in the user's name, as a block that is one snake_case element.
+_INJECTED = re.compile(
+    r"<([a-z]+(?:[_-][a-z]+)+|skill)[ >].*</\1>|</?image\b[^>]*>|# AGENTS\.md instr.*", re.DOTALL
+)
+_REQUEST = "## My request for Codex:"
+
+
+class Reader:
+    def __init__(self, feed: Feed) -> None:
+        self._feed = feed
+        self._state = feed.state
+        self._identity = Identity(feed)
+        self._calls = Calls(feed.state)
+        self._at = 0.0
+        self._stamp = ""
+        feed.state.setdefault("ignored", True)
+
+    def read(self) -> Iterator[Session | Event]:
+        identity = self._identity
+        if identity.known:
+            yield identity.session()
+        for line in self._feed.records(LINE):
+            item = line.payload or line
+            if not identity.known:
+                is_header = line.type == "session_meta" or not line.type
+                identity.introduce(item if is_header else Item())
+                self._state["started"] = moment(item.timestamp or line.timestamp)
+                yield identity.session()
+                if is_header:
+                    continue
+            if not line.record_type:
+                yield from self._line(line, item)
+        if self._feed.skipped:
+            self._state["ignored"] = False
+        if (
+            identity.known
+            and not identity.thread
+            and (name := home.thread_name(self._feed.path, identity.rollout))
+        ):
+            yield title_event(identity.rollout, "generated", name)
+
+    def _line(self, line: Line, item: Item) -> Iterable[Session | Event]:
+        if self._identity.is_replayed(line, item):
+            if item.info:
+                self._total_changed(item)
+            return ()
+        item = item.item or item
+        kind = item.type or line.type
+        if kind in _NOISE or kind.startswith("collab_"):
+            return ()
+        self._at = moment(line.timestamp) or self._state["started"]
+        self._stamp = str(line.timestamp or self._count())
+        return _HANDLERS.get(kind, Reader._unknown)(self, item)
+
+    def _count(self) -> int:
+        """Where lines have no times, this tells one "yes" from the next."""
+        self._state["count"] = count = self._state.get("count", 0) + 1
+        return int(count)
+
+    def _key(self, kind: str, content: str) -> str:
+        """Most records have no id, so they are known by what was said and when."""
+        return digest(f"{self._identity.rollout} {self._stamp} {kind} {content}")
+
+    def _call_key(self, item: Item) -> str:
+        native = item.call_id or item.id
+        return global_key(native, self._identity.rollout) if native else self._key("call", str(item.action))
+
+    def _say(self, kind: EventKind, text: str, label: str = "") -> Iterator[Event]:
+        if text:
+            yield Event(self._key(kind, text), kind, self._at, text, label, self._identity.thread)
+
+    def _act(self, halves: Iterable[Half], label: str = "") -> Iterator[Event]:
+        thread = self._identity.thread
+        for key, action, text in halves:
+            yield Event(key, "action", self._at, without_own_output(text), label, thread, action=action)
+
+    def _is_twin(self, kind: str, text: str, origin: str) -> bool:
+        """Each message is written twice, for the model and for the screen, in either order."""
+        mark = digest("".join(text[:400].split())[:200])
+        last = self._state.pop(kind, None)
+        if last and last[0] == mark and last[1] != origin:
+            return True
+        self._state[kind] = [mark, origin]
+        return False
+
+    def _context(self, item: Item) -> Iterator[Session]:
+        self._state.update(model=item.model or self._state.get("model", ""), cwd=item.cwd or self._cwd())
+        if self._identity.learn_cwd(item.cwd):
+            yield self._identity.session()
+
+    def _cwd(self) -> str:
+        return self._state.get("cwd") or self._identity.session().cwd
+
+    def _message(self, item: Item) -> Iterator[Session | Event]:
+        if item.role == "assistant":
+            yield from self._reply(item)
+        elif item.role == "user":
+            blocks = [text.strip() for text in texts(item.content)]
+            for block in blocks:
+                yield from self._injection(block)
+            if not self._state.get("screen"):
+                yield from self._prompt(
+                    "\n".join(block for block in blocks if not _INJECTED.fullmatch(block)), "model"
+                )
+
+    def _injection(self, block: str) -> Iterator[Session | Event]:
+        if block.startswith("<environment_context>"):
+            yield from self._context(Item(cwd=tagged(block.partition("</cwd>")[0], "cwd")))
+        elif block.startswith("<user_shell_command>"):
+            call = actions.command_action("shell", tagged(block.partition("<result>")[0], "command"))
+            outcome, output, _ = tools.parse_output(tagged(block, "result"))
+            key, result = (
+                self._key("shell", call.target),
+                actions.result_action(tools.expectation(call), outcome, output),
+            )
+            yield from self._act([(key, call, ""), (key, result, "")], "person")
+        elif block.startswith("<subagent_notification>"):
+            report = fields_of(tagged(block, "subagent_notification"))
+            status, subagent = report.get("status"), actions.text_at(report, "agent_path", "agent_id")
+            if isinstance(status, dict) and not home.find_rollout(self._feed.path, subagent):
+                yield from self._say("notice", without_injections(actions.text_at(status, *status)), "task")
+
+    def _shown_prompt(self, item: Item) -> Iterator[Event]:
+        """What the screen showed has no injected text, so from here on it is the only source of prompts."""
+        self._state["screen"] = True
+        text = item.message or "\n".join(texts(item.content))
+        if not text.lstrip().startswith(("<environment_context>", "<user_instructions>")):
+            yield from self._prompt(text, "screen")
+
+    def _prompt(self, text: str, origin: str) -> Iterator[Event]:
+        text = without_injections(text)
+        if text.startswith(("# ", "<")) and _REQUEST in text:
+            text = text.partition(_REQUEST)[2].strip()
+        if text and not self._is_twin("prompt", text, origin):
+            self._state["ignored"] = False
+            yield from self._say("brief" if self._identity.thread else "prompt", text)
+
+    def _reply(self, item: Item) -> Iterator[Event]:
+        self._state["ignored"] = False
+        text = item.message or "\n".join(texts(item.content))
+        plan = tagged(text, "proposed_plan") if "</proposed_plan>" in text else ""
+        for tag in ("proposed_plan", "oai-mem-citation"):
+            text = without_spans(text, f"<{tag}>", f"</{tag}>")
+        text = without_own_output(text).strip()
+        if text and not self._is_twin("reply", text, item.type):
+            yield from self._say("reply", text)
+        yield from self._plan(Item(item.type, text=plan))
+
+    def _plan(self, item: Item) -> Iterator[Event]:
+        if (text := item.text.strip()) and not self._is_twin("plan", text, item.type):
+            yield from self._act([(self._key("plan", text), Action("plan", "plan"), text)])
+
+    def _call(self, item: Item) -> Iterator[Event]:
+        return self._act(self._calls.call(self._call_key(item), item, self._cwd()))
+
+    def _web_search(self, item: Item) -> Iterator[Event]:
+        action = actions.other_action("web_search", item.action or {})
+        action.outcome = tools.reported_outcome(item)
+        return self._act([(self._call_key(item), action, "")])
+
+    def _output(self, item: Item) -> Iterator[Event]:
+        return self._act(self._calls.output(self._call_key(item), item))
+
+    def _command_ended(self, item: Item) -> Iterable[Event]:
+        by_person = item.source == "user_shell"  # comes again as a <user_shell_command>
+        return () if by_person else self._act(self._calls.command_ended(self._call_key(item), item))
+
+    def _patch_ended(self, item: Item) -> Iterator[Event]:
+        return self._act(self._calls.patch_ended(self._call_key(item), item, self._cwd()))
+
+    def _usage(self, item: Item) -> Iterator[Event]:
+        if item.info and self._total_changed(item):
+            last = item.info.last_token_usage
+            cached = last.cached_input_tokens, last.cache_write_input_tokens
+            usage = token_usage(
+                self._state.get("model", ""), last.input_tokens - sum(cached), last.output_tokens, *cached
+            )
+            key = self._key("usage", self._state["total"])
+            yield Event(key, "usage", self._at, thread=self._identity.thread, usage=usage)
+
+    def _total_changed(self, item: Item) -> bool:
+        """The counts are written again, unchanged, whenever a rate limit moves."""
+        total = item.info and item.info.total_token_usage
+        last, self._state["total"] = (
+            self._state.get("total"),
+            f"{total.input_tokens} {total.output_tokens}" if total else "",
+        )
+        return bool(last != self._state["total"])
+
+    def _renamed(self, item: Item) -> Iterator[Event]:
+        if item.thread_name and not self._identity.thread:
+            yield title_event(self._identity.rollout, "generated", item.thread_name, self._at)
+
+    def _unknown(self, item: Item) -> Iterator[Event]:
+        self._state["ignored"] = False
+        key = self._key("unknown", digest(self._feed.raw.strip()))
+        yield unknown_event(key, self._at, item.type, self._feed.raw, self._identity.thread)
+
+
+_HANDLERS: dict[str, Callable[[Reader, Item], Iterable[Session | Event]]] = {
+    "turn_context": Reader._context,
+    "message": Reader._message,
+    "Plan": Reader._plan,
+    "web_search_call": Reader._web_search,
+    "token_count": Reader._usage,
+    "thread_name_updated": Reader._renamed,
+    "compacted": lambda reader, item: reader._say("recap", without_injections(item.message), "compaction"),
+    "turn_aborted": lambda reader, _: reader._say("notice", "Turn interrupted", "interrupt"),
+    "error": lambda reader, item: reader._say("notice", item.message, "error"),
+    **dict.fromkeys(("user_message", "UserMessage"), Reader._shown_prompt),
+    **dict.fromkeys(("agent_message", "AgentMessage"), Reader._reply),
+    **dict.fromkeys(("function_call", "custom_tool_call", "local_shell_call"), Reader._call),
+    **dict.fromkeys(("function_call_output", "custom_tool_call_output"), Reader._output),
+    **dict.fromkeys(("exec_command_end", "CommandExecution"), Reader._command_ended),
+    **dict.fromkeys(("patch_apply_end", "FileChange"), Reader._patch_ended),
+}

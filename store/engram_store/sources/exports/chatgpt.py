@@ -1,0 +1,83 @@
+"""A ChatGPT conversation: a tree of messages, of which one path was on the screen."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct, field
+
+from engram_store.records import Event, EventKind, Usage
+from engram_store.sources.actions import text_at
+from engram_store.sources.common import global_key, moment, without_own_output
+
+_KINDS: dict[str, EventKind] = {"user": "prompt", "assistant": "reply"}
+# Markup that the web page turns into links. An entity's holds its name, which belongs in the sentence.
+_ENTITY = re.compile('\ue200entity\ue202\\["[^"\ue200]*", ?"([^"\ue200]*)"[^\ue200\ue201]*\ue201')
+_CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]|【[\\d:]+†[^【】]*】")
+
+
+class Author(Struct):
+    role: str = ""
+
+
+class Content(Struct):
+    content_type: str = ""
+    parts: list[Any] | None = None
+
+
+class Metadata(Struct):
+    model_slug: str | None = None
+    is_visually_hidden_from_conversation: bool | None = None
+
+
+class Message(Struct):
+    author: Author = field(default_factory=Author)
+    content: Content = field(default_factory=Content)
+    metadata: Metadata = field(default_factory=Metadata)
+    create_time: float | str | None = None
+    recipient: str | None = None
+
+
+class Node(Struct):
+    parent: str | None = None
+    message: Message | None = None
+
+
+def events(
+    session_id: str, nodes: dict[str, Node], current: str, started: float, model: str
+) -> Iterator[Event]:
+    at = started
+    for name in _shown(nodes, current):
+        message = nodes[name].message
+        if message and (kind := _KINDS.get(message.author.role)) and (text := _text(message)):
+            key, at = global_key(name, session_id), moment(message.create_time) or at
+            yield Event(key, kind, at, text)
+            if kind == "reply" and (author := message.metadata.model_slug or model):
+                yield Event(f"{key}.usage", "usage", at, usage=Usage(author))
+
+
+def _shown(nodes: dict[str, Node], current: str) -> list[str]:
+    """The path from the root to the current node. The other branches are edits and retries."""
+    name: str | None = current if current in nodes else _newest_leaf(nodes)
+    path: dict[str, None] = {}
+    while name is not None and name in nodes and name not in path:
+        path[name] = None
+        name = nodes[name].parent
+    return list(reversed(path))
+
+
+def _newest_leaf(nodes: dict[str, Node]) -> str | None:
+    parents = {node.parent for node in nodes.values()}
+    leaves = {name: node.message or Message() for name, node in nodes.items() if name not in parents}
+    return max(leaves, key=lambda name: (moment(leaves[name].create_time), name), default=None)
+
+
+def _text(message: Message) -> str:
+    hidden = message.metadata.is_visually_hidden_from_conversation or (message.recipient or "all") != "all"
+    if hidden or message.content.content_type not in ("text", "multimodal_text"):
+        return ""
+    parts = (
+        text_at(part, "text") if isinstance(part, dict) else part for part in message.content.parts or ()
+    )
+    text = "\n".join(part for part in parts if part and isinstance(part, str))
+    return without_own_output(_CITATION.sub("", _ENTITY.sub(r"\1", text))).strip()

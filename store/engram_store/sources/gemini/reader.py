@@ -1,0 +1,162 @@
+"""Gemini CLI's messages as events. Both layouts hold the same messages."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct, field
+
+from engram_store.records import Event, EventKind, Session
+from engram_store.sources.common import (
+    digest,
+    global_key,
+    moment,
+    safe_id,
+    tagged,
+    title_event,
+    token_usage,
+    unknown_event,
+    without_injections,
+    without_own_output,
+)
+from engram_store.sources.decoding import Shape, encode
+from engram_store.sources.feed import Feed
+from engram_store.sources.gemini import project, tools
+
+_CONTEXT = ("<session_context>", "This is the Gemini CLI. We are setting up the context")
+_INJECTED = ("System: Please continue.", "<hook_context>")
+_ATTACHED_FILES = "--- Content from referenced files ---"
+
+
+class Part(Struct):
+    text: str = ""
+    thought: bool = False
+
+
+class Tokens(Struct):
+    input: int = 0  # includes the cached ones
+    output: int = 0
+    cached: int = 0
+    thoughts: int = 0
+    tool: int = 0
+
+
+class Entry(Struct, rename="camel"):
+    """A message, a header, an update of the header, or in the older layout a whole session."""
+
+    id: str = ""
+    type: str = ""
+    timestamp: str | float = ""
+    content: str | list[Part | str] = ""
+    display_content: str | list[Part | str] = ""
+    model: str = ""
+    tokens: Tokens | None = None
+    tool_calls: list[tools.ToolCall] = []
+
+    session_id: str = ""
+    project_hash: str = ""
+    start_time: str | float = ""
+    summary: str = ""
+    messages: "list[Entry]" = []
+    update: "Entry | None" = field(default=None, name="$set")
+
+
+ENTRY = Shape(Entry)
+
+
+class Reader:
+    """Rewinding and compressing take messages out of Gemini's context, but they were said, and stay."""
+
+    def __init__(self, feed: Feed) -> None:
+        self._feed = feed
+        self._state = feed.state
+        feed.state.setdefault("ignored", True)
+
+    def read(self, entries: Iterable[Entry]) -> Iterator[Session | Event]:
+        if "id" in self._state:
+            yield self._session()
+        for line in entries:
+            entry = line.update or line
+            if "id" not in self._state:
+                self._introduce(entry)
+                yield self._session()
+            for message in [entry] if entry.id or entry.type else entry.messages:
+                if not self._state["cwd"] and self._learn_cwd(message):
+                    yield self._session()
+                yield from self._message(message)
+            if entry.summary and not self._state["thread"]:
+                yield title_event(self._state["id"], "generated", entry.summary)
+        if self._feed.skipped:
+            self._state["ignored"] = False
+
+    def _introduce(self, header: Entry) -> None:
+        path = self._feed.path
+        own = safe_id(header.session_id or path.stem)
+        parent = safe_id(path.parent.name) if path.parent.parent.name == "chats" else ""
+        self._state.update(id=parent or own, thread=own if parent else "", started=moment(header.start_time))
+        self._state.update(
+            project=safe_id(header.project_hash), cwd=project.registered_root(path, header.project_hash)
+        )
+
+    def _session(self) -> Session:
+        transcript = "" if self._state["thread"] else str(self._feed.path)
+        return Session(self._state["id"], "gemini", self._state["cwd"], transcript=transcript)
+
+    def _learn_cwd(self, message: Entry) -> bool:
+        text = _text(message.content)
+        roots = [project.announced_root(text)] if text.startswith(_CONTEXT) else []
+        roots += (
+            project.hashed_root(tools.path_of(call), self._state["project"]) for call in message.tool_calls
+        )
+        self._state["cwd"] = next(filter(None, roots), "")
+        return bool(self._state["cwd"])
+
+    def _message(self, message: Entry) -> Iterator[Event]:
+        thread, at = self._state["thread"], moment(message.timestamp) or self._state["started"]
+        key = global_key(message.id or digest(encode(message)), thread or self._state["id"])
+        kind, label, text = _classify(message)
+        if kind in ("prompt", "reply", "unknown"):
+            self._state["ignored"] = self._state["ignored"] and kind == "prompt" and not text
+        if kind == "unknown":
+            yield unknown_event(key, at, message.type, encode(message), thread)
+        elif text:
+            yield Event(key, "brief" if thread and kind == "prompt" else kind, at, text, label, thread)
+        for number, call in enumerate(message.tool_calls):
+            call_key = f"{key}.{digest(call.id)[:8] if call.id else number}"
+            action, text = tools.call_half(call, self._state["cwd"])
+            yield Event(call_key, "action", at, without_own_output(text), thread=thread, action=action)
+            yield Event(call_key, "action", at, thread=thread, action=tools.result_half(call, action))
+        if used := message.tokens:
+            usage = token_usage(
+                message.model,
+                used.input + used.tool - used.cached,
+                used.output + used.thoughts,
+                used.cached,
+                0,
+            )
+            yield Event(f"{key}.usage", "usage", at, thread=thread, usage=usage)
+
+
+def _classify(message: Entry) -> tuple[EventKind, str, str]:
+    """The kind, label and text of a message. Noise has no text."""
+    text = without_injections(_text(message.content))
+    match message.type:
+        case "user" if text.startswith((*_CONTEXT, *_INJECTED)):
+            return "prompt", "", ""
+        case "user" if text.startswith("<state_snapshot>"):
+            return "recap", "compaction", tagged(text, "state_snapshot")
+        case "user":
+            typed = without_injections(_text(message.display_content)) or text.partition(_ATTACHED_FILES)[0]
+            return "prompt", "", typed.strip()
+        case "gemini":
+            return "reply", "", text
+        case "error":
+            return "notice", "error", text.partition("\n")[0]
+        case "info" | "warning":
+            return "notice", "interrupt", text if text == "Request cancelled." else ""
+    return "unknown", "", ""
+
+
+def _text(content: str | list[Part | str]) -> str:
+    if isinstance(content, str):
+        return content
+    parts = (Part(part) if isinstance(part, str) else part for part in content)
+    return "\n".join(part.text for part in parts if part.text and not part.thought)

@@ -1,0 +1,80 @@
+"""A conversation given as text: turns under "User:" and "Assistant:", or JSON messages with roles."""
+
+import re
+from collections.abc import Iterator
+from uuid import NAMESPACE_OID, uuid5
+
+from engram_store.errors import UnreadableError
+from engram_store.records import Event, EventKind, Session
+from engram_store.sources.actions import objects, text_at
+from engram_store.sources.common import digest, without_own_output
+from engram_store.sources.decoding import mend_surrogates, values
+
+Turn = tuple[str, str]  # who spoke, and what they said
+
+_KINDS: dict[str, EventKind] = {
+    **dict.fromkeys(("user", "human", "you", "me", "prompt", "q"), "prompt"),
+    **dict.fromkeys(("assistant", "ai", "model", "bot", "response", "a"), "reply"),
+    **dict.fromkeys(("claude", "chatgpt", "gpt", "gemini", "codex", "copilot"), "reply"),
+}
+_SPEAKER = rf"(?P<speaker>{'|'.join(_KINDS)}|system)(?: said)?"
+_OPENINGS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"(?:#{{1,6}} )?(?:\*\*|__)?{_SPEAKER}(?:\*\*|__)? ?:(?:\*\*|__)?(?:\s|$)",  # User: and **User:**
+        rf"(?:#{{1,6}} |\*\*){_SPEAKER}(?:\*\*)?\s*$",  # a heading
+        rf"\[{_SPEAKER}\]:?(?:\s|$)",
+    )
+]
+
+
+def read_conversation(text: str, at: float) -> Iterator[Session | Event]:
+    """The same text always makes the same session. Text in which nobody is named is one prompt."""
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").strip()
+    spoken = [
+        (who, mend_surrogates(without_own_output(said)).strip())
+        for who, said in _json_turns(text) or _text_turns(text)
+    ]
+    turns = [(_KINDS[who], said) for who, said in spoken if who in _KINDS and said]
+    if not turns:
+        raise UnreadableError(
+            'no conversation in the input: give turns such as "User: ..." and "Assistant: ..."'
+        )
+    session_id = str(uuid5(NAMESPACE_OID, digest(repr(turns))))
+    yield Session(session_id, "text")
+    for number, (kind, said) in enumerate(turns):
+        yield Event(f"{session_id}:{number}", kind, at, said)
+
+
+def _json_turns(text: str) -> list[Turn]:
+    """From a list of messages, an object that has one, or a message a line."""
+    try:
+        found = list(values(text)) if text.startswith(("[", "{")) else []
+    except UnreadableError:
+        return []
+    lists = [value.get("messages", [value]) if isinstance(value, dict) else value for value in found]
+    messages = [message for each in lists for message in objects(each)]
+    turns = [(text_at(message, "role", "sender", "from").lower(), _content(message)) for message in messages]
+    return turns or [("", "")] * len(found)
+
+
+def _content(message: dict[str, object]) -> str:
+    parts = objects(message.get("content") or message.get("parts"))
+    return text_at(message, "content", "text", "value") or "\n".join(
+        filter(None, (text_at(part, "text") for part in parts))
+    )
+
+
+def _text_turns(text: str) -> list[Turn]:
+    turns: list[tuple[str, list[str]]] = [("user", [])]
+    in_code = False
+    for line in text.split("\n"):
+        opening = (
+            None if in_code else next(filter(None, (pattern.match(line) for pattern in _OPENINGS)), None)
+        )
+        if opening:
+            turns.append((opening["speaker"].lower(), []))
+            line = line[opening.end() :]
+        turns[-1][1].append(line)
+        in_code ^= line.lstrip().startswith("```") and line.count("```") == 1
+    return [(who, "\n".join(lines)) for who, lines in turns]
