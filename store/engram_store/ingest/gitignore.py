@@ -12,7 +12,7 @@ from engram_store.errors import UnreadableError
 from engram_store.sources.notes import read_note
 
 if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+    from pathspec import GitIgnoreSpec, Pattern
 
 
 class _Layer(Struct, frozen=True):
@@ -52,7 +52,7 @@ def compile_patterns(lines: Iterable[str]) -> "GitIgnoreSpec":
     """As git does, passes over a pattern that is not valid."""
     from pathspec import GitIgnoreSpec
 
-    patterns = []
+    patterns: list[Pattern] = []
     for line in lines:
         try:
             patterns.extend(GitIgnoreSpec.from_lines([line]).patterns)

@@ -1,0 +1,42 @@
+"""A lint pass over a folder of notes or memory files. It only reads."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from engram_store.settings_audit import AuditSettings, Rule
+from engram_tui.wiki.audit.broken_links import broken_links
+from engram_tui.wiki.audit.folder import Folder
+from engram_tui.wiki.audit.report import Community, Finding, Hub, Report
+from engram_tui.wiki.audit.shape import no_related, orphans, too_long
+from engram_tui.wiki.audit.similar import Comparison
+from engram_tui.wiki.audit.structure import communities, hubs
+
+__all__ = ["Community", "Finding", "Hub", "Report", "audit_folder"]
+
+
+def audit_folder(folder: Path, settings: AuditSettings, memory: None = None) -> Report:
+    notes = Folder(folder, settings)
+    comparison = Comparison(notes)
+    rules: dict[Rule, Callable[[], Iterable[Finding]]] = {
+        "broken-link": lambda: broken_links(notes),
+        "unlinked-similar": comparison.unlinked_similar,
+        "orphan": lambda: orphans(notes),
+        "too-long": lambda: too_long(notes),
+        "no-related": lambda: no_related(notes),
+        "weakly-connected": comparison.weakly_connected,
+    }
+    findings = [
+        finding
+        for rule, find in rules.items()
+        if rule not in settings.disable
+        for finding in sorted(find(), key=lambda finding: (finding.path, finding.line, finding.other or ""))
+    ]
+    return Report(
+        folder=str(notes.root),
+        notes=len(notes.pages),
+        findings=findings,
+        dismissed=[],
+        communities=communities(notes, comparison.echoes),
+        hubs=hubs(notes),
+        skipped=notes.skipped,
+    )
