@@ -79,6 +79,8 @@ def encode(value: object) -> bytes:
         return msgspec.json.encode(value)
     except UnicodeEncodeError:
         return mend_surrogates(json.dumps(value, ensure_ascii=False)).encode()
+    except RecursionError as error:
+        raise UnreadableError(TOO_DEEP) from error
 
 
 def mend_surrogates(text: str) -> str:

@@ -14,7 +14,6 @@ RESUME = ("claude", "--resume")
 _SIGNS = (
     rb'"(?:parentUuid|isSidechain|leafUuid|aiTitle|customTitle)"\s*:'
     rb'|"type"\s*:\s*"(?:file-history-snapshot|queue-operation|permission-mode)"'
-    rb'|"message"\s*:\s*\{[^\n]{0,400}?"role"\s*:\s*"(?:user|assistant)"(?=[^\n]{0,4000}"sessionId")'
 )
 
 
@@ -26,7 +25,8 @@ def detect(path: Path, head: bytes) -> bool:
     if path.suffix.lower() == ".json" and not re.match(rb"[^\n]*\}\s*\n\s*\{", head):
         return False
     in_place = path.parent.parent.name == "projects" and UUID.fullmatch(path.stem) and head.strip()
-    return bool(in_place or re.search(_SIGNS, head))
+    has_messages = all(key in head for key in (b'"sessionId"', b'"message"', b'"role"'))
+    return bool(in_place or re.search(_SIGNS, head) or has_messages)
 
 
 def read(feed: Feed) -> Iterator[Session | Event]:

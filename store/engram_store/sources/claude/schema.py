@@ -1,8 +1,8 @@
 """The fields of Claude Code's records that engram reads. `Raw` ones are parsed only if needed."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Raw, Struct, field
+from msgspec import Meta, Raw, Struct, field
 
 from engram_store.sources.decoding import Shape
 
@@ -69,7 +69,7 @@ class Record(Struct, rename="camel", gc=False):
 
 
 class Commit(Struct):
-    sha: str = ""
+    sha: Annotated[str, Meta(pattern=r"^[0-9a-f]{0,64}$")] = ""
 
 
 class GitOperation(Struct):

@@ -46,6 +46,8 @@ def result_half(block: Block, record: Record, expect: Expect | None) -> Action:
     if not block.is_error and expect in ("quiet", "own"):
         return Action(outcome="ok")
     output = without_injections(text_of(CONTENT.read(block.content)))
+    if output == wording.NO_OUTPUT:
+        output = ""
     if block.is_error:
         return _failure(output, expect)
     if expect == "answers":

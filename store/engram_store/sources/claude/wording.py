@@ -8,6 +8,7 @@ COMMAND = ("<command-name>", "<command-message>", "<command-args>")
 SHELL_OUTPUT = ("<bash-stdout>", "<bash-stderr>")
 INTERRUPTION = "[Request interrupted by user"
 CONTINUATION = "This session is being continued from a previous conversation"
+NO_OUTPUT = "(Bash completed with no output)"
 NOISE = (
     "<local-command-",
     "<user-prompt-submit-hook>",

@@ -27,8 +27,9 @@ class Calls:
 
     def call(self, key: str, item: Item, cwd: str) -> Iterator[Half]:
         if item.name == "write_stdin":
-            process = str(fields_of(item.arguments).get("session_id"))
-            remember(self._pending, key, self._processes.get(process, (key, 0, "quiet")))
+            process = fields_of(item.arguments).get("session_id")
+            running = self._processes.pop(str(process), None) if isinstance(process, int | str) else None
+            remember(self._pending, key, running or (key, 0, "quiet"))
             return
         calls = tools.calls_of(item, cwd)
         expected = [tools.expectation(action) for action, _ in calls]
@@ -69,7 +70,7 @@ class Calls:
             yield self._settle(part_key, actions.result_action("quiet", tools.reported_outcome(item), error))
 
     def _awaits(self, key: str) -> bool:
-        return key in self._pending or any(first == key for first, _, _ in self._processes.values())
+        return any(first == key for first, _, _ in [*self._pending.values(), *self._processes.values()])
 
     def _forget_scripted(self, key: str) -> None:
         for target in [target for target, scripted in self._scripted.items() if scripted == key]:

@@ -1,14 +1,13 @@
 """Codex's records as events."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 
 from engram_store.records import Action, Event, EventKind, Session
 from engram_store.sources import actions
-from engram_store.sources.codex import home, tools
+from engram_store.sources.codex import home, tools, wording
 from engram_store.sources.codex.calls import Calls, Half
 from engram_store.sources.codex.identity import Identity
-from engram_store.sources.codex.schema import LINE, Item, Line, fields_of, texts
+from engram_store.sources.codex.schema import LINE, Item, Line, TokenCount, fields_of, texts
 from engram_store.sources.common import (
     digest,
     global_key,
@@ -19,7 +18,6 @@ from engram_store.sources.common import (
     unknown_event,
     without_injections,
     without_own_output,
-    without_spans,
 )
 from engram_store.sources.feed import Feed
 
@@ -33,11 +31,6 @@ _NOISE = frozenset(
     | {"dynamic_tool_call_request", "dynamic_tool_call_response", "DynamicToolCall", "CollabAgentToolCall"}
     | {"tool_search_call", "tool_search_output"}
 )
-# Codex's own context comes in the user's name, as a block that is one snake_case element.
-_INJECTED = re.compile(
-    r"<([a-z]+(?:[_-][a-z]+)+|skill)[ >].*</\1>|</?image\b[^>]*>|# AGENTS\.md instr.*", re.DOTALL
-)
-_REQUEST = "## My request for Codex:"
 
 
 class Reader:
@@ -77,7 +70,7 @@ class Reader:
     def _line(self, line: Line, item: Item) -> Iterable[Session | Event]:
         if self._identity.is_replayed(line, item):
             if item.info:
-                self._total_changed(item)
+                self._total_changed(item.info)
             return ()
         item = item.item or item
         kind = item.type or line.type
@@ -98,7 +91,11 @@ class Reader:
 
     def _call_key(self, item: Item) -> str:
         native = item.call_id or item.id
-        return global_key(native, self._identity.rollout) if native else self._key("call", str(item.action))
+        return (
+            global_key(native, self._identity.rollout)
+            if native
+            else self._key("call", digest(self._feed.raw.strip()))
+        )
 
     def _say(self, kind: EventKind, text: str, label: str = "") -> Iterator[Event]:
         if text:
@@ -134,9 +131,7 @@ class Reader:
             for block in blocks:
                 yield from self._injection(block)
             if not self._state.get("screen"):
-                yield from self._prompt(
-                    "\n".join(block for block in blocks if not _INJECTED.fullmatch(block)), "model"
-                )
+                yield from self._prompt(wording.without_injected_blocks(blocks), "model")
 
     def _injection(self, block: str) -> Iterator[Session | Event]:
         if block.startswith("<environment_context>"):
@@ -144,10 +139,8 @@ class Reader:
         elif block.startswith("<user_shell_command>"):
             call = actions.command_action("shell", tagged(block.partition("<result>")[0], "command"))
             outcome, output, _ = tools.parse_output(tagged(block, "result"))
-            key, result = (
-                self._key("shell", call.target),
-                actions.result_action(tools.expectation(call), outcome, output),
-            )
+            result = actions.result_action(tools.expectation(call), outcome, output)
+            key = self._key("shell", call.target)
             yield from self._act([(key, call, ""), (key, result, "")], "person")
         elif block.startswith("<subagent_notification>"):
             report = fields_of(tagged(block, "subagent_notification"))
@@ -158,25 +151,17 @@ class Reader:
     def _shown_prompt(self, item: Item) -> Iterator[Event]:
         """What the screen showed has no injected text, so from here on it is the only source of prompts."""
         self._state["screen"] = True
-        text = item.message or "\n".join(texts(item.content))
-        if not text.lstrip().startswith(("<environment_context>", "<user_instructions>")):
-            yield from self._prompt(text, "screen")
+        return self._prompt(item.message or "\n".join(texts(item.content)), "screen")
 
     def _prompt(self, text: str, origin: str) -> Iterator[Event]:
-        text = without_injections(text)
-        if text.startswith(("# ", "<")) and _REQUEST in text:
-            text = text.partition(_REQUEST)[2].strip()
+        text = wording.typed_text(text)
         if text and not self._is_twin("prompt", text, origin):
             self._state["ignored"] = False
             yield from self._say("brief" if self._identity.thread else "prompt", text)
 
     def _reply(self, item: Item) -> Iterator[Event]:
         self._state["ignored"] = False
-        text = item.message or "\n".join(texts(item.content))
-        plan = tagged(text, "proposed_plan") if "</proposed_plan>" in text else ""
-        for tag in ("proposed_plan", "oai-mem-citation"):
-            text = without_spans(text, f"<{tag}>", f"</{tag}>")
-        text = without_own_output(text).strip()
+        text, plan = wording.reply_and_plan(item.message or "\n".join(texts(item.content)))
         if text and not self._is_twin("reply", text, item.type):
             yield from self._say("reply", text)
         yield from self._plan(Item(item.type, text=plan))
@@ -204,7 +189,7 @@ class Reader:
         return self._act(self._calls.patch_ended(self._call_key(item), item, self._cwd()))
 
     def _usage(self, item: Item) -> Iterator[Event]:
-        if item.info and self._total_changed(item):
+        if item.info and self._total_changed(item.info):
             last = item.info.last_token_usage
             cached = last.cached_input_tokens, last.cache_write_input_tokens
             usage = token_usage(
@@ -213,14 +198,12 @@ class Reader:
             key = self._key("usage", self._state["total"])
             yield Event(key, "usage", self._at, thread=self._identity.thread, usage=usage)
 
-    def _total_changed(self, item: Item) -> bool:
+    def _total_changed(self, info: TokenCount) -> bool:
         """The counts are written again, unchanged, whenever a rate limit moves."""
-        total = item.info and item.info.total_token_usage
-        last, self._state["total"] = (
-            self._state.get("total"),
-            f"{total.input_tokens} {total.output_tokens}" if total else "",
-        )
-        return bool(last != self._state["total"])
+        total = f"{info.total_token_usage.input_tokens} {info.total_token_usage.output_tokens}"
+        changed = total != self._state.get("total")
+        self._state["total"] = total
+        return changed
 
     def _renamed(self, item: Item) -> Iterator[Event]:
         if item.thread_name and not self._identity.thread:

@@ -110,7 +110,11 @@ def answers_in(output: str) -> tuple[tuple[str, str], ...]:
     given = fields_of(output).get("answers")
     pairs = given.items() if isinstance(given, dict) else ()
     chosen = {name: answer.get("answers") for name, answer in pairs if isinstance(answer, dict)}
-    return tuple((name, ", ".join(map(str, said))) for name, said in chosen.items() if isinstance(said, list))
+    return tuple(
+        (name, ", ".join(each for each in said if isinstance(each, str)))
+        for name, said in chosen.items()
+        if isinstance(said, list)
+    )
 
 
 def _single_call(tool: str, arguments: dict[str, Any], cwd: str) -> Call:

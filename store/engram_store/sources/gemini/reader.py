@@ -23,6 +23,7 @@ from engram_store.sources.gemini import project, tools
 
 _CONTEXT = ("<session_context>", "This is the Gemini CLI. We are setting up the context")
 _INJECTED = ("System: Please continue.", "<hook_context>")
+_SCRIPTED_REPLIES = ("Got it. Thanks for the context!", "Got it. Thanks for the additional context!")
 _ATTACHED_FILES = "--- Content from referenced files ---"
 
 
@@ -113,8 +114,8 @@ class Reader:
         thread, at = self._state["thread"], moment(message.timestamp) or self._state["started"]
         key = global_key(message.id or digest(encode(message)), thread or self._state["id"])
         kind, label, text = _classify(message)
-        if kind in ("prompt", "reply", "unknown"):
-            self._state["ignored"] = self._state["ignored"] and kind == "prompt" and not text
+        if kind in ("reply", "unknown") or (kind == "prompt" and text):
+            self._state["ignored"] = False
         if kind == "unknown":
             yield unknown_event(key, at, message.type, encode(message), thread)
         elif text:
@@ -141,13 +142,13 @@ def _classify(message: Entry) -> tuple[EventKind, str, str]:
     match message.type:
         case "user" if text.startswith((*_CONTEXT, *_INJECTED)):
             return "prompt", "", ""
-        case "user" if text.startswith("<state_snapshot>"):
+        case "user" if text.startswith(("<state_snapshot>", "<scratchpad>")) and "</state_snapshot>" in text:
             return "recap", "compaction", tagged(text, "state_snapshot")
         case "user":
             typed = without_injections(_text(message.display_content)) or text.partition(_ATTACHED_FILES)[0]
             return "prompt", "", typed.strip()
         case "gemini":
-            return "reply", "", text
+            return "reply", "", "" if text in _SCRIPTED_REPLIES else text
         case "error":
             return "notice", "error", text.partition("\n")[0]
         case "info" | "warning":
