@@ -21,6 +21,8 @@ EventKind = Literal[
 ]
 Shape = Literal["name", "code", "phrase", "title", "taught"]
 
+SLOT_SECONDS = 15 * 60  # every time zone starts its days on a quarter hour
+
 
 class Evidence(Struct, omit_defaults=True, gc=False):
     """Base of what is stored as JSON. Fields may be added, with a default, but never renamed."""
@@ -156,3 +158,132 @@ class Skip(Struct, frozen=True):
     path: str
     line: int | None
     reason: str
+
+
+class Place(Evidence, frozen=True):
+    """Where work was done, as it looked at ingest. Paths use forward slashes on every system."""
+
+    root: str  # the main checkout, or just the folder when it is no repository
+    checkout: str  # the working tree: differs from `root` in a worktree
+    remote: str = ""  # host/owner/name, without credentials
+    fingerprint: str = ""  # recognises a repository with no remote after it has moved
+    repository: bool = False
+
+
+class Project(Struct, frozen=True):
+    id: str
+    name: str
+    roots: tuple[str, ...]  # the one last worked in comes first
+    sessions: int = 0
+    notes: int = 0
+    ended: float = 0.0
+
+
+class Document(Struct, frozen=True, gc=False):
+    """A session, note or chat as lists show it. `number` is private to one archive; `id` is for good."""
+
+    number: int
+    id: str
+    kind: DocumentKind
+    path: str
+    agent: str
+    cwd: str
+    branch: str
+    host: str
+    project_id: str
+    project: str
+    root: str
+    checkout: str
+    revision: int
+    title: str
+    summary: str
+    forked_from: str
+    started: float
+    ended: float
+    prompts: int
+    messages: int
+    edits: int
+    output_tokens: int
+    passages: int
+    removed: bool  # a note whose file is gone
+
+
+class Step(Struct, array_like=True, gc=False):
+    """An edit, command or git operation, as the graph holds it."""
+
+    passage: int
+    kind: ActionKind
+    at: float
+    outcome: Outcome
+    path: str = ""
+    commit: str = ""
+
+
+class Trace(Struct, gc=False):
+    """What a document adds to the graph."""
+
+    prose: list[int] = []  # passage ids, in reading order
+    recaps: list[int] = []
+    steps: list[Step] = []
+    mentions: list[Mention] = []
+    slots: list[int] = []  # the quarter hours with activity; a day depends on the reader's time zone
+    names: list[str] = []  # the keys of a note's own title and aliases
+
+
+class Digest(Struct, gc=False):
+    """What is derived from a document as a whole."""
+
+    title: str
+    summary: str
+    started: float
+    ended: float
+    trace: Trace
+    forked_from: str = ""
+    prompts: int = 0
+    messages: int = 0
+    edits: int = 0
+    tokens: list[Usage] = []  # a total for each model
+    files: list[str] = []  # edited or read
+    links: list[Link] = []
+    titles: list[str] = []  # a note's title and aliases
+
+
+class Scope(Struct, frozen=True):
+    """The documents that a request may see. A note or chat of no project belongs to every project."""
+
+    kinds: frozenset[DocumentKind] = frozenset({"session", "note", "chat"})
+    project_id: str | None = None
+    document_id: str | None = None
+
+    def admits(self, document: Document) -> bool:
+        if document.kind not in self.kinds or self.document_id not in (None, document.id):
+            return False
+        if self.project_id in (None, document.project_id):
+            return True
+        return not document.project_id and document.kind != "session"
+
+
+class Authored(Evidence, kw_only=True):
+    """Base of what people, their agents and paid models write, and nothing can derive again.
+
+    A subclass's name is part of the archive format.
+    """
+
+    key: str
+    sources: tuple[str, ...] = ()  # ids of documents: forgetting any of them removes this record
+
+
+class Term(Authored):
+    """The person's word on an entity, under the entity's key."""
+
+    name: str
+    taught: bool = False
+    alias_of: str = ""  # another entity's key
+    hidden: bool = False
+
+
+class ProjectRule(Authored):
+    """The person's word on the project at a root path, which is the key."""
+
+    name: str = ""
+    merged_into: str = ""  # another root

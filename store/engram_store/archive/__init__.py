@@ -1,0 +1,54 @@
+"""The SQLite archive: evidence, what was authored, and what is derived from the two."""
+
+from engram_store.archive.authored import AuthoredTable
+from engram_store.archive.cursors import Cursors
+from engram_store.archive.database import Database
+from engram_store.archive.digests import Digests
+from engram_store.archive.documents import Documents
+from engram_store.archive.events import Events
+from engram_store.archive.notes import Notes
+from engram_store.archive.passages import Passages
+from engram_store.archive.places import Places
+from engram_store.archive.tombstones import Tombstones
+from engram_store.home import Home
+
+
+class Archive:
+    def __init__(self, home: Home) -> None:
+        home.create()
+        self.home = home
+        self.database = database = Database(home.archive)
+        self.writing = database.writing
+        self.snapshot = database.snapshot
+        self.documents = Documents(database)
+        self.places = Places(database)
+        self.events = Events(database)
+        self.notes = Notes(database)
+        self.cursors = Cursors(database)
+        self.authored = AuthoredTable(database)
+        self.tombstones = Tombstones(database)
+        self.digests = Digests(database)
+        self.passages = Passages(database)
+
+    @property
+    def state(self) -> str:
+        """Changes whenever anything derived does."""
+        return str(self.database.meta("state"))
+
+    @property
+    def epoch(self) -> str:
+        """Changes when the derived tier is made anew, so nothing built on the old one is extended."""
+        return str(self.database.meta("epoch"))
+
+    def is_settled(self) -> bool:
+        """Whether all that is derived, across documents too, reflects the first two tiers."""
+        return bool(self.database.meta("settled") == self._progress() and not self.documents.stale())
+
+    def mark_settled(self) -> None:
+        self.database.set_meta("settled", self._progress())
+
+    def _progress(self) -> str:
+        return f"{self.state} {self.authored.last_change()}"
+
+    def close(self) -> None:
+        self.database.close()

@@ -1,0 +1,64 @@
+"""Which folders to read, and how far each file has been read."""
+
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+from msgspec.json import decode, encode
+
+from engram_store.archive.database import Database
+from engram_store.checksum import checksum
+
+
+class Bookmark(Struct, omit_defaults=True):
+    """Where to go on in a transcript, and how to tell that it is still the same file."""
+
+    source: str = ""
+    offset: int = 0
+    line: int = 0
+    position: int = 0
+    size: int = 0
+    seal: str = ""  # a checksum of the file's head
+    sealed: int = 0  # the bytes that the seal covers
+    state: dict[str, Any] = {}
+
+
+class Cursor(Struct, gc=False):
+    stamp: str  # the file's size and time when it was last read to its end
+    documents: list[str]
+
+
+def file_key(path: Path) -> str:
+    """Cursors go by checksum, so the name of a forgotten file stays nowhere."""
+    return checksum(str(path))
+
+
+class Cursors:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def all(self) -> dict[str, Cursor]:
+        rows = self._database.rows("SELECT file, stamp, documents FROM cursors")
+        return {file: Cursor(stamp, documents.split()) for file, stamp, documents in rows}
+
+    def bookmark(self, path: Path) -> Bookmark:
+        body = self._database.value("SELECT body FROM cursors WHERE file = ?", file_key(path))
+        return decode(body, type=Bookmark) if body else Bookmark()
+
+    def save(self, path: Path, cursor: Cursor, bookmark: Bookmark | None = None) -> None:
+        self._database.run(
+            "INSERT OR REPLACE INTO cursors VALUES (?, ?, ?, ?)",
+            file_key(path),
+            cursor.stamp,
+            " ".join(cursor.documents),
+            encode(bookmark) if bookmark else b"",
+        )
+
+    def sources(self) -> list[Path]:
+        return [Path(path) for path in self._database.column("SELECT path FROM sources ORDER BY path")]
+
+    def add_source(self, path: Path) -> None:
+        self._database.run("INSERT OR IGNORE INTO sources VALUES (?)", str(path))
+
+    def remove_source(self, path: Path) -> None:
+        self._database.run("DELETE FROM sources WHERE path = ?", str(path))

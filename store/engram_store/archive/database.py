@@ -1,0 +1,190 @@
+"""The SQLite file: connections, transactions, the format check, and faults put in plain words."""
+
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from msgspec.json import encode
+
+from engram_store.archive import schema
+from engram_store.errors import EngramError
+from engram_store.home import OWNER_ONLY, BusyError
+
+BUSY_SECONDS = 120
+Row = tuple[Any, ...]
+
+
+class DamagedArchiveError(EngramError):
+    pass
+
+
+class Database:
+    """Safe to share between threads: each gets a connection of its own."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        # Processes that write in turns set a shared lock here, which wakes faster than SQLite polls.
+        self.turnstile: AbstractContextManager[object] = nullcontext()
+        self._local = threading.local()
+
+    def rows(self, sql: str, *values: object) -> list[Row]:
+        try:
+            return self._connection.execute(sql, values).fetchall()
+        except sqlite3.DatabaseError as error:
+            raise self._explained(error) from error
+
+    def stream(self, sql: str, *values: object) -> Iterator[Row]:
+        try:
+            yield from self._connection.execute(sql, values)
+        except sqlite3.DatabaseError as error:
+            raise self._explained(error) from error
+
+    def column(self, sql: str, *values: object) -> list[Any]:
+        return [row[0] for row in self.rows(sql, *values)]
+
+    def value(self, sql: str, *values: object) -> Any:
+        """The first value of the first row, or None."""
+        rows = self.rows(sql, *values)
+        return rows[0][0] if rows else None
+
+    def run(self, sql: str, *values: object) -> None:
+        self.run_many(sql, [values])
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        with self.writing():
+            self._connection.executemany(sql, rows)
+
+    def script(self, statements: str) -> None:
+        """Unlike `executescript`, this stays inside the transaction."""
+        with self.writing():
+            for statement in statements.split(";"):
+                self._connection.execute(statement)
+
+    def writing(self) -> AbstractContextManager[None]:
+        """All of it or none of it. Nested uses join the outermost."""
+        return nullcontext() if self._connection.in_transaction else self._write()
+
+    @contextmanager
+    def _write(self) -> Iterator[None]:
+        with self.turnstile, self._transaction("BEGIN IMMEDIATE"):
+            self._refuse_newer()  # a server can outlive an upgrade
+            yield
+
+    def snapshot(self) -> AbstractContextManager[None]:
+        """Several reads that see one state of the archive."""
+        return nullcontext() if self._connection.in_transaction else self._transaction("BEGIN")
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[None]:
+        connection = self._connection
+        try:
+            connection.execute(begin)
+            yield
+            connection.commit()
+        except sqlite3.DatabaseError as error:
+            raise self._explained(error) from error
+        finally:
+            connection.rollback()
+
+    def meta(self, name: str) -> Any:
+        return self.value("SELECT value FROM meta WHERE name = ?", name)
+
+    def set_meta(self, name: str, value: object) -> None:
+        self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", name, value)
+
+    def touch(self) -> None:
+        """Say that what is derived has changed. Random, so a restored backup cannot pass for a later state."""
+        self.set_meta("state", os.urandom(8).hex())
+
+    def reset_derived(self) -> None:
+        with self.writing():
+            for table in reversed(schema.DERIVED):
+                self.script(f"DROP TABLE IF EXISTS {table}")
+            self.script(";".join(schema.DERIVED.values()))
+            self.set_meta("derivation", schema.DERIVATION)
+            self.set_meta("epoch", os.urandom(8).hex())
+            self.touch()
+
+    def close(self) -> None:
+        if connection := self._local.__dict__.pop("connection", None):
+            connection.close()
+
+    @property
+    def _connection(self) -> sqlite3.Connection:
+        connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
+        return connection or self._open()
+
+    def _open(self) -> sqlite3.Connection:
+        try:
+            if not self.path.exists():
+                self.path.touch(OWNER_ONLY)
+            connection = self._local.connection = sqlite3.connect(
+                self.path, BUSY_SECONDS, isolation_level=None
+            )
+            connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 33554432")
+            if self._refuse_newer() < schema.FORMAT or self.meta("derivation") != schema.DERIVATION:
+                self._upgrade()
+        except BaseException as error:
+            self.close()
+            if isinstance(error, sqlite3.DatabaseError | OSError):
+                raise self._explained(error) from error
+            raise
+        return connection
+
+    def _refuse_newer(self) -> int:
+        found: int = self.value("PRAGMA user_version")
+        if found > schema.FORMAT or (found == schema.FORMAT and self.meta("derivation") > schema.DERIVATION):
+            raise EngramError(
+                f"{self.path} was written by a newer version of engram. Upgrade engram to use it."
+            )
+        return found
+
+    def _upgrade(self) -> None:
+        self._switch_to_wal()
+        with self.writing():
+            for found in range(self.value("PRAGMA user_version"), schema.FORMAT):
+                self.script(f"{schema.MIGRATIONS[found]}; PRAGMA user_version = {found + 1}")
+            if self.meta("derivation") != schema.DERIVATION:
+                self.reset_derived()
+
+    def _switch_to_wal(self) -> None:
+        """SQLite does not wait for this lock by itself, and two first runs can meet here."""
+        deadline = time.monotonic() + BUSY_SECONDS
+        self.rows("PRAGMA page_size = 16384")
+        while True:
+            try:
+                self.rows("PRAGMA journal_mode = WAL")
+                return
+            except BusyError:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+
+    def _explained(self, error: Exception) -> Exception:
+        code = getattr(error, "sqlite_errorname", "")
+        if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            return DamagedArchiveError(
+                f"{self.path} is damaged ({error}) and was left as it is. "
+                "Restore a backup, or move it aside and `engram import` an export."
+            )
+        if code.startswith("SQLITE_BUSY"):
+            return BusyError(f"Another process is holding {self.path}. Try again when it has finished.")
+        if code.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+            return EngramError(
+                f"Cannot write {self.path}: {error}. Nothing is lost; free some space and repeat."
+            )
+        if isinstance(error, OSError) or code.startswith(
+            ("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_PERM")
+        ):
+            return EngramError(f"Cannot use {self.path}: {error}. Check its permissions, or set ENGRAM_HOME.")
+        return RuntimeError(f"Unexpected fault in the archive: {error}")
+
+
+def as_json(values: Iterable[object]) -> str:
+    """A list as one parameter, for `IN (SELECT value FROM json_each(?))`."""
+    return encode(list(values)).decode()

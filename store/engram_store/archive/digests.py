@@ -1,0 +1,99 @@
+"""What is derived from each document as a whole, and the names found across all of them."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct, msgpack
+
+from engram_store.archive.database import Database, as_json
+from engram_store.records import Digest, Link, Shape, Trace, Usage
+
+# When documents disagree on what an entity is, the later shape here wins.
+_SHAPES: tuple[Shape, ...] = ("phrase", "name", "code", "title", "taught")
+
+
+class Name(Struct, gc=False):
+    spelling: str
+    shape: Shape
+    count: int
+
+
+class Digests:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def save(self, document: int, revision: int, digest: Digest, passages: int) -> None:
+        run = self._database.run
+        run(
+            "INSERT OR REPLACE INTO digests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            *(
+                document,
+                revision,
+                digest.title,
+                digest.summary,
+                digest.forked_from,
+                digest.started,
+                digest.ended,
+            ),
+            *(digest.prompts, digest.messages, digest.edits, sum(usage.output for usage in digest.tokens)),
+            passages,
+        )
+        details = [
+            msgpack.encode(part) if part else None for part in (digest.tokens, digest.titles, digest.links)
+        ]
+        run(
+            "INSERT OR REPLACE INTO details VALUES (?, ?, ?, ?, ?)",
+            document,
+            *details,
+            "\n".join(digest.files),
+        )
+        run("INSERT OR REPLACE INTO traces VALUES (?, ?)", document, msgpack.encode(digest.trace))
+        run("DELETE FROM names WHERE document = ?", document)
+        # A spelling is stored behind its rank, so that max() picks an entity's best one.
+        self._database.run_many(
+            "INSERT INTO names VALUES (?, ?, ?, ?)",
+            [
+                (
+                    document,
+                    each.key,
+                    each.count,
+                    f"{_SHAPES.index(each.shape)}{min(each.count, 999):03}{each.name}",
+                )
+                for each in digest.trace.mentions
+            ],
+        )
+
+    def traces(self, documents: Iterable[int]) -> Iterator[tuple[int, Trace]]:
+        decode = msgpack.Decoder(Trace).decode
+        sql = "SELECT document, body FROM traces WHERE document IN (SELECT value FROM json_each(?))"
+        return ((document, decode(body)) for document, body in self._database.stream(sql, as_json(documents)))
+
+    def names(self) -> dict[str, Name]:
+        rows = self._database.rows("SELECT key, max(spelling), sum(count) FROM names GROUP BY key")
+        return {key: Name(best[4:], _SHAPES[int(best[0])], count) for key, best, count in rows}
+
+    def tokens(self) -> dict[int, list[Usage]]:
+        return {
+            document: msgpack.decode(body, type=list[Usage]) for document, body in self._details("tokens")
+        }
+
+    def titles(self) -> dict[int, list[str]]:
+        return {document: msgpack.decode(body) for document, body in self._details("titles")}
+
+    def links(self) -> dict[int, list[Link]]:
+        return {document: msgpack.decode(body, type=list[Link]) for document, body in self._details("links")}
+
+    def _details(self, column: str) -> list[tuple[int, bytes]]:
+        return self._database.rows(f"SELECT document, {column} FROM details WHERE {column} IS NOT NULL")
+
+    def touching(self, path_part: str) -> set[int]:
+        """The documents that edited or read a file whose path holds this text."""
+        sql = "SELECT document FROM details WHERE instr(lower(files), lower(?))"
+        return set(self._database.column(sql, path_part))
+
+    def vocabulary(self) -> set[tuple[str, bool]]:
+        """The titles and taught terms that documents were last searched for, each with whether it is taught."""
+        return {(term, bool(taught)) for term, taught in self._database.rows("SELECT * FROM vocabulary")}
+
+    def save_vocabulary(self, terms: Iterable[tuple[str, bool]]) -> None:
+        self._database.run("DELETE FROM vocabulary")
+        self._database.run_many("INSERT INTO vocabulary VALUES (?, ?)", terms)

@@ -1,0 +1,95 @@
+"""Sessions, notes and chats: their identity as evidence, and the catalog that lists them."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from engram_store.archive.database import Database, as_json
+from engram_store.records import Document, DocumentKind
+
+
+class Entry(Struct, gc=False):
+    """A document's own row. Its revision rises with each change to its evidence."""
+
+    id: str
+    kind: DocumentKind
+    path: str = ""
+    agent: str = ""
+    cwd: str = ""
+    branch: str = ""
+    remote: str = ""
+    forked_from: str = ""
+    host: str = ""
+    place: int | None = None
+    removed: bool = False
+    revision: int = 0
+    number: int = 0
+
+
+_COLUMNS = ", ".join(Entry.__struct_fields__)
+_WRITTEN = Entry.__struct_fields__[:-2]
+
+_CATALOG = """
+SELECT d.number, d.id, d.kind, d.path, d.agent, d.cwd, d.branch, d.host,
+       coalesce(p.id, ''), coalesce(p.name, ''), coalesce(p.root, ''),
+       coalesce(json_extract(places.body, '$.checkout'), ''),
+       g.revision, g.title, g.summary, g.forked_from, g.started, g.ended,
+       g.prompts, g.messages, g.edits, g.output_tokens, g.passages, d.removed
+FROM digests g JOIN documents d ON d.number = g.document
+LEFT JOIN projects p ON p.place = d.place LEFT JOIN places ON places.number = d.place
+WHERE d.kind != 'session' OR g.passages > 0
+ORDER BY g.ended DESC, d.id
+"""
+
+
+class Documents:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def entry(self, document_id: str) -> Entry | None:
+        return next(iter(self._select("id = ?", document_id)), None)
+
+    def numbered(self, numbers: Iterable[int]) -> list[Entry]:
+        return self._select("number IN (SELECT value FROM json_each(?))", as_json(numbers))
+
+    def entries(self, kind: DocumentKind) -> list[Entry]:
+        return self._select("kind = ?", kind)
+
+    def _select(self, condition: str, value: object) -> list[Entry]:
+        sql = f"SELECT {_COLUMNS} FROM documents WHERE {condition} ORDER BY number"
+        return [Entry(*row) for row in self._database.rows(sql, value)]
+
+    def save(self, entry: Entry) -> int:
+        """Add or change the row with this id, and return its number."""
+        number: int
+        with self._database.writing():
+            [number] = self._database.column(
+                f"INSERT INTO documents ({', '.join(_WRITTEN)}) VALUES ({', '.join('?' * len(_WRITTEN))}) "
+                f"ON CONFLICT (id) DO UPDATE SET ({', '.join(_WRITTEN)}) = "
+                f"({', '.join(f'excluded.{name}' for name in _WRITTEN)}), revision = revision + 1 "
+                "RETURNING number",
+                *astuple(entry)[: len(_WRITTEN)],
+            )
+        return number
+
+    def revise(self, numbers: Iterable[int]) -> None:
+        """Have these documents derived again."""
+        self._database.run(
+            "UPDATE documents SET revision = revision + 1 WHERE number IN (SELECT value FROM json_each(?))",
+            as_json(numbers),
+        )
+
+    def revisions(self, kind: DocumentKind) -> dict[str, int]:
+        return dict(self._database.rows("SELECT id, revision FROM documents WHERE kind = ?", kind))
+
+    def stale(self) -> list[int]:
+        """The documents whose evidence has changed since they were derived."""
+        return self._database.column(
+            "SELECT number FROM documents d LEFT JOIN digests g ON g.document = d.number "
+            "WHERE g.revision IS NOT d.revision ORDER BY number"
+        )
+
+    def catalog(self) -> list[Document]:
+        """Every document that has something to show, newest first."""
+        return [Document(*row) for row in self._database.rows(_CATALOG)]

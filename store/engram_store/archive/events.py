@@ -1,0 +1,122 @@
+"""The events of sessions. Each is stored once, however many forks hold a copy of it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+
+from msgspec.json import Decoder, encode
+
+from engram_store.archive.database import Database, as_json
+from engram_store.events import merge
+from engram_store.records import Event
+from engram_store.refs import PIECE_BITS, document_of, first_id, id_range
+
+_decode = Decoder(Event).decode
+_PAGE = 200
+_IN_LIST = "IN (SELECT value FROM json_each(?))"
+
+
+class Events:
+    """An event that changes gets a new id, so whatever was derived under an id stays true."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, document: int, events: Collection[Event]) -> None:
+        """Merge events, each with a key of its own, into what is stored."""
+        with self._database.writing():
+            stored = self._stored([event.key for event in events])
+            changed: dict[int, list[Event]] = defaultdict(list)
+            claims = []
+            for event in events:
+                if event.key not in stored:
+                    changed[document].append(event)
+                    continue
+                owner, earlier = stored[event.key]
+                if (merged := merge(earlier, event)) != earlier:
+                    changed[owner].append(merged)
+                if owner != document:
+                    claims += [(event.key, owner), (event.key, document)]
+            for owner, owned in changed.items():
+                self._append(owner, owned)
+            self._database.run_many("INSERT OR IGNORE INTO copies VALUES (?, ?)", claims)
+            self._settle_ownership(document)
+
+    def of(self, document: int) -> Iterator[tuple[int, Event]]:
+        """A session's own events with their ids, in the order they happened."""
+        sql = "SELECT id FROM events WHERE id BETWEEN ? AND ? ORDER BY position, key"
+        ids = self._database.column(sql, *id_range(document))
+        # Page by page, so that the caller can write in between and a huge session is never all in memory.
+        for start in range(0, len(ids), _PAGE):
+            sql = "SELECT e.id, e.body FROM json_each(?) j CROSS JOIN events e ON e.id = j.value"
+            for event_id, body in self._database.rows(sql, as_json(ids[start : start + _PAGE])):
+                yield event_id, _decode(body)
+
+    def inherited(self, document: int) -> list[tuple[int, Event]]:
+        """The events that a fork holds a copy of, each with the document that owns it."""
+        rows = self._database.rows(
+            "SELECT e.id, e.body FROM copies c JOIN events e USING (key) "
+            "WHERE c.document = ? AND e.id NOT BETWEEN ? AND ? ORDER BY e.position, e.key",
+            document,
+            *id_range(document),
+        )
+        return [(document_of(event_id), _decode(body)) for event_id, body in rows]
+
+    def find(self, key: str) -> tuple[int, Event] | None:
+        """The event with this key, and the document that owns it."""
+        return self._stored([key]).get(key)
+
+    def _stored(self, keys: list[str]) -> dict[str, tuple[int, Event]]:
+        rows = self._database.rows(f"SELECT key, id, body FROM events WHERE key {_IN_LIST}", as_json(keys))
+        return {key: (document_of(event_id), _decode(body)) for key, event_id, body in rows}
+
+    def _append(self, document: int, events: list[Event]) -> None:
+        revision = self._database.value("SELECT revision FROM documents WHERE number = ?", document)
+        base = first_id(document)
+        self._database.run_many(
+            "INSERT OR REPLACE INTO events VALUES (?, ?, ?, ?)",
+            [
+                (base | number << PIECE_BITS, event.key, event.position, encode(event))
+                for number, event in enumerate(events, revision + 1)
+            ],
+        )
+        self._database.run(
+            "UPDATE documents SET revision = ? WHERE number = ?", revision + len(events), document
+        )
+
+    def _settle_ownership(self, document: int) -> None:
+        """Give each event that this session shares to its owner, by a rule that ignores the order of ingest."""
+        rows = self._database.rows(
+            "SELECT e.key, e.id, group_concat(all_copies.document) FROM copies mine "
+            "JOIN events e USING (key) JOIN copies all_copies USING (key) WHERE mine.document = ? GROUP BY e.key",
+            document,
+        )
+        shared: dict[frozenset[int], dict[str, int]] = defaultdict(dict)
+        for key, event_id, holders in rows:
+            shared[frozenset(map(int, holders.split(",")))][key] = document_of(event_id)
+        for holders, owners in shared.items():
+            owner = min(holders, key=lambda holder: self._seniority(holder, holders))
+            if moved := [key for key, current in owners.items() if current != owner]:
+                self._append(owner, [event for _, event in self._stored(moved).values()])
+                self._database.run(
+                    f"UPDATE documents SET revision = revision + 1 WHERE number {_IN_LIST}", as_json(holders)
+                )
+
+    def _seniority(self, document: int, holders: frozenset[int]) -> tuple[bool, int, str]:
+        """A session marked as a fork loses; then the one that went its own way first, or never, wins."""
+        [(session_id, forked_from)] = self._database.rows(
+            "SELECT id, forked_from FROM documents WHERE number = ?", document
+        )
+        parted = self._database.value(
+            """SELECT min(position) FROM events e
+            WHERE (id BETWEEN ?2 AND ?3
+                   OR key IN (SELECT key FROM copies WHERE document = ?1))
+              AND json_extract(CAST(body AS TEXT), '$.kind') IN ('prompt', 'reply', 'action')
+              AND (SELECT count(*) FROM copies c
+                   WHERE c.key = e.key AND c.document IN (SELECT value FROM json_each(?4))) < ?5""",
+            document,
+            *id_range(document),
+            as_json(holders),
+            len(holders),
+        )
+        parent = self._database.value("SELECT number FROM documents WHERE id = ?", forked_from)
+        return parent in holders, parted or 0, session_id

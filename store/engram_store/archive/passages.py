@@ -1,0 +1,77 @@
+"""Passages and the text index over them."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec.json import decode
+
+from engram_store.archive.database import Database, as_json
+from engram_store.records import Passage
+from engram_store.refs import id_range
+from engram_store.terms import Phrase, index_terms, spaced
+
+_COLUMNS = "id, ref, origin, kind, at, heading, text"
+_AFTER_ALL_LETTERS = "\U0010ffff"
+
+Indexed = tuple[Passage, tuple[str, str]]
+
+
+def indexed(passage: Passage) -> Indexed:
+    """A passage with what the index is to hold for it. Work this out before taking the write lock."""
+    return passage, index_terms(passage.heading, passage.text)
+
+
+class Passages:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, passages: Sequence[Indexed]) -> None:
+        """The index takes ascending ids much faster than others."""
+        passages = sorted(passages, key=lambda pair: pair[0].id)
+        self._database.run_many(
+            "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            [(p.id, len(p.text), p.origin, p.kind, p.at, p.ref, p.heading, p.text) for p, _ in passages],
+        )
+        self._database.run_many(
+            "INSERT INTO text_index (rowid, text, extra) VALUES (?, ?, ?)",
+            [(passage.id, *terms) for passage, terms in passages],
+        )
+
+    def remove(self, ids: Iterable[int]) -> None:
+        """The index keeps no text, so it has to be told again what it held."""
+        passages = self.get(sorted(ids))
+        self._database.run_many(
+            "INSERT INTO text_index (text_index, rowid, text, extra) VALUES ('delete', ?, ?, ?)",
+            [(passage.id, *terms) for passage, terms in map(indexed, passages)],
+        )
+        self._database.run_many("DELETE FROM passages WHERE id = ?", [(passage.id,) for passage in passages])
+
+    def get(self, ids: Iterable[int]) -> list[Passage]:
+        """In the order asked for, without those that are gone."""
+        sql = f"SELECT p.{_COLUMNS} FROM json_each(?) j JOIN passages p ON p.id = j.value ORDER BY j.key"
+        return [Passage(*row) for row in self._database.rows(sql, as_json(ids))]
+
+    def of(self, document: int) -> list[Passage]:
+        sql = f"SELECT {_COLUMNS} FROM passages WHERE id BETWEEN ? AND ?"
+        return [Passage(*row) for row in self._database.rows(sql, *id_range(document))]
+
+    def ids_of(self, document: int) -> set[int]:
+        return set(
+            self._database.column("SELECT id FROM passages WHERE id BETWEEN ? AND ?", *id_range(document))
+        )
+
+    def matching(self, alternatives: Iterable[Phrase]) -> list[int]:
+        """The ids, ascending, of the passages that hold any of these phrases."""
+        query = " OR ".join(map(_quoted, alternatives))
+        sql = "SELECT json_group_array(rowid) FROM text_index WHERE text_index MATCH ?"
+        return decode(self._database.value(sql, query), type=list[int]) if query else []
+
+    def words(self, prefix: str) -> dict[str, int]:
+        """The indexed words that begin like this, each with the number of passages that hold it."""
+        sql = "SELECT term, doc FROM text_words WHERE term >= ? AND term < ?"
+        return dict(self._database.rows(sql, prefix, prefix + _AFTER_ALL_LETTERS))
+
+
+def _quoted(phrase: Phrase) -> str:
+    """Inside quotes nothing is syntax to FTS5, and the index's own tokenizer splits the words."""
+    text = spaced(phrase.text).replace('"', " ").replace("\0", " ")
+    return f'"{text}"*' if phrase.prefix else f'"{text}"'

@@ -1,0 +1,116 @@
+"""The archive's tables, and the steps from each released format to the next."""
+
+FORMAT = 1
+
+# What was read. Nothing can make it again once the agents have deleted their files.
+EVIDENCE = """
+CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
+CREATE TABLE places (
+    number INTEGER PRIMARY KEY,
+    body TEXT NOT NULL UNIQUE
+);
+CREATE TABLE documents (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    kind TEXT NOT NULL,
+    path TEXT NOT NULL DEFAULT '',
+    agent TEXT NOT NULL DEFAULT '',
+    cwd TEXT NOT NULL DEFAULT '',
+    branch TEXT NOT NULL DEFAULT '',
+    remote TEXT NOT NULL DEFAULT '',
+    forked_from TEXT NOT NULL DEFAULT '',
+    host TEXT NOT NULL DEFAULT '',
+    place INTEGER,
+    removed INTEGER NOT NULL DEFAULT 0,
+    revision INTEGER NOT NULL DEFAULT 1
+);
+CREATE TABLE events (
+    id INTEGER PRIMARY KEY,
+    key TEXT NOT NULL UNIQUE,
+    position INTEGER NOT NULL,
+    body BLOB NOT NULL
+);
+CREATE TABLE copies (
+    key TEXT NOT NULL,
+    document INTEGER NOT NULL,
+    PRIMARY KEY (key, document)
+) WITHOUT ROWID;
+CREATE INDEX copies_by_document ON copies (document);
+CREATE TABLE note_versions (
+    document INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    at REAL NOT NULL,
+    checksum TEXT NOT NULL,
+    text TEXT NOT NULL,
+    PRIMARY KEY (document, number)
+);
+CREATE TABLE cursors (file TEXT PRIMARY KEY, stamp TEXT NOT NULL, documents TEXT NOT NULL, body BLOB NOT NULL);
+CREATE TABLE sources (path TEXT PRIMARY KEY) WITHOUT ROWID;
+"""
+
+# What people, their agents and paid models wrote. A record without a body was deleted.
+AUTHORED = """
+CREATE TABLE authored (
+    kind TEXT NOT NULL,
+    key TEXT NOT NULL,
+    at REAL NOT NULL,
+    body TEXT,
+    PRIMARY KEY (kind, key)
+);
+CREATE TABLE tombstones (checksum TEXT PRIMARY KEY) WITHOUT ROWID;
+"""
+
+# Each entry takes the first two tiers from the format that is its key to the next.
+MIGRATIONS: dict[int, str] = {0: EVIDENCE + AUTHORED}
+
+# Raise this with any change to the tables below or to how their rows are made: the tier is then
+# dropped and made again, which needs no migration.
+DERIVATION = 1
+
+DERIVED = {
+    "projects": """CREATE TABLE projects (
+        place INTEGER PRIMARY KEY, id TEXT NOT NULL, name TEXT NOT NULL, root TEXT NOT NULL
+    )""",
+    "digests": """CREATE TABLE digests (
+        document INTEGER PRIMARY KEY,
+        revision INTEGER NOT NULL,
+        title TEXT NOT NULL,
+        summary TEXT NOT NULL,
+        forked_from TEXT NOT NULL,
+        started REAL NOT NULL,
+        ended REAL NOT NULL,
+        prompts INTEGER NOT NULL,
+        messages INTEGER NOT NULL,
+        edits INTEGER NOT NULL,
+        output_tokens INTEGER NOT NULL,
+        passages INTEGER NOT NULL
+    )""",
+    "details": """CREATE TABLE details (
+        document INTEGER PRIMARY KEY, tokens BLOB, titles BLOB, links BLOB, files TEXT
+    )""",
+    "traces": "CREATE TABLE traces (document INTEGER PRIMARY KEY, body BLOB NOT NULL)",
+    "names": """CREATE TABLE names (
+        document INTEGER NOT NULL, key TEXT NOT NULL, count INTEGER NOT NULL, spelling TEXT NOT NULL,
+        PRIMARY KEY (document, key)
+    ) WITHOUT ROWID""",
+    "vocabulary": """CREATE TABLE vocabulary (
+        term TEXT NOT NULL, taught INTEGER NOT NULL, PRIMARY KEY (term, taught)
+    ) WITHOUT ROWID""",
+    "passages": """CREATE TABLE passages (
+        id INTEGER PRIMARY KEY,
+        size INTEGER NOT NULL,
+        origin TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        at REAL NOT NULL,
+        ref TEXT NOT NULL,
+        heading TEXT NOT NULL,
+        text TEXT NOT NULL
+    )""",
+    # No stemming here, or a prefix would miss the words it begins: readers expand their own words.
+    "text_index": """CREATE VIRTUAL TABLE text_index USING fts5(
+        text, extra, content='', columnsize=0, tokenize='unicode61 remove_diacritics 2'
+    );
+    INSERT INTO text_index (text_index, rank) VALUES ('hashsize', 33554432), ('automerge', 16), ('crisismerge', 48)""",
+    "text_words": "CREATE VIRTUAL TABLE text_words USING fts5vocab(text_index, row)",
+    "text_instances": "CREATE VIRTUAL TABLE text_instances USING fts5vocab(text_index, instance)",
+}

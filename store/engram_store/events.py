@@ -1,0 +1,61 @@
+"""What can be said of events whatever their source: how two halves join, and what text they hold."""
+
+from typing import TypeVar
+
+from msgspec import Struct
+from msgspec.structs import astuple, fields, replace
+
+from engram_store.records import Action, Event, Usage
+
+_Record = TypeVar("_Record", bound=Struct)
+_DEFAULTS = {record: [field.default for field in fields(record)] for record in (Event, Action)}
+
+
+def merge(earlier: Event, later: Event) -> Event:
+    """Join two parts or revisions of one event. Nothing that is known becomes unknown."""
+    merged = _overlay(earlier, later)
+    if earlier.action and later.action:
+        merged.action = _overlay(earlier.action, later.action)
+    if earlier.usage and later.usage:
+        merged.usage = _largest(earlier.usage, later.usage)
+    placed = _placed(earlier, later)
+    merged.at, merged.position = placed.at, placed.position
+    return merged
+
+
+def _overlay(earlier: _Record, later: _Record) -> _Record:
+    values = zip(astuple(earlier), astuple(later), _DEFAULTS[type(earlier)], strict=True)
+    return type(earlier)(*[old if new == default else new for old, new, default in values])
+
+
+def _largest(one: Usage, other: Usage) -> Usage:
+    return Usage(other.model or one.model, *map(max, astuple(one)[1:], astuple(other)[1:]))
+
+
+def _placed(earlier: Event, later: Event) -> Event:
+    """The part that says when it happened: an action's call, a title's last use, else the first."""
+    if earlier.action and later.action and bool(earlier.action.tool) != bool(later.action.tool):
+        return earlier if earlier.action.tool else later
+    return later if (later.position > earlier.position) == (later.kind == "title") else earlier
+
+
+def add_usage(total: Usage, more: Usage) -> Usage:
+    return replace(
+        total,
+        input=total.input + more.input,
+        output=total.output + more.output,
+        cache_read=total.cache_read + more.cache_read,
+        cache_write=total.cache_write + more.cache_write,
+    )
+
+
+def event_text(event: Event) -> str:
+    """The text that a ref's span points into. A result only adds to the end, so spans stay true."""
+    action = event.action
+    if action is None:
+        return event.text
+    parts = [action.target, event.text]
+    if action.questions or action.answers:
+        parts += ["\n- ".join((question.text, *question.options)) for question in action.questions]
+        parts += [f"{question} → {answer}" for question, answer in action.answers]
+    return "\n".join(filter(None, (*parts, action.output, action.feedback)))

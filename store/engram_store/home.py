@@ -1,0 +1,87 @@
+"""Where engram keeps its files."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from msgspec import Struct
+
+from engram_store.errors import EngramError
+
+OWNER_ONLY = 0o600
+
+
+class BusyError(EngramError):
+    """Another process held a lock for longer than the caller would wait."""
+
+
+class Home(Struct, frozen=True):
+    data: Path
+    config: Path
+
+    @classmethod
+    def at(cls, folder: Path) -> "Home":
+        folder = folder.expanduser().absolute()
+        return cls(folder, folder / "config.toml")
+
+    @classmethod
+    def locate(cls) -> "Home":
+        """`ENGRAM_HOME`, else the platform's usual folders."""
+        if folder := os.environ.get("ENGRAM_HOME"):
+            return cls.at(Path(folder))
+        from platformdirs import user_config_path, user_data_path
+
+        return cls(user_data_path("engram", False), user_config_path("engram", False) / "config.toml")
+
+    @property
+    def archive(self) -> Path:
+        return self.data / "archive.sqlite"
+
+    @property
+    def graphs(self) -> Path:
+        return self.data / "graph"
+
+    def create(self) -> None:
+        try:
+            self.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise EngramError(
+                f"Cannot create {self.data}: {error.strerror}. Set ENGRAM_HOME to a folder you can write to."
+            ) from error
+
+    @contextmanager
+    def lock(
+        self, name: str, timeout: float = -1, on_wait: Callable[[], None] = lambda: None
+    ) -> Iterator[None]:
+        """Hold a lock across processes. The system frees it when its holder dies."""
+        from filelock import FileLock, Timeout
+
+        self.create()
+        lock = FileLock(self.data / f"{name}.lock", mode=OWNER_ONLY)
+        try:
+            try:
+                lock.acquire(timeout=0)
+            except Timeout:
+                on_wait()
+                lock.acquire(timeout=timeout)
+        except Timeout:
+            raise BusyError("Another engram process is writing. Try again when it has finished.") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+def write_atomically(path: Path, content: bytes, mode: int = OWNER_ONLY) -> None:
+    """Readers see the old content or the new, never a part. A symbolic link stays one."""
+    path = path.resolve()
+    staging = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        with open(staging, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        staging.replace(path)
+    finally:
+        staging.unlink(missing_ok=True)

@@ -1,0 +1,59 @@
+"""The two names of a passage: a lasting `ref`, and an `id` that says where it is stored.
+
+An id packs, from the high bits down: document number, lane, event number, piece. So a document's
+rows lie together, and a bare list of ids from the text index already tells which documents match,
+and whether in a title, in prose or in tool traffic.
+"""
+
+import re
+from enum import IntEnum
+
+from msgspec import Struct
+
+PIECE_BITS = 10
+LANE_SHIFT = 38
+DOCUMENT_SHIFT = 40
+MAX_PIECES = 1 << PIECE_BITS
+TITLE_ANCHOR = "title"
+
+_REF = re.compile(r"([^@\s]+)@(\S+):(\d{1,9})-(\d{1,9})")
+
+
+class Lane(IntEnum):
+    TITLE = 0
+    PROSE = 1
+    TOOL = 2
+
+
+def first_id(document: int, lane: int = Lane.TITLE) -> int:
+    return document << DOCUMENT_SHIFT | lane << LANE_SHIFT
+
+
+def id_range(document: int) -> tuple[int, int]:
+    """The first and last id that a document's events and passages can have."""
+    return first_id(document), first_id(document + 1) - 1
+
+
+def document_of(passage_id: int) -> int:
+    return passage_id >> DOCUMENT_SHIFT
+
+
+def lane_of(passage_id: int) -> int:
+    return passage_id >> LANE_SHIFT & 3
+
+
+class Ref(Struct, frozen=True):
+    """A span of evidence. The anchor is an event's key, or `v` and the number of a note's version."""
+
+    document: str
+    anchor: str
+    start: int
+    end: int
+
+    @classmethod
+    def parse(cls, text: str) -> "Ref | None":
+        match = _REF.fullmatch(text.strip())
+        return cls(match[1], match[2], int(match[3]), int(match[4])) if match else None
+
+    def __str__(self) -> str:
+        return f"{self.document}@{self.anchor}:{self.start}-{self.end}"

@@ -1,0 +1,67 @@
+"""What the text index holds beyond plain words: parts of identifiers, C++ and its kin, CJK characters."""
+
+import re
+from functools import cache
+
+from msgspec import Struct
+
+# Maps a byte to "A" if it is a capital, "a" if it is another letter or a digit, else a space.
+_CASES = (
+    "".join("A" if c.isupper() else "a" if c.isalnum() else " " for c in map(chr, range(128)))
+    .encode()
+    .ljust(256)
+)
+_HUMP = re.compile(rb"A(?:(?<=aA)|(?<=AAA)aa)[aA]*")
+_PARTS = re.compile(r"[A-Z]+[0-9]*(?![a-z])|[A-Z]?[a-z0-9]+")
+_SIGNED = re.compile(r"\b([A-Za-z])(\+\+|#)(?![\w+#])")
+_SIGN_NAMES = {"++": "plusplus", "#": "sharp"}
+_LONGEST_IDENTIFIER = 64
+
+
+class Phrase(Struct, frozen=True):
+    """Words in a row. With `prefix`, the last may be only the start of one."""
+
+    text: str
+    prefix: bool = False
+
+
+@cache
+def unspaced_script() -> re.Pattern[str]:
+    """Chinese, Japanese, Korean and Thai. Compiling these ranges is slow, so it waits until needed."""
+    return re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]+")
+
+
+def spaced(text: str) -> str:
+    """Make each character of such a script a word, so that a phrase finds any word within a run."""
+    if text.isascii():
+        return text
+    return unspaced_script().sub(lambda run: f" {' '.join(run[0])} ", text)
+
+
+def identifier_parts(word: str) -> str:
+    return " ".join(_PARTS.findall(word))
+
+
+def spelt_signs(text: str) -> list[str]:
+    """C++ and C# as words that the index can tell from C."""
+    if "++" not in text and "#" not in text:
+        return []
+    return [letter + _SIGN_NAMES[sign] for letter, sign in _SIGNED.findall(text)]
+
+
+def index_terms(heading: str, text: str) -> tuple[str, str]:
+    """The text as the index takes it, and the further words that lead to it."""
+    whole = f"{heading}\n{text}" if heading else text
+    extra = [spaced(heading), *map(identifier_parts, _humped_words(whole)), *spelt_signs(whole)]
+    return spaced(text), " ".join(extra)
+
+
+def _humped_words(text: str) -> dict[str, None]:
+    """camelCase words, each once. Searching a map of the text's cases is several times faster than a regex."""
+    cases = text.encode("ascii", "replace").translate(_CASES)
+    words = {}
+    for hump in _HUMP.finditer(cases):
+        start, end = cases.rfind(b" ", 0, hump.start()) + 1, hump.end()
+        if end - start <= _LONGEST_IDENTIFIER:
+            words[text[start:end]] = None
+    return words
