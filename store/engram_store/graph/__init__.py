@@ -1,0 +1,59 @@
+"""The Kuzu graph. Readers open the current generation read-only, and so never wait for a writer."""
+
+import threading
+
+from engram_store.archive import Archive
+from engram_store.graph.engine import Engine, Rows
+from engram_store.graph.generations import Generation, current_generation, publish
+
+_DAMAGE = ("IO exception", "Storage exception", "not a valid", "Unable to open", "corrupt")
+
+
+class Graph:
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+        self._folder = archive.home.graphs
+        self._opened: tuple[Generation, Engine] | None = None
+        self._opening = threading.Lock()
+
+    def is_current(self) -> bool:
+        generation = current_generation(self._folder)
+        return generation is not None and generation.state == self._archive.state
+
+    def publish(self) -> None:
+        """Catch up with the archive."""
+        with self._archive.home.lock("graph"):
+            if not self.is_current():
+                publish(self._archive, current_generation(self._folder))
+
+    def generation(self) -> Generation:
+        """The one that queries see now. It can trail the archive, so its ids may name nothing there."""
+        return current_generation(self._folder) or self._rebuild(None)
+
+    def query(self, cypher: str, **parameters: object) -> Rows:
+        """For the other modules of this package."""
+        generation = self.generation()
+        try:
+            return self._engine(generation).query(cypher, **parameters)
+        except RuntimeError as error:
+            opened = self._opened is not None and self._opened[0] == generation
+            if opened and not any(sign in str(error) for sign in _DAMAGE):
+                raise
+        return self._engine(self._rebuild(generation)).query(cypher, **parameters)
+
+    def close(self) -> None:
+        self._opened = None
+
+    def _engine(self, generation: Generation) -> Engine:
+        """The engine that this replaces closes when the last query on it ends."""
+        with self._opening:
+            if self._opened is None or self._opened[0] != generation:
+                path = self._folder / generation.file_name
+                self._opened = generation, Engine(path, generation.size, read_only=True)
+            return self._opened[1]
+
+    def _rebuild(self, unusable: Generation | None) -> Generation:
+        """Unless another process has published a newer one meanwhile."""
+        with self._archive.home.lock("graph"):
+            generation = current_generation(self._folder)
+            return generation if generation and generation != unusable else publish(self._archive, None)

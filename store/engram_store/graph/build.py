@@ -1,0 +1,124 @@
+"""Make a graph file agree with the archive, whether it starts empty or as a copy of the last one."""
+
+from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
+
+from engram_store.archive import Archive
+from engram_store.checksum import checksum
+from engram_store.graph import schema
+from engram_store.graph.engine import Engine
+from engram_store.graph.lexicon import Lexicon
+from engram_store.graph.rows import DocumentRows, edition, web_rows
+from engram_store.graph.staging import Row, Staging
+
+_DOCUMENTS = ":".join(schema.DOCUMENT_TABLES.values())
+_WORTH_EXTENDING = 0.25  # the share of documents that may have changed
+
+
+class CannotExtendError(RuntimeError):
+    """So much has changed that the graph has to be built from nothing."""
+
+
+class Build:
+    """Use it within one snapshot of the archive."""
+
+    def __init__(self, archive: Archive, scratch: Path) -> None:
+        self._archive = archive
+        self._scratch = scratch
+        self._documents = {each.number: each for each in archive.documents.catalog() if not each.removed}
+        self._lexicon = Lexicon(archive)
+        self._web = web_rows(archive, self._documents)
+        self.redirects = self._lexicon.redirects
+        self.web_checksum = checksum(repr(self._web))
+
+    def create(self, engine: Engine) -> None:
+        engine.query("; ".join(("BEGIN TRANSACTION", *schema.statements(), "COMMIT")))
+        self._add(engine, self._documents, with_web=True)
+
+    def extend(self, engine: Engine, redirects: dict[str, str], web_checksum: str) -> None:
+        """Replace the documents that have changed. The arguments tell how the copy was made."""
+        held = dict(engine.query(f"MATCH (d:{_DOCUMENTS}) RETURN d.id, d.edition"))
+        wanted = {number: edition(document) for number, document in self._documents.items()}
+        outdated = [number for number in held if held[number] != wanted.get(number)]
+        missing = [number for number in wanted if wanted[number] != held.get(number)]
+        if max(len(outdated), len(missing)) > _WORTH_EXTENDING * len(wanted) or self._regroups(
+            engine, redirects
+        ):
+            raise CannotExtendError
+        with_web = bool(outdated) or web_checksum != self.web_checksum
+        if with_web:
+            self._remove_web(engine)
+        if outdated:
+            self._remove(engine, outdated)
+        self._add(engine, missing, with_web)
+
+    def _regroups(self, engine: Engine, redirects: dict[str, str]) -> bool:
+        """Whether mentions that are already in the graph now belong to another entity."""
+        if any(self.redirects.get(key) != target for key, target in redirects.items()):
+            return True
+        new = [key for key in self.redirects if key not in redirects]
+        return bool(new and engine.query("MATCH (e:Entity) WHERE e.id IN $new RETURN e.id LIMIT 1", new=new))
+
+    def _remove_web(self, engine: Engine) -> None:
+        for relation in schema.WEB_RELATIONS:
+            engine.query(f"MATCH ()-[r:{relation}]->() DELETE r")
+        for table in schema.WEB_NODES:
+            engine.query(f"MATCH (n:{table}) DETACH DELETE n")
+
+    def _remove(self, engine: Engine, numbers: list[int]) -> None:
+        for table in schema.PART_TABLES:
+            engine.query(f"MATCH (n:{table}) WHERE n.document IN $numbers DETACH DELETE n", numbers=numbers)
+        for table in schema.DOCUMENT_TABLES.values():
+            engine.query(f"MATCH (n:{table}) WHERE n.id IN $numbers DETACH DELETE n", numbers=numbers)
+
+    def _add(self, engine: Engine, numbers: Iterable[int], with_web: bool) -> None:
+        with closing(Staging(self._scratch)) as staging:
+            rows = DocumentRows(staging, self._lexicon)
+            for number, trace in self._archive.digests.traces(numbers):
+                rows.add(self._documents[number], trace)
+            staging.add(("Project",), self._new_projects(engine))
+            staging.add(("Entity",), self._new_entities(engine, rows.entities))
+            staging.add(
+                ("File",),
+                [rows.files[key] for key in rows.files.keys() - _held(engine, "File", "path").keys()],
+            )
+            for table, web in self._web.items() if with_web else ():
+                staging.add(table, web)
+            staging.load_into(engine)
+        self._check(engine)
+
+    def _new_projects(self, engine: Engine) -> list[Row]:
+        """Also renames those that are there."""
+        held = _held(engine, "Project", "name")
+        names = {
+            each.project_id: " ".join(each.project.split())
+            for each in self._documents.values()
+            if each.project_id
+        }
+        for key in held.keys() & names.keys():
+            if held[key] != names[key]:
+                engine.query("MATCH (p:Project {id: $key}) SET p.name = $name", key=key, name=names[key])
+        return [(key, name) for key, name in names.items() if key not in held]
+
+    def _new_entities(self, engine: Engine, needed: set[str]) -> list[Row]:
+        """Also renames those that are there: the commonest spelling can change with any document."""
+        held = _held(engine, "Entity", "shape + ' ' + n.name")
+        for key, name, shape in map(self._lexicon.node, filter(self._lexicon.knows, held)):
+            if held[key] != f"{shape} {name}":
+                cypher = "MATCH (e:Entity {id: $key}) SET e.name = $name, e.shape = $shape"
+                engine.query(cypher, key=key, name=name, shape=shape)
+        return [self._lexicon.node(key) for key in sorted(needed - held.keys())]
+
+    def _check(self, engine: Engine) -> None:
+        """Closing a database hides a checkpoint that failed; asking for one does not."""
+        engine.query("CHECKPOINT")
+        [[documents]] = engine.query(f"MATCH (d:{_DOCUMENTS}) RETURN count(*)")
+        if documents != len(self._documents):
+            raise RuntimeError(f"the graph holds {documents} documents of {len(self._documents)}")
+
+
+def _held(engine: Engine, table: str, label: str) -> dict[str, str]:
+    """Each node's id and label. Two long lists reach Python much faster than many short rows."""
+    [[keys, labels]] = engine.query(f"MATCH (n:{table}) RETURN collect(n.id), collect(n.{label})")
+    return dict(zip(keys or (), labels or (), strict=True))

@@ -1,0 +1,40 @@
+"""Rows on their way into the graph. They go through CSV files, which Kuzu loads fastest."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TextIO
+
+from engram_store.graph.engine import Engine
+
+# A node table's name alone, or a relation's name with the two tables that it joins.
+Table = tuple[str] | tuple[str, str, str]
+Row = Sequence[object]
+
+_DIALECT = "header=false, auto_detect=false, escape='\"'"
+
+
+class Staging:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._files: dict[Table, TextIO] = {}
+
+    def add(self, table: Table, rows: Iterable[Row]) -> None:
+        """No value may hold a line break."""
+        if rows := list(rows):
+            if table not in self._files:
+                path = self._folder / f"{'-'.join(table)}.csv"
+                self._files[table] = path.open("w", encoding="utf-8", newline="")
+            csv.writer(self._files[table], lineterminator="\n").writerows(rows)
+
+    def load_into(self, engine: Engine) -> None:
+        self.close()
+        for table in sorted(self._files, key=len):
+            name, *ends = table
+            pair = ", from='{}', to='{}'".format(*ends) if ends else ""
+            path = Path(self._files[table].name).as_posix().replace("\\", "\\\\").replace("'", "\\'")
+            engine.query(f"COPY {name} FROM '{path}' ({_DIALECT}{pair})")
+
+    def close(self) -> None:
+        for file in self._files.values():
+            file.close()
