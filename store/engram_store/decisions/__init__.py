@@ -1,0 +1,1 @@
+"""Decisions, what they rejected, and how they follow from one another."""

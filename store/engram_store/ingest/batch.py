@@ -1,0 +1,135 @@
+"""Collect clean events, and store them in one transaction with the offsets they were read up to."""
+
+import socket
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from engram_store.archive import Archive
+from engram_store.archive.cursors import Bookmark, Cursor
+from engram_store.archive.documents import Entry
+from engram_store.events import merge
+from engram_store.ingest.excerpt import Sanitizer
+from engram_store.ingest.gate import Gate
+from engram_store.ingest.redact import Redactor
+from engram_store.records import Event, Place, Session
+from engram_store.repository import canonical, locate
+from engram_store.text import one_line, strip_controls
+
+_FULL_AT = 12 << 20  # characters
+_EVENT_OVERHEAD = 600
+_LATEST_TIME = 1 << 32
+
+
+class _Pending(Struct):
+    session: Session
+    events: dict[str, Event] = {}
+
+
+class Batch:
+    """Feed it what a source yields, in order."""
+
+    def __init__(self, archive: Archive, gate: Gate, redactor: Redactor) -> None:
+        self.position = 0
+        self.stored: set[int] = set()  # document numbers
+        self._archive = archive
+        self._gate = gate
+        self._redactor = redactor
+        self._clean = Sanitizer(redactor).clean
+        self._locate = cache(locate)
+        self._pending: dict[str, _Pending] = {}
+        self._cursors: dict[Path, tuple[Cursor, Bookmark | None]] = {}
+        self._current: _Pending | None = None
+        self._size = 0
+
+    @property
+    def full(self) -> bool:
+        return self._size > _FULL_AT
+
+    def begin(self, session: Session) -> bool:
+        """Say whose events follow. Returns whether that session may be stored."""
+        session = self._cleaned(session)
+        place = self._place(session)
+        if self._gate.graveyard.holds("document", session.id) or (place and self._gate.excludes_place(place)):
+            self._pending.pop(session.id, None)
+            self._current = None
+            return False
+        self._current = self._pending.setdefault(session.id, _Pending(session))
+        if session.transcript or not self._current.session.transcript:
+            self._current.session = session
+        return True
+
+    def add(self, event: Event) -> None:
+        if self._current is None or self._gate.graveyard.holds("event", event.key):
+            return
+        self._place_in_time(event)
+        event = self._clean(event)
+        events = self._current.events
+        earlier = events.get(event.key)
+        events[event.key] = merge(earlier, event) if earlier else event
+        self._size += _EVENT_OVERHEAD + len(event.text)
+
+    def extend(self, records: Iterable[Session | Event]) -> None:
+        for record in records:
+            self.add(record) if isinstance(record, Event) else self.begin(record)
+
+    def mark(self, path: Path, cursor: Cursor, bookmark: Bookmark | None = None) -> None:
+        self._cursors[path] = cursor, bookmark
+
+    def commit(self) -> None:
+        with self._archive.writing():
+            for pending in self._pending.values():
+                self._store(pending)
+            for path, (cursor, bookmark) in self._cursors.items():
+                self._archive.cursors.save(path, cursor, bookmark)
+        self._pending.clear()
+        self._cursors.clear()
+        self._size = 0
+        if self._current:
+            self.begin(self._current.session)
+
+    def _place_in_time(self, event: Event) -> None:
+        """A position follows the clock but never runs backwards, so it keeps a file's order and weaves in subagents."""
+        if not 0 < event.at < _LATEST_TIME:
+            event.at = float(self.position // 1_000_000) if self.position > _LATEST_TIME else 0.0
+        self.position = event.position = max(self.position + 1, int(event.at * 1000) * 1000)
+
+    def _store(self, pending: _Pending) -> None:
+        stored = self._archive.documents.entry(pending.session.id)
+        if stored is None and not pending.events:
+            return
+        entry = self._updated(stored or Entry(pending.session.id, "session"), pending.session)
+        number = entry.number if entry == stored else self._archive.documents.save(entry)
+        self._archive.events.add(number, pending.events.values())
+        self.stored.add(number)
+
+    def _updated(self, stored: Entry, session: Session) -> Entry:
+        """The main transcript has the say; a subagent's file only fills gaps."""
+        told = {name: getattr(session, name) for name in ("agent", "cwd", "branch", "remote", "forked_from")}
+        heard = {
+            name: value
+            for name, value in told.items()
+            if value and (session.transcript or not getattr(stored, name))
+        }
+        entry = replace(
+            stored, **heard, path=session.transcript or stored.path, host=stored.host or socket.gethostname()
+        )
+        # Once a folder is deleted, a second look would find less than the first did.
+        if (entry.cwd, entry.remote, not entry.branch) != (stored.cwd, stored.remote, not stored.branch):
+            place = self._place(entry)
+            entry.place = self._archive.places.add(place) if place else None
+        return entry
+
+    def _place(self, session: Session | Entry) -> Place | None:
+        return self._locate(session.cwd, session.remote, bool(session.branch)) if session.cwd else None
+
+    def _cleaned(self, session: Session) -> Session:
+        return replace(
+            session,
+            cwd=strip_controls(session.cwd)[:4096],
+            branch=one_line(self._redactor.redact(strip_controls(session.branch)), 200),
+            remote=canonical(session.remote),
+        )

@@ -1,0 +1,88 @@
+"""Find the transcripts and notes under some paths, without opening any."""
+
+import stat
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import Struct
+
+from engram_store.ingest.agent_notes import is_agent_memory
+from engram_store.ingest.walk import walk
+from engram_store.records import Skip
+from engram_store.sources import could_be_transcript, usual_folders
+from engram_store.sources.notes import is_note
+
+_SPILLED_OUTPUT = {"tool-results", "tool-outputs"}
+
+
+class File(Struct, frozen=True, gc=False):
+    path: Path
+    size: int
+    modified: float
+    stamp: str
+    expected: bool  # named by the person or in an agent's folder: worth a word if it cannot be read
+
+
+class Discovery:
+    def __init__(self) -> None:
+        self.transcripts: dict[Path, File] = {}
+        self.notes: dict[Path, File] = {}
+        self.reached: list[Path] = []  # a note that is no longer found under these is gone
+        self.unreached: list[Path] = []  # but not under these
+        self.complete = False  # whether every source was looked at
+        self.skipped: list[Skip] = []
+        self._agent_folders = [folder.resolve() for folders in usual_folders().values() for folder in folders]
+
+    def add_agent_folders(self) -> None:
+        self.add(folder for folder in self._agent_folders if folder.is_dir())
+
+    def add(self, paths: Iterable[Path]) -> None:
+        for path in paths:
+            if path in self.reached:
+                continue
+            if path.is_dir():
+                self._add_folder(path)
+            elif path.exists() or not (is_note(path) and path.parent.is_dir()):
+                self._add_file(path, expected=True)
+                self._add_subagents(path)
+            else:
+                self.reached.append(path)
+
+    def _add_subagents(self, transcript: Path) -> None:
+        folder = transcript.with_suffix("") / "subagents"
+        if could_be_transcript(transcript) and folder.is_dir():
+            self._add_folder(folder)
+
+    def _add_folder(self, folder: Path) -> None:
+        self.reached.append(folder)
+        of_agent = any(folder.is_relative_to(each) for each in self._agent_folders)
+
+        def wanted(path: Path) -> bool:
+            if could_be_transcript(path):
+                return True
+            return (
+                is_agent_memory(path)
+                if of_agent
+                else is_note(path) and _SPILLED_OUTPUT.isdisjoint(path.parts)
+            )
+
+        for path in walk(folder, wanted, self._cannot_reach, gitignore=not of_agent):
+            self._add_file(path, expected=of_agent and ".jsonl" in path.name)
+
+    def _add_file(self, path: Path, expected: bool) -> None:
+        try:
+            status = path.stat()
+        except OSError as error:
+            self._cannot_reach(path, error)
+            return
+        if not stat.S_ISREG(status.st_mode):
+            self.skipped.append(Skip(str(path), None, "is not a regular file"))
+            return
+        file = File(path, status.st_size, status.st_mtime, f"{status.st_size}:{status.st_mtime_ns}", expected)
+        (self.notes if is_note(path) else self.transcripts)[path] = file
+
+    def _cannot_reach(self, path: Path, error: OSError) -> None:
+        self.unreached.append(path)
+        self.skipped.append(
+            Skip(str(path), None, f"cannot be reached ({error.strerror}); what was read stays")
+        )

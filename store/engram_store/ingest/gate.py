@@ -1,0 +1,47 @@
+"""What must not be stored: what the person excluded, and what they had forgotten."""
+
+from fnmatch import fnmatch
+from pathlib import Path
+
+from engram_store.archive import Archive
+from engram_store.checksum import checksum
+from engram_store.paths import base_name, is_within, portable
+from engram_store.records import Place
+from engram_store.settings import ExcludeSettings
+
+
+class Gate:
+    def __init__(self, archive: Archive, exclude: ExcludeSettings) -> None:
+        self.graveyard = archive.tombstones.graveyard()
+        self._patterns = [_expanded(pattern) for pattern in exclude.paths]
+        self._projects = {_expanded(project).lower() for project in exclude.projects}
+        if self._projects:
+            known = archive.places.memberships().values()
+            self._projects |= {each.root.lower() for each in known if each.name.lower() in self._projects}
+        # Marks the stamp of a file that was turned away, so that it is looked at again when the rules change.
+        self.mark = checksum(repr(exclude))
+
+    def excludes_path(self, path: Path | str) -> bool:
+        """A pattern without a slash matches a file or folder of that name anywhere."""
+        if not self._patterns:
+            return False
+        name = portable(str(path))
+        return any(
+            is_within(name, pattern)
+            or fnmatch(f"{name}/", f"{pattern}/*")
+            or fnmatch(f"{name}/", f"*/{pattern}/*")
+            for pattern in self._patterns
+        )
+
+    def excludes_place(self, place: Place) -> bool:
+        root = place.root.lower()
+        return (
+            any(base_name(root) == project or is_within(root, project) for project in self._projects)
+            or self.excludes_path(place.checkout)
+            or self.graveyard.holds("project", place.root)
+            or self.graveyard.holds("project", place.remote)
+        )
+
+
+def _expanded(pattern: str) -> str:
+    return portable(str(Path.home()) + pattern[1:] if pattern.startswith("~/") else pattern)

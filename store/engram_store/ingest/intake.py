@@ -1,0 +1,115 @@
+"""One pass over discovered files: decide which need reading, and read them."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from engram_store.archive import Archive
+from engram_store.archive.cursors import file_key
+from engram_store.archive.documents import Entry
+from engram_store.ingest.discover import Discovery, File
+from engram_store.ingest.gate import Gate
+from engram_store.ingest.report import Harvest, OnProgress, Progress, Report, Tally
+from engram_store.records import Skip
+from engram_store.settings import Settings
+
+_LOOKS_UNMOUNTED = "is empty, as an unmounted drive is; its notes stay until `engram sources remove`"
+
+
+class Intake:
+    """What reads text is imported only once there is some to read, so a pass that finds none is quick."""
+
+    def __init__(self, archive: Archive, settings: Settings, found: Discovery, named: list[Path]) -> None:
+        self._archive = archive
+        self._settings = settings
+        self._found = found
+        self._named = named
+        self._gate = Gate(archive, settings.exclude)
+        self._cursors = archive.cursors.all()
+
+    def run(self, progress: OnProgress) -> Report:
+        documents = self._archive.documents
+        report = Report(skipped=self._found.skipped)
+        before = documents.revisions("session")
+        sessions = self._read_sessions(progress) if self._settings.sessions.ingest else Harvest()
+        report.sessions = Tally.between(before, documents.revisions("session"), sessions.seen)
+        before = documents.revisions("note")
+        notes, removed = self._read_notes(progress)
+        after = {
+            name: revision for name, revision in documents.revisions("note").items() if name not in removed
+        }
+        report.notes = replace(Tally.between(before, after, notes.seen), removed=len(removed))
+        report.redactions = sessions.redactions + notes.redactions
+        report.skipped += sorted(
+            sessions.skipped + notes.skipped, key=lambda skip: (skip.path, skip.line or 0)
+        )
+        return report
+
+    def _changed(self, files: list[File], harvest: Harvest) -> list[File]:
+        """The files to read. The documents of the others count as seen."""
+        changed = []
+        for file in files:
+            cursor = self._cursors.get(file_key(file.path))
+            stamp, _, remark = cursor.stamp.partition(" ") if cursor else ("", "", "")
+            settled = remark in ("", self._gate.mark) or (remark == "unread" and file.path not in self._named)
+            if cursor and stamp == file.stamp and settled:
+                harvest.seen.update(cursor.documents)
+            else:
+                changed.append(file)
+        return changed
+
+    def _read_sessions(self, progress: OnProgress) -> Harvest:
+        harvest = Harvest()
+        allowed = [
+            file for file in self._found.transcripts.values() if not self._gate.excludes_path(file.path)
+        ]
+        if files := self._changed(allowed, harvest):
+            from engram_store.ingest.workers import reading_tasks, run_tasks
+
+            done, total = 0, sum(file.size for file in files)
+            progress(Progress("sessions", done, total))
+            for size, more in run_tasks(self._archive, self._settings, reading_tasks(files)):
+                harvest.add(more)
+                done += size
+                progress(Progress("sessions", done, total))
+        return harvest
+
+    def _read_notes(self, progress: OnProgress) -> tuple[Harvest, set[str]]:
+        """Also returns the ids of the notes that are gone."""
+        harvest, stored = Harvest(), self._archive.documents.entries("note")
+        allowed = {str(path): file for path, file in self._found.notes.items() if self._admits_note(path)}
+        missing = self._missing([entry for entry in stored if entry.path not in allowed], harvest)
+        returned = [allowed.pop(entry.path) for entry in stored if entry.removed and entry.path in allowed]
+        if files := returned + self._changed(list(allowed.values()), harvest):
+            from engram_store.ingest.notes import NoteWriter
+            from engram_store.ingest.redact import Redactor
+
+            writer = NoteWriter(
+                self._archive, self._gate, Redactor(self._settings.redaction.patterns), missing
+            )
+            harvest.add(writer.write(files, progress))
+        gone = [entry for entry in missing if not entry.removed and entry.id not in harvest.seen]
+        for entry in gone:
+            self._archive.documents.save(replace(entry, removed=True))
+        return harvest, {entry.id for entry in gone}
+
+    def _admits_note(self, path: Path) -> bool:
+        return not (self._gate.excludes_path(path) or self._gate.graveyard.holds("note", str(path)))
+
+    def _missing(self, unseen: list[Entry], harvest: Harvest) -> list[Entry]:
+        """A note is missing only if the place where it lay could be looked at."""
+        missing = [entry for entry in unseen if entry.removed]
+        present = {Path(entry.path): entry for entry in unseen if not entry.removed}
+        for root in self._found.reached if present else ():
+            under = [path for path in present if path.is_relative_to(root) and self._is_gone(path)]
+            if len(under) > 1 and root.is_dir() and not any(root.iterdir()):
+                harvest.skipped.append(Skip(str(root), None, _LOOKS_UNMOUNTED))
+            else:
+                missing += [present.pop(path) for path in under]
+        return missing
+
+    def _is_gone(self, path: Path) -> bool:
+        if any(path.is_relative_to(folder) for folder in self._found.unreached):
+            return False
+        # When only some sources are read, a file that is still there may belong to one of the others.
+        return self._found.complete or not path.exists() or not self._admits_note(path)

@@ -1,0 +1,116 @@
+"""Make the archive's notes mirror their files, keeping every earlier version."""
+
+import socket
+from collections import defaultdict
+from functools import cache
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from engram_store.archive import Archive
+from engram_store.archive.cursors import Cursor
+from engram_store.archive.documents import Entry
+from engram_store.checksum import checksum
+from engram_store.errors import UnreadableError
+from engram_store.ingest.agent_notes import is_agent_memory
+from engram_store.ingest.discover import File
+from engram_store.ingest.gate import Gate
+from engram_store.ingest.redact import Redactor
+from engram_store.ingest.report import Harvest, OnProgress, Progress
+from engram_store.records import Place, Skip
+from engram_store.repository import locate, repository_at
+from engram_store.sources.notes import is_generated, read_note
+from engram_store.text import strip_controls
+
+_NOTES_A_COMMIT = 500
+_INSTRUCTIONS = {"CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md"}
+
+
+class NoteWriter:
+    def __init__(self, archive: Archive, gate: Gate, redactor: Redactor, missing: list[Entry]) -> None:
+        """`missing` are the notes whose files are gone: a new file with the same text is one of them, renamed."""
+        self._archive = archive
+        self._gate = gate
+        self._redactor = redactor
+        self._by_path = {entry.path: entry for entry in archive.documents.entries("note")}
+        self._checksums = archive.notes.checksums()
+        self._missing: dict[str, list[Entry]] = defaultdict(list)
+        for entry in missing:
+            self._missing[self._checksums[entry.number]].append(entry)
+        self._repository_at = cache(repository_at)
+        self._session_places = cache(self._places_by_transcript_folder)
+
+    def write(self, files: list[File], progress: OnProgress) -> Harvest:
+        harvest, redactions = Harvest(), self._redactor.count
+        for start in range(0, len(files), _NOTES_A_COMMIT):
+            progress(Progress("notes", start, len(files)))
+            texts = [(file, self._text(file, harvest)) for file in files[start : start + _NOTES_A_COMMIT]]
+            with self._archive.writing():
+                for file, text in texts:
+                    stored = [self._store(file, text)] if text is not None else []
+                    harvest.seen.update(stored)
+                    self._archive.cursors.save(
+                        file.path, Cursor(file.stamp + ("" if stored else " unread"), stored)
+                    )
+        harvest.redactions = self._redactor.count - redactions
+        return harvest
+
+    def _text(self, file: File, harvest: Harvest) -> str | None:
+        try:
+            text = read_note(file.path)
+        except UnreadableError as error:
+            harvest.skipped.append(Skip(str(file.path), None, str(error)))
+            return None
+        if is_generated(text) or not (text.strip() or str(file.path) in self._by_path):
+            return None
+        text = self._redactor.redact(strip_controls(text))
+        return None if self._gate.graveyard.holds("note", checksum(text)) else text
+
+    def _store(self, file: File, text: str) -> str:
+        path, current = str(file.path), checksum(text)
+        stored = self._by_path.get(path) or self._renamed(file.path, current)
+        entry = (
+            replace(stored, path=path, removed=False) if stored else Entry(self._new_id(path), "note", path)
+        )
+        edited = stored is None or self._checksums[stored.number] != current
+        if edited or entry != stored:
+            entry.host = socket.gethostname()
+            entry.place = self._place(file.path)
+            number = self._archive.documents.save(entry)
+            if edited:
+                self._archive.notes.add_version(number, file.modified, text)
+        return entry.id
+
+    def _renamed(self, path: Path, current: str) -> Entry | None:
+        candidates = self._missing.get(current)
+        if not candidates:
+            return None
+        entry = max(candidates, key=lambda each: Path(each.path).name == path.name)
+        candidates.remove(entry)
+        del self._by_path[entry.path]
+        return entry
+
+    def _new_id(self, path: str) -> str:
+        """The same on every machine that has the note at this path, unless a renamed note has kept it."""
+        note_id = f"note-{checksum(path)[:10]}"
+        while self._archive.documents.entry(note_id) or self._gate.graveyard.holds("document", note_id):
+            note_id = f"note-{checksum(note_id)[:10]}"
+        return note_id
+
+    def _place(self, path: Path) -> int | None:
+        if is_agent_memory(path):
+            return self._session_places().get(path.parent.parent)
+        place = self.place_of(path)
+        return self._archive.places.add(place) if place else None
+
+    def place_of(self, path: Path) -> Place | None:
+        if place := self._repository_at(path.parent):
+            return place
+        known = path.name in _INSTRUCTIONS and not path.parent.name.startswith(".")
+        return locate(str(path.parent)) if known and self._is_project_root(path.parent) else None
+
+    def _is_project_root(self, folder: Path) -> bool:
+        return any(Path(place.root) == folder for place in self._archive.places.in_use().values())
+
+    def _places_by_transcript_folder(self) -> dict[Path, int | None]:
+        return {Path(entry.path).parent: entry.place for entry in self._archive.documents.entries("session")}

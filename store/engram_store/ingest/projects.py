@@ -1,0 +1,101 @@
+"""Group places into projects. The result depends on the set of places alone, never on their order."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+
+from engram_store.archive import Archive
+from engram_store.archive.places import Membership
+from engram_store.checksum import checksum
+from engram_store.paths import base_name, is_catch_all
+from engram_store.records import Place, ProjectRule
+
+
+def regroup(archive: Archive) -> None:
+    memberships = group(archive.places.in_use(), archive.authored.all(ProjectRule))
+    if memberships != archive.places.memberships():
+        archive.places.regroup(memberships)
+
+
+def group(places: Mapping[int, Place], rules: list[ProjectRule]) -> dict[int, Membership]:
+    repositories = {place.root for place in places.values() if place.repository}
+    roots = {number: _outermost(place, repositories) for number, place in places.items()}
+    projects = _connected(places, _ties(places, roots, rules))
+    chosen = {rule.key: rule.name for rule in rules if rule.name}
+    homes = [_home(project, places, roots, chosen) for project in projects]
+    names = _distinct([chosen.get(home) or base_name(home) for home in homes], homes)
+    memberships = {}
+    for project, name in zip(projects, names, strict=True):
+        identity = min(places[number].remote or f"~{roots[number]}" for number in project)
+        memberships |= {
+            number: Membership(checksum(identity)[:12], name, roots[number]) for number in project
+        }
+    return memberships
+
+
+def _outermost(place: Place, repositories: set[str]) -> str:
+    """A folder that was gone at ingest, but was under version control, is part of the repository above it."""
+    root = place.root
+    if place.fingerprint or not place.repository:
+        return root
+    parts = root.split("/")
+    above = ("/".join(parts[:depth]) for depth in range(2, len(parts)))
+    return next((each for each in above if each in repositories and not is_catch_all(each)), root)
+
+
+def _ties(
+    places: Mapping[int, Place], roots: dict[int, str], rules: list[ProjectRule]
+) -> Iterator[list[int]]:
+    """Lists of places that are one project."""
+    alike: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for number, place in places.items():
+        for mark in (("root", roots[number]), ("remote", place.remote), ("fingerprint", place.fingerprint)):
+            alike[mark].append(number)
+    for (kind, value), numbers in alike.items():
+        # One path can hold different repositories, as /workspace does in containers.
+        repositories = {_bare(base_name(places[number].remote)) for number in numbers} - {""}
+        if value and (kind != "root" or len(repositories) < 2):
+            yield numbers
+        elif value:
+            yield [number for number in numbers if not places[number].remote]
+    for rule in rules:
+        if rule.merged_into:
+            yield alike.get(("root", rule.key), []) + alike.get(("root", rule.merged_into), [])
+
+
+def _connected(numbers: Iterable[int], ties: Iterable[list[int]]) -> list[frozenset[int]]:
+    projects = {number: frozenset({number}) for number in numbers}
+    for tie in ties:
+        joined: frozenset[int] = frozenset().union(*{projects[number] for number in tie})
+        projects |= dict.fromkeys(joined, joined)
+    return list(set(projects.values()))
+
+
+def _home(
+    project: frozenset[int], places: Mapping[int, Place], roots: dict[int, str], chosen: dict[str, str]
+) -> str:
+    """The root that names a project: one that the person named, one named like its remote, or the commonest."""
+    candidates = {roots[number] for number in project}
+    remotes = {base_name(places[number].remote) for number in project}
+    uses = Counter(map(base_name, candidates))
+
+    def rank(root: str) -> tuple[bool, bool, int, int, str]:
+        name = base_name(root)
+        return root not in chosen, name.lower() not in remotes, -uses[name], len(root), root
+
+    return min(candidates, key=rank)
+
+
+def _distinct(names: list[str], homes: list[str]) -> list[str]:
+    """Tell projects of one name apart by the nearest folder that differs: api (work), api (hobby)."""
+    result = []
+    for index, (name, home) in enumerate(zip(names, homes, strict=True)):
+        rivals = [homes[other] for other, each in enumerate(names) if each == name and other != index]
+        taken = {part.lower() for rival in rivals for part in rival.split("/")}
+        own = [part for part in home.split("/")[:-1] if part.lower() not in taken]
+        result.append(f"{name} ({own[-1] if own else home})" if rivals else name)
+    return result
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[\W_]", "", name)

@@ -1,0 +1,70 @@
+"""What an ingest tells its caller, while it runs and when it ends."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Literal
+
+from msgspec import Struct, field
+
+from engram_store.records import Skip
+
+STAGES = {
+    "waiting": "Waiting for another ingest",
+    "notes": "Reading notes",
+    "sessions": "Reading sessions",
+    "index": "Indexing",
+    "graph": "Building the graph",
+}
+
+
+class Progress(Struct, frozen=True):
+    """`done` and `total` count bytes while reading sessions, and documents otherwise."""
+
+    stage: Literal["waiting", "notes", "sessions", "index", "graph"]
+    done: int = 0
+    total: int = 0
+
+
+OnProgress = Callable[[Progress], None]
+
+
+def quietly(progress: Progress) -> None:
+    """For callers that show no progress."""
+
+
+class Tally(Struct):
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    removed: int = 0
+
+    @classmethod
+    def between(cls, before: Mapping[str, int], after: Mapping[str, int], seen: Iterable[str]) -> "Tally":
+        """From the revisions of documents before and after, and the ids of those that were looked at."""
+        changed = {name for name, revision in after.items() if before.get(name) != revision}
+        added = len(changed - before.keys())
+        return cls(added, len(changed) - added, len((after.keys() & seen) - changed))
+
+
+class Report(Struct):
+    sessions: Tally = field(default_factory=Tally)
+    notes: Tally = field(default_factory=Tally)
+    redactions: int = 0
+    skipped: list[Skip] = []
+    switched_on: list[str] = []  # the settings that this ingest took as consent to set
+
+    @property
+    def changed(self) -> bool:
+        return any(tally.added or tally.updated or tally.removed for tally in (self.sessions, self.notes))
+
+
+class Harvest(Struct):
+    """What reading some files came to."""
+
+    seen: set[str] = set()  # document ids
+    redactions: int = 0
+    skipped: list[Skip] = []
+
+    def add(self, other: "Harvest") -> None:
+        self.seen |= other.seen
+        self.redactions += other.redactions
+        self.skipped += other.skipped

@@ -1,0 +1,155 @@
+"""The ways into the archive. One ingest runs at a time; readers never wait for it."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from engram_store.archive import Archive
+from engram_store.errors import EngramError
+from engram_store.graph import Graph
+from engram_store.ingest.agent_notes import instruction_files
+from engram_store.ingest.discover import Discovery
+from engram_store.ingest.intake import Intake
+from engram_store.ingest.projects import regroup
+from engram_store.ingest.report import OnProgress, Progress, Report, Tally, quietly
+from engram_store.records import Skip
+from engram_store.settings import Settings
+from engram_store.sources.notes import is_note
+
+SWITCHED_OFF = "sessions.ingest is off; `engram config set sessions.ingest true` turns it on"
+
+
+class Ingest:
+    def __init__(self, archive: Archive, graph: Graph, settings: Callable[[], Settings]) -> None:
+        self._archive = archive
+        self._graph = graph
+        self._settings = settings
+
+    def run(self, paths: Sequence[Path] = (), progress: OnProgress = quietly) -> Report:
+        """What the person asked for: these paths, remembered from now on, or else every source.
+
+        Asking for sessions is consent to read them.
+        """
+        named = [_existing(path) for path in paths]
+        with self.writing(progress):
+            switched_on = [] if named else self._consent()
+            found = self._discover(named)
+            refused = []
+            if named and not self._has_consent() and _holds_sessions(found):
+                switched_on = self._consent()
+            if self._settings().sessions.ingest is False and _holds_sessions(found):
+                refused = [Skip("sessions", None, SWITCHED_OFF)]
+            for path in named:
+                if path.is_dir() or is_note(path):
+                    self._archive.cursors.add_source(path)
+            report = Intake(self._archive, self._settings(), found, named).run(progress)
+            self._archive.database.set_meta("ingested", time.time())
+        report.switched_on = switched_on
+        report.skipped += refused
+        return report
+
+    def refresh(
+        self,
+        files: Sequence[Path] = (),
+        progress: OnProgress = quietly,
+        publish: bool = True,
+        timeout: float = -1,
+    ) -> Report:
+        """For watchers, hooks and agents: read these files or every source, and turn no switch on."""
+        with self.writing(progress, publish, timeout):
+            found = self._discover([path.resolve() for path in files])
+            report = Intake(self._archive, self._settings(), found, []).run(progress)
+            self._archive.database.set_meta("ingested", time.time())
+        return report
+
+    def conversation(self, text: str) -> Report:
+        """A plain conversation that the person handed over."""
+        from engram_store.ingest.batch import Batch
+        from engram_store.ingest.gate import Gate
+        from engram_store.ingest.redact import Redactor
+        from engram_store.sources.plain import read_conversation
+
+        switched_on, settings, documents = self._consent(), self._settings(), self._archive.documents
+        if not settings.sessions.ingest:
+            raise EngramError(f"Nothing was read: {SWITCHED_OFF}.")
+        with self.writing():
+            before, redactor = documents.revisions("session"), Redactor(settings.redaction.patterns)
+            batch = Batch(self._archive, Gate(self._archive, settings.exclude), redactor)
+            batch.extend(read_conversation(text, time.time()))
+            batch.commit()
+            seen = [entry.id for entry in documents.numbered(batch.stored)]
+            tally = Tally.between(before, documents.revisions("session"), seen)
+        return Report(tally, redactions=redactor.count, switched_on=switched_on)
+
+    @contextmanager
+    def writing(
+        self, progress: OnProgress = quietly, publish: bool = True, timeout: float = -1
+    ) -> Iterator[None]:
+        """Change evidence or authored records inside; on leaving, all that derives from them has followed.
+
+        With a `timeout`, BusyError is raised if another writer is not done by then.
+        """
+        with self._archive.home.lock("ingest", timeout, lambda: progress(Progress("waiting"))):
+            yield
+            self._derive(progress)
+            if publish and not self._graph.is_current():
+                progress(Progress("graph"))
+                self._graph.publish()
+
+    def _derive(self, progress: OnProgress) -> None:
+        archive = self._archive
+        if archive.is_settled():
+            return
+        from engram_store.ingest.vocabulary import refresh_vocabulary
+        from engram_store.ingest.workers import deriving_tasks, run_tasks
+
+        regroup(archive)
+        refresh_vocabulary(archive)
+        done, stale = 0, archive.documents.stale()
+        for size, _ in run_tasks(archive, self._settings(), deriving_tasks(stale)) if stale else ():
+            done += size
+            progress(Progress("index", done, len(stale)))
+        archive.mark_settled()
+
+    def _discover(self, paths: list[Path]) -> Discovery:
+        found = Discovery()
+        found.add(paths)
+        if not paths:
+            found.complete = True
+            found.add(self._archive.cursors.sources())
+            if self._settings().sessions.ingest is not None:
+                found.add_agent_folders()
+                roots = {Path(each.root) for each in self._archive.places.memberships().values()}
+                found.add(instruction_files(sorted(roots)))
+        return found
+
+    def _has_consent(self) -> bool:
+        switches = self._settings().sessions
+        return switches.ingest is False or None not in (switches.ingest, switches.retrieval)
+
+    def _consent(self) -> list[str]:
+        """Turn on the switches that the person has not set either way."""
+        if self._has_consent():
+            return []
+        from engram_store.config import change_setting
+
+        switches = self._settings().sessions
+        unset = [f"sessions.{name}" for name in ("ingest", "retrieval") if getattr(switches, name) is None]
+        for key in unset:
+            change_setting(self._archive.home, key, True)
+        return unset
+
+
+def _existing(path: Path) -> Path:
+    try:
+        return path.expanduser().resolve(strict=True)
+    except (OSError, RuntimeError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise EngramError(f"Cannot read {path}: {cause}. Name a folder or a file that exists.") from error
+
+
+def _holds_sessions(found: Discovery) -> bool:
+    from engram_store.ingest.transcripts import is_transcript
+
+    return any(map(is_transcript, found.transcripts))

@@ -1,0 +1,103 @@
+"""Derive a session's passages and digest in one pass over its events."""
+
+from collections.abc import Iterator
+
+from engram_store.archive import Archive
+from engram_store.archive.documents import Entry
+from engram_store.events import add_usage
+from engram_store.ingest.entities import MentionFinder, Vocabulary
+from engram_store.ingest.passages import event_passages, title_passage
+from engram_store.ingest.summary import UNTITLED, Summary
+from engram_store.paths import portable
+from engram_store.records import SLOT_SECONDS, Action, Digest, Event, Passage, Step, Trace, Usage
+
+_STEPS = {"edit", "command", "git"}
+_UNTIMED = {"title", "unknown"}
+
+
+class SessionDerivation:
+    def __init__(self, archive: Archive, entry: Entry, vocabulary: Vocabulary) -> None:
+        self.digest = Digest("", "", 0.0, 0.0, Trace(), entry.forked_from)
+        self._archive = archive
+        self._entry = entry
+        self._summary = Summary()
+        self._mentions = MentionFinder(vocabulary)
+        self._tokens: dict[str, Usage] = {}
+        self._files: dict[str, None] = {}
+        self._slots: set[int] = set()
+
+    def passages(self) -> Iterator[Passage]:
+        """`digest` is complete once these are exhausted."""
+        for event_id, event in self._archive.events.of(self._entry.number):
+            self._note_time(event)
+            if usage := event.usage:
+                total = self._tokens.get(usage.model)
+                self._tokens[usage.model] = add_usage(total, usage) if total else usage
+                continue
+            self._summary.add(event)
+            passages = event_passages(self._entry.id, event_id, event)
+            if passages:
+                self._note_event(event, passages)
+                yield from passages
+        yield from self._finish()
+
+    def _note_time(self, event: Event) -> None:
+        if event.at and event.kind not in _UNTIMED:
+            digest = self.digest
+            digest.started = min(digest.started or event.at, event.at)
+            digest.ended = max(digest.ended, event.at)
+            self._slots.add(int(event.at // SLOT_SECONDS))
+
+    def _note_event(self, event: Event, passages: list[Passage]) -> None:
+        digest, first = self.digest, passages[0]
+        digest.prompts += event.kind == "prompt"
+        digest.messages += event.kind in ("prompt", "reply") and not event.thread
+        if event.kind == "recap":
+            digest.trace.recaps.append(first.id)
+        if event.action:
+            self._note_action(event.action, first)
+        if first.origin != "tool":
+            for passage in passages:
+                self._note_prose(passage)
+
+    def _note_action(self, action: Action, passage: Passage) -> None:
+        path = portable(action.target) if action.kind in ("edit", "read") else ""
+        if path:
+            self._files[path] = None
+        if action.kind in _STEPS:
+            self.digest.edits += action.kind == "edit" and action.outcome == "ok"
+            self.digest.trace.steps.append(
+                Step(passage.id, action.kind, passage.at, action.outcome, path, action.commit)
+            )
+
+    def _note_prose(self, passage: Passage) -> None:
+        self.digest.trace.prose.append(passage.id)
+        self._mentions.add(passage)
+
+    def _finish(self) -> Iterator[Passage]:
+        digest, entry = self.digest, self._entry
+        said_anything = bool(digest.trace.prose or digest.trace.steps or self._files)
+        inherits = self._inherit()
+        digest.title, digest.summary = self._summary.title(), self._summary.text()
+        if said_anything or inherits:
+            title = title_passage(entry.number, entry.id, "assistant", digest.started, digest.title)
+            if self._summary.given_title():  # any other title repeats a prompt
+                self._note_prose(title)
+            yield title
+        digest.tokens = [self._tokens[model] for model in sorted(self._tokens)]
+        digest.files = list(self._files)
+        digest.trace.slots = sorted(self._slots)
+        digest.trace.mentions = self._mentions.mentions()
+
+    def _inherit(self) -> bool:
+        """A fork names its parent, and borrows the parent's words until it has its own."""
+        inherited = self._archive.events.inherited(self._entry.number)
+        if not inherited:
+            return False
+        self.digest.forked_from = self._archive.documents.numbered([inherited[-1][0]])[0].id
+        if self._summary.title() == UNTITLED:
+            for _, event in inherited:
+                self._summary.add(event)
+        if not self.digest.started:
+            self.digest.started = self.digest.ended = inherited[-1][1].at
+        return True

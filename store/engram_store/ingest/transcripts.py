@@ -1,0 +1,142 @@
+"""Read transcript files into the archive, each from where it was left."""
+
+from copy import deepcopy
+from hashlib import blake2b
+from pathlib import Path
+
+from engram_store import sources
+from engram_store.archive import Archive
+from engram_store.archive.cursors import Bookmark, Cursor
+from engram_store.errors import UnreadableError
+from engram_store.ingest.batch import Batch
+from engram_store.ingest.discover import File
+from engram_store.ingest.gate import Gate
+from engram_store.ingest.redact import Redactor
+from engram_store.ingest.report import Harvest
+from engram_store.records import Event, Skip
+from engram_store.sources import Feed, Source
+
+_MESSAGES = {"prompt", "reply", "brief", "action"}
+_NO_MESSAGE = "holds no message: the agent's format may have changed"
+_UNKNOWN_FORMAT = "is in no format that engram reads: the agent's format may have changed"
+
+
+def read_transcripts(
+    archive: Archive, gate: Gate, redactor: Redactor, files: list[File]
+) -> tuple[Harvest, set[int]]:
+    """Also returns the numbers of the documents that were written to."""
+    harvest, batch, redactions = Harvest(), Batch(archive, gate, redactor), redactor.count
+    for file in files:
+        reading = _Reading(file, batch, archive.cursors.bookmark(file.path), gate.mark)
+        try:
+            reading.run()
+        except UnreadableError as error:
+            reading.give_up(str(error))
+        except OSError as error:
+            reading.skipped.append(Skip(str(file.path), None, f"cannot be read: {error.strerror or error}"))
+        harvest.add(Harvest(set(reading.sessions), 0, reading.skipped))
+        if batch.full:
+            batch.commit()
+    batch.commit()
+    harvest.redactions = redactor.count - redactions
+    return harvest, batch.stored
+
+
+def is_transcript(path: Path) -> bool:
+    try:
+        return sources.source_for(path, _head(path)) is not None
+    except (UnreadableError, OSError):
+        return False
+
+
+def _head(path: Path) -> bytes:
+    with sources.open_stream(path) as stream:
+        return stream.read(sources.HEAD_BYTES)
+
+
+def _seal(head: bytes) -> str:
+    return blake2b(head, digest_size=8).hexdigest()
+
+
+class _Reading:
+    def __init__(self, file: File, batch: Batch, bookmark: Bookmark, rules_mark: str) -> None:
+        self.sessions: dict[str, None] = {}
+        self.skipped: list[Skip] = []
+        self._file = file
+        self._batch = batch
+        self._bookmark = bookmark
+        self._rules_mark = rules_mark
+        self._turned_away = False
+        self._spoke = False
+
+    def run(self) -> None:
+        head = _head(self._file.path)
+        source = self._source(head)
+        if source is None:
+            self.give_up(_UNKNOWN_FORMAT if self._file.expected and b"\n" in head.lstrip() else "")
+            return
+        start = self._bookmark
+        with sources.open_stream(self._file.path) as stream:
+            stream.seek(start.offset)
+            feed = Feed(self._file.path, stream, start.offset, start.line, start.state)
+            feed.between_lines = lambda: self._save_if_full(source, feed, head)
+            try:
+                self._consume(source, feed)
+            finally:
+                self.skipped += feed.skipped
+        if feed.offset and not (
+            start.offset or self._spoke or self._turned_away or feed.state.get("ignored")
+        ):
+            self.skipped.append(Skip(str(self._file.path), None, _NO_MESSAGE))
+        self._mark(self._file.stamp, source, feed, head)
+
+    def give_up(self, reason: str) -> None:
+        """The file is looked at again when it changes, and each time the person names it."""
+        if reason:
+            self.skipped.append(Skip(str(self._file.path), None, reason))
+        self._batch.mark(self._file.path, Cursor(f"{self._file.stamp} unread", list(self.sessions)))
+
+    def _source(self, head: bytes) -> Source | None:
+        """Start over if the file has shrunk or begins differently."""
+        mark = self._bookmark
+        shrunk = mark.size > self._file.size
+        if mark.offset and not shrunk and _seal(head[: mark.sealed]) == mark.seal:
+            return sources.source_named(mark.source)
+        self._bookmark = Bookmark()
+        return sources.source_for(self._file.path, head)
+
+    def _consume(self, source: Source, feed: Feed) -> None:
+        batch = self._batch
+        batch.position = self._bookmark.position
+        for record in source.read(feed):
+            if isinstance(record, Event):
+                self._spoke = self._spoke or record.kind in _MESSAGES
+                batch.add(record)
+                continue
+            if not source.APPENDS and record.id not in self.sessions:
+                batch.position = 0
+                if batch.full:
+                    batch.commit()
+            if batch.begin(record):
+                self.sessions[record.id] = None
+            else:
+                self._turned_away = True
+                if source.APPENDS:
+                    return
+
+    def _save_if_full(self, source: Source, feed: Feed, head: bytes) -> None:
+        if self._batch.full:
+            self._mark("", source, feed, head)
+            self._batch.commit()
+
+    def _mark(self, stamp: str, source: Source, feed: Feed, head: bytes) -> None:
+        bookmark = None
+        if self._turned_away:
+            stamp = f"{stamp} {self._rules_mark}"
+        elif source.APPENDS:
+            sealed = head[: feed.offset]
+            bookmark = Bookmark(
+                *(sources.name_of(source), feed.offset, feed.line, self._batch.position),
+                *(self._file.size, _seal(sealed), len(sealed), deepcopy(feed.state)),
+            )
+        self._batch.mark(self._file.path, Cursor(stamp, list(self.sessions)), bookmark)

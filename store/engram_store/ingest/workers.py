@@ -1,0 +1,129 @@
+"""Read and derive on every core. Each worker writes to the archive itself, so no text crosses processes."""
+
+import gc
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+
+from msgspec import Struct
+
+from engram_store.archive import Archive
+from engram_store.errors import EngramError
+from engram_store.home import Home
+from engram_store.ingest.derive import Deriver
+from engram_store.ingest.discover import File
+from engram_store.ingest.gate import Gate
+from engram_store.ingest.projects import regroup
+from engram_store.ingest.redact import Redactor
+from engram_store.ingest.report import Harvest
+from engram_store.ingest.transcripts import read_transcripts
+from engram_store.ingest.vocabulary import load_vocabulary
+from engram_store.settings import Settings
+
+_MOST_WORKERS = 6  # beyond this they only queue for the one write lock
+_FIRST_TASK_BYTES = 4 << 20
+_TASK_BYTES = 32 << 20
+_DOCUMENTS_A_TASK = 100
+_TASKS_WORTH_A_POOL = 4
+
+
+class Task(Struct):
+    """Files to read and then derive, or documents to derive."""
+
+    files: list[File] = []
+    documents: list[int] = []
+
+    @property
+    def size(self) -> int:
+        return sum(file.size for file in self.files) + len(self.documents)
+
+
+def reading_tasks(files: list[File]) -> list[Task]:
+    """Newest first and small at the start, so that recent work is searchable almost at once."""
+    tasks, room = [Task()], _FIRST_TASK_BYTES
+    for file in sorted(files, key=lambda file: -file.modified):
+        if room <= 0:
+            tasks.append(Task())
+            room = min(_FIRST_TASK_BYTES * len(tasks), _TASK_BYTES)
+        tasks[-1].files.append(file)
+        room -= file.size
+    return tasks
+
+
+def deriving_tasks(numbers: list[int]) -> list[Task]:
+    starts = range(0, len(numbers), _DOCUMENTS_A_TASK)
+    return [Task(documents=numbers[start : start + _DOCUMENTS_A_TASK]) for start in starts]
+
+
+class Worker:
+    def __init__(self, archive: Archive, settings: Settings) -> None:
+        self._archive = archive
+        self._gate = Gate(archive, settings.exclude)
+        self._redactor = Redactor(settings.redaction.patterns)
+        self._deriver = Deriver(archive, load_vocabulary(archive))
+
+    def do(self, task: Task) -> tuple[int, Harvest]:
+        harvest, documents = Harvest(), task.documents
+        if task.files:
+            harvest, stored = read_transcripts(self._archive, self._gate, self._redactor, task.files)
+            documents = [number for number in self._archive.documents.stale() if number in stored]
+            with self._archive.writing():
+                regroup(self._archive)
+        self._deriver.derive(documents)
+        return task.size, harvest
+
+
+def run_tasks(archive: Archive, settings: Settings, tasks: list[Task]) -> Iterator[tuple[int, Harvest]]:
+    """Yields the size and the harvest of each task as it ends."""
+    cores = os.cpu_count() or 1
+    if cores > 1 and len(tasks) >= _TASKS_WORTH_A_POOL:
+        return _run_in_pool(archive.home, settings, tasks, min(cores + 1, _MOST_WORKERS, len(tasks)))
+    return map(Worker(archive, settings).do, tasks)
+
+
+def _run_in_pool(
+    home: Home, settings: Settings, tasks: list[Task], workers: int
+) -> Iterator[tuple[int, Harvest]]:
+    import multiprocessing
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
+
+    context = multiprocessing.get_context(
+        "spawn"
+    )  # a forked child would share the parent's locks and threads
+    pool = ProcessPoolExecutor(workers, context, _start_worker, (home, settings, context.Lock()))
+    try:
+        for future in as_completed([pool.submit(_do, task) for task in tasks]):
+            yield future.result()
+    except BrokenExecutor as error:
+        raise EngramError(
+            "A worker was killed, perhaps for lack of memory. Nothing is lost: ingest again."
+        ) from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+_worker: Worker
+
+
+def _start_worker(home: Home, settings: Settings, turnstile: AbstractContextManager[object]) -> None:
+    global _worker
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    archive = Archive(home)
+    archive.database.turnstile = turnstile
+    _worker = Worker(archive, settings)
+    gc.set_threshold(50_000)  # the records hold no cycles, so collecting often only costs time
+
+
+def _do(task: Task) -> tuple[int, Harvest]:
+    return _worker.do(task)
+
+
+def _exit_with_parent() -> None:
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
