@@ -1,0 +1,60 @@
+"""engram config"""
+
+from typing import Annotated
+
+import typer
+from msgspec.json import encode
+
+from engram_store.config import change_setting, flatten, parse_value, setting
+from engram_store.home import Home
+from engram_store.settings import Settings, load_settings
+from engram_tui.cli.options import FREE_TEXT, Json
+from engram_tui.cli.output import emit, say, table, warn
+
+app = typer.Typer()
+config = typer.Typer(help="Read and change settings.")
+app.add_typer(config, name="config")
+
+
+def _keys(incomplete: str) -> list[str]:
+    return [key for key in flatten(Settings()) if key.startswith(incomplete)]
+
+
+Key = Annotated[str, typer.Argument(help="Such as llm.model.", autocompletion=_keys)]
+
+
+@config.command("get")
+def get_setting(key: Key, json: Json = False) -> None:
+    """Print one setting."""
+    value = setting(load_settings(Home.locate().config), key)
+    emit(key=key, value=value) if json else say(_shown(value))
+
+
+@config.command("set", context_settings=FREE_TEXT)
+def set_setting(key: Key, value: Annotated[str, typer.Argument(help="Write a list as in TOML.")]) -> None:
+    """Change one setting."""
+    change_setting(Home.locate(), key, parse_value(key, value))
+    if key == "redaction.patterns":
+        warn("`engram reindex` applies it to what is already stored.")
+
+
+@config.command("unset")
+def unset_setting(key: Key) -> None:
+    """Return one setting to its default."""
+    change_setting(Home.locate(), key, None)
+
+
+@config.command("list")
+def list_settings(json: Json = False) -> None:
+    """Print every setting, and where the file is."""
+    path = Home.locate().config
+    settings = flatten(load_settings(path))
+    if json:
+        emit(path=str(path), settings=settings)
+        return
+    warn(f"From {path}")
+    table([(key, _shown(value)) for key, value in settings.items()], ("cyan",))
+
+
+def _shown(value: object) -> str:
+    return "unset" if value is None else value if isinstance(value, str) else encode(value).decode()

@@ -1,0 +1,93 @@
+"""Memory, the one entry point to the store. Each part is imported when it is first asked for."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+from engram_store.archive import Archive
+from engram_store.home import Home
+from engram_store.library import Library
+from engram_store.records import Document, DocumentKind, Scope
+from engram_store.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from engram_store.authored import AuthoredRecords
+    from engram_store.graph import Graph
+    from engram_store.ingest.redact import Redactor
+    from engram_store.ingest.run import Ingest
+    from engram_store.insights.overview import Overview
+    from engram_store.insights.related import Relation
+    from engram_store.recall.search import Search
+
+
+class Memory:
+    """Safe to share between threads, and any number of processes may have one open."""
+
+    def __init__(self, home: Home | None = None) -> None:
+        self.home = home or Home.locate()
+        self._archive = Archive(self.home)
+        self.library = Library(self._archive)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if "_graph" in vars(self):
+            self._graph.close()
+        self._archive.close()
+
+    @property
+    def settings(self) -> Settings:
+        """Read afresh each time, so that a running process obeys a switch at once."""
+        return load_settings(self.home.config)
+
+    def scope(self, kind: DocumentKind | None = None, project_id: str = "", document_id: str = "") -> Scope:
+        """What recall, chat and agents may see. A request can narrow it, but not get past `sessions.retrieval`."""
+        kinds = frozenset({kind}) if kind else Scope().kinds
+        if self.settings.sessions.retrieval is False:
+            kinds &= {"note"}  # a chat can repeat what a session said
+        return Scope(kinds, project_id or None, document_id or None)
+
+    def redactor(self) -> Redactor:
+        """With today's rules, the person's own among them."""
+        from engram_store.ingest.redact import Redactor
+
+        return Redactor(self.settings.redaction.patterns)
+
+    @cached_property
+    def search(self) -> Search:
+        from engram_store.recall.search import Search
+
+        return Search(self._archive, self.library)
+
+    @cached_property
+    def ingest(self) -> Ingest:
+        from engram_store.ingest.run import Ingest
+
+        return Ingest(self._archive, self._graph, lambda: self.settings)
+
+    @cached_property
+    def authored(self) -> AuthoredRecords:
+        from engram_store.authored import AuthoredRecords
+
+        return AuthoredRecords(self._archive, lambda: self.redactor().redact)
+
+    def overview(self, project_id: str = "") -> Overview:
+        from engram_store.insights.overview import Overview
+
+        return Overview(self._graph, self.library, project_id)
+
+    def related(self, document: Document, limit: int = 10) -> list[Relation]:
+        from engram_store.insights.related import related
+
+        return related(self._graph, self.library, document, limit)
+
+    @cached_property
+    def _graph(self) -> Graph:
+        from engram_store.graph import Graph
+
+        return Graph(self._archive)

@@ -1,0 +1,63 @@
+"""Which documents a query's filters let through."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+from engram_store.archive import Archive
+from engram_store.paths import portable
+from engram_store.recall.query import Filter, Query
+from engram_store.records import Document, Scope
+
+Test = Callable[[Document], bool]
+
+
+def admitted(
+    archive: Archive, catalog: dict[int, Document], query: Query, scope: Scope
+) -> dict[int, Document]:
+    """Two filters of one name mean either; all others must hold together."""
+    tests: list[Test] = [scope.admits] if scope != Scope() else []
+    alternatives: dict[str, list[Test]] = defaultdict(list)
+    for each in query.filters:
+        test = _test(archive, catalog, each)
+        if each.negated:
+            tests.append(_negated(test))
+        else:
+            alternatives[each.name].append(test)
+    tests += map(_either, alternatives.values())
+    if (since := query.since) is not None:
+        tests.append(lambda document: document.ended >= since)
+    if (until := query.until) is not None:
+        tests.append(lambda document: document.started < until)
+    for test in tests:
+        catalog = {number: document for number, document in catalog.items() if test(document)}
+    return catalog
+
+
+def _negated(test: Test) -> Test:
+    return lambda document: not test(document)
+
+
+def _either(tests: list[Test]) -> Test:
+    return tests[0] if len(tests) == 1 else lambda document: any(test(document) for test in tests)
+
+
+def _test(archive: Archive, catalog: dict[int, Document], wanted: Filter) -> Test:
+    value = wanted.value.casefold()
+    if wanted.name == "file":
+        touching = archive.digests.touching(portable(wanted.value.replace("\\", "/")))
+        return lambda document: document.number in touching
+    if wanted.name == "kind":
+        return lambda document: document.kind.startswith(value.removesuffix("s"))
+    if wanted.name == "project" and ("/" in value or "\\" in value):
+        root = portable(wanted.value)
+        projects = {document.project_id for document in catalog.values() if document.root == root}
+        return lambda document: document.project_id in projects
+    known = {getattr(document, wanted.name) for document in catalog.values()}
+    names = _meant(value, known)
+    return lambda document: getattr(document, wanted.name) in names
+
+
+def _meant(value: str, names: set[str]) -> set[str]:
+    """A whole name, else every name that starts so: the filter may still be being typed."""
+    whole = {name for name in names if value in (name.casefold(), name.casefold().partition(" (")[0])}
+    return whole or {name for name in names if name.casefold().startswith(value)}

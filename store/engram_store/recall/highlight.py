@@ -1,0 +1,56 @@
+"""Find a query's words in a text the way the index does, to mark them and to cut snippets."""
+
+import re
+from collections.abc import Iterable
+
+from engram_store.text import Span, fold
+
+_WORDS = re.compile(r"[^\W_]+(?:\+\+|#)?")
+
+
+def _folded(text: str) -> str:
+    """Folded character by character, so that positions stay the same."""
+    return text.lower() if text.isascii() else "".join(fold(character)[:1] or character for character in text)
+
+
+class Highlighter:
+    def __init__(self, words: Iterable[str]) -> None:
+        patterns = {r"[\W_]{0,3}".join(map(re.escape, _WORDS.findall(_folded(word)))) for word in words} - {
+            ""
+        }
+        self._pattern = re.compile("|".join(sorted(patterns, key=len, reverse=True))) if patterns else None
+
+    def spans(self, text: str) -> list[Span]:
+        """Each match that starts a word or a part of an identifier, up to the end of that word or part."""
+        matches = self._pattern.finditer(_folded(text)) if self._pattern else ()
+        return [
+            (match.start(), _end_of_word(text, match.end()))
+            for match in matches
+            if _starts_word(text, match.start())
+        ]
+
+    def snippet(self, text: str, width: int = 160) -> str:
+        """One line around the place where most of the words meet."""
+        line = " ".join(text.split())
+        spans = self.spans(line)[:40]
+
+        def variety(start: int) -> int:
+            return len(
+                {line[left:right].lower() for left, right in spans if start <= left < start + width * 2 // 3}
+            )
+
+        focus = max((start for start, _ in spans), key=variety, default=0)
+        start = line.find(" ", max(focus - width // 4, 0), focus) + 1 if focus > width // 4 else 0
+        start = start or max(focus - width // 4, 0)
+        return "…" * (start > 0) + line[start : start + width].rstrip() + "…" * (start + width < len(line))
+
+
+def _starts_word(text: str, at: int) -> bool:
+    before, first = text[at - 1 : at], text[at]
+    return not (before.isalnum() and first.islower())
+
+
+def _end_of_word(text: str, at: int) -> int:
+    while text[at : at + 1].islower() and text[at - 1].isalpha():
+        at += 1
+    return at
