@@ -12,7 +12,9 @@ from engram_store.ingest.secrets.rule import Rule
 
 Finding = tuple[int, int, str]  # start, end, name of the rule
 
-MARKER = re.compile(r"\[redacted:[a-z0-9-]{1,30}\]")
+_MARKER = re.compile(r"\[redacted:[a-z0-9-]{1,30}\]")
+_BLOCK = 1 << 18
+_LONGEST_TRIGGER = 32
 _PASSES = 4  # a marker changes what its neighbours look like, so a text that changed is read again
 
 
@@ -37,16 +39,18 @@ class Redactor:
         for pattern in self._patterns:
             for match in pattern.finditer(text):
                 start, end = match.span(pattern.groupindex.get("secret", 0))
-                if start < end and not _in_marker(text, start, end):
+                inside = ((start, end), (start - 1, start + 1), (end - 1, end + 1))
+                if start < end and not any(_in_marker(text, *span) for span in inside):
                     yield start, end, "custom"
 
     def _replace(self, text: str, findings: list[Finding]) -> str:
         """Findings that overlap become one marker. Of two that start together, the later rule names it."""
         pieces: list[str] = []
         done = 0
-        for start, end, name in sorted(reversed(findings), key=lambda finding: finding[0]):
+        names = {start: name for start, _, name in findings}
+        for start, end, _ in sorted(findings):
             if start >= done:
-                pieces += text[done:start], f"[redacted:{name}]"
+                pieces += text[done:start], f"[redacted:{names[start]}]"
                 self.count += 1
             done = max(done, end)
         return "".join(pieces) + text[done:]
@@ -72,18 +76,19 @@ def _known_secrets(text: str) -> list[Finding]:
     automaton, rules = _triggers()
     findings: list[Finding] = []
     start = end = 0
-    # One byte a character, so that offsets carry over.
-    for index, at, _ in automaton.find_matches_as_indexes(text.encode("ascii", "replace").lower(), True):
-        if start < at < end:
-            continue
-        span = rules[index].find(text, at)
-        if span and not _in_marker(text, at, at + 1) and not _in_marker(text, *span):
-            start, end = span
-            findings.append((start, end, rules[index].name))
+    for offset in range(0, len(text), _BLOCK):
+        # One byte a character, so that offsets carry over.
+        block = text[offset : offset + _BLOCK + _LONGEST_TRIGGER].encode("ascii", "replace").lower()
+        for index, found, _ in automaton.find_matches_as_indexes(block, True):
+            at = offset + found
+            span = None if start < at < end else rules[index].find(text, at)
+            if span and not _in_marker(text, at, at + 1) and not _in_marker(text, *span):
+                start, end = span
+                findings.append((start, end, rules[index].name))
     return findings
 
 
 def _in_marker(text: str, start: int, end: int) -> bool:
     opening = text.rfind("[", max(0, start - 41), start + 1)
-    marker = MARKER.match(text, opening) if opening >= 0 else None
+    marker = _MARKER.match(text, opening) if opening >= 0 else None
     return marker is not None and end <= marker.end()

@@ -1,11 +1,24 @@
 """Picks the entities that read like a project's vocabulary."""
 
 import math
+import re
 from collections.abc import Iterable
 
 from msgspec import Struct
 
+from engram_store.common_words import is_common, is_plain_english
 from engram_store.records import Shape
+from engram_store.text import word_set
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
+_SHORT_ACRONYM = re.compile(r"([A-Z]{1,3})s?")
+_TEST = re.compile(r"(?:[Tt]est|mock|fake)[A-Z_-]")
+# Whatever the project, its sessions speak of the agent and its tools.
+_AGENT_TALK = word_set("""
+    agentid anthropic askuserquestion bashoutput claude claudecode claudeopus claudesonnet codesection
+    exitplanmode functioncall inprogress multiedit runinbackground subagenttype taskoutput todowrite webfetch
+    websearch
+""")
 
 
 class Candidate(Struct, frozen=True, gc=False):
@@ -21,10 +34,39 @@ class Candidate(Struct, frozen=True, gc=False):
 
 
 def rank_cloud(candidates: Iterable[Candidate], limit: int) -> list[Candidate]:
-    """The most telling first. A limit of 0 means all."""
-    return sorted(candidates, key=lambda entity: (-_weight(entity), entity.key))[: limit or None]
+    """The most telling first, leaving out what tells nothing. A limit of 0 means all."""
+    weights = {entity: _prominence(entity) * _appeal(entity) for entity in candidates}
+    ranked = sorted(filter(weights.get, weights), key=lambda entity: (-weights[entity], entity.key))
+    return ranked[: limit or None]
 
 
-def _weight(entity: Candidate) -> float:
+def _prominence(entity: Candidate) -> float:
+    """Coming up on many days counts for more than being repeated on one, or in every project."""
     spread = math.sqrt(max(entity.days, 1) * max(entity.documents, 1))
     return spread * math.log1p(entity.mentions) / math.sqrt(max(entity.projects, 1))
+
+
+def _appeal(entity: Candidate) -> float:
+    """How likely a name of this look is to be a subject, as opposed to a detail."""
+    name = entity.name
+    if entity.shape == "taught":
+        return 3
+    if is_common(name) or _TEST.match(name):
+        return 0
+    if entity.key in _AGENT_TALK:
+        return 0.2
+    if acronym := _SHORT_ACRONYM.fullmatch(name):
+        return 0.4 if len(acronym[1]) == 3 else 0
+    words = _WORD.findall(name)
+    brevity = 0.6 ** max(0, len(words) - 2)
+    if entity.shape == "code":
+        return brevity * _identifier_appeal(name, words)
+    if entity.shape == "phrase":
+        return 1.2 * brevity if " " in name else 0.7
+    return 0.2 if is_plain_english(name) else 1.6 * brevity
+
+
+def _identifier_appeal(name: str, words: list[str]) -> float:
+    if name[0].isupper() or "-" in name or len(words) == 1:
+        return 1
+    return 0.4 if all(is_common(word) for word in words) else 0.7  # `temp_dir` says less than `cart_total`

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from itertools import chain, filterfalse
 
-from engram_store.common_words import COMMON_WORDS, WORD_ENDINGS
+from engram_store.common_words import common_words, is_plain_english
 from engram_store.ingest.entities.forms import (
     Form,
     capitalised_runs,
@@ -16,7 +16,7 @@ from engram_store.ingest.entities.vocabulary import Vocabulary
 from engram_store.names import entity_key
 from engram_store.records import Mention, Passage, Shape
 
-_RECURRING_PHRASE = 3
+_RECURRING_PHRASE = 2
 _RECURRING_WORD = 5
 _ENGLISH_SHARE = 0.3  # of common words; in other languages every word would pass for an unusual one
 
@@ -34,7 +34,7 @@ class MentionFinder:
         terms = [*self._vocabulary.find(passage.heading), *self._vocabulary.find(text)]
         text = f"{passage.heading}\n {text}"
         words = text.split()
-        unusual = list(filterfalse(COMMON_WORDS.__contains__, words))
+        unusual = list(filterfalse(common_words().__contains__, words))
         self._words += len(words)
         self._unusual_words += len(unusual)
         tokens = chain.from_iterable(filter(None, map(forms_in, unusual)))
@@ -57,7 +57,7 @@ class MentionFinder:
             return form
         attested = sign == "deliberate" or (run.removeprefix("The "), "deliberate") in self._passages
         name = name_in(run, attested)
-        if name and run.partition(" ")[2] == name and not name.endswith(WORD_ENDINGS):
+        if name and run.partition(" ")[2] == name and not is_plain_english(name):
             sign = "deliberate"  # "Use Redis"
         return (name, sign) if name else None
 
@@ -88,9 +88,9 @@ class MentionFinder:
 
     def _recurs(self, name: str, count: int) -> bool:
         if not name.isalpha():
-            return count >= _RECURRING_PHRASE
+            return count >= _RECURRING_PHRASE + ("-" in name)
         english = self._unusual_words <= (1 - _ENGLISH_SHARE) * self._words
-        return english and count >= _RECURRING_WORD and not name.endswith(("ed", "ly", "ing"))
+        return english and count >= _RECURRING_WORD and not name.endswith(("ed", "ly", "ing", "able"))
 
 
 def _spellings(uses: list[tuple[Form, list[int]]]) -> Counter[str]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal
 
 from engram_store.common_words import BOILERPLATE, is_common, is_filler
-from engram_store.text import STOP_WORDS, word_set
+from engram_store.text import STOP_WORDS
 
 # "run": capitalised words. "deliberate": a run whose first capital grammar does not explain.
 # "word": lower case, like "packfile", "go-git" or "shadow branch", which may be mere English.
@@ -38,7 +38,7 @@ _RUN = re.compile(
     rf"(?:{_BRIDGE}[{_CAPITALS}]{_INITIALS}{_REST_OF_WORD}){{0,9}})"
     r"(?=(['’]s\b| (?:is|was|has|does|can|will|now|uses)\b)?)"
 )
-_NEVER_AT_EDGE = STOP_WORDS | BOILERPLATE | word_set("apis prs ids urls")
+_NEVER_AT_EDGE = STOP_WORDS | BOILERPLATE | {word + "s" for word in BOILERPLATE}
 _NUMBERED = re.compile(r"[A-Z]-?[\d.]*|[A-Z][a-z]+-\d+")
 
 _DETERMINERS = "the|an?|The|each|every|per|no|any|this|that|these|our|your|its|their|of|for|on|in|with|from"
@@ -69,7 +69,9 @@ def capitalised_runs(text: str) -> Iterator[Form]:
 @lru_cache(maxsize=1 << 15)
 def _read_run(groups: tuple[str, str, str]) -> Form | None:
     run, mid_sentence, verb = groups
-    first = run.partition(" ")[0]
+    first, _, rest = run.partition(" ")
+    if not mid_sentence and rest.startswith("the ") and is_common(first):  # "Call the Stripe API"
+        return _read_run((rest.removeprefix("the "), " ", verb))
     is_subject = verb and not is_common(first) and not first.endswith(("ing", "ed"))
     return (run, "deliberate" if mid_sentence or is_subject else "run") if name_in(run, True) else None
 
@@ -97,12 +99,17 @@ def _is_never_edge(word: str) -> bool:
 
 def _is_ordinary(word: str) -> bool:
     numbered = word not in ("S3", "R2", "D3") and _NUMBERED.fullmatch(word) is not None
-    return numbered or _is_never_edge(word) or all(map(is_common, word.split("-")))
+    return (
+        numbered or _is_never_edge(word) or all(len(part) < 2 or is_common(part) for part in word.split("-"))
+    )
 
 
 @lru_cache(maxsize=1 << 16)
 def forms_in(chunk: str) -> tuple[Form, ...]:
     """The identifiers and unusual words in what stands between two spaces."""
+    word = chunk.strip('.,:;!?()"*')
+    if word.isalpha() and word.isascii() and (word[1:].islower() or word.isupper()):
+        return ((word, "word"),) if word.islower() and 2 < len(word) < 30 and not is_common(word) else ()
     if len(chunk) > 200 or (_LOCATION.search(chunk) and not _ALTERNATIVES.fullmatch(chunk)):
         return ()
     return tuple(form for token in _TOKEN.findall(chunk) for form in _read_token(token, chunk))
@@ -123,11 +130,9 @@ def _read_token(token: str, chunk: str) -> list[Form]:
 
 
 def _is_plain_word(word: str) -> bool:
-    return not word[0].isalpha() or (is_common(word) and (word[1:].islower() or not _is_camel_case(word)))
-
-
-def _is_camel_case(word: str) -> bool:
-    return len(word) > 3 and not word[:-1].isupper()
+    """An ordinary word, also in capitals ("PRs") or numbered ("user2"), but not in camel case ("readMe")."""
+    stem = word if word.endswith(("32", "64")) else word.rstrip("0123456789_-")
+    return not word[0].isalpha() or (is_common(stem) and (stem[1:].islower() or stem[:-1].isupper()))
 
 
 def _is_modifier(part: str) -> bool:
@@ -142,6 +147,5 @@ def phrases(text: str) -> Iterator[Form]:
 @lru_cache(maxsize=1 << 15)
 def _read_phrase(phrase: str) -> Form | None:
     first, second = phrase.split()
-    if is_filler(first) or is_filler(second) or first.endswith("ly") or second.endswith(("ed", "ly")):
-        return None
-    return phrase, "word"
+    loose = first.endswith(("ly", "ed")) or second.endswith(("ly", "ed"))
+    return None if loose or is_filler(first) or is_filler(second) else (phrase, "word")

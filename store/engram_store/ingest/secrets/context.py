@@ -9,16 +9,22 @@ from engram_store.ingest.secrets.values import (
     is_spoken_password,
     is_token,
 )
+from engram_store.text import word_set
 
 _QUOTE = r"""\\{0,7}["'`]"""
-_QUOTED = r"(?:(?!(?P=quote))(?:\\.|[^\n\\])){1,4096}+(?=(?P=quote)|\n|\Z)"
+# A value is a bounded number of pieces, and no long piece can hold the start of another value.
+_QUOTED = r"""(?:[^\n\\"'`]++|(?!(?P=quote))\\?.){1,64}+(?=(?P=quote)|\n|\Z)"""
 # A bare value ends at the next parameter, and leaves closing punctuation to the text around it.
-_BARE = r"""(?![=>])(?:(?![&;,][\w ]{1,30}=|[,;.:)\]}]{1,4}(?:[\s"'`\\]|\Z))[^\s"'`\\]){1,4096}+"""
+_BARE_END = r"""[&;,]\w[\w ]{0,30}=|[,;.:)\]}]{1,4}(?:[\s"'`\\]|\Z)"""
+_BARE = rf"""(?![=>])(?:[\w+/-]++|(?!{_BARE_END})[^\s"'`\\]){{1,64}}+"""
 _VALUE = rf"(?:[bru]?(?P<quote>{_QUOTE}))?+(?P<secret>(?(quote){_QUOTED}|{_BARE}))"
 _SUFFIX = r"(?:[_-]?(?:key(?:[_-]base)?|value|str(?:ing)?|prod|production|dev|live|old|new|b64|\d\d?))?"
 _TYPE = r"(?::[ ]?&?(?:str|[sS]tring)|[ ]string)"
 _ASSIGN = rf"(?:{_QUOTE}\]?|\*\*)?{_TYPE}?[ \t]{{0,40}}+(?:=>|:=|\?=|=|:(?!:)(?:\*\*(?= ))?)[ \t]{{0,40}}+"
 _SCHEME = r"(?i:(?:bearer|basic|token|bot|digest|apikey|key|negotiate|ntlm) +)"
+_NEXT_FIELD = rf"(?:{_QUOTE})?,?[\s+-]{{1,40}}+(?:{_QUOTE})?"
+_KINDS_OF_KEY = word_set("access account app auth encryption license master private signing subscription")
+_AFTER_KIND = "|".join(f"(?<={kind})|(?<={kind}[_-])" for kind in sorted(_KINDS_OF_KEY))
 _SAME_COMMAND = r"[^\n|;&]{0,300}?"
 
 
@@ -44,6 +50,32 @@ CONTEXT_RULES = (
             "**Password:** «hunter2»",
         ),
         is_password,
+    ),
+    Rule(
+        "password",
+        ("pass:", 'pass"', "pwd"),
+        rf"(?<![A-Za-z])(?:pass|pwd){_ASSIGN}(?=\\*['\"]){_VALUE}",
+        ("auth: { user: 'ann', pass: '«hunter2»' }", 'db_pwd = "«hunter2»"'),
+        is_password,
+    ),
+    Rule(
+        "secret",
+        ("_password", "_secret", "_token", "_api_key"),
+        rf"_[A-Z_]{{5,20}}{_NEXT_FIELD}value{_ASSIGN}{_VALUE}",
+        ("- name: DB_PASSWORD\n  value: «hunter2»", '{"name": "API_TOKEN", "value": "«{24}»"}'),
+        is_password,
+    ),
+    Rule(
+        "secret",
+        ("_password", "_secret", "_token", "_key", "-key"),
+        rf"(?i:_password|_secret|_token|(?:(?<=api)|(?<=access)|(?<=secret))[_-]key)"
+        rf"(?: {{1,40}}|{_QUOTE}\)?(?:,| or| \|\|| \?\?) ?(?={_QUOTE})|:-){_VALUE}",
+        (
+            "aws configure set aws_secret_access_key «{40}»",
+            'os.getenv("API_TOKEN", "«{32}»")',
+            'headers.set("X-Api-Key", "«{32x}»")',
+        ),
+        is_long_token,
     ),
     Rule(
         "secret",
@@ -73,13 +105,7 @@ CONTEXT_RULES = (
     Rule(
         "key",
         ("key",),
-        r"(?:(?<=[A-Z]_)(?<!PUBLIC_)(?<!CACHE_)(?=KEY)|(?<=[?&])|(?i:"
-        + "|".join(
-            f"(?<={word})|(?<={word}[_-])"
-            for word in "access account app auth encryption license master private signing subscription".split()
-        )
-        + "))"
-        + _assigned("key"),
+        rf"(?:(?<=[A-Z]_)(?<!PUBLIC_)(?<!CACHE_)(?=KEY)|(?<=[?&])|(?i:{_AFTER_KIND})){_assigned('key')}",
         (
             "aws_secret_access_key = «{20}/{19}»",
             '"SecretAccessKey": "«{40}»"',
@@ -199,7 +225,7 @@ CONTEXT_RULES = (
     Rule(
         "token",
         ("key is", "token is", "secret is", "password "),
-        rf"(?i:(?:key|token|secret) is:?|password) {_VALUE}",
+        rf"(?i:(?:(?:(?<=api.)|(?<=my.)|(?<=secret.)|(?<=access.))key|token|secret) is:?|password) {_VALUE}",
         ("the API key is «{32}».", "machine example.com login ann password «{24}»"),
         is_long_token,
     ),

@@ -13,28 +13,24 @@ _BEGIN, _END = "-----BEGIN", "-----END"
 _LONGEST_KEY = 16_000
 
 
-class _Backwards(Rule):
-    """A rule for what precedes its trigger. Its pattern reads the text from right to left."""
+class _KeyEnding(Rule):
+    """Finds the lines before the end of a key whose start is missing, reading from right to left."""
 
     def find(self, text: str, at: int) -> Span | None:
-        start = max(0, at - _LONGEST_KEY)
-        opening = text.rfind(_END, start, at)
-        before = text[max(start, opening) : at]
+        if "PRIVATE KEY" not in text[at : at + 32] or text.endswith("]", 0, at):
+            return None
+        earliest = max(0, at - _LONGEST_KEY)
+        before = text[max(earliest, text.rfind(_END, earliest, at)) : at]
         match = self.regex.match(before[::-1])
-        return (at - match.end("secret"), at - match.start("secret")) if match else None
-
-
-class _KeyEnding(_Backwards):
-    def find(self, text: str, at: int) -> Span | None:
-        return super().find(text, at) if "PRIVATE KEY" in text[at : at + 32] else None
+        return (at - match.end(), at) if match else None
 
 
 PRIVATE_KEY_RULES = (
     Rule(
         "private-key",
         ("private key--", "private key --", "private key block--"),
-        rf"(?<!END )(?<!END .. )(?<!END ... )(?<!END ....... )(?<!END ......... )"
-        rf"PRIVATE KEY(?: BLOCK)? ?-{{4,5}}+(?P<secret>{_REST}|{_SHORT_BODY})",
+        r"(?<!END )(?<!END .. )(?<!END ... )(?<!END ....... )(?<!END ......... )"
+        rf"PRIVATE KEY(?: BLOCK)? ?-{{4,5}}+(?!\[redacted)(?P<secret>{_REST}|{_SHORT_BODY})",
         (
             _BEGIN + " RSA PRIVATE KEY-----«\n{64}\n{64}\n{10}==\n»" + _END + " RSA PRIVATE KEY-----",
             _BEGIN + " PRIVATE KEY-----«\\n{64}\\n{64}\\n{8}\\n»" + _END + " PRIVATE KEY-----\\n",
@@ -48,13 +44,13 @@ PRIVATE_KEY_RULES = (
     _KeyEnding(
         "private-key",
         (_END,),
-        rf"(?P<secret>{_BODY})",
+        _BODY,
         ("$ tail -4 id_rsa\n«{64}\n{64}\n{12}=\n»" + _END + " RSA PRIVATE KEY-----",),
     ),
     Rule(
         "private-key",
         ("private-lines: ",),
-        rf"Private-Lines: \d{{1,3}}(?P<secret>{_REST})",
+        rf"Private-Lines: \d{{1,3}}+(?!\[redacted)(?P<secret>{_REST})",
         ("Private-Lines: 2«\n{64}\n{64}»",),
     ),
     # How PKCS #1, PKCS #8 and OpenSSH keys start without their armour, and any PEM file encoded again.

@@ -122,6 +122,12 @@ VENDOR_RULES = (
         ("https://api.telegram.org/bot1234567890:«AA{33}»/getMe",),
     ),
     Rule(
+        "azure-secret",
+        ("8Q~", "7Q~"),
+        r"(?<=[\w~.]{3})[78]Q~(?P<secret>[\w~.-]{31,34})(?![\w~.-])",
+        ("abc8Q~«{34}»",),
+    ),
+    Rule(
         "terraform-token",
         (".atlasv1.",),
         r"\.atlasv1\.(?P<secret>[\w=-]{50,})",

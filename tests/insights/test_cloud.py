@@ -1,0 +1,32 @@
+from engram_store.insights.cloud import Candidate, rank_cloud
+from engram_store.names import entity_key
+
+
+def entity(name, shape="name", mentions=10, days=3, projects=1):
+    return Candidate(entity_key(name), name, shape, mentions, days, days, projects)
+
+
+def cloud(*candidates, limit=0):
+    return [each.name for each in rank_cloud(candidates, limit)]
+
+
+def test_words_that_tell_nothing_are_left_out():
+    noise = [entity(name, mentions=900, days=50) for name in ("PR", "CLI", "Next", "FF", "TestCartAdd")]
+    assert cloud(*noise, entity("CartStore", "code", mentions=1, days=0)) == ["CartStore"]
+
+
+def test_many_days_beat_many_mentions():
+    assert cloud(entity("Celery", mentions=200, days=1), entity("Stripe", days=8)) == ["Stripe", "Celery"]
+
+
+def test_a_name_that_every_project_uses_comes_later():
+    assert cloud(entity("GitHub", projects=9), entity("Stripe")) == ["Stripe", "GitHub"]
+
+
+def test_subjects_come_before_details():
+    candidates = entity("temp_dir", "code"), entity("shadow branch", "phrase"), entity("queue", "taught")
+    assert cloud(*candidates, entity("SQLite")) == ["queue", "SQLite", "shadow branch", "temp_dir"]
+
+
+def test_ties_go_by_key_and_the_limit_holds():
+    assert cloud(entity("Vite"), entity("Redis"), entity("Kafka"), limit=2) == ["Kafka", "Redis"]
