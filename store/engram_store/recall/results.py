@@ -1,0 +1,32 @@
+"""What recall returns. Cheap to import."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from engram_store.records import Document, Passage
+
+
+class Hop(Struct, frozen=True):
+    """A step of the walk. A passage is named by its document's title, and has a `ref`."""
+
+    kind: Literal["entity", "file", "passage"]
+    name: str
+    ref: str = ""
+
+
+class RecallHit(Struct, frozen=True):
+    """`via` leads from the question to the hit. It is empty when the question's own words led there."""
+
+    document: Document
+    passage: Passage
+    score: float
+    via: list[Hop]
+
+
+class Recalled(Struct, frozen=True):
+    """Without `found`, the hits are only the nearest passages."""
+
+    found: bool
+    hits: list[RecallHit]
+    unknown_words: list[str]
