@@ -6,19 +6,32 @@ from engram_store.settings_audit import AuditSettings
 from engram_tui.wiki.audit import audit_folder
 from tests.support.notes import write_notes
 
-# Model-labelled: "same" or "different", then two sentences.
-PAIRS = [line.split("\t") for line in Path(__file__).with_name("pairs.tsv").read_text("utf-8").splitlines()]
 BACKUP = "The staging database is backed up every night."
 REWORDED = "We take a nightly backup of the staging DB."
 
 
-@pytest.mark.parametrize(("first", "second"), [pair for label, *pair in PAIRS if label == "different"])
+def pairs(name, wanted):
+    """Model-labelled rows: "same" or "different", then two sentences."""
+    rows = (line.split("\t") for line in Path(__file__).with_name(name).read_text("utf-8").splitlines())
+    return [pair for label, *pair in rows if label == wanted]
+
+
+def test_the_documented_figures_on_held_out_pairs(findings):
+    def reported(label):
+        notes = ({"a.md": first, "b.md": second} for first, second in pairs("held_out_pairs.tsv", label))
+        return sum(len(findings("unlinked-similar", each)) for each in notes)
+
+    assert reported("same") >= 10
+    assert reported("different") <= 1
+
+
+@pytest.mark.parametrize(("first", "second"), pairs("pairs.tsv", "different"))
 def test_near_misses_are_not_reported(findings, first, second):
     assert not findings("unlinked-similar", {"a.md": first, "b.md": second})
 
 
 def test_nine_in_ten_paraphrases_are_found_among_each_other(findings):
-    same = [pair for label, *pair in PAIRS if label == "same"]
+    same = pairs("pairs.tsv", "same")
     notes = {f"{n}-{side}.md": text for n, pair in enumerate(same) for side, text in enumerate(pair)}
     found = [[each.evidence, each.other_evidence] for each in findings("unlinked-similar", notes)]
     assert all(pair in same for pair in found)

@@ -30,6 +30,7 @@ def resolve(paths, source, written):
         ("/v/Home.md", "[[Café]]", "/v/docs/Cafe\u0301.md"),
         ("/v/docs/README.md", "[[work/Plan#Goals|x]]", "/v/work/Plan.md"),
         ("/v/Home.md", "[[deep/Log]]", "/v/work/deep/Log.md"),
+        ("/v/Home.md", "[[My\xa0file]]", "/v/work/My file.md"),
         ("/v/Home.md", "[[#Top]]", "/v/Home.md"),
         ("/v/Home.md", "[[eep/Log]]", None),
         ("/v/work/Plan.md", "[a](../Plan.md)", "/v/Plan.md"),

@@ -3,23 +3,28 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from engram_store.memory import Memory
 from engram_store.settings_audit import AuditSettings, Rule
 from engram_tui.wiki.audit.broken_links import broken_links
+from engram_tui.wiki.audit.dismissals import dismiss, dismissed_fingerprints, restore
 from engram_tui.wiki.audit.folder import Folder
 from engram_tui.wiki.audit.report import Community, Finding, Hub, Report
 from engram_tui.wiki.audit.shape import no_related, orphans, too_long
 from engram_tui.wiki.audit.similar import Comparison
+from engram_tui.wiki.audit.stale import stale
 from engram_tui.wiki.audit.structure import communities, hubs
 
-__all__ = ["Community", "Finding", "Hub", "Report", "audit_folder"]
+__all__ = ["Community", "Finding", "Hub", "Report", "audit_folder", "dismiss", "restore"]
 
 
-def audit_folder(folder: Path, settings: AuditSettings, memory: None = None) -> Report:
+def audit_folder(folder: Path, settings: AuditSettings, memory: Memory | None = None) -> Report:
+    """With a memory, its history is compared with the notes and its dismissals are honoured."""
     notes = Folder(folder, settings)
     comparison = Comparison(notes)
     rules: dict[Rule, Callable[[], Iterable[Finding]]] = {
         "broken-link": lambda: broken_links(notes),
         "unlinked-similar": comparison.unlinked_similar,
+        "stale": lambda: stale(notes, memory) if memory else (),
         "orphan": lambda: orphans(notes),
         "too-long": lambda: too_long(notes),
         "no-related": lambda: no_related(notes),
@@ -31,11 +36,12 @@ def audit_folder(folder: Path, settings: AuditSettings, memory: None = None) -> 
         if rule not in settings.disable
         for finding in sorted(find(), key=lambda finding: (finding.path, finding.line, finding.other or ""))
     ]
+    dismissed = dismissed_fingerprints(memory) if memory else set()
     return Report(
         folder=str(notes.root),
         notes=len(notes.pages),
-        findings=findings,
-        dismissed=[],
+        findings=[finding for finding in findings if finding.fingerprint not in dismissed],
+        dismissed=[finding for finding in findings if finding.fingerprint in dismissed],
         communities=communities(notes, comparison.echoes),
         hubs=hubs(notes),
         skipped=notes.skipped,

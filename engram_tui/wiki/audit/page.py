@@ -9,7 +9,7 @@ from engram_store.settings_audit import Rule
 from engram_store.sources.front_matter import read_front_matter
 from engram_store.sources.markdown import outline
 from engram_store.sources.notes import is_generated
-from engram_store.sources.prose import find_headings, hide_code
+from engram_store.sources.prose import HIDDEN, find_headings, hide_code
 from engram_store.text import one_line, word_set
 from engram_tui.wiki.audit.report import Finding, fingerprint
 
@@ -50,6 +50,10 @@ class Page:
 
     def line_at(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset)
+
+    def has_prose(self, line: int) -> bool:
+        start = self._line_starts[line - 1]
+        return bool(self.prose[start : start + min(len(self.lines[line - 1]), EVIDENCE_LENGTH)].strip(HIDDEN))
 
     def quote(self, line: int) -> str:
         return one_line(self.lines[line - 1][: 10 * EVIDENCE_LENGTH], EVIDENCE_LENGTH)

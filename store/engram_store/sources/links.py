@@ -70,7 +70,7 @@ class LinkResolver:
 
 
 def _key(path: str) -> str:
-    return unicodedata.normalize("NFC", path).replace("\\", "/").lower()
+    return unicodedata.normalize("NFC", path).replace("\\", "/").replace("\N{NO-BREAK SPACE}", " ").lower()
 
 
 def _readings(link: Link) -> Iterable[str]:
