@@ -157,9 +157,9 @@ GENERIC = word_set("""
 
 # Abbreviations, dates and keys that every project uses.
 BOILERPLATE = word_set("""
-    ai aka alt am api asap btw cd ci cli cmd cpu csv ctrl db dx eg eof esc faq fixme fyi gb gui html http
-    https id ide ie js imo io ip json kb lgtm llm loc mb md ms mvp na nb os pid pm pr ps qa ram sdk tbd tl tldr toml
-    kib mib gib tui txt ui uri url utc uuid ux wip xml yaml yml
+    ai aka alt am api asap btw cd ci cli cmd cpu csv ctrl db dx eg eof esc faq fixme fyi gb gib gui html http
+    https id ide ie imo io ip js json kb kib lgtm llm loc mb md mib ms mvp na nb os pid pm pr ps qa ram sdk
+    tbd tl tldr toml tui txt ui uri url utc uuid ux wip xml yaml yml
     monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri sat sun
     january february march april june july august september october november december
     jan feb mar apr jun jul aug sep sept oct nov dec mr mrs dr
