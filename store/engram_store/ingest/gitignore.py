@@ -12,7 +12,7 @@ from engram_store.errors import UnreadableError
 from engram_store.sources.notes import read_note
 
 if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec, Pattern
+    from pathspec import GitIgnoreSpec
 
 
 class _Layer(Struct, frozen=True):
@@ -52,13 +52,14 @@ def compile_patterns(lines: Iterable[str]) -> "GitIgnoreSpec":
     """As git does, passes over a pattern that is not valid."""
     from pathspec import GitIgnoreSpec
 
-    patterns: list[Pattern] = []
-    for line in lines:
+    def is_valid(line: str) -> bool:
         try:
-            patterns.extend(GitIgnoreSpec.from_lines([line]).patterns)
+            GitIgnoreSpec.from_lines([line])
         except (ValueError, re.error):
-            continue
-    return GitIgnoreSpec(patterns)
+            return False
+        return True
+
+    return GitIgnoreSpec.from_lines(filter(is_valid, lines))
 
 
 def _parents_in_repository(folder: Path) -> list[Path]:
