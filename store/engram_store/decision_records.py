@@ -1,0 +1,91 @@
+"""Decisions, as they are found in one document and as they stand once all are linked."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Category = Literal["architecture", "dependency", "convention", "design", "scope", "fix"]
+# "assistant" said it in a session; "agent" recorded it on purpose.
+Speaker = Literal["person", "assistant", "note", "agent"]
+Signal = Literal["question", "refusal", "plan", "commitment", "explanation", "note", "added", "model"]
+Status = Literal["active", "superseded", "dismissed"]
+OutcomeKind = Literal["committed", "tests passed", "tests failed", "reverted", "reported"]
+Relation = Literal["CAUSED_BY", "SUPERSEDES", "CONTRADICTS"]
+Stems = tuple[str, ...]
+
+LONGEST_QUOTE = 400
+
+
+class Counterfactual(Struct, frozen=True, omit_defaults=True, gc=False):
+    """An option that was turned down, and the concern that turned it down."""
+
+    option: str
+    concern: str = ""
+
+
+class Outcome(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What followed. A reported outcome has no `ref`, and says `by` whom instead."""
+
+    kind: OutcomeKind
+    text: str
+    at: float
+    ref: str = ""
+    by: Speaker | None = None
+
+
+class Tie(Struct, frozen=True, gc=False):
+    """An edge from the decision that holds it to `other`, and the words that show it."""
+
+    relation: Relation
+    other: str
+    evidence: str
+
+
+class Finding(Struct, omit_defaults=True, kw_only=True, gc=False):
+    """A decision as one place states it. Stored inside authored records: never rename a field."""
+
+    chosen: str
+    rejected: tuple[Counterfactual, ...] = ()
+    reason: str = ""
+    subject: str = ""
+    category: Category = "design"
+    stated_by: Speaker = "person"
+    signal: Signal = "added"
+    quote: str = ""
+    ref: str = ""
+    at: float = 0.0
+    outcomes: tuple[Outcome, ...] = ()
+    retired: bool = False  # its own source says that it no longer holds
+    id: str = ""
+    # Word stems, worked out once so that linking and warning need not read the text again.
+    pro: Stems = ()  # of what was chosen
+    contra: tuple[Stems, ...] = ()  # of each rejected option
+    topic: Stems = ()  # of the subject
+    grounds: Stems = ()  # of the reason
+    setting: Stems = ()  # of the words around it
+
+
+class Restatement(Struct, frozen=True, gc=False):
+    id: str
+    document: str
+    ref: str
+
+
+class Decision(Finding, kw_only=True):
+    """`document` and `kind` are empty for one that was added with no source."""
+
+    document: str = ""
+    kind: str = ""
+    project_id: str = ""
+    status: Status = "active"
+    confirmed: bool = False
+    edited: bool = False
+    reinforced: tuple[float, ...] = ()  # when it was confirmed, restated or reported as used
+    restatements: tuple[Restatement, ...] = ()
+    ties: tuple[Tie, ...] = ()
+    lifted: tuple[int, ...] = ()  # which of `rejected` were taken up after all
+
+    @property
+    def is_the_persons(self) -> bool:
+        """Whether an agent may be told of it unasked."""
+        return self.confirmed or self.stated_by == "person"
