@@ -74,6 +74,12 @@ def test_chatgpt_keeps_the_branch_that_was_on_screen(tmp_path, content):
     ]
 
 
+def test_an_export_that_was_saved_with_something_around_it(tmp_path):
+    path = tmp_path / "chat.json"
+    path.write_text(f"// my chats\n```json\n{json.dumps([CHATGPT])}\n```", encoding="utf-8")
+    assert read(path).texts("reply") == ["SQLite."]
+
+
 def test_without_a_current_node_the_newest_leaf_is_taken(tmp_path):
     assert read(saved(tmp_path, [CHATGPT | {"current_node": "gone"}])).texts("reply") == ["Kafka."]
 

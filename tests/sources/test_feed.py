@@ -17,6 +17,7 @@ from tests.support.transcripts import Transcript
 
 class Word(Struct):
     text: str = ""
+    count: int = 0
 
 
 def words(content):
@@ -46,6 +47,11 @@ def test_a_bad_line_is_reported_without_being_quoted(bad):
     (skip,) = source.skipped
     assert (found, skip.line) == (["a", "b"], 2)
     assert "private" not in skip.reason
+
+
+@pytest.mark.parametrize(("written", "count"), [("12.0", 12), ('"12"', 12), ('"n/a"', 0), ("null", 0)])
+def test_numbers_as_other_tools_rewrite_them(written, count):
+    assert Shape(Word).read(f'{{"text": "a", "count": {written}}}') == Word("a", count)
 
 
 def test_a_line_that_is_still_being_written_is_left():
@@ -105,10 +111,11 @@ def test_bad_compressed_files_are_refused(tmp_path, size, damage, reason):
         ("2026-01-01 00:00:00", 1767225600),
         (1767225600500, 1767225600.5),
         ("9999-01-01T00:00:00Z", 0),
+        ("1767225600.5", 1767225600.5),
         ("soon", 0),
         (10**400, 0),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_times(stamp, seconds):
     assert moment(stamp) == seconds

@@ -14,6 +14,7 @@ _YEAR_2200 = 7_258_118_400
 _MAX_TOKENS = 1 << 40
 _UNIQUE_ID_LENGTH = 20
 _NAME = re.compile(r"[\w.:-]{1,128}", re.ASCII)
+_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 _BLOB = re.compile(r"(?<![\w+/=-])[\w+/=-]{1000,}", re.ASCII)
 
 
@@ -28,7 +29,7 @@ def moment(stamp: str | float | None) -> float:
         try:
             time = datetime.fromisoformat(stamp)
         except ValueError:
-            return 0.0
+            return moment(float(stamp)) if _NUMBER.fullmatch(stamp) else 0.0
         seconds = (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
     elif stamp and 0 < stamp < _YEAR_2200 * 1000:
         seconds = stamp / 1000 if stamp > _YEAR_2200 else float(stamp)
@@ -61,7 +62,7 @@ def title_event(session_id: str, label: str, text: str, at: float = 0.0, about: 
 def unknown_event(key: str, at: float, label: str, raw: bytes, thread: str = "") -> Event:
     """A record that no reader understands, kept for one that will."""
     text = _BLOB.sub("[data]", raw.decode(errors="replace").strip())
-    return Event(key, "unknown", at, without_own_output(text), safe_id(label), thread)
+    return Event(key, "unknown", at, without_own_output(text), label, thread)
 
 
 def token_usage(model: str, *counts: int) -> Usage:

@@ -103,6 +103,8 @@ def _prune(value: Any, layout: "msgspec.inspect.Type") -> Any:
             return _present({name: _prune(item, layout.value_type) for name, item in value.items()})
         case types.ListType(), list():
             return [kept for item in value if (kept := _prune(item, layout.item_type)) is not None]
+        case types.IntType(), float() | str():
+            return _whole_number(value)
     scalars: dict[type, tuple[type, ...]] = {
         types.StrType: (str,),
         types.BoolType: (bool,),
@@ -110,6 +112,14 @@ def _prune(value: Any, layout: "msgspec.inspect.Type") -> Any:
         types.FloatType: (int, float),
     }
     return value if type(value) in scalars.get(type(layout), ()) else None
+
+
+def _whole_number(value: float | str) -> int | None:
+    """Tools that rewrite JSON turn 12 into 12.0 or "12"."""
+    try:
+        return msgspec.convert(value, int, strict=False)
+    except msgspec.ValidationError:
+        return None
 
 
 def _present(fields: dict[str, Any]) -> dict[str, Any]:

@@ -75,4 +75,4 @@ def split_agent_footer(text: str) -> tuple[str, str]:
 
 def quoted_answers(text: str) -> tuple[tuple[str, str], ...]:
     """The pairs in `User has answered your questions: "Which?"="This"`."""
-    return tuple(_ANSWER.findall(text))
+    return tuple(_ANSWER.findall(text, endpos=20_000))

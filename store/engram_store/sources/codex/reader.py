@@ -40,7 +40,7 @@ class Reader:
         self._identity = Identity(feed)
         self._calls = Calls(feed.state)
         self._at = 0.0
-        self._stamp = ""
+        self._stamp = 0.0
         feed.state.setdefault("ignored", True)
 
     def read(self) -> Iterator[Session | Event]:
@@ -77,7 +77,7 @@ class Reader:
         if kind in _NOISE or kind.startswith("collab_"):
             return ()
         self._at = moment(line.timestamp) or self._state["started"]
-        self._stamp = str(line.timestamp or self._count())
+        self._stamp = self._at if line.timestamp else self._count()
         return _HANDLERS.get(kind, Reader._unknown)(self, item)
 
     def _count(self) -> int:

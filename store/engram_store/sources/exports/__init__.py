@@ -26,9 +26,9 @@ def read(feed: Feed) -> Iterator[Session | Event]:
 
 
 def holds_conversations(name: str, head: bytes) -> bool:
-    if not head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"[", b"{")) or b'"parentUuid"' in head:
+    if b'"parentUuid"' in head:
         return False
-    chatgpt = b'"mapping"' in head and re.search(rb'"(?:current_node|create_time|author)"\s*:', head)
+    chatgpt = b'"mapping"' in head and re.search(rb'"(?:current_node|create_time)"\s*:', head)
     claude = b'"chat_messages"' in head and re.search(rb'"chat_messages"\s*:\s*\[', head)
     return bool(chatgpt or claude) or is_export_name(name)
 

@@ -82,7 +82,7 @@ class Reader:
             for message in [entry] if entry.id or entry.type else entry.messages:
                 if not self._state["cwd"] and self._learn_cwd(message):
                     yield self._session()
-                yield from self._message(message)
+                yield from self._message(message, self._feed.raw if message is line else b"")
             if entry.summary and not self._state["thread"]:
                 yield title_event(self._state["id"], "generated", entry.summary)
         if self._feed.skipped:
@@ -110,14 +110,14 @@ class Reader:
         self._state["cwd"] = next(filter(None, roots), "")
         return bool(self._state["cwd"])
 
-    def _message(self, message: Entry) -> Iterator[Event]:
+    def _message(self, message: Entry, raw: bytes) -> Iterator[Event]:
         thread, at = self._state["thread"], moment(message.timestamp) or self._state["started"]
         key = global_key(message.id or digest(encode(message)), thread or self._state["id"])
         kind, label, text = _classify(message)
         if kind in ("reply", "unknown") or (kind == "prompt" and text):
             self._state["ignored"] = False
         if kind == "unknown":
-            yield unknown_event(key, at, message.type, encode(message), thread)
+            yield unknown_event(key, at, message.type, raw or encode(message), thread)
         elif text:
             yield Event(key, "brief" if thread and kind == "prompt" else kind, at, text, label, thread)
         for number, call in enumerate(message.tool_calls):
