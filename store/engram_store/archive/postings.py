@@ -1,0 +1,35 @@
+"""What ranking reads in bulk. Long lists travel as JSON, which reaches Python much faster than rows."""
+
+from collections.abc import Iterable
+
+from msgspec.json import decode
+
+from engram_store.archive.database import Database
+from engram_store.refs import id_range
+
+# A passage's role, as a position in this list. Ranking weighs each differently.
+ROLES = ("person", "assistant", "note", "title", "recap", "edit", "tool", "echo")
+
+_ROLE = """CASE
+    WHEN kind = 'recollection' AND origin = 'assistant' THEN 7
+    WHEN kind = 'title' THEN 3 WHEN kind = 'recap' THEN 4 WHEN kind = 'edit' THEN 5
+    WHEN origin = 'person' THEN 0 WHEN origin = 'assistant' THEN 1 WHEN origin = 'note' THEN 2 ELSE 6
+END"""
+
+
+class Postings:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def outline(self, document: int) -> list[list[int]]:
+        """The ids, sizes and roles of a document's passages, by ascending id."""
+        sql = (
+            f"SELECT json_group_array(id), json_group_array(size + length(heading)), json_group_array({_ROLE}) "
+            "FROM passages WHERE id BETWEEN ? AND ?"
+        )
+        return [decode(column) for column in self._database.rows(sql, *id_range(document))[0]]
+
+    def occurrences(self, words: Iterable[str]) -> list[int]:
+        """A passage's id for each time that it holds one of these words."""
+        sql = "SELECT json_group_array(doc) FROM text_instances WHERE term = ?"
+        return [each for word in words for each in decode(self._database.value(sql, word))]

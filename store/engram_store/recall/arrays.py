@@ -1,0 +1,40 @@
+"""The few array operations that ranking needs beyond numpy's own."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+
+def locate(ordered: Integers, wanted: Integers) -> tuple[Integers, Flags]:
+    """Where the wanted values that are present stand in an ascending array, and which those are."""
+    if not len(ordered):
+        return wanted[:0], np.zeros(len(wanted), bool)
+    places = np.minimum(np.searchsorted(ordered, wanted), len(ordered) - 1)
+    present = ordered[places] == wanted
+    return places[present], present
+
+
+def largest(values: Floats, count: int) -> Integers:
+    """The positions of the largest values above zero, the largest first."""
+    places = np.flatnonzero(values > 0)
+    if len(places) > count:
+        kept = values[places]
+        places = places[kept >= np.partition(kept, -count)[-count]]
+    return places[np.argsort(-values[places], kind="stable")][:count]
+
+
+def ranges(starts: Integers, counts: Integers) -> Integers:
+    """Several ranges, one after the other."""
+    return np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
+
+
+def summed(places: Integers, values: Floats, size: int) -> Floats:
+    return np.bincount(places, values, size).astype(np.float64, copy=False)
+
+
+def relative(values: Floats) -> Floats:
+    """As shares of the largest."""
+    return values / (float(values.max(initial=0)) or 1)

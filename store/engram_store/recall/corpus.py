@@ -1,0 +1,64 @@
+"""The passages that one scope may see, as arrays. All else in recall names a passage by its place here."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from engram_store.archive import Archive
+from engram_store.archive.postings import ROLES, Postings
+from engram_store.recall.arrays import Floats, Integers, locate
+from engram_store.records import Document
+
+TITLE, ECHO = ROLES.index("title"), ROLES.index("echo")
+
+
+class Corpus:
+    """Passages stand in the order of their ids: by document, then title, prose and tool traffic."""
+
+    def __init__(self, documents: list[Document], outlines: list[Integers]) -> None:
+        self.documents = documents
+        self.numbers = np.array([document.number for document in documents], np.int64)
+        self.ids, self.sizes, self.roles = np.concatenate([np.zeros((3, 0), np.int64), *outlines], axis=1)
+        self.counts = np.array([outline.shape[1] for outline in outlines], np.int64)
+        self.starts = np.cumsum(self.counts) - self.counts
+        self.owners = np.repeat(np.arange(len(documents)), self.counts)
+        self.is_note = np.array([document.kind == "note" for document in documents], bool)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def places(self, ids: Iterable[int]) -> Integers:
+        """Without the passages that are out of scope."""
+        return locate(self.ids, np.fromiter(ids, np.int64))[0]
+
+    def openings(self, owners: Integers) -> Integers:
+        """Each document's first passage after its title."""
+        starts = self.starts[owners]
+        return starts + ((self.roles[starts] == TITLE) & (self.counts[owners] > 1))
+
+    def by_role(self, weights: dict[str, float]) -> Floats:
+        return np.array([weights.get(role, 1.0) for role in ROLES])[self.roles]
+
+
+class Outlines:
+    """Reads a document's passages again only when it has changed."""
+
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+        self._postings = Postings(archive.database)
+        self._epoch = ""
+        self._read: dict[int, tuple[Document, Integers]] = {}
+
+    def corpus(self, documents: Iterable[Document]) -> Corpus:
+        if self._epoch != (epoch := self._archive.epoch):
+            self._epoch, self._read = epoch, {}
+        pairs = [(each, self._outline(each)) for each in sorted(documents, key=lambda each: each.number)]
+        filled = [(document, outline) for document, outline in pairs if outline.size]
+        return Corpus([document for document, _ in filled], [outline for _, outline in filled])
+
+    def _outline(self, document: Document) -> Integers:
+        known = self._read.get(document.number)
+        if known is None or known[0] != document:
+            outline = np.array(self._postings.outline(document.number), np.int64)
+            known = self._read[document.number] = document, outline
+        return known[1]

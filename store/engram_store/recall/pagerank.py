@@ -1,0 +1,59 @@
+"""Personalized PageRank by local push: the work grows with what the seeds reach, not with the graph."""
+
+import numpy as np
+
+from engram_store.recall.arrays import Floats, Integers, largest, ranges, summed
+
+CONTINUING = 0.85
+_ROUNDS = 6
+_WIDTH = 200  # nodes that pass their mass on in each round
+
+
+class Network:
+    """A directed graph whose weights, for each node, add up to one."""
+
+    def __init__(self, size: int, sources: Integers, targets: Integers, weights: Floats) -> None:
+        order = np.argsort(sources, kind="stable")
+        self.size = size
+        self.degrees = np.bincount(sources, minlength=size)
+        self.starts = np.cumsum(self.degrees) - self.degrees
+        self.targets = targets[order]
+        self.weights = (weights / summed(sources, weights, size)[sources])[order]
+
+
+class Walk:
+    """`mass` is how much of the walk came by each node."""
+
+    def __init__(self, network: Network, seeds: Floats) -> None:
+        self.mass = seeds.copy()
+        self._seeds = seeds
+        self._flows: list[tuple[Integers, Integers, Floats]] = []
+        waiting = seeds.copy()
+        for _ in range(_ROUNDS):
+            nodes = largest(waiting, _WIDTH)
+            degrees = network.degrees[nodes]
+            edges = ranges(network.starts[nodes], degrees)
+            sources, targets = np.repeat(nodes, degrees), network.targets[edges]
+            flows = CONTINUING * waiting[sources] * network.weights[edges]
+            waiting[nodes] = 0
+            np.add.at(waiting, targets, flows)
+            np.add.at(self.mass, targets, flows)
+            self._flows.append((sources, targets, flows))
+
+    def path(self, node: int) -> list[int]:
+        """From a seed to just before the node, by the strongest flows. Empty if it was mostly a seed."""
+        path, rounds = [node], len(self._flows)
+        while True:
+            inflows = [self._strongest_inflow(path[-1], turn) for turn in range(rounds)]
+            flow, source, rounds = max(inflows, default=(0.0, 0, 0))
+            if flow <= self._seeds[path[-1]]:
+                return path[:0:-1]
+            path.append(source)
+
+    def _strongest_inflow(self, node: int, turn: int) -> tuple[float, int, int]:
+        sources, targets, flows = self._flows[turn]
+        edges = np.flatnonzero(targets == node)
+        if not len(edges):
+            return 0.0, 0, 0
+        best = edges[flows[edges].argmax()]
+        return float(flows[best]), int(sources[best]), turn
