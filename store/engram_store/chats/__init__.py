@@ -1,0 +1,1 @@
+"""Conversations with engram, and the recollections that they are consolidated into."""

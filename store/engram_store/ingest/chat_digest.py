@@ -1,0 +1,51 @@
+"""A conversation as a document: its recollections are its passages. Questions are never among them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from engram_store.archive import Archive
+from engram_store.archive.documents import Entry
+from engram_store.chats.records import Conversation, Recollection, conversation_of
+from engram_store.ingest.entities import MentionFinder, Vocabulary
+from engram_store.records import Digest, Passage, Trace
+from engram_store.refs import PIECE_BITS, Lane, first_id
+from engram_store.text import one_line
+
+_SUMMARY_LENGTH = 300
+
+
+def sync_chats(archive: Archive) -> None:
+    """Keep a document for each conversation with recollections, however these came or went."""
+    wanted: defaultdict[str, set[str]] = defaultdict(set)
+    for recollection in archive.authored.all(Recollection):
+        wanted[conversation_of(recollection)].add(recollection.ref)
+    entries = {entry.id: entry for entry in archive.documents.entries("chat")}
+    for chat_id in sorted(wanted.keys() | entries.keys()):
+        conversation = archive.authored.get(Conversation, chat_id)
+        refs = wanted[chat_id] if conversation else set()
+        entry = entries.get(chat_id)
+        if refs != ({passage.ref for passage in archive.passages.of(entry.number)} if entry else set()):
+            place = archive.places.add(conversation.place) if conversation and conversation.place else None
+            archive.documents.save(Entry(chat_id, "chat", place=place, removed=not refs))
+
+
+class ChatDerivation:
+    def __init__(self, archive: Archive, entry: Entry, vocabulary: Vocabulary) -> None:
+        self.digest = Digest("", "", 0.0, 0.0, Trace())
+        self._number = entry.number
+        self._mentions = MentionFinder(vocabulary)
+        self._recollections: list[Recollection] = []
+        if not entry.removed and (conversation := archive.authored.get(Conversation, entry.id)):
+            self.digest = Digest(conversation.title, "", conversation.started, conversation.ended, Trace())
+            self._recollections = archive.authored.all(Recollection, entry.id)
+
+    def passages(self) -> Iterator[Passage]:
+        ordered = sorted(self._recollections, key=lambda each: (each.at, each.key))
+        for index, each in enumerate(ordered):
+            passage_id = first_id(self._number, Lane.PROSE) + (index << PIECE_BITS)
+            passage = Passage(passage_id, each.ref, each.origin, "recollection", each.at, "", each.text)
+            self._mentions.add(passage)
+            self.digest.trace.prose.append(passage_id)
+            yield passage
+        self.digest.summary = one_line(" ".join(each.text for each in ordered), _SUMMARY_LENGTH)
+        self.digest.trace.mentions = self._mentions.mentions()
