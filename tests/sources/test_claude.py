@@ -238,5 +238,7 @@ def test_a_file_read_in_pieces_equals_one_read(tmp_path, cuts):
     session.prompt("<bash-stdout>a.py</bash-stdout>").question("Ship?", ["Yes"], "Yes").subagent(
         "Check", "Fine"
     )
+    for block in ("One.", "Two.", "Three."):
+        session.reply(block, message_id="msg_1")
     session.save(session.encoded().replace(b"\n", b"\n{broken\n\n", 1))
     assert read_as_it_grows(session.path, cuts) == read(session.path)

@@ -65,11 +65,12 @@ def unknown_event(key: str, at: float, label: str, raw: bytes, thread: str = "")
     return Event(key, "unknown", at, without_own_output(text), label, thread)
 
 
-def token_usage(model: str, *counts: int) -> Usage:
-    """Input, output, cache-read and cache-write counts, of which an absurd one is taken as 0."""
-    if min(counts) < 0 or max(counts) > _MAX_TOKENS:
-        return Usage(model, *(count if 0 <= count <= _MAX_TOKENS else 0 for count in counts))
-    return Usage(model, *counts)
+def token_usage(model: str, read: int, written: int, cache_read: int, cache_write: int) -> Usage:
+    """A count that is negative or absurd is taken as 0."""
+    counts = read, written, cache_read, cache_write
+    if 0 <= read | written | cache_read | cache_write < _MAX_TOKENS:
+        return Usage(model, *counts)
+    return Usage(model, *(count if 0 <= count < _MAX_TOKENS else 0 for count in counts))
 
 
 def tagged(text: str, tag: str) -> str:
@@ -90,7 +91,7 @@ def without_spans(text: str, opening: str, closing: str) -> str:
 
 def without_own_output(text: str) -> str:
     """What engram told an agent must not come back as a memory."""
-    return without_spans(text, "<engram-memory", "</engram-memory>")
+    return without_spans(text, "<engram-memory", "</engram-memory>") if "<" in text else text
 
 
 def without_injections(text: str) -> str:

@@ -29,7 +29,15 @@ _SYSTEM_NOISE = frozenset(
     {"", "turn_duration", "stop_hook_summary", "api_error", "local_command", "bridge_status"}
     | {"compact_boundary", "microcompact_boundary"}
 )
+_HOUSEKEEPERS = ("acompact-", "aprompt_suggestion-")
+_TITLE_LABELS = {"custom-title": "custom", "ai-title": "generated", "summary": "summary"}
 _UNSPOKEN = frozenset({"text", "thinking", "redacted_thinking", "image", "document"})
+
+
+def _is_noise(record: Record) -> bool:
+    if record.type == "attachment":
+        return not record.attachment or record.attachment.type != "queued_command"
+    return record.subtype in _SYSTEM_NOISE if record.type == "system" else record.type in _NOISE
 
 
 class Reader:
@@ -49,7 +57,7 @@ class Reader:
         identity, events = self._identity, self._events
         introduced = False
         for record in self._feed.records(RECORD):
-            if record.type in _NOISE or (identity.subagent and self._is_housekeeping(record)):
+            if _is_noise(record) or (identity.subagent and self._is_housekeeping(record)):
                 continue
             if identity.learn(record) or not introduced:
                 introduced = True
@@ -104,13 +112,16 @@ class Reader:
         """A reply takes a line for each of its blocks, and most repeat the counts of the one before."""
         if (tokens := message.usage) is None:
             return
-        cached = tokens.cache_read_input_tokens or 0, tokens.cache_creation_input_tokens or 0
-        counted = [message.id or self._key(record), tokens.input_tokens, tokens.output_tokens, *cached]
-        if counted != self._state.get("counted"):
-            self._state["counted"] = counted
-            key = global_key(message.id, self._identity.id) if message.id else f"{self._key(record)}.usage"
-            usage = token_usage(message.model, tokens.input_tokens, tokens.output_tokens, *cached)
-            self._events.append(Event(key, "usage", self._at, thread=self._thread, usage=usage))
+        counted = [message.id or record.uuid, tokens.input_tokens, tokens.output_tokens]
+        if counted == self._state.get("counted"):
+            return
+        self._state["counted"] = counted
+        key = global_key(message.id, self._identity.id) if message.id else f"{self._key(record)}.usage"
+        cache_read, cache_write = tokens.cache_read_input_tokens, tokens.cache_creation_input_tokens
+        usage = token_usage(
+            message.model, tokens.input_tokens, tokens.output_tokens, cache_read or 0, cache_write or 0
+        )
+        self._events.append(Event(key, "usage", self._at, "", "", self._thread, usage=usage))
 
     def _call(self, record: Record, block: Block, part: int) -> None:
         arguments = block.input if isinstance(block.input, dict) else {}
@@ -196,15 +207,14 @@ class Reader:
 
     def _attachment(self, record: Record) -> None:
         """A prompt that was typed while the agent was busy is recorded nowhere else."""
-        attachment = record.attachment
-        if attachment and attachment.type == "queued_command" and attachment.prompt and not record.is_meta:
-            self._message(record, attachment.prompt)
+        if record.attachment and record.attachment.prompt and not record.is_meta:
+            self._message(record, record.attachment.prompt)
 
     def _system(self, record: Record) -> None:
         if record.subtype == "away_summary":
             text = without_injections(text_of(CONTENT.read(record.content)))
             self._say(record, "recap", wording.away_recap(text), "away")
-        elif record.subtype not in _SYSTEM_NOISE:
+        else:
             self._unknown(record)
 
     def _title(self, record: Record) -> None:
@@ -232,8 +242,6 @@ class Reader:
         )
 
 
-_HOUSEKEEPERS = ("acompact-", "aprompt_suggestion-")
-_TITLE_LABELS = {"custom-title": "custom", "ai-title": "generated", "summary": "summary"}
 _HANDLERS: dict[str, Callable[[Reader, Record], None]] = {
     "assistant": Reader._assistant,
     "user": Reader._user,

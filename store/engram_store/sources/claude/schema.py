@@ -34,7 +34,6 @@ class Message(Struct, gc=False):
 
 class Attachment(Struct, rename="camel", gc=False):
     type: str = ""
-    command_mode: str = ""
     prompt: str | list[Block] = ""
 
 
