@@ -1,0 +1,67 @@
+"""The terminal app."""
+
+import sys
+from functools import partial
+
+from textual.app import App
+from textual.screen import Screen
+from textual.theme import Theme
+
+from engram_store.errors import EngramError
+from engram_store.home import Home
+from engram_store.memory import Memory
+from engram_tui import themes
+from engram_tui.keys import Key, bindings
+from engram_tui.screens.shell import Shell
+from engram_tui.widgets.panel import styles_beside
+
+
+class EngramApp(App[None]):
+    TITLE = "engram"
+    CSS = styles_beside(__file__)
+    BINDINGS = bindings(
+        "App",
+        Key("ctrl+p", "command_palette", "Open the command palette", priority=True),
+        Key("ctrl+q", "quit", "Quit, even while typing", priority=True),
+    )
+
+    def __init__(self, memory: Memory) -> None:
+        super().__init__()
+        self.memory = memory
+        self.shell = Shell(memory)
+        settings = memory.settings
+        self._remembered_theme = settings.app.theme
+        self._remapped = settings.keys
+        self.register_theme(themes.DARK)
+        self.register_theme(themes.LIGHT)
+        self.theme = settings.app.theme if settings.app.theme in self.available_themes else themes.DARK.name
+
+    def get_default_screen(self) -> Screen[None]:
+        return self.shell
+
+    def on_mount(self) -> None:
+        if self._remapped:
+            self.set_keymap(self._remapped)
+        if self.theme != self._remembered_theme:
+            self.shell.warn(f"There is no theme {self._remembered_theme!r}. Pick one in the palette.")
+            self._remembered_theme = self.theme
+        self.theme_changed_signal.subscribe(self, self._remember_theme)
+
+    def _remember_theme(self, theme: Theme) -> None:
+        from engram_store.config import change_setting
+
+        if theme.name != self._remembered_theme:
+            self._remembered_theme = theme.name
+            self.shell.load(
+                partial(change_setting, self.memory.home, "app.theme", theme.name), channel="theme"
+            )
+
+
+def launch(home: Home | None = None) -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise EngramError("The app needs a terminal. `engram --help` lists the commands that work without.")
+    with Memory(home) as memory:
+        app = EngramApp(memory)
+        app.run()
+    if app.return_code:
+        sys.exit(app.return_code)

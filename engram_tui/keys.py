@@ -1,0 +1,31 @@
+"""Key bindings. The footer, the help, the palette and the manual are all made from them."""
+
+import re
+
+from msgspec import Struct
+from textual.binding import Binding, BindingType
+
+
+class Key(Struct, frozen=True):
+    keys: str  # Textual's names, with commas between
+    action: str
+    help: str
+    footer: str = ""  # a word or two, if the key belongs in the footer
+    priority: bool = False
+
+
+def bindings(group: str, *keys: Key) -> list[BindingType]:
+    """Each gets the id by which `[keys]` in config.toml remaps it: its group and its action."""
+    return [
+        Binding(
+            key.keys,
+            key.action,
+            key.footer or key.help,
+            show=bool(key.footer),
+            priority=key.priority,
+            tooltip=key.help,
+            id="_".join(re.findall(r"[a-z0-9]+", f"{group} {key.action}".lower())),
+            group=Binding.Group(group),
+        )
+        for key in keys
+    ]

@@ -1,0 +1,104 @@
+"""Where a person can go. Any widget posts one of these messages, and the shell opens the view for it."""
+
+from dataclasses import dataclass
+from datetime import date
+from importlib import import_module
+from typing import Any
+
+from textual.message import Message
+
+from engram_store.records import Document
+
+
+class Go(Message):
+    """A request for a view, whose constructor is handed the request."""
+
+
+@dataclass
+class OpenDocument(Go):
+    document: Document
+    ref: str = ""  # the passage to open at
+    words: tuple[str, ...] = ()  # to highlight
+
+
+@dataclass
+class OpenDay(Go):
+    day: date
+    project_id: str = ""
+
+
+@dataclass
+class OpenFile(Go):
+    path: str  # relative to the project
+    project_id: str = ""
+
+
+@dataclass
+class OpenEntity(Go):
+    key: str
+    name: str
+
+
+@dataclass
+class OpenDecision(Go):
+    id: str
+
+
+@dataclass
+class OpenPins(Go):
+    pass
+
+
+@dataclass
+class OpenTab(Message):
+    name: str
+
+
+@dataclass
+class Search(Message):
+    """Go to the search box. With no `text`, what was last typed stays."""
+
+    text: str | None = None
+
+
+@dataclass
+class Resume(Message):
+    session: Document
+
+
+class Back(Message):
+    pass
+
+
+TABS = {
+    "overview": "screens.overview:OverviewView",
+    "sessions": "screens.sessions:SessionsView",
+    "notes": "screens.notes:NotesView",
+    "entities": "screens.entities:EntitiesView",
+    "decisions": "screens.decisions:DecisionsView",
+    "audit": "screens.audit:AuditView",
+}
+CHAT = "widgets.chat:ChatPane"
+RESUME = "screens.resume:resume"
+_READERS = {
+    "session": "screens.reader:ReaderView",
+    "note": "screens.notes:NoteView",
+    "chat": "screens.conversation:ConversationView",
+}
+_VIEWS: dict[type[Go], str] = {
+    OpenDay: "screens.sessions:DayView",
+    OpenFile: "screens.files:FileView",
+    OpenEntity: "screens.entities:EntityView",
+    OpenDecision: "screens.decisions:DecisionView",
+    OpenPins: "screens.pins:PinsView",
+}
+
+
+def route(request: Go) -> str:
+    return _READERS[request.document.kind] if isinstance(request, OpenDocument) else _VIEWS[type(request)]
+
+
+def imported(path: str) -> Any:
+    """A view's module is imported when it is first opened, which keeps the start quick."""
+    module, name = path.split(":")
+    return getattr(import_module(f"engram_tui.{module}"), name)

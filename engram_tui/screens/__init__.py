@@ -1,0 +1,1 @@
+"""The views of the app, and the shell that holds them."""

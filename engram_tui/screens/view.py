@@ -1,0 +1,66 @@
+"""The base of what fills the shell."""
+
+from textual.geometry import Size
+from textual.widget import Widget
+
+from engram_store.records import Document
+from engram_tui.widgets.pane import Pane
+from engram_tui.widgets.panel import Panel
+
+
+class View(Panel):
+    """Stays mounted while others are opened over it, so going back finds its cursor where it was.
+
+    It has the class `-narrow` under 100 columns, `-wide` from 150, and `-short` under 30 rows.
+    """
+
+    DEFAULT_CSS = "View { width: 1fr; height: 1fr; }"
+    FOCUS = "*"  # selects the widget that has the focus at first
+
+    stale = True
+    last_focused: Widget | None = None
+
+    @property
+    def project_id(self) -> str:
+        """Of the project in view; empty for all."""
+        return self.shell.project.id if self.shell.project else ""
+
+    @property
+    def document(self) -> Document | None:
+        """The one that is open or under the cursor: what is resumed, and what the chat can be asked about."""
+        return None
+
+    def reload(self) -> None:
+        """Load, without moving any cursor. Called when first shown, and when memory or the project changes."""
+
+    async def search_within(self) -> bool:
+        """A view with a search of its own starts it here, and returns True."""
+        return False
+
+    def step_back(self) -> bool:
+        """A view that has something of its own to close does so here, and returns True."""
+        return False
+
+    def adapt_to(self, size: Size) -> None:
+        self.set_class(size.width < 100, "-narrow")
+        self.set_class(size.width >= 150, "-wide")
+        self.set_class(size.height < 30, "-short")
+
+    def on_resize(self) -> None:
+        self.adapt_to(self.size)
+
+    def focus_target(self) -> Widget | None:
+        candidates = [self.last_focused, *self.query(self.FOCUS), *self.query("*")]
+        return next((each for each in candidates if each and each.is_attached and each.focusable), None)
+
+
+class FailedView(View):
+    """Stands in for a view that could not be made."""
+
+    def __init__(self, error: Exception) -> None:
+        self._pane = Pane()
+        super().__init__(self._pane)
+        self._error = error
+
+    def reload(self) -> None:
+        self._pane.failed(self._error)

@@ -1,0 +1,75 @@
+"""The line of tabs at the top and the line of keys at the bottom."""
+
+from textual.binding import Binding
+from textual.content import Content
+from textual.reactive import reactive
+from textual.style import Style
+from textual.widget import Widget
+
+from engram_tui.navigation import TABS
+from engram_tui.widgets.text import FAINT, KEY, MUTED, line, spread
+
+_ALWAYS_SHOWN = ("help", "app.quit")
+
+
+def _clickable(content: Content, action: str) -> Content:
+    return content.stylize(Style.from_meta({"@click": action}))
+
+
+class Bar(Widget):
+    ALLOW_SELECT = False
+    DEFAULT_CSS = "Bar { height: 1; padding: 0 1; background: $surface; text-wrap: nowrap; }"
+
+    def on_mount(self) -> None:
+        self.auto_links = False
+
+
+class TabBar(Bar):
+    tab = reactive("")
+    project = reactive("")
+    status = reactive(Content(""))
+
+    def render(self) -> Content:
+        width = self.size.width
+        tabs = Content("").join(self._tab(number, name) for number, name in enumerate(TABS, 1))
+        project = _clickable(line(self.project, "$text-secondary"), "screen.switch_project")
+        brand = Content.styled("engram ", "bold $text-primary")
+        for left, right in (
+            (brand + " " + tabs, project + "  " + self.status),
+            (brand + tabs, self.status),
+            (tabs, self.status),
+        ):
+            if left.cell_length + right.cell_length < width:
+                return spread(left, right, width)
+        return spread(tabs, self.status[:1], width)
+
+    def _tab(self, number: int, name: str) -> Content:
+        gap = " " if self.size.width >= 100 else ""
+        if name == self.tab:
+            label = Content.styled(f" {number} {name.title()} ", "bold reverse $primary")
+        else:
+            label = Content.assemble((f" {number} ", FAINT), (f"{name.title()} ", MUTED))
+        return _clickable(label, f"screen.tab('{name}')") + gap
+
+
+class KeyBar(Bar):
+    """The keys nearest to the focus come first, and those that do not fit are left to the help."""
+
+    def on_mount(self) -> None:
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
+
+    def render(self) -> Content:
+        shown: dict[str, Binding] = {}
+        for _, binding, enabled, _ in self.screen.active_bindings.values():
+            if binding.show and enabled and binding.id:
+                shown.setdefault(binding.id, binding)
+        last = [self._key(each) for each in shown.values() if each.action in _ALWAYS_SHOWN]
+        left, right = Content(""), Content("  ").join(last)
+        for key in (self._key(each) for each in shown.values() if each.action not in _ALWAYS_SHOWN):
+            if left.cell_length + key.cell_length + right.cell_length + 3 <= self.size.width:
+                left += key + "  "
+        return spread(left, right, self.size.width)
+
+    def _key(self, binding: Binding) -> Content:
+        label = Content.assemble((self.app.get_key_display(binding), KEY), " ", (binding.description, MUTED))
+        return _clickable(label, f"app.simulate_key({binding.key!r})")

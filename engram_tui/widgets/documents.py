@@ -1,0 +1,85 @@
+"""A list of sessions and notes. Opening a row opens its document."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+from textual.content import Content
+
+from engram_store.recall.highlight import Highlighter
+from engram_store.records import Document
+from engram_tui.navigation import OpenDocument
+from engram_tui.widgets.rows import Rows
+from engram_tui.widgets.text import FAINT, MUTED, fit, line, marked, short_count, short_date, spread
+
+_AGENT_STYLES = {"claude": "$text-accent", "codex": "$text-success", "gemini": "$text-primary"}
+_TABLE_WIDTH = 72  # from here on, the facts fit beside the title
+
+
+class Entry(Struct, frozen=True):
+    document: Document
+    detail: str = ""  # the row's second line, in place of the summary
+    ref: str = ""  # the passage to preview and to open at
+
+
+def agent_of(document: Document) -> Content:
+    return line(document.agent or document.kind, _AGENT_STYLES.get(document.agent, MUTED))
+
+
+def size_of(document: Document) -> str:
+    if document.kind == "note":
+        return f"{short_count(max(document.passages - 1, 1))} ¶"
+    return f"{short_count(document.messages)} msg"
+
+
+def facts_of(document: Document) -> Content:
+    facts = (line(document.project, "$text-secondary"), agent_of(document), line(size_of(document), MUTED))
+    return Content.styled(" · ", FAINT).join(filter(None, facts))
+
+
+class DocumentList(Rows[Entry]):
+    """A row has two lines, or with `compact` only the title and the date."""
+
+    def __init__(self, compact: bool = False, id: str | None = None) -> None:
+        draw = self._headline if compact else self._row
+        super().__init__(draw, lambda entry: entry.document.id, 1 if compact else 2, id)
+        self.words: tuple[str, ...] = ()
+        self._highlighter = Highlighter(())
+
+    @property
+    def document(self) -> Document | None:
+        return entry.document if (entry := self.current) else None
+
+    def highlight(self, words: Sequence[str]) -> None:
+        """Mark these words in the rows shown next, and in the document that is opened."""
+        self.words, self._highlighter = tuple(words), Highlighter(words)
+
+    def action_open(self) -> None:
+        if entry := self.current:
+            self.post_message(OpenDocument(entry.document, entry.ref, self.words))
+
+    def _row(self, entry: Entry, width: int) -> Content:
+        document = entry.document
+        if width < _TABLE_WIDTH:
+            second = self._detail(entry, width) if entry.detail else facts_of(document)
+            return self._headline(entry, width) + "\n" + second
+        columns = Content.assemble(
+            " ",
+            fit(line(document.project, "$text-secondary"), min(width // 6, 20)),
+            " ",
+            fit(agent_of(document), 7),
+            (f"{short_date(document.ended):>9}{size_of(document):>9}", MUTED),
+        )
+        return spread(self._marked(document.title), columns, width) + "\n" + self._detail(entry, width)
+
+    def _headline(self, entry: Entry, width: int) -> Content:
+        return spread(
+            self._marked(entry.document.title), line(short_date(entry.document.ended), MUTED), width
+        )
+
+    def _detail(self, entry: Entry, width: int) -> Content:
+        text = line(entry.detail or entry.document.summary).plain
+        return self._marked(self._highlighter.snippet(text, width - 2), "$foreground 50%")
+
+    def _marked(self, text: str, style: str = "") -> Content:
+        content = line(text, style)
+        return marked(content, self._highlighter.spans(content.plain))

@@ -1,0 +1,60 @@
+"""A titled box that can say that it is loading, empty or failed."""
+
+from collections.abc import Callable
+
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Static
+
+from engram_tui.widgets.panel import Panel, T, explained, styles_beside
+from engram_tui.widgets.text import MUTED, hint, line, plain
+
+
+class Placeholder(Static):
+    """Lies over a pane's content, which so keeps its focus and its cursor."""
+
+
+class Pane(Panel):
+    DEFAULT_CSS = styles_beside(__file__)
+
+    def __init__(self, *children: Widget, title: str = "", id: str | None = None, classes: str = "") -> None:
+        super().__init__(*children, id=id, classes=classes)
+        self._placeholder = Placeholder()
+        self._has_loaded = False
+        self.retitle(title)
+
+    def compose(self) -> ComposeResult:
+        yield self._placeholder
+
+    def retitle(self, title: str, detail: str = "") -> None:
+        """The detail goes in the bottom border."""
+        self.border_title = line(title) if title else None
+        self.border_subtitle = line(detail) if detail else None
+
+    def load(
+        self, work: Callable[[], T], show: Callable[[T], object] | None = None, channel: str = ""
+    ) -> None:
+        """What the pane shows stays until the new result is there."""
+        if not self._has_loaded:
+            self._cover(line("Loading…", MUTED))
+        super().load(work, show, channel)
+
+    def empty(self, message: str, advice: str = "") -> None:
+        """In the advice, `backticks` mark keys and commands."""
+        self._cover(Content("\n").join([plain(message), hint(advice)] if advice else [plain(message)]))
+
+    def failed(self, error: Exception) -> None:
+        heading = line("This could not be shown\n", "bold $text-error")
+        self._cover(Content("\n").join([heading, hint(explained(error)), hint("`f5` tries again.")]))
+
+    def uncover(self) -> None:
+        self._placeholder.display = False
+
+    def _loaded(self) -> None:
+        self._has_loaded = True
+        self.uncover()
+
+    def _cover(self, message: Content) -> None:
+        self._placeholder.update(message, layout=False)
+        self._placeholder.display = True

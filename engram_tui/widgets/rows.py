@@ -1,0 +1,159 @@
+"""A list that draws only the rows on screen, so its length costs nothing."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar
+
+from textual import events
+from textual.content import Content
+from textual.geometry import Region, Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+from textual.visual import Visual
+
+from engram_tui.keys import Key, bindings
+from engram_tui.widgets.panel import styles_beside
+from engram_tui.widgets.text import fit
+
+T = TypeVar("T")
+
+
+@dataclass
+class RowMessage(Message):
+    rows: "Rows[Any]"
+    item: Any
+
+    @property
+    def control(self) -> "Rows[Any]":
+        return self.rows
+
+
+class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
+    """`draw(item, width)` gives a row of `height` lines. `key(item)` tells which item the cursor is on."""
+
+    DEFAULT_CSS = styles_beside(__file__)
+    COMPONENT_CLASSES: ClassVar[set[str]] = {"rows--cursor"}
+    ALLOW_SELECT = False
+    BINDINGS = bindings(
+        "List",
+        Key("enter", "open", "Open the row", footer="open"),
+        Key("down,j", "down", "Move down"),
+        Key("up,k", "up", "Move up"),
+        Key("pagedown,ctrl+d", "page_down", "Move down a page"),
+        Key("pageup,ctrl+u", "page_up", "Move up a page"),
+        Key("home,g", "first", "Go to the first row"),
+        Key("end,G", "last", "Go to the last row"),
+    )
+
+    class Highlighted(RowMessage):
+        """The cursor is on another item, or on None when the list is empty."""
+
+    class Selected(RowMessage):
+        pass
+
+    def __init__(
+        self,
+        draw: Callable[[T, int], Content],
+        key: Callable[[T], Hashable] = repr,
+        height: int = 1,
+        id: str | None = None,
+    ) -> None:
+        super().__init__(id=id)
+        self.items: Sequence[T] = ()
+        self.cursor = 0
+        self._draw, self._key, self._row_height = draw, key, height
+        self._drawn: dict[tuple[int, int, bool], list[Strip]] = {}
+
+    @property
+    def current(self) -> T | None:
+        return self.items[self.cursor] if self.items else None
+
+    def show(self, items: Sequence[T], keep_cursor: bool = True) -> None:
+        """A kept cursor stays on its item, and at its height on the screen."""
+        before, cursor = self.current, self._place_in(items) if keep_cursor else 0
+        shift, self.items, self.cursor = (cursor - self.cursor) * self._row_height, items, cursor
+        self.virtual_size = Size(0, len(items) * self._row_height)
+        top = self.scroll_y + shift if keep_cursor and self.scroll_y else 0
+        self.scroll_to(y=top, animate=False, immediate=True, force=True)
+        self._redraw()
+        if self.current != before:
+            self.move_to(cursor, announce=True)
+
+    def move_to(self, index: int, announce: bool = False) -> None:
+        before, self.cursor = self.cursor, max(0, min(index, len(self.items) - 1))
+        self._reveal_cursor()
+        self.refresh()
+        if announce or self.cursor != before:
+            self.post_message(self.Highlighted(self, self.current))
+
+    def action_open(self) -> None:
+        if self.items:
+            self.post_message(self.Selected(self, self.current))
+
+    def action_down(self) -> None:
+        self.move_to(self.cursor + 1)
+
+    def action_up(self) -> None:
+        self.move_to(self.cursor - 1)
+
+    def action_page_down(self) -> None:
+        self.move_to(self.cursor + self.size.height // self._row_height)
+
+    def action_page_up(self) -> None:
+        self.move_to(self.cursor - self.size.height // self._row_height)
+
+    def action_first(self) -> None:
+        self.move_to(0)
+
+    def action_last(self) -> None:
+        self.move_to(len(self.items))
+
+    def on_click(self, event: events.Click) -> None:
+        """A click moves the cursor, and a click on the cursor opens."""
+        offset = event.get_content_offset(self)
+        index = (offset.y + self.scroll_offset.y) // self._row_height if offset else len(self.items)
+        if index == self.cursor:
+            self.action_open()
+        elif index < len(self.items):
+            self.move_to(index)
+
+    def on_resize(self) -> None:
+        self._reveal_cursor()
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._drawn.clear()
+
+    def render_line(self, y: int) -> Strip:
+        index, part = divmod(y + self.scroll_offset.y, self._row_height)
+        width = self.scrollable_content_region.width
+        if index >= len(self.items) or width < 3:
+            return Strip.blank(width, self.visual_style.rich_style)
+        place = (index, width, index == self.cursor)
+        if place not in self._drawn:
+            self._drawn[place] = self._strips(*place)
+        return self._drawn[place][part]
+
+    def _strips(self, index: int, width: int, is_cursor: bool) -> list[Strip]:
+        lines = [*self._draw(self.items[index], width - 2).split(), *[Content("")] * self._row_height]
+        style = self.get_visual_style("rows--cursor") if is_cursor else self.visual_style
+        bar = Content.styled("▌", "$primary" if self.has_focus else "$foreground 25%") if is_cursor else " "
+        return [
+            Visual.to_strips(self, Content.assemble(bar, fit(each, width - 2), " "), width, 1, style)[0]
+            for each in lines[: self._row_height]
+        ]
+
+    def _place_in(self, items: Sequence[T]) -> int:
+        wanted = self._key(self.items[self.cursor]) if self.items else None
+        places = (index for index, item in enumerate(items) if self._key(item) == wanted)
+        return next(places, max(0, min(self.cursor, len(items) - 1))) if self.items else 0
+
+    def _reveal_cursor(self) -> None:
+        if self.size.height:
+            row = Region(0, self.cursor * self._row_height, 1, self._row_height)
+            self.scroll_to_region(row, animate=False, immediate=True, force=True, x_axis=False)
+
+    def _redraw(self) -> None:
+        self._drawn.clear()
+        self.refresh()

@@ -1,0 +1,67 @@
+"""Stored text made safe to show, and figures made short. Never hand a widget a stored `str`: it is markup."""
+
+from collections.abc import Iterable
+from datetime import date, datetime
+
+from textual.content import Content, Span
+
+from engram_store.text import strip_controls
+
+MUTED = "$foreground 60%"
+FAINT = "$foreground 35%"
+KEY = "bold $text-accent"
+MATCH = "bold underline $text-accent on $accent 15%"
+
+
+def plain(text: str, style: str = "") -> Content:
+    """Any number of lines."""
+    return Content.styled(strip_controls(text).expandtabs(4), style)
+
+
+def line(text: str, style: str = "") -> Content:
+    return Content.styled(" ".join(strip_controls(text).split()), style)
+
+
+def marked(content: Content, spans: Iterable[tuple[int, int]]) -> Content:
+    """With matches highlighted: `marked(content, highlighter.spans(content.plain))`."""
+    return content.add_spans([Span(start, end, MATCH) for start, end in spans])
+
+
+def hint(text: str) -> Content:
+    """Quiet advice, in which `backticks` mark keys and commands."""
+    parts = enumerate(text.split("`"))
+    return Content("").join(plain(part, KEY if index % 2 else MUTED) for index, part in parts)
+
+
+def fit(content: Content, width: int) -> Content:
+    """Cut or padded to exactly this many cells."""
+    return content.truncate(width, ellipsis=True, pad=True) if width > 0 else Content("")
+
+
+def spread(left: Content, right: Content, width: int) -> Content:
+    """One line with `right` at its far end. `left` gives way."""
+    return fit(left, width - right.cell_length - 1) + " " + right if right else fit(left, width)
+
+
+def tail(path: str, width: int) -> str:
+    """A path cut at its start, since the end says more."""
+    return path if len(path) <= width else "…" + path[len(path) - width + 1 :]
+
+
+def short_date(at: float) -> str:
+    """The time if it was today, else the day, or the month if it was in another year."""
+    moment = datetime.fromtimestamp(at)
+    if moment.date() == date.today():
+        return f"{moment:%H:%M}"
+    return f"{moment.day} {moment:%b}" if moment.year == date.today().year else f"{moment:%b %Y}"
+
+
+def long_date(day: date) -> str:
+    return f"{day:%a} {day.day} {day:%b %Y}"
+
+
+def short_count(count: int) -> str:
+    for size, suffix in ((10**9, "B"), (10**6, "M"), (10**3, "k")):
+        if count >= size * 0.9995:
+            return f"{count / size:.{int(count < size * 9.95)}f}{suffix}"
+    return str(count)

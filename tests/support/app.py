@@ -1,0 +1,92 @@
+"""Drive the app as a person would.
+
+async with running(ingested(folder)) as user:
+    await user.press("/", *"wombat", "enter")
+    assert "wombat" in user.screen
+"""
+
+import asyncio
+import subprocess
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from engram_store.config import change_setting
+from engram_store.memory import Memory
+from engram_tui.app import EngramApp
+
+
+def ingested(*paths):
+    memory = Memory()
+    memory.ingest.run([Path(path) for path in paths])
+    return memory
+
+
+class User:
+    def __init__(self, pilot):
+        self.pilot = pilot
+        self.app = pilot.app
+        self.shell = pilot.app.shell
+
+    @property
+    def view(self):
+        return self.shell.view
+
+    @property
+    def screen(self):
+        """All visible text, a line a row."""
+        with self.app._context():
+            update = self.app.screen._compositor.render_update(True, self.app._background_screens)
+            return "\n".join("".join(strip.text for strip in row) for row in update.strips)
+
+    @property
+    def toasts(self):
+        return [notification.message for notification in self.app._notifications]
+
+    async def idle(self):
+        """Until every message is handled and every worker has ended."""
+        async with asyncio.timeout(60):
+            calm = 0
+            while calm < 2:
+                await self.pilot.pause(0.01)
+                calm = 0 if any(not worker.is_finished for worker in self.app.workers) else calm + 1
+
+    async def until(self, text):
+        """For what another process brings about."""
+        async with asyncio.timeout(60):
+            while text not in self.screen:
+                await self.pilot.pause(0.05)
+        await self.idle()
+
+    async def press(self, *keys):
+        for key in keys:
+            await self.pilot.press(key)
+            await self.idle()
+
+    async def type(self, text):
+        await self.pilot.press(*text)
+        await self.idle()
+
+    async def click(self, text):
+        """On the first place where the screen shows this."""
+        row, line = next((row, line) for row, line in enumerate(self.screen.splitlines()) if text in line)
+        await self.pilot.click(offset=(line.index(text), row))
+        await self.idle()
+
+    async def go(self, message):
+        self.shell.post_message(message)
+        await self.idle()
+
+    def save_png(self, path):
+        """Needs rsvg-convert."""
+        svg = self.app.export_screenshot().replace("<svg ", '<svg xml:space="preserve" ', 1)
+        subprocess.run(["rsvg-convert", "-o", str(path)], input=svg.encode(), check=True)
+
+
+@asynccontextmanager
+async def running(memory, size=(120, 40), watch=False):
+    if memory.settings.app.watch != watch:
+        change_setting(memory.home, "app.watch", watch)
+    async with EngramApp(memory).run_test(size=size, notifications=True) as pilot:
+        user = User(pilot)
+        await user.idle()
+        yield user
