@@ -12,7 +12,13 @@ from engram_tui.cli.output import warn
 # The panels of --help. In each: a module of this package, and the commands that its `app` defines.
 COMMANDS = {
     "Read": {"ingest": ["ingest"], "watch": ["watch"], "sources": ["sources", "projects"]},
-    "Find": {"search": ["search"], "recall": ["recall"], "ask": ["ask"], "semantic": ["semantic"]},
+    "Find": {
+        "search": ["search"],
+        "recall": ["recall"],
+        "ask": ["ask"],
+        "chats": ["chats"],
+        "semantic": ["semantic"],
+    },
     "Browse": {
         "browse": ["sessions", "show"],
         "insights": ["stats", "related"],

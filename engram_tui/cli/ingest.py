@@ -66,11 +66,11 @@ def print_report(report: Report) -> None:
         warn(f"Skipped {skip.path}{f':{skip.line}' if skip.line else ''}: {skip.reason}")
     if len(report.skipped) > _SKIPS_SHOWN:
         warn(f"Skipped {len(report.skipped) - _SKIPS_SHOWN} more; --json lists all that a run skips.")
-    say(f"Sessions: {_described(report.sessions)}")
-    say(f"Notes:    {_described(report.notes)}")
+    say(f"Sessions: {described(report.sessions)}")
+    say(f"Notes:    {described(report.notes)}")
     if report.redactions:
         say(f"Redacted: {counted(report.redactions, 'secret')}")
 
 
-def _described(tally: Tally) -> str:
+def described(tally: Tally) -> str:
     return ", ".join(f"{count:,} {change}" for change, count in asdict(tally).items() if count) or "none"

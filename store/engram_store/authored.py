@@ -22,9 +22,9 @@ class AuthoredRecords:
     def get(self, kind: type[Record], key: str) -> Record | None:
         return self._table.get(kind, key)
 
-    def all(self, kind: type[Record]) -> list[Record]:
-        """In the order they were last written."""
-        return self._table.all(kind)
+    def all(self, kind: type[Record], prefix: str = "") -> list[Record]:
+        """Those whose key starts with `prefix`, in the order they were last written."""
+        return self._table.all(kind, prefix)
 
     def put(self, record: Record) -> Record:
         """Add or replace a record, and return it as it was stored."""

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from msgspec import Struct
 
@@ -73,15 +74,21 @@ class Home(Struct, frozen=True):
             lock.release()
 
 
-def write_atomically(path: Path, content: bytes, mode: int = OWNER_ONLY) -> None:
-    """Readers see the old content or the new, never a part. A symbolic link stays one."""
+@contextmanager
+def replacing(path: Path, mode: int = OWNER_ONLY) -> Iterator[BinaryIO]:
+    """Write a file so that readers see the old content or the new, never a part. A link stays a link."""
     path = path.resolve()
     staging = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
         with open(staging, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         staging.replace(path)
     finally:
         staging.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, content: bytes, mode: int = OWNER_ONLY) -> None:
+    with replacing(path, mode) as file:
+        file.write(content)

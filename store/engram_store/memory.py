@@ -13,12 +13,21 @@ from engram_store.settings import Settings, load_settings
 
 if TYPE_CHECKING:
     from engram_store.authored import AuthoredRecords
+    from engram_store.chats.log import Chats
+    from engram_store.decisions.service import Decisions
     from engram_store.graph import Graph
     from engram_store.ingest.redact import Redactor
     from engram_store.ingest.run import Ingest
+    from engram_store.insights.entities import Entities
+    from engram_store.insights.files import Files
+    from engram_store.insights.links import Links
     from engram_store.insights.overview import Overview
     from engram_store.insights.related import Relation
+    from engram_store.pins import Pins
+    from engram_store.recall.recall import Recall
     from engram_store.recall.search import Search
+    from engram_store.recall.semantic import Semantic
+    from engram_store.upkeep import Upkeep
 
 
 class Memory:
@@ -44,6 +53,11 @@ class Memory:
     def settings(self) -> Settings:
         """Read afresh each time, so that a running process obeys a switch at once."""
         return load_settings(self.home.config)
+
+    @property
+    def state(self) -> str:
+        """Changes whenever the archive's content does, and again when the graph has followed."""
+        return f"{self._archive.state} {self._graph.published_state()}"
 
     def scope(self, kind: DocumentKind | None = None, project_id: str = "", document_id: str = "") -> Scope:
         """What recall, chat and agents may see. A request can narrow it, but not get past `sessions.retrieval`."""
@@ -76,6 +90,54 @@ class Memory:
 
         return AuthoredRecords(self._archive, lambda: self.redactor().redact)
 
+    @cached_property
+    def recall(self) -> Recall:
+        from engram_store.recall.recall import Recall
+
+        return Recall(self._archive, self._graph, self.library, lambda: self.settings)
+
+    @cached_property
+    def files(self) -> Files:
+        from engram_store.insights.files import Files
+
+        return Files(self._graph, self.library)
+
+    @cached_property
+    def entities(self) -> Entities:
+        from engram_store.insights.entities import Entities
+
+        return Entities(self._graph, self.library, self.authored, self.ingest)
+
+    @cached_property
+    def chats(self) -> Chats:
+        from engram_store.chats.log import Chats
+
+        return Chats(self._archive, self.authored, lambda: self.ingest.writing(timeout=5))
+
+    @cached_property
+    def semantic(self) -> Semantic:
+        from engram_store.recall.semantic import Semantic
+
+        return Semantic(self._archive, lambda: self.settings)
+
+    @cached_property
+    def pins(self) -> Pins:
+        from engram_store.pins import Pins
+
+        return Pins(self.authored, self.library)
+
+    @cached_property
+    def upkeep(self) -> Upkeep:
+        from engram_store.upkeep import Upkeep
+
+        return Upkeep(self._archive, self._graph, self.library, self.ingest, lambda: self.settings)
+
+    @cached_property
+    def decisions(self) -> Decisions:
+        from engram_store.decisions.service import Decisions
+
+        return Decisions(self._archive, self, lambda: self._graph)
+
     def overview(self, project_id: str = "") -> Overview:
         from engram_store.insights.overview import Overview
 
@@ -85,6 +147,11 @@ class Memory:
         from engram_store.insights.related import related
 
         return related(self._graph, self.library, document, limit)
+
+    def links(self, note: Document) -> Links:
+        from engram_store.insights.links import links
+
+        return links(self._graph, self.library, note)
 
     @cached_property
     def _graph(self) -> Graph:

@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from engram_store.decision_records import Finding
+
 DocumentKind = Literal["session", "note", "chat"]
 Origin = Literal["person", "assistant", "tool", "note"]
 Outcome = Literal["unknown", "ok", "failed", "refused"]
@@ -246,6 +248,7 @@ class Digest(Struct, gc=False):
     files: list[str] = []  # edited or read
     links: list[Link] = []
     titles: list[str] = []  # a note's title and aliases
+    decisions: list[Finding] = []
 
 
 class Scope(Struct, frozen=True):
@@ -270,7 +273,7 @@ class Authored(Evidence, kw_only=True):
     """
 
     key: str
-    sources: tuple[str, ...] = ()  # ids of documents: forgetting any of them removes this record
+    sources: tuple[str, ...] = ()  # document ids and project roots: forgetting any removes this record
 
 
 class Term(Authored):

@@ -34,6 +34,7 @@ class ModelSettings(Table):
     cheap_model: str = ""
     base_url: str = ""
     api_key_env: str = ""
+    proxy: str = ""
     timeout: Annotated[float, Meta(gt=0)] = 60.0
     context_tokens: Annotated[int, Meta(ge=200)] = 3000
     rewrite: bool = False
@@ -42,6 +43,7 @@ class ModelSettings(Table):
 class SemanticSettings(Table):
     enabled: bool = False
     model: str = "Xenova/all-MiniLM-L6-v2"
+    folder: str = ""  # holds the model's files; empty for engram's own
 
 
 class HookSettings(Table):

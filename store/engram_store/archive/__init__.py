@@ -3,8 +3,10 @@
 from engram_store.archive.authored import AuthoredTable
 from engram_store.archive.cursors import Cursors
 from engram_store.archive.database import Database
+from engram_store.archive.decisions import DecisionTables
 from engram_store.archive.digests import Digests
 from engram_store.archive.documents import Documents
+from engram_store.archive.eraser import Eraser
 from engram_store.archive.events import Events
 from engram_store.archive.notes import Notes
 from engram_store.archive.passages import Passages
@@ -29,6 +31,8 @@ class Archive:
         self.tombstones = Tombstones(database)
         self.digests = Digests(database)
         self.passages = Passages(database)
+        self.decisions = DecisionTables(database)
+        self.eraser = Eraser(database, self.passages, self.tombstones)
 
     @property
     def state(self) -> str:

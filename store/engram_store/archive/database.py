@@ -16,6 +16,8 @@ from engram_store.errors import EngramError
 from engram_store.home import OWNER_ONLY, BusyError
 
 BUSY_SECONDS = 120
+AFTER_ALL_LETTERS = "\U0010ffff"
+IN_LIST = "IN (SELECT value FROM json_each(?))"  # takes `as_json(values)`
 Row = tuple[Any, ...]
 
 
@@ -107,8 +109,15 @@ class Database:
                 self.script(f"DROP TABLE IF EXISTS {table}")
             self.script(";".join(schema.DERIVED.values()))
             self.set_meta("derivation", schema.DERIVATION)
-            self.set_meta("epoch", os.urandom(8).hex())
-            self.touch()
+            self.new_epoch()
+
+    def new_epoch(self) -> None:
+        """Say that nothing built on the archive so far may be extended."""
+        self.set_meta("epoch", os.urandom(8).hex())
+        self.touch()
+
+    def faults(self) -> list[str]:
+        return [line for line in self.column("PRAGMA quick_check(3)") if line != "ok"]
 
     def close(self) -> None:
         if connection := self._local.__dict__.pop("connection", None):
@@ -186,5 +195,5 @@ class Database:
 
 
 def as_json(values: Iterable[object]) -> str:
-    """A list as one parameter, for `IN (SELECT value FROM json_each(?))`."""
+    """A list of any length as one parameter."""
     return encode(list(values)).decode()

@@ -53,8 +53,8 @@ class Documents:
     def numbered(self, numbers: Iterable[int]) -> list[Entry]:
         return self._select("number IN (SELECT value FROM json_each(?))", as_json(numbers))
 
-    def entries(self, kind: DocumentKind) -> list[Entry]:
-        return self._select("kind = ?", kind)
+    def entries(self, kind: DocumentKind | None = None) -> list[Entry]:
+        return self._select("kind = coalesce(?, kind)", kind)
 
     def _select(self, condition: str, value: object) -> list[Entry]:
         sql = f"SELECT {_COLUMNS} FROM documents WHERE {condition} ORDER BY number"

@@ -1,18 +1,17 @@
 """The events of sessions. Each is stored once, however many forks hold a copy of it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from msgspec.json import Decoder, encode
 
-from engram_store.archive.database import Database, as_json
+from engram_store.archive.database import IN_LIST, Database, as_json
 from engram_store.events import merge
 from engram_store.records import Event
 from engram_store.refs import PIECE_BITS, document_of, first_id, id_range
 
 _decode = Decoder(Event).decode
 _PAGE = 200
-_IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
 class Events:
@@ -21,8 +20,8 @@ class Events:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, document: int, events: Collection[Event]) -> None:
-        """Merge events, each with a key of its own, into what is stored."""
+    def add(self, document: int, events: Collection[Event], fresh: bool = True) -> None:
+        """Merge events, each with a key of its own, into what is stored. If not `fresh`, they only fill gaps."""
         with self._database.writing():
             stored = self._stored([event.key for event in events])
             changed: dict[int, list[Event]] = defaultdict(list)
@@ -32,7 +31,7 @@ class Events:
                     changed[document].append(event)
                     continue
                 owner, earlier = stored[event.key]
-                if (merged := merge(earlier, event)) != earlier:
+                if (merged := merge(earlier, event) if fresh else merge(event, earlier)) != earlier:
                     changed[owner].append(merged)
                 if owner != document:
                     claims += [(event.key, owner), (event.key, document)]
@@ -61,12 +60,18 @@ class Events:
         )
         return [(document_of(event_id), _decode(body)) for event_id, body in rows]
 
+    def rewrite(self, events: Iterable[tuple[int, Event]]) -> None:
+        """Change events under their old ids. The derived tier has to be made again afterwards."""
+        self._database.run_many(
+            "UPDATE events SET body = ? WHERE id = ?", [(encode(e), id_) for id_, e in events]
+        )
+
     def find(self, key: str) -> tuple[int, Event] | None:
         """The event with this key, and the document that owns it."""
         return self._stored([key]).get(key)
 
     def _stored(self, keys: list[str]) -> dict[str, tuple[int, Event]]:
-        rows = self._database.rows(f"SELECT key, id, body FROM events WHERE key {_IN_LIST}", as_json(keys))
+        rows = self._database.rows(f"SELECT key, id, body FROM events WHERE key {IN_LIST}", as_json(keys))
         return {key: (document_of(event_id), _decode(body)) for key, event_id, body in rows}
 
     def _append(self, document: int, events: list[Event]) -> None:
@@ -98,7 +103,7 @@ class Events:
             if moved := [key for key, current in owners.items() if current != owner]:
                 self._append(owner, [event for _, event in self._stored(moved).values()])
                 self._database.run(
-                    f"UPDATE documents SET revision = revision + 1 WHERE number {_IN_LIST}", as_json(holders)
+                    f"UPDATE documents SET revision = revision + 1 WHERE number {IN_LIST}", as_json(holders)
                 )
 
     def _seniority(self, document: int, holders: frozenset[int]) -> tuple[bool, int, str]:

@@ -19,6 +19,10 @@ class Notes:
             text,
         )
 
+    def rewrite(self, document: int, number: int, text: str) -> None:
+        sql = "UPDATE note_versions SET text = ?, checksum = ? WHERE document = ? AND number = ?"
+        self._database.run(sql, text, checksum(text), document, number)
+
     def versions(self, document: int) -> list[NoteVersion]:
         """Oldest first."""
         sql = "SELECT number, at, text FROM note_versions WHERE document = ? ORDER BY number"

@@ -4,13 +4,12 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.json import decode
 
-from engram_store.archive.database import Database, as_json
+from engram_store.archive.database import AFTER_ALL_LETTERS, Database, as_json
 from engram_store.records import Passage
 from engram_store.refs import id_range
 from engram_store.terms import Phrase, index_terms, spaced
 
 _COLUMNS = "id, ref, origin, kind, at, heading, text"
-_AFTER_ALL_LETTERS = "\U0010ffff"
 
 Indexed = tuple[Passage, tuple[str, str]]
 
@@ -43,7 +42,8 @@ class Passages:
             "INSERT INTO text_index (text_index, rowid, text, extra) VALUES ('delete', ?, ?, ?)",
             [(passage.id, *terms) for passage, terms in map(indexed, passages)],
         )
-        self._database.run_many("DELETE FROM passages WHERE id = ?", [(passage.id,) for passage in passages])
+        for table in ("passages", "vectors"):
+            self._database.run_many(f"DELETE FROM {table} WHERE id = ?", [(each.id,) for each in passages])
 
     def get(self, ids: Iterable[int]) -> list[Passage]:
         """In the order asked for, without those that are gone."""
@@ -68,7 +68,7 @@ class Passages:
     def words(self, prefix: str) -> dict[str, int]:
         """The indexed words that begin like this, each with the number of passages that hold it."""
         sql = "SELECT term, doc FROM text_words WHERE term >= ? AND term < ?"
-        return dict(self._database.rows(sql, prefix, prefix + _AFTER_ALL_LETTERS))
+        return dict(self._database.rows(sql, prefix, prefix + AFTER_ALL_LETTERS))
 
 
 def _quoted(phrase: Phrase) -> str:

@@ -65,7 +65,7 @@ MIGRATIONS: dict[int, str] = {0: EVIDENCE + AUTHORED}
 
 # Raise this with any change to the tables below or to how their rows are made: the tier is then
 # dropped and made again, which needs no migration.
-DERIVATION = 1
+DERIVATION = 2
 
 DERIVED = {
     "projects": """CREATE TABLE projects (
@@ -96,6 +96,8 @@ DERIVED = {
     "vocabulary": """CREATE TABLE vocabulary (
         term TEXT NOT NULL, taught INTEGER NOT NULL, PRIMARY KEY (term, taught)
     ) WITHOUT ROWID""",
+    "findings": "CREATE TABLE findings (document INTEGER PRIMARY KEY, body BLOB NOT NULL)",
+    "decisions": "CREATE TABLE decisions (id TEXT PRIMARY KEY, document INTEGER NOT NULL, body BLOB NOT NULL)",
     "passages": """CREATE TABLE passages (
         id INTEGER PRIMARY KEY,
         size INTEGER NOT NULL,
@@ -106,6 +108,7 @@ DERIVED = {
         heading TEXT NOT NULL,
         text TEXT NOT NULL
     )""",
+    "vectors": "CREATE TABLE vectors (id INTEGER PRIMARY KEY, body BLOB NOT NULL)",
     # No stemming here, or a prefix would miss the words it begins: readers expand their own words.
     "text_index": """CREATE VIRTUAL TABLE text_index USING fts5(
         text, extra, content='', columnsize=0, tokenize='unicode61 remove_diacritics 2'

@@ -29,6 +29,9 @@ class Tombstones:
     def add(self, subject: Subject, names: Iterable[str]) -> None:
         self.add_checksums(checksum(f"{subject}:{name}") for name in names)
 
+    def remove(self, subject: Subject, name: str) -> None:
+        self._database.run("DELETE FROM tombstones WHERE checksum = ?", checksum(f"{subject}:{name}"))
+
     def add_checksums(self, checksums: Iterable[str]) -> None:
         self._database.run_many(
             "INSERT OR IGNORE INTO tombstones VALUES (?)", [(each,) for each in checksums]

@@ -17,8 +17,12 @@ class Graph:
         self._opening = threading.Lock()
 
     def is_current(self) -> bool:
+        return self.published_state() == self._archive.state
+
+    def published_state(self) -> str | None:
+        """The state of the archive that the graph reflects."""
         generation = current_generation(self._folder)
-        return generation is not None and generation.state == self._archive.state
+        return generation.state if generation else None
 
     def publish(self) -> None:
         """Catch up with the archive."""

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from engram_store.archive import Archive
+from engram_store.graph.decisions import decision_rows
 from engram_store.graph.lexicon import HIDDEN, Lexicon
 from engram_store.graph.schema import DOCUMENT_TABLES
 from engram_store.graph.staging import Row, Staging, Table
@@ -83,6 +84,7 @@ def web_rows(archive: Archive, documents: dict[int, Document]) -> dict[Table, li
     return {
         ("LINKS_TO", "Article", "Article"): sorted(set(_links(archive, documents))),
         ("CONTINUES", "Session", "Session"): sorted(forks),
+        **decision_rows(archive, documents),
     }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from engram_store.records import DocumentKind
 
 # Raise this with any change below: a graph of another layout is built again.
-LAYOUT = 1
+LAYOUT = 2
 
 DOCUMENT_TABLES: dict[DocumentKind, str] = {"session": "Session", "note": "Article", "chat": "Conversation"}
 
@@ -27,6 +27,10 @@ NODES = {
     "Recap": _PART,
     "Action": f"{_PART}, kind STRING, at DOUBLE, outcome STRING, hash STRING",
     "Recollection": _PART,
+    "Decision": "id STRING PRIMARY KEY, label STRING, project STRING, category STRING, stated_by STRING, "
+    "status STRING, at DOUBLE",
+    "Counterfactual": "id STRING PRIMARY KEY, label STRING, concern STRING",
+    "Outcome": "id STRING PRIMARY KEY, kind STRING, label STRING, at DOUBLE",
 }
 
 # Name: the tables that it joins, and its properties.
@@ -47,10 +51,16 @@ RELATIONS: dict[str, tuple[list[tuple[str, str]], str]] = {
     "EDITED": ([("Action", "File")], ""),
     "LINKS_TO": ([("Article", "Article")], ""),
     "CONTINUES": ([("Session", "Session")], ""),
+    "DECIDED_IN": ([("Decision", table) for table in DOCUMENT_TABLES.values()], ""),
+    "REJECTED": ([("Decision", "Counterfactual")], ""),
+    "LED_TO": ([("Decision", "Outcome")], ""),
+    "CAUSED_BY": ([("Decision", "Decision")], "evidence STRING"),
+    "SUPERSEDES": ([("Decision", "Decision")], "evidence STRING"),
+    "CONTRADICTS": ([("Decision", "Decision")], "evidence STRING"),
 }
 
 # These depend on several documents at once, and are small enough to be replaced whole.
-WEB_NODES: tuple[str, ...] = ()
+WEB_NODES = ("Decision", "Counterfactual", "Outcome")  # their edges go with them
 WEB_RELATIONS = ("LINKS_TO", "CONTINUES")
 
 

@@ -21,7 +21,7 @@ from engram_store.text import one_line, strip_controls
 
 _FULL_AT = 12 << 20  # characters
 _EVENT_OVERHEAD = 600
-_LATEST_TIME = 1 << 32
+LATEST_TIME = 1 << 32
 
 
 class _Pending(Struct):
@@ -63,7 +63,7 @@ class Batch:
         return True
 
     def add(self, event: Event) -> None:
-        if self._current is None or self._gate.graveyard.holds("event", event.key):
+        if self._current is None or not self._gate.admits_event(event):
             return
         self._place_in_time(event)
         event = self._clean(event)
@@ -93,8 +93,8 @@ class Batch:
 
     def _place_in_time(self, event: Event) -> None:
         """A position follows the clock but never runs backwards, so it keeps a file's order and weaves in subagents."""
-        if not 0 < event.at < _LATEST_TIME:
-            event.at = float(self.position // 1_000_000) if self.position > _LATEST_TIME else 0.0
+        if not 0 < event.at < LATEST_TIME:
+            event.at = float(self.position // 1_000_000) if self.position > LATEST_TIME else 0.0
         self.position = event.position = max(self.position + 1, int(event.at * 1000) * 1000)
 
     def _store(self, pending: _Pending) -> None:

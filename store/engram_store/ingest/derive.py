@@ -8,6 +8,7 @@ from msgspec import Struct
 from engram_store.archive import Archive
 from engram_store.archive.documents import Entry
 from engram_store.archive.passages import Indexed, indexed
+from engram_store.ingest.chat_digest import ChatDerivation
 from engram_store.ingest.entities import Vocabulary
 from engram_store.ingest.note_digest import NoteDerivation
 from engram_store.ingest.session_digest import SessionDerivation
@@ -28,6 +29,7 @@ class Derivation(Protocol):
 DERIVATIONS: dict[DocumentKind, Callable[[Archive, Entry, Vocabulary], Derivation]] = {
     "session": SessionDerivation,
     "note": NoteDerivation,
+    "chat": ChatDerivation,
 }
 
 
@@ -85,6 +87,7 @@ class Deriver:
             for work in current:
                 if work.digest:
                     archive.digests.save(work.entry.number, work.entry.revision, work.digest, len(work.ids))
+                    archive.decisions.save_findings(work.entry.number, work.digest.decisions)
             archive.database.touch()
         self._work = [work for work in self._work if not work.digest]
         for work in self._work:

@@ -23,6 +23,16 @@ class File(Struct, frozen=True, gc=False):
     expected: bool  # named by the person or in an agent's folder: worth a word if it cannot be read
 
 
+def agent_folders() -> list[Path]:
+    return [folder.resolve() for folders in usual_folders().values() for folder in folders]
+
+
+def is_agent_transcript(path: Path) -> bool:
+    """Whether this is a file in an agent's usual folder, with a name that a transcript could have."""
+    path = path.resolve()
+    return could_be_transcript(path) and path.is_file() and any(map(path.is_relative_to, agent_folders()))
+
+
 class Discovery:
     def __init__(self) -> None:
         self.transcripts: dict[Path, File] = {}
@@ -31,10 +41,7 @@ class Discovery:
         self.unreached: list[Path] = []  # but not under these
         self.complete = False  # whether every source was looked at
         self.skipped: list[Skip] = []
-        self._agent_folders = [folder.resolve() for folders in usual_folders().values() for folder in folders]
-
-    def add_agent_folders(self) -> None:
-        self.add(folder for folder in self._agent_folders if folder.is_dir())
+        self._agent_folders = agent_folders()
 
     def add(self, paths: Iterable[Path]) -> None:
         for path in paths:

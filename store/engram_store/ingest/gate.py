@@ -6,7 +6,7 @@ from pathlib import Path
 from engram_store.archive import Archive
 from engram_store.checksum import checksum
 from engram_store.paths import base_name, is_within, portable
-from engram_store.records import Place
+from engram_store.records import Event, Place
 from engram_store.settings import ExcludeSettings
 
 
@@ -18,8 +18,18 @@ class Gate:
         if self._projects:
             known = archive.places.memberships().values()
             self._projects |= {each.root.lower() for each in known if each.name.lower() in self._projects}
-        # Marks the stamp of a file that was turned away, so that it is looked at again when the rules change.
-        self.mark = checksum(repr(exclude))
+        self._rules = checksum(f"{exclude} {len(self.graveyard.checksums)}")
+
+    def unread_stamp(self, stamp: str) -> str:
+        """For a file that was left unread: it is looked at again when it changes, or these rules do."""
+        return f"{stamp} {self._rules}"
+
+    def admits_event(self, event: Event) -> bool:
+        graveyard = self.graveyard
+        return not (
+            graveyard.checksums
+            and (graveyard.holds("event", event.key) or graveyard.holds("event", event.about))
+        )
 
     def excludes_path(self, path: Path | str) -> bool:
         """A pattern without a slash matches a file or folder of that name anywhere."""

@@ -50,9 +50,8 @@ class Intake:
         changed = []
         for file in files:
             cursor = self._cursors.get(file_key(file.path))
-            stamp, _, remark = cursor.stamp.partition(" ") if cursor else ("", "", "")
-            settled = remark in ("", self._gate.mark) or (remark == "unread" and file.path not in self._named)
-            if cursor and stamp == file.stamp and settled:
+            left_unread = () if file.path in self._named else (self._gate.unread_stamp(file.stamp),)
+            if cursor and cursor.stamp in (file.stamp, *left_unread):
                 harvest.seen.update(cursor.documents)
             else:
                 changed.append(file)

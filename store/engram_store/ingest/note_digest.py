@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from engram_store.archive import Archive
 from engram_store.archive.documents import Entry
+from engram_store.decisions.notes import note_decisions
 from engram_store.ingest.entities import MentionFinder, Vocabulary
 from engram_store.ingest.passages import note_passages, title_passage
 from engram_store.names import entity_key, title_forms
@@ -37,6 +38,7 @@ class NoteDerivation:
         digest.titles = titles_of(structure)
         digest.links = [link for link in structure.links if link.target and "://" not in link.target]
         digest.files = [entry.path]
+        digest.decisions = note_decisions(entry.id, self._version, structure, digest.ended)
         digest.trace.prose = [passage.id for passage in sections]
         digest.trace.mentions = mentions.mentions()
         digest.trace.names = sorted(

@@ -50,12 +50,15 @@ class NoteWriter:
                     stored = [self._store(file, text)] if text is not None else []
                     harvest.seen.update(stored)
                     self._archive.cursors.save(
-                        file.path, Cursor(file.stamp + ("" if stored else " unread"), stored)
+                        file.path,
+                        Cursor(file.stamp if stored else self._gate.unread_stamp(file.stamp), stored),
                     )
         harvest.redactions = self._redactor.count - redactions
         return harvest
 
     def _text(self, file: File, harvest: Harvest) -> str | None:
+        if (place := self._place_of(file.path)) and self._gate.excludes_place(place):
+            return None
         try:
             text = read_note(file.path)
         except UnreadableError as error:
@@ -98,12 +101,12 @@ class NoteWriter:
         return note_id
 
     def _place(self, path: Path) -> int | None:
-        if is_agent_memory(path):
-            return self._session_places().get(path.parent.parent)
-        place = self.place_of(path)
+        place = self._place_of(path)
         return self._archive.places.add(place) if place else None
 
-    def place_of(self, path: Path) -> Place | None:
+    def _place_of(self, path: Path) -> Place | None:
+        if is_agent_memory(path):
+            return self._session_places().get(path.parent.parent)
         if place := self._repository_at(path.parent):
             return place
         known = path.name in _INSTRUCTIONS and not path.parent.name.startswith(".")
@@ -112,5 +115,6 @@ class NoteWriter:
     def _is_project_root(self, folder: Path) -> bool:
         return any(Path(place.root) == folder for place in self._archive.places.in_use().values())
 
-    def _places_by_transcript_folder(self) -> dict[Path, int | None]:
-        return {Path(entry.path).parent: entry.place for entry in self._archive.documents.entries("session")}
+    def _places_by_transcript_folder(self) -> dict[Path, Place]:
+        places, sessions = self._archive.places.in_use(), self._archive.documents.entries("session")
+        return {Path(entry.path).parent: places[entry.place] for entry in sessions if entry.place}

@@ -9,7 +9,7 @@ from engram_store.archive import Archive
 from engram_store.errors import EngramError
 from engram_store.graph import Graph
 from engram_store.ingest.agent_notes import instruction_files
-from engram_store.ingest.discover import Discovery
+from engram_store.ingest.discover import Discovery, agent_folders
 from engram_store.ingest.intake import Intake
 from engram_store.ingest.projects import regroup
 from engram_store.ingest.report import OnProgress, Progress, Report, Tally, quietly
@@ -33,11 +33,11 @@ class Ingest:
         """
         named = [_existing(path) for path in paths]
         with self.writing(progress):
-            switched_on = [] if named else self._consent()
+            switched_on = [] if named else self.consent()
             found = self._discover(named)
             refused = []
             if named and not self._has_consent() and _holds_sessions(found):
-                switched_on = self._consent()
+                switched_on = self.consent()
             if self._settings().sessions.ingest is False and _holds_sessions(found):
                 refused = [Skip("sessions", None, SWITCHED_OFF)]
             for path in named:
@@ -70,7 +70,7 @@ class Ingest:
         from engram_store.ingest.redact import Redactor
         from engram_store.sources.plain import read_conversation
 
-        switched_on, settings, documents = self._consent(), self._settings(), self._archive.documents
+        switched_on, settings, documents = self.consent(), self._settings(), self._archive.documents
         if not settings.sessions.ingest:
             raise EngramError(f"Nothing was read: {SWITCHED_OFF}.")
         with self.writing():
@@ -96,20 +96,49 @@ class Ingest:
             if publish and not self._graph.is_current():
                 progress(Progress("graph"))
                 self._graph.publish()
+            self._archive.eraser.scrub_if_due()
+
+    def publish(self) -> None:
+        """Let the graph catch up after `refresh(publish=False)`. An ingest can run meanwhile."""
+        if not self._graph.is_current():
+            self._graph.publish()
+
+    def sources(self) -> list[Path]:
+        """The folders and notes that the person has named."""
+        return self._archive.cursors.sources()
+
+    def folders(self) -> list[Path]:
+        """The folders that are read and exist now."""
+        agents = agent_folders() if self._settings().sessions.ingest is not None else []
+        return [path for path in dict.fromkeys([*self.sources(), *agents]) if path.is_dir()]
+
+    def lone_notes(self) -> list[Path]:
+        """The notes that are read without their folder."""
+        named = [path for path in self.sources() if is_note(path) and not path.is_dir()]
+        if self._settings().sessions.ingest is None:
+            return named
+        roots = {Path(each.root) for each in self._archive.places.memberships().values()}
+        return [*named, *instruction_files(sorted(roots))]
 
     def _derive(self, progress: OnProgress) -> None:
         archive = self._archive
         if archive.is_settled():
             return
+        from engram_store.decisions.linking import link_decisions
+        from engram_store.ingest.chat_digest import sync_chats
         from engram_store.ingest.vocabulary import refresh_vocabulary
         from engram_store.ingest.workers import deriving_tasks, run_tasks
+        from engram_store.ingest.written_summaries import sync_summaries
 
+        sync_chats(archive)
+        sync_summaries(archive)
         regroup(archive)
         refresh_vocabulary(archive)
         done, stale = 0, archive.documents.stale()
         for size, _ in run_tasks(archive, self._settings(), deriving_tasks(stale)) if stale else ():
             done += size
             progress(Progress("index", done, len(stale)))
+        link_decisions(archive)
         archive.mark_settled()
 
     def _discover(self, paths: list[Path]) -> Discovery:
@@ -117,19 +146,15 @@ class Ingest:
         found.add(paths)
         if not paths:
             found.complete = True
-            found.add(self._archive.cursors.sources())
-            if self._settings().sessions.ingest is not None:
-                found.add_agent_folders()
-                roots = {Path(each.root) for each in self._archive.places.memberships().values()}
-                found.add(instruction_files(sorted(roots)))
+            found.add(dict.fromkeys([*self.sources(), *self.folders(), *self.lone_notes()]))
         return found
 
     def _has_consent(self) -> bool:
         switches = self._settings().sessions
         return switches.ingest is False or None not in (switches.ingest, switches.retrieval)
 
-    def _consent(self) -> list[str]:
-        """Turn on the switches that the person has not set either way."""
+    def consent(self) -> list[str]:
+        """Turn on the switches that the person has not set either way, and name them."""
         if self._has_consent():
             return []
         from engram_store.config import change_setting

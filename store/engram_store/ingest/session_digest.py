@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 from engram_store.archive import Archive
 from engram_store.archive.documents import Entry
+from engram_store.decisions.finder import DecisionFinder
 from engram_store.events import add_usage
 from engram_store.ingest.entities import MentionFinder, Vocabulary
 from engram_store.ingest.passages import event_passages, title_passage
 from engram_store.ingest.summary import UNTITLED, Summary
+from engram_store.ingest.written_summaries import written_summary
 from engram_store.paths import portable
 from engram_store.records import SLOT_SECONDS, Action, Digest, Event, Passage, Step, Trace, Usage
 
@@ -21,6 +23,7 @@ class SessionDerivation:
         self._archive = archive
         self._entry = entry
         self._summary = Summary()
+        self._decisions = DecisionFinder(entry.id)
         self._mentions = MentionFinder(vocabulary)
         self._tokens: dict[str, Usage] = {}
         self._files: dict[str, None] = {}
@@ -35,6 +38,7 @@ class SessionDerivation:
                 self._tokens[usage.model] = add_usage(total, usage) if total else usage
                 continue
             self._summary.add(event)
+            self._decisions.add(event)
             passages = event_passages(self._entry.id, event_id, event)
             if passages:
                 self._note_event(event, passages)
@@ -79,6 +83,8 @@ class SessionDerivation:
         said_anything = bool(digest.trace.prose or digest.trace.steps or self._files)
         inherits = self._inherit()
         digest.title, digest.summary = self._summary.title(), self._summary.text()
+        if written := written_summary(self._archive, entry.id, digest.ended):
+            digest.title, digest.summary = self._summary.given_title() or written.title, written.text
         if said_anything or inherits:
             title = title_passage(entry.number, entry.id, "assistant", digest.started, digest.title)
             if self._summary.given_title():  # any other title repeats a prompt
@@ -86,6 +92,7 @@ class SessionDerivation:
             yield title
         digest.tokens = [self._tokens[model] for model in sorted(self._tokens)]
         digest.files = list(self._files)
+        digest.decisions = self._decisions.findings()
         digest.trace.slots = sorted(self._slots)
         digest.trace.mentions = self._mentions.mentions()
 

@@ -27,7 +27,7 @@ def read_transcripts(
     """Also returns the numbers of the documents that were written to."""
     harvest, batch, redactions = Harvest(), Batch(archive, gate, redactor), redactor.count
     for file in files:
-        reading = _Reading(file, batch, archive.cursors.bookmark(file.path), gate.mark)
+        reading = _Reading(file, batch, archive.cursors.bookmark(file.path), gate)
         try:
             reading.run()
         except UnreadableError as error:
@@ -59,13 +59,13 @@ def _seal(head: bytes) -> str:
 
 
 class _Reading:
-    def __init__(self, file: File, batch: Batch, bookmark: Bookmark, rules_mark: str) -> None:
+    def __init__(self, file: File, batch: Batch, bookmark: Bookmark, gate: Gate) -> None:
         self.sessions: dict[str, None] = {}
         self.skipped: list[Skip] = []
         self._file = file
         self._batch = batch
         self._bookmark = bookmark
-        self._rules_mark = rules_mark
+        self._gate = gate
         self._turned_away = False
         self._spoke = False
 
@@ -91,10 +91,11 @@ class _Reading:
         self._mark(self._file.stamp, source, feed, head)
 
     def give_up(self, reason: str) -> None:
-        """The file is looked at again when it changes, and each time the person names it."""
         if reason:
             self.skipped.append(Skip(str(self._file.path), None, reason))
-        self._batch.mark(self._file.path, Cursor(f"{self._file.stamp} unread", list(self.sessions)))
+        self._batch.mark(
+            self._file.path, Cursor(self._gate.unread_stamp(self._file.stamp), list(self.sessions))
+        )
 
     def _source(self, head: bytes) -> Source | None:
         """Start over if the file has shrunk or begins differently."""
@@ -132,7 +133,7 @@ class _Reading:
     def _mark(self, stamp: str, source: Source, feed: Feed, head: bytes) -> None:
         bookmark = None
         if self._turned_away:
-            stamp = f"{stamp} {self._rules_mark}"
+            stamp = self._gate.unread_stamp(stamp)
         elif source.APPENDS:
             sealed = head[: feed.offset]
             bookmark = Bookmark(

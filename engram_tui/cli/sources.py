@@ -1,0 +1,118 @@
+"""engram sources, engram projects"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from engram_store.memory import Memory
+from engram_store.sources import usual_folders
+from engram_tui.cli.options import Json
+from engram_tui.cli.output import emit, say, table, warn
+from engram_tui.shapes import counted, day, iso
+
+app = typer.Typer()
+sources = typer.Typer(help="List the places that are read, or drop one.")
+projects = typer.Typer(help="List, merge and rename projects.")
+app.add_typer(sources, name="sources")
+app.add_typer(projects, name="projects")
+
+Named = Annotated[str, typer.Argument(help="A project's name or path.")]
+
+
+@sources.callback(invoke_without_command=True)
+def _sources(context: typer.Context, json: Json = False) -> None:
+    if context.invoked_subcommand is None:
+        list_sources(json)
+
+
+@sources.command("list")
+def list_sources(json: Json = False) -> None:
+    """List the agents' folders and the paths that were named."""
+    with Memory() as memory:
+        reading = "read" if memory.settings.sessions.ingest else "off"
+        found = [
+            (each, agent, reading)
+            for agent, folders in usual_folders().items()
+            for each in folders
+            if each.is_dir()
+        ]
+        found += [
+            (path, "named", "read" if path.exists() else "unreachable") for path in memory.ingest.sources()
+        ]
+        paths = [Path(document.path) for document in memory.library.by_number().values()]
+    rows = [
+        {
+            "kind": kind,
+            "status": status,
+            "documents": sum(each.is_relative_to(path) for each in paths),
+            "path": str(path),
+        }
+        for path, kind, status in found
+    ]
+    if json:
+        emit(sources=rows)
+    elif rows:
+        table([list(row.values()) for row in rows], ("cyan", "dim"))
+    else:
+        warn("No sources. Add one with `engram ingest PATH`.")
+
+
+@sources.command("remove")
+def remove_source(path: Path, json: Json = False) -> None:
+    """Stop reading a path. Its notes leave search; its sessions stay until `engram forget`."""
+    with Memory() as memory:
+        notes = memory.upkeep.remove_source(path)
+    emit(notes=notes) if json else say(f"No longer reading {path}. {counted(notes, 'note')} left search.")
+
+
+@projects.callback(invoke_without_command=True)
+def _projects(context: typer.Context, json: Json = False) -> None:
+    if context.invoked_subcommand is None:
+        list_projects(json)
+
+
+@projects.command("list")
+def list_projects(json: Json = False) -> None:
+    """List projects, the one last worked on first."""
+    with Memory() as memory:
+        found = memory.library.projects()
+    if json:
+        fields = ("id", "name", "roots", "sessions", "notes")
+        emit(
+            projects=[
+                {name: getattr(each, name) for name in fields} | {"ended": iso(each.ended)} for each in found
+            ]
+        )
+    elif found:
+        table(
+            [(each.name, each.sessions, day(each.ended), ", ".join(each.roots)) for each in found],
+            ("green", "", "dim"),
+        )
+    else:
+        warn("No projects. Run `engram ingest`.")
+
+
+@projects.command()
+def rename(project: Named, name: str) -> None:
+    """Give a project another name."""
+    with Memory() as memory:
+        memory.upkeep.rename_project(memory.library.project(project), name)
+    say(f"Renamed to {name}.")
+
+
+@projects.command()
+def merge(project: Named, into: Named) -> None:
+    """Make the first project part of the second."""
+    with Memory() as memory:
+        first, second = memory.library.project(project), memory.library.project(into)
+        memory.upkeep.merge_projects(first, second)
+    say(f"{first.name} is now part of {second.name}.")
+
+
+@projects.command()
+def allow(folder: Path) -> None:
+    """Read new work in a project that was forgotten."""
+    with Memory() as memory:
+        memory.upkeep.allow_project(folder)
+    say(f"New sessions and notes in {folder} will be read.")

@@ -1,0 +1,56 @@
+"""Keep the memory live while the app is open. The watcher is a process of its own, so it never slows a keystroke."""
+
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import msgspec
+
+from engram_store.home import Home
+from engram_store.ingest.report import OnProgress, Progress, Report
+
+
+@contextmanager
+def follow(
+    home: Home,
+    on_change: Callable[[Report], None],
+    on_progress: OnProgress,
+    on_state: Callable[[str], None],
+    on_fault: Callable[[str], None],
+) -> Iterator[None]:
+    """The callbacks come from another thread. A state is "watching", "standby" or "stopped"."""
+    environment = os.environ | ({"ENGRAM_HOME": str(home.data)} if home != Home.locate() else {})
+    # -P keeps modules in the working directory from being imported in place of engram's own.
+    command = [sys.executable, "-P", "-m", "engram_tui", "watch", "--json", "--attached"]
+    watcher = subprocess.Popen(
+        command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    )
+
+    def listen() -> None:
+        for line in watcher.stdout or ():
+            message = msgspec.json.decode(line)
+            match message["event"]:
+                case "progress":
+                    on_progress(msgspec.convert(message, Progress))
+                case "report" if (report := msgspec.convert(message, Report)).changed:
+                    on_change(report)
+                case "state":
+                    on_state(message["state"])
+                case "fault":
+                    on_fault(message["message"])
+        if not leaving.is_set():
+            on_state("stopped")
+
+    leaving = threading.Event()
+    threading.Thread(target=listen, daemon=True).start()
+    try:
+        yield
+    finally:
+        leaving.set()
+        watcher.kill()
+        watcher.wait()
+        if watcher.stdin:
+            watcher.stdin.close()

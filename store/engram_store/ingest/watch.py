@@ -1,0 +1,137 @@
+"""Follow every source, and read what changes as it changes."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+from watchfiles import Change, watch
+
+from engram_store.errors import EngramError
+from engram_store.home import BusyError, Home
+from engram_store.ingest.discover import is_agent_transcript
+from engram_store.ingest.report import OnProgress, Report
+from engram_store.ingest.run import Ingest
+from engram_store.settings import Settings
+from engram_store.sources import could_be_transcript
+from engram_store.sources.notes import is_note
+
+_TICK_MS = 700
+_LONGEST_BATCH_MS = 300
+_RETRY_SECONDS = 10
+_LEAST_REST = 1.5  # seconds between two publishings of the graph
+_REST_A_SECOND_OF_WORK = 4
+_NEVER_READ = {".git", "node_modules"}
+
+
+class Listener(Struct, frozen=True):
+    progress: OnProgress
+    report: Callable[[Report], None]
+    state: Callable[[str], None]  # "watching", or "standby" while another watcher does the work
+    fault: Callable[[EngramError], None]
+
+
+class Watcher:
+    """One watcher at a time does the work. Any others wait to take over."""
+
+    def __init__(
+        self,
+        home: Home,
+        ingest: Ingest,
+        settings: Callable[[], Settings],
+        listener: Listener,
+        stop: threading.Event,
+    ) -> None:
+        self._home = home
+        self._ingest = ingest
+        self._settings = settings
+        self._listener = listener
+        self._stop = stop
+        self._unpublished = threading.Event()
+
+    def run(self, afterwards: Callable[[], None]) -> None:
+        """Until `stop` is set. `afterwards` is slow work that follows each change, in the background."""
+        while not self._stop.is_set():
+            try:
+                with self._home.lock("watch", timeout=0):
+                    threading.Thread(target=self._publish, args=(afterwards,), daemon=True).start()
+                    self._lead()
+            except BusyError:
+                self._listener.state("standby")
+                self._stop.wait(1)
+
+    def _lead(self) -> None:
+        while not self._stop.is_set():
+            try:
+                self._follow()
+            except (EngramError, OSError, RuntimeError) as error:
+                self._listener.fault(
+                    error if isinstance(error, EngramError) else EngramError(f"Cannot watch: {error}")
+                )
+                self._stop.wait(_RETRY_SECONDS)
+
+    def _follow(self) -> None:
+        """Until the sources or the settings change. The first read comes after the watch is set: no gap."""
+        plan = self._plan()
+        folders, lone, stamps = plan[0], list[Path](), None
+        for changes in watch(
+            *folders or [self._home.data],
+            watch_filter=self._matters,
+            debounce=_LONGEST_BATCH_MS,
+            stop_event=self._stop,
+            rust_timeout=_TICK_MS,
+            yield_on_timeout=True,
+            ignore_permission_denied=True,
+        ):
+            if self._plan() != plan:
+                return
+            paths = sorted({Path(path) for _, path in changes})
+            if stamps != _stamps(lone) or not all(map(is_agent_transcript, paths)):
+                lone = self._ingest.lone_notes()
+                stamps = _stamps(lone)
+                self._read([])
+            elif paths:
+                self._read(paths)
+
+    def _plan(self) -> tuple[list[Path], list[Path], Settings]:
+        return self._ingest.folders(), self._ingest.sources(), self._settings()
+
+    def _read(self, paths: list[Path]) -> None:
+        report = self._ingest.refresh(paths, self._listener.progress, publish=False)
+        self._unpublished.set()
+        self._listener.report(report)
+        self._listener.state("watching")
+
+    def _publish(self, afterwards: Callable[[], None]) -> None:
+        """The graph may trail the archive, so it never holds up search, and takes a bounded share of a core."""
+        while self._unpublished.wait() and not self._stop.is_set():
+            self._unpublished.clear()
+            began = time.monotonic()
+            try:
+                self._ingest.publish()
+                rest = max(_LEAST_REST, _REST_A_SECOND_OF_WORK * (time.monotonic() - began))
+                afterwards()
+            except EngramError as error:
+                self._listener.fault(error)
+                rest = _RETRY_SECONDS
+            self._stop.wait(rest)
+
+    def _matters(self, change: Change, name: str) -> bool:
+        path = Path(name)
+        if not _NEVER_READ.isdisjoint(path.parts) or path.is_relative_to(self._home.data):
+            return False
+        if could_be_transcript(path):
+            return change != Change.deleted
+        folder = path.is_dir() if change == Change.added else change == Change.deleted and not path.suffix
+        return is_note(path) or path.name == ".gitignore" or folder
+
+
+def _stamps(paths: list[Path]) -> dict[Path, tuple[int, int]]:
+    stamps = {}
+    for path in paths:
+        with suppress(OSError):
+            status = path.stat()
+            stamps[path] = status.st_size, status.st_mtime_ns
+    return stamps

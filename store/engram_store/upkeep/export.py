@@ -1,0 +1,104 @@
+"""The export format: gzip-compressed JSON lines, each with a `type`. docs/data.md describes it."""
+
+import gzip
+from collections import Counter
+from collections.abc import Iterator
+from typing import Annotated, BinaryIO
+
+from msgspec import Meta, Struct
+from msgspec.json import encode
+
+from engram_store.archive import Archive
+from engram_store.archive.authored import RawRecord
+from engram_store.archive.documents import Entry
+from engram_store.records import Event, NoteVersion, Place
+
+FORMAT = "engram-export"
+VERSION = 1
+SHARED_FIELDS = ("path", "agent", "cwd", "branch", "remote", "forked_from", "host")
+
+DocumentId = Annotated[str, Meta(pattern=r"^[^@\s]{1,300}$")]
+
+
+class Line(Struct, tag_field="type", omit_defaults=True):
+    pass
+
+
+class Header(Line, tag="header"):
+    format: str
+    version: int
+
+
+class Tombstone(Line, tag="tombstone"):
+    checksum: str
+
+
+class DocumentLine(Line):
+    id: DocumentId
+    path: str = ""
+    agent: str = ""
+    cwd: str = ""
+    branch: str = ""
+    remote: str = ""
+    forked_from: str = ""
+    host: str = ""
+    place: Place | None = None
+
+
+class SessionLine(DocumentLine, tag="session"):
+    """Its events follow, with those that it copied from another session."""
+
+
+class EventLine(Line, tag="event"):
+    event: Event
+
+
+class NoteLine(DocumentLine, tag="note"):
+    """Its versions follow, oldest first."""
+
+    removed: bool = False
+
+
+class VersionLine(Line, tag="version"):
+    version: NoteVersion
+
+
+class AuthoredLine(Line, tag="authored"):
+    record: RawRecord
+
+
+class End(Line, tag="end"):
+    pass
+
+
+AnyLine = Header | Tombstone | SessionLine | EventLine | NoteLine | VersionLine | AuthoredLine | End
+
+
+def write_export(archive: Archive, stream: BinaryIO) -> dict[str, int]:
+    written: Counter[str] = Counter()
+    with gzip.GzipFile("", "wb", compresslevel=4, fileobj=stream, mtime=0) as packed:
+        for line in _lines(archive):
+            packed.write(encode(line) + b"\n")
+            written[str(line.__struct_config__.tag)] += 1
+    return written
+
+
+def _lines(archive: Archive) -> Iterator[Line]:
+    yield Header(FORMAT, VERSION)
+    yield from map(Tombstone, sorted(archive.tombstones.graveyard().checksums))
+    places = archive.places.in_use()
+    for session in archive.documents.entries("session"):
+        yield SessionLine(session.id, **_fields(session), place=places.get(session.place or 0))
+        yield from (EventLine(event) for _, event in archive.events.inherited(session.number))
+        yield from (EventLine(event) for _, event in archive.events.of(session.number))
+    for note in archive.documents.entries("note"):
+        yield NoteLine(
+            note.id, **_fields(note), place=places.get(note.place or 0), removed=bool(note.removed)
+        )
+        yield from map(VersionLine, archive.notes.versions(note.number))
+    yield from map(AuthoredLine, archive.authored.raw())
+    yield End()
+
+
+def _fields(entry: Entry) -> dict[str, str]:
+    return {name: getattr(entry, name) for name in SHARED_FIELDS}

@@ -1,0 +1,103 @@
+"""What `engram doctor` checks in the store."""
+
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from engram_store.archive import Archive
+from engram_store.graph import Graph, dashboard
+from engram_store.settings import Settings
+from engram_store.sources import usual_folders
+
+_DAY = 24 * 3600
+_LATE_AFTER_DAYS = 14  # agents delete transcripts after 30
+_LOW_DISK = 200 << 20
+
+
+class Check(Struct, frozen=True):
+    name: str
+    status: Literal["ok", "warning", "fault"]
+    detail: str
+    cure: str = ""
+
+
+def checks(archive: Archive, graph: Graph, settings: Settings) -> list[Check]:
+    if faults := archive.database.faults():
+        cure = "Copy it somewhere safe, then try `engram reindex`; else restore a backup or import an export."
+        return [Check("archive", "fault", f"{archive.home.archive} is damaged: {faults[0]}", cure)]
+    return [
+        _archive(archive),
+        _files(archive),
+        _graph(archive, graph),
+        *_sources(archive, settings),
+        _recency(archive),
+    ]
+
+
+def _archive(archive: Archive) -> Check:
+    if stale := archive.documents.stale():
+        return Check("archive", "warning", f"documents not yet indexed: {len(stale)}", "Run `engram ingest`.")
+    path = archive.home.archive
+    return Check("archive", "ok", f"{path}, {path.stat().st_size / 1e6:.1f} MB")
+
+
+def _files(archive: Archive) -> Check:
+    folder = archive.home.data
+    if os.name == "posix" and (archive.home.archive.stat().st_mode & 0o077):
+        return Check("files", "fault", "other users can read the archive", f"Run `chmod -R go-rwx {folder}`.")
+    free = shutil.disk_usage(folder).free
+    if free < _LOW_DISK:
+        return Check("files", "warning", f"only {free >> 20} MB free", "Free some space on that disk.")
+    return Check("files", "ok", f"private, with {free / 1e9:.0f} GB free")
+
+
+def _graph(archive: Archive, graph: Graph) -> Check:
+    cure = "Run `engram ingest`; it builds the graph from the archive."
+    if graph.published_state() is None:
+        if not archive.documents.entries():
+            return Check("graph", "ok", "nothing to hold yet")
+        return Check("graph", "fault", "missing or damaged", cure)
+    if not graph.is_current():
+        return Check("graph", "warning", "behind the archive", cure)
+    sessions, notes, *_, entities = dashboard.counts(graph, "")
+    return Check("graph", "ok", f"sessions {sessions:,} · notes {notes:,} · entities {entities:,}")
+
+
+def _sources(archive: Archive, settings: Settings) -> Iterator[Check]:
+    agents = ", ".join(
+        agent for agent, folders in usual_folders().items() if any(map(os.path.isdir, folders))
+    )
+    if settings.sessions.ingest is None:
+        yield Check("sessions", "warning", "not read until you agree", "Run `engram ingest`.")
+    elif settings.sessions.ingest:
+        yield Check("sessions", "ok", f"read from {agents}" if agents else "no agent's usual folder exists")
+    else:
+        yield Check("sessions", "ok", "not read: sessions.ingest is off")
+    for path in archive.cursors.sources():
+        if os.access(path, os.R_OK):
+            yield Check("source", "ok", str(path))
+        else:
+            cure = "Mount or restore it, or drop it with `engram sources remove`."
+            yield Check("source", "fault", f"{path} cannot be reached", cure)
+
+
+def _recency(archive: Archive) -> Check:
+    cure = "Run `engram ingest`; `engram setup claude` saves each session as it ends."
+    last = archive.database.meta("ingested")
+    if last is None:
+        return Check("last ingest", "warning", "never", cure)
+    days = (time.time() - last) / _DAY
+    ago = (
+        f"{days:.0f} days"
+        if days >= 2
+        else f"{days * 24:.0f} hours"
+        if days * 24 >= 2
+        else f"{days * 1440:.0f} min"
+    )
+    if days > _LATE_AFTER_DAYS:
+        return Check("last ingest", "fault", f"{ago} ago, and agents delete transcripts after 30 days", cure)
+    return Check("last ingest", "ok", f"{ago} ago")

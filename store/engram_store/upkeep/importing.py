@@ -1,0 +1,205 @@
+"""Merge an export into the archive. What is already here has the say, so twice is the same as once."""
+
+import gzip
+import socket
+import zlib
+from collections.abc import Iterator
+from io import BufferedReader
+from typing import Any, BinaryIO, cast
+
+import msgspec
+from msgspec.structs import replace
+
+from engram_store.archive import Archive
+from engram_store.archive.authored import RawRecord
+from engram_store.archive.documents import Entry
+from engram_store.authored import redacted
+from engram_store.checksum import checksum
+from engram_store.errors import UnreadableError
+from engram_store.ingest.batch import LATEST_TIME
+from engram_store.ingest.excerpt import Sanitizer
+from engram_store.ingest.gate import Gate
+from engram_store.ingest.redact import Redactor
+from engram_store.ingest.report import Report, Tally
+from engram_store.ingest.run import SWITCHED_OFF
+from engram_store.records import DocumentKind, Event, NoteVersion, Skip
+from engram_store.settings import Settings
+from engram_store.sources.feed import MAX_LINE_BYTES
+from engram_store.text import strip_controls
+from engram_store.upkeep import export
+
+_EVENTS_A_COMMIT = 5000
+_NOT_AN_EXPORT = "That is no export of engram. Make one with `engram export FILE`."
+
+
+class Import:
+    def __init__(self, archive: Archive, settings: Settings) -> None:
+        self.fault = ""  # why the import ended early
+        self._archive = archive
+        self._settings = settings
+        self._gate = Gate(archive, settings.exclude)
+        self._redactor = Redactor(settings.redaction.patterns)
+        self._clean = Sanitizer(self._redactor).clean
+        self._report = Report()
+        self._seen: set[str] = set()
+        self._tombstones: list[str] = []
+        self._document: export.DocumentLine | None = None
+        self._events: dict[str, Event] = {}
+        self._versions: list[NoteVersion] = []
+
+    def run(self, stream: BinaryIO) -> Report:
+        documents, report = self._archive.documents, self._report
+        sessions, notes = documents.revisions("session"), documents.revisions("note")
+        try:
+            for line in _lines(stream):
+                self._take(line)
+        except UnreadableError as error:
+            self.fault = str(error)
+        report.sessions = Tally.between(sessions, documents.revisions("session"), self._seen)
+        report.notes = Tally.between(notes, documents.revisions("note"), self._seen)
+        report.redactions = self._redactor.count
+        return report
+
+    def _take(self, line: export.AnyLine) -> None:
+        match line:
+            case export.Tombstone():
+                self._tombstones.append(line.checksum)
+            case export.EventLine(event):
+                self._take_event(event)
+            case export.VersionLine(version):
+                self._versions.append(version)
+            case _:
+                self._flush()
+                self._document = (
+                    line if isinstance(line, export.DocumentLine) and self._admits(line) else None
+                )
+                if isinstance(line, export.AuthoredLine):
+                    self._store_authored(line.record)
+
+    def _take_event(self, event: Event) -> None:
+        if self._gate.admits_event(event):
+            event.at, event.position = _plausible(event.at), event.position % (1 << 62)
+            self._events[event.key] = self._clean(event)
+        if len(self._events) >= _EVENTS_A_COMMIT:
+            self._flush()
+
+    def _admits(self, line: export.DocumentLine) -> bool:
+        if isinstance(line, export.SessionLine) and self._settings.sessions.ingest is False:
+            self._report.skipped = [Skip("sessions", None, SWITCHED_OFF)]
+            return False
+        gate = self._gate
+        buried = gate.graveyard.holds("document", line.id) or gate.graveyard.holds("note", line.path)
+        return not (
+            buried or gate.excludes_path(line.path) or (line.place and gate.excludes_place(line.place))
+        )
+
+    def _flush(self) -> None:
+        with self._archive.writing():
+            if self._tombstones:
+                self._bury()
+            if isinstance(self._document, export.SessionLine):
+                number = self._store_entry(self._document, "session").number
+                self._archive.events.add(number, self._events.values(), fresh=False)
+            elif isinstance(self._document, export.NoteLine):
+                self._store_note(self._document)
+        self._events, self._versions = {}, []
+
+    def _bury(self) -> None:
+        """What was forgotten there is forgotten here."""
+        self._archive.tombstones.add_checksums(self._tombstones)
+        self._tombstones, self._gate = [], Gate(self._archive, self._settings.exclude)
+        entries = self._archive.documents.entries()
+        if buried := [entry for entry in entries if self._gate.graveyard.holds("document", entry.id)]:
+            self._archive.eraser.erase(buried)
+
+    def _store_entry(self, line: export.DocumentLine, kind: DocumentKind) -> Entry:
+        stored = self._archive.documents.entry(line.id)
+        if stored and stored.kind != kind:
+            raise UnreadableError(f"The export has {line.id} as a {kind}, but it is a {stored.kind} here.")
+        entry = stored or Entry(line.id, kind, removed=getattr(line, "removed", False))
+        entry = replace(
+            entry, **{name: getattr(entry, name) or getattr(line, name) for name in export.SHARED_FIELDS}
+        )
+        entry.branch = self._redactor.redact(entry.branch)
+        if line.place and entry.place is None:
+            entry.place = self._archive.places.add(line.place)
+        if entry != stored:
+            entry.number = self._archive.documents.save(entry)
+        self._seen.add(line.id)
+        return entry
+
+    def _store_note(self, line: export.NoteLine) -> None:
+        """The text that was written last stays the current one."""
+        versions = [
+            NoteVersion(each.number, _plausible(each.at), self._redactor.redact(strip_controls(each.text)))
+            for each in self._versions
+        ]
+        if not versions or self._gate.graveyard.holds("note", checksum(versions[-1].text)):
+            return
+        entry = self._store_entry(line, "note")
+        held = self._archive.notes.versions(entry.number)
+        texts, latest = {each.text for each in held}, max((each.at for each in held), default=0)
+        new = [
+            each
+            for each in versions
+            if each.text not in texts or (each.at > latest and each.text != held[-1].text)
+        ]
+        if new and held and held[-1].at > new[-1].at:
+            new.append(held[-1])
+        for version in new:
+            self._archive.notes.add_version(entry.number, version.at, version.text)
+        if held and (
+            new or (line.removed != entry.removed and line.host == entry.host != socket.gethostname())
+        ):
+            self._archive.documents.save(replace(entry, removed=line.removed))
+
+    def _store_authored(self, record: RawRecord) -> None:
+        sources: Any = (record.body or {}).get("sources", ())
+        graveyard = self._gate.graveyard
+        if not any(graveyard.holds("document", each) or graveyard.holds("project", each) for each in sources):
+            self._archive.authored.put_raw(replace(record, body=redacted(record.body, self._redactor.redact)))
+
+
+def _plausible(at: float) -> float:
+    return at if 0 < at < LATEST_TIME else 0.0
+
+
+def _lines(stream: BinaryIO) -> Iterator[export.AnyLine]:
+    """Compressed or not."""
+    decode, number, line = msgspec.json.Decoder(export.AnyLine).decode, 0, None
+    buffered = BufferedReader(cast(Any, stream))
+    text = gzip.GzipFile(fileobj=buffered) if buffered.peek(2)[:2] == b"\x1f\x8b" else buffered
+    try:
+        while raw := text.readline(MAX_LINE_BYTES):
+            number += 1
+            line = decode(raw)
+            if number == 1:
+                _check_header(line)
+            yield line
+    except (
+        msgspec.DecodeError,
+        UnicodeError,
+        RecursionError,
+        EOFError,
+        zlib.error,
+        gzip.BadGzipFile,
+    ) as error:
+        line = None
+        cause = "it ends too early" if isinstance(error, EOFError) else str(error)
+    else:
+        cause = "it ends too early"
+    if number <= 1 and line is None:
+        raise UnreadableError(_NOT_AN_EXPORT)
+    if not isinstance(line, export.End):
+        raise UnreadableError(
+            f"The export is damaged at line {number}: {cause}. What came before is merged; export again."
+        )
+
+
+def _check_header(line: export.AnyLine) -> None:
+    if not isinstance(line, export.Header) or line.format != export.FORMAT:
+        raise UnreadableError(_NOT_AN_EXPORT)
+    if line.version > export.VERSION:
+        raise UnreadableError(
+            "That export was written by a newer version of engram. Upgrade engram to import it."
+        )
