@@ -38,3 +38,11 @@ def summed(places: Integers, values: Floats, size: int) -> Floats:
 def relative(values: Floats) -> Floats:
     """As shares of the largest."""
     return values / (float(values.max(initial=0)) or 1)
+
+
+def values_at(ordered: Integers, values: Floats, wanted: Integers) -> Floats:
+    """The values that stand beside the wanted keys of an ascending array, and zero for the others."""
+    places, present = locate(ordered, wanted.ravel())
+    found = np.zeros(wanted.size)
+    found[present] = values[places]
+    return found.reshape(wanted.shape)

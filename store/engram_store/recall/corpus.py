@@ -8,8 +8,7 @@ from engram_store.archive import Archive
 from engram_store.archive.postings import ROLES, Postings
 from engram_store.recall.arrays import Floats, Integers, locate
 from engram_store.records import Document
-
-TITLE, ECHO = ROLES.index("title"), ROLES.index("echo")
+from engram_store.text import fold
 
 
 class Corpus:
@@ -23,6 +22,13 @@ class Corpus:
         self.starts = np.cumsum(self.counts) - self.counts
         self.owners = np.repeat(np.arange(len(documents)), self.counts)
         self.is_note = np.array([document.kind == "note" for document in documents], bool)
+        self.is_echo = self.roles == ROLES.index("echo")
+        self.is_title = self.roles == ROLES.index("title")
+        # A note or chat of no project belongs to every project.
+        self.is_shared = np.array([not each.project and each.kind != "session" for each in documents], bool)
+        keys = {name: _project_key(name) for name in {document.project for document in documents}}
+        self.project_numbers = {key: number for number, key in enumerate(sorted(set(keys.values())))}
+        self.projects = np.array([self.project_numbers[keys[each.project]] for each in documents], np.int64)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -31,13 +37,25 @@ class Corpus:
         """Without the passages that are out of scope."""
         return locate(self.ids, np.fromiter(ids, np.int64))[0]
 
+    def document_at(self, place: int) -> Document:
+        return self.documents[int(self.owners[place])]
+
     def openings(self, owners: Integers) -> Integers:
         """Each document's first passage after its title."""
         starts = self.starts[owners]
-        return starts + ((self.roles[starts] == TITLE) & (self.counts[owners] > 1))
+        return starts + (self.is_title[starts] & (self.counts[owners] > 1))
+
+    def best(self, scores: Floats) -> Floats:
+        """For each document, the highest score among its passages."""
+        return np.maximum.reduceat(scores, self.starts)
 
     def by_role(self, weights: dict[str, float]) -> Floats:
         return np.array([weights.get(role, 1.0) for role in ROLES])[self.roles]
+
+
+def _project_key(name: str) -> str:
+    """Clones such as "git-sync (work)" and "gitsync" are one project to someone who asks."""
+    return "".join(filter(str.isalnum, fold(name.partition(" (")[0])))
 
 
 class Outlines:

@@ -4,7 +4,8 @@ import numpy as np
 
 from engram_store.recall.arrays import Floats, Integers, largest, ranges, summed
 
-CONTINUING = 0.85
+_CONTINUING = 0.85
+_LEAST_FLOW = 1e-6  # for each edge: a hub that has less to share out keeps it
 _ROUNDS = 6
 _WIDTH = 200  # nodes that pass their mass on in each round
 
@@ -22,22 +23,23 @@ class Network:
 
 
 class Walk:
-    """`mass` is how much of the walk came by each node."""
+    """`carried` is how much of the walk came to each node along edges, apart from its own seed."""
 
     def __init__(self, network: Network, seeds: Floats) -> None:
-        self.mass = seeds.copy()
+        self.carried = np.zeros_like(seeds)
         self._seeds = seeds
         self._flows: list[tuple[Integers, Integers, Floats]] = []
         waiting = seeds.copy()
         for _ in range(_ROUNDS):
             nodes = largest(waiting, _WIDTH)
+            nodes = nodes[waiting[nodes] > _LEAST_FLOW * network.degrees[nodes]]
             degrees = network.degrees[nodes]
             edges = ranges(network.starts[nodes], degrees)
             sources, targets = np.repeat(nodes, degrees), network.targets[edges]
-            flows = CONTINUING * waiting[sources] * network.weights[edges]
+            flows = _CONTINUING * waiting[sources] * network.weights[edges]
             waiting[nodes] = 0
             np.add.at(waiting, targets, flows)
-            np.add.at(self.mass, targets, flows)
+            np.add.at(self.carried, targets, flows)
             self._flows.append((sources, targets, flows))
 
     def path(self, node: int) -> list[int]:

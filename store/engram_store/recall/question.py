@@ -1,42 +1,89 @@
-"""Read a question as terms, each with the passages that hold it."""
+"""Read a question: which of its words matter and how much, and what it hints at."""
 
-import math
 import re
-from functools import lru_cache
+from datetime import date
+from itertools import pairwise
 
-import numpy as np
 from msgspec import Struct
 
-from engram_store.archive import Archive
-from engram_store.archive.postings import Postings
-from engram_store.recall.arrays import Integers
-from engram_store.recall.corpus import Corpus
-from engram_store.recall.spelling import inflections
-from engram_store.text import STOP_WORDS, fold
+from engram_store.common_words import is_common, is_filler
+from engram_store.recall.periods import Period, find_period
+from engram_store.recall.thesaurus import stem
+from engram_store.terms import unspaced_script
+from engram_store.text import STOP_WORDS, fold, word_set
 
-WORDS = re.compile(r"[^\W_]+")
+LONGEST_QUESTION = 4000  # characters; the rest is not read
+MOST_WORDS = 64
+
+WORDS = re.compile(r"\b[A-Za-z](?:\+\+|#)(?![\w+#])|[^\W_]+")
+_IDENTIFIER = re.compile(r"[^\W_]+(?:_+[^\W_]+)+")
+_SENTENCE_START = re.compile(r"(?:\A|[.?!:\n])\W*(\w+)")
+
+# The words of asking and remembering. They are rare in sessions, yet say nothing of the subject.
+_FRAMING = word_set("""
+    actually afterwards anyone anything anyway asked back became become came come decide end eventually ever
+    get go going got happened kept later made make one originally pick promise put really recall remember
+    remind said say settle someone something still summarise summarize tell thing time told want way weigh
+    went whatever
+""")
+_FRAMING_STEMS = frozenset(map(stem, _FRAMING))
+_FRAMING_WEIGHT = 0.3
+_FILLER_WEIGHT = 0.8
+_OF_WORK = word_set("did do done far overview recap session sessions summary work worked working")
+_FOR_NOTES = word_set("doc docs documentation documented guide manual note notes wiki")
+_KINDS_OF_NOTE = _FOR_NOTES | word_set("changelog instructions policy readme")
 
 
-class Term(Struct, frozen=True):
-    word: str
-    places: Integers
-    counts: Integers
-    rarity: float
+class Word(Struct, frozen=True):
+    text: str  # as typed
+    key: str  # without case and accents
+    weight: float
+    is_name: bool
+
+    @property
+    def is_subject(self) -> bool:
+        """No word of "what did I work on?" is."""
+        return self.weight > _FRAMING_WEIGHT and self.key not in _OF_WORK
 
 
-class Glossary:
-    def __init__(self, archive: Archive, corpus: Corpus) -> None:
-        self._archive = archive
-        self._postings = Postings(archive.database)
-        self._corpus = corpus
-        self.term = lru_cache(512)(self._term)
+class Question(Struct, frozen=True):
+    tokens: list[str]  # the keys of all its words, in order
+    words: list[Word]  # those that mean something, each once
+    pairs: list[tuple[str, str]]  # the keys of such words that stand side by side
+    identifiers: list[str]
+    period: Period | None
+    wants_notes: bool
 
-    def terms(self, question: str) -> list[Term]:
-        words = dict.fromkeys(WORDS.findall(fold(question)))
-        return [self.term(word) for word in words if word not in STOP_WORDS][:64]
+    def runs(self, longest: int) -> list[tuple[int, int]]:
+        """The spans of consecutive tokens, the longest first."""
+        count = len(self.tokens)
+        return [(at, at + size) for size in range(longest, 0, -1) for at in range(count - size + 1)]
 
-    def _term(self, word: str) -> Term:
-        ids = self._postings.occurrences(inflections(self._archive, word))
-        places, counts = np.unique(self._corpus.places(ids), return_counts=True)
-        rarity = math.log(1 + (len(self._corpus) - len(places) + 0.5) / (len(places) + 0.5))
-        return Term(word, places, counts, rarity)
+
+def read_question(text: str, today: date) -> Question:
+    period, text = find_period(text[:LONGEST_QUESTION], today)
+    typed = WORDS.findall(text if text.isascii() else unspaced_script().sub(_in_twos, text))
+    tokens = [fold(each) for each in typed[: 2 * MOST_WORDS]]
+    # A capital marks a name, unless it opens a sentence or the whole question is shouted.
+    unmarked = set(typed if text.isupper() else filter(str.istitle, _SENTENCE_START.findall(text)))
+    words: dict[str, Word] = {}
+    for each, key in zip(typed, tokens, strict=False):
+        if key not in STOP_WORDS:
+            is_name = each != each.lower() and each not in unmarked and not is_common(key)
+            words.setdefault(stem(key), Word(each, key, _weight(key), is_name))
+    kept = list(words.values())[:MOST_WORDS]
+    keys = {word.key for word in kept}
+    pairs = [*dict.fromkeys(pair for pair in pairwise(tokens) if keys.issuperset(pair))]
+    identifiers = _IDENTIFIER.findall(text)[:MOST_WORDS]
+    return Question(tokens, kept, pairs, identifiers, period, not _KINDS_OF_NOTE.isdisjoint(tokens))
+
+
+def _in_twos(run: re.Match[str]) -> str:
+    """Text without spaces is matched two characters at a time."""
+    return f" {' '.join(map(''.join, pairwise(run[0]))) or run[0]} "
+
+
+def _weight(key: str) -> float:
+    if key in _FOR_NOTES or stem(key) in _FRAMING_STEMS:
+        return _FRAMING_WEIGHT
+    return _FILLER_WEIGHT if is_filler(key) else 1.0

@@ -2,95 +2,107 @@
 
 import threading
 from collections.abc import Callable
-
-import numpy as np
+from datetime import date
+from enum import IntEnum
 
 from engram_store.archive import Archive
 from engram_store.graph import Graph
 from engram_store.library import Library
-from engram_store.recall.arrays import largest, relative, summed
-from engram_store.recall.corpus import ECHO, TITLE, Outlines
-from engram_store.recall.edges import Edges
+from engram_store.recall import ranking
+from engram_store.recall.arrays import Floats, largest, relative
+from engram_store.recall.corpus import Corpus
 from engram_store.recall.pagerank import Walk
-from engram_store.recall.question import WORDS, Glossary
+from engram_store.recall.question import read_question
+from engram_store.recall.reading import Reading
 from engram_store.recall.results import Hop, Recalled, RecallHit
+from engram_store.recall.seeds import seeds, shares
+from engram_store.recall.semantic import Semantic
+from engram_store.recall.verdict import is_found
+from engram_store.recall.views import View, Views
 from engram_store.recall.web import Web
-from engram_store.records import Scope
+from engram_store.records import Passage, Scope
 from engram_store.settings import Settings
-from engram_store.text import fold
+
+Ranked = list[tuple[int, float, list[Hop]]]  # place, score and via
+
+
+class Stage(IntEnum):
+    """How much of the recipe is used. Each includes those before it; the benchmark compares them."""
+
+    BM25 = 0
+    CONTEXT = 1
+    SYNONYMS = 2
+    WALK = 3
 
 
 class Recall:
     def __init__(
         self, archive: Archive, graph: Graph, library: Library, settings: Callable[[], Settings]
     ) -> None:
-        self._archive, self._library = archive, library
-        self._outlines, self._edges = Outlines(archive), Edges(graph)
+        self._archive = archive
+        self._semantic = Semantic(archive, settings)
+        self._views = Views(archive, graph, library)
         self._lock = threading.Lock()
-        self._key: object = None
 
-    def view(self, scope):
-        self._edges.catch_up()
-        key = scope, self._archive.state, self._edges.generation
-        if key != self._key:
-            corpus = self._outlines.corpus(filter(scope.admits, self._library.by_number().values()))
-            self._key, self._view = key, (corpus, Glossary(self._archive, corpus), Web(corpus, self._edges))
-        return self._view
-
-    def __call__(self, question: str, scope: Scope, limit: int = 10) -> Recalled:
+    def __call__(self, question: str, scope: Scope, limit: int = 10, stage: Stage = Stage.WALK) -> Recalled:
+        """At most three passages a document. A limit of 0 means all."""
         with self._lock, self._archive.snapshot():
-            corpus, glossary, web = self.view(scope)
-            terms, size, count = glossary.terms(question), len(corpus), len(corpus.documents)
-            unknown = [term.word for term in terms if not len(term.places)]
-            if len(unknown) == len(terms):
-                return Recalled(False, [], unknown)
-            weights, total = (
-                corpus.by_role({"edit": 0.3, "tool": 0.5, "echo": 0}),
-                sum(t.rarity for t in terms),
-            )
-            lengths = summed(corpus.owners, corpus.sizes * weights, count)
-            score, cover, whole, held = np.zeros(size), np.zeros(size), np.zeros(count), np.zeros(count)
-            for term in terms:
-                norm = 0.25 + 0.75 * corpus.sizes[term.places] / corpus.sizes.mean()
-                score[term.places] += term.rarity * term.counts / (term.counts + 1.2 * norm)
-                cover[term.places] += term.rarity
-                counts = summed(corpus.owners[term.places], term.counts * weights[term.places], count)
-                rarity = np.log((count + 1) / (np.count_nonzero(counts) + 0.5))
-                whole += rarity * counts / (counts + 4 * (0.1 + 0.9 * lengths / (lengths.mean() or 1)))
-                held += term.rarity * (counts > 0)
-            score = relative(score * np.sqrt(cover) * whole[corpus.owners] * (corpus.roles != ECHO))
-            seeds, top = np.zeros(web.network.size), largest(score, 20)
-            seeds[top] = score[top] ** 2 / (score[top] ** 2).sum()
-            words, rarities, at, named = (
-                WORDS.findall(fold(question))[:64],
-                {t.word: t.rarity for t in terms},
-                0,
-                {},
-            )
-            while at < len(words):
-                ends = range(min(at + 12, len(words)), at, -1)
-                end, node = next(
-                    ((e, n) for e in ends if (n := web.entity("".join(words[at:e])))), (at + 1, 0)
-                )
-                if node:
-                    named[node] = sum(rarities.get(word, 0) for word in words[at:end])
-                at = end
-            pull = {node: rarity / max(web.spread[node], 1) for node, rarity in named.items() if rarity}
-            for node, each in pull.items():
-                seeds[node] = min(2 * sum(named.values()) / total, 1) ** 2 * each / sum(pull.values())
-            walk = Walk(web.network, seeds)
-            mass = walk.mass[:size] * (score + 0.1) ** 0.25 * np.where(corpus.roles == TITLE, 0.3, 1)
-            hits, taken = [], np.zeros(count)
-            for place in largest(mass, 500):
-                taken[corpus.owners[place]] += 1
-                if taken[corpus.owners[place]] <= 3 and len(hits) < (limit or size):
-                    via = [web.hub(n) if n >= size else self._hop(corpus, n) for n in walk.path(place)]
-                    [passage] = self._archive.passages.get([int(corpus.ids[place])])
-                    hits.append(
-                        RecallHit(corpus.documents[corpus.owners[place]], passage, float(mass[place]), via)
-                    )
-            return Recalled(bool(held.max() >= total * (0.5 if size > 500 else 0.3)), hits, unknown)
+            view, asked = self._views.of(scope), read_question(question, date.today())
+            corpus = view.corpus
+            if not len(corpus):
+                return Recalled(False, [], [word.text for word in asked.words if word.is_subject])
+            reading, limit = Reading(asked, corpus, view.terms, stage >= Stage.SYNONYMS), limit or len(corpus)
+            if reading.asks_for_overview(one_document=bool(scope.document_id)):
+                wanted = reading.hints.in_project & reading.hints.in_period
+                hits = self._hits(corpus, [(*each, []) for each in ranking.latest(corpus, wanted, limit)])
+                return Recalled(bool(hits), hits, [])
+            scores = self._scores(question, reading, stage)
+            ranked = self._ranked(view, reading, scores * ~corpus.is_echo, limit, stage)
+            hits = self._hits(corpus, ranked + _echoes(corpus, scores, ranked, limit))
+            return Recalled(bool(ranked) and is_found(reading), hits, reading.unknown_words())
 
-    def _hop(self, corpus, place):
-        [passage] = self._archive.passages.get([int(corpus.ids[place])])
-        return Hop("passage", corpus.documents[corpus.owners[place]].title, passage.ref)
+    def _scores(self, question: str, reading: Reading, stage: Stage) -> Floats:
+        if stage == Stage.BM25:
+            return reading.bm25()
+        scores = reading.scores()
+        return self._semantic.blend(question, reading.corpus, scores) if reading.words else scores
+
+    def _ranked(self, view: View, reading: Reading, scores: Floats, limit: int, stage: Stage) -> Ranked:
+        corpus, scores = view.corpus, relative(scores)
+        own = shares(scores)
+        if stage < Stage.WALK:
+            documents = corpus.best(own)
+            documents = ranking.within_projects(corpus, documents) if stage > Stage.BM25 else documents
+            return [(*each, []) for each in ranking.best_passages(corpus, documents, own, limit)]
+        web = view.web()
+        walk = Walk(web.network, seeds(reading, web, own))
+        carried = walk.carried[: len(corpus)]
+        documents = ranking.within_projects(corpus, ranking.document_scores(corpus, scores, own, carried))
+        return [
+            (place, score, self._via(corpus, web, walk.path(place)) if carried[place] > own[place] else [])
+            for place, score in ranking.best_passages(corpus, documents, own + carried, limit)
+        ]
+
+    def _via(self, corpus: Corpus, web: Web, path: list[int]) -> list[Hop]:
+        """A document's own node is left out: the passage before it already names the document."""
+        hops = (self._passage_hop(corpus, node) if node < len(corpus) else web.hub(node) for node in path)
+        return [hop for hop in hops if hop]
+
+    def _passage_hop(self, corpus: Corpus, place: int) -> Hop:
+        return Hop("passage", corpus.document_at(place).title, self._passage(corpus, place).ref)
+
+    def _hits(self, corpus: Corpus, ranked: Ranked) -> list[RecallHit]:
+        return [
+            RecallHit(corpus.document_at(place), self._passage(corpus, place), score, via)
+            for place, score, via in ranked
+        ]
+
+    def _passage(self, corpus: Corpus, place: int) -> Passage:
+        return self._archive.passages.get([int(corpus.ids[place])])[0]
+
+
+def _echoes(corpus: Corpus, scores: Floats, ranked: Ranked, limit: int) -> Ranked:
+    """engram's own answers only fill the room that their sources leave."""
+    lowest = ranked[-1][1] if ranked else 1.0
+    places = largest(scores * corpus.is_echo, ranking.MOST_A_DOCUMENT)[: limit - len(ranked)]
+    return [(int(place), lowest * float(scores[place]) / 2, []) for place in places]

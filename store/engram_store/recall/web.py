@@ -1,4 +1,4 @@
-"""The network that one scope's walk runs on: its passages first, then the entities and files."""
+"""The network that one scope's walk runs on. Its nodes are the passages, the documents, then the hubs."""
 
 import numpy as np
 
@@ -9,38 +9,82 @@ from engram_store.recall.edges import Edges
 from engram_store.recall.pagerank import Network
 from engram_store.recall.results import Hop
 
-_TO_TITLE = 5.0
-_TO_TITLED = 10.0
+_TO_TITLE = 5.0  # the pull of an entity that has a note of its own
+_TO_TITLED = 10.0  # the pull of that note, against one mention
+_TO_LINKED = 0.5
 
 Arcs = tuple[Integers, Integers, Floats]
 
 
 class Web:
     def __init__(self, corpus: Corpus, edges: Edges) -> None:
-        self._first_hub = first = len(corpus)
+        self._corpus = corpus
+        self._first_hub = len(corpus) + len(corpus.documents)
+        self._size = self._first_hub + len(edges.hubs)
         self._hubs, self._numbers = edges.hubs, edges.numbers
         self._redirects = edges.generation.redirects if edges.generation else {}
-        size = first + len(edges.hubs)
-        passages, present = locate(corpus.ids, edges.joins[1])
-        hubs = first + edges.joins[0][present]
-        notes, present = locate(corpus.numbers, edges.titles[1])
-        titles, openings = first + edges.titles[0][present], corpus.openings(notes)
-        self.spread = np.bincount(hubs, minlength=size)
-        self.is_title = np.bincount(titles, minlength=size) > 0
-        pull = np.where(self.is_title, _TO_TITLE, self.spread > 1)[hubs] / np.sqrt(self.spread[hubs])
+        passages, hubs = self._joins(edges)
+        self.spread = np.bincount(hubs, minlength=self._size)  # the passages that each hub joins
+        titles = self._from_titles(edges)
         arcs = [
-            (passages[pull > 0], hubs[pull > 0], pull[pull > 0]),
             (hubs, passages, np.ones(len(hubs))),
-            (titles, openings, np.full(len(titles), _TO_TITLED)),
+            titles,
+            self._to_hubs(passages, hubs, titles[0]),
+            self._to_documents(),
+            self._from_documents(passages, hubs),
+            self._links(edges),
         ]
-        self.network = Network(size, *map(np.concatenate, zip(*arcs, strict=True)))
+        sources, targets, weights = zip(*arcs, strict=True)
+        self.network = Network(
+            self._size, np.concatenate(sources), np.concatenate(targets), np.concatenate(weights)
+        )
 
     def entity(self, name: str) -> int | None:
         """The node of the entity that goes by this name within the scope."""
         key = entity_key(name)
         number = self._numbers.get(self._redirects.get(key, key))
-        node = self.network.size if number is None else self._first_hub + number
-        return node if node < self.network.size and self.network.degrees[node] else None
+        node = self._size if number is None else self._first_hub + number
+        return node if node < self._size and self.network.degrees[node] else None
 
-    def hub(self, node: int) -> Hop:
-        return self._hubs[node - self._first_hub]
+    def hub(self, node: int) -> Hop | None:
+        return self._hubs[node - self._first_hub] if node >= self._first_hub else None
+
+    def _joins(self, edges: Edges) -> tuple[Integers, Integers]:
+        """engram's own answers are left out: they lead nowhere, and nothing leads to them."""
+        passages, present = locate(self._corpus.ids, edges.joins[1])
+        sources = ~self._corpus.is_echo[passages]
+        return passages[sources], self._first_hub + edges.joins[0][present][sources]
+
+    def _from_titles(self, edges: Edges) -> Arcs:
+        notes, present = locate(self._corpus.numbers, edges.titles[1])
+        return (
+            self._first_hub + edges.titles[0][present],
+            self._corpus.openings(notes),
+            np.full(len(notes), _TO_TITLED),
+        )
+
+    def _to_hubs(self, passages: Integers, hubs: Integers, titles: Integers) -> Arcs:
+        """Rare hubs pull harder, and one that leads nowhere else not at all."""
+        pulls = (self.spread > 1).astype(float)
+        pulls[titles] = _TO_TITLE
+        useful = pulls[hubs] > 0
+        passages, hubs = passages[useful], hubs[useful]
+        return passages, hubs, pulls[hubs] / np.sqrt(self.spread[hubs])
+
+    def _to_documents(self) -> Arcs:
+        passages = np.flatnonzero(~self._corpus.is_echo)
+        return passages, len(self._corpus) + self._corpus.owners[passages], np.ones(len(passages))
+
+    def _from_documents(self, passages: Integers, hubs: Integers) -> Arcs:
+        """A document leads on by whatever it shares with few others."""
+        pairs = np.sort(self._corpus.owners[passages] * self._size + hubs)
+        owners, hubs = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], self._size)
+        sharers = np.bincount(hubs)[hubs]
+        return len(self._corpus) + owners[sharers > 1], hubs[sharers > 1], 1 / sharers[sharers > 1]
+
+    def _links(self, edges: Edges) -> Arcs:
+        """Both ways, between documents that are both in the scope."""
+        inside = edges.links[:, np.isin(edges.links, self._corpus.numbers).all(axis=0)]
+        ends = np.searchsorted(self._corpus.numbers, inside)
+        sources, targets = ends.ravel(), ends[::-1].ravel()
+        return len(self._corpus) + sources, self._corpus.openings(targets), np.full(len(sources), _TO_LINKED)

@@ -1,0 +1,107 @@
+"""How strongly each passage and document of a scope holds a word of a question, by BM25."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from engram_store.archive import Archive
+from engram_store.common_words import is_common
+from engram_store.recall.arrays import Floats, Integers, summed
+from engram_store.recall.corpus import Corpus
+from engram_store.recall.lookup import Found, Lookup
+from engram_store.recall.thesaurus import regular_forms, synonyms
+
+_PASSAGE_SATURATION, _PASSAGE_DAMPING = 1.2, 0.75
+_DOCUMENT_SATURATION, _DOCUMENT_DAMPING = 4.0, 0.9
+_SAYS_OF_DOCUMENT = {"person": 2.0, "edit": 0.3, "tool": 0.3, "echo": 0.0}
+_SYNONYM_WEIGHT = 0.6
+_UNSEEN_PASSAGES = 100  # added to the count, since a few passages tell little of how rare a word is
+_REMEMBERED = 256
+
+
+class Term(Struct, frozen=True):
+    """A word, or a pair of words, as the scope holds it."""
+
+    spelling: str
+    uses: int  # the passages that hold it, without engram's own answers
+    rarity: float
+    document_rarity: float
+    places: Integers
+    held: Floats  # for each of those places: the rarity of what it holds
+    gains: Floats  # for each of those places: its BM25 score
+    document_gains: Floats
+
+
+class Terms:
+    def __init__(self, archive: Archive, corpus: Corpus) -> None:
+        self._corpus = corpus
+        self._lookup = Lookup(archive, corpus)
+        self._weights = corpus.by_role(_SAYS_OF_DOCUMENT)
+        lengths = summed(corpus.owners, corpus.sizes * self._weights, len(corpus.documents))
+        self._passage_norms = _PASSAGE_SATURATION * _norms(corpus.sizes * 1.0, _PASSAGE_DAMPING)
+        self._document_norms = _DOCUMENT_SATURATION * _norms(lengths, _DOCUMENT_DAMPING)
+        self.greatest_rarity = self._rarity(0)
+        self.word = lru_cache(_REMEMBERED)(self._word)
+        self.widened = lru_cache(_REMEMBERED)(self._widened)
+        self.phrase = lru_cache(_REMEMBERED)(self._phrase)
+        self._synonym = lru_cache(4 * _REMEMBERED)(lambda word: self._lookup.phrases(regular_forms(word)))
+
+    def _word(self, typed: str, key: str) -> Term:
+        """A word that is neither in the scope nor everyday English may be a typo."""
+        term = self._term(key, self._lookup.word(typed, key))
+        if not (term.uses or is_common(key) or synonyms(key)) and (meant := self._lookup.mended(key)):
+            return self._term(meant, self._lookup.word(meant, meant))
+        return term
+
+    def _widened(self, typed: str, key: str) -> Term:
+        """Each passage counts the word itself or its best synonym, which is never taken as rarer."""
+        term = self.word(typed, key)
+        others = [
+            self._term(each, self._synonym(each), _SYNONYM_WEIGHT, term) for each in synonyms(term.spelling)
+        ]
+        return _strongest([term, *others]) if others else term
+
+    def _phrase(self, *words: str) -> Term:
+        """Side by side, or written as one."""
+        return self._term(" ".join(words), self._lookup.phrases([" ".join(words), "".join(words)]))
+
+    def _term(self, spelling: str, found: Found, weight: float = 1.0, at_most: Term | None = None) -> Term:
+        places, counts, weights = found.places, found.counts, self._weights[found.places]
+        totals = summed(self._corpus.owners[places], counts * weights, len(self._document_norms))
+        uses = int(np.count_nonzero(weights))
+        rarity, document_rarity = (
+            self._rarity(uses),
+            math.log((len(totals) + 1) / (np.count_nonzero(totals) + 0.5)),
+        )
+        if at_most:
+            rarity, document_rarity = (
+                min(rarity, at_most.rarity),
+                min(document_rarity, at_most.document_rarity),
+            )
+        held = np.full(len(places), weight * rarity)
+        gains = held * counts / (counts + self._passage_norms[places])
+        document_gains = weight * document_rarity * totals / (totals + self._document_norms)
+        return Term(spelling, uses, rarity, document_rarity, places, held, gains, document_gains)
+
+    def _rarity(self, uses: int) -> float:
+        return math.log((len(self._corpus) + _UNSEEN_PASSAGES) / (uses + 0.5))
+
+
+def _norms(lengths: Floats, damping: float) -> Floats:
+    return 1 - damping + damping * lengths * len(lengths) / (float(lengths.sum()) or 1)
+
+
+def _strongest(terms: list[Term]) -> Term:
+    """The first term, with the best that any of them gives each passage and document."""
+    places = np.concatenate([term.places for term in terms])
+    order = np.argsort(places, kind="stable")
+    starts = np.flatnonzero(np.diff(places[order], prepend=-1))
+    held = np.maximum.reduceat(np.concatenate([term.held for term in terms])[order], starts)
+    gains = np.maximum.reduceat(np.concatenate([term.gains for term in terms])[order], starts)
+    document_gains = np.max([term.document_gains for term in terms], axis=0)
+    return replace(
+        terms[0], places=places[order[starts]], held=held, gains=gains, document_gains=document_gains
+    )

@@ -1,0 +1,55 @@
+"""The documents that a question points at apart from its subject: by project, by time, by kind."""
+
+from datetime import datetime, time
+
+import numpy as np
+from msgspec import Struct
+
+from engram_store.common_words import is_common
+from engram_store.recall.arrays import Flags, Floats
+from engram_store.recall.bm25 import Terms
+from engram_store.recall.corpus import Corpus
+from engram_store.recall.periods import Period
+from engram_store.recall.question import Question
+
+_LONGEST_NAME = 5  # words
+_PROJECT_BONUS = 0.5
+_PERIOD_BONUS = 0.5
+_NOTE_BONUS = 0.6
+
+
+class Hints(Struct, frozen=True):
+    """Each array has an entry for each document, and is true throughout if the question does not say."""
+
+    project_words: frozenset[str]
+    in_project: Flags
+    near_project: Flags  # also what mentions the project, or belongs to none
+    in_period: Flags
+    bonus: Floats
+
+
+def read_hints(question: Question, corpus: Corpus, terms: Terms) -> Hints:
+    names = _projects_named(question, corpus)
+    in_project = near_project = in_period = np.ones(len(corpus.documents), bool)
+    if names:
+        mentioning = np.any([terms.phrase(*name).document_gains > 0 for name in names], axis=0)
+        members = np.isin(corpus.projects, [corpus.project_numbers["".join(name)] for name in names])
+        in_project = members | (mentioning & corpus.is_shared)
+        near_project = members | mentioning | corpus.is_shared
+    if question.period:
+        in_period = _active_in(question.period, corpus)
+    notes = corpus.is_note * question.wants_notes
+    bonus = (1 + _PROJECT_BONUS * in_project) * (1 + _PERIOD_BONUS * in_period) * (1 + _NOTE_BONUS * notes)
+    return Hints(frozenset().union(*names), in_project, near_project, in_period, bonus)
+
+
+def _projects_named(question: Question, corpus: Corpus) -> set[tuple[str, ...]]:
+    """A project called "tests" is not named by every question about tests."""
+    runs = (tuple(question.tokens[start:end]) for start, end in question.runs(_LONGEST_NAME))
+    return {run for run in runs if (name := "".join(run)) in corpus.project_numbers and not is_common(name)}
+
+
+def _active_in(period: Period, corpus: Corpus) -> Flags:
+    since = datetime.combine(period.first, time.min).timestamp()
+    until = datetime.combine(period.last, time.max).timestamp()
+    return np.array([each.ended >= since and each.started <= until for each in corpus.documents], bool)

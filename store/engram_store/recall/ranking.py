@@ -1,0 +1,64 @@
+"""Order passages by their own match and by what the walk carried to them and to their documents."""
+
+import numpy as np
+
+from engram_store.recall.arrays import Flags, Floats, Integers, largest, relative, summed
+from engram_store.recall.corpus import Corpus
+from engram_store.refs import LANE_SHIFT, Lane
+
+MOST_A_DOCUMENT = 3
+
+_WALK_WEIGHT = 3.0
+_PROJECT_WEIGHT = 1.0
+_PROJECT_VOTERS = 10
+_NEXT_IN_DOCUMENT = 0.6
+
+
+def document_scores(corpus: Corpus, scores: Floats, shares: Floats, carried: Floats) -> Floats:
+    """A long document catches more of any walk, so what it caught is scaled by its size."""
+    caught = summed(corpus.owners, carried, len(corpus.documents)) / np.sqrt(corpus.counts / 2)
+    return corpus.best(shares) + _WALK_WEIGHT * caught * affinity(corpus.best(scores))
+
+
+def affinity(scores: Floats) -> Floats:
+    """Of two places that the walk reaches alike, the one that has some of the question's words is better."""
+    return np.sqrt(np.sqrt(scores + 0.1))
+
+
+def within_projects(corpus: Corpus, documents: Floats) -> Floats:
+    """A question is mostly about one project: that of its best matches."""
+    voters = largest(documents * ~corpus.is_shared, _PROJECT_VOTERS)
+    votes = relative(summed(corpus.projects[voters], documents[voters], len(corpus.project_numbers)))
+    return documents * (1 + _PROJECT_WEIGHT * np.where(corpus.is_shared, 1, votes[corpus.projects]))
+
+
+def best_passages(corpus: Corpus, documents: Floats, passages: Floats, limit: int) -> list[tuple[int, float]]:
+    """Places and scores. A document's best passage has the document's score, and its next ones less."""
+    documents, ranked = relative(documents), []
+    for owner in largest(documents, limit).tolist():
+        places, values = _best_within(corpus, owner, passages)
+        scores = documents[owner] * values * _NEXT_IN_DOCUMENT ** np.arange(len(places))
+        ranked += zip(places.tolist(), scores.tolist(), strict=True)
+    return sorted(ranked, key=lambda pair: -pair[1])[:limit]
+
+
+def _best_within(corpus: Corpus, owner: int, passages: Floats) -> tuple[Integers, Floats]:
+    """A title says no more than the hit's own label, so its score goes to the text that it heads."""
+    start = corpus.starts[owner]
+    values = passages[start : start + corpus.counts[owner]].copy()
+    if corpus.is_title[start] and len(values) > 1:
+        heir = 1 + values[1:].argmax()
+        values[0], values[heir] = 0, max(values[0], values[heir])
+    best = largest(values, MOST_A_DOCUMENT)
+    return start + best, relative(values[best])
+
+
+def latest(corpus: Corpus, wanted: Flags, limit: int) -> list[tuple[int, float]]:
+    """For a question with no subject: how each of these documents began and ended, the newest first."""
+    owners = sorted(np.flatnonzero(wanted), key=lambda owner: -corpus.documents[owner].ended)[:limit]
+    places = []
+    for owner in owners:
+        span = np.arange(corpus.starts[owner], corpus.starts[owner] + corpus.counts[owner])
+        prose = span[((corpus.ids[span] >> LANE_SHIFT & 3) == Lane.PROSE) & ~corpus.is_echo[span]].tolist()
+        places += dict.fromkeys(prose[:1] + prose[-1:])
+    return [(place, 1 / (1 + rank / limit)) for rank, place in enumerate(places[:limit])]

@@ -1,0 +1,60 @@
+"""A question held against one scope: how well each passage matches its words."""
+
+import numpy as np
+
+from engram_store.recall.arrays import Floats, relative
+from engram_store.recall.bm25 import Terms
+from engram_store.recall.corpus import Corpus
+from engram_store.recall.hints import read_hints
+from engram_store.recall.question import Question
+
+_SAYS_OF_PASSAGE = {"edit": 0.7, "tool": 0.7}
+_PAIR_WEIGHT = 0.25
+_PAIR_WEIGHT_IN_DOCUMENT = 0.4
+
+
+class Reading:
+    def __init__(self, question: Question, corpus: Corpus, terms: Terms, with_synonyms: bool) -> None:
+        self.question = question
+        self.corpus = corpus
+        self.terms = terms
+        self.hints = read_hints(question, corpus, terms)
+        read = terms.widened if with_synonyms else terms.word
+        self.words = [(word, read(word.text, word.key)) for word in question.words]
+
+    def bm25(self) -> Floats:
+        """The baseline that the rest is measured against."""
+        scores = np.zeros(len(self.corpus))
+        for _, term in self.words:
+            scores[term.places] += term.gains
+        return relative(scores)
+
+    def scores(self) -> Floats:
+        """A passage's BM25, times the share of the question that it covers, times its document's BM25."""
+        corpus = self.corpus
+        passages, covered = np.zeros((2, len(corpus)))
+        documents = np.zeros(len(corpus.documents))
+        for word, term in self.words:
+            passages[term.places] += word.weight * term.gains
+            covered[term.places] += word.weight * term.held
+            documents += word.weight * term.document_gains
+        rarities = {word.key: term.rarity for word, term in self.words}
+        for first, second in self.question.pairs:
+            pair = self.terms.phrase(first, second)
+            passages[pair.places] += _PAIR_WEIGHT * min(rarities[first], rarities[second])
+            documents += _PAIR_WEIGHT_IN_DOCUMENT * pair.document_gains
+        documents = (relative(documents) + 1e-6) * self.hints.bonus
+        return relative(
+            passages * np.sqrt(covered) * documents[corpus.owners] * corpus.by_role(_SAYS_OF_PASSAGE)
+        )
+
+    def asks_for_overview(self, one_document: bool) -> bool:
+        """Whether it says where or when to look, but not for what: "what did I do in shop yesterday?"."""
+        question, project = self.question, self.hints.project_words
+        if any(word.is_subject and word.key not in project for word in question.words):
+            return False
+        of_work = any(not word.is_subject for word in question.words)
+        return bool(question.period or (project and of_work) or (one_document and question.tokens))
+
+    def unknown_words(self) -> list[str]:
+        return [word.text for word, term in self.words if not term.uses and word.is_subject]

@@ -1,0 +1,45 @@
+"""Where a walk starts: at the passages that match best, and at the entities that the question names."""
+
+import numpy as np
+
+from engram_store.recall.arrays import Floats, largest
+from engram_store.recall.reading import Reading
+from engram_store.recall.web import Web
+
+_SEEDED_PASSAGES = 20
+_ENTITY_MASS = 1.5  # against 1 for the passages
+_LONGEST_NAME = 14  # words
+
+
+def shares(scores: Floats) -> Floats:
+    """Scores made steeper, and scaled so that the seeds among them add up to one."""
+    squares = scores * scores
+    return squares / (float(squares[largest(scores, _SEEDED_PASSAGES)].sum()) or 1)
+
+
+def seeds(reading: Reading, web: Web, passage_shares: Floats) -> Floats:
+    mass = np.zeros(web.network.size)
+    best = largest(passage_shares, _SEEDED_PASSAGES)
+    mass[best] = passage_shares[best]
+    rarities = {word.key: word.weight * term.rarity for word, term in reading.words}
+    if named := _entities(reading, web, rarities):
+        nodes, amounts = np.array(list(named)), np.array(list(named.values()))
+        pulls = amounts / np.maximum(web.spread[nodes], 1)
+        # Names lead only when they make up half of the question: a passing one would mislead.
+        prominence = min(2 * amounts.sum() / sum(rarities.values()), 1) ** 4
+        mass[nodes] = _ENTITY_MASS * prominence * pulls / pulls.sum()
+    return mass
+
+
+def _entities(reading: Reading, web: Web, rarities: dict[str, float]) -> dict[int, float]:
+    """The nodes named, longest names first and typos mended, each with the rarity of its words."""
+    tokens = reading.question.tokens
+    mended = {word.key: term.spelling for word, term in reading.words}
+    spellings = [mended.get(token, token) for token in tokens]
+    named: dict[int, float] = {}
+    taken: set[int] = set()
+    for start, end in reading.question.runs(_LONGEST_NAME):
+        if taken.isdisjoint(range(start, end)) and (node := web.entity("".join(spellings[start:end]))):
+            taken.update(range(start, end))
+            named[node] = sum(rarities.get(token, 0) for token in tokens[start:end])
+    return {node: rarity for node, rarity in named.items() if rarity}
