@@ -1,0 +1,42 @@
+"""The folders that were compiled on this machine. They are no part of the archive, nor of an export."""
+
+from pathlib import Path
+from typing import Literal
+
+from msgspec import DecodeError, Struct
+from msgspec.json import decode, encode
+
+from engram_store.home import Home, write_atomically
+
+Format = Literal["obsidian", "okf"]
+
+
+class WikiFolder(Struct, frozen=True):
+    path: str
+    format: Format = "obsidian"
+    project_id: str = ""
+    index: str = "index.md"
+
+
+def wiki_folders(home: Home) -> list[WikiFolder]:
+    """The one last compiled comes first."""
+    try:
+        return decode(_register(home).read_bytes(), type=list[WikiFolder])
+    except (FileNotFoundError, DecodeError):
+        return []
+
+
+def remember(home: Home, folder: WikiFolder) -> None:
+    others = [each for each in wiki_folders(home) if each.path != folder.path]
+    write_atomically(_register(home), encode([folder, *others]))
+
+
+def wiki_index(home: Home, project_id: str = "") -> Path | None:
+    """The index of this project's own wiki, else of one that covers all projects."""
+    folders = [each for each in wiki_folders(home) if each.project_id in ("", project_id)]
+    indexes = (Path(each.path, each.index) for each in sorted(folders, key=lambda each: not each.project_id))
+    return next((index for index in indexes if index.is_file()), None)
+
+
+def _register(home: Home) -> Path:
+    return home.data / "wikis.json"
