@@ -78,7 +78,9 @@ class Chats:
             forgotten = any(graveyard.holds("document", source) for source in reply.sources)
             if forgotten or not self._authored.get(Turn, reply.key):
                 return reply
-            return self._authored.put(replace(reply, sources=(conversation_of(reply), *reply.sources)))
+            return self._authored.put(
+                replace(reply, sources=tuple(sorted({conversation_of(reply), *reply.sources})))
+            )
 
     def delete(self, chat_id: str) -> None:
         """The conversation and all that was remembered from it."""
@@ -114,7 +116,7 @@ class Chats:
             now = [(get(Turn, each.turn.key), get(Reply, each.turn.key)) for each in exchanges]
             if now != [(each.turn, each.reply) for each in exchanges]:
                 return
-            if not all(get(Recollection, each.key) for each in replaced):
+            if [get(Recollection, each.key) for each in replaced] != replaced:
                 return
             for old in replaced:
                 self._authored.remove(Recollection, old.key)

@@ -24,7 +24,7 @@ class Turn(Authored, kw_only=True):
     consolidated: bool = False
 
 
-class Source(Evidence, frozen=True):
+class Source(Evidence):
     ref: str
     kind: DocumentKind
     title: str
@@ -60,9 +60,12 @@ class Recollection(Authored, kw_only=True):
     model: str = ""
 
     @property
+    def anchor(self) -> str:
+        return self.key.partition(".")[2]
+
+    @property
     def ref(self) -> str:
-        conversation, _, own = self.key.partition(".")
-        return str(Ref(conversation, own, 0, len(self.text)))
+        return str(Ref(conversation_of(self), self.anchor, 0, len(self.text)))
 
 
 def conversation_of(record: Authored) -> str:

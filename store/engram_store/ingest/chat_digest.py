@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from engram_store.archive import Archive
 from engram_store.archive.documents import Entry
 from engram_store.chats.records import Conversation, Recollection, conversation_of
+from engram_store.decisions.finder import DecisionFinder
 from engram_store.ingest.entities import MentionFinder, Vocabulary
-from engram_store.records import Digest, Passage, Trace
+from engram_store.records import Digest, Event, Passage, Trace
 from engram_store.refs import PIECE_BITS, Lane, first_id
 from engram_store.text import one_line
 
@@ -34,6 +35,7 @@ class ChatDerivation:
         self.digest = Digest("", "", 0.0, 0.0, Trace())
         self._number = entry.number
         self._mentions = MentionFinder(vocabulary)
+        self._decisions = DecisionFinder(entry.id)
         self._recollections: list[Recollection] = []
         if not entry.removed and (conversation := archive.authored.get(Conversation, entry.id)):
             self.digest = Digest(conversation.title, "", conversation.started, conversation.ended, Trace())
@@ -46,6 +48,9 @@ class ChatDerivation:
             passage = Passage(passage_id, each.ref, each.origin, "recollection", each.at, "", each.text)
             self._mentions.add(passage)
             self.digest.trace.prose.append(passage_id)
+            if each.origin == "person":
+                self._decisions.add(Event(each.anchor, "prompt", each.at, each.text))
             yield passage
         self.digest.summary = one_line(" ".join(each.text for each in ordered), _SUMMARY_LENGTH)
+        self.digest.decisions = self._decisions.findings()
         self.digest.trace.mentions = self._mentions.mentions()

@@ -16,7 +16,7 @@ _CHARACTERS_A_TOKEN = 3.5  # prose has about 4, code about 3
 _MARKUP_TOKENS = 12
 _SHORTEST_CUT = 60  # tokens; a smaller piece of a passage tells nothing
 _REPEATED_SHARE = 0.8
-_OWN_TAG = re.compile(r"[<＜](?=[\s/]{0,20}(?:memory|source)\b)", re.I)
+_OWN_TAG = re.compile(r"[<＜](?=[\s/]{0,20}(?:memory|source))", re.IGNORECASE)
 _WORD = re.compile(r"\w+")
 
 

@@ -1,0 +1,112 @@
+"""engram ask"""
+
+import asyncio
+import sys
+from typing import Annotated
+
+import typer
+
+from engram_store.chats.records import Reply
+from engram_store.memory import Memory
+from engram_store.records import Scope
+from engram_tui.cli.options import FREE_TEXT, Json, Kind, ProjectName, Words, project_id, queries
+from engram_tui.cli.output import emit, say, style, warn
+from engram_tui.hits import hit_json
+from engram_tui.llm.chat.answering import UNSUPPORTED, Answer, Inquiry
+from engram_tui.llm.chat.consolidation import catch_up
+from engram_tui.llm.chat.conversation import Chat, prepared
+from engram_tui.llm.chat.intent import to_remember
+from engram_tui.llm.endpoint import Endpoint
+from engram_tui.shapes import day
+
+app = typer.Typer()
+
+
+@app.command(context_settings=FREE_TEXT)
+def ask(
+    words: Words = None,
+    project: ProjectName = None,
+    kind: Kind = None,
+    within: Annotated[str, typer.Option("--in", metavar="ID", help="Only this session or note.")] = "",
+    chat: Annotated[
+        str, typer.Option(metavar="ID", help="Save it in a conversation: new, last, or an id.")
+    ] = "",
+    json: Json = False,
+) -> None:
+    """Answer a question from memory, with citations.
+
+    "remember that ..." stores a fact instead.
+    """
+    [message] = queries(words)
+    stream = _Stream(sys.stdout.isatty() and not json)
+    with Memory() as memory:
+        scope = memory.scope(kind, project_id(memory, project), within and memory.library.find(within).id)
+        answer, chat_id = _answer(memory, prepared(memory, message), scope, chat, stream)
+        host = Endpoint(memory.settings.llm).host
+    reply = answer.reply
+    stream.finish(reply)
+    if reply.notice:
+        warn(reply.notice)
+    if json:
+        _emit(answer, chat_id)
+        return
+    stream.show(f"{reply.text}\n")
+    print_sources(reply)
+    if reply.model:
+        warn(f"{reply.model} at {host}: {reply.input_tokens:,} tokens in, {reply.output_tokens:,} out.")
+
+
+class _Stream:
+    """Prints a growing text. Only a terminal sees it grow, so that a pipe never gets half an answer."""
+
+    def __init__(self, live: bool) -> None:
+        self._live = live
+        self._shown = ""
+
+    def __call__(self, text: str) -> None:
+        if self._live and text.startswith(self._shown):
+            self.show(text)
+
+    def show(self, text: str) -> None:
+        print(style(text[len(self._shown) :]), end="", flush=True)
+        self._shown = text
+
+    def finish(self, reply: Reply) -> None:
+        if not reply.text.startswith(self._shown):
+            self.show(f"{self._shown}\n")
+            self._shown = ""
+
+
+def _answer(memory: Memory, message: str, scope: Scope, name: str, stream: _Stream) -> tuple[Answer, str]:
+    if not name and not to_remember(message):
+        return asyncio.run(Inquiry(memory, message, scope, on_text=stream).answer()), ""
+    chat = Chat(memory, "" if name in ("", "new") else memory.chats.find(name).key)
+    answer = asyncio.run(chat.send(message, scope, stream))
+    catch_up(memory)
+    return answer, chat.id
+
+
+def _emit(answer: Answer, chat_id: str) -> None:
+    reply = answer.reply
+    emit(
+        answer=reply.text,
+        found=reply.found,
+        sources=[hit_json(hit) for hit in answer.hits],
+        unknown_words=answer.unknown_words,
+        unsupported=reply.unsupported,
+        notice=reply.notice,
+        model=reply.model,
+        tokens={"input": reply.input_tokens, "output": reply.output_tokens},
+        chat=chat_id,
+    )
+
+
+def print_sources(reply: Reply) -> None:
+    if reply.unsupported:
+        say(style(f"\n{UNSUPPORTED}", "yellow"))
+    if reply.cited:
+        say()
+    for number, source in enumerate(reply.cited, 1):
+        about = f"{source.kind} · {day(source.at)} · {source.why}"
+        say(style(f"[{number}]", "cyan"), style(source.title, "bold"), style(f" {about}", "dim"))
+        say("   ", style(source.ref, "dim"))

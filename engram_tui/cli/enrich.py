@@ -1,0 +1,119 @@
+"""engram enrich"""
+
+from __future__ import annotations
+
+import asyncio
+import sys
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from engram_store.errors import EngramError
+from engram_store.memory import Memory
+from engram_tui.cli.options import Json, Kind, ProjectName, Yes, confirm, project_id
+from engram_tui.cli.output import emit, say, warn
+from engram_tui.shapes import counted
+
+if TYPE_CHECKING:
+    from engram_tui.llm.enrich.ledger import Ledger
+    from engram_tui.llm.enrich.run import Enrichment, Job
+
+app = typer.Typer()
+
+
+@app.command()
+def enrich(
+    project: ProjectName = None,
+    kind: Kind = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="JOB", help="Only this job, such as summaries.")
+    ] = None,
+    budget: Annotated[int, typer.Option(min=0, metavar="TOKENS", help="Stop before spending more.")] = 0,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the estimate and send nothing.")] = False,
+    yes: Yes = False,
+    json: Json = False,
+) -> None:
+    """Have a model write session summaries and find decisions.
+
+    Shows an estimate and asks first. Stop it at any time: the next run goes on from there.
+    """
+    from engram_tui.llm.enrich.ledger import Ledger
+    from engram_tui.llm.enrich.run import Enrichment
+
+    with Memory() as memory, memory.home.lock("enrich", timeout=0):
+        ledger = Ledger(memory, budget)
+        work = Enrichment(memory, _jobs(memory, only), memory.scope(kind, project_id(memory, project)))
+        estimate = _estimate(work)
+        _announce(estimate, memory)
+        if any(work.plan.values()) and not dry_run:
+            limit = (
+                f"at most {budget:,}"
+                if budget
+                else f"about {sum(job['tokens'] for job in estimate.values()):,}"
+            )
+            models = " and ".join(dict.fromkeys((ledger.cheap.name, ledger.strong.name)))
+            confirm(f"Spend {limit} tokens on {models} at {ledger.strong.endpoint.host}?", yes)
+            _run(work, ledger)
+    _report(work, ledger, json)
+    raise typer.Exit(work.report.broken)
+
+
+def _jobs(memory: Memory, only: list[str] | None) -> dict[str, Job]:
+    from engram_tui.llm.enrich.jobs import JOBS
+
+    if unknown := set(only or ()) - set(JOBS):
+        raise EngramError(f"There is no job {min(unknown)!r}. The jobs are {', '.join(JOBS)}.")
+    return {name: job(memory) for name, job in JOBS.items() if not only or name in only}
+
+
+def _estimate(work: Enrichment) -> dict[str, dict[str, int]]:
+    return {
+        name: {"tasks": len(tasks), "tokens": sum(task.tokens for task in tasks)}
+        for name, tasks in work.plan.items()
+    }
+
+
+def _announce(estimate: dict[str, dict[str, int]], memory: Memory) -> None:
+    if memory.settings.sessions.retrieval is False:
+        warn("sessions.retrieval is off, so only notes are sent.")
+    for name, job in estimate.items():
+        to_do = f"{counted(job['tasks'], 'task')}, about {job['tokens']:,} tokens"
+        warn(f"{name}: {to_do if job['tasks'] else 'nothing to do'}")
+
+
+def _run(work: Enrichment, ledger: Ledger) -> None:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+        task = bar.add_task("Enriching", total=sum(map(len, work.plan.values())))
+
+        def advance() -> None:
+            bar.update(task, advance=1, description=f"{ledger.input_tokens + ledger.output_tokens:,} tokens")
+
+        try:
+            asyncio.run(work.run(ledger, advance))
+        except KeyboardInterrupt:
+            work.report.stopped = "Stopped."
+
+
+def _report(work: Enrichment, ledger: Ledger, json: bool) -> None:
+    report = work.report
+    left = sum(map(len, work.plan.values())) - report.done
+    for problem in filter(None, (*report.failures, report.stopped)):
+        warn(problem)
+    if json:
+        tokens: dict[str, Any] = {"input": ledger.input_tokens, "output": ledger.output_tokens}
+        emit(
+            estimate=_estimate(work),
+            made=dict(report.made),
+            tokens=tokens,
+            left=left,
+            failures=report.failures,
+            stopped=report.stopped,
+        )
+    elif report.made:
+        say(", ".join(f"{name.capitalize()}: {count:,}" for name, count in report.made.items()))
+        say(f"Tokens: {ledger.input_tokens:,} in, {ledger.output_tokens:,} out")
+        if left:
+            say(f"{counted(left, 'task')} left. `engram enrich` goes on from here.")

@@ -1,0 +1,1 @@
+"""Everything that talks to a chat model, and the chat, which also works without one."""

@@ -1,0 +1,1 @@
+"""The chat: from a message to a cited reply, with a model or without."""

@@ -1,0 +1,87 @@
+"""The passages that an answer may draw on."""
+
+from functools import cache
+from itertools import takewhile
+
+from msgspec.structs import replace
+
+from engram_store.decision_records import Episode
+from engram_store.memory import Memory
+from engram_store.recall.results import Hop, Recalled, RecallHit
+from engram_store.records import Passage, Scope
+from engram_store.refs import Ref
+from engram_tui.decision_shapes import decision_line, episode_details
+from engram_tui.hits import trail
+from engram_tui.llm.chat.intent import asks_why
+
+_HITS = 10
+_FOLLOWED = 4
+_CONCLUSION_SHARE = 0.7
+_DECISIONS = 2
+_THE_REPLY = "the reply that followed"
+_A_DECISION = "a recorded decision"
+
+
+def gather(memory: Memory, query: str, scope: Scope) -> Recalled:
+    """Best first. What engram itself once answered is no evidence."""
+    recalled = memory.recall(query, scope, _HITS)
+    hits = [
+        hit
+        for hit in recalled.hits
+        if (hit.passage.kind, hit.passage.origin) != ("recollection", "assistant")
+    ]
+    if not recalled.found or not hits:
+        return Recalled(False, [], recalled.unknown_words)
+    decided = _decisions(memory, query, scope, hits[0].score) if asks_why(query) else []
+    return replace(recalled, hits=decided + _with_conclusions(memory, hits))
+
+
+def why_retrieved(hit: RecallHit) -> str:
+    return f"via {trail(hit)}" if hit.via else "holds words of the question"
+
+
+def _decisions(memory: Memory, query: str, scope: Scope, score: float) -> list[RecallHit]:
+    """Each as a passage that tells the decision, and whose ref leads to the words it came from."""
+    hits = []
+    for episode in memory.decisions.context(query, scope, limit=_DECISIONS).episodes:
+        decision = episode.decision
+        if document := memory.library.get(decision.document):
+            origin = "assistant" if decision.stated_by == "agent" else decision.stated_by
+            passage = Passage(0, decision.ref, origin, "decision", decision.at, "", _told(episode))
+            hits.append(RecallHit(document, passage, score, [Hop("passage", _A_DECISION, decision.ref)]))
+    return hits
+
+
+def _told(episode: Episode) -> str:
+    """The first line says it all in short."""
+    decision = episode.decision
+    status = "Decided" if decision.status == "active" else "Decided, and later superseded"
+    details = (f"{label}: {text}" for label, text in episode_details(episode) if label != "source")
+    return "\n".join((f"{status}: {decision_line(decision)}", *details))
+
+
+def _with_conclusions(memory: Memory, hits: list[RecallHit]) -> list[RecallHit]:
+    """A question is often found in the asking or the doing, and answered where that turn ends."""
+    passages_of = cache(lambda document: sorted(memory.library.passages(document), key=lambda each: each.at))
+    best = {hit.passage.ref: hit for hit in hits}
+    for hit in hits[:_FOLLOWED]:
+        if hit.document.kind == "session" and hit.passage.kind != "recap":
+            score, via = (
+                hit.score * _CONCLUSION_SHARE,
+                [*hit.via, Hop("passage", _THE_REPLY, hit.passage.ref)],
+            )
+            for passage in _conclusion(passages_of(hit.document), hit.passage):
+                known = best.get(passage.ref, RecallHit(hit.document, passage, 0, via))
+                best[passage.ref] = replace(known, score=max(known.score, score))
+    return sorted(best.values(), key=lambda hit: -hit.score)
+
+
+def _conclusion(passages: list[Passage], start: Passage) -> list[Passage]:
+    """The opening of the last reply before the person spoke again."""
+    later = (each for each in passages if each.at > start.at)
+    replies = [each for each in takewhile(lambda each: each.kind != "prompt", later) if each.kind == "reply"]
+    return [each for each in replies if _event(each) == _event(replies[-1])][:2]
+
+
+def _event(passage: Passage) -> str:
+    return ref.anchor if (ref := Ref.parse(passage.ref)) else ""

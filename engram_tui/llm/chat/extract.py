@@ -1,0 +1,143 @@
+"""Answer with no model: the best sentences of the best passages, cited."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+from msgspec import Struct
+from Stemmer import Stemmer
+
+from engram_store.common_words import is_common, is_filler
+from engram_store.recall.packing import Repeats
+from engram_store.recall.results import RecallHit
+from engram_store.records import Passage
+from engram_tui.llm.chat.intent import asks_why, subject_words
+from engram_tui.llm.chat.statements import lines_of, statements_of
+
+_MOST_SOURCES = 3
+_LENGTH = 650  # characters, after which no further source is added
+_EXCERPT_LENGTH = 330
+_WORTH_ADDING = 0.5  # of the best excerpt's score
+_NEAR_THE_TOP = 6
+# How much a kind of passage tends to answer, as opposed to ask or instruct.
+_TRUST = {"prompt": 0.5, "brief": 0.3, "delegate": 0.5, "plan": 0.8, "title": 0.2, "recollection": 1.5}
+_REASON = re.compile(
+    r"\b(?:because|since|so that|so|reason|caused?|due to|otherwise|avoids?|means|why)\b", re.IGNORECASE
+)
+_LEANING = re.compile(
+    r"(?:it|its|this|that|these|those|they|so|but|and|then|otherwise|both|also|same)\b", re.IGNORECASE
+)
+
+
+class _Excerpt(Struct):
+    position: int  # of its hit
+    score: float
+    lines: list[str]
+
+
+def best_sentences(question: str, hits: Sequence[RecallHit], topic: str = "", said: str = "") -> str:
+    """Cites the hits by their position, from 1. A follow-up has a `topic`, and skips what was `said`."""
+    excerpts = _excerpts(question, topic, hits, lambda passage: _unsaid(passage, said))
+    if not excerpts and not said:
+        excerpts = _excerpts(question, topic, hits[:1], lines_of)
+    chosen = _choose(excerpts, hits)
+    return "\n\n".join(f"{' '.join(excerpt.lines)} [{excerpt.position + 1}]" for excerpt in chosen)
+
+
+def _unsaid(passage: Passage, said: str) -> list[str]:
+    return [line for line in statements_of(passage) if line not in said] if passage.origin != "tool" else []
+
+
+def _excerpts(
+    question: str, topic: str, hits: Sequence[RecallHit], split: Callable[[Passage], list[str]]
+) -> list[_Excerpt]:
+    """One for each passage that has anything to say, best first."""
+    passages = [split(hit.passage) for hit in hits]
+    relevance = _Relevance(question, topic, [line for lines in passages for line in lines])
+    top = max((hit.score for hit in hits), default=0) or 1
+    excerpts = []
+    for position, (hit, lines) in enumerate(zip(hits, passages, strict=True)):
+        if lines:
+            scores = relevance.of(lines, hit)
+            kept = _around_the_best(lines, scores)
+            text = " ".join(lines[index] for index in kept)
+            worth = (max(scores) + relevance.covered(text)) * min(len(text) / 100, 1) ** 0.3
+            standing = math.sqrt(hit.score / top) * _TRUST.get(hit.passage.kind, 1)
+            excerpts.append(_Excerpt(position, worth * standing, [lines[index] for index in kept]))
+    return sorted(excerpts, key=lambda excerpt: -excerpt.score)
+
+
+def _around_the_best(lines: list[str], scores: list[float]) -> list[int]:
+    """The best sentence, the one it leans on, and the best of the rest while there is room."""
+    best = max(range(len(lines)), key=scores.__getitem__)
+    kept = {best, best - 1} if best and _LEANING.match(lines[best]) else {best}
+
+    def worth(index: int) -> float:
+        adjoining = 0.45 * (index - 1 in kept) + 0.15 * (index + 1 in kept)
+        dangling = bool(_LEANING.match(lines[index])) and index - 1 not in kept
+        return 0 if dangling or index in kept else scores[index] / scores[best] + adjoining
+
+    while sum(len(lines[index]) for index in kept) < _EXCERPT_LENGTH * 0.7:
+        index = max(range(len(lines)), key=worth)
+        if worth(index) < 0.5:
+            break
+        kept.add(index)
+    return sorted(kept)
+
+
+def _choose(excerpts: list[_Excerpt], hits: Sequence[RecallHit]) -> list[_Excerpt]:
+    chosen: list[_Excerpt] = []
+    repeats = Repeats()
+    for excerpt in excerpts:
+        if len(chosen) == _MOST_SOURCES or sum(len(line) for each in chosen for line in each.lines) > _LENGTH:
+            break
+        if excerpt.score >= _WORTH_ADDING * excerpts[0].score or _carries_on(excerpt, chosen, hits):
+            excerpt.lines = [line for line in excerpt.lines if repeats.is_new(line)]
+            chosen += [excerpt] * bool(excerpt.lines)
+    return chosen
+
+
+def _carries_on(excerpt: _Excerpt, chosen: list[_Excerpt], hits: Sequence[RecallHit]) -> bool:
+    """Whether the walk came to another document through a name that the answer so far brings up."""
+    hit, so_far = hits[excerpt.position], [hits[each.position] for each in chosen]
+    if excerpt.position >= _NEAR_THE_TOP or any(hit.document.kind == each.document.kind for each in so_far):
+        return False
+    texts = (" ".join(excerpt.lines), " ".join(line for each in chosen for line in each.lines))
+    return any(all(name.lower() in text.lower() for text in texts) for name in _names_on_the_way(hit))
+
+
+def _names_on_the_way(hit: RecallHit) -> list[str]:
+    return [hop.name for hop in hit.via if hop.kind != "passage"]
+
+
+class _Relevance:
+    """A word of the question counts by how unusual it is, in the language and among the candidates."""
+
+    def __init__(self, question: str, topic: str, lines: list[str]) -> None:
+        self._stem = Stemmer("english").stemWord
+        self._why = asks_why(question)
+        holders = Counter(stem for line in lines for stem in self._stems(line))
+        self._weights: dict[str, float] = {}
+        for text, share in ((topic, 0.5), (question, 1)):
+            for word in subject_words(text):
+                ordinary = 0.4 if is_filler(word) else 0.7 if is_common(word) else 1
+                rarity = math.log(2 + len(lines) / (holders[self._stem(word)] + 1))
+                self._weights[self._stem(word)] = share * ordinary * rarity * (self._stem(word) in holders)
+        self._total = sum(self._weights.values()) or 1
+
+    def of(self, lines: list[str], hit: RecallHit) -> list[float]:
+        names = [name.lower() for name in _names_on_the_way(hit)]
+        opens_a_reply = hit.passage.kind in ("reply", "recap") and ":0-" in hit.passage.ref[-9:]
+        return [
+            (0.05 + self.covered(line) + 0.1 * any(name in line.lower() for name in names))
+            * (1.3 if self._why and _REASON.search(line) else 1)
+            + 0.12 * (opens_a_reply and index == 0)
+            for index, line in enumerate(lines)
+        ]
+
+    def covered(self, text: str) -> float:
+        return sum(self._weights.get(stem, 0) for stem in self._stems(text)) / self._total
+
+    def _stems(self, text: str) -> Iterable[str]:
+        return {self._stem(word) for word in subject_words(text)}

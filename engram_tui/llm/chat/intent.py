@@ -1,0 +1,73 @@
+"""What a message is for: to tell something, to ask, or to ask on from the last question."""
+
+import re
+
+from engram_store.common_words import is_filler
+from engram_store.text import STOP_WORDS, fold, sentences, word_set
+
+_WORD = re.compile(r"[^\W_]+")
+_TO_REMEMBER = re.compile(
+    r"(?:please )?(?:(?:remember|note|keep in mind)(?: that\b|\s*[:,])|(?:fyi|for the record)\b[:,]?"
+    r"|remember(?= (?:we|i|our|my|to)\b))\s*(?!(?:time|bug|session|thing|day)\b)(?=\S)",
+    re.IGNORECASE,
+)
+_STATING = re.compile(
+    r"(?:(?:from now on|going forward|actually|btw|also|as of \w+),? )?"
+    r"(?:(?:we|i)(?:['’](?:ve|re|ll|m))? (?!(?:were|was|had|once)\b)|our |my |always |never "
+    r"|(?:the )?(?:[\w./`-]+ ){1,3}(?:is|are) (?:now|always|never|our|my|called|owned|due|hosted)\b"
+    r"|[\w./`-]+ (?:owns|maintains|prefers|runs on|lives in)\b)",
+    re.IGNORECASE,
+)
+_ASKING = re.compile(
+    r"[?？]|\b(?:what|why|how|where|which|who|whether|wonder\w*|forg[eo]t|remember|recall|remind|tell me|find"
+    r"|looking for|to know|think|guess|some ?(?:point|time|where|thing)|a while (?:ago|back)"
+    r"|(?:need|want|would like) (?:the|a|an|help)|get(?:ting)? (?:an? )?error"
+    r"|fail(?:s|ed|ing)|kept|broken?)\b",
+    re.IGNORECASE,
+)
+_WHY = re.compile(
+    r"\b(?:why|reasons?|rationale|how come|decided?|decision|rejected|instead of)\b", re.IGNORECASE
+)
+_CARRYING_ON = re.compile(
+    r"(?:and|but|so|then|also|what about|how about|what else|anything else)\b", re.IGNORECASE
+)
+_POINTING = word_set("it its that this those these they them their there one he she")
+_CHATTER = word_set("tell go continue elaborate explain mean say said exactly details thanks thank ok okay")
+_FEW_WORDS = 3
+
+
+def to_remember(message: str) -> str:
+    """What follows "remember that" and its like."""
+    opening = _TO_REMEMBER.match(message)
+    return message[opening.end() :] if opening and not message.endswith("?") else ""
+
+
+def statement(message: str) -> str:
+    """The sentences that tell something. In doubt a sentence is a question, which is evidence of nothing."""
+    if explicit := to_remember(message):
+        return explicit
+    parts = [message[start:end] for start, end in sentences(message)]
+    if any(_ASKING.search(part) for part in parts):
+        return ""  # what goes with a question describes what is sought
+    return message if parts and len(message.split()) > 2 and _STATING.match(parts[0]) else ""
+
+
+def asks_why(question: str) -> bool:
+    return bool(_WHY.search(question))
+
+
+def subject_words(text: str) -> list[str]:
+    words = dict.fromkeys(_WORD.findall(fold(text)))
+    return [word for word in words if word not in STOP_WORDS and word not in _CHATTER]
+
+
+def telling_words(text: str) -> list[str]:
+    """Those that can name a subject by themselves."""
+    return [word for word in subject_words(text) if not is_filler(word)]
+
+
+def follows_up(question: str) -> bool:
+    """Whether the question leans on the one before it."""
+    points_back = not _POINTING.isdisjoint(_WORD.findall(fold(question))) or _CARRYING_ON.match(question)
+    size = len(subject_words(question))
+    return size <= _FEW_WORDS if points_back else size <= 1 and not telling_words(question)

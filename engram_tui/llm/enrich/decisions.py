@@ -1,0 +1,90 @@
+"""Have a model read each passage once for decisions, and link in what it finds."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+
+from engram_store.checksum import checksum
+from engram_store.decision_records import Draft
+from engram_store.memory import Memory
+from engram_store.recall.packing import estimate_tokens
+from engram_store.records import Authored, Document, Passage, Scope
+from engram_tui.llm.enrich.critique import Reading
+from engram_tui.llm.enrich.ledger import Ledger
+from engram_tui.llm.enrich.run import Task
+
+_READ_KINDS = {"prompt", "reply", "plan", "question", "section"}
+_SHORTEST_REPLY = 200  # characters; shorter ones say what the agent is about to do
+_MARKUP_TOKENS = 12
+_OVERHEAD = 300  # tokens of instructions and output
+_TIMES_SENT = 2  # all of it to triage; what passes, to extraction and critique
+
+
+class ReadForDecisions(Authored):
+    """Under a document's id: the passages that a model has been through."""
+
+    passages: tuple[str, ...] = ()
+
+
+class DecisionJob:
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+        self._budget = memory.settings.llm.context_tokens
+        self._drafts: defaultdict[str, list[Draft]] = defaultdict(list)
+        self._read: defaultdict[str, list[str]] = defaultdict(list)
+
+    def tasks(self, scope: Scope) -> Iterator[Task]:
+        for document in filter(scope.admits, self._memory.library.by_number().values()):
+            for batch in self._batches(self._unread(document)):
+                tokens = _TIMES_SENT * (sum(map(_size, batch)) + _OVERHEAD)
+                yield Task((document,), tokens, partial(self._go_through, document, batch))
+
+    def save(self) -> int:
+        """The decisions come first: if this is cut short, the answers are still there to make them from."""
+        present = [document_id for document_id in self._read if self._memory.library.get(document_id)]
+        drafts = [draft for document_id in present for draft in self._drafts[document_id]]
+        added = self._memory.decisions.editor.add(*drafts) if drafts else []
+        for document_id in present:
+            marks = (*self._marks(document_id), *self._read[document_id])
+            self._memory.authored.put(
+                ReadForDecisions(key=document_id, sources=(document_id,), passages=marks)
+            )
+        return len({each.id for each in added})
+
+    async def _go_through(self, document: Document, batch: list[Passage], ledger: Ledger) -> None:
+        self._drafts[document.id] += await Reading(ledger, document, batch).decisions()
+        self._read[document.id] += map(_mark, batch)
+
+    def _marks(self, document_id: str) -> tuple[str, ...]:
+        record = self._memory.authored.get(ReadForDecisions, document_id)
+        return record.passages if record else ()
+
+    def _unread(self, document: Document) -> list[Passage]:
+        read = set(self._marks(document.id))
+        passages = sorted(self._memory.library.passages(document), key=lambda each: each.at)
+        return [each for each in passages if _worth_reading(each) and _mark(each) not in read]
+
+    def _batches(self, passages: list[Passage]) -> Iterator[list[Passage]]:
+        batch: list[Passage] = []
+        for passage in passages:
+            if batch and sum(map(_size, (*batch, passage))) > self._budget:
+                yield batch
+                batch = []
+            batch.append(passage)
+        if batch:
+            yield batch
+
+
+def _worth_reading(passage: Passage) -> bool:
+    if passage.kind == "recollection":
+        return passage.origin == "person"
+    return passage.kind in _READ_KINDS and (passage.kind != "reply" or len(passage.text) >= _SHORTEST_REPLY)
+
+
+def _mark(passage: Passage) -> str:
+    """A note's refs change with each version, so its sections go by their text."""
+    return checksum(passage.text if passage.origin == "note" else passage.ref)[:12]
+
+
+def _size(passage: Passage) -> int:
+    return estimate_tokens(passage.text) + _MARKUP_TOKENS

@@ -1,0 +1,166 @@
+import pytest
+
+from engram_store.config import change_setting
+from engram_store.decision_records import Counterfactual, Draft
+from engram_store.errors import EngramError
+from engram_store.refs import Ref
+from engram_tui.llm.chat.consolidation import catch_up, consolidate
+from engram_tui.llm.chat.conversation import LONGEST_MESSAGE, Chat
+from tests.support.model_server import INPUT_TOKENS, Cut, Failure
+
+QUEUE = "where does the job queue live?"
+
+
+async def reply_to(memory, *messages, chat=None, **scope):
+    chat = chat or Chat(memory)
+    for message in messages:
+        answer = await chat.send(message, memory.scope(**scope))
+    return answer.reply
+
+
+def documents(reply):
+    return [Ref.parse(source.ref).document for source in reply.cited]
+
+
+async def test_with_no_model_the_best_sentences_are_cited(memory):
+    reply = await reply_to(memory, QUEUE)
+    assert reply.text.startswith("The job queue stays in SQLite, because one worker process is enough.")
+    assert "[1]" in reply.text
+    assert "Let me" not in reply.text
+    assert "stays in SQLite" in memory.library.cite(Ref.parse(reply.cited[0].ref)).text
+
+
+async def test_an_answer_follows_a_name_from_a_note_to_a_session(memory):
+    reply = await reply_to(memory, "what trouble hit invoice numbering?")
+    assert [source.kind for source in reply.cited] == ["note", "session"]
+    assert "two locks" in reply.text
+    assert "LedgerMint" in reply.cited[1].why
+
+
+async def test_an_absent_subject_is_named_and_calls_no_model(memory, server):
+    change_setting(memory.home, "llm.rewrite", True)
+    reply = await reply_to(memory, "how is Kubernetes autoscaling tuned?")
+    assert not reply.found
+    assert "“Kubernetes”, “autoscaling”" in reply.text
+    assert not server.requests
+
+
+async def test_a_follow_up_keeps_the_subject_unless_it_brings_an_unknown_one(memory):
+    assert "one worker process" in (await reply_to(memory, QUEUE, "why is that?")).text
+    assert not (await reply_to(memory, QUEUE, "and Kubernetes?")).found
+
+
+async def test_a_scope_narrows_the_sources(memory):
+    assert not (await reply_to(memory, QUEUE, project_id=memory.library.project("blog").id)).found
+    assert documents(await reply_to(memory, "LedgerMint?", document_id="deadlock")) == ["deadlock"]
+
+
+async def test_why_draws_on_decisions(memory, server):
+    [said] = [each for each in memory.library.passages(memory.library.find("queue")) if "Redis" in each.text]
+    rejected = (Counterfactual("Redis", "nobody would patch it"),)
+    memory.decisions.editor.add(Draft(chosen="SQLite", subject="job queue", rejected=rejected, ref=said.ref))
+    server.script("Nobody would patch it [1].")
+    reply = await reply_to(memory, "why not Redis for the job queue?")
+    assert "nobody would patch it" in server.sent()
+    assert "decision" in reply.cited[0].why
+
+
+async def test_a_model_answers_from_quoted_sources_and_the_dialogue(memory, server):
+    server.script("In SQLite [1], says the wiki [8].", "No idea.")
+    chat = Chat(memory)
+    reply = await reply_to(memory, QUEUE, chat=chat)
+    assert (reply.text, documents(reply)) == ("In SQLite [1], says the wiki.", ["queue"])
+    assert reply.input_tokens == INPUT_TOKENS
+    assert '<memory>\n<source n="1"' in server.sent()
+    assert (await reply_to(memory, "who chose that?", chat=chat)).unsupported
+    assert f"{QUEUE}\nIn SQLite, says the wiki." in server.sent()
+
+
+async def test_the_cheap_model_rewrites_the_question_if_asked_to(memory, server):
+    server.configure(rewrite=True, cheap_model="small").script("Atom feed posts", "Both [1].")
+    await reply_to(memory, QUEUE)
+    assert [request["model"] for request in server.requests] == ["small", "big"]
+    assert "twenty posts" in server.sent()
+
+
+@pytest.mark.parametrize("failure", [Failure(401), Failure(429), Cut("In Redi"), ""])
+async def test_a_failing_model_leaves_the_question_and_the_plain_answer(memory, server, failure):
+    server.script(failure)
+    chat = Chat(memory)
+    reply = await reply_to(memory, QUEUE, chat=chat)
+    assert "without a model" in reply.notice
+    assert "stays in SQLite" in reply.text
+    assert [(each.turn.text, each.reply) for each in memory.chats.exchanges(chat.id)] == [(QUEUE, reply)]
+
+
+async def test_the_dialogue_obeys_the_switch(memory, server):
+    server.script("In SQLite [1].", "LedgerMint [1].")
+    chat = Chat(memory)
+    await reply_to(memory, QUEUE, chat=chat)
+    change_setting(memory.home, "sessions.retrieval", False)
+    await reply_to(memory, "who does invoice numbering?", chat=chat)
+    assert "SQLite" not in server.sent()
+    assert "locks" not in server.sent()
+
+
+async def test_a_secret_is_neither_stored_nor_sent(memory, server):
+    secret = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
+    server.script("In SQLite [1].")
+    await reply_to(memory, f"job queue SQLite worker {secret}?")
+    assert secret not in server.sent() + str(memory.chats.conversations())
+
+
+async def test_a_message_past_the_limit_is_refused(memory):
+    with pytest.raises(EngramError, match="Ask something shorter"):
+        await reply_to(memory, "x" * (LONGEST_MESSAGE + 1))
+
+
+async def test_what_was_told_is_recalled_in_another_conversation_until_deleted(memory):
+    assert "Noted" in (await reply_to(memory, "we deploy on Fridays")).text
+    reply = await reply_to(memory, "when do we deploy?")
+    assert (reply.text, reply.cited[0].kind) == ("We deploy on Fridays. [1]", "chat")
+    catch_up(memory)
+    [told] = memory.chats.recollections()
+    memory.chats.discard(told.key)
+    catch_up(memory)
+    assert not (await reply_to(memory, "when do we deploy?")).found
+
+
+async def test_questions_and_answers_are_no_evidence(memory, server):
+    server.script("It is in SQLite, unlike Zookeeper [1].", "In SQLite [1].")
+    await reply_to(memory, "how is Kubernetes tuned?", QUEUE)
+    catch_up(memory)
+    assert not (await reply_to(memory, "Kubernetes?")).found
+    assert not (await reply_to(memory, "Zookeeper?")).found
+    assert memory.recall(QUEUE, memory.scope()).hits[0].document.id == "queue"
+    await reply_to(memory, QUEUE)
+    assert "Zookeeper" not in server.sent()
+
+
+async def test_turns_that_share_an_entity_become_one_recollection(memory):
+    await reply_to(memory, "we run `CartStore` on two hosts", "we deploy on Fridays", "Ana owns `CartStore`")
+    assert sorted(each.text for each in memory.chats.recollections()) == [
+        "we deploy on Fridays",
+        "we run `CartStore` on two hosts\nAna owns `CartStore`",
+    ]
+
+
+async def test_a_model_condenses_answers_and_they_keep_their_sources(memory, server):
+    server.script(
+        "It is in SQLite [1].", "SQLite needs no server [1].", "The queue is in SQLite, serverless."
+    )
+    await reply_to(memory, QUEUE, "does the job queue need a server?")
+    await consolidate(memory)
+    [note] = memory.chats.recollections()
+    assert (note.text, note.model) == ("The queue is in SQLite, serverless.", "big")
+    assert Ref.parse(note.refs[0]).document == "queue"
+    assert not memory.chats.working_memory()
+
+
+async def test_deleting_a_conversation_takes_its_recollections(memory):
+    chat = Chat(memory)
+    await reply_to(memory, "we deploy on Fridays", chat=chat)
+    memory.chats.delete(chat.id)
+    assert not memory.chats.conversations()
+    assert not memory.search("Fridays", 5, memory.scope()).hits
+    assert "Fridays" not in str(memory.library.get(chat.id))

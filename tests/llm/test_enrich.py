@@ -1,0 +1,154 @@
+import json
+
+import pytest
+
+from engram_store.config import change_setting
+from engram_store.records import Scope
+from engram_store.refs import Ref
+from engram_tui.cli import run
+from tests.support.model_server import INPUT_TOKENS, OUTPUT_TOKENS, Failure
+from tests.support.transcripts import Transcript
+
+QUOTE = "Thumbnails stay on local disk"
+SUMMARY = {"title": "A written title", "summary": "A written summary."}
+
+
+def found(chosen, quote=QUOTE):
+    rejected = [{"option": "S3", "concern": "the bill"}]
+    fields = {
+        "subject": "thumbnails",
+        "reason": "it is free",
+        "rejected": rejected,
+        "category": "architecture",
+    }
+    return {"decisions": [{"quote": quote, "chosen": chosen, **fields}]}
+
+
+def scored(score):
+    return {"scores": [{"candidate": 1, "criticism": "too vague", "score": score}]}
+
+
+def forms(server):
+    return [(each["response_format"]["json_schema"]["name"], each["model"]) for each in server.requests]
+
+
+def by_model(memory):
+    return [each for each in memory.decisions.find(Scope()) if each.signal == "model"]
+
+
+@pytest.fixture
+def photos(memory, tmp_path):
+    session = Transcript(tmp_path / "sessions", cwd="/work/photos", session_id="photos")
+    session.prompt("Hm. Thumbnails stay on\nlocal disk, given the bill.").reply("Fine.").save()
+    memory.ingest.run([session.path])
+    return session
+
+
+@pytest.fixture
+def enrich(server, photos, capsys):
+    server.configure(cheap_model="small")
+
+    def command(*arguments, status=0):
+        assert run(["enrich", "--yes", "--json", *arguments]) == status
+        return json.loads(capsys.readouterr().out)
+
+    return command
+
+
+@pytest.fixture
+def decide(enrich):
+    return lambda **expected: enrich(
+        "--only", "decisions", "--project", "photos", "--kind", "session", **expected
+    )
+
+
+def test_a_low_score_sends_a_decision_back(memory, server, decide):
+    server.script({"sources": [1]}, found("Disk"), scored(4), found("Keep thumbnails on disk"), scored(8))
+    assert decide()["made"] == {"decisions": 1}
+    assert forms(server) == [("Triage", "small"), *[("Extraction", "big"), ("Critique", "big")] * 2]
+    assert "too vague" in server.sent(3)
+    [decision] = by_model(memory)
+    assert (decision.chosen, decision.stated_by) == ("Keep thumbnails on disk", "person")
+    assert (
+        decision.quote
+        == memory.library.cite(Ref.parse(decision.ref)).text
+        == "Thumbnails stay on\nlocal disk"
+    )
+
+
+def test_it_is_sent_back_twice_at_most(memory, server, decide):
+    server.script({"sources": [1]}, *[reply for name in "ABC" for reply in (found(name), scored(6))])
+    assert decide()["left"] == 0
+    assert len(server.requests) == 7
+    assert not by_model(memory)
+
+
+def test_an_invented_quote_drops_its_decision(memory, server, decide):
+    server.script({"sources": [1]}, found("Use S3", quote="We go with S3"))
+    decide()
+    assert len(server.requests) == 2
+    assert not by_model(memory)
+
+
+def test_only_new_text_is_sent_when_a_session_goes_on(memory, server, photos, decide):
+    server.respond = lambda _: {"sources": []}
+    decide()
+    decide()
+    memory.ingest.run([photos.prompt("Now the captions").save().path])
+    decide()
+    assert len(server.requests) == 2
+    assert "captions" in server.sent()
+    assert "Thumbnails" not in server.sent()
+
+
+@pytest.mark.parametrize(("fault", "status"), [("{not json", 0), ({"scores": "high"}, 0), (Failure(401), 1)])
+def test_a_fault_loses_nothing_and_the_next_run_pays_only_for_the_rest(memory, server, decide, fault, status):
+    server.script({"sources": [1]}, found("Keep thumbnails on disk"), fault, scored(9))
+    assert decide(status=status)["left"] == 1
+    assert decide()["tokens"] == {"input": INPUT_TOKENS, "output": OUTPUT_TOKENS}
+    assert len(by_model(memory)) == 1
+
+
+def test_lists_show_a_written_summary_until_the_session_goes_on(memory, server, photos, enrich):
+    server.respond = lambda _: SUMMARY
+    assert enrich("--only", "summaries")["made"] == {"summaries": 4}
+    assert {(each.title, each.summary) for each in memory.library.documents("session")} == {
+        tuple(SUMMARY.values())
+    }
+    memory.ingest.run([photos.prompt("Now the captions").save().path])
+    assert memory.library.find("photos").summary.startswith("Asked")
+    assert enrich("--only", "summaries")["made"] == {"summaries": 1}
+
+
+def test_the_budget_stops_a_run_that_then_resumes(server, enrich):
+    server.respond = lambda _: SUMMARY
+    first = enrich("--only", "summaries", "--budget", "700")
+    assert 0 < first["left"] < 4
+    assert sum(first["tokens"].values()) <= 700
+    assert enrich("--only", "summaries")["left"] == 0
+    assert len(server.requests) == 4
+
+
+def test_nothing_is_sent_before_the_person_agrees(server, enrich, capsys):
+    assert enrich("--dry-run")["estimate"]["summaries"]["tasks"] == 4
+    assert run(["enrich"]) == 1
+    assert "tokens on small and big at 127.0.0.1" in capsys.readouterr().err
+    assert not server.requests
+
+
+def test_with_the_switch_off_only_notes_are_sent(memory, server, enrich):
+    change_setting(memory.home, "sessions.retrieval", False)
+    server.respond = lambda _: {"sources": []}
+    enrich()
+    assert len(server.requests) == 1
+    assert "invoice numbering" in server.sent()
+
+
+def test_a_model_that_cannot_write_json_is_given_up_on(server, enrich):
+    server.respond = lambda _: "Certainly!"
+    assert "5 tasks in a row failed" in enrich(status=1)["stopped"]
+
+
+def test_it_needs_a_model(memory, capsys):
+    assert run(["enrich"]) == 1
+    assert "llm.model" in capsys.readouterr().err

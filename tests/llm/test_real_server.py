@@ -1,0 +1,40 @@
+"""The protocol against a real server, such as llama.cpp's. What the model says is not judged."""
+
+import os
+
+import pytest
+
+from engram_store.config import change_setting
+from engram_tui.llm.chat.conversation import Chat
+from engram_tui.llm.client import Message, Model, TooLongError
+from engram_tui.llm.enrich.critique import Triage
+from engram_tui.llm.enrich.ledger import Ledger
+
+URL = os.environ.get("ENGRAM_TEST_LLM_URL")  # read now: each test starts with these variables cleared
+MODEL = os.environ.get("ENGRAM_TEST_LLM_MODEL", "default")
+
+pytestmark = pytest.mark.skipif(not URL, reason="ENGRAM_TEST_LLM_URL names no server")
+
+
+@pytest.fixture(autouse=True)
+def configured(memory):
+    for name, value in {"base_url": URL, "model": MODEL, "timeout": 600}.items():
+        change_setting(memory.home, f"llm.{name}", value)
+
+
+async def test_an_answer_streams(memory):
+    seen = []
+    reply = (await Chat(memory).send("where does the job queue live?", memory.scope(), seen.append)).reply
+    assert reply.model == MODEL, reply.notice
+    assert len(seen) > 1
+    assert reply.input_tokens > 100
+
+
+async def test_structured_output_fits_its_form(memory):
+    ledger = Ledger(memory)
+    assert isinstance(await ledger.ask(ledger.strong, Triage, "List the numbers.", "1 and 2", ()), Triage)
+
+
+async def test_too_long_a_context_is_recognised(memory):
+    with pytest.raises(TooLongError):
+        await Model(memory.settings.llm).complete([Message("user", "word " * 40_000)], limit=1)
