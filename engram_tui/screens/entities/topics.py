@@ -1,0 +1,79 @@
+"""The topic map: a card for each group of entities that are mentioned together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import cycle
+
+from textual import events
+from textual.containers import ItemGrid, VerticalScroll
+from textual.content import Content
+from textual.message import Message
+from textual.widget import Widget
+from textual.widgets import Static
+
+from engram_store.insights.topics import Topic
+from engram_tui.keys import Key, bindings
+from engram_tui.shapes import counted
+from engram_tui.widgets.panel import styles_beside
+from engram_tui.widgets.text import MUTED, line
+
+_HUES = ("primary", "secondary", "accent", "success", "error")
+_CARD_WIDTH = 38
+_PROMINENT = 3
+
+
+class TopicCard(Static, can_focus=True):
+    ALLOW_SELECT = False
+    BINDINGS = bindings("Topics", Key("enter", "open", "List the topic's entities", footer="open"))
+
+    @dataclass
+    class Selected(Message):
+        topic: Topic
+
+    def __init__(self, topic: Topic, hue: str) -> None:
+        styles = [f"bold $text-{hue}"] * _PROMINENT + [""] * _PROMINENT + [MUTED] * len(topic.entities)
+        names = (line(entity.name, style) for entity, style in zip(topic.entities, styles, strict=False))
+        super().__init__(Content("  ").join(names), classes=f"-{hue}")
+        self.topic = topic
+        self.border_title = line(topic.name)
+        self.border_subtitle = line(counted(topic.documents, "document"))
+
+    def action_open(self) -> None:
+        self.post_message(self.Selected(self.topic))
+
+    def on_click(self) -> None:
+        self.action_open()
+
+
+class TopicMap(VerticalScroll, can_focus=False, inherit_bindings=False):
+    DEFAULT_CSS = styles_beside(__file__)
+    BINDINGS = bindings(
+        "Topics",
+        Key("right,l", "move(1, 0)", "Move right"),
+        Key("left,h", "move(-1, 0)", "Move left"),
+        Key("down,j", "move(0, 1)", "Move down"),
+        Key("up,k", "move(0, -1)", "Move up"),
+    )
+
+    def __init__(self) -> None:
+        self._grid = ItemGrid(min_column_width=_CARD_WIDTH)
+        super().__init__(self._grid)
+        self._topics: Sequence[Topic] = ()
+        self.card: Widget | None = None  # the one that had the focus last
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        self.card = event.widget
+
+    async def show(self, topics: Sequence[Topic]) -> None:
+        if topics != self._topics:
+            self._topics = topics
+            await self._grid.remove_children()
+            await self._grid.mount_all(map(TopicCard, topics, cycle(_HUES)))
+            self.card = next(iter(self._grid.children), None)
+
+    def action_move(self, right: int, down: int) -> None:
+        cards = list(self._grid.query_children(TopicCard))
+        columns = len({card.virtual_region.x for card in cards})
+        index = next(index for index, card in enumerate(cards) if card.has_focus) + right + down * columns
+        if index >= 0:
+            cards[min(index, len(cards) - 1)].focus()

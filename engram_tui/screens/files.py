@@ -1,0 +1,110 @@
+"""A file's history: the sessions that edited it, what each was asked, and what it changed."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from textual import on
+from textual.app import ComposeResult
+from textual.containers import Vertical
+
+from engram_store.insights.files import File, Visit
+from engram_store.insights.profile import Timeline
+from engram_store.memory import Memory
+from engram_store.records import Document
+from engram_store.refs import Ref
+from engram_tui.navigation import OpenDocument, OpenFile
+from engram_tui.screens.reader.actions import action_block
+from engram_tui.screens.reader.transcript import request
+from engram_tui.screens.view import View
+from engram_tui.shapes import counted
+from engram_tui.widgets.documents import DocumentList, Entry
+from engram_tui.widgets.pager.blocks import Block
+from engram_tui.widgets.pager.pager import Pager
+from engram_tui.widgets.pager.pane import PagerPane
+from engram_tui.widgets.pane import Pane
+from engram_tui.widgets.rows import Rows
+from engram_tui.widgets.timeline import TimelinePane
+
+
+class FileView(View):
+    DEFAULT_CSS = """
+    FileView {
+        layout: horizontal;
+        & > Vertical { width: 36%; max-width: 64; }
+        &.-narrow { layout: vertical; }
+        &.-narrow > Vertical { width: 1fr; max-width: 100%; height: 45%; }
+    }
+    """
+    FOCUS = "DocumentList"
+
+    def __init__(self, request: OpenFile) -> None:
+        super().__init__()
+        self._file = File(request.project_id, request.path)
+        self._visits: dict[str, Visit] = {}
+        self._list, self._timeline = DocumentList(), TimelinePane()
+        self._sessions, self._changes = Pane(self._list, title="Sessions"), PagerPane(title="Changes")
+
+    @property
+    def document(self) -> Document | None:
+        return self._list.document
+
+    def compose(self) -> ComposeResult:
+        yield Vertical(self._timeline, self._sessions)
+        yield self._changes
+
+    def reload(self) -> None:
+        self._sessions.load(partial(_history, self.memory, self._file), self._show)
+
+    async def search_within(self) -> bool:
+        if self._changes.has_focus_within:
+            self._changes.start_finding()
+            return True
+        return False
+
+    def step_back(self) -> bool:
+        return self._changes.stop_finding()
+
+    def _show(self, history: Sequence[tuple[Visit, Entry]]) -> None:
+        self._visits = {visit.session.id: visit for visit, _ in history}
+        times = [at for visit in self._visits.values() for at in visit.times]
+        figures = f"{counted(len(times), 'edit')} in {counted(len(history), 'session')}"
+        self._timeline.show(self._file.path, figures, Timeline.of(times))
+        self._list.show([entry for _, entry in history])
+        if not history:
+            self._sessions.empty("No stored session edited this file.", "`esc` goes back.")
+
+    @on(Rows.Highlighted)
+    def _follow(self) -> None:
+        if session := self.document:
+            self._changes.retitle(session.title)
+            self._changes.load(partial(_changes, self.memory, self._visits[session.id]), self._changes.show)
+
+    @on(Pager.Selected)
+    def _open_at(self, event: Pager.Selected) -> None:
+        if session := self.document:
+            self.post_message(OpenDocument(session, str(Ref(session.id, event.block.key, 0, 1))))
+
+
+def _history(memory: Memory, file: File) -> list[tuple[Visit, Entry]]:
+    visits = memory.files.history(file)
+    firsts = memory.library.passages_by_id(visit.passages[0] for visit in visits)
+    refs = {passage.id: passage.ref for passage in firsts}
+    return [
+        (visit, Entry(visit.session, _figures(visit), refs.get(visit.passages[0], ""))) for visit in visits
+    ]
+
+
+def _figures(visit: Visit) -> str:
+    session = visit.session
+    return " · ".join(filter(None, (counted(len(visit.times), "edit"), session.agent, session.branch)))
+
+
+def _changes(memory: Memory, visit: Visit) -> list[Block]:
+    blocks = []
+    for change in memory.files.changes(visit):
+        blocks += [request(change.prompt)] if change.prompt else []
+        for edit in change.edits:
+            if edit.action:
+                blocks.append(action_block(visit.session, edit, edit.action, timed=True))
+                blocks[-1].folded, blocks[-1].spaced = False, True
+    return blocks

@@ -1,0 +1,108 @@
+"""The notes tab: a list to filter, with the note under the cursor beside it."""
+
+from functools import partial
+
+from textual import on
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.widgets import Input
+
+from engram_store.memory import Memory
+from engram_store.records import Document, Scope
+from engram_store.refs import Ref
+from engram_tui.keys import Key, bindings
+from engram_tui.screens.notes.note import edit_note
+from engram_tui.screens.notes.pages import text_blocks
+from engram_tui.screens.view import View
+from engram_tui.shapes import counted
+from engram_tui.widgets.documents import DocumentList, Entry
+from engram_tui.widgets.filter import FilterBar
+from engram_tui.widgets.pager.blocks import Block
+from engram_tui.widgets.pager.pane import PagerPane
+from engram_tui.widgets.pane import Pane
+from engram_tui.widgets.rows import Rows
+
+_MOST_HITS = 200
+
+
+class NotesView(View):
+    DEFAULT_CSS = """
+    NotesView {
+        layout: horizontal;
+        & > .list { width: 40%; max-width: 70; }
+        &.-narrow > .list { width: 1fr; max-width: 100%; }
+        &.-narrow > PagerPane { display: none; }
+    }
+    """
+    FOCUS = "DocumentList"
+    BINDINGS = bindings("Notes", Key("e", "edit", "Open the note in $EDITOR", footer="edit"))
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._list = DocumentList()
+        self._filter = FilterBar("Search the notes", self._list)
+        self._pane, self._preview = Pane(self._list, title="Notes"), PagerPane()
+
+    @property
+    def document(self) -> Document | None:
+        return self._list.document
+
+    def compose(self) -> ComposeResult:
+        yield Vertical(self._filter, self._pane, classes="list")
+        yield self._preview
+
+    def reload(self, keep_cursor: bool = True) -> None:
+        scope = Scope(frozenset({"note"}), self.project_id or None)
+        self._pane.load(
+            partial(_notes, self.memory, scope, self._filter.text), partial(self._show, keep_cursor)
+        )
+
+    async def search_within(self) -> bool:
+        self._filter.enter()
+        return True
+
+    def step_back(self) -> bool:
+        return self._filter.step_back()
+
+    def action_edit(self) -> None:
+        if self.document:
+            edit_note(self, self.document)
+
+    @on(Input.Changed)
+    def _typed(self) -> None:
+        self.reload(keep_cursor=False)
+
+    def _show(self, keep_cursor: bool, found: tuple[list[Entry], list[str]]) -> None:
+        entries, words = found
+        self._list.highlight(words)
+        self._list.show(entries, keep_cursor)
+        self._pane.retitle("Notes", counted(len(entries), "note"))
+        if entries:
+            return
+        if self._filter.text:
+            self._pane.empty("No note matches.", "`esc` drops the filter.")
+        elif self.project_id:
+            self._pane.empty("This project has no notes.", "`p` shows those of all projects.")
+        else:
+            self._pane.empty("No notes yet.", "`engram ingest FOLDER` reads a folder of them.")
+
+    @on(Rows.Highlighted)
+    def _follow(self) -> None:
+        entry = self._list.current
+        self._preview.retitle(entry.document.title if entry else "")
+        self._preview.load(partial(_text, self.memory, entry), partial(self._show_preview, entry))
+
+    def _show_preview(self, entry: Entry | None, blocks: list[Block]) -> None:
+        self._preview.show(blocks)
+        self._preview.open_at(Ref.parse(entry.ref) if entry else None, self._list.words)
+
+
+def _notes(memory: Memory, scope: Scope, text: str) -> tuple[list[Entry], list[str]]:
+    if not text:
+        return [Entry(note) for note in memory.library.documents("note") if scope.admits(note)], []
+    results = memory.search(text, _MOST_HITS, scope)
+    return [Entry(hit.document, hit.passage.text, hit.passage.ref) for hit in results.hits], results.words
+
+
+def _text(memory: Memory, entry: Entry | None) -> list[Block]:
+    return text_blocks(entry.document, memory.library.versions(entry.document)[-1]) if entry else []

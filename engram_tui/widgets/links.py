@@ -1,0 +1,93 @@
+"""A small pane of things to go to, as side panels have them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from textual import on
+from textual.content import Content
+
+from engram_store.decision_records import Decision
+from engram_store.insights.related import Relation
+from engram_store.records import Document
+from engram_tui.navigation import Go, OpenDecision, OpenDocument
+from engram_tui.widgets.pane import Pane
+from engram_tui.widgets.rows import Rows
+from engram_tui.widgets.text import MUTED, line, short_date, spread, tail
+
+
+class Link(NamedTuple):
+    label: str
+    request: Callable[[], Go]  # a message can be posted only once
+    aside: str = ""
+    detail: str = ""
+    is_path: bool = False
+
+
+def document_link(document: Document, detail: str = "", words: Sequence[str] = ()) -> Link:
+    request = partial(OpenDocument, document, "", tuple(words))
+    return Link(document.title, request, short_date(document.ended) * (document.kind != "note"), detail)
+
+
+def relation_links(relations: Iterable[Relation]) -> list[Link]:
+    return [document_link(each.document, ", ".join(each.shared[:6]), each.shared[:3]) for each in relations]
+
+
+def decision_links(decisions: Iterable[Decision]) -> list[Link]:
+    return [Link(each.chosen, partial(OpenDecision, each.id), detail=_grounds(each)) for each in decisions]
+
+
+def _grounds(decision: Decision) -> str:
+    rejected = ", ".join(each.option for each in decision.rejected)
+    grounds = f"not {rejected}" if rejected else decision.reason or decision.quote
+    return grounds if decision.status == "active" else f"{decision.status} · {grounds}"
+
+
+class LinkPane(Pane):
+    """As tall as its links. With none it is left out, unless it has something to say `when_empty`."""
+
+    DEFAULT_CSS = """
+    LinkPane {
+        min-height: 3;
+        & > Rows:blur > .rows--cursor { background: transparent; }
+    }
+    """
+
+    def __init__(self, title: str, lines: int = 1, when_empty: str = "", fills: bool = False) -> None:
+        self.rows: Rows[Link] = Rows(_draw, lambda link: link.label, lines)
+        super().__init__(self.rows, title=title)
+        self._title, self._lines, self._when_empty, self._fills = title, lines, when_empty, fills
+        self.display = bool(when_empty)
+        self._size_for(0)
+
+    def show(self, links: Sequence[Link]) -> None:
+        self.rows.show(links)
+        self.rows.can_focus = bool(links)
+        self.display = bool(links or self._when_empty)
+        self.retitle(self._title, f"{len(links):,}" if len(links) > 1 else "")
+        self._size_for(len(links))
+        if links:
+            self.uncover()
+        else:
+            self.empty("", self._when_empty)
+
+    def _size_for(self, links: int) -> None:
+        if not self._fills:
+            self.styles.max_height = 2 + (links * self._lines or 2)
+
+    @on(Rows.Selected)
+    def _follow(self, event: Rows.Selected) -> None:
+        event.stop()
+        self.post_message(event.item.request())
+
+    @on(Rows.Highlighted)
+    def _keep(self, event: Rows.Highlighted) -> None:
+        event.stop()
+
+
+def _draw(link: Link, width: int) -> Content:
+    aside = line(link.aside, MUTED)
+    label = line(tail(link.label, width - aside.cell_length - 1) if link.is_path else link.label)
+    if link.is_path:
+        label = label.stylize("$foreground 50%", 0, label.plain.rfind("/") + 1)
+    return spread(label, aside, width) + "\n" + line(link.detail, "$foreground 50%")

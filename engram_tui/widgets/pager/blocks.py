@@ -1,0 +1,73 @@
+"""What a pager shows: blocks, which know how to draw themselves at a given width."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from textual.content import Content
+
+_FENCE = re.compile(r"(`{3,}+(?!.*`)|~{3,})")
+_LONGEST_PIECE = 8000
+
+
+class Line(NamedTuple):
+    content: Content
+    source: int = -1  # where its paragraph or line of code starts in the block's text; -1 for decoration
+
+
+Draw = Callable[[str, int], list[Line]]
+
+
+@dataclass(eq=False, slots=True)
+class Block:
+    """`text` lies at `start` in whatever `key` names: an event, or a version of a note."""
+
+    key: str
+    text: str
+    draw: Draw
+    heading: Callable[[int], Content] | None = None  # one line, which stays when the block is folded
+    folded: bool | None = None  # None if it cannot be
+    children: list["Block"] = field(default_factory=list)
+    start: int = 0
+    whole: str = ""  # what is copied, if that is more than `text`
+    tint: str = ""
+    spaced: bool = False  # has an empty line above
+    landmark: bool = False  # a stop for jumps
+
+
+def undrawn(text: str, width: int) -> list[Line]:
+    """For a block that is only a heading over its children."""
+    return []
+
+
+def walk(blocks: Iterable[Block], above: tuple[Block, ...] = ()) -> Iterator[tuple[Block, tuple[Block, ...]]]:
+    """Every block, folded away or not, with those that it lies in."""
+    for block in blocks:
+        yield block, above
+        if block.children:
+            yield from walk(block.children, (*above, block))
+
+
+def pieces(text: str, least: int) -> Iterator[tuple[int, int, str]]:
+    """Cut Markdown between paragraphs, into pieces of at least `least` characters that are quick to draw.
+
+    With each span comes the fence to draw it in, if it had to begin within a block of code.
+    """
+    start = at = 0
+    fence = reopened = ""
+    after_gap = False
+    for row in re.findall(rf"[^\n]{{1,{_LONGEST_PIECE}}}\n?|\n", text):
+        between = after_gap and not fence and not row[0].isspace() and at - start > least
+        if between or at - start >= _LONGEST_PIECE:
+            yield start, at, reopened
+            start, reopened = at, fence
+        fence, after_gap, at = _fence_after(row.strip(), fence), row.isspace(), at + len(row)
+    yield start, at, reopened
+
+
+def _fence_after(row: str, fence: str) -> str:
+    if not fence:
+        return row if _FENCE.match(row) else ""
+    closes = row.startswith(_FENCE.split(fence)[1]) and not row.strip(fence[0])
+    return "" if closes else fence

@@ -1,0 +1,142 @@
+"""A pager in a pane, with a bar for finding text."""
+
+from collections.abc import Sequence
+
+from textual import on
+from textual.widget import Widget
+from textual.widgets import Input
+
+from engram_store.recall.highlight import Highlighter
+from engram_store.refs import Ref
+from engram_tui.keys import Key, bindings
+from engram_tui.widgets.filter import FilterBar
+from engram_tui.widgets.pager.blocks import Block, walk
+from engram_tui.widgets.pager.finding import Finder, Spot, literally, matches, passage
+from engram_tui.widgets.pager.pager import Pager
+from engram_tui.widgets.pane import Pane
+from engram_tui.widgets.panel import Panel
+from engram_tui.widgets.text import line
+
+
+class PagerPane(Pane):
+    """`stops` is what its landmarks are called in the bottom border, if they are worth counting."""
+
+    BINDINGS = bindings(
+        "Pager",
+        Key("n", "next_match", "Go to the next match"),
+        Key("N", "previous_match", "Go to the previous match"),
+    )
+
+    def __init__(self, *above: Widget, title: str = "", stops: str = "") -> None:
+        self.pager, self._bar = Pager(), FilterBar("Find in this text")
+        super().__init__(*above, self.pager, self._bar, title=title)
+        self._stops = stops
+        self._bar.display = False
+        self._matches: list[Spot] | None = None  # None until they are asked for
+        self._current = -1
+
+    def show(self, blocks: Sequence[Block], keep_place: bool = False) -> None:
+        self._matches, self._current = None, -1
+        self.pager.show(blocks, keep_place)
+
+    def open_at(self, ref: Ref | None, words: Sequence[str]) -> None:
+        """At the first of the words in the passage, else at the passage, else at the first word."""
+        finder = Highlighter(words).spans
+        self.pager.highlight(finder)
+        spots = passage(self.pager.sheet.blocks, ref.anchor, ref.start, ref.end) if ref else []
+        found = [
+            spot._replace(start=start, end=end)
+            for spot in spots
+            for start, end in finder(spot.block.text)
+            if spot.start <= start < spot.end
+        ]
+        if found:
+            self.pager.go_to(found[0])
+        elif spots:
+            self.pager.cite(spots)
+            self.pager.go_to(spots[0]._replace(start=max(spots[0].start, 0)), is_match=False)
+        elif words and not ref:
+            self._find(finder, 0)
+
+    def start_finding(self) -> None:
+        self._bar.display = True
+        self._bar.enter()
+
+    def stop_finding(self) -> bool:
+        """Whether there was a find to stop."""
+        if not self._bar.display:
+            return False
+        self.screen.set_focus(self.pager)
+        self._bar.display, self._matches = False, None
+        self._bar.clear()
+        self.pager.highlight(literally(""))
+        self._report()
+        return True
+
+    def action_next_match(self) -> None:
+        self._step(1)
+
+    def action_previous_match(self) -> None:
+        self._step(-1)
+
+    @on(Input.Changed)
+    def _typed(self, event: Input.Changed) -> None:
+        event.stop()
+        if self._bar.display:
+            self._find(literally(event.value), 0)
+
+    @on(Input.Submitted)
+    def _submitted(self, event: Input.Submitted) -> None:
+        event.stop()
+        self.screen.set_focus(self.pager)
+
+    @on(Pager.Moved)
+    def _report(self) -> None:
+        parts = []
+        if self._matches:
+            parts.append(f"match {self._current + 1:,} of {len(self._matches):,}")
+        elif self._matches is not None and self._bar.text:
+            parts.append("no match")
+        stops = [index for index, block in enumerate(self.pager.sheet.shown) if block.landmark]
+        if self._stops and len(stops) > 1:
+            passed = sum(index <= self.pager.cursor for index in stops)
+            parts.append(f"{self._stops} {max(passed, 1):,} of {len(stops):,}")
+        self.border_subtitle = line(" · ".join(parts)) if parts else None
+
+    def _step(self, direction: int) -> None:
+        if self._matches is None:
+            self._find(self.pager.finder, direction)
+        elif self._matches and self._matches[self._current].block is self.pager.block:
+            self._go(self._current + direction)
+        elif self._matches:
+            self._go(self._from_cursor(self._matches) - (direction < 0))
+
+    def _find(self, finder: Finder, direction: int) -> None:
+        blocks = self.pager.sheet.blocks
+
+        def show(found: list[Spot]) -> None:
+            if blocks is self.pager.sheet.blocks:
+                self._arrive(finder, found, direction)
+
+        Panel.load(self, lambda: matches(blocks, finder), show, "find")
+
+    def _arrive(self, finder: Finder, found: list[Spot], direction: int) -> None:
+        """The first `n` leaves the match that the text was opened at."""
+        opened_at = self.pager.spot
+        self._matches = found
+        self.pager.highlight(finder)
+        if direction and opened_at in found and opened_at.block is self.pager.block:
+            self._go(found.index(opened_at) + direction)
+        elif found:
+            self._go(self._from_cursor(found) - (direction < 0))
+        self._report()
+
+    def _from_cursor(self, found: list[Spot]) -> int:
+        order = {block: index for index, (block, _) in enumerate(walk(self.pager.sheet.blocks))}
+        here = order[self.pager.block] if self.pager.block else 0
+        return next((index for index, spot in enumerate(found) if order[spot.block] >= here), 0)
+
+    def _go(self, index: int) -> None:
+        if self._matches:
+            self._current = index % len(self._matches)
+            self.pager.go_to(self._matches[self._current])

@@ -1,0 +1,71 @@
+"""Activity by week as a bar chart, from when something was first seen to when it last was."""
+
+import math
+from datetime import date
+
+from textual.content import Content
+from textual.widget import Widget
+
+from engram_store.insights.profile import Timeline
+from engram_tui.widgets.pane import Pane
+from engram_tui.widgets.text import FAINT, MUTED, line, spread, tail
+
+_EIGHTHS = " ▁▂▃▄▅▆▇█"
+_WIDEST_WEEK = 6
+
+
+class _Chart(Widget):
+    timeline: Timeline | None = None
+
+    def render(self) -> Content:
+        if self.timeline is None:
+            return line("Not seen yet.", MUTED)
+        width, height = max(self.size.width, 1), max(self.size.height - 1, 1)
+        counts, weeks = _bins(list(self.timeline.weekly.values()), width)
+        step = min(width // len(counts), _WIDEST_WEEK)
+        levels = [math.ceil(count * height * 8 / max(counts)) for count in counts]
+        rows = [
+            Content().join(_cell(level, row, step) for level in levels) for row in reversed(range(height))
+        ]
+        span = f"{max(counts):,} in the busiest {'week' if weeks == 1 else f'{weeks} weeks'}"
+        return Content("\n").join([*rows, _axis(self.timeline, span, width)])
+
+
+def _bins(weekly: list[int], width: int) -> tuple[list[int], int]:
+    """With more weeks than columns, a bar stands for several."""
+    weeks = math.ceil(len(weekly) / width)
+    return [sum(weekly[start : start + weeks]) for start in range(0, len(weekly), weeks)], weeks
+
+
+def _cell(level: int, row: int, step: int) -> Content:
+    quiet = level == row == 0
+    glyph = "▁" if quiet else _EIGHTHS[max(0, min(level - row * 8, 8))]
+    return Content.styled((glyph * max(step - 1, 1)).ljust(step), "$foreground 15%" if quiet else "$primary")
+
+
+def _axis(timeline: Timeline, peak: str, width: int) -> Content:
+    first, last = (_seen(*each) for each in (("first ", timeline.first_seen), ("last ", timeline.last_seen)))
+    seen = first + Content.styled(" · ", FAINT) + last
+    return spread(seen, line(peak * (seen.cell_length + len(peak) + 2 <= width), FAINT), width)
+
+
+def _seen(label: str, at: float) -> Content:
+    day = date.fromtimestamp(at)
+    return Content.assemble((label, MUTED), f"{day.day} {day:%b %Y}")
+
+
+class TimelinePane(Pane):
+    DEFAULT_CSS = """
+    TimelinePane { height: 8; padding: 0 1; border-title-color: $text-secondary; }
+    .-short TimelinePane { height: 5; }
+    """
+    SCOPED_CSS = False
+
+    def __init__(self) -> None:
+        self._chart = _Chart()
+        super().__init__(self._chart)
+
+    def show(self, name: str, figures: str, timeline: Timeline | None) -> None:
+        self.retitle(tail(name, max(self.size.width - 4, 30)), figures)
+        self._chart.timeline = timeline
+        self._chart.refresh()

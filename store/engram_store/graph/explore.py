@@ -1,0 +1,47 @@
+"""The Cypher behind a file's history, an entity's profile and a note's links."""
+
+from engram_store.graph import Graph
+from engram_store.graph.engine import Rows
+
+
+def files_ending(graph: Graph, name: str) -> Rows:
+    """Project id and path of each edited file whose path ends with this name."""
+    return graph.query(
+        "MATCH (:Action)-[:EDITED]->(f:File) WHERE f.path ENDS WITH $name "
+        "RETURN DISTINCT coalesce(f.project, ''), f.path",
+        name=name,
+    )
+
+
+def edits_of(graph: Graph, project: str, path: str) -> Rows:
+    """The passage id and time of each edit of a file."""
+    return graph.query(
+        "MATCH (a:Action)-[:EDITED]->(:File {id: $file}) RETURN a.id, a.at", file=f"{project}:{path}"
+    )
+
+
+def passages_mentioning(graph: Graph, keys: list[str]) -> dict[str, list[int]]:
+    if not keys:
+        return {}
+    cypher = "MATCH (e:Entity)-[:MENTIONED_IN]->(p:Passage) WHERE e.id IN $keys RETURN e.id, collect(p.id)"
+    return {row[0]: row[1] for row in graph.query(cypher, keys=keys)}
+
+
+def company_of(graph: Graph, keys: list[str]) -> dict[int, list[str]]:
+    """Each passage that mentions one of these entities, with all the entities that it mentions."""
+    if not keys:
+        return {}
+    rows = graph.query(
+        "MATCH (e:Entity)-[:MENTIONED_IN]->(p:Passage) WHERE e.id IN $keys WITH DISTINCT p "
+        "MATCH (other:Entity)-[:MENTIONED_IN]->(p) RETURN p.id, collect(other.id)",
+        keys=keys,
+    )
+    return {row[0]: row[1] for row in rows}
+
+
+def links_of(graph: Graph, number: int) -> Rows:
+    """Source and target of each link to or from a note."""
+    return graph.query(
+        "MATCH (a:Article)-[:LINKS_TO]->(b:Article) WHERE a.id = $number OR b.id = $number RETURN a.id, b.id",
+        number=number,
+    )
