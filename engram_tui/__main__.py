@@ -10,7 +10,7 @@ def main() -> None:
         # An agent waits for a hook, and takes a usage error's exit code to mean "block": so no parser.
         from engram_tui.agents.hooks import run_hook
 
-        run_hook(" ".join(sys.argv[2:3]))
+        run_hook(" ".join(sys.argv[2:3]), sys.argv[3:])
         return
     from engram_tui.cli import run
 

@@ -5,6 +5,7 @@ from engram_store.home import Home
 from engram_store.memory import Memory
 from engram_store.settings import load_settings
 from engram_store.upkeep.health import Check
+from engram_tui.agents.health import hook_checks
 
 
 def examine() -> list[Check]:
@@ -18,4 +19,4 @@ def examine() -> list[Check]:
             checks = memory.upkeep.checks()
     except EngramError as error:
         checks = [Check("archive", "fault", str(error))]
-    return checks
+    return checks + hook_checks(home)

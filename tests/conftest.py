@@ -4,6 +4,9 @@ import time
 import pytest
 from hypothesis import settings
 
+from engram_store.memory import Memory
+from tests.support.commands import Commands
+
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 
@@ -25,3 +28,30 @@ def scratch_home(tmp_path, monkeypatch):
         time.tzset()
     monkeypatch.chdir(home)
     return home
+
+
+@pytest.fixture
+def projects(scratch_home):
+    """Claude Code's usual folder."""
+    folder = scratch_home / ".claude" / "projects"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+@pytest.fixture
+def vault(tmp_path):
+    """A folder for notes."""
+    folder = tmp_path / "vault"
+    folder.mkdir(exist_ok=True)
+    return folder
+
+
+@pytest.fixture
+def memory():
+    with Memory() as opened:
+        yield opened
+
+
+@pytest.fixture
+def engram(capsys, monkeypatch):
+    return Commands(capsys, monkeypatch)

@@ -1,24 +1,14 @@
 """engram ingest"""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from msgspec.structs import asdict
 
-from engram_store.errors import EngramError
-from engram_store.ingest.report import Report, Tally
-from engram_store.memory import Memory
+from engram_tui.cli.ingesting import ingest_and_report
 from engram_tui.cli.options import FREE_TEXT, Json
-from engram_tui.cli.output import emit, say, warn
-from engram_tui.cli.progress import progress_bar
-from engram_tui.shapes import counted
 
 app = typer.Typer()
-
-_SKIPS_SHOWN = 10
-_MOST_PIPED_BYTES = 64 << 20
 
 
 # Claude Code's folders have names that start with a dash.
@@ -34,43 +24,4 @@ def ingest(
 
     With no path: the agents' usual folders, and every folder given before.
     """
-    with Memory() as memory, progress_bar() as progress:
-        piped = paths == [Path("-")]
-        report = (
-            memory.ingest.conversation(_piped_text()) if piped else memory.ingest.run(paths or (), progress)
-        )
-        empty = not report.changed and not report.sessions.unchanged and not report.notes.unchanged
-    if report.switched_on:
-        warn(f"Turned on {' and '.join(report.switched_on)}. `engram config set KEY false` turns either off.")
-    if json:
-        emit(**asdict(report))
-        return
-    print_report(report)
-    if empty and not report.skipped:
-        warn("Found no sessions or notes. Name a folder that has some: `engram ingest PATH`.")
-
-
-def _piped_text() -> str:
-    from engram_store.sources.notes import decode_text
-
-    raw = sys.stdin.buffer.read(_MOST_PIPED_BYTES + 1)
-    if len(raw) > _MOST_PIPED_BYTES:
-        raise EngramError(
-            f"A piped conversation may have {_MOST_PIPED_BYTES >> 20} MB. Save it as a file and name that."
-        )
-    return decode_text(raw)
-
-
-def print_report(report: Report) -> None:
-    for skip in report.skipped[:_SKIPS_SHOWN]:
-        warn(f"Skipped {skip.path}{f':{skip.line}' if skip.line else ''}: {skip.reason}")
-    if len(report.skipped) > _SKIPS_SHOWN:
-        warn(f"Skipped {len(report.skipped) - _SKIPS_SHOWN} more; --json lists all that a run skips.")
-    say(f"Sessions: {described(report.sessions)}")
-    say(f"Notes:    {described(report.notes)}")
-    if report.redactions:
-        say(f"Redacted: {counted(report.redactions, 'secret')}")
-
-
-def described(tally: Tally) -> str:
-    return ", ".join(f"{count:,} {change}" for change, count in asdict(tally).items() if count) or "none"
+    ingest_and_report(paths or [], json)

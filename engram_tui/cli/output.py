@@ -1,7 +1,6 @@
 """How commands print. Plain ANSI rather than Rich, whose import would cost a search a third of its time."""
 
 import os
-import shutil
 import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -43,13 +42,18 @@ def warn(message: str) -> None:
     print(" ".join(strip_controls(message).splitlines()), file=sys.stderr)
 
 
+def silence_stdout() -> None:
+    """Whoever was reading has gone, as `head` does. Python would complain again when it flushes at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def emit(**fields: Any) -> None:
     """One JSON object on one line."""
     print(encode({"schema_version": SCHEMA_VERSION, **fields}).decode(), flush=True)
 
 
 def width() -> int:
-    return shutil.get_terminal_size((120, 24)).columns
+    return (os.get_terminal_size().columns if sys.stdout.isatty() else 0) or 120
 
 
 def table(rows: Sequence[Sequence[object]], styles: Sequence[str] = ()) -> None:

@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 from engram_store.errors import EngramError, NotFoundError
 from engram_store.home import replacing
 from engram_store.memory import Memory
-from engram_tui.cli.ingest import print_report
+from engram_tui.cli.ingesting import print_report
 from engram_tui.cli.options import Json, ProjectName, Yes, confirm
 from engram_tui.cli.output import emit, say, style, warn
 from engram_tui.cli.progress import progress_bar

@@ -13,7 +13,7 @@ from msgspec.structs import asdict
 
 from engram_store.ingest.report import Report, quietly
 from engram_store.memory import Memory
-from engram_tui.cli.ingest import described
+from engram_tui.cli.ingesting import described
 from engram_tui.cli.output import emit, say, style, warn
 
 app = typer.Typer()
@@ -53,7 +53,14 @@ def watch(
         if memory.settings.sessions.ingest is None:
             warn("Only notes are followed until you agree to sessions being read: run `engram ingest` once.")
         stop = _stop_signal(attached)
-        Watcher(memory.home, memory.ingest, lambda: memory.settings, listener, stop).run(lambda: None)
+        Watcher(memory.home, memory.ingest, lambda: memory.settings, listener, stop).run(
+            lambda: _embed(memory, stop)
+        )
+
+
+def _embed(memory: Memory, stop: threading.Event) -> None:
+    if memory.settings.semantic.enabled:
+        memory.semantic.catch_up(lambda done, total: None, stop.is_set)
 
 
 def _log(report: Report) -> None:

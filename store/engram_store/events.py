@@ -13,6 +13,8 @@ _DEFAULTS = {record: [field.default for field in fields(record)] for record in (
 
 def merge(earlier: Event, later: Event) -> Event:
     """Join two parts or revisions of one event. Nothing that is known becomes unknown."""
+    if earlier.action and later.action and earlier.action.tool and not later.action.tool:
+        return replace(earlier, action=_overlay(earlier.action, later.action))  # by far the commonest case
     merged = _overlay(earlier, later)
     if earlier.action and later.action:
         merged.action = _overlay(earlier.action, later.action)

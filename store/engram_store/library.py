@@ -90,7 +90,9 @@ class Library:
             for passage in self.passages(document):
                 if passage.ref.startswith(f"{document.id}@{ref.anchor}:"):
                     return Citation(
-                        ref, document, document.title if ref.anchor == TITLE_ANCHOR else passage.text
+                        ref,
+                        document,
+                        document.title if ref.anchor == TITLE_ANCHOR else passage.text[ref.start : ref.end],
                     )
         raise NotFoundError(f"Nothing is stored at {ref}. It may have been forgotten.")
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from engram_store.archive import Archive
-from engram_store.home import Home
+from engram_store.home import BusyError, Home
 from engram_store.library import Library
 from engram_store.records import Document, DocumentKind, Scope
 from engram_store.settings import Settings, load_settings
@@ -18,8 +19,10 @@ if TYPE_CHECKING:
     from engram_store.graph import Graph
     from engram_store.ingest.redact import Redactor
     from engram_store.ingest.run import Ingest
+    from engram_store.ingest.saved_notes import SavedNotes
     from engram_store.insights.entities import Entities
     from engram_store.insights.files import Files
+    from engram_store.insights.latest import Latest
     from engram_store.insights.links import Links
     from engram_store.insights.overview import Overview
     from engram_store.insights.related import Relation
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
     from engram_store.recall.search import Search
     from engram_store.recall.semantic import Semantic
     from engram_store.upkeep import Upkeep
+    from engram_store.wiki.service import Wiki
 
 
 class Memory:
@@ -37,6 +41,9 @@ class Memory:
         self.home = home or Home.locate()
         self._archive = Archive(self.home)
         self.library = Library(self._archive)
+        if self._archive.is_outdated():
+            with suppress(BusyError), self.ingest.writing(timeout=0):
+                pass  # leaving it derives everything again, unless another process is already at that
 
     def __enter__(self) -> Self:
         return self
@@ -127,6 +134,18 @@ class Memory:
         return Pins(self.authored, self.library)
 
     @cached_property
+    def wiki(self) -> Wiki:
+        from engram_store.wiki.service import Wiki
+
+        return Wiki(self._archive, self.library, self.authored, self.decisions)
+
+    @cached_property
+    def saved_notes(self) -> SavedNotes:
+        from engram_store.ingest.saved_notes import SavedNotes
+
+        return SavedNotes(self._archive, self.ingest, lambda: self.settings)
+
+    @cached_property
     def upkeep(self) -> Upkeep:
         from engram_store.upkeep import Upkeep
 
@@ -142,6 +161,11 @@ class Memory:
         from engram_store.insights.overview import Overview
 
         return Overview(self._graph, self.library, project_id)
+
+    def latest(self, scope: Scope) -> Latest:
+        from engram_store.insights.latest import Latest
+
+        return Latest(self._archive, self.library, scope)
 
     def related(self, document: Document, limit: int = 10) -> list[Relation]:
         from engram_store.insights.related import related

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 
 _WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
@@ -10,6 +11,7 @@ _WORKTREE = re.compile(r"(?:/\.claude/|/\.|(?<=[^/])[-._])worktrees/[^/]+")
 _CATCH_ALL = re.compile(r"(?:[A-Z]:)?/?(?:root|tmp|(?:Users|home)(?:/[^/]+)?)?")
 
 
+@lru_cache(1 << 12)
 def portable(path: str) -> str:
     """One spelling for a path: forward slashes, no dots, a capital drive letter."""
     if _WINDOWS.match(path):

@@ -1,7 +1,7 @@
 """What the text index holds beyond plain words: parts of identifiers, C++ and its kin, CJK characters."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from msgspec import Struct
 
@@ -13,8 +13,13 @@ _CASES = (
 )
 _HUMP = re.compile(rb"A(?:(?<=aA)|(?<=AAA)aa)[aA]*")
 _PARTS = re.compile(r"[A-Z]+[0-9]*(?![a-z])|[A-Z]?[a-z0-9]+")
-_SIGNED = re.compile(r"\b([A-Za-z])(\+\+|#)(?![\w+#])")
-_SIGN_NAMES = {"++": "plusplus", "#": "sharp"}
+# Each starts with its sign, which the regex engine finds much faster than a letter.
+_SIGNED = {
+    "plusplus": re.compile(r"\+\+(?<=\b([A-Za-z])..)(?![\w+#])"),
+    "sharp": re.compile(r"#(?<=\b([A-Za-z]).)(?![\w+#])"),
+}
+# Every byte that cannot begin a character of a script without spaces, in UTF-8.
+_NOT_UNSPACED = bytes(byte for byte in range(256) if not 0xE0 <= byte <= 0xEF or byte == 0xE2)
 _LONGEST_IDENTIFIER = 64
 
 
@@ -33,27 +38,27 @@ def unspaced_script() -> re.Pattern[str]:
 
 def spaced(text: str) -> str:
     """Make each character of such a script a word, so that a phrase finds any word within a run."""
-    if text.isascii():
+    if text.isascii() or not text.encode("utf-8", "replace").translate(None, _NOT_UNSPACED):
         return text
     return unspaced_script().sub(lambda run: f" {' '.join(run[0])} ", text)
 
 
+@lru_cache(1 << 14)
 def identifier_parts(word: str) -> str:
     return " ".join(_PARTS.findall(word))
 
 
 def spelt_signs(text: str) -> list[str]:
     """C++ and C# as words that the index can tell from C."""
-    if "++" not in text and "#" not in text:
+    if "+" not in text and "#" not in text:
         return []
-    return [letter + _SIGN_NAMES[sign] for letter, sign in _SIGNED.findall(text)]
+    return [letter + name for name, sign in _SIGNED.items() for letter in sign.findall(text)]
 
 
 def index_terms(heading: str, text: str) -> tuple[str, str]:
     """The text as the index takes it, and the further words that lead to it."""
-    whole = f"{heading}\n{text}" if heading else text
-    extra = [spaced(heading), *map(identifier_parts, _humped_words(whole)), *spelt_signs(whole)]
-    return spaced(text), " ".join(extra)
+    extra = " ".join([*map(identifier_parts, _humped_words(text)), *spelt_signs(text)])
+    return spaced(text), " ".join((*index_terms("", heading), extra)) if heading else extra
 
 
 def _humped_words(text: str) -> dict[str, None]:

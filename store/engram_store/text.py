@@ -46,6 +46,8 @@ _WRAPPED_LINE = 50  # a line this long probably ends where the margin was, not w
 
 def strip_controls(text: str) -> str:
     """Remove whatever could steer a terminal or hide in plain sight. Newlines and tabs stay."""
+    if text.isprintable():
+        return text
     unusual = text.encode("utf-8", "surrogatepass").translate(None, _PLAIN_BYTES)
     if not unusual or not _CONTROL.search(unusual.decode("utf-8", "surrogatepass")):
         return text

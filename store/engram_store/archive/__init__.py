@@ -48,7 +48,12 @@ class Archive:
         """Whether all that is derived, across documents too, reflects the first two tiers."""
         return bool(self.database.meta("settled") == self._progress() and not self.documents.stale())
 
+    def is_outdated(self) -> bool:
+        """Whether an upgrade has dropped the derived tier, and it has not been made again."""
+        return bool(self.database.meta("outdated"))
+
     def mark_settled(self) -> None:
+        self.database.set_meta("outdated", False)
         self.database.set_meta("settled", self._progress())
 
     def _progress(self) -> str:

@@ -54,6 +54,10 @@ class Cursors:
             encode(bookmark) if bookmark else b"",
         )
 
+    def drop_bookmarks(self) -> None:
+        """A file that changes is then read from its start, which doubles nothing."""
+        self._database.run("UPDATE cursors SET body = ''")
+
     def sources(self) -> list[Path]:
         return [Path(path) for path in self._database.column("SELECT path FROM sources ORDER BY path")]
 

@@ -135,7 +135,9 @@ class Database:
             connection = self._local.connection = sqlite3.connect(
                 self.path, BUSY_SECONDS, isolation_level=None
             )
-            connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 33554432")
+            connection.executescript(
+                "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 33554432; PRAGMA cache_size = -24000; PRAGMA wal_autocheckpoint = 4000"
+            )
             if self._refuse_newer() < schema.FORMAT or self.meta("derivation") != schema.DERIVATION:
                 self._upgrade()
         except BaseException as error:
@@ -160,11 +162,12 @@ class Database:
                 self.script(f"{schema.MIGRATIONS[found]}; PRAGMA user_version = {found + 1}")
             if self.meta("derivation") != schema.DERIVATION:
                 self.reset_derived()
+                self.set_meta("outdated", self.value("SELECT count(*) FROM documents"))
 
     def _switch_to_wal(self) -> None:
         """SQLite does not wait for this lock by itself, and two first runs can meet here."""
         deadline = time.monotonic() + BUSY_SECONDS
-        self.rows("PRAGMA page_size = 16384")
+        self.rows("PRAGMA page_size = 8192")
         while True:
             try:
                 self.rows("PRAGMA journal_mode = WAL")

@@ -17,6 +17,10 @@ class Name(Struct, gc=False):
     count: int
 
 
+def decode_name(ranked_spelling: str, count: int) -> Name:
+    return Name(ranked_spelling[4:], _SHAPES[int(ranked_spelling[0])], count)
+
+
 class Digests:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -69,7 +73,7 @@ class Digests:
 
     def names(self) -> dict[str, Name]:
         rows = self._database.rows("SELECT key, max(spelling), sum(count) FROM names GROUP BY key")
-        return {key: Name(best[4:], _SHAPES[int(best[0])], count) for key, best, count in rows}
+        return {key: decode_name(best, count) for key, best, count in rows}
 
     def tokens(self) -> dict[int, list[Usage]]:
         return {

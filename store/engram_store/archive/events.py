@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 
 from msgspec.json import Decoder, encode
 
@@ -12,6 +13,7 @@ from engram_store.refs import PIECE_BITS, document_of, first_id, id_range
 
 _decode = Decoder(Event).decode
 _PAGE = 200
+_REMEMBERED_BYTES = 16 << 20
 
 
 class Events:
@@ -19,6 +21,19 @@ class Events:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._remembered: dict[
+            int, tuple[int, list[tuple[int, Event]]]
+        ] = {}  # by document, with its revision
+        self._room = 0
+
+    @contextmanager
+    def remembering(self) -> Iterator[None]:
+        """Within this, a new session that was stored in one go need not be read back to be derived."""
+        self._room = _REMEMBERED_BYTES
+        try:
+            yield
+        finally:
+            self._remembered, self._room = {}, 0
 
     def add(self, document: int, events: Collection[Event], fresh: bool = True) -> None:
         """Merge events, each with a key of its own, into what is stored. If not `fresh`, they only fill gaps."""
@@ -36,12 +51,17 @@ class Events:
                 if owner != document:
                     claims += [(event.key, owner), (event.key, document)]
             for owner, owned in changed.items():
+                self._remove([event.key for event in owned if event.key in stored])
                 self._append(owner, owned)
             self._database.run_many("INSERT OR IGNORE INTO copies VALUES (?, ?)", claims)
             self._settle_ownership(document)
 
     def of(self, document: int) -> Iterator[tuple[int, Event]]:
         """A session's own events with their ids, in the order they happened."""
+        revision, remembered = self._remembered.pop(document, (0, []))
+        if remembered and revision == self._revision(document):
+            yield from sorted(remembered, key=lambda pair: (pair[1].position, pair[1].key))
+            return
         sql = "SELECT id FROM events WHERE id BETWEEN ? AND ? ORDER BY position, key"
         ids = self._database.column(sql, *id_range(document))
         # Page by page, so that the caller can write in between and a huge session is never all in memory.
@@ -74,19 +94,29 @@ class Events:
         rows = self._database.rows(f"SELECT key, id, body FROM events WHERE key {IN_LIST}", as_json(keys))
         return {key: (document_of(event_id), _decode(body)) for key, event_id, body in rows}
 
+    def _remove(self, keys: list[str]) -> None:
+        """INSERT OR REPLACE would do this too, but journals the pages of every row that it writes."""
+        self._database.run_many("DELETE FROM events WHERE key = ?", [(key,) for key in keys])
+
     def _append(self, document: int, events: list[Event]) -> None:
-        revision = self._database.value("SELECT revision FROM documents WHERE number = ?", document)
-        base = first_id(document)
+        before = self._revision(document)
+        after, base = before + len(events), first_id(document)
+        ids = range(base | before + 1 << PIECE_BITS, base | after + 1 << PIECE_BITS, 1 << PIECE_BITS)
+        bodies = list(map(encode, events))
+        self._room -= sum(map(len, bodies))
+        first = not self._database.value(
+            "SELECT 1 FROM events WHERE id BETWEEN ? AND ? LIMIT 1", base, ids.start
+        )
+        if first and self._room > 0:
+            self._remembered[document] = after, list(zip(ids, events, strict=True))
+        keys, positions = [event.key for event in events], [event.position for event in events]
         self._database.run_many(
-            "INSERT OR REPLACE INTO events VALUES (?, ?, ?, ?)",
-            [
-                (base | number << PIECE_BITS, event.key, event.position, encode(event))
-                for number, event in enumerate(events, revision + 1)
-            ],
+            "INSERT INTO events VALUES (?, ?, ?, ?)", zip(ids, keys, positions, bodies, strict=True)
         )
-        self._database.run(
-            "UPDATE documents SET revision = ? WHERE number = ?", revision + len(events), document
-        )
+        self._database.run("UPDATE documents SET revision = ? WHERE number = ?", after, document)
+
+    def _revision(self, document: int) -> int:
+        return self._database.value("SELECT revision FROM documents WHERE number = ?", document) or 0
 
     def _settle_ownership(self, document: int) -> None:
         """Give each event that this session shares to its owner, by a rule that ignores the order of ingest."""
@@ -101,7 +131,9 @@ class Events:
         for holders, owners in shared.items():
             owner = min(holders, key=lambda holder: self._seniority(holder, holders))
             if moved := [key for key, current in owners.items() if current != owner]:
-                self._append(owner, [event for _, event in self._stored(moved).values()])
+                events = [event for _, event in self._stored(moved).values()]
+                self._remove(moved)
+                self._append(owner, events)
                 self._database.run(
                     f"UPDATE documents SET revision = revision + 1 WHERE number {IN_LIST}", as_json(holders)
                 )

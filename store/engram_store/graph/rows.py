@@ -60,7 +60,7 @@ class DocumentRows:
 
     def _add_actions(self, document: Document, trace: Trace) -> None:
         number, steps = document.number, trace.steps
-        self._add(("Action",), [(s.passage, number, s.kind, s.at, s.outcome, s.commit) for s in steps])
+        self._add(("Action",), [(s.passage, number, s.kind, int(s.at), s.outcome, s.commit) for s in steps])
         self._add(("PART_OF", "Action", "Session"), [(step.passage, number) for step in steps])
         edits = [step for step in steps if step.path and step.outcome == "ok"]
         files = {path: self._file(document, path) for path in {step.path for step in edits}}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from engram_store.records import DocumentKind
 
 # Raise this with any change below: a graph of another layout is built again.
-LAYOUT = 2
+LAYOUT = 3
 
 DOCUMENT_TABLES: dict[DocumentKind, str] = {"session": "Session", "note": "Article", "chat": "Conversation"}
 
@@ -25,7 +25,7 @@ NODES = {
     "Conversation": _DOCUMENT,
     "Passage": _PART,
     "Recap": _PART,
-    "Action": f"{_PART}, kind STRING, at DOUBLE, outcome STRING, hash STRING",
+    "Action": f"{_PART}, kind STRING, at INT64, outcome STRING, hash STRING",
     "Recollection": _PART,
     "Decision": "id STRING PRIMARY KEY, label STRING, project STRING, category STRING, stated_by STRING, "
     "status STRING, at DOUBLE",

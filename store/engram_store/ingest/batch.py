@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from engram_store.archive import Archive
 from engram_store.archive.cursors import Bookmark, Cursor
 from engram_store.archive.documents import Entry
+from engram_store.authored import redacted
 from engram_store.events import merge
 from engram_store.ingest.excerpt import Sanitizer
 from engram_store.ingest.gate import Gate
@@ -77,6 +78,9 @@ class Batch:
             self.add(record) if isinstance(record, Event) else self.begin(record)
 
     def mark(self, path: Path, cursor: Cursor, bookmark: Bookmark | None = None) -> None:
+        if bookmark:  # a source remembers a session's branch, which can hold a secret like any text
+            count, bookmark.state = self._redactor.count, redacted(bookmark.state, self._redactor.redact)
+            self._redactor.count = count
         self._cursors[path] = cursor, bookmark
 
     def commit(self) -> None:
@@ -95,7 +99,8 @@ class Batch:
         """A position follows the clock but never runs backwards, so it keeps a file's order and weaves in subagents."""
         if not 0 < event.at < LATEST_TIME:
             event.at = float(self.position // 1_000_000) if self.position > LATEST_TIME else 0.0
-        self.position = event.position = max(self.position + 1, int(event.at * 1000) * 1000)
+        clock = int(event.at * 1000) * 1000
+        self.position = event.position = clock if clock > self.position else self.position + 1
 
     def _store(self, pending: _Pending) -> None:
         stored = self._archive.documents.entry(pending.session.id)

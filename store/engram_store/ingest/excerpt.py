@@ -10,6 +10,7 @@ COMMAND_LIMIT = 2_000
 EDIT_LIMIT = 1_200
 OUTPUT_LIMIT = 600
 FAILURE_LIMIT = 1_500
+REPORT_LIMIT = 8_000  # of a subagent whose own transcript is gone
 TITLE_LIMIT = 200
 _TEXT_LIMITS = {"unknown": 2_000, "notice": 1_000}
 
@@ -38,12 +39,23 @@ class Sanitizer:
         return event
 
     def _clean_action(self, action: Action) -> None:
-        action.tool = strip_controls(action.tool)
-        action.target = self._head(action.target, COMMAND_LIMIT)
-        action.subject = self._head(action.subject, COMMAND_LIMIT)
-        action.feedback = self._head(action.feedback)
+        if action.tool:
+            action.tool = strip_controls(action.tool)
+        if action.target:
+            action.target = self._head(action.target, COMMAND_LIMIT)
+        if action.subject:
+            action.subject = self._head(action.subject, COMMAND_LIMIT)
+        if action.feedback:
+            action.feedback = self._head(action.feedback)
         if action.output:
-            action.output = self._output(action.output, failed=action.outcome == "failed")
+            limit = (
+                REPORT_LIMIT
+                if action.subagent
+                else FAILURE_LIMIT
+                if action.outcome == "failed"
+                else OUTPUT_LIMIT
+            )
+            action.output = self._output(action.output, limit, failed=action.outcome == "failed")
         if action.questions:
             action.questions = tuple(
                 Question(self._head(question.text), tuple(map(self._head, question.options)))
@@ -61,14 +73,11 @@ class Sanitizer:
         )
 
     def _head(self, text: str, limit: int = PROSE_LIMIT) -> str:
-        if not text:
-            return text
         text = self._safe_start(strip_controls(text), limit + _WINDOW)
         # The end of a cut text can read differently: `password = f(x)` as `password = f`.
         return text if len(text) <= limit * _SLACK else self._redact(head_of(text, limit))
 
-    def _output(self, text: str, *, failed: bool) -> str:
-        limit = FAILURE_LIMIT if failed else OUTPUT_LIMIT
+    def _output(self, text: str, limit: int, *, failed: bool) -> str:
         text = strip_controls(text)
         if len(text) > 2 * _WINDOW:
             text = f"{self._safe_start(text, _WINDOW)}\n{self._safe_end(text, _WINDOW)}"
@@ -89,4 +98,6 @@ class Sanitizer:
 def _text_limit(event: Event) -> int:
     if event.action and event.action.kind == "edit":
         return EDIT_LIMIT
+    if event.kind == "notice" and event.label == "task":
+        return REPORT_LIMIT
     return _TEXT_LIMITS.get(event.kind, PROSE_LIMIT)

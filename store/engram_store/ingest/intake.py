@@ -1,5 +1,6 @@
 """One pass over discovered files: decide which need reading, and read them."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -27,18 +28,21 @@ class Intake:
         self._gate = Gate(archive, settings.exclude)
         self._cursors = archive.cursors.all()
 
-    def run(self, progress: OnProgress) -> Report:
+    def run(self, progress: OnProgress, lone_notes: Callable[[], list[Path]]) -> Report:
+        """`lone_notes` is asked only after the sessions are read, since they say where the projects are."""
         documents = self._archive.documents
         report = Report(skipped=self._found.skipped)
         before = documents.revisions("session")
         sessions = self._read_sessions(progress) if self._settings.sessions.ingest else Harvest()
         report.sessions = Tally.between(before, documents.revisions("session"), sessions.seen)
+        if self._found.complete:
+            self._found.add(lone_notes())
         before = documents.revisions("note")
         notes, removed = self._read_notes(progress)
         after = {
             name: revision for name, revision in documents.revisions("note").items() if name not in removed
         }
-        report.notes = replace(Tally.between(before, after, notes.seen), removed=len(removed))
+        report.notes = Tally.between(before, after, notes.seen)
         report.redactions = sessions.redactions + notes.redactions
         report.skipped += sorted(
             sessions.skipped + notes.skipped, key=lambda skip: (skip.path, skip.line or 0)
@@ -50,12 +54,17 @@ class Intake:
         changed = []
         for file in files:
             cursor = self._cursors.get(file_key(file.path))
-            left_unread = () if file.path in self._named else (self._gate.unread_stamp(file.stamp),)
-            if cursor and cursor.stamp in (file.stamp, *left_unread):
+            if cursor and (cursor.stamp == file.stamp or self._stays_unread(file, cursor.stamp)):
                 harvest.seen.update(cursor.documents)
             else:
                 changed.append(file)
         return changed
+
+    def _stays_unread(self, file: File, stamp: str) -> bool:
+        """What was left unread gets another look, and another report, when the person names it."""
+        return stamp == self._gate.unread_stamp(file.stamp) and not any(
+            map(file.path.is_relative_to, self._named)
+        )
 
     def _read_sessions(self, progress: OnProgress) -> Harvest:
         harvest = Harvest()
@@ -81,11 +90,12 @@ class Intake:
         returned = [allowed.pop(entry.path) for entry in stored if entry.removed and entry.path in allowed]
         if files := returned + self._changed(list(allowed.values()), harvest):
             from engram_store.ingest.notes import NoteWriter
+            from engram_store.ingest.own_pages import OwnPages
             from engram_store.ingest.redact import Redactor
 
-            writer = NoteWriter(
-                self._archive, self._gate, Redactor(self._settings.redaction.patterns), missing
-            )
+            own_pages = OwnPages(self._archive.home, self._named)
+            redactor = Redactor(self._settings.redaction.patterns)
+            writer = NoteWriter(self._archive, self._gate, redactor, own_pages, missing)
             harvest.add(writer.write(files, progress))
         gone = [entry for entry in missing if not entry.removed and entry.id not in harvest.seen]
         for entry in gone:

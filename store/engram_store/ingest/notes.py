@@ -15,11 +15,13 @@ from engram_store.errors import UnreadableError
 from engram_store.ingest.agent_notes import is_agent_memory
 from engram_store.ingest.discover import File
 from engram_store.ingest.gate import Gate
+from engram_store.ingest.own_pages import OwnPages
 from engram_store.ingest.redact import Redactor
 from engram_store.ingest.report import Harvest, OnProgress, Progress
 from engram_store.records import Place, Skip
 from engram_store.repository import locate, repository_at
-from engram_store.sources.notes import is_generated, read_note
+from engram_store.sources.common import without_own_output
+from engram_store.sources.notes import read_note
 from engram_store.text import strip_controls
 
 _NOTES_A_COMMIT = 500
@@ -27,11 +29,14 @@ _INSTRUCTIONS = {"CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md"}
 
 
 class NoteWriter:
-    def __init__(self, archive: Archive, gate: Gate, redactor: Redactor, missing: list[Entry]) -> None:
+    def __init__(
+        self, archive: Archive, gate: Gate, redactor: Redactor, own_pages: OwnPages, missing: list[Entry]
+    ) -> None:
         """`missing` are the notes whose files are gone: a new file with the same text is one of them, renamed."""
         self._archive = archive
         self._gate = gate
         self._redactor = redactor
+        self._own_pages = own_pages
         self._by_path = {entry.path: entry for entry in archive.documents.entries("note")}
         self._checksums = archive.notes.checksums()
         self._missing: dict[str, list[Entry]] = defaultdict(list)
@@ -64,7 +69,10 @@ class NoteWriter:
         except UnreadableError as error:
             harvest.skipped.append(Skip(str(file.path), None, str(error)))
             return None
-        if is_generated(text) or not (text.strip() or str(file.path) in self._by_path):
+        if file.path.name in _INSTRUCTIONS:
+            text = without_own_output(text)
+        is_stored = str(file.path) in self._by_path
+        if self._own_pages.keeps_out(file.path, text, is_stored) or not (text.strip() or is_stored):
             return None
         text = self._redactor.redact(strip_controls(text))
         return None if self._gate.graveyard.holds("note", checksum(text)) else text

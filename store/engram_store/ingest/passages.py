@@ -41,6 +41,8 @@ def event_passages(session_id: str, event_id: int, event: Event) -> list[Passage
     lane, size = (Lane.TOOL, TOOL_SIZE) if origin == "tool" else (Lane.PROSE, PROSE_SIZE)
     base, kind = event_id | lane << LANE_SHIFT, event.action.kind if event.action else event.kind
     anchor = f"{session_id}@{event.key}"
+    if 0 < len(text) <= size:
+        return [Passage(base, f"{anchor}:0-{len(text)}", origin, kind, event.at, "", text)]
     pieces = spans(text, max(size, 2 * len(text) // MAX_PIECES + 2))
     return [
         Passage(base + piece, f"{anchor}:{start}-{end}", origin, kind, event.at, "", text[start:end])

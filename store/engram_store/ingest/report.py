@@ -42,7 +42,12 @@ class Tally(Struct):
         """From the revisions of documents before and after, and the ids of those that were looked at."""
         changed = {name for name, revision in after.items() if before.get(name) != revision}
         added = len(changed - before.keys())
-        return cls(added, len(changed) - added, len((after.keys() & seen) - changed))
+        return cls(
+            added,
+            len(changed) - added,
+            len((after.keys() & seen) - changed),
+            len(before.keys() - after.keys()),
+        )
 
 
 class Report(Struct):

@@ -43,7 +43,7 @@ class Ingest:
             for path in named:
                 if path.is_dir() or is_note(path):
                     self._archive.cursors.add_source(path)
-            report = Intake(self._archive, self._settings(), found, named).run(progress)
+            report = Intake(self._archive, self._settings(), found, named).run(progress, self.lone_notes)
             self._archive.database.set_meta("ingested", time.time())
         report.switched_on = switched_on
         report.skipped += refused
@@ -59,7 +59,7 @@ class Ingest:
         """For watchers, hooks and agents: read these files or every source, and turn no switch on."""
         with self.writing(progress, publish, timeout):
             found = self._discover([path.resolve() for path in files])
-            report = Intake(self._archive, self._settings(), found, []).run(progress)
+            report = Intake(self._archive, self._settings(), found, []).run(progress, self.lone_notes)
             self._archive.database.set_meta("ingested", time.time())
         return report
 
@@ -146,7 +146,7 @@ class Ingest:
         found.add(paths)
         if not paths:
             found.complete = True
-            found.add(dict.fromkeys([*self.sources(), *self.folders(), *self.lone_notes()]))
+            found.add(dict.fromkeys([*self.sources(), *self.folders()]))
         return found
 
     def _has_consent(self) -> bool:

@@ -1,5 +1,6 @@
 """Derive a session's passages and digest in one pass over its events."""
 
+from array import array
 from collections.abc import Iterator
 
 from engram_store.archive import Archive
@@ -27,12 +28,13 @@ class SessionDerivation:
         self._mentions = MentionFinder(vocabulary)
         self._tokens: dict[str, Usage] = {}
         self._files: dict[str, None] = {}
-        self._slots: set[int] = set()
+        self._times = array("d")
 
     def passages(self) -> Iterator[Passage]:
         """`digest` is complete once these are exhausted."""
         for event_id, event in self._archive.events.of(self._entry.number):
-            self._note_time(event)
+            if event.at and event.kind not in _UNTIMED:
+                self._times.append(event.at)
             if usage := event.usage:
                 total = self._tokens.get(usage.model)
                 self._tokens[usage.model] = add_usage(total, usage) if total else usage
@@ -44,13 +46,6 @@ class SessionDerivation:
                 self._note_event(event, passages)
                 yield from passages
         yield from self._finish()
-
-    def _note_time(self, event: Event) -> None:
-        if event.at and event.kind not in _UNTIMED:
-            digest = self.digest
-            digest.started = min(digest.started or event.at, event.at)
-            digest.ended = max(digest.ended, event.at)
-            self._slots.add(int(event.at // SLOT_SECONDS))
 
     def _note_event(self, event: Event, passages: list[Passage]) -> None:
         digest, first = self.digest, passages[0]
@@ -80,6 +75,7 @@ class SessionDerivation:
 
     def _finish(self) -> Iterator[Passage]:
         digest, entry = self.digest, self._entry
+        digest.started, digest.ended = min(self._times, default=0.0), max(self._times, default=0.0)
         said_anything = bool(digest.trace.prose or digest.trace.steps or self._files)
         inherits = self._inherit()
         digest.title, digest.summary = self._summary.title(), self._summary.text()
@@ -93,7 +89,7 @@ class SessionDerivation:
         digest.tokens = [self._tokens[model] for model in sorted(self._tokens)]
         digest.files = list(self._files)
         digest.decisions = self._decisions.findings()
-        digest.trace.slots = sorted(self._slots)
+        digest.trace.slots = sorted({int(at // SLOT_SECONDS) for at in self._times})
         digest.trace.mentions = self._mentions.mentions()
 
     def _inherit(self) -> bool:

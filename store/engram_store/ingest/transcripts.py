@@ -1,6 +1,5 @@
 """Read transcript files into the archive, each from where it was left."""
 
-from copy import deepcopy
 from hashlib import blake2b
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from engram_store.ingest.report import Harvest
 from engram_store.records import Event, Skip
 from engram_store.sources import Feed, Source
 
+_SEALED_BYTES = 8 << 10
 _MESSAGES = {"prompt", "reply", "brief", "action"}
 _NO_MESSAGE = "holds no message: the agent's format may have changed"
 _UNKNOWN_FORMAT = "is in no format that engram reads: the agent's format may have changed"
@@ -135,9 +135,9 @@ class _Reading:
         if self._turned_away:
             stamp = self._gate.unread_stamp(stamp)
         elif source.APPENDS:
-            sealed = head[: feed.offset]
+            sealed = head[: min(feed.offset, _SEALED_BYTES)]
             bookmark = Bookmark(
                 *(sources.name_of(source), feed.offset, feed.line, self._batch.position),
-                *(self._file.size, _seal(sealed), len(sealed), deepcopy(feed.state)),
+                *(self._file.size, _seal(sealed), len(sealed), feed.state),
             )
         self._batch.mark(self._file.path, Cursor(stamp, list(self.sessions)), bookmark)

@@ -124,8 +124,8 @@ class Watcher:
             return False
         if could_be_transcript(path):
             return change != Change.deleted
-        folder = path.is_dir() if change == Change.added else change == Change.deleted and not path.suffix
-        return is_note(path) or path.name == ".gitignore" or folder
+        may_be_folder = change == Change.deleted or (change == Change.added and path.is_dir())
+        return is_note(path) or path.name == ".gitignore" or may_be_folder
 
 
 def _stamps(paths: list[Path]) -> dict[Path, tuple[int, int]]:

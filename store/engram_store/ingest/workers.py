@@ -65,14 +65,17 @@ class Worker:
         self._deriver = Deriver(archive, load_vocabulary(archive))
 
     def do(self, task: Task) -> tuple[int, Harvest]:
-        harvest, documents = Harvest(), task.documents
-        if task.files:
-            harvest, stored = read_transcripts(self._archive, self._gate, self._redactor, task.files)
-            documents = [number for number in self._archive.documents.stale() if number in stored]
-            with self._archive.writing():
-                regroup(self._archive)
-        self._deriver.derive(documents)
-        return task.size, harvest
+        self._deriver.derive(task.documents)
+        return task.size, self._read(task.files) if task.files else Harvest()
+
+    def _read(self, files: list[File]) -> Harvest:
+        archive = self._archive
+        with archive.events.remembering():
+            harvest, stored = read_transcripts(archive, self._gate, self._redactor, files)
+            with archive.writing():
+                regroup(archive)
+            self._deriver.derive(number for number in archive.documents.stale() if number in stored)
+        return harvest
 
 
 def run_tasks(archive: Archive, settings: Settings, tasks: list[Task]) -> Iterator[tuple[int, Harvest]]:

@@ -62,6 +62,7 @@ class Query(Struct):
 
 def parse_query(text: str) -> Query:
     query, joining = Query(), False
+    text = text.encode("utf-8", "replace").decode()  # an argument can hold bytes that are no text
     tokens = list(_TOKEN.finditer(text[: MOST_TERMS * 100]))[:MOST_TERMS]
     for token in tokens:
         minus, name, quoted, bare = token.groups()

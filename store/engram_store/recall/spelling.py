@@ -8,6 +8,7 @@ from rapidfuzz.distance import OSA
 from Stemmer import Stemmer
 
 from engram_store.archive import Archive
+from engram_store.common_words import is_common
 from engram_store.recall.query import Word
 from engram_store.terms import Phrase, unspaced_script
 from engram_store.text import STOP_WORDS, fold
@@ -39,8 +40,8 @@ def inflections(archive: Archive, word: str) -> dict[str, int]:
 
 
 def mended(archive: Archive, word: str) -> list[str]:
-    """The nearest indexed words, if they are near enough to be what was meant. A number is never a typo."""
-    if len(word) < _SHORTEST_MENDED or not word.isalpha():
+    """The nearest indexed words, if they are near enough to be what was meant. Numbers and plain words are no typos."""
+    if len(word) < _SHORTEST_MENDED or not word.isalpha() or is_common(word):
         return []
     known = (
         archive.passages.words(word[0])

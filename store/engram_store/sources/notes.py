@@ -12,6 +12,7 @@ MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".mkdn", ".mdx", ".md
 TEXT_SUFFIXES = (".txt", ".text", ".rst", ".org", ".adoc", ".asciidoc")
 NOTE_SUFFIXES = (*MARKDOWN_SUFFIXES, *TEXT_SUFFIXES, ".pdf")
 GENERATED_MARK = "generator: engram"
+GENERATED_REGION = "<!-- engram:begin"
 MAX_TEXT_BYTES = 20_000_000
 MAX_PDF_BYTES = 100_000_000
 
@@ -38,9 +39,12 @@ def is_markdown(path: str) -> bool:
 
 
 def is_generated(text: str) -> bool:
-    """Whether this is a page that engram compiled, and so must not read back."""
+    """Whether this is a page that engram compiled. A bundle's index may carry no mark in its front matter."""
     key, _, value = GENERATED_MARK.partition(": ")
-    return key in text and read_front_matter(text).first(key) == value
+    if value not in text:
+        return False
+    front = read_front_matter(text)
+    return front.first(key) == value or bool(front.first("okf_version") and GENERATED_REGION in text)
 
 
 def read_note(path: Path) -> str:

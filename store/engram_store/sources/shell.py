@@ -16,6 +16,7 @@ _LEAD_INS = frozenset(
     | {"nice", "nohup", "timeout", "xargs", "uv", "uvx", "pipx", "poetry", "run", "python", "python3"}
 )
 _GIT_OPTIONS_WITH_VALUE = frozenset({"-C", "-c", "--git-dir", "--work-tree", "--namespace"})
+_MENTIONS_GIT = re.compile(r"""git(?:\.exe)?["']?[\s\\]""")
 _GIT_VERB = re.compile(r"[a-z][a-z-]{0,30}")
 _MESSAGE_OPTION = re.compile(r"--message(?:=|$)|-[asqnve]*m")
 _ENGRAM = frozenset({"engram", "engram-tui", "engram_tui"})
@@ -27,7 +28,7 @@ def runs_engram(command: str) -> bool:
 
 def git_operations(command: str) -> tuple[tuple[str, ...], str]:
     """The git verbs that a command line runs, and the subject of the commit that it makes."""
-    if "git" not in command:
+    if not _MENTIONS_GIT.search(command):
         return (), ""
     script, heredocs = _lift_heredocs(command)
     verbs, subject = {}, ""

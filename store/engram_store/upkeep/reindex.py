@@ -28,4 +28,6 @@ def redact_again(archive: Archive, settings: Settings) -> int:
                 archive.notes.rewrite(note.number, version.number, text)
     for record in archive.authored.raw():
         archive.authored.put_raw(replace(record, body=redacted(record.body, redactor.redact)))
+    if redactor.count:
+        archive.cursors.drop_bookmarks()
     return redactor.count

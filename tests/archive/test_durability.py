@@ -1,0 +1,124 @@
+"""Real processes, real kills, real limits."""
+
+import os
+import random
+import signal
+import sqlite3
+import stat
+import time
+from contextlib import closing
+
+import pytest
+
+from engram_store.archive import schema
+from engram_store.errors import EngramError
+from engram_store.home import Home
+from engram_store.memory import Memory
+from engram_store.records import Term
+from tests.support.commands import eventually, start
+from tests.support.figures import found, graphed, stored
+from tests.support.transcripts import Transcript
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
+
+
+@pytest.fixture
+def expected(projects, tmp_path):
+    """A history large enough to be read by several processes, and what one clean ingest makes of it."""
+    for number in range(45):
+        transcript = Transcript(projects, f"/work/p{number % 3}")
+        for turn in range(12):
+            transcript.prompt(f"step {turn} of `JobRunner{number}`").edit(f"f{turn}.py").read(
+                "big", "x" * 60_000
+            )
+        transcript.save()
+    transcript.fork().on("2026-03-04").prompt("one more").save()
+    with Memory(Home.at(tmp_path / "clean")) as clean:
+        clean.ingest.run()
+        return stored(clean), graphed(clean)
+
+
+@posix_only
+def test_kills_lose_nothing_and_double_nothing(memory, expected):
+    rng = random.Random(5)
+    for _ in range(5):
+        state, writer = memory.library.state, start("ingest", start_new_session=True)
+        eventually(lambda: memory.library.state != state or writer.poll() is not None)  # noqa: B023
+        time.sleep(rng.random() / 10)
+        if writer.poll() is None:
+            os.killpg(writer.pid, signal.SIGKILL)
+        writer.communicate()
+    memory.ingest.run()
+    assert (stored(memory), graphed(memory)) == expected
+
+
+@posix_only
+def test_workers_do_not_outlive_a_killed_ingest(memory, expected):
+    state, writer = memory.library.state, start("ingest")
+    eventually(lambda: memory.library.state != state)
+    writer.kill()
+    writer.communicate(timeout=60)  # its pipes close only when every worker has gone
+    memory.ingest.run()
+    assert stored(memory) == expected[0]
+
+
+def test_several_ingests_at_once(expected):
+    writers = [start("ingest") for _ in range(3)]
+    assert [(writer.communicate()[1].count(b"Traceback"), writer.returncode) for writer in writers] == [
+        (0, 0)
+    ] * 3
+    with Memory() as memory:
+        assert (stored(memory), graphed(memory)) == expected
+
+
+@posix_only
+@pytest.mark.parametrize("limit", [400 << 10, 2500 << 10])
+def test_a_disk_that_fills_up_loses_nothing(expected, limit):
+    import resource
+
+    writer = start("ingest", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
+    complaint = writer.communicate()[1].decode().splitlines()[-1]
+    assert (writer.returncode, "free some space" in complaint) == (1, True), complaint
+    with Memory() as memory:
+        memory.ingest.run()
+        assert (stored(memory), graphed(memory)) == expected
+
+
+def test_a_damaged_archive_is_left_as_it_is(engram, projects):
+    Transcript(projects).prompt("hello").save()
+    engram("ingest")
+    archive = Home.locate().archive
+    archive.write_bytes(damaged := b"garbage!" * 8 + archive.read_bytes()[64:])
+    assert "is damaged" in engram.refusal("ingest")
+    assert engram.json("doctor", ok=False)["checks"][0]["status"] == "fault"
+    assert archive.read_bytes() == damaged
+
+
+def tamper(memory, statement):
+    with closing(sqlite3.connect(memory.home.archive, isolation_level=None)) as connection:
+        connection.execute(statement)
+
+
+def test_a_newer_archive_is_refused_even_by_a_process_that_has_it_open(memory, engram):
+    memory.authored.put(Term(key="a", name="a"))
+    tamper(memory, f"PRAGMA user_version = {schema.FORMAT + 1}")
+    assert "newer version" in engram.refusal("sessions")
+    with pytest.raises(EngramError, match="newer version"):
+        memory.authored.put(Term(key="b", name="b"))
+
+
+def test_an_older_derived_tier_is_made_again_when_the_archive_opens(memory, projects):
+    session = Transcript(projects).prompt("the heron").save()
+    memory.ingest.run()
+    tamper(memory, "UPDATE meta SET value = 0 WHERE name = 'derivation'")
+    tamper(memory, "DROP TABLE traces")
+    with Memory() as upgraded:
+        assert found(upgraded, "heron") == [session.id]
+
+
+@posix_only
+def test_only_the_owner_can_read_the_files(memory, projects):
+    Transcript(projects).prompt("hello").save()
+    memory.ingest.run()
+    paths = [memory.home.data, *memory.home.data.rglob("*")]
+    assert [path.name for path in paths if stat.S_IMODE(path.stat().st_mode) & 0o077] == []

@@ -1,0 +1,126 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from engram_store.home import Home
+from engram_tui.cli.parser import COMMANDS
+from tests.support.transcripts import Transcript
+
+NAMES = [name for modules in COMMANDS.values() for names in modules.values() for name in names]
+
+
+@pytest.fixture
+def session(engram, projects):
+    transcript = (
+        Transcript(projects).prompt("Fix [/api/x] in `CartStore` \x1b[2J\u202e").edit("cart.py", "```")
+    )
+    transcript.reply("The wombat lock cures it.").recap("Locked the cart.").save()
+    assert "Turned on" in engram("ingest").err
+    return transcript
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_command_has_help(engram, name):
+    assert "Usage" in engram(name, "--help").out
+
+
+def test_plain_output_is_readable_and_harmless(engram, session):
+    for command in (["sessions"], ["search", "wombat"], ["show", session.id[:8]]):
+        out = engram(*command).out
+        assert "Fix [/api/x] in" in out
+        assert not {"\x1b", "\u202e"} & set(out)
+    assert "cart.py" in engram("stats").out
+    assert "````diff" in engram("show", session.id).out
+
+
+def test_a_ref_from_search_shows_its_passage(engram, session):
+    [hit] = engram.json("search", "wombat")["hits"]
+    assert engram.json("show", hit["ref"])["passage"] == "The wombat lock cures it."
+
+
+def test_batch_answers_every_line(engram, session):
+    lines = engram("search", "--batch", stdin="wombat\n\nzzqqxx\n").out.splitlines()
+    assert [json.loads(line)["match"] for line in lines] == ["exact", "none", "none"]
+
+
+def test_a_minus_word_is_no_option(engram, session):
+    assert engram.json("search", "lock", "-wombat")["match"] == "none"
+
+
+def test_a_piped_conversation_is_stored_once(engram):
+    text = "User: where do quolls live?\nAssistant: In Tasmania."
+    assert engram.json("ingest", "-", stdin=text)["sessions"]["added"] == 1
+    assert engram.json("ingest", "-", stdin=text)["sessions"]["unchanged"] == 1
+    assert engram.json("search", "tasmania")["hits"][0]["title"] == "where do quolls live?"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cure"),
+    [
+        (["ingest", "/no/such/folder"], "exists"),
+        (["show", "nothing"], "engram search"),
+        (["stats", "--project", "nothing"], "engram projects list"),
+        (["search"], "Give some text"),
+        (["sessions", "--limit", "-1"], "engram sessions --help"),
+        (["serach"], "engram --help"),
+        (["config", "get", "llm.modle"], "Did you mean llm.model?"),
+        (["config", "set", "sessions.ingest", "perhaps"], "was not changed"),
+        (["config", "set", "redaction.patterns", "("], "was not changed"),
+        (["import", "/no/such/file"], "No such file"),
+    ],
+)
+def test_a_mistake_gets_one_line_with_its_cure(engram, arguments, cure):
+    assert cure in engram.refusal(*arguments)
+
+
+def test_config_keeps_comments_and_reads_a_file_from_windows(engram):
+    home = Home.locate()
+    home.create()
+    home.config.write_bytes('# mine\r\n[llm]\r\nmodel = "a"\r\n'.encode("utf-8-sig"))
+    for key, value in (
+        ("llm.model", "3"),
+        ("llm.timeout", "5"),
+        ("exclude.paths", "~/private"),
+        ("hooks.stop", "on"),
+    ):
+        engram("config", "set", key, value)
+    engram("config", "unset", "llm.timeout")
+    settings = engram.json("config", "list")["settings"]
+    assert [settings[key] for key in ("llm.model", "llm.timeout", "exclude.paths", "hooks.stop")] == [
+        *("3", 60, ["~/private"], True)
+    ]
+    assert "# mine" in home.config.read_text()
+
+
+def test_a_broken_config_names_its_key(engram):
+    home = Home.locate()
+    home.create()
+    home.config.write_text("[sessions]\ningets = false\n")
+    assert "ingets" in engram.refusal("ingest")
+
+
+def test_doctor_names_the_cure_for_each_fault(engram, session, vault):
+    engram("ingest", vault)
+    assert engram.json("doctor")["healthy"]
+    vault.rmdir()
+    next(Home.locate().graphs.glob("*.kuzu")).write_bytes(b"damaged")
+    faults = {
+        check["name"]: check["cure"]
+        for check in engram.json("doctor", ok=False)["checks"]
+        if check["status"] == "fault"
+    }
+    assert "engram ingest" in faults["graph"]
+    assert "engram sources remove" in faults["source"]
+
+
+@pytest.mark.parametrize("command", [["search", "wombat"], ["ingest"]])
+def test_the_quick_commands_import_nothing_heavy(session, command):
+    script = f"import sys; from engram_tui.cli import run; run({command!r}); print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    ).stdout.split()
+    assert not {"kuzu", "numpy", "rich", "textual", "openai", "mcp", "pydantic", "yaml", "typer"} & set(
+        loaded
+    )

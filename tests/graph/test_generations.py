@@ -1,0 +1,97 @@
+import random
+import time
+from datetime import date
+
+import pytest
+
+from engram_store.graph.generations import current_generation
+from engram_store.memory import Memory
+from tests.support.figures import graphed
+from tests.support.transcripts import Transcript
+
+
+def session(projects, number):
+    transcript = Transcript(projects, f"/work/p{number % 3}", f"2026-03-{number % 28 + 1:02}")
+    return (
+        transcript.prompt(f"Fix `CartStore` and `Widget{number % 5}Pool`")
+        .edit(f'src/"odd", {number % 4}.py')
+        .save()
+    )
+
+
+@pytest.fixture
+def history(memory, projects, vault):
+    sessions = [session(projects, number) for number in range(16)]
+    (vault / "cart.md").write_text("# Cart design\n\n`CartStore` owns it. See [[pool]].")
+    (vault / "pool.md").write_text("# Pools\n\n`Widget1Pool` is small.")
+    memory.ingest.run([projects, vault])
+    return sessions
+
+
+def test_an_extended_graph_equals_a_rebuilt_one(memory, projects, vault, history):
+    rng = random.Random(1)
+    for step in range(6):
+        history.append(session(projects, 16 + step))
+        rng.choice(history).prompt("More on `cart_store`, `cart_store`").edit(f"new{step}.py").recap(
+            "Done."
+        ).save()
+        if step % 2:
+            (vault / "pool.md").write_text(f"# Pools\n\n`Widget{step}Pool` is small.")
+        memory.ingest.run()
+    assert current_generation(memory.home.graphs).extensions == 6
+    cart = memory.library.find(str(vault / "cart.md"))
+    extended = graphed(memory), [(each.document.id, each.shared) for each in memory.related(cart, 0)]
+    memory.upkeep.reindex()
+    assert (
+        graphed(memory),
+        [(each.document.id, each.shared) for each in memory.related(cart, 0)],
+    ) == extended
+
+
+def test_an_open_reader_does_not_block_an_ingest_and_sees_its_result(memory, projects, history):
+    assert memory.overview().counts().sessions == 16
+    session(projects, 99)
+    with Memory() as writer:
+        writer.ingest.run()
+    assert memory.overview().counts().sessions == 17
+    assert len(list(memory.home.graphs.glob("*.kuzu"))) == 1
+
+
+def test_nothing_is_published_when_nothing_changed(memory, history):
+    before = current_generation(memory.home.graphs)
+    memory.ingest.run()
+    assert current_generation(memory.home.graphs) == before
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda file: file.unlink(), lambda file: file.write_bytes(b"\xff" * file.stat().st_size)]
+)
+def test_a_reader_rebuilds_a_lost_or_damaged_graph(memory, history, damage):
+    damage(next(memory.home.graphs.glob("*.kuzu")))
+    assert memory.overview().counts().sessions == 16
+
+
+def test_days_are_local_and_weeks_end_at_the_last_activity(memory, projects, monkeypatch):
+    Transcript(projects).on("2026-03-01", "23:30").prompt("late").edit("a.py").on("2026-03-10").edit(
+        "a.py"
+    ).save()
+    memory.ingest.run()
+    assert list(memory.overview().heatmap()) == [date(2026, 3, 1), date(2026, 3, 10)]
+    assert memory.overview().hotspots(1)[0].weekly == [0] * 13 + [1, 0, 1]
+    if hasattr(time, "tzset"):
+        monkeypatch.setenv("TZ", "IST-5:30")
+        time.tzset()
+        assert next(iter(memory.overview().heatmap())) == date(2026, 3, 2)
+
+
+def test_a_rare_shared_entity_outweighs_a_common_one(memory, projects, vault, history):
+    asker = Transcript(projects).prompt("Does `CartStore` need `TaxOracle`?").save()
+    (vault / "tax.md").write_text("# Tax\n\nAsk `TaxOracle`.")
+    memory.ingest.run()
+    best = memory.related(memory.library.find(asker.id))[0]
+    assert (best.document.title, best.shared) == ("Tax", ["TaxOracle"])
+
+
+def test_an_empty_memory_has_an_empty_overview(memory):
+    counts, *lists = graphed(memory)
+    assert (counts.sessions, lists) == (0, [{}, [], []])

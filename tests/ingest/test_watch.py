@@ -1,0 +1,91 @@
+import json
+import os
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from engram_tui.live import follow
+from tests.support.commands import COMMAND, eventually, start
+from tests.support.figures import found
+from tests.support.transcripts import Transcript
+
+
+@pytest.fixture
+def watcher():
+    started = []
+
+    def begin(state="watching"):
+        started.append(process := start("watch", "--json"))
+        wait_for(process, state)
+        return process
+
+    yield begin
+    for process in started:
+        process.kill()
+        process.communicate()
+
+
+def wait_for(process, state):
+    assert any(json.loads(line).get("state") == state for line in process.stdout)
+
+
+def test_it_follows_sessions_notes_and_folders_that_did_not_exist(
+    memory, scratch_home, vault, tmp_path, watcher
+):
+    lone = tmp_path / "lone.md"
+    lone.write_text("Nothing yet.")
+    memory.ingest.run([vault, lone])
+    memory.ingest.consent()
+    watcher()
+    session = Transcript(scratch_home / ".claude" / "projects").prompt("start the heron job").save()
+    eventually(lambda: found(memory, "heron") == [session.id])
+    session.prompt("and then the ibex").edit("ibex.py").save()
+    eventually(lambda: found(memory, "ibex") == [session.id])
+    (vault / "new.v2").mkdir()
+    (vault / "new.v2" / "note.md").write_text("A jackal.")
+    lone.write_text("A koala.")
+    eventually(lambda: found(memory, "jackal") and found(memory, "koala"))
+    (vault / "new.v2").rename(tmp_path / "away")
+    eventually(lambda: not found(memory, "jackal"))
+    eventually(lambda: memory.overview().counts().files == 1)
+
+
+def test_it_reads_no_session_without_consent(memory, projects, vault, watcher):
+    memory.ingest.run([vault])
+    Transcript(projects).prompt("a private zebu").save()
+    watcher()
+    (vault / "note.md").write_text("A lemur.")
+    eventually(lambda: found(memory, "lemur"))
+    assert found(memory, "zebu") == []
+
+
+def test_a_second_watcher_waits_and_then_takes_over(memory, projects, watcher):
+    memory.ingest.consent()
+    first, second = watcher(), watcher("standby")
+    first.terminate()
+    wait_for(second, "watching")
+    session = Transcript(projects).prompt("the marmot").save()
+    eventually(lambda: found(memory, "marmot") == [session.id])
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows ends a console's processes itself")
+def test_it_ends_with_whoever_started_it():
+    launcher = f"import subprocess; subprocess.run({[*COMMAND, 'watch', '--json']!r})"
+    parent = subprocess.Popen([sys.executable, "-c", launcher], stdout=subprocess.PIPE)
+    wait_for(parent, "watching")
+    parent.kill()
+    assert b"fault" not in parent.communicate(timeout=60)[0]  # the pipe closes only when the watcher has gone
+
+
+def test_the_app_hears_of_changes(memory, projects):
+    memory.ingest.consent()
+    reports, faults, watching = [], [], threading.Event()
+    with follow(
+        memory.home, reports.append, lambda progress: None, lambda state: watching.set(), faults.append
+    ):
+        assert watching.wait(60)
+        Transcript(projects).prompt("the newt").save()
+        eventually(lambda: reports)
+    assert (reports[0].sessions.added, faults) == (1, [])

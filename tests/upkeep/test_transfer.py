@@ -1,0 +1,112 @@
+import gzip
+import io
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from engram_store.config import change_setting
+from engram_store.errors import EngramError
+from engram_store.home import Home
+from engram_store.memory import Memory
+from engram_store.records import Term
+from engram_store.refs import Ref
+from tests.support.commands import files_holding, start
+from tests.support.figures import found, graphed, stored
+from tests.support.transcripts import Transcript
+
+
+@pytest.fixture
+def session(memory, projects, vault):
+    first = Transcript(projects).prompt("Why is `LoginForm` slow for ACME-4471?").edit("login.py").save()
+    first.fork().on("2026-03-04").prompt("try an index").edit("schema.sql").save()
+    for text in ("# Login\n\nFirst draft for ACME-4471.", "# Login\n\n`LoginForm` is slow."):
+        (vault / "login.md").write_text(text)
+        memory.ingest.run([projects, vault])
+    with memory.ingest.writing():
+        memory.authored.put(Term(key="acme", name="ACME-4471 contract", taught=True))
+    return first
+
+
+@pytest.fixture
+def other(tmp_path):
+    with Memory(Home.at(tmp_path / "other")) as opened:
+        yield opened
+
+
+def exported(memory):
+    stream = io.BytesIO()
+    memory.upkeep.export(stream)
+    return stream.getvalue()
+
+
+def test_an_import_equals_the_original_and_twice_is_once(memory, other, session):
+    assert other.upkeep.import_from(io.BytesIO(exported(memory))).sessions.added == 2
+    assert not other.upkeep.import_from(io.BytesIO(exported(memory))).changed
+    assert not memory.upkeep.import_from(io.BytesIO(exported(other))).changed
+    assert (stored(other), graphed(other)) == (stored(memory), graphed(memory))
+    assert other.authored.all(Term) == memory.authored.all(Term)
+    [note] = other.library.documents("note")
+    assert other.library.versions(note) == memory.library.versions(memory.library.get(note.id))
+
+
+def test_an_older_export_undoes_nothing(memory, session, vault):
+    old = exported(memory)
+    (vault / "login.md").write_text("# Login\n\nMended at last.")
+    memory.authored.remove(Term, "acme")
+    memory.ingest.run()
+    assert not memory.upkeep.import_from(io.BytesIO(old)).changed
+    assert found(memory, "mended")
+    assert memory.authored.all(Term) == []
+
+
+def test_what_was_forgotten_there_is_forgotten_here(memory, other, session):
+    other.upkeep.import_from(io.BytesIO(exported(memory)))
+    memory.upkeep.forget([memory.library.find(session.id)])
+    assert other.upkeep.import_from(io.BytesIO(exported(memory))).sessions.removed == 1
+    assert other.library.get(session.id) is None
+
+
+def test_a_pipe_joins_two_machines(memory, other, session, monkeypatch):
+    sender = start("export", "-")
+    monkeypatch.setenv("ENGRAM_HOME", str(other.home.data))
+    receiver = start("import", "-", stdin=sender.stdout, stdout=subprocess.DEVNULL)
+    assert (receiver.wait(), sender.wait()) == (0, 0)
+    assert other.library.get(session.id).host == memory.library.get(session.id).host != ""
+
+
+def test_an_export_that_was_cut_short_says_so(memory, other, session):
+    with pytest.raises(EngramError, match="ends too early"):
+        other.upkeep.import_from(io.BytesIO(gzip.compress(gzip.decompress(exported(memory))[:-15])))
+    assert found(other, "ACME") == [session.id]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "no export"),
+        (b"hello\n", "no export"),
+        (b"\x1f\x8bnonsense", "no export"),
+        (json.dumps({"type": "header", "format": "engram-export", "version": 99}).encode(), "newer version"),
+    ],
+)
+def test_what_is_no_export_is_refused(engram, tmp_path, content, message):
+    (tmp_path / "file").write_bytes(content)
+    assert message in engram.refusal("import", tmp_path / "file")
+
+
+def test_reindex_needs_no_source_and_keeps_citations(memory, session, projects, vault):
+    before, ref = (stored(memory), graphed(memory)), memory.search("index").hits[0].passage.ref
+    shutil.rmtree(projects)
+    shutil.rmtree(vault)
+    assert memory.upkeep.reindex() == 0
+    assert (stored(memory), graphed(memory)) == before
+    assert memory.library.cite(Ref.parse(ref)).text == "try an index"
+
+
+def test_reindex_applies_a_new_pattern_to_all_that_is_stored(memory, session):
+    change_setting(memory.home, "redaction.patterns", [r"ACME-\d+"])
+    assert memory.upkeep.reindex() == 3
+    assert files_holding("ACME-4471") == []
+    assert found(memory, "4471") == []
