@@ -10,6 +10,8 @@ from msgspec.structs import asdict, replace
 
 from engram_store.home import Home
 from engram_store.memory import Memory
+from engram_store.paths import is_catch_all
+from engram_store.repository import repository_at
 from engram_store.settings import load_settings
 from engram_tui.cli.options import Json, Limit
 from engram_tui.cli.output import emit, say, style, table, warn
@@ -47,11 +49,21 @@ def init_shelf(folder: Folder, json: Json = False) -> None:
     """Write an index with its rules and a first themed file, and pin the index."""
     with Memory() as memory:
         started = start_shelf(folder, memory.settings.audit)
+        pin = memory.pins.add_file(started.index, _holder(started.index.parent))
+        project = memory.pins.project_name(pin)
     if json:
-        emit(index=str(started.index), created=[str(path) for path in started.created])
+        emit(index=str(started.index), created=[str(path) for path in started.created], pin=pin.key)
         return
     for path in started.created:
         say(f"Wrote {path}")
+    say(f"{started.index} is pinned for {project}.")
+
+
+def _holder(shelf: Path) -> Path:
+    """A folder of the shelf's project. Outside a repository, that is the folder it was started from."""
+    here = Path.cwd()
+    is_below = shelf.is_relative_to(here) and not is_catch_all(here.as_posix())
+    return here if is_below and not repository_at(shelf) else shelf
 
 
 def _audit(folder: Path) -> Report:

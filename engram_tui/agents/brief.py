@@ -1,0 +1,114 @@
+"""What an agent is told at its start: the pins, whole, then a little of the project's history."""
+
+import re
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from engram_store.memory import Memory
+from engram_store.pins import CAP, Loaded, length
+from engram_store.records import Project, Scope
+from engram_store.text import one_line
+from engram_tui.agents.marker import QUOTED_HISTORY, marked
+from engram_tui.shapes import counted, day
+
+_HISTORY_SIZE = 2100
+_DECISION_DAYS = 14
+_DECISIONS_SIZE = 650
+_KEYWORDS = 12
+_MORE = (
+    "For more, call engram's MCP tools: find_related_code_sessions before real work, engram_context "
+    "before a design choice, search_memory, read_memory. In a shell: `engram recall QUESTION`."
+)
+# A compaction summary opens with the session's first request, and says near its end how things stand.
+_STANDING = re.compile(r"^[\W\d]*current (?:work|state|status)\b\W*", re.IGNORECASE | re.MULTILINE)
+
+
+def brief(memory: Memory, folder: Path | str, on_fault: Callable[[Exception], None]) -> str:
+    """Always under the cap. A part of the history that fails is reported and left out."""
+    sections = _pinned(memory.pins.at(folder))
+    room = CAP - length(marked("brief", "\n\n".join([*sections, _MORE]))) - 4
+    if room >= 0:
+        try:
+            sections += _history(memory, folder, min(room, _HISTORY_SIZE), on_fault)
+        except Exception as error:
+            on_fault(error)
+        sections.append(_MORE)
+    return marked("brief", "\n\n".join(sections))
+
+
+def _pinned(pins: list[Loaded]) -> list[str]:
+    blocks = [each.block for each in pins if each.block]
+    if left_out := len(pins) - len(blocks):
+        blocks.append(
+            f"- Over the cap: {counted(left_out, 'more pin')}. Run `engram pin list` now, and tell the user."
+        )
+    return ["\n".join(["# Pinned by the user: these always hold", *blocks]).rstrip()] if pins else []
+
+
+def _history(
+    memory: Memory, folder: Path | str, room: int, on_fault: Callable[[Exception], None]
+) -> list[str]:
+    project = memory.library.project_at(folder)
+    if project is None:
+        return []
+    scope = memory.scope(project_id=project.id)
+    parts = [f"# History of {one_line(project.name, 60)}\n{QUOTED_HISTORY}"]
+    for write in _PARTS:
+        try:
+            part = "\n".join(write(memory, project, scope))
+        except Exception as error:
+            on_fault(error)
+            continue
+        if part and length("\n\n".join([*parts, part])) <= room:
+            parts.append(part)
+    return parts if len(parts) > 1 else []
+
+
+def _left_off(memory: Memory, project: Project, scope: Scope) -> Iterator[str]:
+    if left_off := memory.latest(scope).left_off():
+        session, recap = left_off.session, left_off.recap
+        branch = f", branch {one_line(session.branch, 50)}" if session.branch not in ("", "HEAD") else ""
+        title = one_line(session.title, 90)
+        yield f"Left off on {day(session.ended)} (session {session.id}{branch}): {title}"
+        yield one_line(session.summary, 520 if recap else 700)
+        if recap:
+            standing = _STANDING.split(recap.text)[-1] or recap.text
+            yield f"Its last recap: {one_line(standing.replace('**', ''), 380)}"
+
+
+def _decisions(memory: Memory, project: Project, scope: Scope) -> Iterator[str]:
+    from engram_tui.decision_shapes import decision_line, project_name
+
+    since = time.time() - _DECISION_DAYS * 24 * 3600
+    standing = memory.decisions.standing(scope, since)
+    if memory.settings.hooks.cross_project:
+        standing += [
+            each for each in memory.decisions.standing(memory.scope(), since) if each not in standing
+        ]
+    if standing:
+        yield "The user's standing decisions of the last two weeks:"
+    room = _DECISIONS_SIZE
+    for index, each in enumerate(standing):
+        elsewhere = "" if each.project_id in ("", project.id) else f" in {project_name(each, memory.library)}"
+        line = f"- {day(each.at)}{elsewhere}: {one_line(decision_line(each), 170)} [{each.id}]"
+        room -= len(line)
+        if room < 0:
+            yield f"- and {len(standing) - index} more"
+            return
+        yield line
+
+
+def _keywords(memory: Memory, project: Project, scope: Scope) -> Iterator[str]:
+    if keywords := memory.latest(scope).keywords(_KEYWORDS):
+        yield f"Keywords of the last day's work: {one_line(', '.join(keywords), 200)}"
+
+
+def _wiki(memory: Memory, project: Project, scope: Scope) -> Iterator[str]:
+    from engram_store.wiki.folders import wiki_index
+
+    if "session" in scope.kinds and (index := wiki_index(memory.home, project.id)):
+        yield f"The compiled wiki's index: {index}"
+
+
+_PARTS = (_left_off, _decisions, _keywords, _wiki)

@@ -1,0 +1,157 @@
+"""`engram hook EVENT`. An agent waits for each, so a hook imports only what its event needs."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from engram_store.home import Home
+from engram_store.settings import load_settings
+from engram_tui.agents.journal import Journal, log_fault
+from engram_tui.agents.marker import QUOTED_HISTORY, marked
+
+_MOST_INPUT = 32 << 20
+_CAPTURE_SECONDS = 1.1  # of the 1.5 that Claude Code gives a session's end
+_MOST_WARNINGS = 3
+_NO_BRIEF = "engram could not load its pinned facts. Tell the user to run `engram doctor`."
+_FILE_FACTS = (
+    "If this turn brought a lasting fact that is not written down yet (a decision and its reason, a "
+    "constraint, a correction from the user), {where}. If there is none, stop now and say nothing more."
+)
+
+
+class UnreadableInputError(Exception):
+    """Stdin did not hold the JSON object that an agent sends."""
+
+
+class UnknownEventError(Exception):
+    pass
+
+
+class Request(Struct):
+    session_id: str | None = None
+    transcript_path: str | None = None
+    cwd: str | None = None
+    prompt: str | None = None
+    stop_hook_active: bool | None = None
+
+    @property
+    def folder(self) -> Path | str:
+        return self.cwd or Path.cwd()
+
+
+def run_hook(event: str, options: Sequence[str] = ()) -> None:
+    """Never raises: an agent takes a failing hook's exit code for a verdict."""
+    try:
+        if len(options) == 2 and options[0] == "--home":
+            os.environ["ENGRAM_HOME"] = options[1]
+        if event not in HOOKS:
+            print(f"engram: the hook events are {', '.join(HOOKS)}.", file=sys.stderr)
+            raise UnknownEventError
+        if output := HOOKS[event](Home.locate()):
+            _print(output)
+    except (Exception, KeyboardInterrupt) as error:
+        log_fault(event if event in HOOKS else "hook", error)
+
+
+def _session_start(home: Home) -> str:
+    from engram_store.memory import Memory
+    from engram_tui.agents.brief import brief
+
+    on_fault, request = partial(log_fault, "session-start"), Request()
+    try:
+        request = _request()
+    except UnreadableInputError as error:
+        on_fault(error)  # a hook runs in the session's folder, so the brief can do without
+    try:
+        with Memory(home) as memory:
+            return brief(memory, request.folder, on_fault)
+    except Exception as error:
+        on_fault(error)
+        return marked("brief", _NO_BRIEF)
+
+
+def _session_end(home: Home) -> str:
+    deadline = time.monotonic() + _CAPTURE_SECONDS - time.process_time()
+    path = _request().transcript_path
+    if path and load_settings(home.config).sessions.ingest and Path(path).expanduser().exists():
+        from engram_tui.agents.capture import capture_detached
+
+        capture_detached(path, deadline)
+    return ""
+
+
+def _stop(home: Home) -> str:
+    request = _request()
+    if request.stop_hook_active or not load_settings(home.config).hooks.stop:
+        return ""
+    reason = marked("reminder", _FILE_FACTS.format(where=_where_facts_go(home, request)))
+    return msgspec.json.encode({"decision": "block", "reason": reason}).decode()
+
+
+def _where_facts_go(home: Home, request: Request) -> str:
+    from engram_store.memory import Memory
+
+    with Memory(home) as memory:
+        pins = [each.pin for each in memory.pins.at(request.folder) if each.state != "missing"]
+    if indexes := [pin.file for pin in sorted(pins, key=lambda pin: not pin.root) if pin.file]:
+        return f"file it in the one themed note where it belongs, by the rules in {indexes[0]}"
+    return "file it in the project's note on that theme, or else with engram's save_note tool"
+
+
+def _prompt(home: Home) -> str:
+    request, switches = _request(), load_settings(home.config).hooks
+    if not (switches.prompt and request.prompt):
+        return ""
+    from engram_store.checksum import checksum
+    from engram_store.memory import Memory
+    from engram_store.text import one_line
+    from engram_tui.decision_shapes import caution_line
+
+    journal, lines = Journal(home, "hook-warnings.log"), list[str]()
+    with Memory(home) as memory:
+        project = memory.library.project_at(request.folder)
+        if not (project or switches.cross_project):
+            return ""
+        scope = memory.scope(project_id=project.id if project and not switches.cross_project else "")
+        for each in memory.decisions.warnings(request.prompt, scope):
+            mark = checksum(f"{request.session_id} {each.decision.id} {each.rejected}")
+            is_due = each.sure and each.decision.is_the_persons and mark not in journal.lines()
+            if is_due and len(lines) < _MOST_WARNINGS:
+                journal.append(mark)
+                lines.append(f"- {one_line(caution_line(each, memory.library), 1500)}")
+    heading = f"The user turned this down before. Mention it, and ask if that has changed.\n{QUOTED_HISTORY}"
+    return marked("warning", "\n".join([heading, *lines])) if lines else ""
+
+
+def _request() -> Request:
+    import json  # msgspec refuses the half emoji that an agent leaves when it cuts a text
+
+    try:
+        text = "{}" if sys.stdin.isatty() else sys.stdin.read(_MOST_INPUT)
+        return msgspec.convert(json.loads(text.removeprefix("\ufeff")), Request)
+    except Exception as error:
+        raise UnreadableInputError from error
+
+
+def _print(output: str) -> None:
+    try:
+        print(output, flush=True)
+    except OSError:
+        with suppress(OSError):
+            sys.stdout.close()  # or Python tries again as it exits, and then exits with 120
+        raise
+
+
+HOOKS: dict[str, Callable[[Home], str]] = {
+    "session-start": _session_start,
+    "prompt": _prompt,
+    "stop": _stop,
+    "session-end": _session_end,
+}

@@ -1,0 +1,121 @@
+"""The tools that add to memory. What they write is the agent's, and is never shown to an agent unasked."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+
+from engram_store.decision_records import Counterfactual, Draft
+from engram_store.errors import EngramError
+from engram_store.memory import Memory
+from engram_store.records import Project
+from engram_store.repository import repository_at
+from engram_tui.agents.capture import session_file
+from engram_tui.agents.tools import Tool, about
+from engram_tui.shapes import counted
+
+_WAIT_SECONDS = 30
+
+Owner = Annotated[str | None, about("A project's name or path. Leave out for the one at hand.", 1000)]
+DecisionIds = Annotated[list[str] | None, about("Ids of earlier decisions, from engram_context.", 20)]
+
+
+def ingest_code_session(
+    memory: Memory,
+    path: Annotated[str, about("A transcript, such as ~/.claude/projects/<folder>/<id>.jsonl.", 4096)],
+) -> str:
+    """Read one session's transcript into memory now. It must lie under a known session folder.
+
+    Call this when the user asks to remember a session, or when a recent one is not found yet.
+    """
+    if not memory.settings.sessions.ingest:
+        raise EngramError("The user has not allowed engram to read sessions (sessions.ingest). Tell them so.")
+    report = memory.ingest.refresh([session_file(memory, path)], timeout=_WAIT_SECONDS)
+    tally = report.sessions
+    if not (tally.added or tally.updated or tally.unchanged):
+        return "Nothing was stored: the session is empty, or the user has excluded it."
+    return (
+        f"Sessions: {tally.added} added, {tally.updated} updated, {tally.unchanged} unchanged. "
+        f"{counted(report.redactions, 'secret')} removed, {counted(len(report.skipped), 'line')} skipped."
+    )
+
+
+def record_decision(
+    memory: Memory,
+    chosen: Annotated[str, about("What was decided, as one sentence that stands alone.", 2000)],
+    reason: Annotated[str, about("Why.", 2000)] = "",
+    rejected: Annotated[
+        list[str] | None, about('Options turned down, each as "option: why not".', 20)
+    ] = None,
+    subject: Annotated[str, about('What it is about, such as "job queue".', 200)] = "",
+    project: Owner = None,
+    supersedes: DecisionIds = None,
+    caused_by: DecisionIds = None,
+) -> str:
+    """Record a decision with its reason and the options turned down. It is labelled as the agent's.
+
+    Call this when a choice of library, design or convention is settled and a later session would need the
+    reason. Not for routine steps.
+    """
+    owner = _project(memory, project)
+    for name in (*(supersedes or ()), *(caused_by or ())):
+        memory.decisions.get(name, memory.scope())  # only what the agent may see
+    draft = Draft(
+        chosen=chosen,
+        rejected=tuple(Counterfactual(*option.split(": ", 1)) for option in rejected or ()),
+        reason=reason,
+        subject=subject,
+        stated_by="agent",
+        project_id=owner.id if owner else "",
+        supersedes=tuple(supersedes or ()),
+        caused_by=tuple(caused_by or ()),
+    )
+    [decision] = memory.decisions.editor.add(draft)
+    return f"Recorded as the agent's decision {decision.id}{_in(owner)}. Status: {decision.status}."
+
+
+def report_outcome(
+    memory: Memory,
+    decision_id: Annotated[str, about("From engram_context, record_decision or the brief.", 100)],
+    outcome: Annotated[str, about("What came of it. Leave out to say only that it was used.", 2000)] = "",
+    kind: Literal["reported", "committed", "tests passed", "tests failed", "reverted"] = "reported",
+) -> str:
+    """Say what came of a past decision, and mark it as used so that it keeps its weight.
+
+    Call this when you have acted on a decision from memory, or seen it succeed, fail or be reverted.
+    """
+    decision = memory.decisions.get(decision_id, memory.scope())
+    memory.decisions.editor.report(decision, outcome or kind * (kind != "reported"), "agent", kind)
+    return f"Noted on decision {decision.id}, as the agent's report."
+
+
+def save_note(
+    memory: Memory,
+    text: Annotated[str, about("The note, in Markdown. It should make sense without this session.", 20_000)],
+    title: Annotated[str, about("Its theme. Saving under the same title again replaces the text.", 200)] = "",
+    project: Owner = None,
+) -> str:
+    """Save a note that later searches will find. It is labelled as the agent's, and is not a pin.
+
+    Call this for a lasting fact that took work to learn, such as a cause, a constraint or a procedure.
+    """
+    owner = _project(memory, project)
+    place = owner or repository_at(_folder())
+    root = place.roots[0] if isinstance(place, Project) else place.root if place else ""
+    return f"Saved as the agent's note {memory.saved_notes.save(title, text, root)}{_in(owner)}."
+
+
+def _project(memory: Memory, name: str | None) -> Project | None:
+    return memory.library.project(name) if name else memory.library.project_at(_folder())
+
+
+def _folder() -> Path:
+    return Path(os.environ.get("CLAUDE_PROJECT_DIR") or Path.cwd())
+
+
+def _in(project: Project | None) -> str:
+    return f" in {project.name}" if project else ""
+
+
+TOOLS = [
+    Tool(each, writes=True) for each in (ingest_code_session, record_decision, report_outcome, save_note)
+]
