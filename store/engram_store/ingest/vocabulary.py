@@ -1,6 +1,7 @@
 """Keep documents in step with the names that are looked for in them: note titles and taught terms."""
 
 from engram_store.archive import Archive
+from engram_store.checksum import checksum
 from engram_store.ingest.entities import Vocabulary
 from engram_store.ingest.note_digest import titles_of
 from engram_store.names import title_forms
@@ -19,8 +20,10 @@ def load_vocabulary(archive: Archive) -> Vocabulary:
 
 def refresh_vocabulary(archive: Archive) -> None:
     """Have every document that holds a new or a dropped term derived again."""
+    terms = archive.authored.all(Term)
+    _notice(archive, terms)
     wanted = {(title, False) for title in _note_titles(archive)}
-    wanted |= {(term.name, True) for term in archive.authored.all(Term) if term.taught}
+    wanted |= {(term.name, True) for term in terms if term.taught}
     changed = wanted ^ archive.digests.vocabulary()
     if not changed:
         return
@@ -30,6 +33,14 @@ def refresh_vocabulary(archive: Archive) -> None:
     with archive.writing():
         archive.documents.revise(affected)
         archive.digests.save_vocabulary(wanted)
+
+
+def _notice(archive: Archive, terms: list[Term]) -> None:
+    """Hiding or merging an entity changes no document, but the graph has to follow."""
+    if (current := checksum(repr(terms))) != archive.database.meta("terms"):
+        with archive.writing():
+            archive.database.set_meta("terms", current)
+            archive.database.touch()
 
 
 def _note_titles(archive: Archive) -> set[str]:
