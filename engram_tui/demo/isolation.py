@@ -1,0 +1,28 @@
+"""Keep this process, and those it starts, away from the person's own files."""
+
+import os
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def living_in(folder: Path) -> Iterator[None]:
+    """Make `folder` the home of the user, of every agent and of engram."""
+    places = {
+        "HOME": folder,
+        "USERPROFILE": folder,
+        "ENGRAM_HOME": folder / ".engram",
+        "CLAUDE_CONFIG_DIR": folder / ".claude",
+        "CODEX_HOME": folder / ".codex",
+        "GEMINI_CLI_HOME": folder,
+    }
+    before = {name: os.environ[name] for name in places if name in os.environ}
+    os.environ.update({name: str(place) for name, place in places.items()})
+    try:
+        with chdir(folder):
+            yield
+    finally:
+        for name in places:
+            del os.environ[name]
+        os.environ.update(before)
