@@ -24,10 +24,16 @@ class Postings:
     def outline(self, document: int) -> list[list[int]]:
         """The ids, sizes and roles of a document's passages, by ascending id."""
         sql = (
-            f"SELECT json_group_array(id), json_group_array(size + length(heading)), json_group_array({_ROLE}) "
-            "FROM passages WHERE id BETWEEN ? AND ?"
+            "SELECT json_group_array(id), json_group_array(size + length(heading)), "
+            f"json_group_array({_ROLE}) FROM passages WHERE id BETWEEN ? AND ?"
         )
         return [decode(column) for column in self._database.rows(sql, *id_range(document))[0]]
+
+    def first_holding(self, words: Iterable[str], limit: int) -> list[int]:
+        """The ids of at most `limit` passages that hold any of these plain words."""
+        sql = "SELECT json_group_array(rowid) FROM (SELECT rowid FROM text_index(?) LIMIT ?)"
+        query = " OR ".join(f'"{word}"' for word in words)
+        return decode(self._database.value(sql, query, limit), type=list[int])
 
     def occurrences(self, words: Iterable[str]) -> list[int]:
         """A passage's id for each time that it holds one of these words."""

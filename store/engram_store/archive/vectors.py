@@ -41,7 +41,7 @@ class Vectors:
 
     def save(self, vectors: Iterable[tuple[Passage, bytes]]) -> None:
         """Skips a passage that was changed or forgotten while its vector was worked out."""
-        sql = "INSERT OR REPLACE INTO vectors SELECT id, ? FROM passages WHERE id = ? AND heading = ? AND text = ?"
+        sql = "REPLACE INTO vectors SELECT id, ? FROM passages WHERE id = ? AND heading = ? AND text = ?"
         with self._database.writing():
             self._database.run_many(sql, [(body, each.id, each.heading, each.text) for each, body in vectors])
             self._touch()

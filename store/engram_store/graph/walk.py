@@ -6,7 +6,8 @@ from engram_store.graph.engine import Rows
 
 def editions(graph: Graph) -> dict[int, str]:
     """For each document, what its part of the graph was made from."""
-    return dict(graph.query("MATCH (d:Session:Article:Conversation) RETURN d.id, d.edition"))
+    rows = graph.query("MATCH (d:Session:Article:Conversation) RETURN d.id, d.edition")
+    return {row[0]: row[1] for row in rows}
 
 
 def mentions(graph: Graph, documents: list[int] | None) -> Rows:

@@ -12,12 +12,12 @@ from engram_store.common_words import is_common
 from engram_store.recall.arrays import Floats, Integers, summed
 from engram_store.recall.corpus import Corpus
 from engram_store.recall.lookup import Found, Lookup
-from engram_store.recall.thesaurus import regular_forms, synonyms
+from engram_store.recall.thesaurus import synonyms
 
 _PASSAGE_SATURATION, _PASSAGE_DAMPING = 1.2, 0.75
 _DOCUMENT_SATURATION, _DOCUMENT_DAMPING = 4.0, 0.9
 _SAYS_OF_DOCUMENT = {"person": 2.0, "edit": 0.3, "tool": 0.3, "echo": 0.0}
-_SYNONYM_WEIGHT = 0.6
+_SYNONYM_WEIGHT = 0.7
 _UNSEEN_PASSAGES = 100  # added to the count, since a few passages tell little of how rare a word is
 _REMEMBERED = 256
 
@@ -47,7 +47,7 @@ class Terms:
         self.word = lru_cache(_REMEMBERED)(self._word)
         self.widened = lru_cache(_REMEMBERED)(self._widened)
         self.phrase = lru_cache(_REMEMBERED)(self._phrase)
-        self._synonym = lru_cache(4 * _REMEMBERED)(lambda word: self._lookup.phrases(regular_forms(word)))
+        self._synonym = lru_cache(4 * _REMEMBERED)(self._lookup.synonym)
 
     def _word(self, typed: str, key: str) -> Term:
         """A word that is neither in the scope nor everyday English may be a typo."""
@@ -59,9 +59,10 @@ class Terms:
     def _widened(self, typed: str, key: str) -> Term:
         """Each passage counts the word itself or its best synonym, which is never taken as rarer."""
         term = self.word(typed, key)
-        others = [
-            self._term(each, self._synonym(each), _SYNONYM_WEIGHT, term) for each in synonyms(term.spelling)
-        ]
+        if term.uses > self._lookup.common:
+            return term
+        found = (self._synonym(each) for each in synonyms(term.spelling))
+        others = [self._term(key, each, _SYNONYM_WEIGHT, term) for each in found if len(each.places)]
         return _strongest([term, *others]) if others else term
 
     def _phrase(self, *words: str) -> Term:

@@ -22,6 +22,7 @@ class Corpus:
         self.starts = np.cumsum(self.counts) - self.counts
         self.owners = np.repeat(np.arange(len(documents)), self.counts)
         self.is_note = np.array([document.kind == "note" for document in documents], bool)
+        self.is_tool = np.isin(self.roles, [ROLES.index("edit"), ROLES.index("tool")])
         self.is_echo = self.roles == ROLES.index("echo")
         self.is_title = self.roles == ROLES.index("title")
         # A note or chat of no project belongs to every project.
@@ -43,14 +44,14 @@ class Corpus:
     def openings(self, owners: Integers) -> Integers:
         """Each document's first passage after its title."""
         starts = self.starts[owners]
-        return starts + (self.is_title[starts] & (self.counts[owners] > 1))
+        return np.where(self.is_title[starts] & (self.counts[owners] > 1), starts + 1, starts)
 
     def best(self, scores: Floats) -> Floats:
         """For each document, the highest score among its passages."""
         return np.maximum.reduceat(scores, self.starts)
 
     def by_role(self, weights: dict[str, float]) -> Floats:
-        return np.array([weights.get(role, 1.0) for role in ROLES])[self.roles]
+        return np.array([weights.get(role, 1.0) for role in ROLES], np.float64).take(self.roles)
 
 
 def _project_key(name: str) -> str:

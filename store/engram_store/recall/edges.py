@@ -37,9 +37,7 @@ class Edges:
             return
         editions = walk.editions(self._graph)
         changed = list({number for number, _ in editions.items() ^ self._editions.items()})
-        # Only a generation that extends the earlier one is sure to group its entities alike.
-        extends = earlier and generation.number - earlier.number == generation.extensions - earlier.extensions
-        if not extends or len(changed) > _WORTH_EXTENDING * len(editions):
+        if not _extends(generation, earlier) or len(changed) > _WORTH_EXTENDING * len(editions):
             self._clear()
             self._read(None)
         elif changed:
@@ -65,3 +63,10 @@ class Edges:
         if key not in self.numbers:
             self.hubs.append(hub)
         return self.numbers.setdefault(key, len(self.numbers))
+
+
+def _extends(later: Generation, earlier: Generation | None) -> bool:
+    """Only a generation that was built on the earlier one is sure to group its entities alike."""
+    if earlier is None or earlier.epoch != later.epoch:
+        return False
+    return later.number - earlier.number == later.extensions - earlier.extensions > 0

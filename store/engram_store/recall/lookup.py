@@ -1,6 +1,7 @@
 """Find the passages of a scope that hold a word, in whatever form they write it."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 from msgspec import Struct
@@ -10,10 +11,12 @@ from engram_store.archive.postings import Postings
 from engram_store.recall.arrays import Integers
 from engram_store.recall.corpus import Corpus
 from engram_store.recall.spelling import inflections
-from engram_store.recall.thesaurus import american
+from engram_store.recall.thesaurus import american, regular_forms
 from engram_store.terms import Phrase, identifier_parts, spelt_signs
 
-_MOST_COUNTED = 5000  # passages; counting repeats of a commoner word costs much and changes little
+_MOST_COUNTED = 2000  # passages; counting repeats of a commoner word costs much and changes little
+_COMMON, _COMMON_ONE_IN = 1000, 50
+_REMEMBERED = 128
 _SHORTEST_INFLECTED = 3
 _SHORTEST_MENDED = 6  # a shorter word is one slip away from too many others
 
@@ -30,6 +33,8 @@ class Lookup:
         self._archive = archive
         self._postings = Postings(archive.database)
         self._corpus = corpus
+        self.common = max(_COMMON, len(corpus) // _COMMON_ONE_IN)  # passages
+        self._inflected = lru_cache(_REMEMBERED)(self._read_forms)
 
     def word(self, typed: str, key: str) -> Found:
         if not (typed.isascii() and typed.isalnum()):
@@ -39,10 +44,18 @@ class Lookup:
         forms: dict[str, int] = {}
         for spelling in {key, american(key)}:
             forms |= inflections(self._archive, spelling)
-        if sum(forms.values()) > _MOST_COUNTED:
-            return self.phrases(forms)
-        found = self._counted(self._postings.occurrences(forms))
+        found = self._inflected(tuple(sorted(forms)), sum(forms.values()) <= _MOST_COUNTED)
         return found if len(found.places) else self.phrases([identifier_parts(typed)])
+
+    def synonym(self, word: str) -> Found:
+        """Nothing, if it is too common in the scope to stand for anything."""
+        forms, most = regular_forms(word), self.common
+        ids = self._postings.first_holding(forms, most + 1)
+        places = self._corpus.places(ids)
+        if len(places) <= most < len(ids):
+            places = self.phrases(forms).places
+        places = places if len(places) <= most else places[:0]
+        return Found(places, np.ones_like(places))
 
     def phrases(self, alternatives: Iterable[str]) -> Found:
         places = self._corpus.places(self._archive.passages.matching(map(Phrase, alternatives)))
@@ -60,5 +73,7 @@ class Lookup:
         uses = {word: count for word in near if (count := len(self.phrases([word]).places))}
         return max(uses, key=uses.__getitem__, default=None)
 
-    def _counted(self, ids: list[int]) -> Found:
-        return Found(*np.unique(self._corpus.places(ids), return_counts=True))
+    def _read_forms(self, forms: tuple[str, ...], counted: bool) -> Found:
+        if not counted:
+            return self.phrases(forms)
+        return Found(*np.unique(self._corpus.places(self._postings.occurrences(forms)), return_counts=True))

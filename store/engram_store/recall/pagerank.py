@@ -6,7 +6,8 @@ from engram_store.recall.arrays import Floats, Integers, largest, ranges, summed
 
 _CONTINUING = 0.85
 _LEAST_FLOW = 1e-6  # for each edge: a hub that has less to share out keeps it
-_ROUNDS = 6
+_CLEARLY_MORE = 3  # some of a walk always comes back, which does not explain a seed
+_ROUNDS = 8
 _WIDTH = 200  # nodes that pass their mass on in each round
 
 
@@ -48,7 +49,7 @@ class Walk:
         while True:
             inflows = [self._strongest_inflow(path[-1], turn) for turn in range(rounds)]
             flow, source, rounds = max(inflows, default=(0.0, 0, 0))
-            if flow <= self._seeds[path[-1]]:
+            if flow <= _CLEARLY_MORE * self._seeds[path[-1]]:
                 return path[:0:-1]
             path.append(source)
 

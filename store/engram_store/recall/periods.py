@@ -14,7 +14,7 @@ _DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "a few": 3}
 _UNIT = f"(?P<unit>{'|'.join(_DAYS)})"
 _MONTH = "|".join(month for month in _MONTHS if month != "may")
-_NEAR = re.compile(r"\b(?:today|this (?:morning|afternoon)|(?P<before>yesterday|last night))\b", re.IGNORECASE)
+_NEAR = re.compile(r"\b(?:today|this morning|(?P<before>yesterday|last night))\b", re.IGNORECASE)
 _RECENT = re.compile(rf"\b(?P<which>this|last|past) {_UNIT}\b", re.IGNORECASE)
 _AGO = re.compile(rf"\b(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)}) {_UNIT}s? ago\b", re.IGNORECASE)
 _NAMED = re.compile(rf"\b(?P<month>{_MONTH}|(?<=in )may)(?: (?P<year>20\d\d))?\b", re.IGNORECASE)

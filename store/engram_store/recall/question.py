@@ -21,10 +21,10 @@ _SENTENCE_START = re.compile(r"(?:\A|[.?!:\n])\W*(\w+)")
 
 # The words of asking and remembering. They are rare in sessions, yet say nothing of the subject.
 _FRAMING = word_set("""
-    actually afterwards anyone anything anyway asked back became become came come decide end eventually ever
-    get go going got happened kept later made make one originally pick promise put really recall remember
-    remind said say settle someone something still summarise summarize tell thing time told want way weigh
-    went whatever
+    actually afterwards anyone anything anyway asked back became become came come deal decide discuss end
+    eventually ever explain get go going got happened idea kept know later made make one originally pick
+    problem promise put really recall remember remind said say settle someone something still summarise
+    summarize talk tell thing time told trouble want way weigh went whatever
 """)
 _FRAMING_STEMS = frozenset(map(stem, _FRAMING))
 _FRAMING_WEIGHT = 0.3
@@ -53,6 +53,10 @@ class Question(Struct, frozen=True):
     identifiers: list[str]
     period: Period | None
     wants_notes: bool
+
+    @property
+    def is_about_work(self) -> bool:
+        return not _OF_WORK.isdisjoint(self.tokens) or not all(word.is_subject for word in self.words)
 
     def runs(self, longest: int) -> list[tuple[int, int]]:
         """The spans of consecutive tokens, the longest first."""

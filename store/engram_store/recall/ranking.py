@@ -34,7 +34,8 @@ def within_projects(corpus: Corpus, documents: Floats) -> Floats:
 
 def best_passages(corpus: Corpus, documents: Floats, passages: Floats, limit: int) -> list[tuple[int, float]]:
     """Places and scores. A document's best passage has the document's score, and its next ones less."""
-    documents, ranked = relative(documents), []
+    documents = relative(documents)
+    ranked: list[tuple[int, float]] = []
     for owner in largest(documents, limit).tolist():
         places, values = _best_within(corpus, owner, passages)
         scores = documents[owner] * values * _NEXT_IN_DOCUMENT ** np.arange(len(places))
@@ -56,7 +57,7 @@ def _best_within(corpus: Corpus, owner: int, passages: Floats) -> tuple[Integers
 def latest(corpus: Corpus, wanted: Flags, limit: int) -> list[tuple[int, float]]:
     """For a question with no subject: how each of these documents began and ended, the newest first."""
     owners = sorted(np.flatnonzero(wanted), key=lambda owner: -corpus.documents[owner].ended)[:limit]
-    places = []
+    places: list[int] = []
     for owner in owners:
         span = np.arange(corpus.starts[owner], corpus.starts[owner] + corpus.counts[owner])
         prose = span[((corpus.ids[span] >> LANE_SHIFT & 3) == Lane.PROSE) & ~corpus.is_echo[span]].tolist()

@@ -8,7 +8,8 @@ from engram_store.recall.corpus import Corpus
 from engram_store.recall.hints import read_hints
 from engram_store.recall.question import Question
 
-_SAYS_OF_PASSAGE = {"edit": 0.7, "tool": 0.7}
+_TOOL_WEIGHT = 0.7
+_LEAST_DOCUMENT = 1e-6  # for a chat that holds the words only in engram's own answers
 _PAIR_WEIGHT = 0.25
 _PAIR_WEIGHT_IN_DOCUMENT = 0.4
 
@@ -19,8 +20,10 @@ class Reading:
         self.corpus = corpus
         self.terms = terms
         self.hints = read_hints(question, corpus, terms)
-        read = terms.widened if with_synonyms else terms.word
-        self.words = [(word, read(word.text, word.key)) for word in question.words]
+        self.words = [
+            (word, (terms.widened if with_synonyms and word.is_subject else terms.word)(word.text, word.key))
+            for word in question.words
+        ]
 
     def bm25(self) -> Floats:
         """The baseline that the rest is measured against."""
@@ -43,18 +46,18 @@ class Reading:
             pair = self.terms.phrase(first, second)
             passages[pair.places] += _PAIR_WEIGHT * min(rarities[first], rarities[second])
             documents += _PAIR_WEIGHT_IN_DOCUMENT * pair.document_gains
-        documents = (relative(documents) + 1e-6) * self.hints.bonus
-        return relative(
-            passages * np.sqrt(covered) * documents[corpus.owners] * corpus.by_role(_SAYS_OF_PASSAGE)
-        )
+        passages *= np.sqrt(covered, out=covered)
+        passages *= np.repeat((relative(documents) + _LEAST_DOCUMENT) * self.hints.bonus, corpus.counts)
+        return relative(np.multiply(passages, _TOOL_WEIGHT, out=passages, where=corpus.is_tool))
 
     def asks_for_overview(self, one_document: bool) -> bool:
         """Whether it says where or when to look, but not for what: "what did I do in shop yesterday?"."""
         question, project = self.question, self.hints.project_words
         if any(word.is_subject and word.key not in project for word in question.words):
             return False
-        of_work = any(not word.is_subject for word in question.words)
-        return bool(question.period or (project and of_work) or (one_document and question.tokens))
+        return bool(
+            question.period or (project and question.is_about_work) or (one_document and question.tokens)
+        )
 
     def unknown_words(self) -> list[str]:
         return [word.text for word, term in self.words if not term.uses and word.is_subject]

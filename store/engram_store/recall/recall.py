@@ -103,6 +103,8 @@ class Recall:
 
 def _echoes(corpus: Corpus, scores: Floats, ranked: Ranked, limit: int) -> Ranked:
     """engram's own answers only fill the room that their sources leave."""
+    if len(ranked) == limit:
+        return []
     lowest = ranked[-1][1] if ranked else 1.0
     places = largest(scores * corpus.is_echo, ranking.MOST_A_DOCUMENT)[: limit - len(ranked)]
     return [(int(place), lowest * float(scores[place]) / 2, []) for place in places]

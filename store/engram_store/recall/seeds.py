@@ -7,7 +7,7 @@ from engram_store.recall.reading import Reading
 from engram_store.recall.web import Web
 
 _SEEDED_PASSAGES = 20
-_ENTITY_MASS = 1.5  # against 1 for the passages
+_ENTITY_MASS = 2.0  # against 1 for the passages
 _LONGEST_NAME = 14  # words
 
 

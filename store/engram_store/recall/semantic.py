@@ -18,8 +18,8 @@ from engram_store.recall.nearness import Nearness, packed
 from engram_store.settings import Settings
 
 _BATCH = 32
-_NEAREST = 200
-_MEANING_WEIGHT = 0.5
+_NEAREST = 50
+_MEANING_WEIGHT = 0.4
 
 _encoder = lru_cache(1)(Encoder)
 
@@ -78,7 +78,7 @@ class Semantic:
         self._vectors.start_over("")
 
     def blend(self, question: str, corpus: Corpus, scores: Floats) -> Floats:
-        """Scores by words, raised where the meaning is near. Without a working model they stay as they are."""
+        """Scores by words, raised where the meaning is near. With no working model they stay as they are."""
         if not self.enabled or self._vectors.model != self._model():
             return scores
         try:

@@ -7,6 +7,7 @@ from importlib.resources import files
 
 from Stemmer import Stemmer
 
+_CONSONANT_AND_Y = re.compile("[^aeou]y$")
 _BRITISH = (
     (re.compile(r"(?<=\w{3})([iy])s(?=e[drs]?$|ing$|ations?$|ers$)"), r"\1z"),
     (re.compile(r"(?<=\w{3})our(?=s?$|ed$|ing$)"), "or"),
@@ -32,8 +33,9 @@ def synonyms(word: str) -> list[str]:
 
 def regular_forms(word: str) -> list[str]:
     """Quicker than asking the index which forms it holds. Those that do not exist do no harm."""
-    base = word[:-1] + "i" if word.endswith("y") else word.removesuffix("e")
-    return [*dict.fromkeys((word, word + "s", base + "es", base + "ed", word.removesuffix("e") + "ing"))]
+    base = word[:-1] + "i" if _CONSONANT_AND_Y.search(word) else word.removesuffix("e")
+    plural = base + "es" if base != word or word.endswith(("s", "x", "ch", "sh")) else word + "s"
+    return [word, plural, base + "ed", word.removesuffix("e") + "ing"]
 
 
 @cache

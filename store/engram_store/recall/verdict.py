@@ -12,7 +12,7 @@ from engram_store.recall.reading import Reading
 from engram_store.recall.thesaurus import synonyms
 
 # Words whose rarities add up to that of an unknown word meet in some passage by chance alone.
-_BEYOND_CHANCE = 1.3
+_BEYOND_CHANCE = 1.4
 _SHARE_OF_QUESTION = 0.7
 _SHARE_WHEN_SMALL = 0.35  # most words are missing from a small memory, whatever the subject
 _SMALL, _LARGE = 30, 10_000  # passages
@@ -22,7 +22,7 @@ _CANDIDATES = 200
 
 
 def is_found(reading: Reading) -> bool:
-    """Some passage must hold too much of the question for chance, or most of it, after what counts against."""
+    """Some passage must hold most of the question, or too much for chance, after what counts against it."""
     words = [(word, term) for word, term in reading.words if word.key not in reading.hints.project_words]
     if not any(word.is_subject for word, _ in words):
         return bool(reading.hints.project_words) or any(term.uses for _, term in words)
@@ -39,7 +39,8 @@ def _evidence(reading: Reading, words: list[tuple[Word, Term]]) -> float:
     covered = np.zeros(len(corpus))
     for word, term in words:
         covered[term.places] += word.weight * term.held
-    best = largest(covered * (reading.hints.near_project[corpus.owners] & ~corpus.is_echo), _CANDIDATES)
+    covered[np.repeat(~reading.hints.near_project, corpus.counts) | corpus.is_echo] = 0
+    best = largest(covered, _CANDIDATES)
     around = np.clip(best[:, None] + _NEIGHBOURS, 0, len(corpus) - 1)
     around = np.where(
         (corpus.owners[around] == corpus.owners[best, None]) & ~corpus.is_echo[around], around, -1

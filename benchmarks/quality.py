@@ -1,0 +1,122 @@
+"""How often recall finds the right document, for each stage of its recipe.
+
+python benchmarks/quality.py labelled FOLDER   # *.jsonl questions, against the memory in ENGRAM_HOME
+python benchmarks/quality.py two-wiki FILE     # 2WikiMultihopQA, in a memory made for the run
+"""
+
+import json
+import lzma
+import os
+import subprocess
+import sys
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from statistics import mean
+from tempfile import TemporaryDirectory
+
+import typer
+from msgspec import Struct
+from msgspec.json import decode
+
+from engram_store.home import Home
+from engram_store.memory import Memory
+from engram_store.recall.recall import Stage
+from engram_store.recall.results import Recalled
+from engram_store.records import Document, Scope
+
+TOP = 5
+LABELS = {
+    Stage.BM25: "BM25 alone",
+    Stage.CONTEXT: "+ context",
+    Stage.SYNONYMS: "+ synonyms (no walk)",
+    Stage.WALK: "+ walk (full)",
+}
+
+app = typer.Typer(add_completion=False)
+
+
+class Labelled(Struct):
+    """Any one document of a group satisfies it: a session by its id, a note by the end of its path."""
+
+    kind: str
+    question: str
+    gold: list[list[str]]  # empty for a subject that never came up
+
+
+@app.command()
+def labelled(folder: Path, misses: bool = False) -> None:
+    """Report on each file of questions. With --misses, also list what the full recipe gets wrong."""
+    with Memory() as memory:
+        for path in sorted(folder.glob("*.jsonl")) if folder.is_dir() else [folder]:
+            lines = path.read_bytes().splitlines()
+            report(memory, path.name, [decode(line, type=Labelled) for line in lines if line], misses)
+
+
+@app.command()
+def two_wiki(file: Path) -> None:
+    """The file is xz-packed JSON: `passages` as [title, text], and `questions` whose `gold` are positions."""
+    data = json.loads(lzma.decompress(file.read_bytes()))
+    with TemporaryDirectory() as scratch:
+        notes, home = Path(scratch, "notes"), Path(scratch, "engram")
+        notes.mkdir()
+        for number, (title, text) in enumerate(data["passages"]):
+            (notes / f"{number}.md").write_text(f"# {title}\n\n{text}\n", encoding="utf-8")
+        command = [sys.executable, "-m", "engram_tui", "ingest", str(notes)]
+        subprocess.run(command, env=os.environ | {"ENGRAM_HOME": str(home)}, check=True, stdout=sys.stderr)
+        questions = [
+            Labelled("hop", each["question"], [[f"{number}.md"] for number in each["gold"]])
+            for each in data["questions"]
+        ]
+        with Memory(Home.at(home)) as memory:
+            report(memory, "2Wiki", questions, misses=False)
+
+
+def report(memory: Memory, name: str, questions: list[Labelled], misses: bool) -> None:
+    kinds = sorted({each.kind for each in questions if each.gold})
+    meaning = ", with recall by meaning" if memory.semantic.enabled else ""
+    print(f"\n{name}: {len(questions)} questions{meaning}. R@{TOP} / first hit right, in percent.\n")
+    print(row(["", "all", *kinds]), row(["---"] * (len(kinds) + 2)), sep="\n")
+    for stage, label in LABELS.items():
+        answers = [(each, memory.recall(each.question, Scope(), 50, stage)) for each in questions]
+        by_kind = defaultdict(list)
+        for question, answer in answers:
+            if question.gold:
+                marks = share_found(question, answer, TOP), share_found(question, answer, 1) > 0
+                by_kind["all"].append(marks)
+                by_kind[question.kind].append(marks)
+        cells = (" / ".join(map(percent, zip(*by_kind[kind], strict=True))) for kind in ("all", *kinds))
+        print(row([label, *cells]))
+    report_found(answers)
+    for question, answer in answers if misses else ():
+        if answer.found != bool(question.gold) or (question.gold and share_found(question, answer, TOP) < 1):
+            print(f"missed ({question.kind}, found: {answer.found}): {question.question}")
+
+
+def report_found(answers: list[tuple[Labelled, Recalled]]) -> None:
+    refused = [not answer.found for question, answer in answers if not question.gold]
+    kept = [answer.found for question, answer in answers if question.gold]
+    print(f"\nAbsent refused: {sum(refused)} of {len(refused)}. Answerable kept: {sum(kept)} of {len(kept)}.")
+
+
+def share_found(question: Labelled, answer: Recalled, count: int) -> float:
+    top = list(dict.fromkeys(hit.document for hit in answer.hits))[:count]
+    return mean(any(goes_by(each, name) for each in top for name in group) for group in question.gold)
+
+
+def goes_by(document: Document, name: str) -> bool:
+    return document.id == name or (
+        document.kind == "note" and Path(document.path).as_posix().endswith(f"/{name}")
+    )
+
+
+def percent(marks: Iterable[float]) -> str:
+    return f"{100 * mean(marks):.1f}"
+
+
+def row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+if __name__ == "__main__":
+    app()
