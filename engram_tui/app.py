@@ -2,8 +2,11 @@
 
 import sys
 from functools import partial
+from typing import ClassVar
 
 from textual.app import App
+from textual.binding import Binding
+from textual.command import Provider
 from textual.screen import Screen
 from textual.theme import Theme
 
@@ -11,13 +14,20 @@ from engram_store.errors import EngramError
 from engram_store.home import Home
 from engram_store.memory import Memory
 from engram_tui import themes
-from engram_tui.keys import Key, bindings
+from engram_tui.keys import Key, bindings, key_label
 from engram_tui.screens.shell import Shell
 from engram_tui.widgets.panel import styles_beside
 
 
+def _commands() -> type[Provider]:
+    from engram_tui.palette import Commands
+
+    return Commands
+
+
 class EngramApp(App[None]):
     TITLE = "engram"
+    COMMANDS: ClassVar = {_commands}
     CSS = styles_beside(__file__)
     BINDINGS = bindings(
         "App",
@@ -31,7 +41,7 @@ class EngramApp(App[None]):
         self.shell = Shell(memory)
         settings = memory.settings
         self._remembered_theme = settings.app.theme
-        self._remapped = settings.keys
+        self.remapped = settings.keys
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
         self.theme = settings.app.theme if settings.app.theme in self.available_themes else themes.DARK.name
@@ -39,9 +49,12 @@ class EngramApp(App[None]):
     def get_default_screen(self) -> Screen[None]:
         return self.shell
 
+    def get_key_display(self, binding: Binding) -> str:
+        return key_label(binding.key).replace("ctrl+", "^")
+
     def on_mount(self) -> None:
-        if self._remapped:
-            self.set_keymap(self._remapped)
+        if self.remapped:
+            self.set_keymap(self.remapped)
         if self.theme != self._remembered_theme:
             self.shell.warn(f"There is no theme {self._remembered_theme!r}. Pick one in the palette.")
             self._remembered_theme = self.theme

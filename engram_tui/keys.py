@@ -4,6 +4,9 @@ import re
 
 from msgspec import Struct
 from textual.binding import Binding, BindingType
+from textual.keys import format_key
+
+_NAMES = {"escape": "esc", "enter": "enter", "pageup": "pgup", "pagedown": "pgdn", "space": "space"}
 
 
 class Key(Struct, frozen=True):
@@ -12,6 +15,11 @@ class Key(Struct, frozen=True):
     help: str
     footer: str = ""  # a word or two, if the key belongs in the footer
     priority: bool = False
+
+
+def key_label(key: str) -> str:
+    *modifiers, name = key.strip().split("+")
+    return "+".join([*modifiers, _NAMES.get(name) or format_key(name)])
 
 
 def bindings(group: str, *keys: Key) -> list[BindingType]:

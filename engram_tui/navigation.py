@@ -28,6 +28,12 @@ class OpenDay(Go):
 
 
 @dataclass
+class OpenModel(Go):
+    model: str
+    project_id: str = ""
+
+
+@dataclass
 class OpenFile(Go):
     path: str  # relative to the project
     project_id: str = ""
@@ -79,14 +85,16 @@ TABS = {
     "audit": "screens.audit:AuditView",
 }
 CHAT = "widgets.chat:ChatPane"
+WELCOME = "screens.welcome:WelcomeView"
 RESUME = "screens.resume:resume"
-_READERS = {
+READERS = {
     "session": "screens.reader:ReaderView",
     "note": "screens.notes:NoteView",
     "chat": "screens.conversation:ConversationView",
 }
 _VIEWS: dict[type[Go], str] = {
     OpenDay: "screens.sessions:DayView",
+    OpenModel: "screens.sessions:ModelView",
     OpenFile: "screens.files:FileView",
     OpenEntity: "screens.entities:EntityView",
     OpenDecision: "screens.decisions:DecisionView",
@@ -95,7 +103,7 @@ _VIEWS: dict[type[Go], str] = {
 
 
 def route(request: Go) -> str:
-    return _READERS[request.document.kind] if isinstance(request, OpenDocument) else _VIEWS[type(request)]
+    return READERS[request.document.kind] if isinstance(request, OpenDocument) else _VIEWS[type(request)]
 
 
 def imported(path: str) -> Any:

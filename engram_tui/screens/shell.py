@@ -1,25 +1,31 @@
 """The one screen: tabs above, keys below, and between them a view with the chat beside it."""
 
-from pathlib import Path
+from functools import partial
 
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.screen import Screen
+from textual.widgets import Input
 
 from engram_store.memory import Memory
 from engram_store.records import Document, Project
 from engram_tui import navigation as go
 from engram_tui.keys import Key, bindings
+from engram_tui.screens.opening import SETTLING_SECONDS, Opening, read_opening, warm_up
 from engram_tui.screens.stage import Stage, made
-from engram_tui.screens.view import View
+from engram_tui.screens.view import FailedView, View
 from engram_tui.widgets.bars import KeyBar, TabBar
+from engram_tui.widgets.live import Live
+from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.panel import Panel, styles_beside
+from engram_tui.widgets.rows import Rows
 
 
 class Shell(Screen[None], Panel, inherit_bindings=False):
     DEFAULT_CSS = styles_beside(__file__)
     AUTO_FOCUS = ""
+    ALLOW_IN_MAXIMIZED_VIEW = "Bar"
     # A key that opens an input has priority, so that what is typed right after it lands in that input.
     BINDINGS = bindings(
         "App",
@@ -30,11 +36,9 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
         Key("C", "close_chat", "Close the chat"),
         Key("p,ctrl+t", "switch_project", "Switch between this project and all", footer="project/all"),
         Key("tab", "app.focus_next", "Go to the next pane", footer="pane"),
-        Key("shift+tab", "app.focus_previous", "Go to the previous pane"),
-        *(
-            Key(str(number), f"tab('{name}')", f"Open {name.title()}")
-            for number, name in enumerate(go.TABS, 1)
-        ),
+        Key("shift+tab", "app.focus_previous", "Go to the pane before"),
+        Key("plus", "zoom", "Zoom the pane in or out"),
+        *(Key(str(n), f"tab('{name}')", f"Open {name.title()}") for n, name in enumerate(go.TABS, 1)),
         Key("P", "pins", "Open the pinned facts"),
         Key("f5", "reload", "Load again"),
         Key("ctrl+c,super+c", "copy_text", "Copy the text selected with the mouse"),
@@ -47,7 +51,7 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
         self._memory = memory
         self.project: Project | None = None
         self._last_project: Project | None = None
-        self.stage, self.tab_bar = Stage(), TabBar()
+        self.stage, self.tab_bar, self.live = Stage(), TabBar(), Live()
         self.chat: View | None = None
 
     @property
@@ -63,16 +67,31 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
         return self.view.document if self.view else None
 
     def compose(self) -> ComposeResult:
-        yield self.tab_bar
-        yield Horizontal(self.stage, id="body")
-        yield KeyBar()
+        yield from (self.tab_bar, Horizontal(self.stage, id="body"), KeyBar(), self.live)
 
     def on_mount(self) -> None:
-        self.load(lambda: self.memory.library.project_at(Path.cwd()), self._start)
+        self.call_after_refresh(self.load, self._look_around, self._start, "start")
 
-    async def _start(self, project: Project | None) -> None:
-        self.choose_project(project)
-        await self.action_tab("overview")
+    def _look_around(self) -> Opening | Exception:
+        try:
+            return read_opening(self.memory)
+        except Exception as error:
+            return error
+
+    async def _start(self, opening: Opening | Exception) -> None:
+        if isinstance(opening, Exception):
+            await self.stage.set_tab("overview", FailedView(opening))
+            return
+        self.choose_project(opening.project)
+        await self.stage.set_tab("overview", made(go.WELCOME if opening.first_run else go.TABS["overview"]))
+        self.live.poll_from(opening.state)
+        if not opening.first_run:
+            self.set_timer(SETTLING_SECONDS, partial(self._settle, opening.watch))
+
+    def _settle(self, watch: bool) -> None:
+        self.load(partial(warm_up, self.memory), channel="warm up")
+        if watch:
+            self.live.start()
 
     def choose_project(self, project: Project | None) -> None:
         self.project, self._last_project = project, project or self._last_project
@@ -80,8 +99,15 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
         self.action_reload()
 
     def action_switch_project(self) -> None:
-        self.choose_project(None if self.project else self._last_project)
+        """With no project chosen so far, "this" is that of the document in view."""
+        if self.project or self._last_project:
+            self.choose_project(None if self.project else self._last_project)
+        elif (document := self.document) and document.project_id:
+            self.load(
+                partial(self.memory.library.project, document.project_id), self.choose_project, "project"
+            )
 
+    @on(Live.Changed)
     def action_reload(self) -> None:
         self.stage.reload()
         if self.chat:
@@ -89,7 +115,6 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
 
     async def action_tab(self, name: str) -> None:
         await self.stage.open_tab(name)
-        self._arrived()
 
     async def action_search(self) -> None:
         if not (self.view and await self.view.search_within()):
@@ -99,8 +124,12 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
         if self.chat and self.chat.has_focus_within:
             if not self.chat.step_back():
                 self.stage.focus_view()
-        elif not (self.view and self.view.step_back()):
-            await self._back()
+        elif self.view and self.view.step_back():
+            return
+        elif self.stage.can_go_back:
+            await self.stage.back()
+        else:
+            self.action_close_chat()
 
     def action_resume(self) -> None:
         if self.document:
@@ -110,6 +139,7 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
         self.post_message(go.OpenPins())
 
     async def action_chat(self) -> None:
+        self.maximized = None
         if self.chat is None:
             self.chat = made(go.CHAT).add_class("-docked")
             await self.query_one("#body").mount(self.chat)
@@ -118,9 +148,25 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
         self.set_focus(self.chat.focus_target())
 
     def action_close_chat(self) -> None:
-        if self.chat:
-            self.stage.focus_view()
+        if self.chat and self.chat.display:
+            self.maximized = None
+            if self.chat.has_focus_within:
+                self.stage.focus_view()
             self.chat.display = False
+
+    def action_zoom(self) -> None:
+        panes = (
+            (each for each in self.focused.ancestors if isinstance(each, Pane)) if self.focused else iter(())
+        )
+        self.maximized = None if self.maximized else next(panes, None)
+
+    def action_help(self) -> None:
+        self.load(lambda: go.imported("key_table:key_groups")(), self._show_help, "help")
+
+    def _show_help(self, groups: object) -> None:
+        active = {each.binding.id for each in self.active_bindings.values()}
+        if self.is_active:
+            self.app.push_screen(go.imported("screens.help:Help")(groups, active))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "resume":
@@ -130,25 +176,29 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
     @on(go.Go)
     async def _open(self, request: go.Go) -> None:
         await self.stage.open(made(go.route(request), request))
-        self._arrived()
 
     @on(go.OpenTab)
     async def _open_tab(self, request: go.OpenTab) -> None:
-        await self.action_tab(request.name)
+        await self.stage.open_tab(request.name)
 
     @on(go.Search)
     async def _search(self, request: go.Search) -> None:
-        await self.action_tab("sessions")
+        await self.stage.open_tab("sessions")
+        if self.view and await self.view.search_within() and request.text is not None:
+            self.view.query_one(Input).value = request.text
 
     @on(go.Back)
     async def _back(self) -> None:
         await self.stage.back()
-        self._arrived()
 
     @on(go.Resume)
     def _resume(self, request: go.Resume) -> None:
         self.load(lambda: go.imported(go.RESUME), lambda resume: resume(self, request.session), "resume")
 
-    def _arrived(self) -> None:
+    def on_stage_switched(self) -> None:
         self.tab_bar.tab = self.stage.tab
         self.refresh_bindings()
+
+    @on(Rows.Highlighted)
+    def _cursor_moved(self) -> None:
+        self.query_one(KeyBar).refresh()

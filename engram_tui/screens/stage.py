@@ -1,6 +1,8 @@
 """The views that have been opened, and the way back through them."""
 
+from textual.message import Message
 from textual.widget import Widget
+from textual.widgets import Input
 
 from engram_tui.navigation import TABS, imported
 from engram_tui.screens.view import FailedView, View
@@ -19,6 +21,9 @@ def made(path: str, *arguments: object) -> View:
 class Stage(Widget):
     DEFAULT_CSS = "Stage { width: 1fr; height: 1fr; }"
 
+    class Switched(Message):
+        pass
+
     def __init__(self) -> None:
         super().__init__()
         self._history: list[tuple[str, View]] = []  # each with the tab that it was reached from
@@ -36,11 +41,28 @@ class Stage(Widget):
     def can_go_back(self) -> bool:
         return len(self._history) > 1
 
-    async def open_tab(self, name: str) -> View:
-        if name not in self._tabs:
+    @property
+    def is_loading(self) -> bool:
+        running = (worker.node for worker in self.workers if not worker.is_finished)
+        return any(self.view in node.ancestors_with_self for node in running)
+
+    async def open_tab(self, name: str) -> None:
+        if name not in self._tabs or isinstance(self._tabs[name], FailedView):
             self._tabs[name] = made(TABS[name])
-        await self.open(self._tabs[name], name)
-        return self._tabs[name]
+        view = self._tabs[name]
+        if isinstance(view.last_focused, Input):
+            view.last_focused = None  # or the next tab's digit would be typed into it
+        await self.open(view, name)
+
+    async def set_tab(self, name: str, view: View) -> None:
+        """The view takes the place of the tab's present one, in the history too."""
+        former, self._tabs[name] = self._tabs.get(name), view
+        history = [(tab, view if each is former else each) for tab, each in self._history]
+        await self._switch(history or [(name, view)])
+
+    def release_tab(self, name: str) -> None:
+        """The tab gets its usual view when it is next opened."""
+        self._tabs.pop(name, None)
 
     async def open(self, view: View, tab: str = "") -> None:
         if view is not self.view:
@@ -49,10 +71,6 @@ class Stage(Widget):
     async def back(self) -> None:
         if self.can_go_back:
             await self._switch(self._history[:-1])
-
-    def forget_history(self) -> None:
-        del self._history[:-1]
-        self._drop_unreachable()
 
     def reload(self) -> None:
         """Those out of sight wait until they are shown."""
@@ -66,7 +84,14 @@ class Stage(Widget):
     async def _switch(self, history: list[tuple[str, View]]) -> None:
         leaving, view, focused = self.view, history[-1][1], self.screen.focused
         self._history = history
+        if view is not leaving:
+            await self._present(view, leaving, focused)
+        self._drop_unreachable()
+        self.post_message(self.Switched())
+
+    async def _present(self, view: View, leaving: View | None, focused: Widget | None) -> None:
         with self.app.batch_update():
+            self.screen.maximized = None
             if leaving:
                 leaving.last_focused = focused if focused and leaving in focused.ancestors_with_self else None
                 self.screen.set_focus(None)
@@ -77,7 +102,6 @@ class Stage(Widget):
                 await self.mount(view)
             self.focus_view()
             self._freshen()
-        self._drop_unreachable()
 
     def _freshen(self) -> None:
         if (view := self.view) and view.stale and view.is_mounted:

@@ -11,7 +11,7 @@ from engram_tui.widgets.panel import Panel
 class View(Panel):
     """Stays mounted while others are opened over it, so going back finds its cursor where it was.
 
-    It has the class `-narrow` under 100 columns, `-wide` from 150, and `-short` under 30 rows.
+    It has the class `-narrow` under 100 columns, `-tiny` under 66, `-wide` from 150, and `-short` under 30 rows.
     """
 
     DEFAULT_CSS = "View { width: 1fr; height: 1fr; }"
@@ -21,17 +21,12 @@ class View(Panel):
     last_focused: Widget | None = None
 
     @property
-    def project_id(self) -> str:
-        """Of the project in view; empty for all."""
-        return self.shell.project.id if self.shell.project else ""
-
-    @property
     def document(self) -> Document | None:
         """The one that is open or under the cursor: what is resumed, and what the chat can be asked about."""
         return None
 
     def reload(self) -> None:
-        """Load, without moving any cursor. Called when first shown, and when memory or the project changes."""
+        """Load, moving no cursor. Called when first shown, and when memory or the project changes."""
 
     async def search_within(self) -> bool:
         """A view with a search of its own starts it here, and returns True."""
@@ -42,12 +37,13 @@ class View(Panel):
         return False
 
     def adapt_to(self, size: Size) -> None:
-        self.set_class(size.width < 100, "-narrow")
-        self.set_class(size.width >= 150, "-wide")
-        self.set_class(size.height < 30, "-short")
+        width, height = size
+        self.update_classes(
+            {"-tiny": width < 66, "-narrow": width < 100, "-wide": width >= 150, "-short": height < 30}
+        )
 
     def on_resize(self) -> None:
-        self.adapt_to(self.size)
+        self.adapt_to(self.outer_size)
 
     def focus_target(self) -> Widget | None:
         candidates = [self.last_focused, *self.query(self.FOCUS), *self.query("*")]

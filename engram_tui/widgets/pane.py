@@ -17,6 +17,7 @@ class Placeholder(Static):
 
 class Pane(Panel):
     DEFAULT_CSS = styles_beside(__file__)
+    ALLOW_MAXIMIZE = True
 
     def __init__(self, *children: Widget, title: str = "", id: str | None = None, classes: str = "") -> None:
         super().__init__(*children, id=id, classes=classes)

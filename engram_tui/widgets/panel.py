@@ -24,8 +24,10 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-def styles_beside(module_file: str) -> str:
-    return Path(module_file).with_suffix(".tcss").read_text(encoding="utf-8")
+def styles_beside(module_file: str, name: str = "") -> str:
+    """The stylesheet that is named like the module, unless another name is given."""
+    module = Path(module_file)
+    return module.with_name(f"{name or module.stem}.tcss").read_text(encoding="utf-8")
 
 
 def explained(error: Exception) -> str:
@@ -42,6 +44,11 @@ class Panel(Widget):
     @property
     def memory(self) -> Memory:
         return self.shell.memory
+
+    @property
+    def project_id(self) -> str:
+        """Of the project in view; empty for all."""
+        return self.shell.project.id if self.shell.project else ""
 
     def load(
         self, work: Callable[[], T], show: Callable[[T], object] | None = None, channel: str = ""

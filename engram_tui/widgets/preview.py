@@ -1,22 +1,133 @@
 """A look into the document under a list's cursor, at the passage that matched."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from functools import partial
 
+from msgspec import Struct
 from textual.content import Content
-from textual.widgets import Static
+from textual.widget import Widget
 
-from engram_tui.widgets.documents import Entry
+from engram_store.library import Library
+from engram_store.recall.highlight import Highlighter
+from engram_store.records import Document, Passage
+from engram_store.text import one_line
+from engram_tui.widgets.documents import Entry, facts_of
 from engram_tui.widgets.pane import Pane
-from engram_tui.widgets.text import plain
+from engram_tui.widgets.text import FAINT, MUTED, line, long_date, marked, plain
+
+_FOLLOWING = 12
+_LONGEST_PASSAGE = 1200
+_ROOM_FOR_CONTEXT = 16  # rows
+_SPEAKERS = {"prompt": ("You", "$text-primary"), "reply": ("Assistant", "$text-secondary")}
+_MARKS = re.compile(r"`([^`\n]+)`|\*\*([^*\n]+)\*\*|^#{1,6} +(.+)|^```.*\n?", re.MULTILINE)
+
+
+class Glimpse(Struct, frozen=True):
+    document: Document
+    highlighter: Highlighter
+    asked: Passage | None  # the prompt that led to the match
+    passages: list[Passage]  # the match first, if there is one
+    matched: bool
+
+
+def _glimpse(library: Library, entry: Entry, words: Sequence[str]) -> Glimpse:
+    passages = [each for each in library.passages(entry.document) if each.kind != "title"]
+    match = next((each for each in passages if each.ref == entry.ref), None)
+    story = sorted((each for each in passages if each.origin != "tool" or each is match), key=lambda p: p.at)
+    start = story.index(match) if match else 0
+    prompts = [each for each in story[: start + 1] if each.kind == "prompt"]
+    asked = prompts[-1] if prompts and prompts[-1] is not match and match else None
+    return Glimpse(entry.document, Highlighter(words), asked, story[start : start + _FOLLOWING], bool(match))
+
+
+def _lightly_styled(text: str) -> Content:
+    """Markdown's commonest marks become styles. The reader renders the rest."""
+    parts: list[str | tuple[str, str]] = []
+    position = 0
+    for mark in _MARKS.finditer(text):
+        code, *strong = mark.groups("")
+        parts += [
+            text[position : mark.start()],
+            (code, "$text-secondary") if code else ("".join(strong), "bold"),
+        ]
+        position = mark.end()
+    return Content.assemble(*parts, text[position:])
+
+
+class _Page(Widget):
+    DEFAULT_CSS = "_Page { height: 1fr; padding: 0 1; text-wrap: nowrap; }"
+
+    glimpse: Glimpse | None = None
+
+    def show(self, glimpse: Glimpse | None) -> None:
+        self.glimpse = glimpse
+        self.refresh()
+
+    def render(self) -> Content:
+        lines: list[Content] = []
+        for block in self._blocks(self.glimpse) if self.glimpse and self.size.width > 4 else ():
+            if len(lines) >= self.size.height:
+                break
+            lines += [*block, Content("")]
+        return Content("\n").join(lines[: self.size.height])
+
+    def _blocks(self, glimpse: Glimpse) -> Iterator[list[Content]]:
+        document, roomy = glimpse.document, self.size.height >= _ROOM_FOR_CONTEXT
+        if roomy:
+            yield self._wrapped(line(document.title, "bold"))[:3] + self._wrapped(_about(document))
+        if not glimpse.matched and document.kind == "session" and document.summary:
+            yield self._wrapped(line(document.summary, "$foreground 80%"))
+        if glimpse.asked and roomy:
+            yield self._quoted(glimpse.asked, one_line(glimpse.asked.text, 2 * self.size.width - 12), False)
+        for index, passage in enumerate(glimpse.passages):
+            is_match = glimpse.matched and index == 0
+            yield self._quoted(
+                passage, passage.text if is_match else passage.text[:_LONGEST_PASSAGE], is_match
+            )
+
+    def _quoted(self, passage: Passage, text: str, is_match: bool) -> list[Content]:
+        name, colour = _SPEAKERS.get(passage.kind, (passage.kind.capitalize(), MUTED))
+        heading = line(passage.heading if passage.origin == "note" else name, f"bold {colour}")
+        if passage.origin != "note":
+            heading += Content.styled(f"  {datetime.fromtimestamp(passage.at):%H:%M}", FAINT)
+        safe = re.sub(r"\n\s*\n", "\n", plain(text).plain.strip())
+        body = Content(safe) if passage.origin == "tool" else _lightly_styled(safe)
+        highlighter = self.glimpse.highlighter if self.glimpse else Highlighter(())
+        lines = self._wrapped(marked(body, highlighter.spans(body.plain)), indent=2)
+        if is_match:
+            lines = _from_match(lines, highlighter, self.size.height // 4)
+        rule = Content.styled("┃ ", "$accent") if is_match else Content.styled("│ ", "$foreground 15%")
+        return [rule + each for each in ([heading] if heading else []) + lines]
+
+    def _wrapped(self, content: Content, indent: int = 0) -> list[Content]:
+        return content.wrap(self.size.width - indent)
+
+
+def _from_match(lines: list[Content], highlighter: Highlighter, lead: int) -> list[Content]:
+    """Starting a little above the line that has most of the words."""
+
+    def variety(index: int) -> int:
+        text = lines[index].plain
+        return len({text[start:end].lower() for start, end in highlighter.spans(text)})
+
+    start = max(range(len(lines)), key=variety, default=0) - lead
+    return [Content.styled("…", MUTED), *lines[start + 1 :]] if start > 0 else lines
+
+
+def _about(document: Document) -> Content:
+    day = long_date(datetime.fromtimestamp(document.ended).date())
+    facts = (facts_of(document), line(document.branch, MUTED), line(day, MUTED))
+    return Content.styled(" · ", FAINT).join(filter(None, facts))
 
 
 class Preview(Pane):
     def __init__(self, id: str | None = None) -> None:
-        self._text = Static()
-        super().__init__(self._text, title="Preview", id=id)
+        self._page = _Page()
+        super().__init__(self._page, title="Preview", id=id)
 
     def follow(self, entry: Entry | None, words: Sequence[str] = ()) -> None:
-        if entry is None:
-            self.load(Content, self._text.update)
-        else:
-            self.load(lambda: plain(entry.document.summary), self._text.update)
+        self.load(
+            partial(_glimpse, self.memory.library, entry, words) if entry else lambda: None, self._page.show
+        )

@@ -27,10 +27,10 @@ def marked(content: Content, spans: Iterable[tuple[int, int]]) -> Content:
     return content.add_spans([Span(start, end, MATCH) for start, end in spans])
 
 
-def hint(text: str) -> Content:
+def hint(text: str, style: str = MUTED) -> Content:
     """Quiet advice, in which `backticks` mark keys and commands."""
     parts = enumerate(text.split("`"))
-    return Content("").join(plain(part, KEY if index % 2 else MUTED) for index, part in parts)
+    return Content("").join(plain(part, KEY if index % 2 else style) for index, part in parts)
 
 
 def fit(content: Content, width: int) -> Content:

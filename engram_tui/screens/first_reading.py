@@ -1,0 +1,85 @@
+"""The first ingest. The newest sessions are read first, and can be opened while the rest follow."""
+
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.widgets import Static
+
+from engram_store.ingest.report import STAGES, Progress
+from engram_store.records import Document
+from engram_tui.navigation import TABS
+from engram_tui.screens.opening import Opening, read_opening
+from engram_tui.screens.sessions.listing import Listing
+from engram_tui.screens.stage import made
+from engram_tui.widgets.live import Heard
+from engram_tui.widgets.pane import Pane
+from engram_tui.widgets.text import FAINT, hint
+
+
+class ReadingView(Listing):
+    """The watcher does the reading, even where `app.watch` says that it is not to stay."""
+
+    def __init__(self) -> None:
+        super().__init__("Sessions so far")
+        self._bar = Static()
+        self._bar_pane = Pane(self._bar, title="Starting", classes="search")
+
+    def compose(self) -> ComposeResult:
+        yield self._bar_pane
+        yield from super().compose()
+
+    def on_mount(self) -> None:
+        self.shell.live.heard.subscribe(self, self._follow)
+        self.shell.live.start()
+
+    def reload(self) -> None:
+        self.pane.load(lambda: self.memory.library.documents("session"), self.list_sessions)
+
+    def list_sessions(self, sessions: list[Document]) -> None:
+        at_top = self.rows.cursor == 0
+        super().list_sessions(sessions)
+        if at_top:
+            self.rows.move_to(0)
+        if not sessions:
+            self.pane.empty("Reading the newest sessions first", "They appear here in a moment.")
+
+    def _follow(self, heard: Heard) -> None:
+        if heard.progress:
+            self._show_progress(heard.progress)
+        elif heard.state in ("watching", "standby"):
+            self.shell.live.heard.unsubscribe(self)
+            self._show_progress(Progress("graph"))
+            self.load(self._published, self._finish)
+        else:
+            self._say(
+                "Reading has stopped", heard.fault or "`engram ingest` carries on, and says what is wrong."
+            )
+
+    def _published(self) -> Opening:
+        self.memory.ingest.publish()
+        return read_opening(self.memory)
+
+    def _finish(self, opening: Opening) -> None:
+        """Whoever has begun to browse is left in peace."""
+        shell = self.shell
+        if not opening.watch:
+            shell.live.stop()
+        if shell.view is self and self.rows.cursor == 0:
+            shell.choose_project(opening.project)
+            shell.call_later(shell.stage.set_tab, "overview", made(TABS["overview"]))
+        else:
+            shell.stage.release_tab("overview")
+            self._say("Everything has been read", "`1` opens the overview.")
+
+    def _show_progress(self, progress: Progress) -> None:
+        share, width = (
+            progress.done / progress.total if progress.total else 1,
+            max(self._bar.size.width - 7, 0),
+        )
+        done = round(width * share)
+        bar = Content.assemble(" ", ("━" * done, "$primary"), ("─" * (width - done), FAINT), f" {share:4.0%}")
+        self._bar_pane.retitle(STAGES[progress.stage])
+        self._bar.update(bar, layout=False)
+
+    def _say(self, title: str, advice: str) -> None:
+        self._bar_pane.retitle(title)
+        self._bar.update(hint(f" {advice}"), layout=False)

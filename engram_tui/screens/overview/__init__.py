@@ -1,0 +1,50 @@
+"""The overview of one project, or of all."""
+
+from functools import cache, partial
+
+from textual.app import ComposeResult
+
+from engram_store.records import Document
+from engram_tui.screens.overview.activity import ActivityPane
+from engram_tui.screens.overview.headline import Headline
+from engram_tui.screens.overview.lists import HotspotsPane, ProjectsPane, RecentPane, TokensPane
+from engram_tui.screens.overview.vocabulary import EntitiesPane, FocusPane
+from engram_tui.screens.view import View
+from engram_tui.widgets.panel import styles_beside
+
+
+class OverviewView(View):
+    DEFAULT_CSS = styles_beside(__file__, "overview")
+    FOCUS = "Heatmap"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._headline, self._projects, self._activity = Headline(), ProjectsPane(), ActivityPane()
+        self._recent, self._hotspots, self._entities = RecentPane(), HotspotsPane(), EntitiesPane()
+        self._focus, self._tokens = FocusPane(), TokensPane()
+
+    def compose(self) -> ComposeResult:
+        yield from (self._headline, self._projects, self._activity, self._recent)
+        yield from (self._hotspots, self._entities, self._focus, self._tokens)
+
+    @property
+    def document(self) -> Document | None:
+        return self._recent.sessions.document
+
+    def reload(self) -> None:
+        """Each pane loads by itself: a slow or failing one holds up no other."""
+        overview = cache(partial(self.memory.overview, self.project_id))
+        for pane in (self._projects, self._recent, self._tokens):
+            pane.reload()
+        for part in (self._activity, self._headline, self._hotspots, self._entities, self._focus):
+            part.reload(overview)
+
+    def on_headline_counted(self, counted: Headline.Counted) -> None:
+        self._activity.counts = counted.counts
+        self._name_activity()
+
+    def on_resize(self) -> None:
+        self.call_next(self._name_activity)
+
+    def _name_activity(self) -> None:
+        self._activity.name_for(self.shell.project, with_counts=not self._headline.display)

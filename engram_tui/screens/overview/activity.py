@@ -1,0 +1,98 @@
+"""The heatmap, and beside it the day under its cursor."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from datetime import date
+from typing import TYPE_CHECKING
+
+from textual import events
+from textual.content import Content
+from textual.widget import Widget
+
+from engram_store.records import Document, Project
+from engram_tui.navigation import OpenDay, OpenDocument
+from engram_tui.shapes import counted
+from engram_tui.widgets.heatmap import Heatmap
+from engram_tui.widgets.pane import Pane
+from engram_tui.widgets.text import FAINT, MUTED, fit, line, long_date
+
+if TYPE_CHECKING:
+    from engram_store.insights.overview import Counts, Overview
+
+_ROOM_FOR_TITLES = 28
+
+
+class DaySummary(Widget):
+    ALLOW_SELECT = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._day = date.today()
+        self._sessions: list[Document] = []
+
+    def show(self, day: date, sessions: list[Document]) -> None:
+        self._day, self._sessions = day, sessions
+        self.refresh()
+
+    def render(self) -> Content:
+        day, width = self._day, self.size.width
+        count = line(counted(len(self._sessions), "session") if self._sessions else "no sessions", MUTED)
+        if width < _ROOM_FOR_TITLES:
+            lines = [line(""), line(f"{day:%a} {day.day} {day:%b}", "bold"), count]
+        else:
+            lines = [line(long_date(day), "bold") + "  " + count]
+            lines += [Content.styled("· ", FAINT) + line(session.title) for session in self._listed]
+            if more := len(self._sessions) - len(self._listed):
+                lines.append(Content.styled(f"  and {more} more", MUTED))
+        return Content("\n").join(fit(each, width) for each in lines)
+
+    def on_click(self, event: events.Click) -> None:
+        if self.size.width >= _ROOM_FOR_TITLES and 0 < event.y <= len(self._listed):
+            self.post_message(OpenDocument(self._listed[event.y - 1]))
+        else:
+            self.post_message(Heatmap.Selected(self._day))
+
+    @property
+    def _listed(self) -> list[Document]:
+        room = self.size.height - 1
+        return self._sessions if len(self._sessions) <= room else self._sessions[: room - 1]
+
+
+class ActivityPane(Pane):
+    def __init__(self) -> None:
+        self._heatmap, self._summary = Heatmap(), DaySummary()
+        super().__init__(self._heatmap, self._summary, title="Activity")
+        self.counts: Counts | None = None
+        self._overview: Overview | None = None
+        self._shown_project = ""
+
+    def name_for(self, project: Project | None, with_counts: bool) -> None:
+        parts = [project.name if project else "All projects"]
+        if with_counts and (counts := self.counts):
+            parts += [counted(counts.sessions, "session"), counted(counts.recaps, "recap")]
+            parts += [counted(counts.files, "file"), f"{counts.entities:,} entities"]
+        while len(parts) > 1 and len(" · ".join(parts)) > self.size.width - 4:
+            parts.pop()
+        self.border_title = line(" · ".join(parts))
+
+    def reload(self, overview: Callable[[], Overview]) -> None:
+        self.load(lambda: (overview(), overview().heatmap(), overview().last_day), self._show)
+
+    def _show(self, loaded: tuple[Overview, dict[date, int], date]) -> None:
+        self._overview, counts, last_day = loaded
+        self._heatmap.show(counts, last_day, keep_cursor=self._shown_project == self.project_id)
+        self._shown_project = self.project_id
+
+    def on_heatmap_highlighted(self, moved: Heatmap.Highlighted) -> None:
+        first, last = self._heatmap.first_shown, self._heatmap.last_shown
+        self.border_subtitle = line(f"{first.day} {first:%b} – {last.day} {last:%b %Y}")
+        if overview := self._overview:
+            self.load(
+                lambda: overview.sessions_on(moved.day),
+                lambda found: self._summary.show(moved.day, found),
+                "day",
+            )
+
+    def on_heatmap_selected(self, selected: Heatmap.Selected) -> None:
+        self.post_message(OpenDay(selected.day, self.project_id))

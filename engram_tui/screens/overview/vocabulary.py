@@ -1,0 +1,71 @@
+"""What the work is about: overall, and lately."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from datetime import date
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+
+from engram_store.records import Document
+from engram_tui.shapes import counted
+from engram_tui.widgets.cloud import Cloud, Periods
+from engram_tui.widgets.pane import Pane
+from engram_tui.widgets.text import MUTED, line
+
+if TYPE_CHECKING:
+    from engram_store.insights.cloud import Candidate
+    from engram_store.insights.overview import Overview
+
+    Group = tuple[Content, Sequence[Candidate]]
+
+_DAY = 24 * 3600
+_PERIODS = {"24 hours": _DAY, "week": 7 * _DAY}
+
+
+class EntitiesPane(Pane):
+    def __init__(self) -> None:
+        self._cloud = Cloud()
+        super().__init__(self._cloud, title="Entities")
+
+    def reload(self, overview: Callable[[], Overview]) -> None:
+        self.load(lambda: overview().entities(60), self._show)
+
+    def _show(self, entities: list[Candidate]) -> None:
+        self._cloud.show(entities)
+        if not entities:
+            self.empty("No entities yet", "Names that recur appear here.")
+
+
+class FocusPane(Pane):
+    def __init__(self) -> None:
+        self._periods = Periods()
+        super().__init__(self._periods, title="In focus")
+
+    def reload(self, overview: Callable[[], Overview]) -> None:
+        library, project_id = self.memory.library, self.project_id
+        self.load(lambda: _lately(overview(), library.documents("session", project_id)), self._show)
+
+    def _show(self, groups: list[Group]) -> None:
+        self._periods.show(groups)
+        if not groups:
+            self.empty("Nothing yet", "The subjects of recent sessions appear here.")
+
+
+def _lately(overview: Overview, sessions: list[Document]) -> list[Group]:
+    """After a week's pause the periods end with the last session, as the heatmap does."""
+    if not sessions:
+        return []
+    paused = time.time() - sessions[0].ended > _PERIODS["week"]
+    end, groups = sessions[0].ended if paused else time.time(), list["Group"]()
+    last = date.fromtimestamp(end)
+    for name, length in _PERIODS.items():
+        heading = f"{name.capitalize()} to {last.day} {last:%b}" if paused else f"Last {name}"
+        active = [session for session in sessions if session.ended >= end - length]
+        edits = sum(session.edits for session in active)
+        figures = f"{counted(len(active), 'session')} · {counted(edits, 'edit')}" if active else "no sessions"
+        entities = overview.entities(16, end - length) if active else []
+        groups.append((line(heading, "bold") + "  " + line(figures, MUTED), entities))
+    return groups

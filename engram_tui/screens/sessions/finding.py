@@ -1,0 +1,57 @@
+"""What the list shows for the text in the search box."""
+
+from msgspec import Struct
+
+from engram_store.memory import Memory
+from engram_store.recall.query import parse_query
+from engram_store.recall.search import Order
+from engram_store.records import Scope
+from engram_tui.widgets.documents import Entry
+
+_QUALITY = ("none", "loose", "exact")
+
+
+class Request(Struct, frozen=True):
+    text: str
+    project_id: str
+    order: Order
+
+
+class Found(Struct, frozen=True):
+    request: Request
+    entries: list[Entry]
+    total: int
+    words: list[str] = []
+    loose: bool = False
+    widened: bool = False  # taken from all projects, though one is in view
+
+
+def find(memory: Memory, request: Request, limit: int) -> Found:
+    """What is remembered vaguely may well be in another project, so a search that fails here looks there."""
+    query = parse_query(request.text)
+    if not (query.required or query.narrows):
+        sessions = memory.library.documents("session", request.project_id)
+        return Found(request, [Entry(session) for session in sessions], len(sessions))
+    widened = bool(request.project_id) and any(f.name == "project" and not f.negated for f in query.filters)
+    scope = Scope(project_id=None if widened else request.project_id or None)
+    results = memory.search(request.text, limit, scope, request.order)
+    if scope.project_id and results.match != "exact":
+        everywhere = memory.search(request.text, limit, None, request.order)
+        if _QUALITY.index(everywhere.match) > _QUALITY.index(results.match):
+            results, widened = everywhere, True
+    entries = [
+        Entry(hit.document)
+        if hit.passage.kind == "title"
+        else Entry(hit.document, hit.passage.text, hit.passage.ref)
+        for hit in results.hits
+    ]
+    return Found(request, entries, results.total, results.words, results.match == "loose", widened)
+
+
+def filter_values(memory: Memory) -> dict[str, list[str]]:
+    agents = dict.fromkeys(session.agent for session in memory.library.documents("session"))
+    return {"project": [project.name for project in memory.library.projects()], "agent": list(agents)}
+
+
+def edited_files(memory: Memory, project_id: str) -> dict[str, list[str]]:
+    return {"file": list(dict.fromkeys(spot.path for spot in memory.overview(project_id).hotspots(2000)))}

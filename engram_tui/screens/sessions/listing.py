@@ -1,0 +1,64 @@
+"""A list of sessions with a preview."""
+
+from textual.app import ComposeResult
+from textual.containers import Container
+
+from engram_store.records import Document
+from engram_tui.navigation import OpenDay, OpenModel
+from engram_tui.screens.view import View
+from engram_tui.shapes import counted
+from engram_tui.widgets.documents import DocumentList, Entry
+from engram_tui.widgets.pane import Pane
+from engram_tui.widgets.panel import styles_beside
+from engram_tui.widgets.preview import Preview
+from engram_tui.widgets.text import long_date
+
+
+class Listing(View):
+    DEFAULT_CSS = styles_beside(__file__)
+    FOCUS = "DocumentList"
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.heading = title
+        self.rows, self.preview = DocumentList(), Preview()
+        self.pane = Pane(self.rows, title=title, classes="list")
+
+    def compose(self) -> ComposeResult:
+        yield Container(self.pane, self.preview, classes="columns")
+
+    @property
+    def document(self) -> Document | None:
+        return self.rows.document
+
+    def on_rows_highlighted(self) -> None:
+        self.preview.follow(self.rows.current, self.rows.words)
+
+    def list_sessions(self, sessions: list[Document]) -> None:
+        self.rows.show([Entry(session) for session in sessions])
+        self.pane.retitle(self.heading, counted(len(sessions), "session"))
+        if not sessions:
+            self.pane.empty("No sessions", "`esc` goes back.")
+
+
+class DayView(Listing):
+    def __init__(self, request: OpenDay) -> None:
+        super().__init__(long_date(request.day))
+        self._request = request
+
+    def reload(self) -> None:
+        day, project_id = self._request.day, self._request.project_id
+        self.pane.load(lambda: self.memory.overview(project_id).sessions_on(day), self.list_sessions)
+
+
+class ModelView(Listing):
+    def __init__(self, request: OpenModel) -> None:
+        super().__init__(f"Sessions with {request.model}")
+        self._request = request
+
+    def reload(self) -> None:
+        self.pane.load(self._sessions, self.list_sessions)
+
+    def _sessions(self) -> list[Document]:
+        sessions = self.memory.library.sessions_using(self._request.model)
+        return [each for each in sessions if self._request.project_id in ("", each.project_id)]

@@ -1,0 +1,122 @@
+"""All sessions, and search as you type."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.widgets import Input
+
+from engram_store.recall.search import Order
+from engram_tui.keys import Key, bindings
+from engram_tui.screens.sessions.box import SearchBox
+from engram_tui.screens.sessions.finding import Found, Request, edited_files, filter_values, find
+from engram_tui.screens.sessions.listing import Listing
+from engram_tui.shapes import counted
+from engram_tui.widgets.pane import Pane
+from engram_tui.widgets.text import FAINT, KEY, MUTED, line
+
+_PAGE = 40
+_SYNTAX = '"a phrase"  -word  OR  project:  agent:  file:  kind:  since:7d  until:'
+
+
+class SessionsView(Listing):
+    BINDINGS = bindings("Sessions", Key("o,ctrl+o", "order", "Order by relevance or by time", footer="order"))
+
+    def __init__(self) -> None:
+        super().__init__("Sessions")
+        self.box = SearchBox(self.rows)
+        self._box_pane = Pane(self.box, title="Search", classes="search")
+        self._order: Order = "relevance"
+        self._limit = _PAGE
+        self._found: Found | None = None
+        self._open_when_found: Request | None = None
+        self._has_files = False
+
+    def compose(self) -> ComposeResult:
+        yield self._box_pane
+        yield from super().compose()
+
+    def reload(self) -> None:
+        self._has_files = False
+        self._search()
+        self.load(partial(filter_values, self.memory), self._learn, "values")
+
+    async def search_within(self) -> bool:
+        self.screen.set_focus(self.box)
+        self.box.select_all()
+        return True
+
+    def action_order(self) -> None:
+        self._order = "time" if self._order == "relevance" else "relevance"
+        self._search()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "order" or bool(self.rows.words)
+
+    def on_input_changed(self) -> None:
+        self._limit = _PAGE
+        self._search()
+        self._offer_completions()
+        if "file:" in self.box.value and not self._has_files:
+            self._has_files = True
+            self.load(partial(edited_files, self.memory, self.project_id), self._learn, "files")
+
+    def on_input_submitted(self, submitted: Input.Submitted) -> None:
+        """A quick typist's enter comes before the results do."""
+        if self._found and self._found.request == self._request:
+            self.rows.action_open()
+        else:
+            self._open_when_found = self._request
+
+    def on_rows_highlighted(self) -> None:
+        listed = len(self.rows.items)
+        if (
+            self._found
+            and self._limit <= listed < self._found.total
+            and listed - self.rows.cursor < _PAGE // 2
+        ):
+            self._limit *= 4
+            self._search()
+
+    @property
+    def _request(self) -> Request:
+        return Request(self.box.value, self.project_id, self._order)
+
+    def _search(self) -> None:
+        self.pane.load(partial(find, self.memory, self._request, self._limit), self._show)
+
+    def _show(self, found: Found) -> None:
+        repeated = self._found is not None and self._found.request == found.request
+        self._found = found
+        self.rows.highlight(found.words)
+        self.rows.show(found.entries, keep_cursor=repeated)
+        self.preview.follow(self.rows.current, found.words)
+        self._describe(found)
+        self.refresh_bindings()
+        if self._open_when_found == found.request and self.shell.view is self:
+            self.rows.action_open()
+        self._open_when_found = None
+
+    def _describe(self, found: Found) -> None:
+        project, searching = self.shell.project, bool(found.request.text.strip())
+        place = project.name if project and not found.widened else "all projects"
+        title = "Nearest matches" if found.loose else "Results" if searching else "Sessions"
+        order = "best first" if found.words and self._order == "relevance" else "newest first"
+        count = counted(found.total, "result" if searching else "session")
+        self.pane.retitle(f"{title} in {place}", f"{count} · {order}" if found.entries else "")
+        if not found.entries and searching:
+            self.pane.empty("Nothing found", "Try other words, or drop a filter.")
+        elif not found.entries:
+            self.pane.empty("No sessions yet", "`engram ingest` reads them.")
+
+    def _learn(self, values: Mapping[str, Sequence[str]]) -> None:
+        self.box.filters.values.update(values)
+        self._offer_completions()
+
+    def _offer_completions(self) -> None:
+        offers = [
+            line(label, MUTED if index else KEY) for index, (label, _) in enumerate(self.box.completions[:9])
+        ]
+        syntax = None if self.box.value else Content.styled(_SYNTAX, FAINT)
+        self._box_pane.border_subtitle = Content("  ").join(offers) if offers else syntax

@@ -1,0 +1,135 @@
+"""The first run: what was found, the question whether to read it, and then the reading."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.widgets import Static
+
+from engram_tui.keys import Key, bindings
+from engram_tui.screens.dialogs import Confirm
+from engram_tui.screens.first_reading import ReadingView
+from engram_tui.screens.view import View
+from engram_tui.shapes import counted
+from engram_tui.widgets.pane import Pane
+from engram_tui.widgets.panel import styles_beside
+from engram_tui.widgets.text import FAINT, MUTED, fit, hint, line, spread, tail
+
+if TYPE_CHECKING:
+    from engram_tui.agents.setup import Change
+
+_AGENTS = {"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI"}
+_WIDTH = 66
+_LOGO = """\
+┏━╸┏┓╻┏━╸┏━┓┏━┓┏┳┓
+┣╸ ┃┗┫┃╺┓┣┳┛┣━┫┃┃┃
+┗━╸╹ ╹┗━┛╹┗╸╹ ╹╹ ╹"""
+_PROMISE = (
+    "Nothing has been opened yet. engram only reads these files, takes out the secrets that it recognises, "
+    "and keeps its copy on this machine."
+)
+
+
+class Source(Struct, frozen=True):
+    agent: str
+    folder: Path
+    transcripts: int
+    size: int
+
+
+def survey() -> list[Source]:
+    """Goes by names and sizes alone: no file is opened."""
+    from engram_store.ingest.discover import Discovery
+    from engram_store.sources import usual_folders
+
+    sources = []
+    for agent, folders in usual_folders().items():
+        found = Discovery()
+        found.add(folder for folder in folders if folder.is_dir())
+        sizes = [file.size for file in found.transcripts.values()]
+        sources.append(Source(_AGENTS.get(agent, agent), folders[0], len(sizes), sum(sizes)))
+    return sources
+
+
+def _planned_set_up() -> "list[Change]":
+    from engram_tui.agents.setup import plan
+
+    return plan()
+
+
+def _source_row(source: Source) -> Content:
+    at_home = source.folder.is_relative_to(Path.home())
+    folder = Path("~", source.folder.relative_to(Path.home())) if at_home else source.folder
+    size = f"{source.size / 1e6:,.0f} MB" if source.size >= 1e6 else f"{source.size / 1e3:.0f} kB"
+    found = line(f"{counted(source.transcripts, 'transcript')} · {size}")
+    mark = Content.styled("● ", "$success") if source.transcripts else Content.styled("○ ", FAINT)
+    name = fit(line(source.agent, "bold" if source.transcripts else MUTED), 13)
+    place = mark + name + line(tail(str(folder), 24), MUTED)
+    return spread(place, found if source.transcripts else line("none", FAINT), _WIDTH)
+
+
+class WelcomeView(View, can_focus=True):
+    DEFAULT_CSS = styles_beside(__file__)
+    BINDINGS = bindings(
+        "First run",
+        Key("enter,y", "read", "Read the sessions that were found", footer="read them"),
+        Key("s", "set_up", "Connect Claude Code to engram", footer="connect Claude Code"),
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._text = Static()
+        self._pane = Pane(self._text)
+
+    def compose(self) -> ComposeResult:
+        yield self._pane
+
+    def focus_target(self) -> View:
+        return self
+
+    def reload(self) -> None:
+        self._pane.load(survey, self._show)
+        self.load(lambda: self.memory.settings.sessions.ingest, self._agreed_elsewhere, "switch")
+
+    def _agreed_elsewhere(self, agreed: bool | None) -> None:
+        if agreed:
+            self._consented([])
+
+    def action_read(self) -> None:
+        self.load(lambda: self.memory.ingest.consent(), self._consented, "consent")
+
+    def _consented(self, switches: list[str]) -> None:
+        if switches:
+            self.tell(f"Turned on {' and '.join(switches)}. `engram config set KEY false` turns either off.")
+        self.shell.call_later(self.shell.stage.set_tab, "overview", ReadingView())
+
+    def action_set_up(self) -> None:
+        self.load(_planned_set_up, self._offer_set_up, "set up")
+
+    async def _offer_set_up(self, changes: "list[Change]") -> None:
+        question = Confirm("Connect Claude Code", "\n\n".join(map(str, changes)), "connect")
+        if not changes:
+            self.tell("Claude Code is connected already.")
+        elif await self.app.push_screen_wait(question):
+            done = "Connected. `engram setup claude --remove` undoes it."
+            self.load(lambda: [change.apply() for change in changes], lambda _: self.tell(done), "connect")
+
+    def _show(self, sources: list[Source]) -> None:
+        found = any(source.transcripts for source in sources)
+        read = "Read them, and new ones as they come" if found else "Read sessions as soon as there are any"
+        choices = (
+            f"`enter`  {read}",
+            "`s    `  Connect Claude Code to this memory (engram setup claude)",
+            "`q    `  Leave. `engram demo` shows the app on sample data",
+        )
+        blocks = (
+            Content.styled(_LOGO, "$text-primary")
+            + line("")
+            + Content.styled("  the memory of your work with agents", MUTED),
+            Content("\n").join(map(_source_row, sources)),
+            line(_PROMISE, MUTED),
+            Content("\n").join(hint(choice, "$foreground") for choice in choices),
+        )
+        self._text.update(Content("\n\n").join(blocks))
