@@ -44,14 +44,13 @@ def ask(
         answer, chat_id = _answer(memory, prepared(memory, message), scope, chat, stream)
         host = Endpoint(memory.settings.llm).host
     reply = answer.reply
-    stream.finish(reply)
-    if reply.notice:
-        warn(reply.notice)
     if json:
         _emit(answer, chat_id)
         return
-    stream.show(f"{reply.text}\n")
+    stream.finish(reply.text)
     print_sources(reply)
+    if reply.notice:
+        warn(reply.notice)
     if reply.model:
         warn(f"{reply.model} at {host}: {reply.input_tokens:,} tokens in, {reply.output_tokens:,} out.")
 
@@ -65,16 +64,18 @@ class _Stream:
 
     def __call__(self, text: str) -> None:
         if self._live and text.startswith(self._shown):
-            self.show(text)
+            self._show(text)
 
-    def show(self, text: str) -> None:
+    def _show(self, text: str) -> None:
         print(style(text[len(self._shown) :]), end="", flush=True)
         self._shown = text
 
-    def finish(self, reply: Reply) -> None:
-        if not reply.text.startswith(self._shown):
-            self.show(f"{self._shown}\n")
+    def finish(self, text: str) -> None:
+        """If a model broke off, the answer without one starts afresh."""
+        if not text.startswith(self._shown):
+            print("…\n")
             self._shown = ""
+        self._show(f"{text}\n")
 
 
 def _answer(memory: Memory, message: str, scope: Scope, name: str, stream: _Stream) -> tuple[Answer, str]:

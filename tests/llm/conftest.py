@@ -1,6 +1,5 @@
 import pytest
 
-from engram_store.memory import Memory
 from tests.support.model_server import ModelServer
 from tests.support.transcripts import Transcript
 
@@ -14,19 +13,16 @@ def server():
 
 
 @pytest.fixture
-def memory(tmp_path):
+def memory(memory, projects, vault):
     """Two sessions of the shop, one of the blog, and a note."""
-    folder, notes = tmp_path / "sessions", tmp_path / "notes"
-    queue = Transcript(folder, session_id="queue").prompt("Pick a store for the job queue")
+    queue = Transcript(projects, session_id="queue").prompt("Pick a store for the job queue")
     queue.reply("Let me look at the worker first.").reply(
         "The job queue stays in SQLite, because one worker process is enough. Redis would need a server."
     ).save()
-    deadlock = Transcript(folder, session_id="deadlock", day="2026-03-03").prompt("`LedgerMint` deadlocks")
+    deadlock = Transcript(projects, session_id="deadlock", day="2026-03-03").prompt("`LedgerMint` deadlocks")
     deadlock.reply("Fixed: `LedgerMint` took two locks in opposite orders.").save()
-    feed = Transcript(folder, cwd="/work/blog", session_id="feed").prompt("Shorten the Atom feed")
+    feed = Transcript(projects, cwd="/work/blog", session_id="feed").prompt("Shorten the Atom feed")
     feed.reply("The Atom feed now lists twenty posts at most.").save()
-    notes.mkdir()
-    (notes / "billing.md").write_text(BILLING, encoding="utf-8")
-    with Memory() as opened:
-        opened.ingest.run([folder, notes])
-        yield opened
+    (vault / "billing.md").write_text(BILLING, encoding="utf-8")
+    memory.ingest.run([projects, vault])
+    return memory

@@ -1,8 +1,12 @@
+import io
+
 import pytest
 
 from engram_store.config import change_setting
 from engram_store.decision_records import Counterfactual, Draft
 from engram_store.errors import EngramError
+from engram_store.home import Home
+from engram_store.memory import Memory
 from engram_store.refs import Ref
 from engram_tui.llm.chat.consolidation import catch_up, consolidate
 from engram_tui.llm.chat.conversation import LONGEST_MESSAGE, Chat
@@ -126,6 +130,14 @@ async def test_what_was_told_is_recalled_in_another_conversation_until_deleted(m
     assert not (await reply_to(memory, "when do we deploy?")).found
 
 
+async def test_what_was_told_comes_before_the_notes_that_bury_it(memory, vault):
+    for number in range(15):
+        (vault / f"{number}.md").write_text(f"# Deploy {number}\n\nDeploy the deploy job to deploy.", "utf-8")
+    memory.ingest.run([vault])
+    await reply_to(memory, "we deploy on Fridays, after the whole team has had lunch")
+    assert (await reply_to(memory, "when do we deploy?")).text.startswith("We deploy on Fridays")
+
+
 async def test_questions_and_answers_are_no_evidence(memory, server):
     server.script("It is in SQLite, unlike Zookeeper [1].", "In SQLite [1].")
     await reply_to(memory, "how is Kubernetes tuned?", QUEUE)
@@ -164,3 +176,32 @@ async def test_deleting_a_conversation_takes_its_recollections(memory):
     assert not memory.chats.conversations()
     assert not memory.search("Fridays", 5, memory.scope()).hits
     assert "Fridays" not in str(memory.library.get(chat.id))
+
+
+async def test_one_session_can_be_asked_for_its_gist(memory):
+    assert (
+        "two locks" in (await reply_to(memory, "what happened in this session?", document_id="deadlock")).text
+    )
+    change_setting(memory.home, "sessions.retrieval", False)
+    assert not (await reply_to(memory, "summarise it", document_id="deadlock")).found
+
+
+async def test_forgetting_a_session_takes_only_the_replies_that_drew_on_it(memory):
+    chat = Chat(memory)
+    await reply_to(memory, QUEUE, "we deploy on Fridays", "how long is the Atom feed?", chat=chat)
+    catch_up(memory)
+    memory.upkeep.forget([memory.library.find("queue")])
+    assert [bool(each.reply) for each in memory.chats.exchanges(chat.id)] == [False, True, True]
+    assert len(memory.chats.recollections()) == 2
+    assert not memory.search("SQLite", 5, memory.scope()).hits
+
+
+async def test_what_was_told_survives_reindex_and_moves_with_an_export(memory, tmp_path):
+    await reply_to(memory, "we deploy on Fridays", project_id=memory.library.project("blog").id)
+    memory.upkeep.reindex()
+    memory.upkeep.export(exported := io.BytesIO())
+    with Memory(Home.at(tmp_path / "elsewhere")) as other:
+        other.upkeep.import_from(io.BytesIO(exported.getvalue()))
+        for each in (memory, other):
+            [hit] = each.recall("deploy", each.scope()).hits
+            assert (hit.passage.text, hit.document.project) == ("we deploy on Fridays", "blog")

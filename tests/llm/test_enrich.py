@@ -1,11 +1,10 @@
-import json
+from functools import partial
 
 import pytest
 
 from engram_store.config import change_setting
 from engram_store.records import Scope
 from engram_store.refs import Ref
-from engram_tui.cli import run
 from tests.support.model_server import INPUT_TOKENS, OUTPUT_TOKENS, Failure
 from tests.support.transcripts import Transcript
 
@@ -37,29 +36,22 @@ def by_model(memory):
 
 
 @pytest.fixture
-def photos(memory, tmp_path):
-    session = Transcript(tmp_path / "sessions", cwd="/work/photos", session_id="photos")
+def photos(memory, projects):
+    session = Transcript(projects, cwd="/work/photos", session_id="photos")
     session.prompt("Hm. Thumbnails stay on\nlocal disk, given the bill.").reply("Fine.").save()
     memory.ingest.run([session.path])
     return session
 
 
 @pytest.fixture
-def enrich(server, photos, capsys):
+def enrich(server, photos, engram):
     server.configure(cheap_model="small")
-
-    def command(*arguments, status=0):
-        assert run(["enrich", "--yes", "--json", *arguments]) == status
-        return json.loads(capsys.readouterr().out)
-
-    return command
+    return partial(engram.json, "enrich", "--yes")
 
 
 @pytest.fixture
 def decide(enrich):
-    return lambda **expected: enrich(
-        "--only", "decisions", "--project", "photos", "--kind", "session", **expected
-    )
+    return partial(enrich, "--only", "decisions", "--project", "photos", "--kind", "session")
 
 
 def test_a_low_score_sends_a_decision_back(memory, server, decide):
@@ -101,10 +93,12 @@ def test_only_new_text_is_sent_when_a_session_goes_on(memory, server, photos, de
     assert "Thumbnails" not in server.sent()
 
 
-@pytest.mark.parametrize(("fault", "status"), [("{not json", 0), ({"scores": "high"}, 0), (Failure(401), 1)])
-def test_a_fault_loses_nothing_and_the_next_run_pays_only_for_the_rest(memory, server, decide, fault, status):
+@pytest.mark.parametrize(
+    ("fault", "ok"), [("{not json", True), ({"scores": "high"}, True), (Failure(401), False)]
+)
+def test_a_fault_loses_nothing_and_the_next_run_pays_only_for_the_rest(memory, server, decide, fault, ok):
     server.script({"sources": [1]}, found("Keep thumbnails on disk"), fault, scored(9))
-    assert decide(status=status)["left"] == 1
+    assert decide(ok=ok)["left"] == 1
     assert decide()["tokens"] == {"input": INPUT_TOKENS, "output": OUTPUT_TOKENS}
     assert len(by_model(memory)) == 1
 
@@ -129,10 +123,9 @@ def test_the_budget_stops_a_run_that_then_resumes(server, enrich):
     assert len(server.requests) == 4
 
 
-def test_nothing_is_sent_before_the_person_agrees(server, enrich, capsys):
+def test_nothing_is_sent_before_the_person_agrees(server, enrich, engram):
     assert enrich("--dry-run")["estimate"]["summaries"]["tasks"] == 4
-    assert run(["enrich"]) == 1
-    assert "tokens on small and big at 127.0.0.1" in capsys.readouterr().err
+    assert "tokens on small and big at 127.0.0.1" in engram("enrich", ok=False).err
     assert not server.requests
 
 
@@ -146,9 +139,8 @@ def test_with_the_switch_off_only_notes_are_sent(memory, server, enrich):
 
 def test_a_model_that_cannot_write_json_is_given_up_on(server, enrich):
     server.respond = lambda _: "Certainly!"
-    assert "5 tasks in a row failed" in enrich(status=1)["stopped"]
+    assert "5 tasks in a row failed" in enrich(ok=False)["stopped"]
 
 
-def test_it_needs_a_model(memory, capsys):
-    assert run(["enrich"]) == 1
-    assert "llm.model" in capsys.readouterr().err
+def test_it_needs_a_model(memory, engram):
+    assert "llm.model" in engram("enrich", ok=False).err

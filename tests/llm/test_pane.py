@@ -1,6 +1,9 @@
+import asyncio
+
 from engram_store.refs import Ref
 from engram_tui.llm.chat.conversation import Chat
 from engram_tui.navigation import OpenDocument
+from engram_tui.widgets.chat import pane
 from tests.support.app import running
 from tests.support.model_server import Failure, Stall
 
@@ -12,11 +15,17 @@ async def send(user, message):
     await user.press("enter")
 
 
+async def consolidated(user):
+    async with asyncio.timeout(60):
+        while user.shell.memory.chats.working_memory():
+            await user.pilot.pause(0.05)
+
+
 async def test_a_citation_says_why_it_was_retrieved_and_opens_its_passage(memory):
     async with running(memory, WIDE) as user:
         await user.press("c")
-        await send(user, "what trouble hit invoice numbering? [/b]")
-        assert "numbering? [/b]" in user.screen
+        await send(user, "what trouble hit invoice numbering? [/a]")
+        assert "numbering? [/a]" in user.screen
         assert "nothing is sent" in user.screen
         await user.press("up", "down")
         assert "session · via" in user.screen
@@ -43,8 +52,9 @@ async def test_escape_stops_a_stream_and_enter_asks_again(memory, server):
         await user.press("c")
         assert f"big at 127.0.0.1:{server.server_port}" in user.screen
         await user.pilot.press(*"job queue?", "enter")
-        while "The queue lives in" not in user.screen:
-            await user.pilot.pause(0.02)
+        async with asyncio.timeout(60):
+            while "The queue lives in" not in user.screen:
+                await user.pilot.pause(0.02)
         await user.press("escape")
         assert "Stopped." in user.screen
         await user.press("enter")
@@ -75,9 +85,19 @@ async def test_closing_consolidates(memory):
     assert Ref.parse(kept.refs[0]).document == "feed"
 
 
+async def test_an_open_chat_is_consolidated_from_time_to_time(memory, monkeypatch):
+    monkeypatch.setattr(pane, "INTERVAL", 0.5)
+    async with running(memory, WIDE) as user:
+        await user.press("c")
+        await send(user, "how long is the Atom feed?")
+        await consolidated(user)
+        assert memory.chats.recollections()
+
+
 async def test_what_a_killed_app_left_is_consolidated_at_the_next_start(memory):
     memory.chats.say("", "we deploy on Fridays", told="we deploy on Fridays")
-    async with running(memory):
+    async with running(memory) as user:
+        await consolidated(user)
         assert len(memory.chats.recollections()) == 1
 
 

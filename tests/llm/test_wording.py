@@ -59,6 +59,9 @@ def test_stored_text_cites_nothing():
         ("I forgot the port of the dev server", ""),
         ("We use Kafka. How is it tuned?", ""),
         ("our uploads kept timing out", ""),
+        ("we switched to pnpm", "we switched to pnpm"),
+        ("I added a retry to the uploader", ""),
+        ("our plugin didn't load after the update", ""),
         ("cart race condition", ""),
     ],
 )

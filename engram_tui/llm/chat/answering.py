@@ -114,14 +114,23 @@ class Inquiry:
     def _extracted(self, recalled: Recalled, notice: str = "") -> Answer:
         wants_more = not (telling_words(self._question) or asks_why(self._question))
         said = " ".join(each.reply.text for each in self._history if each.reply and wants_more)
-        text = best_sentences(self._question, recalled.hits, self._topic, said) or "Memory holds no more on that."
+        text = (
+            best_sentences(self._question, recalled.hits, self._topic, said)
+            or "Memory holds no more on that."
+        )
         return self._cited(text, recalled.hits, notice)
 
     def _cited(self, text: str, offered: list[RecallHit], notice: str, model: str = "") -> Answer:
         text, positions = renumbered(text, len(offered))
         hits = [offered[position] for position in positions]
         cited = tuple(
-            Source(hit.passage.ref, hit.document.kind, hit.document.title, hit.passage.at, why_retrieved(hit))
+            Source(
+                hit.passage.ref,
+                hit.document.kind,
+                hit.document.title,
+                hit.passage.at,
+                why_retrieved(hit, self._searched),
+            )
             for hit in hits
         )
         # A model may repeat anything that it was shown, cited or not.

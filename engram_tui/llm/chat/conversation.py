@@ -56,9 +56,9 @@ class Chat:
 
     def _note(self, turn: Turn) -> Answer:
         """What is told is consolidated at once, since the very next question may be about it."""
-        text = "Noted, I will remember that." + (
-            "" if to_remember(turn.text) else " To ask instead, end with “?”."
-        )
+        text = "Noted. I will remember that."
+        if not to_remember(turn.text):
+            text += " If it was a question, ask again with a question mark."
         if self._memory.settings.sessions.retrieval is False:
             text = "Noted, but only notes are recalled while `sessions.retrieval` is off."
         answer = self._keep(turn, Answer(Reply(key="", text=text)))

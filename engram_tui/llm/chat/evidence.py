@@ -1,43 +1,84 @@
 """The passages that an answer may draw on."""
 
-from functools import cache
+from functools import cache, partial
 from itertools import takewhile
 
 from msgspec.structs import replace
 
 from engram_store.decision_records import Episode
 from engram_store.memory import Memory
+from engram_store.recall.highlight import Highlighter
 from engram_store.recall.results import Hop, Recalled, RecallHit
-from engram_store.records import Passage, Scope
+from engram_store.records import Document, Passage, Scope
 from engram_store.refs import Ref
 from engram_tui.decision_shapes import decision_line, episode_details
 from engram_tui.hits import trail
-from engram_tui.llm.chat.intent import asks_why
+from engram_tui.llm.chat.intent import asks_for_the_gist, asks_why, stems, subject_words
 
 _HITS = 10
 _FOLLOWED = 4
 _CONCLUSION_SHARE = 0.7
 _DECISIONS = 2
+_TOLD = 2
+_TOLD_SHARE = 0.6  # of the question's words
+_NAMED_WORDS = 5
 _THE_REPLY = "the reply that followed"
 _A_DECISION = "a recorded decision"
 
 
 def gather(memory: Memory, query: str, scope: Scope) -> Recalled:
     """Best first. What engram itself once answered is no evidence."""
+    document = memory.library.get(scope.document_id or "")
+    if document and scope.admits(document) and asks_for_the_gist(query):
+        return Recalled(True, _gist(memory, document), [])
     recalled = memory.recall(query, scope, _HITS)
     hits = [
         hit
         for hit in recalled.hits
         if (hit.passage.kind, hit.passage.origin) != ("recollection", "assistant")
     ]
-    if not recalled.found or not hits:
+    hits = hits if recalled.found else []
+    top = hits[0].score if hits else 1
+    hits = _told_in_chat(memory, query, scope, top) + hits
+    if not hits:
         return Recalled(False, [], recalled.unknown_words)
-    decided = _decisions(memory, query, scope, hits[0].score) if asks_why(query) else []
-    return replace(recalled, hits=decided + _with_conclusions(memory, hits))
+    decided = _decisions(memory, query, scope, top) if asks_why(query) else []
+    return Recalled(True, decided + _with_conclusions(memory, hits), recalled.unknown_words)
 
 
-def why_retrieved(hit: RecallHit) -> str:
-    return f"via {trail(hit)}" if hit.via else "holds words of the question"
+def why_retrieved(hit: RecallHit, query: str) -> str:
+    """The way that the walk took, and the question's words that the passage holds."""
+    text = f"{hit.passage.heading} {hit.passage.text}"
+    held = [word for word in subject_words(query) if Highlighter([word]).spans(text)]
+    reasons = (hit.via and f"via {trail(hit)}", held and f"mentions {', '.join(held[:_NAMED_WORDS])}")
+    return "; ".join(reason for reason in reasons if reason) or "close to the question"
+
+
+def _gist(memory: Memory, document: Document) -> list[RecallHit]:
+    """A note's first sections; a session's first prompt, and how each of its turns ended."""
+    passages = _in_order(memory, document)
+    prompts = [each for each in passages if each.kind == "prompt"]
+    endings = [each for prompt in prompts[::-1][:_HITS] for each in _conclusion(passages, prompt)[:1]]
+    sections = [each for each in passages if each.kind == "section"]
+    chosen = enumerate([*prompts[:1], *endings, *sections[:_HITS]], 1)
+    return [RecallHit(document, passage, 1 / rank, []) for rank, passage in chosen]
+
+
+def _in_order(memory: Memory, document: Document) -> list[Passage]:
+    return sorted(memory.library.passages(document), key=lambda each: each.at)
+
+
+def _told_in_chat(memory: Memory, query: str, scope: Scope, score: float) -> list[RecallHit]:
+    """What the person said on the very subject, latest first. One line could not outweigh whole sessions."""
+    wanted = stems(query)
+    told = [
+        (passage, chat)
+        for chat in filter(scope.admits, memory.library.documents("chat"))
+        for passage in memory.library.passages(chat)
+        if passage.origin == "person" and len(wanted & stems(passage.text)) > _TOLD_SHARE * len(wanted)
+    ]
+    latest = sorted(told, key=lambda pair: -pair[0].at)[:_TOLD]
+    return [RecallHit(chat, passage, score * (4 - rank), []) for rank, (passage, chat) in enumerate(latest)]
 
 
 def _decisions(memory: Memory, query: str, scope: Scope, score: float) -> list[RecallHit]:
@@ -47,12 +88,12 @@ def _decisions(memory: Memory, query: str, scope: Scope, score: float) -> list[R
         decision = episode.decision
         if document := memory.library.get(decision.document):
             origin = "assistant" if decision.stated_by == "agent" else decision.stated_by
-            passage = Passage(0, decision.ref, origin, "decision", decision.at, "", _told(episode))
+            passage = Passage(0, decision.ref, origin, "decision", decision.at, "", _account(episode))
             hits.append(RecallHit(document, passage, score, [Hop("passage", _A_DECISION, decision.ref)]))
     return hits
 
 
-def _told(episode: Episode) -> str:
+def _account(episode: Episode) -> str:
     """The first line says it all in short."""
     decision = episode.decision
     status = "Decided" if decision.status == "active" else "Decided, and later superseded"
@@ -62,8 +103,8 @@ def _told(episode: Episode) -> str:
 
 def _with_conclusions(memory: Memory, hits: list[RecallHit]) -> list[RecallHit]:
     """A question is often found in the asking or the doing, and answered where that turn ends."""
-    passages_of = cache(lambda document: sorted(memory.library.passages(document), key=lambda each: each.at))
-    best = {hit.passage.ref: hit for hit in hits}
+    passages_of = cache(partial(_in_order, memory))
+    best = {hit.passage.ref: hit for hit in reversed(hits)}
     for hit in hits[:_FOLLOWED]:
         if hit.document.kind == "session" and hit.passage.kind != "recap":
             score, via = (

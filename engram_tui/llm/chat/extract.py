@@ -2,22 +2,22 @@
 
 import math
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
-from Stemmer import Stemmer
 
 from engram_store.common_words import is_common, is_filler
 from engram_store.recall.packing import Repeats
 from engram_store.recall.results import RecallHit
 from engram_store.records import Passage
-from engram_tui.llm.chat.intent import asks_why, subject_words
+from engram_tui.llm.chat.intent import asks_why, stems, subject_words
 from engram_tui.llm.chat.statements import lines_of, statements_of
 
 _MOST_SOURCES = 3
 _LENGTH = 650  # characters, after which no further source is added
 _EXCERPT_LENGTH = 330
+_PLAIN_SENTENCE = 200  # a longer one holds more of any question's words, and is discounted
 _WORTH_ADDING = 0.5  # of the best excerpt's score
 _NEAR_THE_TOP = 6
 # How much a kind of passage tends to answer, as opposed to ask or instruct.
@@ -55,17 +55,24 @@ def _excerpts(
     """One for each passage that has anything to say, best first."""
     passages = [split(hit.passage) for hit in hits]
     relevance = _Relevance(question, topic, [line for lines in passages for line in lines])
-    top = max((hit.score for hit in hits), default=0) or 1
+    standings = _standings(hits)
     excerpts = []
     for position, (hit, lines) in enumerate(zip(hits, passages, strict=True)):
         if lines:
             scores = relevance.of(lines, hit)
             kept = _around_the_best(lines, scores)
             text = " ".join(lines[index] for index in kept)
-            worth = (max(scores) + relevance.covered(text)) * min(len(text) / 100, 1) ** 0.3
-            standing = math.sqrt(hit.score / top) * _TRUST.get(hit.passage.kind, 1)
-            excerpts.append(_Excerpt(position, worth * standing, [lines[index] for index in kept]))
+            worth = (0.15 + max(scores) + relevance.covered(text)) * min(len(text) / 100, 1) ** 0.3
+            excerpts.append(_Excerpt(position, worth * standings[position], [lines[index] for index in kept]))
     return sorted(excerpts, key=lambda excerpt: -excerpt.score)
+
+
+def _standings(hits: Sequence[RecallHit]) -> list[float]:
+    """Recall is surer of a document with several hits than of any one passage."""
+    totals: defaultdict[str, float] = defaultdict(float)
+    for hit in hits:
+        totals[hit.document.id] += hit.score
+    return [hit.score**0.3 * totals[hit.document.id] ** 0.5 * _TRUST.get(hit.passage.kind, 1) for hit in hits]
 
 
 def _around_the_best(lines: list[str], scores: list[float]) -> list[int]:
@@ -74,7 +81,7 @@ def _around_the_best(lines: list[str], scores: list[float]) -> list[int]:
     kept = {best, best - 1} if best and _LEANING.match(lines[best]) else {best}
 
     def worth(index: int) -> float:
-        adjoining = 0.45 * (index - 1 in kept) + 0.15 * (index + 1 in kept)
+        adjoining = 0.55 * (index - 1 in kept) + 0.15 * (index + 1 in kept)
         dangling = bool(_LEANING.match(lines[index])) and index - 1 not in kept
         return 0 if dangling or index in kept else scores[index] / scores[best] + adjoining
 
@@ -115,15 +122,15 @@ class _Relevance:
     """A word of the question counts by how unusual it is, in the language and among the candidates."""
 
     def __init__(self, question: str, topic: str, lines: list[str]) -> None:
-        self._stem = Stemmer("english").stemWord
         self._why = asks_why(question)
-        holders = Counter(stem for line in lines for stem in self._stems(line))
+        holders = Counter(stem for line in lines for stem in stems(line))
         self._weights: dict[str, float] = {}
         for text, share in ((topic, 0.5), (question, 1)):
             for word in subject_words(text):
                 ordinary = 0.4 if is_filler(word) else 0.7 if is_common(word) else 1
-                rarity = math.log(2 + len(lines) / (holders[self._stem(word)] + 1))
-                self._weights[self._stem(word)] = share * ordinary * rarity * (self._stem(word) in holders)
+                stem = min(stems(word), default=word)
+                rarity = math.log(2 + len(lines) / (holders[stem] + 1))
+                self._weights[stem] = share * ordinary * rarity * (stem in holders)
         self._total = sum(self._weights.values()) or 1
 
     def of(self, lines: list[str], hit: RecallHit) -> list[float]:
@@ -131,13 +138,11 @@ class _Relevance:
         opens_a_reply = hit.passage.kind in ("reply", "recap") and ":0-" in hit.passage.ref[-9:]
         return [
             (0.05 + self.covered(line) + 0.1 * any(name in line.lower() for name in names))
+            * min(_PLAIN_SENTENCE / len(line), 1) ** 0.5
             * (1.3 if self._why and _REASON.search(line) else 1)
             + 0.12 * (opens_a_reply and index == 0)
             for index, line in enumerate(lines)
         ]
 
     def covered(self, text: str) -> float:
-        return sum(self._weights.get(stem, 0) for stem in self._stems(text)) / self._total
-
-    def _stems(self, text: str) -> Iterable[str]:
-        return {self._stem(word) for word in subject_words(text)}
+        return sum(self._weights.get(stem, 0) for stem in stems(text)) / self._total

@@ -2,8 +2,10 @@
 
 import re
 
+from Stemmer import Stemmer
+
 from engram_store.common_words import is_filler
-from engram_store.text import STOP_WORDS, fold, sentences, word_set
+from engram_store.text import STOP_WORDS, fold, word_set
 
 _WORD = re.compile(r"[^\W_]+")
 _TO_REMEMBER = re.compile(
@@ -13,7 +15,7 @@ _TO_REMEMBER = re.compile(
 )
 _STATING = re.compile(
     r"(?:(?:from now on|going forward|actually|btw|also|as of \w+),? )?"
-    r"(?:(?:we|i)(?:['’](?:ve|re|ll|m))? (?!(?:were|was|had|once)\b)|our |my |always |never "
+    r"(?:(?:we|i)(?:['’](?:ve|re|ll|m))? |our |my |always |never "
     r"|(?:the )?(?:[\w./`-]+ ){1,3}(?:is|are) (?:now|always|never|our|my|called|owned|due|hosted)\b"
     r"|[\w./`-]+ (?:owns|maintains|prefers|runs on|lives in)\b)",
     re.IGNORECASE,
@@ -25,6 +27,14 @@ _ASKING = re.compile(
     r"|fail(?:s|ed|ing)|kept|broken?)\b",
     re.IGNORECASE,
 )
+# A story from the past is a search for it, unless it tells of a change that still holds.
+_RECOUNTING = re.compile(
+    r"\b(?:(?:we|i) (?:\w+ly |just |once )?"
+    r"(?!(?:agree|decide|migrate|move|pick|rename|settle|switch|nee)e?d\b)"
+    r"(?:\w+ed|built|did|found|got|had|made|ran|saw|went|wrote)"
+    r"|was|were|(?:did|could|would|was|were)n['’]?t)\b",
+    re.IGNORECASE,
+)
 _WHY = re.compile(
     r"\b(?:why|reasons?|rationale|how come|decided?|decision|rejected|instead of)\b", re.IGNORECASE
 )
@@ -32,7 +42,13 @@ _CARRYING_ON = re.compile(
     r"(?:and|but|so|then|also|what about|how about|what else|anything else)\b", re.IGNORECASE
 )
 _POINTING = word_set("it its that this those these they them their there one he she")
-_CHATTER = word_set("tell go continue elaborate explain mean say said exactly details thanks thank ok okay")
+_CHATTER = word_set("""
+    briefly continue details elaborate exactly explain go happened mean ok okay rephrase said say shorter
+    simpler summarise summarize tell thank thanks
+""")
+_THE_WHOLE = word_set(
+    "conversation document done give going note outcome overview recap session summary tldr"
+)
 _FEW_WORDS = 3
 
 
@@ -43,13 +59,12 @@ def to_remember(message: str) -> str:
 
 
 def statement(message: str) -> str:
-    """The sentences that tell something. In doubt a sentence is a question, which is evidence of nothing."""
+    """What the message tells. In doubt it is a question, which is evidence of nothing."""
     if explicit := to_remember(message):
         return explicit
-    parts = [message[start:end] for start, end in sentences(message)]
-    if any(_ASKING.search(part) for part in parts):
+    if _ASKING.search(message) or _RECOUNTING.search(message):
         return ""  # what goes with a question describes what is sought
-    return message if parts and len(message.split()) > 2 and _STATING.match(parts[0]) else ""
+    return message if len(message.split()) > 2 and _STATING.match(message) else ""
 
 
 def asks_why(question: str) -> bool:
@@ -61,9 +76,18 @@ def subject_words(text: str) -> list[str]:
     return [word for word in words if word not in STOP_WORDS and word not in _CHATTER]
 
 
+def stems(text: str) -> set[str]:
+    return set(Stemmer("english", 0).stemWords(subject_words(text)))
+
+
 def telling_words(text: str) -> list[str]:
     """Those that can name a subject by themselves."""
     return [word for word in subject_words(text) if not is_filler(word)]
+
+
+def asks_for_the_gist(question: str) -> bool:
+    """As "what happened in this session?" does."""
+    return _THE_WHOLE.issuperset(subject_words(question))
 
 
 def follows_up(question: str) -> bool:

@@ -10,6 +10,7 @@ from engram_tui.llm.chat.citations import quotable
 _LONGEST = 420
 _FEWEST_WORDS = 4
 _LINK = re.compile(r"!?\[([^\[\]\n]{1,200})\]\( ?[^()\s]{1,500} ?\)")
+_DEEP_PATH = re.compile(r"(?<![\w:/.~])/(?:Users|home)(?:/[\w.@-]{1,80}){2,20}/(?=[\w.@-]+/[\w.@-])")
 _CODE = re.compile(r"`[^`\n]*`")
 _DECORATION = re.compile(
     r"(`[^`\n]*`)|\*\*|[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f]|\[(?:Image|Pasted)[^\]]*\]"
@@ -20,13 +21,15 @@ _CHEER = re.compile(
     re.IGNORECASE,
 )
 _NARRATION = re.compile(
-    r"(?:(?:now|next|first|then|so|but first),? )?(?:let me|let['’]s (?:check|see|look|run|try)|i['’]ll|i will"
-    r"|i['’]m (?:going|now|\w+ing)|i need to|want me to|if you (?:want|like|['’]d)"
+    r"(?:(?:now|next|first|then|so|but first),? )?(?:let me|let['’]s (?:check|see|look|run|try)|i['’]ll"
+    r"|i will|i['’]m (?:going|now|\w+ing)|i need to|want me to|if you (?:want|like|['’]d)"
     r"|say the word|happy to"
-    r"|here(?:['’]s| is| are) (?:a|the|what|how)\b|next action|next step|tell me|you are )",
+    r"|here(?:['’]s| is| are) (?:a|the|what|how)\b|next(?: action| step|:)|tell me|you are )",
     re.IGNORECASE,
 )
-_UNDER_WAY = re.compile(r"\b(?:so|and|then|now|next),? (?:i['’]m \w+ing|i['’]ll|let me)\b", re.IGNORECASE)
+_UNDER_WAY = re.compile(
+    r"(?:;|\b(?:so|and|then|now|next),?) (?:i['’]m \w+ing|i['’]ll|let me)\b", re.IGNORECASE
+)
 _SHORT_BLOCK = re.compile(r"\s*```\w*\n\s*([^`\n]{1,140})\n\s*```")
 _LIST = re.compile(r"\s*\n((?:(?:[-*•]|\d+\.) [^\n]{1,140}(?<![:*])(?:\n|\Z)){2,6}+)(?! )")
 _ITEM_MARK = re.compile(r"[ \t>]*(?:[-*+•]|\d+[.)]) ")
@@ -71,13 +74,15 @@ def _with_what_follows(lead_in: str, text: str, end: int) -> tuple[str, int]:
     if block := _SHORT_BLOCK.match(text, end):
         return f"{lead_in} `{block[1].strip()}`", block.end()
     if (listed := _LIST.match(text, end)) and len(lead_in) + len(listed[1]) < _LONGEST:
-        items = "; ".join(_ITEM_MARK.sub("", item, 1).rstrip(" .;") for item in listed[1].splitlines())
+        items = "; ".join(
+            _ITEM_MARK.sub("", item, 1).removesuffix(" or").rstrip(" .,;") for item in listed[1].splitlines()
+        )
         return (items if _NARRATION.match(_tidy(lead_in)) else f"{lead_in} {items}"), listed.end()
     return "", end
 
 
 def _tidy(sentence: str) -> str:
-    plain = _DECORATION.sub(lambda match: match[1] or "", _LINK.sub(r"\1", sentence))
+    plain = _DECORATION.sub(lambda match: match[1] or "", _DEEP_PATH.sub("…/", _LINK.sub(r"\1", sentence)))
     return _CHEER.sub("", " ".join(plain.split())).lstrip("—–- ")
 
 

@@ -17,8 +17,8 @@ PASS_MARK = 7
 REVISIONS = 2
 
 _WHAT_COUNTS = """\
-A decision is a choice between alternatives that was really made and would matter later: of a design, a
-dependency, a convention or what to leave out. Proposals, findings and routine steps are not."""
+A decision is a choice between alternatives that was really made and would matter later: of a design,
+a dependency, a convention or what to leave out. Proposals, findings and routine steps are not."""
 
 _TRIAGE = f"{_WHAT_COUNTS}\nList the numbers of the sources that may state a decision, if any."
 
@@ -29,8 +29,8 @@ subject: what it is about, in a few words. chosen: what was chosen, clear by its
 rejected: each option turned down, with the concern that turned it down. Invent nothing."""
 
 _CRITIQUE = f"""{_WHAT_COUNTS}
-Score each numbered candidate from 1 to 10. It earns {PASS_MARK} or more only if it is one real decision, clear by
-itself, and its choice, reason and rejected options all stand in the sources. Say briefly what to mend."""
+Score each numbered candidate from 1 to 10. It earns {PASS_MARK} or more only if it is one real decision,
+clear by itself, and its choice, reason and rejected options all stand in the sources. Say what to mend."""
 
 _REVISION = (
     f"{_EXTRACTION}\nReturn only the criticised candidates, mended. Leave out any that is no decision."

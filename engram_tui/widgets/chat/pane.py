@@ -8,7 +8,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Input, Static
-from textual.worker import Worker
+from textual.worker import Worker, get_current_worker
 
 from engram_store.chats.log import Exchange
 from engram_store.chats.records import Conversation, Reply
@@ -96,7 +96,7 @@ class ChatPane(View):
     async def resume(self, chat_id: str) -> None:
         """With no id, a new conversation begins."""
         self.step_back()
-        self._chat_id = chat_id
+        self._answering, self._chat_id = None, chat_id
         self._offer_again("")
         await self._log.show([])
         self.reload()
@@ -114,7 +114,7 @@ class ChatPane(View):
             self._answering = self.run_worker(self._answer(said), group="answer")
 
     async def _answer(self, said: Said) -> None:
-        chat = Chat(self.memory, before := self._chat_id)
+        chat = Chat(self.memory, self._chat_id)
         try:
             answer = await chat.send(
                 said.question, self._reach().scope(self.memory), partial(self._grown, said)
@@ -124,9 +124,8 @@ class ChatPane(View):
             reply = chat.stopped
         except Exception as error:
             reply = Reply(key="", text="", notice=explained(error))
-        self._answering = None
-        if said.is_attached and self._chat_id == before:
-            self._chat_id = chat.id
+        if self._answering is get_current_worker():  # else the person has left this conversation
+            self._answering, self._chat_id = None, chat.id
             self._offer_again(said.question if reply.notice else "")
             await said.finish(reply)
             self._log.follow(said)

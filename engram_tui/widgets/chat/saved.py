@@ -21,7 +21,7 @@ def _row(conversation: Conversation, width: int) -> Content:
 class SavedChats(Dialog[str], Panel):
     """Dismissed with the id of the one picked."""
 
-    DEFAULT_CSS = "SavedChats Rows { height: 12; }"
+    DEFAULT_CSS = "SavedChats Rows { height: auto; max-height: 14; }"
     BINDINGS = bindings("Conversations", Key("d,delete", "delete", "Delete the conversation"))
 
     def __init__(self, conversations: list[Conversation]) -> None:
