@@ -7,7 +7,19 @@ from msgspec import Struct
 Category = Literal["architecture", "dependency", "convention", "design", "scope", "fix"]
 # "assistant" said it in a session; "agent" recorded it on purpose.
 Speaker = Literal["person", "assistant", "note", "agent"]
-Signal = Literal["question", "refusal", "plan", "commitment", "explanation", "note", "added", "model"]
+Signal = Literal[
+    "question",
+    "refusal",
+    "plan",
+    "commitment",
+    "agreement",  # the assistant recommended it and the person said yes
+    "explanation",  # the assistant said what it left undone, and why
+    "commit",
+    "record",  # a note that gives its own date
+    "note",
+    "added",
+    "model",
+]
 Status = Literal["active", "superseded", "dismissed"]
 OutcomeKind = Literal["committed", "tests passed", "tests failed", "reverted", "reported"]
 Relation = Literal["CAUSED_BY", "SUPERSEDES", "CONTRADICTS"]
@@ -60,28 +72,22 @@ class Finding(Struct, omit_defaults=True, kw_only=True, gc=False):
     # Word stems, worked out once so that linking and warning need not read the text again.
     pro: Stems = ()  # of what was chosen
     contra: tuple[Stems, ...] = ()  # of each rejected option
+    against: Stems = ()  # of what describes those options
     topic: Stems = ()  # of the subject
     grounds: Stems = ()  # of the reason
     setting: Stems = ()  # of the words around it
 
 
-class Restatement(Struct, frozen=True, gc=False):
-    id: str
-    document: str
-    ref: str
-
-
 class Decision(Finding, kw_only=True):
-    """`document` and `kind` are empty for one that was added with no source."""
+    """One that was added with no source has no `document`, and is scoped like a note."""
 
     document: str = ""
-    kind: str = ""
+    kind: str = "note"
     project_id: str = ""
     status: Status = "active"
     confirmed: bool = False
-    edited: bool = False
     reinforced: tuple[float, ...] = ()  # when it was confirmed, restated or reported as used
-    restatements: tuple[Restatement, ...] = ()
+    restates: str = ""  # the id of the decision that this says again; the two are shown as one
     ties: tuple[Tie, ...] = ()
     lifted: tuple[int, ...] = ()  # which of `rejected` were taken up after all
 
@@ -89,3 +95,52 @@ class Decision(Finding, kw_only=True):
     def is_the_persons(self) -> bool:
         """Whether an agent may be told of it unasked."""
         return self.confirmed or self.stated_by == "person"
+
+
+class Draft(Struct, omit_defaults=True, kw_only=True):
+    """A decision to be added. With a `ref`, its quote, time, document and project are those of the ref."""
+
+    chosen: str
+    rejected: tuple[Counterfactual, ...] = ()
+    reason: str = ""
+    subject: str = ""
+    category: Category | None = None  # guessed when not given
+    stated_by: Speaker = "person"
+    by_model: bool = False
+    ref: str = ""
+    project_id: str = ""
+    caused_by: tuple[str, ...] = ()  # ids of decisions
+    supersedes: tuple[str, ...] = ()
+
+
+class Related(Struct, frozen=True):
+    decision: Decision
+    evidence: str
+    depth: int = 1  # of a cause: 2 for the cause of a cause
+
+
+class Episode(Struct):
+    """A decision among those around it. `causes` is a tree, flattened depth first."""
+
+    decision: Decision
+    causes: list[Related] = []
+    effects: list[Related] = []
+    predecessors: list[Related] = []
+    successors: list[Related] = []
+    contradictions: list[Related] = []
+    restatements: list[Decision] = []
+
+
+class Caution(Struct, frozen=True):
+    """A warning that a text proposes what `decision` turned down. A `sure` one is fit to show unasked."""
+
+    decision: Decision
+    rejected: str
+    reason: str
+    sure: bool
+
+
+class Context(Struct, frozen=True):
+    episodes: list[Episode]
+    warnings: list[Caution]
+    left_out: int = 0  # episodes that the budget had no room for

@@ -22,7 +22,7 @@ _DEEPEST = 6
 
 def decision_rows(archive: Archive, documents: dict[int, Document]) -> dict[Table, list[Row]]:
     by_id = {document.id: document for document in documents.values()}
-    decisions = archive.decisions.all()
+    decisions = [each for each in archive.decisions.all() if not each.restates]
     known = {decision.id for decision in decisions}
     tables: dict[Table, list[Row]] = defaultdict(list)
     for decision in decisions:
@@ -35,17 +35,23 @@ def decision_rows(archive: Archive, documents: dict[int, Document]) -> dict[Tabl
         for tie in decision.ties:
             if tie.other in known:
                 tables[tie.relation, "Decision", "Decision"].append(
-                    (decision.id, tie.other, one_line(tie.evidence, _LABEL))
+                    (decision.id, tie.other, one_line(tie.evidence, 2 * _LABEL))
                 )
     return dict(tables)
 
 
 def _own_rows(each: Decision) -> Iterator[tuple[Table, Row]]:
     label = one_line(each.chosen, _LABEL)
-    yield ("Decision",), (each.id, label, each.project_id, each.category, each.stated_by, each.status, each.at)
+    yield (
+        ("Decision",),
+        (each.id, label, each.project_id, each.category, each.stated_by, each.status, each.at),
+    )
     for number, rejected in enumerate(each.rejected):
         key = f"{each.id}-{number}"
-        yield ("Counterfactual",), (key, one_line(rejected.option, _LABEL), one_line(rejected.concern, _LABEL))
+        yield (
+            ("Counterfactual",),
+            (key, one_line(rejected.option, _LABEL), one_line(rejected.concern, _LABEL)),
+        )
         yield ("REJECTED", "Decision", "Counterfactual"), (each.id, key)
     for number, outcome in enumerate(each.outcomes):
         key = f"{each.id}-{number}"
@@ -53,14 +59,15 @@ def _own_rows(each: Decision) -> Iterator[tuple[Table, Row]]:
         yield ("LED_TO", "Decision", "Outcome"), (each.id, key)
 
 
-def ancestry(graph: Graph, decision_ids: list[str]) -> dict[str, list[str]]:
-    """For each decision, those that led to it, the nearest first."""
+def ancestry(graph: Graph, decision_ids: list[str]) -> dict[str, list[tuple[str, str]]]:
+    """These decisions and all their ancestors, each with the id and the evidence of its direct causes."""
     rows = graph.query(
-        f"MATCH (d:Decision)-[path:CAUSED_BY*1..{_DEEPEST}]->(cause:Decision) WHERE d.id IN $ids "
-        "RETURN d.id, cause.id, min(length(path)) AS depth ORDER BY depth, cause.id",
+        f"MATCH (d:Decision)-[:CAUSED_BY*0..{_DEEPEST}]->(effect:Decision) WHERE d.id IN $ids "
+        "WITH DISTINCT effect MATCH (effect)-[tie:CAUSED_BY]->(cause:Decision) "
+        "RETURN effect.id, cause.id, coalesce(tie.evidence, '') ORDER BY cause.at DESC, cause.id",
         ids=decision_ids,
     )
-    causes: dict[str, list[str]] = defaultdict(list)
-    for decision_id, cause, _ in rows:
-        causes[decision_id].append(cause)
+    causes: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for effect, cause, evidence in rows:
+        causes[effect].append((cause, evidence))
     return dict(causes)

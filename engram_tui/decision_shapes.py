@@ -1,0 +1,145 @@
+"""Decisions as JSON and as plain text, for commands, chat and agents."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from engram_store.decision_records import Caution, Context, Decision, Episode, Outcome, Related
+from engram_store.decisions.weight import weight
+from engram_store.library import Library
+from engram_tui.shapes import day, iso
+
+_SPEAKERS = {"person": "you", "assistant": "the assistant", "note": "a note", "agent": "an agent"}
+
+
+def speaker(decision: Decision) -> str:
+    return _SPEAKERS[decision.stated_by]
+
+
+def project_name(decision: Decision, library: Library) -> str:
+    if document := library.get(decision.document):
+        return document.project
+    return next((each.name for each in library.projects() if each.id == decision.project_id), "")
+
+
+def relatives(episode: Episode) -> dict[str, list[Related]]:
+    return {
+        "caused by": episode.causes,
+        "led to": episode.effects,
+        "supersedes": episode.predecessors,
+        "superseded by": episode.successors,
+        "contradicts": episode.contradictions,
+    }
+
+
+def _source_json(decision: Decision, library: Library) -> dict[str, Any]:
+    return {
+        "session": decision.document if decision.kind == "session" else None,
+        "document": decision.document or None,
+        "ref": decision.ref or None,
+        "project": project_name(decision, library),
+        "date": iso(decision.at),
+    }
+
+
+def decision_json(decision: Decision, library: Library) -> dict[str, Any]:
+    names = ("id", "chosen", "reason", "subject", "quote", "status", "confirmed", "stated_by", "signal")
+    return {name: getattr(decision, name) for name in names} | {
+        **_source_json(decision, library),
+        "class": decision.category,
+        "weight": float(f"{weight(decision):.4g}"),
+        "rejected": [each.option for each in decision.rejected],
+        "concerns": [each.concern for each in decision.rejected],
+        "outcomes": [
+            {
+                "kind": each.kind,
+                "text": each.text,
+                "date": iso(each.at),
+                "ref": each.ref or None,
+                "by": each.by,
+            }
+            for each in decision.outcomes
+        ],
+    }
+
+
+def episode_json(episode: Episode, library: Library) -> dict[str, Any]:
+    around = {
+        name.replace(" ", "_"): [
+            {
+                "id": each.decision.id,
+                "chosen": each.decision.chosen,
+                "evidence": each.evidence,
+                "depth": each.depth,
+            }
+            for each in group
+        ]
+        for name, group in relatives(episode).items()
+    }
+    restated = [_source_json(each, library) for each in episode.restatements]
+    return decision_json(episode.decision, library) | around | {"restated": restated}
+
+
+def caution_json(caution: Caution, library: Library) -> dict[str, Any]:
+    decision = caution.decision
+    words = {"rejected": caution.rejected, "reason": caution.reason, "chosen": decision.chosen}
+    return {"id": decision.id, **words, "sure": caution.sure, **_source_json(decision, library)}
+
+
+def decision_line(decision: Decision) -> str:
+    options = [
+        each.option for each in decision.rejected if each.option.lower() not in decision.chosen.lower()
+    ]
+    line = f"{decision.chosen}, not {' or '.join(options)}" if options else decision.chosen
+    if decision.signal == "question":
+        line = f"{decision.subject} {line}"
+    return f"{line}: {decision.reason}" if decision.reason else line
+
+
+def caution_line(caution: Caution, library: Library) -> str:
+    decision, project = caution.decision, project_name(caution.decision, library)
+    where = f"{day(decision.at)} in {project}" if project else day(decision.at)
+    why = f": {caution.reason}" if caution.reason else ""
+    return (
+        f"“{caution.rejected}” was turned down on {where}{why}. "
+        f"Chosen: {decision.chosen} [{decision.ref or decision.id}]"
+    )
+
+
+def outcome_line(outcome: Outcome) -> str:
+    by = f" by {_SPEAKERS[outcome.by]}" if outcome.by else ""
+    return f"{outcome.kind}{by}: {outcome.text}"
+
+
+def episode_details(episode: Episode) -> Iterator[tuple[str, str]]:
+    """All that an episode has to tell besides what was chosen, each with a label."""
+    decision = episode.decision
+    if decision.subject.lower() not in decision.chosen.lower():
+        yield "subject", decision.subject
+    if decision.reason:
+        yield "because", decision.reason
+    for index, each in enumerate(decision.rejected):
+        later = " (taken up later)" * (index in decision.lifted)
+        yield "rejected", ": ".join(filter(None, (each.option + later, each.concern)))
+    yield from (("outcome", outcome_line(each)) for each in decision.outcomes)
+    for name, group in relatives(episode).items():
+        for other in group:
+            yield name, f"{'← ' * (other.depth - 1)}{other.decision.chosen} ({other.decision.id})"
+    if decision.ref:
+        yield "quote", f"“{' '.join(decision.quote.split())}”"
+        yield "source", decision.ref
+
+
+def context_text(context: Context, library: Library) -> str:
+    """Empty when no decision bears on the text."""
+    lines = [f"Warning: {caution_line(each, library)}" for each in context.warnings]
+    for episode in context.episodes:
+        decision = episode.decision
+        about = (
+            day(decision.at),
+            project_name(decision, library),
+            decision.status,
+            f"by: {decision.stated_by}",
+        )
+        lines.append(f"Decision {decision.id} ({', '.join(filter(None, about))}): {decision.chosen}")
+        lines += [f"  {label}: {text}" for label, text in episode_details(episode)]
+    return "\n".join(lines)

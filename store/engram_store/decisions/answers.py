@@ -1,0 +1,132 @@
+"""Decisions made through the agent's own controls: answered questions and plans."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from engram_store.decision_records import Counterfactual, Draft
+from engram_store.decisions.findings import Statement
+from engram_store.decisions.statements import INTERJECTION, commitments, is_procedure
+from engram_store.decisions.stems import stems
+from engram_store.decisions.wording import brief, gist, headline, option, plain, split_reason, taken_apart
+from engram_store.paths import base_name
+from engram_store.records import Action
+from engram_store.text import one_line, sentences
+
+_ORNAMENT = re.compile(r"(?i)\A(?:option|approach) \w\b[ :.—–-]+(?=\S)| ?\((?:recommended|current)[^)]*\)")
+# Asked to learn a fact, or about the course of the session and not about the product.
+_NO_CHOICE = re.compile(
+    r"(?i)\A(?:(?:where|when|what|how|why) )?(?:did|was|were|have you|are you|do you (?:have|see|know))\b"
+    r"|\bdo you (?:believe|mean|think)\b|\b(?:like|want) (?:me )?to (?:work on|do next)\b|\bhow autonomous\b"
+)
+_ERRAND = re.compile(
+    r"(?i)\b(?:(?:force-)?push(?! notif|-based)|commit|amend|open (?:a|the) PR|proceed|continue|go ahead|just chatting)\b"
+)
+_YES_OR_NO = re.compile(r"(?i)(yes|no)\b[ ,—–-]*")
+_PLAN_TITLE = re.compile(r"(?i)\A[#*\s]*(?:(?:implementation )?plan(?::| to| for| —| -) *)?(.+)")
+_PLAN_REASON = re.compile(r"(?im)^#+ (?:context|problem|motivation|why|background)\b.*\n+(?![#|`])")
+_WHY_NOT = re.compile(r"Why not ([^?\n]{3,100})\?")
+_PLAN_ALTERNATIVE = re.compile(r"(?m)^.*\b(?:instead of|rather than)\b.*$")
+
+
+def answered(action: Action, text: str) -> Iterator[Statement]:
+    """`text` is the event's, which holds each question followed by its answer."""
+    offered = {question.text: question.options for question in action.questions}
+    for question, answer in action.answers:
+        options = offered.get(question, ())
+        picked = [each for each in options if each == answer or each in answer.split(", ")]
+        if (
+            _NO_CHOICE.search(question)
+            or _is_errand(options)
+            or not answer.strip()
+            or (picked and _is_errand(picked[:1]))
+        ):
+            continue
+        if not picked and (len(answer) > 300 or "?" in answer or "\n" in answer or not stems(answer)):
+            continue
+        chosen, reason = (", ".join(map(option_label, picked)), "") if picked else split_reason(answer)
+        others = [
+            each
+            for each in options
+            if each not in picked
+            and (picked or 2 * len({*stems(each)} & {*stems(chosen)}) < len(stems(each)))
+        ]
+        rejected = [Counterfactual(option_label(each)) for each in others if stems(each)]
+        draft = Draft(
+            chosen=headline(plain(chosen)), rejected=tuple(rejected), reason=reason, subject=_asked(question)
+        )
+        start = text.rfind(f"{question} → {answer}")
+        end = start + len(f"{question} → {answer}")
+        yield Statement(draft, (max(start, min(end - 400, start + len(question))), end), "question")
+
+
+def refused(action: Action, content: str, feedback: str) -> list[Statement]:
+    """Spans lie in `feedback`. `content` is the text of the refused plan or edit."""
+    said = [statement for statement, _ in commitments(feedback)] or objection(feedback)
+    for statement in said[:1]:
+        if not statement.draft.rejected and (attempt := _attempt(action, content)):
+            statement.draft.rejected = (Counterfactual(attempt),)
+    for statement in said:
+        statement.signal = "refusal"
+    return said
+
+
+def objection(feedback: str) -> list[Statement]:
+    """What is said in refusing is an order whatever its form, unless it asks or only steers the session."""
+    for start, end in sentences(feedback[:400])[:2]:
+        draft = taken_apart(INTERJECTION.sub("", feedback[start:end]))
+        if feedback[end - 1] != "?" and len(stems(draft.chosen)) > 1 and not is_procedure(draft.chosen):
+            return [Statement(draft, (start, len(feedback)), "refusal")]
+    return []
+
+
+def _attempt(action: Action, content: str) -> str:
+    if action.kind == "plan":
+        return plan_title(content)
+    if action.kind == "edit":
+        return f"that edit to {base_name(action.target)}"
+    return one_line(action.target, 80) if action.kind in ("command", "git") else ""
+
+
+def plan_title(plan: str) -> str:
+    found = _PLAN_TITLE.match(plan)
+    return headline(brief(found[1])) if found else ""
+
+
+def planned(plan: str, text: str, approved: bool) -> Statement | None:
+    """A plan's title says what is to be done, its context why, and an "instead of" what is not."""
+    title = plan_title(plan)
+    if len(stems(title)) < 3 or is_procedure(title):
+        return None
+    start = text.find(plan)
+    if not approved:
+        draft = Draft(
+            chosen=f"Do not follow the plan “{title}”", rejected=(Counterfactual(title),), category="scope"
+        )
+        return Statement(draft, (start, start + len(plan)), "plan")
+    contrasts = (taken_apart(line[0].strip("-* ")) for line in _PLAN_ALTERNATIVE.finditer(plan, 0, 4000))
+    draft = taken_apart(title)
+    draft.rejected = draft.rejected or next((each.rejected for each in contrasts if each.rejected), ())
+    draft.rejected += tuple(Counterfactual(option(each[1])) for each in _WHY_NOT.finditer(plan, 0, 8000))
+    draft.reason = draft.reason or _motive(plan)
+    return Statement(draft, (start, start + len(plan)), "plan")
+
+
+def _motive(plan: str) -> str:
+    found = _PLAN_REASON.search(plan, 0, 2000)
+    section = plan[found.end() : found.end() + 500] if found else ""
+    return next((gist(section[start:end]) for start, end in sentences(section)), "")
+
+
+def option_label(text: str) -> str:
+    return plain(_ORNAMENT.sub("", text))
+
+
+def _is_errand(options: Sequence[str]) -> bool:
+    errands = [each for each in options if _ERRAND.match(_YES_OR_NO.sub("", each)) or each.endswith("push")]
+    return 2 * len(errands) >= len(options) > 0
+
+
+def _asked(question: str) -> str:
+    asking = [question[start:end] for start, end in sentences(question) if question[end - 1] == "?"]
+    core = asking[0] if asking and len(stems(asking[0])) > 1 else question
+    return plain(re.sub(r" \([^()]{25,}\)", "", core), 140) + "?"

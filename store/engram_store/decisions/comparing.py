@@ -1,0 +1,90 @@
+"""What the words of two decisions say of how they stand to each other."""
+
+from engram_store.decision_records import Decision
+from engram_store.decisions.findings import is_refusal
+from engram_store.decisions.stems import mass
+from engram_store.refs import Ref
+
+_ALIKE = 0.75
+
+
+class Stance:
+    """A decision's stems as sets."""
+
+    __slots__ = ("about", "against", "choice", "decision", "is_bare", "pro", "topic", "words")
+
+    def __init__(self, decision: Decision) -> None:
+        self.decision = decision
+        self.topic = topic = frozenset(decision.topic)
+        self.pro = pro = frozenset(decision.pro)
+        self.about = pro | topic
+        self.words = self.about.union(*decision.contra)
+        refuses = is_refusal(decision)
+        self.choice = frozenset() if refuses else pro - topic or pro
+        shared = topic if refuses else self.about
+        self.against = [frozenset(option) - shared for option in decision.contra]
+        self.is_bare = not topic and len(pro) <= 2  # "Use Postgres" has no subject to share
+
+
+def restates(new: Stance, old: Stance) -> bool:
+    later, earlier = new.decision, old.decision
+    if later.status != earlier.status or bool(new.choice) != bool(old.choice):
+        return False
+    shared = len(new.pro & old.pro)
+    if later.signal == "model" and earlier.signal != "model" and shared and _overlap(later.ref, earlier.ref):
+        return True
+    if not shared or shared < _ALIKE * max(len(new.pro), len(old.pro)):
+        return False
+    if new.topic and old.topic and not (new.topic <= old.topic or old.topic <= new.topic):
+        return False
+    differ = (new.pro - old.pro) and (old.pro - new.pro)  # one word can be the whole point
+    return not differ and not taken_up(new, old) and not taken_up(old, new)
+
+
+def taken_up(chooser: Stance, rejecter: Stance) -> list[int]:
+    """Which of one decision's rejected options the other chooses."""
+    choice = chooser.choice
+    if choice.isdisjoint(rejecter.words) or (rejecter.choice and rejecter.choice <= chooser.pro):
+        return []
+    if chooser.topic and rejecter.topic and chooser.topic.isdisjoint(rejecter.about):
+        return []
+    return [
+        index
+        for index, option in enumerate(rejecter.against)
+        if (common := option & choice) and mass(common) >= max(_ALIKE * mass(option), 0.4 * mass(choice), 0.6)
+    ]
+
+
+def is_same_subject(new: Stance, old: Stance) -> bool:
+    """Two answers to one question. Backoff for the job queue does not replace SQLite for the job queue."""
+    if not new.topic or new.topic != old.topic or mass(new.topic) < 0.6 or new.decision.at == old.decision.at:
+        return False
+    if not new.choice or not old.choice or new.choice <= old.choice or old.choice <= new.choice:
+        return False
+    asked = {new.decision.signal, old.decision.signal} <= {"question", "added", "model", "record"}
+    return asked or _names_something(new) == _names_something(old)
+
+
+def cause(new: Stance, old: Stance) -> str:
+    """The words that show that the later decision follows from the earlier, or nothing."""
+    later, choice = new.decision, old.choice
+    given = choice.intersection(later.grounds)
+    if given and mass(given) >= max(min(0.75 * mass(choice), 3), 1):
+        return f"because {later.reason}"
+    if later.document and later.document == old.decision.document and later.at > old.decision.at:
+        built_on = choice & new.about
+        if built_on and mass(built_on) >= max(min(0.5 * mass(choice), 1.6), 1):
+            return f"builds on “{old.decision.chosen}”"
+    return ""
+
+
+def _names_something(stance: Stance) -> bool:
+    words = stance.decision.chosen.split()
+    return len(stance.choice) == 1 or any(word[0].isupper() for word in words[1:])
+
+
+def _overlap(one: str, other: str) -> bool:
+    first, second = Ref.parse(one), Ref.parse(other)
+    if not first or not second or first.anchor != second.anchor or first.document != second.document:
+        return False
+    return first.start < second.end and second.start < first.end

@@ -1,0 +1,74 @@
+"""Choose the decisions that bear on a text, and fit their episodes into a budget."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from engram_store.decision_records import Caution, Context, Decision, Episode, Related
+from engram_store.decisions.stems import mass, stems
+from engram_store.decisions.weight import weight
+
+_CHARACTERS_A_TOKEN = 4
+_FRAME = 60  # characters of date, source and punctuation around each item
+_FLOOR = 0.45  # of the best score
+_LEAST_SHARE = 0.25  # of the text's words, unless many are matched
+_LEAST_SIMILARITY = 0.4
+_ASKING = frozenset(stems("decide decision chose chosen pick reject reason turn"))
+
+
+def nearest(text: str, decisions: list[Decision], similarity: Sequence[float] = ()) -> list[Decision]:
+    """The nearest first; weight orders those about as near. `similarity` is by meaning, one a decision."""
+    scores = _word_scores(frozenset(stems(text)) - _ASKING, decisions)
+    for index, alike in enumerate(similarity):
+        scores[index] += alike if alike >= _LEAST_SIMILARITY else 0
+    floor = _FLOOR * max(scores, default=0)
+    near = [(score, each) for score, each in zip(scores, decisions, strict=True) if score and score >= floor]
+    return [each for score, each in sorted(near, key=lambda pair: -pair[0] * (1 + weight(pair[1]) / 2))]
+
+
+def _word_scores(wanted: frozenset[str], decisions: list[Decision]) -> list[float]:
+    central = [wanted.intersection(each.pro + each.topic + sum(each.contra, ())) for each in decisions]
+    uses = Counter(stem for matched in central for stem in matched)
+    worth = {stem: mass([stem]) * math.log(2 + len(decisions) / (1 + uses[stem])) for stem in wanted}
+    enough = min(sum(worth.values()), 8 * max(worth.values(), default=0))
+    scores = []
+    for matched, decision in zip(central, decisions, strict=True):
+        around = wanted.intersection(decision.grounds + decision.setting) - matched
+        score = sum(worth[stem] for stem in matched) + sum(worth[stem] for stem in around) / 2
+        scores.append(score / enough if score and score >= _LEAST_SHARE * enough else 0.0)
+    return scores
+
+
+def within_budget(episodes: list[Episode], warnings: list[Caution], tokens: int) -> Context:
+    """Warnings have the first claim. An episode too large for what is left is given without its relatives."""
+    room = tokens * _CHARACTERS_A_TOKEN if tokens else math.inf
+    warned: list[Caution] = []
+    for caution in warnings:
+        if (size := _FRAME + len(caution.rejected + caution.reason + caution.decision.chosen)) <= room:
+            warned.append(caution)
+            room -= size
+    kept: list[Episode] = []
+    for whole in episodes:
+        episode = next((each for each in (whole, Episode(whole.decision)) if _size(each) <= room), None)
+        if episode is None:
+            break
+        kept.append(episode)
+        room -= _size(episode)
+    return Context(kept, warned, len(episodes) - len(kept))
+
+
+def _size(episode: Episode) -> int:
+    decision = episode.decision
+    items = [
+        decision.chosen + decision.reason + decision.quote,
+        *(each.option + each.concern for each in decision.rejected),
+        *(each.text for each in decision.outcomes),
+        *(each.decision.chosen + each.evidence for each in _relatives(episode)),
+    ]
+    return sum(_FRAME + len(item) for item in items)
+
+
+def _relatives(episode: Episode) -> Iterator[Related]:
+    for group in (episode.causes, episode.effects, episode.predecessors, episode.successors):
+        yield from group
+    yield from episode.contradictions

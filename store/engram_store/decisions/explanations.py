@@ -1,0 +1,110 @@
+"""What the assistant says that it did one way and not another, or left undone on purpose."""
+
+import re
+from collections.abc import Iterator
+
+from engram_store.decision_records import Counterfactual, Draft
+from engram_store.decisions.cues import Cue
+from engram_store.decisions.findings import Statement
+from engram_store.decisions.stems import mass, stems
+from engram_store.decisions.wording import (
+    brief,
+    gist,
+    is_unclear,
+    plain,
+    sentence_at,
+    split_reason,
+    taken_apart,
+)
+
+_ON_PURPOSE = r"(?:deliberately|intentionally|purposely|explicitly) "
+# How the assistant puts it, and the order that it amounts to.
+_PHRASES = {
+    rf"{_ON_PURPOSE}\*?(?:did|do) ?\*?n[o'’]t\*?|did ?n[o'’]t(?= (?:add|use|introduce|extend|adopt))|(?:decided|chose|opted) not to": "do not ",
+    rf"(?:{_ON_PURPOSE})?(?:avoided|decided against)|{_ON_PURPOSE}(?:skipped|left out)": "avoid ",
+    rf"(?:{_ON_PURPOSE})?(?:opted|decided|chose) to": "",
+    rf"(?:{_ON_PURPOSE})?(?:chose|went with|opted for|picked|used)|go(?:ing)? with": "use ",
+    rf"(?:{_ON_PURPOSE})?kept": "keep ",
+    rf"(?:{_ON_PURPOSE})?left": "leave ",
+    r"switch(?:ed|ing)?": "switch ",
+    r"(?:\w+ly )?replac(?:ed|ing)": "replace ",
+}
+_OWN_CHOICE = re.compile(rf"I(?:['’](?:ve|m|ll))? (?:{'|'.join(f'({each})' for each in _PHRASES)}) ")
+_ORDERS = list(_PHRASES.values())
+_CASUAL = re.compile(r"I(?:['’]ve)? (?:used|kept|left|picked)")
+_LIST = r"\n+(?=[-*] |\d\. )"
+_SKIPPED = Cue(
+    rf"(?:[Ss]kipp(?:ed|ing)|Not (?:done|doing|changed|applied)|Declined|Left (?:alone|as[- ]is))\b[^\n.]{{0,40}}{_LIST}",
+    *("kipp", "Not ", "Declined", "Left a"),
+)
+_DECISIONS = Cue(
+    rf"(?m)^[#* ]*(?:(?:Key|Notable|[Dd]esign) )*[Dd]ecisions(?: I)?(?: made)?[:* ]*{_LIST}", "ecisions"
+)
+_ITEM = re.compile(r"(?:[-*]|\d+\.) +(.+)\n*")
+_LABEL_END = re.compile(r"(?<=[*)]): |[:.]\*\* ")
+_COSTLY = re.compile(r"(?i)\b(?:would|needs|requires?|means|scope creep|refactor|not worth)")
+_NO_ISSUE = re.compile(r"(?i)false positive|already (?:done|fixed|handled)|nothing to change|\btests?\b")
+
+
+def explained(reply: str) -> Iterator[Statement]:
+    """Only what comes with a reason, or names the other way, counts."""
+    for lead in _OWN_CHOICE.finditer(reply):
+        start, end = sentence_at(reply, lead.start())
+        if draft := _choice(lead, reply[start : lead.start()], reply[lead.end() : end]):
+            yield Statement(draft, (start, end), "explanation")
+
+
+def summarised(reply: str) -> Iterator[Statement]:
+    """From the lists in the reply that ends a turn."""
+    for heading in _DECISIONS.find(reply)[:1]:
+        yield from filter(None, map(_decided, _items(reply, heading.end())))
+    for heading in _SKIPPED.find(reply)[:1]:
+        if first := next(filter(None, map(_skipped, _items(reply, heading.end()))), None):
+            yield first  # the rest of such a list is mostly trifles
+
+
+def _choice(lead: re.Match[str], before: str, after: str) -> Draft | None:
+    order = _ORDERS[(lead.lastindex or 1) - 1]
+    draft = taken_apart(order + after.replace(" on purpose", ""))
+    draft.stated_by = "assistant"
+    if not draft.reason and before.endswith((" so ", "; ")):
+        draft.reason = gist(before.removesuffix(" so "))
+    if is_unclear(draft.chosen) or after.endswith(":"):
+        return None
+    if order in ("switch ", "replace "):
+        return draft if (draft.rejected or draft.reason) and " and " not in draft.chosen else None
+    if _CASUAL.match(lead[0]):
+        return draft if draft.rejected and draft.reason else None
+    return draft if draft.reason or (draft.rejected and order == "use ") else None
+
+
+def _items(reply: str, at: int) -> Iterator[re.Match[str]]:
+    while item := _ITEM.match(reply, at):
+        at = item.end()
+        yield item
+
+
+def _decided(item: re.Match[str]) -> Statement | None:
+    draft = taken_apart(_LABEL_END.sub(" — ", item[1], count=1))
+    draft.stated_by = "assistant"
+    fit = (draft.rejected or draft.reason) and len(stems(draft.chosen)) > 1 and "?" not in item[1]
+    return Statement(draft, item.span(1), "explanation") if fit else None
+
+
+def _skipped(item: re.Match[str]) -> Statement | None:
+    """A suggestion that is turned down for what it would cost."""
+    what, why = split_reason(_LABEL_END.sub(" — ", item[1], count=1))
+    option = _suggestion(what)
+    if not why or not _COSTLY.search(item[1]) or _NO_ISSUE.search(item[1]) or mass(stems(option)) <= 1:
+        return None
+    draft = Draft(
+        chosen=f"Skip {option}", rejected=(Counterfactual(option),), reason=why, stated_by="assistant"
+    )
+    return Statement(draft, item.span(1), "explanation", item[1])
+
+
+def _suggestion(text: str) -> str:
+    """Its kind may stand before it or after: "Reuse (a shared helper)", "a shared helper (reuse)"."""
+    filed = re.fullmatch(r"[\w/ ]{1,14} \((.{15,})\)", plain(text, 400))
+    option = brief(filed[1] if filed else re.sub(r"\A(?:Agent|Reviewer) \w+'s | \([\w #]+\)\Z", "", text))
+    return option[0].lower() + option[1:] if re.match(r"(?:[A-Z][a-z]+ing|The|An?)\b", option) else option

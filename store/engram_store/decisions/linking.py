@@ -1,0 +1,167 @@
+"""Relate all decisions to one another. They are taken in the order they were made, never that of ingest."""
+
+from collections import Counter, defaultdict
+from itertools import chain
+
+from engram_store.archive import Archive
+from engram_store.decision_records import Decision, Relation, Tie
+from engram_store.decisions.comparing import Stance, cause, is_same_subject, restates, taken_up
+from engram_store.decisions.corrections import gather
+
+_RECENT = 12  # how many earlier uses of a stem are looked at: a common one tells little
+_CANDIDATES = 6
+
+
+def link_decisions(archive: Archive) -> None:
+    documents = archive.documents.catalog()
+    decisions = gather(archive, documents)
+    link(decisions)
+    numbers = {document.id: document.number for document in documents}
+    with archive.writing():
+        if archive.decisions.replace((numbers.get(each.document, 0), each) for each in decisions):
+            archive.database.touch()
+
+
+def link(decisions: list[Decision]) -> None:
+    """Fill in statuses, ties and restatements. The oldest must come first."""
+    by_id = {decision.id: decision for decision in decisions}
+    projects: dict[str, _Project] = defaultdict(_Project)
+    for decision in decisions:
+        if decision.retired and decision.status == "active":
+            decision.status = "superseded"
+        if decision.ties:
+            _obey_given_ties(decision, by_id)
+        projects[decision.project_id].add(Stance(decision))
+    _contradict_across(list(projects.values()))
+    for decision in decisions:
+        if original := by_id.get(decision.restates):
+            decision.status, decision.lifted = original.status, ()
+        elif decision.ties:
+            decision.ties = tuple(tie for tie in decision.ties if _holds(decision, tie, by_id))
+
+
+class _Project:
+    def __init__(self) -> None:
+        self.stances: list[Stance] = []
+        self._uses: dict[str, list[int]] = defaultdict(list)
+
+    def add(self, new: Stance) -> None:
+        near = self._near(new)
+        if twin := next((old for old in near if restates(new, old)), None):
+            _fold(new.decision, twin.decision)
+            return
+        if new.decision.status != "dismissed":
+            self._relate(new, [old for old in near if old.decision.status != "dismissed"])
+        number, uses = len(self.stances), self._uses
+        self.stances.append(new)
+        for stem in new.words:
+            uses[stem].append(number)
+
+    def _near(self, new: Stance) -> list[Stance]:
+        """The earlier decisions that share most words with this one."""
+        uses = self._uses
+        known = [uses[stem][-_RECENT:] for stem in new.words.union(new.decision.grounds) if stem in uses]
+        shared = Counter(chain.from_iterable(known))
+        best = sorted(zip(shared.values(), shared, strict=True), reverse=True)[:_CANDIDATES]
+        return [self.stances[number] for _, number in best]
+
+    def _relate(self, new: Stance, near: list[Stance]) -> None:
+        caused = False
+        for old in near:
+            if evidence := _conflict(new, old):
+                _settle(new, old, evidence)
+            elif not caused and old.decision.status == "active" and (evidence := cause(new, old)):
+                caused = True
+                _tie(new.decision, "CAUSED_BY", old.decision, evidence)
+
+
+def _conflict(new: Stance, old: Stance) -> str:
+    """Why the two cannot both hold, or nothing."""
+    if new.about.isdisjoint(old.about) and not (new.is_bare or old.is_bare):
+        return ""
+    if options := taken_up(new, old):
+        return f"takes up “{old.decision.rejected[options[0]].option}”"
+    if options := taken_up(old, new):
+        return f"turns down “{new.decision.rejected[options[0]].option}”"
+    return f"decides “{new.decision.subject}” anew" if is_same_subject(new, old) else ""
+
+
+def _settle(new: Stance, old: Stance, evidence: str) -> None:
+    later, earlier = new.decision, old.decision
+    if not _overrules(later, earlier):
+        _tie(later, "CONTRADICTS", earlier, evidence)
+        return
+    earlier.lifted = tuple(sorted({*earlier.lifted, *taken_up(new, old)}))
+    if earlier.status == "active":
+        earlier.status = "superseded"
+        _tie(later, "SUPERSEDES", earlier, evidence)
+
+
+def _overrules(later: Decision, earlier: Decision) -> bool:
+    """An assistant cannot overrule the person, nor a note of unknown age what was said on a known day."""
+    if later.retired or later.at == earlier.at:
+        return False
+    if earlier.confirmed and max(earlier.reinforced, default=0) > max((later.at, *later.reinforced)):
+        return False
+    if later.is_the_persons or later.signal in ("agreement", "record"):
+        return True
+    return earlier.signal == "note" if later.signal == "note" else not earlier.is_the_persons
+
+
+def _fold(again: Decision, original: Decision) -> None:
+    """Words pass only between documents of one kind, since a scope may admit one kind and not the other."""
+    again.restates = original.id
+    original.confirmed |= again.confirmed
+    repeated = again.is_the_persons and again.document != original.document
+    original.reinforced = tuple(sorted({*original.reinforced, *again.reinforced, *[again.at] * repeated}))
+    if again.kind != original.kind:
+        return
+    original.ties += tuple(tie for tie in again.ties if tie.other != original.id)
+    original.outcomes += tuple(each for each in again.outcomes if each not in original.outcomes)
+    if again.stated_by == "person":
+        original.stated_by = "person"
+    if original.confirmed:
+        return
+    reworded = again.signal == "model" and original.signal not in ("model", "added")
+    if reworded:
+        original.chosen, original.subject, original.category = again.chosen, again.subject, again.category
+        original.pro, original.topic = again.pro, again.topic
+    if again.reason and (reworded or not original.reason):
+        original.reason, original.grounds = again.reason, again.grounds
+    if again.rejected and (reworded or not original.rejected):
+        original.rejected, original.contra = again.rejected, again.contra
+
+
+def _obey_given_ties(decision: Decision, by_id: dict[str, Decision]) -> None:
+    for tie in decision.ties if decision.status != "dismissed" else ():
+        old = by_id.get(tie.other)
+        if old and tie.relation == "SUPERSEDES" and old.status == "active":
+            old.status = "superseded"
+            old.lifted = tuple(taken_up(Stance(decision), Stance(old)))
+
+
+def _contradict_across(projects: list[_Project]) -> None:
+    """No project overrules another, so opposed decisions on one subject both stand."""
+    by_subject: dict[frozenset[str], list[Stance]] = defaultdict(list)
+    for stance in (each for project in projects for each in project.stances):
+        if stance.topic and stance.decision.status == "active":
+            by_subject[stance.topic].append(stance)
+    for stances in by_subject.values():
+        stances.sort(key=lambda each: (each.decision.at, each.decision.id))
+        for index, new in enumerate(stances):
+            for old in stances[max(index - _CANDIDATES, 0) : index]:
+                apart = old.decision.project_id != new.decision.project_id
+                if apart and (taken_up(new, old) or taken_up(old, new)):
+                    _tie(new.decision, "CONTRADICTS", old.decision, _conflict(new, old))
+
+
+def _tie(decision: Decision, relation: Relation, other: Decision, evidence: str) -> None:
+    if not any(tie.other == other.id and tie.relation == relation for tie in decision.ties):
+        decision.ties += (Tie(relation, other.id, evidence),)
+
+
+def _holds(decision: Decision, tie: Tie, by_id: dict[str, Decision]) -> bool:
+    other = by_id.get(tie.other)
+    if other is None or "dismissed" in (decision.status, other.status):
+        return False
+    return tie.relation != "CONTRADICTS" or decision.status == other.status == "active"

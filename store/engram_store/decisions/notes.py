@@ -1,0 +1,176 @@
+"""Find the decisions of a note: architecture decision records, and sections that say they hold decisions."""
+
+import re
+from collections.abc import Iterator
+
+from engram_store.decision_records import Counterfactual, Draft, Finding
+from engram_store.decisions.findings import Statement, decision_id, found
+from engram_store.decisions.stems import stems
+from engram_store.decisions.wording import brief, gist, plain, split_reason, taken_apart
+from engram_store.records import NoteVersion, Outline, Section
+from engram_store.text import Span, sentences
+
+MOST_FINDINGS = 500
+_MOST_OPTIONS = 8
+
+_NUMBERING = r"(?:\d+[.)]? )?"
+_ONE = re.compile(rf"(?i){_NUMBERING}(?:the |final )?decision(?: outcome)?(?:\Z|:)")
+_MANY = re.compile(
+    rf"(?i){_NUMBERING}(?!open|pending|deferred)(?:\w+ ){{0,2}}(?:decisions(?: made| taken)?|decision log)\Z"
+)
+_OPTIONS = re.compile(r"(?i)\b(?:alternatives?|options|rejected)\b")
+_WHY = re.compile(r"(?i)\b(?:rationale|why|reasons?|drivers)\b")
+_CONTEXT = re.compile(r"(?i)\b(?:context|problem|motivation|background)\b")
+_STATUS = re.compile(r"(?im)^[#*\- ]*status[*: ]*\s*[*_\"']*(\w+)")
+_LABELLED = re.compile(r"(?im)^[-*> ]*(?:decision|decided)\**:\** *(\S.*)")
+_BULLET = re.compile(r"(?m)^(?:[-*+]|\d+[.)]) +(?!\[ \])(\S.*(?:\n +[^-*\s].*)*)")
+_LEAD = re.compile(
+    r"(?i)\A(?:\d{4}-\d\d-\d\d\W+)?(?:.{0,40}\bdecision is to |we(?:['’]ve| have)? (?:decided|agreed) to |we(?: will|['’]ll| shall)? (?!chose|picked|are))?"
+)
+_CHOSE = re.compile(r"(?i)\A(?:chosen option:|(?:we )?(?:chose|picked|went with|are going with)) ")
+_TITLE_NUMBER = re.compile(r"(?i)\A(?:ADR[- ]?)?\d+\W+")
+_PARTS = re.compile(r": | [—–-] |\. ")
+
+
+def note_decisions(note_id: str, version: NoteVersion, outline: Outline, at: float) -> list[Finding]:
+    """Ids come from the words and not their place, so a correction survives edits elsewhere in the note."""
+    text = version.text
+    if "ecision" not in text and "ecided" not in text and "DECISION" not in text:
+        return []
+    findings: dict[str, Finding] = {}
+    for statement, retired in _statements(text, outline):
+        if not stems(statement.draft.chosen) or len(findings) == MOST_FINDINGS:
+            continue
+        statement.draft.stated_by = "note"
+        statement.signal = "record" if outline.dated else "note"
+        finding = found(statement, text, note_id, f"v{version.number}", at)
+        finding.id, finding.retired = decision_id(note_id, finding.chosen, finding.subject), retired
+        findings.setdefault(finding.id, finding)
+    return list(findings.values())
+
+
+def _statements(text: str, outline: Outline) -> Iterator[tuple[Statement, bool]]:
+    for section in outline.sections:
+        *above, heading = section.headings or ("",)
+        if _ONE.match(heading):
+            yield from _record(text, outline, section)
+        elif _MANY.match(heading):
+            yield from ((each, False) for each in _listed(text, section))
+        elif labelled := list(_LABELLED.finditer(text, section.start, section.end)):
+            yield from ((_statement(text, line.span(1)), False) for line in labelled)
+        elif above and _MANY.match(above[-1]) and not _has_own_decision(outline, section):
+            yield _headed(text, section), False
+
+
+def _record(text: str, outline: Outline, section: Section) -> Iterator[tuple[Statement, bool]]:
+    """An ADR: its decision, among sibling sections for status, context and options."""
+    parent = section.headings[:-1]
+    family = [each for each in outline.sections if each.headings[: len(parent)] == parent]
+    declared = _STATUS.search(text, family[0].start if len(parent) > 1 else 0, family[-1].end)
+    status = declared[1].lower() if declared else ""
+    inline = section.headings[-1].partition(":")[2].strip()
+    spans = _sentences(text, section)
+    if status in ("proposed", "draft") or not (spans or inline):
+        return
+    statement = (
+        _statement(text, (spans[0][0], section.end))
+        if spans
+        else Statement(Draft(chosen=""), (section.start, section.end), "note")
+    )
+    draft, title = statement.draft, _TITLE_NUMBER.sub("", parent[-1] if parent else outline.title)
+    if inline:
+        statement.draft = draft = taken_apart(inline)
+    draft.subject = draft.subject or taken_apart(title).subject or plain(title)
+    draft.reason = draft.reason or _first_under(text, family, _WHY) or _first_under(text, family, _CONTEXT)
+    draft.rejected = _options(text, family, draft) or draft.rejected
+    draft.category = "architecture" if declared else None
+    if status == "rejected":
+        draft.chosen, draft.rejected = (
+            f"Do not {draft.chosen[:1].lower()}{draft.chosen[1:]}",
+            (Counterfactual(draft.chosen),),
+        )
+    yield statement, status in ("superseded", "deprecated", "obsolete")
+
+
+def _statement(text: str, span: Span) -> Statement:
+    """The first sentence decides; a later one may say why."""
+    body = text[slice(*span)][:2000]
+    said = [body[start:end] for start, end in sentences(body)] or [body]
+    first = plain(said[0], 500)
+    draft = taken_apart(
+        _LEAD.sub("", _CHOSE.sub("use ", first.replace('"', "") if _CHOSE.match(first) else first))
+    )
+    if not draft.reason and said[1:] and "\n" not in body[: body.find(said[1])].replace(said[0], ""):
+        draft.reason = gist(said[1])
+    return Statement(draft, span, "note")
+
+
+def _listed(text: str, section: Section) -> list[Statement]:
+    bullets = [each.span(1) for each in _BULLET.finditer(text, section.start, section.end)]
+    prose = [
+        span
+        for span in _sentences(text, section)
+        if re.match(r"We (?:chose|decided|use|will|picked)\b", text[slice(*span)])
+    ]
+    return [_statement(text, span) for span in bullets or prose]
+
+
+def _headed(text: str, section: Section) -> Statement:
+    """Under "Decisions", a heading names each. A first sentence that only leads into a list says less."""
+    heading, spans = plain(section.headings[-1]), _sentences(text, section)
+    draft = taken_apart(_TITLE_NUMBER.sub("", heading))
+    told = _statement(text, (spans[0][0], section.end)).draft if spans else None
+    if told and told.rejected and not draft.rejected:
+        told.subject, draft = told.subject or heading, told
+    elif spans and not draft.reason and (text[spans[0][1] - 1] != ":" or spans[0][1] - spans[0][0] > 60):
+        draft.reason = gist(text[slice(*spans[0])])
+    return Statement(draft, (section.start, section.end), "note")
+
+
+def _has_own_decision(outline: Outline, section: Section) -> bool:
+    return any(
+        each.headings[:-1] == section.headings and _ONE.match(each.headings[-1])
+        for each in outline.sections
+        if each.headings
+    )
+
+
+def _options(text: str, family: list[Section], draft: Draft) -> tuple[Counterfactual, ...]:
+    options: dict[Span | str, Counterfactual] = {}
+    for section in family:
+        for name, rest in _named_options(text, section):
+            option, words = brief(re.sub(r"(?i)\Aoption \w\W+", "", name)), stems(name)
+            if words and not set(words) <= set(stems(draft.chosen)) and "chosen" not in name.lower():
+                known = options.get(option.lower())
+                options[option.lower()] = Counterfactual(option, (known and known.concern) or _concern(rest))
+    return tuple(options.values())[:_MOST_OPTIONS]
+
+
+def _named_options(text: str, section: Section) -> Iterator[tuple[str, str]]:
+    *above, heading = section.headings or ("",)
+    if len(above) > 1 and _OPTIONS.search(above[-1]):
+        yield heading, "\n".join(text[slice(*span)] for span in _sentences(text, section))
+    elif _OPTIONS.search(heading):
+        for bullet in _BULLET.finditer(text, section.start, section.end):
+            name, *rest = _PARTS.split(plain(bullet[1], 500), 1)
+            yield (name, rest[0]) if rest else split_reason(name)
+
+
+def _concern(text: str) -> str:
+    lines = [line for line in text.splitlines() if not line.startswith(("Good", "Pro"))] or [""]
+    worst = next((line for line in lines if re.match(r"(?i)bad|cons?\b|rejected", line)), lines[0])
+    return gist(re.sub(r"(?i)\A(?:bad|cons?|rejected)\b\W*(?:because )?", "", worst))
+
+
+def _first_under(text: str, family: list[Section], heading: re.Pattern[str]) -> str:
+    sections = (each for each in family if len(each.headings) > 0 and heading.search(each.headings[-1]))
+    spans = (span for section in sections for span in _sentences(text, section))
+    return next((gist(text[start:end]) for start, end in spans), "")
+
+
+def _sentences(text: str, section: Section) -> list[Span]:
+    """Without the heading's."""
+    start = section.start
+    if text.startswith("#", start):
+        start = text.find("\n", start, section.end) + 1 or section.end
+    return [(start + a, start + b) for a, b in sentences(text[start : min(section.end, start + 4000)])]

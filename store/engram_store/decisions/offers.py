@@ -1,0 +1,156 @@
+"""The options that the assistant has just offered, and which of them the person's answer picks."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from engram_store.decision_records import Counterfactual, Draft
+from engram_store.decisions.statements import FILLER, is_procedure
+from engram_store.decisions.stems import mass, stems
+from engram_store.decisions.wording import brief, gist, headline, split_reason
+from engram_store.text import sentences
+
+MOST_OPTIONS = 5
+_LOOKED_AT = 6000  # characters at the end of a reply
+
+_ITEM = re.compile(
+    r"(?m)^([ \t]*)(?:[-*] |#+ )?(?:\*\*)?(?:((?:Option|Approach|Path|Alternative) )([1-9A-E])\b|\(?([1-9A-Ea-e])[.)](?=[ *]))"
+    r"[ :.)—–-]*(.+)"
+)
+_INLINE = re.compile(r"\(([a-e])\) ([^(?\n]+?)(?=,? (?:or )?\([a-e]\)|\?|\.\s|\.?$)")
+_BULLETS = re.compile(
+    r"(?im)\b(?:choose|pick|either|options?|alternatives)\b[^\n]{0,20}:\n+((?:[-*] .+\n?){2,5})"
+)
+_CHOICE = re.compile(
+    r"(?i)\b(?:options|alternatives|approaches|ways|paths|choices|possibilities|either|choose|pick|prefer|option [1-9])\b"
+    r"|\bwhich (?:one|way|do you|would you|direction)"
+)
+_TITLE_END = re.compile(r"\*\*|[.:] | [—–-] |:\Z| if you ")
+_LABEL = re.compile(
+    rf"(?i)\A{FILLER}(?:(?:let'?s|i'?d|i'?ll|i|we|can we|can you) (?:just )?)?(?:(?:do|use|take|try|pick|choose|implement|like|prefer|have|go (?:with|for)) )?"
+    r"(?:(?:option|approach|number) ?\(?([1-9a-e])\b|[#(]?([1-9b-e]|(?-i:A)|a(?! (?!then\b)\w))\b(?![.:,]\d|['/-]\w|[.:] \w+.*\n)"
+    r"|the (first|second|third|last|latter|later|former)\b)"
+)
+_ORDINALS = {"first": 0, "former": 0, "second": 1, "third": 2, "last": -1, "latter": -1, "later": -1}
+_ADVICE = re.compile(
+    r"(?i)(?:my (?:recommendation|pick|vote)(?: is)?|i(?:'d| would)? (?:recommend|lean towards?|go with|pick))\b[:* ]*"
+    r"(?:option )?[#(]?([1-9a-e]\b)?"
+)
+_DRAWBACK = re.compile(
+    r"(?i)(?:(?:(?<=[,;.] )but|\bcons?\W*:|downside\W*:?|trade-?off\W*:|however,) |(?=\brisky? ))(.+?)(?:\.\s|\.?$)",
+    re.MULTILINE,
+)
+
+
+class Option(Struct):
+    label: str
+    title: str
+    body: str
+
+
+class Offer(Struct):
+    options: list[Option]
+    text: str
+
+    def advised(self) -> tuple[Option | None, str]:
+        """The option that the assistant recommends, and its reason."""
+        for found in _ADVICE.finditer(self.text):
+            rest = self.text[found.start() : found.start() + 500]
+            said = [rest[start:end] for start, end in sentences(rest)[:2]]
+            option = self.labelled(found[1].lower()) if found[1] else self.named(said[0])
+            if option:
+                follows = said[1] if said[1:] and said[1].startswith(("It ", "That ")) else ""
+                reason = split_reason(said[0])[1] or gist(said[0].partition("**: ")[2] or follows)
+                return option, reason
+        return next((each for each in self.options if "(recommended" in each.body.lower()), None), ""
+
+    def labelled(self, label: str) -> Option | None:
+        if label in _ORDINALS:
+            return next(iter(self.options[_ORDINALS[label] :]), None)
+        return next((each for each in self.options if each.label == label), None)
+
+    def named(self, sentence: str) -> Option | None:
+        """The one option whose own words the sentence uses."""
+        said, titles = set(stems(sentence)), [set(stems(each.title)) for each in self.options]
+        own = [title.difference(*(other for other in titles if other is not title)) for title in titles]
+        scores = [mass(words & said) if mass(words & said) >= 0.3 * mass(words) else 0 for words in own]
+        best = max(scores)
+        clear = best >= 0.6 and sorted(scores)[-2] <= best / 2
+        return self.options[scores.index(best)] if clear else None
+
+    def decided(self, picked: Option) -> Draft:
+        advised, reason = self.advised()
+        others = [each for each in self.options if each is not picked][:MOST_OPTIONS]
+        rejected = tuple(Counterfactual(each.title, _drawback(each.body)) for each in others)
+        return Draft(
+            chosen=headline(picked.title), rejected=rejected, reason=reason if advised is picked else ""
+        )
+
+
+def label_in(prompt: str) -> str:
+    """The "2" of "do 2", the "c" of "option C", the "latter" of "I like the latter"."""
+    found = _LABEL.match(prompt, 0, 200)
+    if not found or re.match(r"\)?(?:,| and| \+|&) ?(?:option )?[1-9b-e]\b", prompt[found.end() :]):
+        return ""
+    return (found[1] or found[2] or found[3]).lower()
+
+
+def offers(reply: str) -> list[Offer]:
+    """Lists of alternatives, the last first. A list of steps or of findings is none."""
+    text = reply[-_LOOKED_AT:]
+    lists = [*_listed(text), _inline(text), _bulleted(text)]
+    return [Offer(each, text) for each in reversed(lists) if _is_choice(each)]
+
+
+def _is_choice(options: list[Option]) -> bool:
+    titles = [each.title for each in options]
+    return len(titles) > 1 and all(titles) and 3 * sum(map(is_procedure, titles)) < len(titles)
+
+
+def _listed(text: str) -> Iterator[list[Option]]:
+    items = list(_ITEM.finditer(text))
+    runs: dict[tuple[str, bool], list[int]] = {}
+    groups = []
+    for index, item in enumerate(items):
+        label = (item[3] or item[4]).lower()
+        style = item[2] or item[1], label.isdigit()
+        if label in "1a":
+            groups.append(runs.setdefault(style, []) if style not in runs else [])
+            runs[style] = groups[-1]
+        runs.get(style, []).append(index)
+    ends = [item.start() for item in items[1:]] + [len(text)]
+    for group in groups:
+        first = items[group[0]]
+        introduced = _CHOICE.search(
+            text[max(first.start() - 120, 0) : first.start()].rstrip().rpartition("\n")[2]
+        )
+        asked = group is groups[-1] and _CHOICE.search(text, items[group[-1]].end()) and "?" in text[-200:]
+        if first[2] or introduced or asked or not (first[3] or first[4]).isdigit():
+            yield [_option(items[i][3] or items[i][4], text[items[i].start(5) : ends[i]]) for i in group]
+
+
+def _inline(text: str) -> list[Option]:
+    return [_option(*each) for each in _INLINE.findall(text.rstrip().rpartition("\n")[2])]
+
+
+def _bulleted(text: str) -> list[Option]:
+    found = _BULLETS.search(text, max(len(text) - 1000, 0))
+    lines = found[1].splitlines() if found else []
+    return [] if any(_ITEM.match(line) for line in lines) else [_option("", line[2:]) for line in lines]
+
+
+def _option(label: str, text: str) -> Option:
+    line = re.sub(r"(?i)\(recommended[^)]*\)", "", text.partition("\n")[0]).lstrip("*:—– ")
+    title, *more = _TITLE_END.split(line, 1)
+    title = brief(title)
+    if (
+        " " not in title and more and title[:1].isupper() and not line.startswith(f"{title} if")
+    ):  # "Removal" says little without what follows it
+        title = brief(f"{title}: {re.split(r'[.;] ', more[0].lstrip('*:—– '))[0]}")
+    return Option(label.lower(), title, text[:800].partition("\n\n\n")[0])
+
+
+def _drawback(body: str) -> str:
+    found = _DRAWBACK.search(body.split("\n\nMy ")[0])
+    return gist(found[1]) if found else ""

@@ -1,0 +1,63 @@
+"""What each sentence of a plan or prompt asks for."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from engram_store.decisions.stems import stems
+from engram_store.text import sentences
+
+_MOST_SENTENCES = 60
+_LONGEST_SENTENCE = 600
+
+_LEAD = re.compile(
+    r"(?i)\A(?:(?:ok(?:ay)?|now|next|then|also|please|maybe|let'?s|(?:can|could|should|shall) (?:we|you|i)"
+    r"|(?:we|i)(?:'ll|'d| will| should| could| would)?(?: (?:plan|want|need|like) to)?)[ ,]+)+"
+)
+_CLAUSE_END = r"(?=[,;:]| (?:and|but|so|for|in|to|with|when|because|use)\b|\Z)"
+_DISOWNED = re.compile(
+    r"(?i)\b(?:instead of|rather than|in place of|away from|(?:switch|mov|migrat)\w+ (?:\S+ ){0,4}from(?= .+ to )"
+    rf"|avoid\w*|never|not|no longer|without|\w+n['’]t|replace(?= .+ with )) .+?{_CLAUSE_END}"
+)
+REMOVAL = re.compile(r"(?i)\b(?:remov|drop|delet|stop|disabl|skip|uninstall|no\b|without)\w*,? ")
+_REMOVED = re.compile(f"{REMOVAL.pattern}(.+?){_CLAUSE_END}")
+_ABOUT_THE_PAST = re.compile(
+    r"(?i)(?:why|when|who|what|how) (?:did|was|were|have|had|is|are|do|does)\b|(?:did|was|were) "
+)
+# To test, describe or measure a thing is not to propose it.
+SECOND_HAND = re.compile(
+    r"(?i)(?:add|write|extend|update|fix|run) (?:(?!to |into )\S+ ){0,4}?(?:tests?|benchmarks?|docs|documentation|examples?)\b"
+    r"|(?:document|explain|describe|benchmark|test|measure|compare|read|review|investigate)\b"
+)
+# In "add a man page to the cask", what is proposed is the man page.
+ADDITION = re.compile(
+    r"(?i)(?:add|show|print|log|report|expose|include|count|display|support|publish|speed up|fix|upgrade|validate"
+    r"|warn|sort|group|cache|translate|improve|reduce) (.+?)(?= (?:to|in|of|when|that|per|on|at|by|into|from|so|using)\b|\Z)"
+)
+_ADOPTED = re.compile(r"(?i)\b(?:us(?:e|ing)|adopt|try|to|on|with|in|add|install|introduce) ([\w.+#-]+)")
+
+
+class Proposal(Struct):
+    """Each set holds stems."""
+
+    words: frozenset[str]
+    wanted: frozenset[str]  # less what the sentence speaks against
+    removed: frozenset[str]
+    adopted: frozenset[str]
+    added: frozenset[str]
+    is_addition: bool
+    is_second_hand: bool
+
+
+def proposals(text: str) -> Iterator[Proposal]:
+    for start, end in sentences(text)[:_MOST_SENTENCES]:
+        sentence = _LEAD.sub("", " ".join(text[start : min(end, start + _LONGEST_SENTENCE)].split()))
+        if _ABOUT_THE_PAST.match(sentence):
+            continue
+        wanted, addition = _DISOWNED.sub("", sentence), ADDITION.match(sentence)
+        removed, adopted = " ".join(_REMOVED.findall(sentence)), " ".join(_ADOPTED.findall(wanted))
+        means = " ".join(re.findall(r"\b(?:using|with|via|by|that) (\S+(?: \S+){0,3})", sentence))
+        parts = (sentence, wanted, removed, adopted, f"{addition[1]} {means}" if addition else "")
+        words, kept, gone, taken, added = (frozenset(stems(each)) for each in parts)
+        yield Proposal(words, kept, gone, taken, added, bool(addition), bool(SECOND_HAND.match(sentence)))

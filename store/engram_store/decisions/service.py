@@ -1,0 +1,142 @@
+"""Read decisions. All but `episode` and `context` need only the archive."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from engram_store.archive import Archive
+from engram_store.decision_records import Caution, Context, Decision, Episode, Speaker
+from engram_store.errors import EngramError, NotFoundError
+from engram_store.records import Scope
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from engram_store.decisions.editor import Editor
+    from engram_store.graph import Graph
+    from engram_store.memory import Memory
+
+_MOST_EMBEDDED = 500  # the newest; older ones are still found by their words
+LONGEST_TEXT = 20_000  # characters of a text that are compared with decisions
+
+
+class Decisions:
+    def __init__(self, archive: Archive, memory: Memory, graph: Callable[[], Graph]) -> None:
+        self._archive = archive
+        self._memory = memory
+        self._graph = graph
+        self._vectors: dict[str, NDArray[np.float32]] = {}
+        self._cached: tuple[str, list[Decision]] = ("", [])
+
+    @cached_property
+    def editor(self) -> Editor:
+        from engram_store.decisions.editor import Editor
+
+        return Editor(self._memory, self._all)
+
+    def find(
+        self,
+        scope: Scope,
+        about: str = "",
+        since: float = 0,
+        stated_by: Speaker | None = None,
+        dismissed: bool = False,
+    ) -> list[Decision]:
+        """Newest first, each once however often it was restated. `about` is an entity or a subject."""
+        visible = self._visible(scope, dismissed)
+        shown = {each.id for each in visible}
+        found = [
+            each
+            for each in visible
+            if each.restates not in shown and each.at >= since and stated_by in (None, each.stated_by)
+        ]
+        return _about(about, found) if about else found
+
+    def standing(self, scope: Scope, since: float = 0) -> list[Decision]:
+        """What an agent may be told unasked: still in force, and stated or confirmed by the person."""
+        from engram_store.decisions.weight import weight
+
+        held = [each for each in self.find(scope) if each.status == "active" and each.is_the_persons]
+        recent = [each for each in held if max((each.at, *each.reinforced)) >= since]
+        return sorted(recent, key=weight, reverse=True)
+
+    def get(self, name: str, scope: Scope) -> Decision:
+        """By its id or a unique start of it."""
+        matches = [each for each in self._visible(scope, True) if name and each.id.startswith(name)]
+        if len(matches) > 1:
+            raise EngramError(f"{name!r} fits {len(matches)} decisions. Give more of the id.")
+        if not matches:
+            raise NotFoundError(f"No decision goes by {name!r}. `engram decisions` lists their ids.")
+        return matches[0]
+
+    def episode(self, decision: Decision, scope: Scope) -> Episode:
+        return self._episodes([decision], scope)[0]
+
+    def warnings(self, text: str, scope: Scope) -> list[Caution]:
+        """Where the text proposes what was turned down before, the likeliest first."""
+        from engram_store.decisions.cautions import cautions
+
+        return cautions(text[:LONGEST_TEXT], self.find(scope))
+
+    def context(self, text: str, scope: Scope, budget: int = 1500, limit: int = 5) -> Context:
+        """The nearest decisions with their episodes, and warnings, in about `budget` tokens. 0 is no limit."""
+        from engram_store.decisions.context import nearest, within_budget
+
+        text, decisions = text[:LONGEST_TEXT], self.find(scope)
+        warnings = self.warnings(text, scope)
+        near = [each.decision for each in warnings] + nearest(
+            text, decisions, self._similarity(text, decisions)
+        )
+        distinct = list({each.id: each for each in near}.values())
+        return within_budget(self._episodes(distinct[: limit or None], scope), warnings, budget)
+
+    def _similarity(self, text: str, decisions: list[Decision]) -> Sequence[float]:
+        """Nothing unless `[semantic]` is on. Each decision is embedded once for as long as this lives."""
+        if not decisions or not self._memory.settings.semantic.enabled or not self._memory.semantic.enabled:
+            return ()
+        lines = [f"{each.subject} {each.chosen}. {each.reason}" for each in decisions[:_MOST_EMBEDDED]]
+        new = [line for line in dict.fromkeys(lines) if line not in self._vectors]
+        asked, *vectors = self._memory.semantic.embed([text, *new])
+        self._vectors.update(zip(new, vectors, strict=True))
+        return [float(self._vectors[line] @ asked) for line in lines]
+
+    def _episodes(self, decisions: list[Decision], scope: Scope) -> list[Episode]:
+        from engram_store.decisions.episodes import episode_of
+        from engram_store.graph.decisions import ancestry
+
+        caused = [each.id for each in decisions if any(tie.relation == "CAUSED_BY" for tie in each.ties)]
+        causes, visible = ancestry(self._graph(), caused) if caused else {}, self._visible(scope, True)
+        return [episode_of(each, visible, causes) for each in decisions]
+
+    def _visible(self, scope: Scope, dismissed: bool) -> list[Decision]:
+        return [
+            each for each in self._all() if _admits(scope, each) and (dismissed or each.status != "dismissed")
+        ]
+
+    def _all(self) -> list[Decision]:
+        cached = self._cached
+        if cached[0] != (state := self._archive.state):
+            cached = self._cached = state, self._archive.decisions.all()
+        return cached[1]
+
+
+def _admits(scope: Scope, decision: Decision) -> bool:
+    if decision.kind not in scope.kinds or scope.document_id not in (None, decision.document):
+        return False
+    return scope.project_id in (None, decision.project_id) or not (
+        decision.project_id or decision.kind == "session"
+    )
+
+
+def _about(name: str, decisions: list[Decision]) -> list[Decision]:
+    from engram_store.decisions.stems import stems
+
+    wanted = frozenset(stems(name))
+    return [
+        each
+        for each in decisions
+        if wanted and wanted.issubset(each.pro + each.topic + each.grounds + sum(each.contra, ()))
+    ]
