@@ -13,8 +13,10 @@ from engram_tui.agents.marker import QUOTED_HISTORY, marked
 from engram_tui.shapes import counted, day
 
 _HISTORY_SIZE = 2100
+_LEFT_OFF_SIZE = 850
+_RECAP_SIZE = 330
 _DECISION_DAYS = 14
-_DECISIONS_SIZE = 650
+_DECISIONS_SIZE = 600
 _KEYWORDS = 12
 _MORE = (
     "For more, call engram's MCP tools: find_related_code_sessions before real work, engram_context "
@@ -66,15 +68,17 @@ def _history(
 
 
 def _left_off(memory: Memory, project: Project, scope: Scope) -> Iterator[str]:
-    if left_off := memory.latest(scope).left_off():
+    sessions = memory.latest(scope).left_off()
+    for label, left_off in zip(("Left off on", "Before that, on"), sessions, strict=False):
         session, recap = left_off.session, left_off.recap
         branch = f", branch {one_line(session.branch, 50)}" if session.branch not in ("", "HEAD") else ""
-        title = one_line(session.title, 90)
-        yield f"Left off on {day(session.ended)} (session {session.id}{branch}): {title}"
-        yield one_line(session.summary, 520 if recap else 700)
+        title = "" if session.title[:30] in session.summary else f" {one_line(session.title, 90)}"
+        yield f"{label} {day(session.ended)} (session {session.id}{branch}):{title}"
+        yield one_line(session.summary, (_LEFT_OFF_SIZE - _RECAP_SIZE * bool(recap)) // len(sessions))
         if recap:
+            when = "" if recap.at >= session.ended else ", from before its last turns"
             standing = _STANDING.split(recap.text)[-1] or recap.text
-            yield f"Its last recap: {one_line(standing.replace('**', ''), 380)}"
+            yield f"Its recap{when}: {one_line(standing.replace('**', ''), _RECAP_SIZE)}"
 
 
 def _decisions(memory: Memory, project: Project, scope: Scope) -> Iterator[str]:

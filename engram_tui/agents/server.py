@@ -15,8 +15,9 @@ from engram_store.memory import Memory
 from engram_store.text import one_line
 from engram_tui.agents.marker import QUOTED_HISTORY, marked
 from engram_tui.agents.tools import LONGEST_RESULT, Tool, finding, reading, writing
+from engram_tui.wiki import tools as concepts
 
-MODULES = (finding, reading, writing)
+MODULES = (finding, reading, writing, concepts)
 
 _INSTRUCTIONS = (
     "engram is the user's memory of their past coding sessions, with any agent, and of their notes. "

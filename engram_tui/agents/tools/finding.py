@@ -18,6 +18,7 @@ from engram_tui.decision_shapes import context_text
 from engram_tui.hits import trail
 
 _CANDIDATES = 100
+_FLOOR = 0.03  # of the best score
 _EXCERPTS_SIZE = 5000  # characters, shared among the hits
 _LONGEST_EXCERPT = 800
 _SPEAKERS = {"person": "the user", "assistant": "the assistant", "tool": "a tool call", "note": "the note"}
@@ -97,14 +98,16 @@ def engram_context(
 
 
 def _recalled(memory: Memory, query: str, scope: Scope, limit: int) -> list[Found]:
-    """Where recall is unsure, only documents with every word will do: a near miss would mislead an agent."""
+    """What recall is sure of, then other documents that have every word. A near miss would only mislead."""
     if not (query.strip() and scope.kinds):
         return []
-    recalled = memory.recall(query, scope, limit)
-    if recalled.found:
-        return [Found(hit.document, hit.passage, trail(hit)) for hit in recalled.hits]
-    results = memory.search(query, limit, scope)
-    return [Found(hit.document, hit.passage) for hit in results.hits if results.match == "exact"]
+    recalled, results = memory.recall(query, scope, limit), memory.search(query, limit, scope)
+    floor = _FLOOR * max((hit.score for hit in recalled.hits), default=0)
+    sure = [hit for hit in recalled.hits if recalled.found and hit.score >= floor]
+    seen = {hit.document for hit in sure}
+    exact = [hit for hit in results.hits if results.match == "exact" and hit.document not in seen]
+    found = [Found(hit.document, hit.passage, trail(hit) if len(hit.via) > 1 else "") for hit in sure]
+    return found + [Found(hit.document, hit.passage) for hit in exact]
 
 
 def _touching(memory: Memory, files: Iterable[str], scope: Scope) -> dict[Document, list[str]]:

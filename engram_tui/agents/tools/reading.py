@@ -19,7 +19,7 @@ from engram_tui.decision_shapes import context_text
 from engram_tui.shapes import iso
 from engram_tui.transcript import session_markdown
 
-_AROUND = 1500  # characters on each side of a cited passage
+_AROUND = 800  # characters on each side of a cited passage
 _SPEAKERS = {"prompt": "User", "reply": "Assistant", "brief": "Brief to a subagent", "recap": "Recap"}
 _SPOKEN_ACTIONS = ("plan", "question")
 
@@ -92,13 +92,14 @@ def _cited(library: Library, citation: Citation) -> str:
     prompts = [each for each in events[:place] if each.kind == "prompt" and not each.thread]
     speaker = event.action.tool if event.action else _SPEAKERS.get(event.kind, event.kind)
     page = (len(citation.document.summary) + len(_conversation(events[:place]))) // PAGE + 1
+    followed = one_line(_conversation(spoken[:50]), _AROUND)
     blocks = (
-        prompts and f"The prompt before it: {one_line(prompts[-1].text, 500)}",
+        f"The prompt before it: {one_line(prompts[-1].text, 500)}" if prompts else "",
         f"{speaker} ({iso(event.at)[:16]}):\n{_marked_within(event_text(event), ref)}",
-        spoken and f"What followed: {one_line(_conversation(spoken[:50]), _AROUND)}",
+        followed and f"What followed: {followed}",
         f"This is on page {page} of the session.",
     )
-    return "\n\n".join(block for block in blocks if block and isinstance(block, str))
+    return "\n\n".join(filter(None, blocks))
 
 
 def _marked_within(text: str, ref: Ref) -> str:

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Annotated, Literal
 
-from engram_store.decision_records import Counterfactual, Draft
+from engram_store.decision_records import Counterfactual, Decision, Draft
 from engram_store.errors import EngramError
 from engram_store.memory import Memory
 from engram_store.records import Project
@@ -56,9 +56,7 @@ def record_decision(
     Call this when a choice of library, design or convention is settled and a later session would need the
     reason. Not for routine steps.
     """
-    owner = _project(memory, project)
-    for name in (*(supersedes or ()), *(caused_by or ())):
-        memory.decisions.get(name, memory.scope())  # only what the agent may see
+    owner, replaced = _project(memory, project), _decisions(memory, supersedes)
     draft = Draft(
         chosen=chosen,
         rejected=tuple(Counterfactual(*option.split(": ", 1)) for option in rejected or ()),
@@ -66,11 +64,16 @@ def record_decision(
         subject=subject,
         stated_by="agent",
         project_id=owner.id if owner else "",
-        supersedes=tuple(supersedes or ()),
-        caused_by=tuple(caused_by or ()),
+        supersedes=tuple(each.id for each in replaced if not each.is_the_persons),
+        caused_by=tuple(each.id for each in _decisions(memory, caused_by)),
     )
     [decision] = memory.decisions.editor.add(draft)
-    return f"Recorded as the agent's decision {decision.id}{_in(owner)}. Status: {decision.status}."
+    kept = (
+        f" {each.id} is the user's own, and stands until they change it."
+        for each in replaced
+        if each.is_the_persons
+    )
+    return f"Recorded as the agent's decision {decision.id}{_in(owner)} ({decision.status}).{''.join(kept)}"
 
 
 def report_outcome(
@@ -99,9 +102,13 @@ def save_note(
     Call this for a lasting fact that took work to learn, such as a cause, a constraint or a procedure.
     """
     owner = _project(memory, project)
-    place = owner or repository_at(_folder())
-    root = place.roots[0] if isinstance(place, Project) else place.root if place else ""
+    repository = repository_at(_folder())  # one that has had no session yet is no project so far
+    root = owner.roots[0] if owner else repository.root if repository else ""
     return f"Saved as the agent's note {memory.saved_notes.save(title, text, root)}{_in(owner)}."
+
+
+def _decisions(memory: Memory, names: list[str] | None) -> list[Decision]:
+    return [memory.decisions.get(name, memory.scope()) for name in names or ()]
 
 
 def _project(memory: Memory, name: str | None) -> Project | None:

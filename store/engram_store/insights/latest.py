@@ -10,6 +10,8 @@ from engram_store.records import Document, Event, Scope
 from engram_store.refs import Ref
 
 _DAY = 24 * 3600
+_WEEK = 7 * _DAY
+_STALE_SECONDS = 300
 _CANDIDATES = 400
 
 
@@ -24,13 +26,15 @@ class Latest:
         self._library = library
         self._sessions = [each for each in library.documents("session") if scope.admits(each)]
 
-    def left_off(self) -> LeftOff | None:
-        """A session that got no reply, such as a lone /clear, is passed over."""
-        if not self._sessions:
-            return None
-        session = next((each for each in self._sessions if each.messages > each.prompts), self._sessions[0])
-        ref = Ref.parse(self._recent.last_recap(session.number))
-        return LeftOff(session, self._library.cite(ref).event if ref else None)
+    def left_off(self) -> list[LeftOff]:
+        """The latest session that got a reply. After one quick question, also the real work before it."""
+        answered = [each for each in self._sessions if each.messages > each.prompts] or self._sessions
+        latest = [self._with_recap(each) for each in answered[:1]]
+        if not latest or latest[0].recap:
+            return latest
+        work = next((each for each in answered if each.edits or each.prompts > 1), answered[0])
+        is_recent = answered[0].ended - work.ended < _WEEK
+        return [*latest, self._with_recap(work)] if work is not answered[0] and is_recent else latest
 
     def keywords(self, limit: int) -> list[str]:
         """Of the last 24 hours in which there was work, the most telling first."""
@@ -40,3 +44,10 @@ class Latest:
             for key, name, documents in self._recent.names(day, _CANDIDATES)
         )
         return [each.name for each in rank_cloud(candidates, limit)]
+
+    def _with_recap(self, session: Document) -> LeftOff:
+        """A compaction summary that much work came after would mislead, and is left out."""
+        ref = Ref.parse(self._recent.last_recap(session.number))
+        recap = self._library.cite(ref).event if ref else None
+        is_stale = recap and recap.label == "compaction" and session.ended - recap.at > _STALE_SECONDS
+        return LeftOff(session, None if is_stale else recap)
