@@ -1,5 +1,6 @@
 """The terminal app."""
 
+import gc
 import sys
 from functools import partial
 from typing import ClassVar
@@ -53,6 +54,7 @@ class EngramApp(App[None]):
         return key_label(binding.key).replace("ctrl+", "^")
 
     def on_mount(self) -> None:
+        gc.set_threshold(50_000, 20, 100)  # a full pass over the widgets would stall a keystroke
         if self.remapped:
             self.set_keymap(self.remapped)
         if self.theme != self._remembered_theme:

@@ -1,8 +1,10 @@
 """Every key of the app, gathered from the bindings for the help and the manual."""
 
 import pkgutil
+import sys
 from collections.abc import Iterator
 from importlib import import_module
+from pathlib import Path
 
 from msgspec import Struct
 from textual.binding import Binding
@@ -12,6 +14,7 @@ from engram_tui.keys import key_label
 
 _PACKAGES = ("engram_tui.screens", "engram_tui.widgets")
 _FIRST = ("App", "List", "Heatmap", "Cloud", "Sessions", "Search")
+_HEADER = "| Where | Keys | Does | Id |"
 
 
 class KeyRow(Struct, frozen=True):
@@ -32,7 +35,7 @@ def key_groups() -> dict[str, list[KeyRow]]:
 
 def key_table() -> str:
     """As Markdown."""
-    lines = ["| Where | Keys | Does | Id |", "|---|---|---|---|"]
+    lines = [_HEADER, "|---|---|---|---|"]
     for group, rows in key_groups().items():
         for row in rows:
             keys = " ".join(f"`{key_label(key)}`" for key in row.keys.split(","))
@@ -52,3 +55,9 @@ def _modules() -> Iterator[str]:
         yield from (
             each.name for each in pkgutil.walk_packages(import_module(package).__path__, f"{package}.")
         )
+
+
+if __name__ == "__main__":
+    manual = Path(sys.argv[1])
+    prose = manual.read_text(encoding="utf-8").partition(_HEADER)[0]
+    manual.write_text(f"{prose}{key_table()}\n", encoding="utf-8")

@@ -10,7 +10,15 @@ from textual.message import Message
 from engram_store.records import Document
 
 
-class Go(Message):
+class Rising(Message):
+    """Bubbles all the way. Textual would stop it at the ancestor whose handler caused it to be posted."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._sender = None
+
+
+class Go(Rising):
     """A request for a view, whose constructor is handed the request."""
 
 
@@ -56,23 +64,23 @@ class OpenPins(Go):
 
 
 @dataclass
-class OpenTab(Message):
+class OpenTab(Rising):
     name: str
 
 
 @dataclass
-class Search(Message):
+class Search(Rising):
     """Go to the search box. With no `text`, what was last typed stays."""
 
     text: str | None = None
 
 
 @dataclass
-class Resume(Message):
+class Resume(Rising):
     session: Document
 
 
-class Back(Message):
+class Back(Rising):
     pass
 
 

@@ -10,12 +10,13 @@ from textual.types import IgnoreReturnCallbackType
 
 from engram_store.records import Project
 from engram_tui.keys import key_label
-from engram_tui.widgets.text import KEY, MATCH, line
+from engram_tui.widgets.text import KEY, MATCH, line, spread
 
 if TYPE_CHECKING:
     from engram_tui.app import EngramApp
 
 _MOVEMENT = ("List", "Heatmap", "Cloud", "Search")
+_WIDTH = 60
 
 Command = tuple[str, str, IgnoreReturnCallbackType]  # name, key, what it does
 
@@ -55,4 +56,4 @@ class Commands(Provider):
 
 
 def _with_key(label: Content, key: str) -> Content:
-    return Content.assemble(label, "  ", (key, KEY))
+    return spread(label, line(key, KEY), _WIDTH)

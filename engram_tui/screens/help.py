@@ -1,6 +1,6 @@
 """All keys, with those that work here first."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, cast
 
 from textual.app import ComposeResult
@@ -30,10 +30,11 @@ class Help(Dialog[None]):
         Key("k", "up", "Scroll up"),
     )
 
-    def __init__(self, groups: Mapping[str, Sequence[KeyRow]], active: Set[str]) -> None:
+    def __init__(self, groups: Mapping[str, Sequence[KeyRow]], active: Sequence[str]) -> None:
         super().__init__()
         remapped = cast("EngramApp", self.app).remapped
-        names = sorted(groups, key=lambda name: not any(row.id in active for row in groups[name]))
+        group_of = {row.id: name for name, rows in groups.items() for row in rows}
+        names = dict.fromkeys([*(group_of[each] for each in active if each in group_of), *groups])
         self._blocks = [_block(name, groups[name], remapped) for name in names]
         self._text = Static()
         self._scroller = VerticalScroll(self._text)

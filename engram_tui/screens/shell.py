@@ -31,8 +31,8 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
         "App",
         Key("slash", "search", "Search", footer="search", priority=True),
         Key("escape", "back", "Go back", footer="back"),
-        Key("r,ctrl+r", "resume", "Resume the session in its agent", footer="resume"),
         Key("c", "chat", "Ask in the chat", footer="chat", priority=True),
+        Key("r,ctrl+r", "resume", "Resume the session in its agent", footer="resume"),
         Key("C", "close_chat", "Close the chat"),
         Key("p,ctrl+t", "switch_project", "Switch between this project and all", footer="project/all"),
         Key("tab", "app.focus_next", "Go to the next pane", footer="pane"),
@@ -164,13 +164,19 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
         self.load(lambda: go.imported("key_table:key_groups")(), self._show_help, "help")
 
     def _show_help(self, groups: object) -> None:
-        active = {each.binding.id for each in self.active_bindings.values()}
+        active = [each.binding.id for each in self.active_bindings.values()]
         if self.is_active:
             self.app.push_screen(go.imported("screens.help:Help")(groups, active))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "resume":
             return self.document is not None and self.document.kind == "session"
+        if action == "close_chat":
+            return bool(self.chat and self.chat.display)
+        if action == "back":
+            return self.stage.can_go_back or bool(self.chat and self.chat.display)
+        if action == "search":  # Textual does not know that an input takes the key that it calls "slash"
+            return not (self.focused and self.focused.check_consume_key("slash", "/"))
         return True
 
     @on(go.Go)

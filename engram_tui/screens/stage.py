@@ -66,7 +66,8 @@ class Stage(Widget):
 
     async def open(self, view: View, tab: str = "") -> None:
         if view is not self.view:
-            await self._switch([*self._history[-_LONGEST_HISTORY:], (tab or self.tab, view)])
+            kept = self._history[:1] + self._history[1:][-_LONGEST_HISTORY:]
+            await self._switch([*kept, (tab or self.tab, view)])
 
     async def back(self) -> None:
         if self.can_go_back:

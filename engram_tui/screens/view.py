@@ -11,7 +11,7 @@ from engram_tui.widgets.panel import Panel
 class View(Panel):
     """Stays mounted while others are opened over it, so going back finds its cursor where it was.
 
-    It has the class `-narrow` under 100 columns, `-tiny` under 66, `-wide` from 150, and `-short` under 30 rows.
+    Its classes: `-narrow` under 100 columns, `-tiny` under 66, `-wide` from 150, `-short` under 30 rows.
     """
 
     DEFAULT_CSS = "View { width: 1fr; height: 1fr; }"

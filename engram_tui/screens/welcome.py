@@ -1,5 +1,6 @@
 """The first run: what was found, the question whether to read it, and then the reading."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -108,11 +109,15 @@ class WelcomeView(View, can_focus=True):
     def action_set_up(self) -> None:
         self.load(_planned_set_up, self._offer_set_up, "set up")
 
-    async def _offer_set_up(self, changes: "list[Change]") -> None:
-        question = Confirm("Connect Claude Code", "\n\n".join(map(str, changes)), "connect")
-        if not changes:
+    def _offer_set_up(self, changes: "list[Change]") -> None:
+        if changes:
+            question = Confirm("Connect Claude Code", "\n\n".join(map(str, changes)), "connect")
+            self.app.push_screen(question, partial(self._set_up, changes))
+        else:
             self.tell("Claude Code is connected already.")
-        elif await self.app.push_screen_wait(question):
+
+    def _set_up(self, changes: "list[Change]", agreed: bool | None) -> None:
+        if agreed:
             done = "Connected. `engram setup claude --remove` undoes it."
             self.load(lambda: [change.apply() for change in changes], lambda _: self.tell(done), "connect")
 

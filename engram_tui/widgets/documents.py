@@ -1,5 +1,6 @@
 """A list of sessions and notes. Opening a row opens its document."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -11,7 +12,9 @@ from engram_tui.navigation import OpenDocument
 from engram_tui.widgets.rows import Rows
 from engram_tui.widgets.text import FAINT, MUTED, fit, line, marked, short_count, short_date, spread
 
-_AGENT_STYLES = {"claude": "$text-accent", "codex": "$text-success", "gemini": "$text-primary"}
+_AGENT_STYLES = {"claude": "$text-accent 70%", "codex": "$text-success 70%", "gemini": "$text-primary 80%"}
+_PROJECT = "$text-secondary 75%"
+_MARKDOWN = re.compile(r"`+|\*\*")
 _TABLE_WIDTH = 72  # from here on, the facts fit beside the title
 
 
@@ -32,8 +35,19 @@ def size_of(document: Document) -> str:
 
 
 def facts_of(document: Document) -> Content:
-    facts = (line(document.project, "$text-secondary"), agent_of(document), line(size_of(document), MUTED))
+    facts = (line(document.project, _PROJECT), agent_of(document), line(size_of(document), MUTED))
     return Content.styled(" · ", FAINT).join(filter(None, facts))
+
+
+def _gist(document: Document) -> str:
+    """The summary without its question, which the title stands for."""
+    asked, did, rest = document.summary.partition(" Did: ")
+    return rest if did and asked.startswith("Asked: ") else document.summary.removeprefix("Asked: ")
+
+
+def _project_column(name: str, width: int) -> Content:
+    """What tells two projects of one name apart is the first thing to go."""
+    return fit(line(name if len(name) <= width else name.partition(" (")[0], _PROJECT), width)
 
 
 class DocumentList(Rows[Entry]):
@@ -60,11 +74,11 @@ class DocumentList(Rows[Entry]):
     def _row(self, entry: Entry, width: int) -> Content:
         document = entry.document
         if width < _TABLE_WIDTH:
-            second = self._detail(entry, width) if entry.detail else facts_of(document)
+            second = self._detail(entry, width) if entry.detail else "  " + facts_of(document)
             return self._headline(entry, width) + "\n" + second
         columns = Content.assemble(
             " ",
-            fit(line(document.project, "$text-secondary"), min(width // 6, 20)),
+            _project_column(document.project, min(width // 7, 24)),
             " ",
             fit(agent_of(document), 7),
             (f"{short_date(document.ended):>9}{size_of(document):>9}", MUTED),
@@ -72,13 +86,12 @@ class DocumentList(Rows[Entry]):
         return spread(self._marked(document.title), columns, width) + "\n" + self._detail(entry, width)
 
     def _headline(self, entry: Entry, width: int) -> Content:
-        return spread(
-            self._marked(entry.document.title), line(short_date(entry.document.ended), MUTED), width
-        )
+        date = Content.styled(f" {short_date(entry.document.ended):>6}", MUTED)
+        return spread(self._marked(entry.document.title), date, width)
 
     def _detail(self, entry: Entry, width: int) -> Content:
-        text = line(entry.detail or entry.document.summary).plain
-        return self._marked(self._highlighter.snippet(text, width - 2), "$foreground 50%")
+        text = line(_MARKDOWN.sub("", entry.detail or _gist(entry.document))).plain
+        return "  " + self._marked(self._highlighter.snippet(text, width - 4), "$foreground 58%")
 
     def _marked(self, text: str, style: str = "") -> Content:
         content = line(text, style)

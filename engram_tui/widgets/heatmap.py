@@ -6,17 +6,17 @@ from datetime import date, timedelta
 
 from textual import events
 from textual.content import Content
-from textual.message import Message
 from textual.widget import Widget
 
 from engram_tui.keys import Key, bindings
+from engram_tui.navigation import Rising
 from engram_tui.widgets.text import FAINT, KEY, MUTED
 
 WEEKS = 16
 _PAGE = timedelta(weeks=WEEKS)
 _LABEL_WIDTH = 3
 _WEEKDAYS = ("Mon", "", "Wed", "", "Fri", "", "Sun")
-_COLOURS = ("$foreground 9%", "$success 35%", "$success 55%", "$success 78%", "$success")
+_COLOURS = ("$foreground 9%", "$success 40%", "$success 60%", "$success 80%", "$success")
 _SHADES = "·░▒▓█"  # these tell the levels apart where colour cannot
 
 
@@ -30,8 +30,8 @@ class Heatmap(Widget, can_focus=True):
         Key("right,l", "later_week", "Go a week on"),
         Key("up,k", "earlier_day", "Go a day back"),
         Key("down,j", "later_day", "Go a day on"),
-        Key("left_square_bracket", "earlier_active", "Go to the active day before", footer="earlier"),
-        Key("right_square_bracket", "later_active", "Go to the next active day", footer="later"),
+        Key("left_square_bracket", "earlier_active", "Go to the active day before"),
+        Key("right_square_bracket", "later_active", "Go to the next active day"),
         Key("pageup", "earlier_page", "Go sixteen weeks back"),
         Key("pagedown", "later_page", "Go sixteen weeks on"),
         Key("home,g", "first", "Go to the first active day"),
@@ -39,11 +39,11 @@ class Heatmap(Widget, can_focus=True):
     )
 
     @dataclass
-    class Highlighted(Message):
+    class Highlighted(Rising):
         day: date
 
     @dataclass
-    class Selected(Message):
+    class Selected(Rising):
         day: date
 
     def __init__(self) -> None:

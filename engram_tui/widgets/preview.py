@@ -15,13 +15,18 @@ from engram_store.records import Document, Passage
 from engram_store.text import one_line
 from engram_tui.widgets.documents import Entry, facts_of
 from engram_tui.widgets.pane import Pane
-from engram_tui.widgets.text import FAINT, MUTED, line, long_date, marked, plain
+from engram_tui.widgets.text import FAINT, MUTED, fit, line, long_date, marked, plain, tail
 
 _FOLLOWING = 12
 _LONGEST_PASSAGE = 1200
 _ROOM_FOR_CONTEXT = 16  # rows
 _SPEAKERS = {"prompt": ("You", "$text-primary"), "reply": ("Assistant", "$text-secondary")}
-_MARKS = re.compile(r"`([^`\n]+)`|\*\*([^*\n]+)\*\*|^#{1,6} +(.+)|^```.*\n?", re.MULTILINE)
+_PARTS = re.compile(r"(?:^| )(Asked|Did|Ended): ")
+_MARKS = re.compile(
+    r"`([^`\n]+)`|\[([^][\n]+)\]\([^()\s]+\)"  # code, links
+    r"|\*\*([^*\n]+)\*\*|^#{1,6} +(.+)|^```.*\n?",  # bold, headings, fences
+    re.MULTILINE,
+)
 
 
 class Glimpse(Struct, frozen=True):
@@ -47,7 +52,8 @@ def _lightly_styled(text: str) -> Content:
     parts: list[str | tuple[str, str]] = []
     position = 0
     for mark in _MARKS.finditer(text):
-        code, *strong = mark.groups("")
+        code, link, *strong = mark.groups("")
+        code = code or link
         parts += [
             text[position : mark.start()],
             (code, "$text-secondary") if code else ("".join(strong), "bold"),
@@ -76,9 +82,11 @@ class _Page(Widget):
     def _blocks(self, glimpse: Glimpse) -> Iterator[list[Content]]:
         document, roomy = glimpse.document, self.size.height >= _ROOM_FOR_CONTEXT
         if roomy:
-            yield self._wrapped(line(document.title, "bold"))[:3] + self._wrapped(_about(document))
+            yield self._wrapped(line(document.title, "bold"))[:3] + _about(document, self.size.width)
         if not glimpse.matched and document.kind == "session" and document.summary:
-            yield self._wrapped(line(document.summary, "$foreground 80%"))
+            yield self._wrapped(
+                _lightly_styled(_PARTS.sub(r"\n**\1:** ", line(document.summary).plain).strip())
+            )
         if glimpse.asked and roomy:
             yield self._quoted(glimpse.asked, one_line(glimpse.asked.text, 2 * self.size.width - 12), False)
         for index, passage in enumerate(glimpse.passages):
@@ -116,10 +124,11 @@ def _from_match(lines: list[Content], highlighter: Highlighter, lead: int) -> li
     return [Content.styled("…", MUTED), *lines[start + 1 :]] if start > 0 else lines
 
 
-def _about(document: Document) -> Content:
-    day = long_date(datetime.fromtimestamp(document.ended).date())
-    facts = (facts_of(document), line(document.branch, MUTED), line(day, MUTED))
-    return Content.styled(" · ", FAINT).join(filter(None, facts))
+def _about(document: Document, width: int) -> list[Content]:
+    ended = datetime.fromtimestamp(document.ended)
+    place = document.branch if document.kind == "session" else tail(document.path, width - 26)
+    when = " · ".join(filter(None, (f"{long_date(ended.date())}, {ended:%H:%M}", place)))
+    return [fit(facts_of(document), width), fit(line(when, MUTED), width)]
 
 
 class Preview(Pane):

@@ -7,12 +7,12 @@ from typing import Any, ClassVar, Generic, TypeVar
 from textual import events
 from textual.content import Content
 from textual.geometry import Region, Size
-from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.visual import Visual
 
 from engram_tui.keys import Key, bindings
+from engram_tui.navigation import Rising
 from engram_tui.widgets.panel import styles_beside
 from engram_tui.widgets.text import fit
 
@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 
 @dataclass
-class RowMessage(Message):
+class RowMessage(Rising):
     rows: "Rows[Any]"
     item: Any
 
@@ -79,6 +79,12 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         self._redraw()
         if self.current != before:
             self.move_to(cursor, announce=True)
+
+    def set_row_height(self, height: int) -> None:
+        if height != self._row_height:
+            self._row_height = height
+            self.show(self.items)
+            self._reveal_cursor()
 
     def move_to(self, index: int, announce: bool = False) -> None:
         before, self.cursor = self.cursor, max(0, min(index, len(self.items) - 1))

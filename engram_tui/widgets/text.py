@@ -7,8 +7,8 @@ from textual.content import Content, Span
 
 from engram_store.text import strip_controls
 
-MUTED = "$foreground 60%"
-FAINT = "$foreground 35%"
+MUTED = "$foreground 65%"
+FAINT = "$foreground 42%"
 KEY = "bold $text-accent"
 MATCH = "bold underline $text-accent on $accent 15%"
 
@@ -44,8 +44,11 @@ def spread(left: Content, right: Content, width: int) -> Content:
 
 
 def tail(path: str, width: int) -> str:
-    """A path cut at its start, since the end says more."""
-    return path if len(path) <= width else "…" + path[len(path) - width + 1 :]
+    """A path cut at its start, between two folders where it can be, since the end says more."""
+    if len(path) <= width:
+        return path
+    end = path[len(path) - width + 1 :]
+    return "…" + end[max(end.find("/"), 0) :]
 
 
 def short_date(at: float) -> str:

@@ -13,6 +13,7 @@ from pathlib import Path
 from engram_store.config import change_setting
 from engram_store.memory import Memory
 from engram_tui.app import EngramApp
+from tests.support.transcripts import Transcript
 
 
 def ingested(*paths):
@@ -90,3 +91,14 @@ async def running(memory, size=(120, 40), watch=False):
         user = User(pilot)
         await user.idle()
         yield user
+
+
+def small_history(projects):
+    """Three sessions in two projects, one of them more than sixteen weeks before the others."""
+    cart = Transcript(projects, day="2026-03-04").prompt("Fix the cart race").edit("src/cart.py")
+    cart.reply("A wombat lock in `CartStore` cures it.", tokens=900).prompt("Is `CartStore` safe now?").save()
+    queue = Transcript(projects, day="2025-09-01").prompt("Design the wombat queue")
+    queue.reply("The wombat queue stays in `CartStore`.", model="claude-old-1").save()
+    blog = Transcript(projects, cwd="/work/blog", day="2026-03-02").prompt("Write about pangolins")
+    blog.reply("A pangolin is no wombat.").save()
+    return ingested(projects)

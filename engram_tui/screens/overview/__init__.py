@@ -10,7 +10,9 @@ from engram_tui.screens.overview.headline import Headline
 from engram_tui.screens.overview.lists import HotspotsPane, ProjectsPane, RecentPane, TokensPane
 from engram_tui.screens.overview.vocabulary import EntitiesPane, FocusPane
 from engram_tui.screens.view import View
+from engram_tui.shapes import counted
 from engram_tui.widgets.panel import styles_beside
+from engram_tui.widgets.text import line
 
 
 class OverviewView(View):
@@ -39,12 +41,18 @@ class OverviewView(View):
         for part in (self._activity, self._headline, self._hotspots, self._entities, self._focus):
             part.reload(overview)
 
-    def on_headline_counted(self, counted: Headline.Counted) -> None:
-        self._activity.counts = counted.counts
-        self._name_activity()
+    def on_headline_counted(self) -> None:
+        self._name_panes()
 
     def on_resize(self) -> None:
-        self.call_next(self._name_activity)
+        self.call_after_refresh(self._name_panes)
 
-    def _name_activity(self) -> None:
-        self._activity.name_for(self.shell.project, with_counts=not self._headline.display)
+    def _name_panes(self) -> None:
+        """Where there is no room for the headline, its counts go into the titles."""
+        project, counts = self.shell.project, None if self._headline.display else self._headline.counts
+        activity = (
+            f" · {counted(counts.sessions, 'session')} · {counted(counts.recaps, 'recap')}" if counts else ""
+        )
+        self._activity.border_title = line((project.name if project else "All projects") + activity)
+        self._hotspots.border_title = f"Hotspots · {counted(counts.files, 'file')}" if counts else "Hotspots"
+        self._entities.border_title = f"Entities · {counts.entities:,}" if counts else "Entities"

@@ -10,16 +10,18 @@ from textual import events
 from textual.content import Content
 from textual.widget import Widget
 
-from engram_store.records import Document, Project
+from engram_store.records import Document
 from engram_tui.navigation import OpenDay, OpenDocument
 from engram_tui.shapes import counted
+from engram_tui.widgets.documents import size_of
 from engram_tui.widgets.heatmap import Heatmap
 from engram_tui.widgets.pane import Pane
-from engram_tui.widgets.text import FAINT, MUTED, fit, line, long_date
+from engram_tui.widgets.text import MUTED, fit, line, long_date, spread
 
 if TYPE_CHECKING:
-    from engram_store.insights.overview import Counts, Overview
+    from engram_store.insights.overview import Overview
 
+_ROOM_FOR_DATE = 10
 _ROOM_FOR_TITLES = 28
 
 
@@ -38,13 +40,15 @@ class DaySummary(Widget):
     def render(self) -> Content:
         day, width = self._day, self.size.width
         count = line(counted(len(self._sessions), "session") if self._sessions else "no sessions", MUTED)
-        if width < _ROOM_FOR_TITLES:
+        if width < _ROOM_FOR_DATE:
+            lines = []
+        elif width < _ROOM_FOR_TITLES:
             lines = [line(""), line(f"{day:%a} {day.day} {day:%b}", "bold"), count]
         else:
             lines = [line(long_date(day), "bold") + "  " + count]
-            lines += [Content.styled("· ", FAINT) + line(session.title) for session in self._listed]
+            lines += [spread(line(each.title), line(size_of(each), MUTED), width) for each in self._listed]
             if more := len(self._sessions) - len(self._listed):
-                lines.append(Content.styled(f"  and {more} more", MUTED))
+                lines.append(Content.styled(f"and {more} more", MUTED))
         return Content("\n").join(fit(each, width) for each in lines)
 
     def on_click(self, event: events.Click) -> None:
@@ -63,18 +67,8 @@ class ActivityPane(Pane):
     def __init__(self) -> None:
         self._heatmap, self._summary = Heatmap(), DaySummary()
         super().__init__(self._heatmap, self._summary, title="Activity")
-        self.counts: Counts | None = None
         self._overview: Overview | None = None
         self._shown_project = ""
-
-    def name_for(self, project: Project | None, with_counts: bool) -> None:
-        parts = [project.name if project else "All projects"]
-        if with_counts and (counts := self.counts):
-            parts += [counted(counts.sessions, "session"), counted(counts.recaps, "recap")]
-            parts += [counted(counts.files, "file"), f"{counts.entities:,} entities"]
-        while len(parts) > 1 and len(" · ".join(parts)) > self.size.width - 4:
-            parts.pop()
-        self.border_title = line(" · ".join(parts))
 
     def reload(self, overview: Callable[[], Overview]) -> None:
         self.load(lambda: (overview(), overview().heatmap(), overview().last_day), self._show)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
@@ -35,9 +34,10 @@ class Figure(Widget):
 
 
 class Headline(Panel):
-    @dataclass
+    counts: Counts | None = None
+
     class Counted(Message):
-        counts: Counts
+        pass
 
     def compose(self) -> ComposeResult:
         yield from map(Figure, _TABS)
@@ -53,4 +53,5 @@ class Headline(Panel):
     def _show(self, counts: Counts) -> None:
         for figure in self.query_children(Figure):
             figure.digits.update(f"{getattr(counts, figure.noun):,}")
-        self.post_message(self.Counted(counts))
+        self.counts = counts
+        self.post_message(self.Counted())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 _MOST_ROWS = 100
 _ROOMY = 44
+_TALL = 16
+_LOWERED = str.maketrans("▃▄▅▆▇█", "▂▃▄▄▅▆")  # so that the bars of two rows never touch
 
 
 class ProjectsPane(Pane):
@@ -30,11 +33,13 @@ class ProjectsPane(Pane):
         super().__init__(self._rows, title="Projects")
 
     def reload(self) -> None:
-        self.load(self.memory.library.projects, self._show)
+        self.load(self._projects, self._show)
 
-    def _show(self, projects: list[Project]) -> None:
-        sessions = sum(project.sessions for project in projects)
-        rows = [Project("", "All projects", (), sessions), *projects]
+    def _projects(self) -> list[Project]:
+        library = self.memory.library
+        return [Project("", "All projects", (), len(library.documents("session"))), *library.projects()]
+
+    def _show(self, rows: list[Project]) -> None:
         with self._rows.prevent(Rows.Highlighted):
             self._rows.show(rows)
             self._rows.move_to(next((i for i, each in enumerate(rows) if each.id == self.project_id), 0))
@@ -50,7 +55,7 @@ class ProjectsPane(Pane):
 def _project_row(project: Project, width: int) -> Content:
     last = f"{short_date(project.ended):>9}" if project.ended and width >= _ROOMY else ""
     figures = Content.assemble((last, "$foreground 45%"), (f"{project.sessions:>{6 if last else 1},}", MUTED))
-    return spread(line(project.name, "$text-secondary" if project.id else "bold"), figures, width)
+    return spread(line(project.name, "" if project.id else "bold"), figures, width)
 
 
 class RecentPane(Pane):
@@ -67,6 +72,9 @@ class RecentPane(Pane):
             ],
             self._show,
         )
+
+    def on_resize(self) -> None:
+        self.sessions.set_row_height(2 if self.size.height >= _TALL else 1)
 
     def _show(self, entries: list[Entry]) -> None:
         self.sessions.show(entries, keep_cursor=self._shown_project == self.project_id)
@@ -99,13 +107,17 @@ def _hotspot_row(spot: Hotspot, width: int) -> Content:
     weekly = spot.weekly
     if width < _ROOMY:
         weekly = [sum(weekly[week : week + 2]) for week in range(0, len(weekly), 2)]
-    bars = zip(sparkline(weekly), weekly, strict=True)
+    bars = zip(sparkline(weekly).translate(_LOWERED), weekly, strict=True)
     figures = Content.assemble(
         *((bar, "$secondary" if edits else "$foreground 15%") for bar, edits in bars),
         (f"{short_count(spot.edits):>5}", MUTED),
     )
     path = line(tail(spot.path, width - figures.cell_length - 1))
     return spread(path.stylize("$foreground 50%", 0, path.plain.rfind("/") + 1), figures, width)
+
+
+def _model_name(usage: Usage) -> str:
+    return re.sub(r"-20\d{6}$", "", usage.model) or "unknown"
 
 
 class TokensPane(Pane):
@@ -131,9 +143,9 @@ class TokensPane(Pane):
         self.post_message(OpenModel(selected.item.model, self.project_id))
 
     def _row(self, usage: Usage, width: int) -> Content:
-        name_width = min(max(len(each.model) for each in self._rows.items), width // 2)
+        name_width = min(max(len(_model_name(each)) for each in self._rows.items), width // 2)
         room = width - name_width - 6
         length = max(1, round(room * usage.output / self._rows.items[0].output))
-        name = fit(line(usage.model or "unknown"), name_width)
+        name = fit(line(_model_name(usage)), name_width)
         bar = Content.styled("━" * length, "$primary")
         return spread(name + " " + bar, line(short_count(usage.output), MUTED), width)

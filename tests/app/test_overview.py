@@ -1,0 +1,103 @@
+from datetime import date
+
+import pytest
+
+from engram_tui.navigation import OpenEntity, OpenFile
+from engram_tui.widgets.heatmap import Heatmap
+from tests.support.app import ingested, running, small_history
+from tests.support.transcripts import Transcript
+
+
+@pytest.fixture
+def history(projects):
+    return small_history(projects)
+
+
+@pytest.fixture
+def opened(monkeypatch):
+    """The requests that reach the shell, each answered with an empty view."""
+    requests = []
+
+    def route(request):
+        requests.append(request)
+        return "screens.nowhere:Nothing"
+
+    monkeypatch.setattr("engram_tui.navigation.route", route)
+    return requests
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 48), (300, 70)])
+async def test_the_overview_shows_the_work_at_any_size(history, size):
+    async with running(history, size) as user:
+        for text in ("shop", "blog", "Fix the cart race", "src/cart.py", "CartStore", "Wed 4 Mar", "? help"):
+            assert text in user.screen
+
+
+async def test_it_opens_on_the_project_of_the_working_directory(projects, tmp_path, monkeypatch):
+    here = tmp_path / "atlas"
+    here.mkdir()
+    Transcript(projects, cwd=str(here)).prompt("Draw the map").reply("Drawn.").save()
+    monkeypatch.chdir(here)
+    async with running(small_history(projects), (100, 28)) as user:
+        assert "atlas · 1 session" in user.screen
+        assert "Fix the cart race" not in user.screen
+        await user.press("p")
+        assert "All projects · 4 sessions" in user.screen
+        await user.press("p")
+        assert "atlas · 1 session" in user.screen
+
+
+async def test_the_project_follows_the_cursor(history):
+    async with running(history, (100, 28)) as user:
+        await user.press("shift+tab", "G")
+        assert "blog · 1 session" in user.screen
+        await user.press("enter")
+        assert "Sessions in blog" in user.screen
+
+
+async def test_the_heatmap_pages_back_to_a_day_that_opens_and_is_kept(history):
+    async with running(history) as user:
+        await user.press("up", "up")
+        assert "Mon 2 Mar 2026" in user.screen
+        await user.press("[", "enter")
+        assert "Design the wombat queue" in user.screen
+        assert "pangolins" not in user.screen
+        await user.press("escape")
+        assert "Mon 1 Sep 2025" in user.screen
+        await user.press("pagedown", "pagedown", "right")
+        assert user.view.query_one(Heatmap).day == date(2026, 3, 4)
+
+
+async def test_the_heatmap_needs_no_colour(history, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with running(history) as user:
+        assert "·· ·· ··[██]" in user.screen
+
+
+async def test_files_and_entities_can_be_entered_by_key_and_by_mouse(history, opened):
+    async with running(history) as user:
+        await user.press("tab", "tab", "enter", "escape", "tab", "enter", "escape")
+        await user.click("CartStore")
+    assert [type(request) for request in opened] == [OpenFile, OpenEntity, OpenEntity]
+    assert (opened[0].path, opened[1].name) == ("src/cart.py", "CartStore")
+
+
+async def test_a_model_leads_to_its_sessions(history):
+    async with running(history) as user:
+        await user.click("claude-old-1")
+        await user.press("enter")
+        assert "Design the wombat queue" in user.screen
+        assert "Fix the cart race" not in user.screen
+
+
+async def test_the_last_day_and_week_are_in_focus(projects):
+    Transcript(projects).on(date.today(), "00:00").prompt("Tune `CartStore`").edit("a.py").save()
+    async with running(ingested(projects), (160, 48)) as user:
+        assert "Last 24 hours  1 session · 1 edit" in user.screen
+        assert "Last week  1 session" in user.screen
+
+
+async def test_empty_panes_say_what_to_do(vault):
+    (vault / "a.md").write_text("# A note\n", encoding="utf-8")
+    async with running(ingested(vault)) as user:
+        assert "engram ingest reads them" in user.screen

@@ -1,0 +1,165 @@
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+from engram_store.config import change_setting
+from engram_store.errors import EngramError
+from engram_store.insights.overview import Overview
+from engram_tui import navigation
+from engram_tui.app import launch
+from engram_tui.key_table import key_groups, key_table
+from engram_tui.screens.dialogs import Confirm, Prompt
+from tests.support.app import running, small_history
+from tests.support.transcripts import Transcript
+
+
+@pytest.fixture
+def history(projects):
+    return small_history(projects)
+
+
+async def test_an_old_result_never_replaces_a_newer_one(history):
+    began, release, shown = threading.Event(), threading.Event(), []
+
+    def slow():
+        began.set()
+        release.wait()
+        return "old"
+
+    async with running(history) as user:
+        user.view.load(slow, shown.append)
+        while not began.is_set():
+            await user.pilot.pause()
+        user.view.load(lambda: "new", shown.append)
+        release.set()
+        await user.idle()
+    assert shown == ["new"]
+
+
+async def test_a_failing_query_fails_its_pane_alone_and_can_be_repeated(history, monkeypatch):
+    async with running(history, (160, 48)) as user:
+        with monkeypatch.context() as broken:
+            broken.setattr(Overview, "hotspots", lambda *_: 1 / 0)
+            await user.press("f5")
+        assert "division by zero" in user.screen
+        assert "CartStore" in user.screen
+        await user.press("f5")
+        assert "src/cart.py" in user.screen
+
+
+async def test_a_view_that_cannot_be_made_is_a_failed_pane(history, monkeypatch):
+    monkeypatch.setitem(navigation.TABS, "audit", "screens.nowhere:Nothing")
+    async with running(history) as user:
+        await user.press("6")
+        assert "could not be shown" in user.screen
+        await user.press("escape")
+        assert "Hotspots" in user.screen
+
+
+async def test_a_damaged_archive_is_explained(memory):
+    memory.home.archive.write_bytes(b"not a database" * 100)
+    async with running(memory) as user:
+        assert "is damaged" in user.screen
+
+
+async def test_another_ingest_shows_without_moving_the_cursor(history, projects):
+    async with running(history) as user:
+        await user.press("2", "j")
+        Transcript(projects, day="2026-03-09").prompt("Written meanwhile").save()
+        history.ingest.run()
+        await user.until("Written meanwhile")
+        assert user.shell.document.title == "Write about pangolins"
+
+
+async def test_the_watcher_brings_new_sessions_in(history, projects):
+    async with running(history, watch=True) as user:
+        await user.until("● watching")
+        Transcript(projects, day="2026-03-09").prompt("Written meanwhile").save()
+        await user.until("Written meanwhile")
+        assert len(history.library.documents("session")) == 4
+
+
+async def test_the_chat_stays_beside_each_view(history):
+    async with running(history) as user:
+        await user.press("c")
+        await user.type("half a question")
+        await user.press("escape", "2")
+        assert "half a question" in user.screen
+        await user.press("C")
+        assert "half a question" not in user.screen
+
+
+async def test_a_remapped_key_works_and_shows_in_footer_and_help(history):
+    change_setting(history.home, "keys.app_search", "ctrl+g")
+    async with running(history, (160, 48)) as user:
+        assert "^g search" in user.screen
+        await user.press("?")
+        assert "ctrl+g" in user.screen
+        await user.press("escape", "ctrl+g")
+        assert user.view.box.has_focus
+
+
+async def test_the_palette_runs_commands_and_the_theme_is_remembered(history):
+    async with running(history) as user:
+        await user.press("ctrl+p")
+        await user.type("project blog")
+        await user.press("enter")
+        assert user.shell.project.name == "blog"
+        user.app.theme = "engram-light"
+        await user.idle()
+    async with running(history) as user:
+        assert user.app.theme == "engram-light"
+
+
+async def test_an_unknown_theme_is_named_and_kept(history):
+    change_setting(history.home, "app.theme", "plaid")
+    async with running(history) as user:
+        assert "plaid" in user.toasts[0]
+    assert history.settings.app.theme == "plaid"
+
+
+async def test_tabs_and_footer_take_clicks_and_a_pane_zooms(history):
+    async with running(history) as user:
+        await user.click("Sessions")
+        await user.press("+")
+        assert "Preview" not in user.screen
+        await user.press("+")
+        assert "Preview" in user.screen
+        await user.click("back")
+        assert "Hotspots" in user.screen
+
+
+async def test_dialogs_answer(history):
+    answers = []
+    async with running(history) as user:
+        for dialog, keys in (
+            (Confirm("Sure?", "[/b]"), ["y"]),
+            (Confirm("Sure?", "Really?"), ["escape"]),
+            (Prompt("Name"), ["q", "/", "enter"]),
+        ):
+            await user.app.push_screen(dialog, answers.append)
+            await user.press(*keys)
+    assert answers == [True, None, "q/"]
+
+
+def test_without_a_terminal_the_app_says_so():
+    with pytest.raises(EngramError, match="needs a terminal"):
+        launch()
+
+
+def test_the_first_frame_waits_for_no_heavy_library():
+    code = "import sys, engram_tui.app; print(*{'kuzu', 'numpy', 'openai', 'typer', 'tomlkit'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+def test_no_two_keys_share_an_id():
+    ids = [row.id for rows in key_groups().values() for row in rows]
+    assert len(ids) == len(set(ids))
+
+
+def test_the_manual_lists_the_keys_as_they_are():
+    manual = (Path(__file__).parents[2] / "docs" / "app.md").read_text(encoding="utf-8")
+    assert manual.endswith(key_table() + "\n"), "run: python -m engram_tui.key_table docs/app.md"
