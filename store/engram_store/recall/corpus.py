@@ -22,6 +22,7 @@ class Corpus:
         self.starts = np.cumsum(self.counts) - self.counts
         self.owners = np.repeat(np.arange(len(documents)), self.counts)
         self.is_note = np.array([document.kind == "note" for document in documents], bool)
+        self.is_chat = np.array([document.kind == "chat" for document in documents], bool)
         self.is_tool = np.isin(self.roles, [ROLES.index("edit"), ROLES.index("tool")])
         self.is_echo = self.roles == ROLES.index("echo")
         self.is_title = self.roles == ROLES.index("title")
@@ -51,7 +52,8 @@ class Corpus:
         return np.maximum.reduceat(scores, self.starts)
 
     def by_role(self, weights: dict[str, float]) -> Floats:
-        return np.array([weights.get(role, 1.0) for role in ROLES], np.float64).take(self.roles)
+        table: Floats = np.array([weights.get(role, 1.0) for role in ROLES])
+        return table[self.roles]
 
 
 def _project_key(name: str) -> str:

@@ -16,6 +16,7 @@ _LONGEST_NAME = 5  # words
 _PROJECT_BONUS = 0.5
 _PERIOD_BONUS = 0.5
 _NOTE_BONUS = 0.6
+_CHAT_BONUS = 1.0  # what the person told engram was told in order to be recalled
 
 
 class Hints(Struct, frozen=True):
@@ -38,8 +39,8 @@ def read_hints(question: Question, corpus: Corpus, terms: Terms) -> Hints:
         near_project = members | mentioning | corpus.is_shared
     if question.period:
         in_period = _active_in(question.period, corpus)
-    notes = corpus.is_note * question.wants_notes
-    bonus = (1 + _PROJECT_BONUS * in_project) * (1 + _PERIOD_BONUS * in_period) * (1 + _NOTE_BONUS * notes)
+    kinds = _NOTE_BONUS * question.wants_notes * corpus.is_note + _CHAT_BONUS * corpus.is_chat
+    bonus = (1 + _PROJECT_BONUS * in_project) * (1 + _PERIOD_BONUS * in_period) * (1 + kinds)
     return Hints(frozenset().union(*names), in_project, near_project, in_period, bonus)
 
 

@@ -7,7 +7,7 @@ from engram_store.recall.reading import Reading
 from engram_store.recall.web import Web
 
 _SEEDED_PASSAGES = 20
-_ENTITY_MASS = 2.0  # against 1 for the passages
+_TITLE_MASS, _ENTITY_MASS = 3.0, 1.0  # against 1 for the passages
 _LONGEST_NAME = 14  # words
 
 
@@ -27,7 +27,9 @@ def seeds(reading: Reading, web: Web, passage_shares: Floats) -> Floats:
         pulls = amounts / np.maximum(web.spread[nodes], 1)
         # Names lead only when they make up half of the question: a passing one would mislead.
         prominence = min(2 * amounts.sum() / sum(rarities.values()), 1) ** 4
-        mass[nodes] = _ENTITY_MASS * prominence * pulls / pulls.sum()
+        mass[nodes] = (
+            np.where(web.is_title[nodes], _TITLE_MASS, _ENTITY_MASS) * prominence * pulls / pulls.sum()
+        )
     return mass
 
 

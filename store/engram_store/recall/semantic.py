@@ -18,8 +18,8 @@ from engram_store.recall.nearness import Nearness, packed
 from engram_store.settings import Settings
 
 _BATCH = 32
-_NEAREST = 50
-_MEANING_WEIGHT = 0.4
+_NEAREST = 100
+_MEANING_WEIGHT = 0.3
 
 _encoder = lru_cache(1)(Encoder)
 

@@ -26,10 +26,11 @@ class Web:
         passages, hubs = self._joins(edges)
         self.spread = np.bincount(hubs, minlength=self._size)  # the passages that each hub joins
         titles = self._from_titles(edges)
+        self.is_title = np.bincount(titles[0], minlength=self._size) > 0
         arcs = [
             (hubs, passages, np.ones(len(hubs))),
             titles,
-            self._to_hubs(passages, hubs, titles[0]),
+            self._to_hubs(passages, hubs),
             self._to_documents(),
             self._from_documents(passages, hubs),
             self._links(edges),
@@ -63,10 +64,9 @@ class Web:
             np.full(len(notes), _TO_TITLED),
         )
 
-    def _to_hubs(self, passages: Integers, hubs: Integers, titles: Integers) -> Arcs:
+    def _to_hubs(self, passages: Integers, hubs: Integers) -> Arcs:
         """Rare hubs pull harder, and one that leads nowhere else not at all."""
-        pulls = (self.spread > 1).astype(float)
-        pulls[titles] = _TO_TITLE
+        pulls = np.where(self.is_title, _TO_TITLE, self.spread > 1)
         useful = pulls[hubs] > 0
         passages, hubs = passages[useful], hubs[useful]
         return passages, hubs, pulls[hubs] / np.sqrt(self.spread[hubs])
