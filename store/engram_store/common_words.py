@@ -165,6 +165,12 @@ BOILERPLATE = word_set("""
     jan feb mar apr jun jul aug sep sept oct nov dec mr mrs dr
 """)
 
+# With another common word, these make a phrase that is heard in every project: "test plan", "env var".
+SHOP_TALK = word_set("""
+    body bug comment count error file local message mode plan reference repo review site size structure
+    suite test var
+""")
+
 _ALSO_NAMES = word_set("Go Express Windows")
 _ENGLISH_LOOKING = re.compile(
     r"[A-Za-z][a-z]{3,}"

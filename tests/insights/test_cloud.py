@@ -30,3 +30,18 @@ def test_subjects_come_before_details():
 
 def test_ties_go_by_key_and_the_limit_holds():
     assert cloud(entity("Vite"), entity("Redis"), entity("Kafka"), limit=2) == ["Kafka", "Redis"]
+
+
+def test_ticket_ids_are_left_out():
+    tickets = [entity(name, "code") for name in ("shop-4te", "shop-a0y", "shop-z3e", "shop-fum", "PAY-1042")]
+    names = [entity(name, "code") for name in ("shop-sync", "side-band-64k", "SHA-256")]
+    assert sorted(cloud(*tickets, *names)) == ["SHA-256", "shop-sync", "side-band-64k"]
+
+
+def test_everyday_words_and_shop_talk_come_last():
+    plain = (
+        entity("altitude", "phrase", 80, 9),
+        entity("atomic", "code", 80, 9),
+        entity("test plan", "phrase", 80, 9),
+    )
+    assert cloud(*plain, entity("job queue", "phrase"), entity("tmux", "code"))[:2] == ["job queue", "tmux"]

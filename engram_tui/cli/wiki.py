@@ -1,0 +1,47 @@
+"""engram compile"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from msgspec.structs import asdict
+
+from engram_store.memory import Memory
+from engram_store.wiki.folders import Format
+from engram_tui.cli.options import Json, ProjectName, project_id
+from engram_tui.cli.output import emit, say, warn
+from engram_tui.shapes import counted
+
+app = typer.Typer()
+
+
+@app.command("compile")
+def compile_command(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write; it is created if need be.")],
+    format: Annotated[
+        Format, typer.Option("--format", help="An Obsidian vault, or an Open Knowledge Format bundle.")
+    ] = "obsidian",
+    project: ProjectName = None,
+    json: Json = False,
+) -> None:
+    """Write memory as a Markdown wiki: an index, a digest a day and a page a concept."""
+    from engram_tui.wiki.compile import compile_wiki
+
+    with Memory() as memory:
+        compiled = compile_wiki(memory, folder, format, project_id(memory, project))
+        if "session" not in memory.scope().kinds:
+            warn("sessions.retrieval is off, so the wiki holds only what notes say.")
+        elif not compiled.days and not compiled.concepts:
+            warn("There is nothing to compile yet. `engram ingest` reads your sessions.")
+    changes = compiled.changes
+    for page in changes.edited:
+        warn(f"{page} was edited within engram's part, which is written anew. Your lines are now below it.")
+    if json:
+        emit(index=str(compiled.index), days=compiled.days, concepts=compiled.concepts, **asdict(changes))
+        return
+    counts = {"written": changes.written, "unchanged": changes.unchanged, "removed": changes.removed}
+    pages = ", ".join(f"{count:,} {state}" for state, count in counts.items() if count)
+    say(f"{counted(compiled.days, 'day')} and {counted(compiled.concepts, 'concept')}. Pages: {pages}.")
+    for page in changes.kept:
+        say(f"{page} stays only for what you wrote in it.")
+    say(f"Start at {compiled.index}")

@@ -1,0 +1,102 @@
+"""A definition and a history for each concept of the wiki."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from engram_store.errors import EngramError
+from engram_store.memory import Memory
+from engram_store.names import entity_key
+from engram_store.recall.packing import Quote, estimate_tokens, quoted
+from engram_store.records import Scope
+from engram_store.text import one_line
+from engram_store.wiki.articles import (
+    CITATION,
+    LONGEST_DEFINITION,
+    LONGEST_HISTORY,
+    ConceptArticle,
+    Dossier,
+    numbers,
+)
+from engram_tui.llm.enrich.ledger import Form, Ledger
+from engram_tui.llm.enrich.run import Task
+from engram_tui.wiki.dossiers import BATCH, GUIDANCE, evidence_text
+
+_INSTRUCTIONS = (
+    f"Write an article on each of these concepts of a developer's wiki, under its name.\n{GUIDANCE}"
+)
+_OVERHEAD = 250  # tokens of instructions and output, for each concept
+
+
+class Article(Form):
+    name: str
+    definition: str
+    history: str
+
+
+class Articles(Form):
+    articles: list[Article] = Field(max_length=BATCH)
+
+    def usable(self, batch: list[Dossier], author: str = "") -> Iterator[ConceptArticle]:
+        written = {entity_key(each.name): each for each in self.articles}
+        for dossier in batch:
+            if each := written.get(entity_key(dossier.name)):
+                definition = _mended(each.definition, dossier, LONGEST_DEFINITION)
+                with suppress(EngramError):
+                    yield dossier.article(definition, _mended(each.history, dossier, LONGEST_HISTORY), author)
+
+
+class ConceptJob:
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+        self._budget = memory.settings.llm.context_tokens
+        self._saved = 0
+
+    def tasks(self, scope: Scope) -> Iterator[Task]:
+        due = iter(self._memory.wiki.unwritten(scope))
+        while batch := list(islice(due, BATCH)):
+            evidence = "\n\n".join(evidence_text(each, self._budget // len(batch)) for each in batch)
+            text = quoted([Quote("sessions and notes", evidence)])
+            ids = tuple(sorted({exhibit.document for dossier in batch for exhibit in dossier.exhibits}))
+            documents = tuple(filter(None, map(self._memory.library.get, ids)))
+            tokens = estimate_tokens(text) + _OVERHEAD * len(batch)
+            yield Task(documents, tokens, partial(self._write, batch, text, ids))
+
+    def save(self) -> int:
+        """Each batch was stored as it came."""
+        return self._saved
+
+    async def _write(self, batch: list[Dossier], text: str, ids: tuple[str, ...], ledger: Ledger) -> None:
+        form = await ledger.ask(ledger.strong, _form_for(batch), _INSTRUCTIONS, text, ids)
+        for article in form.usable(batch, ledger.strong.name):
+            with suppress(EngramError):  # its evidence was forgotten while the model wrote
+                self._memory.wiki.keep(article, self._memory.scope())
+                self._saved += 1
+
+
+def _form_for(batch: list[Dossier]) -> type[Articles]:
+    """The ledger keeps whatever fits the form, so an answer that is of no use must not fit."""
+
+    class ConceptArticles(Articles):
+        @model_validator(mode="after")
+        def _of_some_use(self) -> Self:
+            if not any(self.usable(batch)):
+                raise ValueError("no article cites its evidence")
+            return self
+
+    return ConceptArticles
+
+
+def _mended(text: str, dossier: Dossier, limit: int) -> str:
+    """Within the limit, and without the citations that the model made up."""
+
+    def real(citation: re.Match[str]) -> str:
+        known = [str(number) for number in numbers(citation) if 1 <= number <= len(dossier.exhibits)]
+        return f" [{', '.join(known)}]" if known else ""
+
+    return one_line(CITATION.sub(real, text), limit)

@@ -1,0 +1,113 @@
+"""What a model or an agent writes about a concept, and the evidence that it is given."""
+
+import re
+
+from msgspec import Struct
+
+from engram_store.checksum import checksum
+from engram_store.errors import EngramError
+from engram_store.records import Authored, Evidence, Origin, Passage
+from engram_store.text import one_line
+from engram_store.wiki.concepts import Concept
+from engram_store.wiki.material import Material, in_order
+
+LONGEST_DEFINITION = 600
+LONGEST_HISTORY = 3000
+CITATION = re.compile(r" ?(?<![\w`])\[(\d{1,3}(?:, ?\d{1,3})*)\]")
+
+_EXCERPT = 500
+_LEAD_IN = 60
+_ENOUGH_EXHIBITS = 6
+
+
+class Source(Evidence, frozen=True):
+    ref: str
+    at: float
+
+
+class ConceptArticle(Authored):
+    """In its text, [1] stands for the first of `cited`."""
+
+    definition: str
+    history: str
+    cited: tuple[Source, ...]
+    evidence: str  # the version of the dossier that it was written from
+    author: str
+
+
+class Exhibit(Struct, frozen=True):
+    ref: str
+    at: float
+    origin: Origin
+    document: str
+    project: str
+    text: str
+
+
+class Dossier(Struct, frozen=True):
+    """The evidence on a concept, oldest first. It is cited by number, from 1."""
+
+    key: str
+    name: str
+    project_id: str
+    exhibits: tuple[Exhibit, ...]
+
+    @property
+    def version(self) -> str:
+        return checksum(
+            repr([self.key, self.project_id, *((each.ref, each.text) for each in self.exhibits)])
+        )[:12]
+
+    def article(self, definition: str, history: str, author: str) -> ConceptArticle:
+        """Raises EngramError for text that is not fit to keep."""
+        definition, history = " ".join(definition.split()), history.strip()
+        if not definition or len(definition) > LONGEST_DEFINITION or len(history) > LONGEST_HISTORY:
+            raise EngramError(
+                f"Give a definition of 1 to {LONGEST_DEFINITION} characters "
+                f"and a history of at most {LONGEST_HISTORY}."
+            )
+        cited = {
+            number for match in CITATION.finditer(f"{definition} {history}") for number in numbers(match)
+        }
+        if not cited or not cited <= set(range(1, len(self.exhibits) + 1)):
+            raise EngramError(f"Cite the evidence on {self.name}, as [1] to [{len(self.exhibits)}] only.")
+        return ConceptArticle(
+            key=article_key(self.key, self.project_id),
+            sources=tuple(sorted({each.document for each in self.exhibits})),
+            definition=definition,
+            history=history,
+            cited=tuple(Source(each.ref, each.at) for each in self.exhibits),
+            evidence=self.version,
+            author=author,
+        )
+
+
+def numbers(citation: re.Match[str]) -> list[int]:
+    return [int(number) for number in citation[1].split(",")]
+
+
+def article_key(key: str, project_id: str) -> str:
+    """A project's own wiki has articles of its own, written from that project alone."""
+    return f"{key} {project_id}" if project_id else key
+
+
+def dossier_of(concept: Concept, material: Material, project_id: str) -> Dossier:
+    """The passages that its page quotes, and others where those are few."""
+    quotes = filter(None, (concept.definition, *concept.timeline, *concept.noted))
+    quoted = {quote.passage: quote.text for quote in quotes}
+    others = [each for each in concept.passages if each not in quoted and each.kind != "title"]
+    exhibits = []
+    for passage in sorted([*quoted, *others[: max(_ENOUGH_EXHIBITS - len(quoted), 0)]], key=in_order):
+        source, text = material.source(passage), _excerpt(passage, quoted.get(passage, ""), concept)
+        exhibits.append(Exhibit(passage.ref, passage.at, passage.origin, source.id, source.project, text))
+    return Dossier(concept.key, concept.name, project_id, tuple(exhibits))
+
+
+def _excerpt(passage: Passage, quote: str, concept: Concept) -> str:
+    """From the quote on, or else from just before the name, so that any cut keeps what matters."""
+    text = " ".join(passage.text.replace("**", "").split())
+    if quote:
+        return one_line(text[text.index(quote) :] if quote in text else quote, _EXCERPT)
+    named = concept.quoter.pattern.search(text)
+    start = text.rfind(" ", 0, max(named.start() - _LEAD_IN, 0) if named else 0) + 1
+    return "…" * bool(start) + one_line(text[start:], _EXCERPT)

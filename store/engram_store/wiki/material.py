@@ -1,0 +1,104 @@
+"""All that a wiki may draw on, read in bulk. Of tool traffic only the commits are read."""
+
+from collections import Counter, defaultdict
+from datetime import date
+
+from msgspec import Struct, field
+
+from engram_store.archive import Archive
+from engram_store.graph.lexicon import HIDDEN, Lexicon
+from engram_store.insights.cloud import Candidate
+from engram_store.records import Document, Passage, Scope, Step, Term
+from engram_store.refs import Ref, document_of
+from engram_store.sources.notes import is_generated
+
+
+class Use(Struct, gc=False):
+    """How the documents in scope use one entity."""
+
+    mentions: Counter[int] = field(default_factory=Counter)  # by document number
+    passages: list[int] = []
+    spellings: set[str] = set()
+
+
+class Material:
+    """Make it within a snapshot of the archive."""
+
+    def __init__(self, archive: Archive, documents: list[Document], scope: Scope) -> None:
+        admitted = [each for each in documents if _belongs(each, scope)]
+        notes = {each.number: archive.notes.current(each.number) for each in admitted if each.kind == "note"}
+        compiled = {number for number, version in notes.items() if is_generated(version.text)}
+        self.documents = {each.number: each for each in admitted if each.number not in compiled}
+        self._saved = {number: version.at for number, version in notes.items()}
+        self.traces = dict(archive.digests.traces(self.documents))
+        prose = sorted(each for trace in self.traces.values() for each in trace.prose)
+        self.passages = {passage.id: passage for passage in archive.passages.get(prose)}
+        self.commits = _subjects(archive, [step for trace in self.traces.values() for step in trace.steps])
+        self._lexicon = Lexicon(archive)
+        self.uses = self._uses()
+        if not scope.project_id:
+            for term in archive.authored.all(Term):
+                if term.taught and term.key not in self._lexicon.redirects:
+                    self.uses.setdefault(term.key, Use())
+
+    def source(self, passage: Passage) -> Document:
+        return self.documents[document_of(passage.id)]
+
+    def is_dated(self, of_note: Passage) -> bool:
+        """When a note was last saved says nothing of when its words were written."""
+        return of_note.at != self._saved[document_of(of_note.id)]
+
+    def candidates(self) -> list[Candidate]:
+        """The entities that come up in more than one document, and those that the person taught."""
+        nodes = ((self._lexicon.node(key), use) for key, use in self.uses.items())
+        return [
+            Candidate(key, name, shape, use.mentions.total(), *self._spread(use))
+            for (key, name, shape), use in nodes
+            if len(use.mentions) > 1 or shape == "taught"
+        ]
+
+    def _spread(self, use: Use) -> tuple[int, int, int]:
+        documents = [self.documents[number] for number in use.mentions]
+        days, projects = {each.ended // 86400 for each in documents}, {each.project_id for each in documents}
+        return len(documents), len(days), len(projects)
+
+    def _uses(self) -> dict[str, Use]:
+        uses: dict[str, Use] = defaultdict(Use)
+        redirects = self._lexicon.redirects
+        for number, trace in self.traces.items():
+            for mention in trace.mentions:
+                if (key := redirects.get(mention.key, mention.key)) != HIDDEN:
+                    use = uses[key]
+                    use.mentions[number] += mention.count
+                    use.passages.extend(mention.passages)
+                    use.spellings.add(mention.name)
+        return dict(uses)
+
+
+def day_of(at: float) -> date | None:
+    """The local day, unless the time is not known."""
+    return date.fromtimestamp(at) if at > 0 else None
+
+
+def in_order(passage: Passage) -> tuple[float, str]:
+    """A key that does not depend on the order of ingest."""
+    return passage.at, passage.ref
+
+
+def _belongs(document: Document, scope: Scope) -> bool:
+    """A chat only repeats the rest. A project's wiki does without the notes of no project."""
+    return (
+        document.kind != "chat" and scope.admits(document) and scope.project_id in (None, document.project_id)
+    )
+
+
+def _subjects(archive: Archive, steps: list[Step]) -> dict[int, str]:
+    """The subject of each commit, by the passage of its step."""
+    subjects = {}
+    for passage in archive.passages.get(
+        step.passage for step in steps if step.commit and step.outcome == "ok"
+    ):
+        found = (ref := Ref.parse(passage.ref)) and archive.events.find(ref.anchor)
+        if found and (action := found[1].action) and action.subject:
+            subjects[passage.id] = action.subject
+    return subjects

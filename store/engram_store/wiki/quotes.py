@@ -1,0 +1,139 @@
+"""Pick the sentences that tell most about a name."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from msgspec import Struct
+
+from engram_store.records import Passage
+from engram_store.text import sentences
+
+_SHORTEST, _LONGEST = 15, 320
+_LINES_A_PASSAGE = 3
+_SEPARATORS = re.compile(r"[-_ ]+")
+_AT_START = r"(?<![A-Za-z0-9_/-].)"
+_MARKUP = re.compile(r"\*\*|\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)|\*(?<= .)(\w[\w ]{0,40})\*")
+_NO_STATEMENT = re.compile(
+    r"^[|<{$+@]|[:{(,;]$|\t|^\d+→|^now\b"
+    r"|\b(?:let me|let's see|i['’]ll|i will|i need to|i['’]m (?:\w+ing|going)"
+    r"|want me to|the user|should i|shall i|do you want|would you like|you are an?|your (?:job|task))\b",
+    re.IGNORECASE,
+)
+_CHANGE = re.compile(
+    r"\b(?:added|adds|changed|chose|decided|dropped|extracted|fixed|implemented|instead of|introduced"
+    r"|migrated|moved|no longer|now|removed|renamed|replaced|replaces|rewrote|split|switched)\b",
+    re.IGNORECASE,
+)
+_REASON = re.compile(r"\b(?:because|so that|root cause|which means)\b", re.IGNORECASE)
+_CLUTTER = re.compile(r"\w/[\w.-]+/|\.\w+:\d|\b[0-9a-f]{7,}\b|://|[{}=]|\blines? \d|[✅❌✓]")
+_LEANS_ON_CONTEXT = re.compile(
+    r"(?:It|Its|This|That|These|Those|They|Both|But|And|So|Also|Same|Then|If|Or)\b"
+)
+_VOICES = {"recap": 1.0, "section": 1.0, "reply": 1.0, "prompt": 1.0, "plan": 0.5}
+_ARTICLE = re.compile(r"(?:(?:The|An?) )?`?")
+_DEFINES = re.compile(
+    r"[`*]*(?:\(\))?[`*]*(?: (?:mode|package|command|strategy|tool|library))? (?:(?P<is>is (?:an?|the) "
+    r"(?!right|wrong|only|same|one|best|most|first|last|real|main|bit|good|clean|problem|different))"
+    r"|(?:provides|lets you|manages|handles|implements|represents|holds|stores|mirrors|defines|controls) )"
+)
+
+
+class Quote(Struct, frozen=True):
+    passage: Passage
+    text: str
+
+
+class Quoter:
+    def __init__(self, spellings: Iterable[str]) -> None:
+        self.pattern = name_pattern(spellings)
+
+    def telling(self, passages: Iterable[Passage], beside: re.Pattern[str] | None = None) -> Quote | None:
+        """The sentence that best shows what happened to the thing; with `beside`, one that names both."""
+        return max(self._quotes(passages, beside), key=self._worth, default=None)
+
+    def defining(self, passages: Iterable[Passage]) -> Quote | None:
+        """A sentence that opens with the name and says what it is or does."""
+        likely = (each for each in passages if self._is_defined_in(each.text))
+        defining = (each for each in self._quotes(likely) if self._definition(each.text))
+        return max(defining, key=self._authority, default=None)
+
+    def _is_defined_in(self, text: str) -> bool:
+        return any(_DEFINES.match(text, name.end()) for name in self.pattern.finditer(text))
+
+    def _definition(self, sentence: str) -> re.Match[str] | None:
+        name = self.pattern.search(sentence)
+        return (
+            _DEFINES.match(sentence, name.end())
+            if name and _ARTICLE.fullmatch(sentence, 0, name.start())
+            else None
+        )
+
+    def _quotes(self, passages: Iterable[Passage], beside: re.Pattern[str] | None = None) -> Iterator[Quote]:
+        def fits(text: str) -> bool:
+            return bool(self.pattern.search(text) and (not beside or beside.search(text)))
+
+        for passage in passages:
+            for paragraph in filter(fits, self._paragraphs(passage)):
+                yield from (Quote(passage, text) for text in filter(fits, _statements(paragraph)))
+
+    def _paragraphs(self, passage: Passage) -> Iterator[str]:
+        """Those outside code that hold the name. Only notes wrap their lines."""
+        text, end, gap = passage.text, 0, "\n\n" if passage.origin == "note" else "\n"
+        for _ in range(_LINES_A_PASSAGE):
+            if not (match := self.pattern.search(text, end)):
+                return
+            start = text.rfind(gap, 0, match.start()) + 1
+            end = stop if (stop := text.find(gap, match.end())) >= 0 else len(text)
+            if text.count("```", 0, start) % 2 == 0 and not text.startswith(("#", "    ", "\t"), start):
+                yield text[start:end]
+
+    def _worth(self, quote: Quote) -> float:
+        text = quote.text
+        named = self.pattern.search(text)
+        return (
+            _VOICES.get(quote.passage.kind, -1)
+            + 1.5 * bool(_CHANGE.search(text))
+            + 0.7 * bool(_REASON.search(text))
+            + 1.0 * bool(named and named.start() < 40)
+            + 1.0 * (text[-1] in ".!。" and not text[0].islower())
+            - 1.0 * bool(_LEANS_ON_CONTEXT.match(text) or text[-1] == "?")
+            - 0.8 * len(_CLUTTER.findall(text))
+            - 0.15 * text.count("`")
+            - 1.0 * (len(text) < 45)
+            - abs(len(text) - 140) / 70
+        )
+
+    def _authority(self, quote: Quote) -> float:
+        match = self._definition(quote.text)
+        return self._worth(quote) + 2 * bool(match and match["is"]) + 2 * (quote.passage.origin == "note")
+
+
+def name_pattern(spellings: Iterable[str]) -> re.Pattern[str]:
+    """Finds a name, or its plural, but not within a path or a longer name. Short ones keep their case."""
+    forms = {form for each in spellings for form in _forms(each)}
+    alternatives = "|".join(sorted(forms, key=lambda each: (-len(each), each)))
+    return re.compile(rf"(?:{alternatives})s?(?![A-Za-z0-9_]|[/-]\w|\.[a-z]{{1,4}}\b)")
+
+
+def _forms(spelling: str) -> set[str]:
+    """Each starts on a plain letter, which lets the engine skip all other text at its fastest."""
+    first, rest = spelling[0], spelling[1:]
+    if len(spelling) < 4:
+        return {f"{re.escape(first)}{_AT_START}{re.escape(rest)}"}
+    rest = "[-_ ]".join(map(re.escape, _SEPARATORS.split(rest.lower())))
+    return {f"{re.escape(each)}{_AT_START}(?i:{rest})" for each in (first.lower(), first.upper())}
+
+
+@lru_cache(maxsize=1 << 12)
+def _statements(paragraph: str) -> list[str]:
+    bare = (_MARKUP.sub(_words_of, paragraph[start:end]) for start, end in sentences(paragraph))
+    return list(filter(_is_statement, (" ".join(each.split()) for each in bare)))
+
+
+def _words_of(markup: re.Match[str]) -> str:
+    return markup[1] or markup[2] or ""
+
+
+def _is_statement(text: str) -> bool:
+    return _SHORTEST <= len(text) <= _LONGEST and text.count("`") % 2 == 0 and not _NO_STATEMENT.search(text)

@@ -1,0 +1,128 @@
+import shutil
+
+import pytest
+
+from engram_store.wiki.folders import wiki_index
+from tests.support.notes import write_notes
+from tests.support.transcripts import Transcript
+
+pytestmark = pytest.mark.usefixtures("history")
+
+REDIS, DAY = "concepts/Redis.md", "days/2026-03-04.md"
+
+
+def change(path, old, new):
+    text = path.read_text("utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new, 1), "utf-8")
+
+
+@pytest.fixture
+def more_history(memory, projects):
+    def add():
+        Transcript(projects, day="2026-04-01").prompt("Is Redis gone from the servers?").save()
+        memory.ingest.run()
+
+    return add
+
+
+def test_only_changed_pages_are_written(engram, wiki, more_history):
+    first = engram.json("compile", wiki)
+    assert engram.json("compile", wiki) == first | {"written": 0, "unchanged": first["written"]}
+    written = (wiki / DAY).stat().st_mtime_ns
+    more_history()
+    assert engram.json("compile", wiki)["written"] > 0
+    assert (wiki / DAY).stat().st_mtime_ns == written
+
+
+def test_what_the_person_adds_is_kept(compiled, wiki, more_history):
+    compiled()
+    change(wiki / REDIS, "type: Concept\n", "tags:\n- cache\n- mine\ntype: Concept\n")
+    change(wiki / REDIS, 'title: "Redis"', "title: Our Redis")
+    change(wiki / REDIS, "<!-- engram:begin", "Above.\n\n<!-- engram:begin")
+    change(wiki / REDIS, "<!-- engram:end -->\n", "<!-- engram:end -->\nBelow [[mine]].")
+    more_history()
+    page = compiled()[REDIS]
+    assert "sessions: 4\ntags:\n- cache\n- mine\ntitle: Our Redis\n---\nAbove.\n\n<!--" in page
+    assert page.endswith("-->\nBelow [[mine]].")
+    assert compiled()[REDIS] == page
+
+
+@pytest.mark.parametrize("lost_marker", ["", "<!-- engram:end -->\n"])
+def test_an_edit_within_engrams_part_moves_below_it(engram, compiled, wiki, more_history, lost_marker):
+    compiled()
+    change(wiki / REDIS, "## Timeline\n", "## Timeline\n\nI was there.\n")
+    change(wiki / REDIS, lost_marker, "")
+    more_history()
+    assert REDIS in engram("compile", wiki).err
+    below = compiled()[REDIS].partition("<!-- engram:end -->")[2]
+    assert below.strip().split("\n\n")[1:] == ["I was there."]
+
+
+def test_other_line_ends_are_no_edit(engram, compiled, wiki):
+    (wiki / REDIS).write_bytes(compiled()[REDIS].replace("\n", "\r\n").encode())
+    report = engram.json("compile", wiki)
+    assert (report["written"], report["edited"]) == (0, [])
+
+
+def test_a_file_that_engram_did_not_write_is_left_alone(compiled, memory, wiki):
+    mine = {"index.md": "Mine.", "concepts/redis.md": "Mine too.", DAY: "My diary.", "days/old.md": "Old."}
+    write_notes(wiki, mine)
+    pages = compiled()
+    assert {name: pages[name] for name in mine} == mine
+    assert "[[concepts/Redis (2)|Redis]]" in pages["index (2).md"]
+    assert wiki_index(memory.home) == wiki / "index (2).md"
+
+
+def test_a_new_spelling_takes_the_persons_text_along(compiled, memory, wiki):
+    (wiki / REDIS).write_text(compiled()[REDIS] + "Mine.\n", "utf-8")
+    memory.entities.teach("REDIS")
+    pages = compiled()
+    assert REDIS not in pages
+    assert pages["concepts/REDIS.md"].endswith("Mine.\n")
+
+
+def test_a_forgotten_session_leaves_every_wiki_at_once(engram, compiled, wiki, tmp_path):
+    compiled()
+    engram("compile", tmp_path / "bundle", "--format", "okf", "--project", "shop")
+    change(wiki / DAY, "### ", "My remark.\n\n### ")
+    engram("forget", "second", "--yes")
+    pages = {
+        path: path.read_text("utf-8")
+        for folder in (wiki, tmp_path / "bundle")
+        for path in folder.rglob("*.md")
+    }
+    assert not [path for path, text in pages.items() if "okapi" in text]
+    assert "My remark." in pages[wiki / DAY]
+    assert wiki / "days/2026-03-09.md" not in pages
+    assert "okf_version" in pages[tmp_path / "bundle/index.md"]
+
+
+def test_forgetting_does_not_bring_back_a_deleted_wiki(engram, compiled, wiki):
+    compiled()
+    shutil.rmtree(wiki)
+    engram("forget", "second", "--yes")
+    assert not wiki.exists()
+
+
+@pytest.mark.parametrize("format", ["obsidian", "okf"])
+def test_its_own_pages_are_not_ingested(engram, vault, format):
+    engram("ingest", vault)
+    engram("compile", vault / "wiki", "--format", format)
+    assert engram.json("ingest")["notes"]["added"] == 0
+    assert engram.json("ingest", vault)["notes"]["added"] == 0
+
+
+@pytest.mark.parametrize(("format", "is_read"), [("obsidian", False), ("okf", True)])
+def test_a_bundle_is_ingested_when_named_or_carried_elsewhere(engram, compiled, wiki, vault, format, is_read):
+    pages = compiled("--format", format)
+    assert engram.json("ingest", wiki)["notes"]["added"] == len(pages) * is_read
+    shutil.copytree(wiki, vault / "carried")
+    assert engram.json("ingest", vault)["notes"]["added"] == len(pages) * is_read
+    assert not [name for name, page in compiled("--format", format).items() if "note-" in page]
+
+
+def test_a_file_in_the_way_is_named(engram, wiki):
+    write_notes(wiki, {"days": ""})
+    assert "needs a folder" in engram("compile", wiki, ok=False).err
+    assert [path.name for path in wiki.iterdir()] == ["days"]
