@@ -90,7 +90,7 @@ def comparable_pairs(group: list[Fact]) -> Iterator[tuple[Fact, Fact]]:
 
 def _facts_of(page: Page, related: range) -> Iterator[Fact]:
     skipped = {*related, *(page.line_at(heading.start) for heading in page.headings)}
-    spans = [span for span in _statements(page) if page.line_at(span[0]) not in skipped]
+    spans = [span for span in statements(page) if page.line_at(span[0]) not in skipped]
     singles = [Fact(page, start, end, wording(plain(page.text[start:end]))) for start, end in spans]
     for fact in (*singles, *_joined(singles)):
         if len(fact.wording.terms) >= MIN_SHARED and not _LEANS_ON_CONTEXT.match(fact.wording.text):
@@ -107,11 +107,11 @@ def _joined(singles: list[Fact]) -> Iterator[Fact]:
             )
 
 
-def _statements(page: Page) -> Iterator[Span]:
+def statements(page: Page, fewest_words: int = MIN_SHARED) -> Iterator[Span]:
     """Sentences that assert something, unlike questions, lead-ins, table rows and lists of links."""
     for start, end in sentences(page.prose.replace(HIDDEN, "0")):
         shown = page.prose[start:end]
         if end - start > MAX_LENGTH or _NO_STATEMENT.search(shown):
             continue
-        if len(_WORD.findall(_LINK.sub("", shown))) >= MIN_SHARED:
+        if len(_WORD.findall(_LINK.sub("", shown))) >= fewest_words:
             yield start, end

@@ -17,6 +17,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     message: str
     evidence: str
     other_evidence: str = ""
+    ref: str = ""  # where in the history the other evidence lies
     confidence: float = 1.0
     fix: str
     fingerprint: str

@@ -17,6 +17,7 @@ from engram_store.repository import repository_at
 from engram_tui.wiki.audit.folder import Folder
 from engram_tui.wiki.audit.page import Page
 from engram_tui.wiki.audit.report import Finding
+from engram_tui.wiki.audit.superseded import Reversals
 
 _FILE_NAME = re.compile(
     r"(?<![\w./~*<>{}$:@-])(?:\./)?((?:[\w.-]++/)*+[\w-][\w.-]{0,100}\.[a-zA-Z]\w{0,5})\b(?![/(])"
@@ -31,7 +32,9 @@ _GONE_CONFIDENCE = 0.9  # the file may be on another branch
 def stale(folder: Folder, memory: Memory) -> Iterator[Finding]:
     for project, pages in _pages_by_project(folder, memory).items():
         files = _ProjectFiles(memory, project, folder.root)
+        reversals = Reversals(memory.decisions.find(Scope(project_id=project.id)))
         for page in pages:
+            yield from reversals.findings(page)
             yield from _gone_files(page, files)
 
 

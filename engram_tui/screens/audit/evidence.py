@@ -1,0 +1,106 @@
+"""What lies behind the row under the cursor: one passage, or two side by side, and the fix."""
+
+import re
+from pathlib import Path
+
+from msgspec import Struct
+from textual.app import ComposeResult
+from textual.containers import Horizontal, VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
+
+from engram_store.errors import UnreadableError
+from engram_store.sources.notes import read_note
+from engram_tui.screens.audit.rows import Group, Item, within
+from engram_tui.widgets.pane import Pane
+from engram_tui.widgets.panel import Panel
+from engram_tui.widgets.text import MUTED, hint, line, plain
+from engram_tui.wiki.audit import Finding
+
+_BEFORE, _AFTER = 120, 1500  # characters around the evidence
+
+
+class Passage(Struct, frozen=True):
+    title: str
+    text: Content
+    key: str = ""  # what a key does with it
+
+
+class PassagePane(Pane):
+    def __init__(self) -> None:
+        self._text = Static()
+        self._scroller = VerticalScroll(self._text)
+        super().__init__(self._scroller)
+
+    def show(self, passage: Passage | None) -> None:
+        self.display = passage is not None
+        if passage:
+            self.retitle(passage.title)
+            self.border_subtitle = hint(passage.key) if passage.key else None
+            self._text.update(passage.text)
+            self._scroller.scroll_home(animate=False)
+
+
+class Evidence(Panel):
+    def __init__(self) -> None:
+        super().__init__()
+        self._sides = PassagePane(), PassagePane()
+        self._advice = Static(classes="advice")
+
+    def compose(self) -> ComposeResult:
+        yield self._advice
+        yield Horizontal(*self._sides)
+
+    def follow(self, item: Item | None, folder: Path) -> None:
+        if item:
+            self.load(lambda: _passages(item, folder), lambda passages: self._show(item, passages))
+
+    def _show(self, item: Item, passages: tuple[Passage, Passage | None]) -> None:
+        for side, passage in zip(self._sides, passages, strict=True):
+            side.show(passage)
+        self._advice.display = isinstance(item, Finding)
+        if isinstance(item, Finding):
+            sure = line(f"{item.confidence:.0%} sure" * (item.confidence < 1), MUTED)
+            self._advice.update(
+                Content.assemble(line(item.message), "  ", sure, "\n", line(f"→ {item.fix}", "$text-success"))
+            )
+
+
+def _passages(item: Item, folder: Path) -> tuple[Passage, Passage | None]:
+    if isinstance(item, Group):
+        members = plain("\n".join(within(folder, path) for path in item.paths), "$text-secondary")
+        if item.kind == "hub":
+            return _in_file(folder, item.paths[0], 1, "", "`e` edit"), None
+        return Passage("Members, the best connected first", members, "`e` edit the first"), None
+    first = _in_file(folder, item.path, item.line, item.evidence, "`e` edit")
+    if item.other:
+        return first, _in_file(folder, item.other, item.other_line or 1, item.other_evidence, "`E` edit")
+    history = Passage("In the history", plain(item.other_evidence, "bold"), "`E` open" if item.ref else "")
+    return first, history if item.other_evidence else None
+
+
+def _in_file(folder: Path, path: str, number: int, evidence: str, key: str) -> Passage:
+    """The evidence stands out from the lines around it, and is never below the fold."""
+    title = f"{within(folder, path)}:{number}"
+    try:
+        lines = read_note(Path(path)).split("\n")
+    except UnreadableError:
+        return Passage(title, plain(evidence, "bold"), key)
+    lead, rest = (
+        "\n".join(["", *lines[max(number - 3, 0) : number - 1], ""]),
+        "\n".join(lines[number - 1 : number + 30]),
+    )
+    words = r"\s+".join(map(re.escape, evidence.removesuffix("…").split()))
+    start, end = found.span() if (found := re.search(words, rest)) else (0, 0)
+    before = _ending(lead + rest[:start])
+    text = (
+        plain(before, MUTED)
+        + plain(rest[start:end], "bold")
+        + plain(rest[end : end + _AFTER], MUTED if words else "")
+    )
+    return Passage(title, text, key)
+
+
+def _ending(text: str) -> str:
+    text = text.lstrip("\n")
+    return text if len(text) <= _BEFORE else "…" + text[-_BEFORE:].partition(" ")[2]
