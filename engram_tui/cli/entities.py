@@ -9,6 +9,7 @@ from engram_store.insights.entities import standing
 from engram_store.insights.profile import Profile
 from engram_store.memory import Memory
 from engram_store.records import Scope
+from engram_store.wiki.articles import CITATION
 from engram_tui.cli.options import Json, Limit, ProjectName, project_id
 from engram_tui.cli.output import emit, say, style, table, warn
 from engram_tui.shapes import counted, day, document_json, iso, short_id, sparkline
@@ -48,15 +49,19 @@ def show(name: Name, project: ProjectName = None, limit: Limit = 15, json: Json 
     with Memory() as memory:
         scope = Scope(project_id=project_id(memory, project) or None)
         [profile] = memory.entities.profiles([memory.entities.find(name)], scope)
+        article = memory.wiki.article(profile.entity.key, scope)
+    definition = CITATION.sub("", article.definition) if article else ""
     if json:
-        emit(**_profile_json(profile, limit))
+        emit(**_profile_json(profile, limit), definition=definition)
         return
     say(style(profile.entity.name, "bold"), style(f"in {counted(len(profile.passages), 'passage')}", "dim"))
+    if article:
+        say(definition, style(f"(written by {article.author})", "dim"))
     if timeline := profile.timeline:
         weeks = sparkline(list(timeline.weekly.values())[-_WEEKS_SHOWN:])
         say(day(timeline.first_seen), style(weeks, "green"), day(timeline.last_seen))
     if profile.neighbours:
-        say(style("With", "dim"), ", ".join(each.entity.name for each in profile.neighbours), "\n")
+        say(style("With", "dim"), ", ".join(each.entity.name for each in profile.neighbours))
     rows = [
         (short_id(each.document), each.document.kind, len(each.passages), each.document.title)
         for each in profile.appearances[: limit or None]

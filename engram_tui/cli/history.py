@@ -23,7 +23,10 @@ app.add_typer(entities.app, name="entities")
 
 @app.command()
 def blame(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A path, or as much of its end as is unique.")],
+    file: Annotated[
+        Path,
+        typer.Argument(metavar="FILE", readable=False, help="A path, or as much of its end as is unique."),
+    ],
     project: ProjectName = None,
     diff: Annotated[bool, typer.Option("--diff", help="Show the lines that changed.")] = False,
     limit: Limit = 20,

@@ -27,14 +27,9 @@ from engram_tui.widgets.timeline import TimelinePane
 
 
 class FileView(View):
-    DEFAULT_CSS = """
-    FileView {
-        layout: horizontal;
-        & > Vertical { width: 36%; max-width: 64; }
-        &.-narrow { layout: vertical; }
-        &.-narrow > Vertical { width: 1fr; max-width: 100%; height: 45%; }
-    }
-    """
+    DEFAULT_CSS = (
+        "FileView { layout: horizontal; & > Vertical { width: 36%; min-width: 30; max-width: 64; } }"
+    )
     FOCUS = "DocumentList"
 
     def __init__(self, request: OpenFile) -> None:

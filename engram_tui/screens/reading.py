@@ -3,9 +3,7 @@
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import Vertical
-from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import Static
 
 from engram_store.errors import NotFoundError
 from engram_store.records import Document
@@ -13,15 +11,13 @@ from engram_store.refs import Ref
 from engram_tui.keys import Key, bindings
 from engram_tui.navigation import OpenDocument
 from engram_tui.screens.view import View
+from engram_tui.widgets.about import About
 from engram_tui.widgets.pager.blocks import Block, Line
 from engram_tui.widgets.pager.code import wrapped
 from engram_tui.widgets.pager.pane import PagerPane
-from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.panel import styles_beside
 from engram_tui.widgets.subtabs import SubTabs
-from engram_tui.widgets.text import MUTED, fit, hint, line, plain, tail
-
-_LABEL_WIDTH = 9
+from engram_tui.widgets.text import hint, plain
 
 
 def notice(message: str, advice: str) -> list[Block]:
@@ -31,36 +27,6 @@ def notice(message: str, advice: str) -> list[Block]:
         return [Line(each) for content in (plain(text), hint(advice)) for each in wrapped(content, width)]
 
     return [Block("", message, draw)]
-
-
-class Facts(Static):
-    """A label and a value a line."""
-
-    _facts: tuple[tuple[str, str], ...] = ()
-
-    def show(self, facts: dict[str, str]) -> None:
-        self._facts = tuple((label, value) for label, value in facts.items() if value)
-        self.styles.height = len(self._facts)
-        self.refresh()
-
-    def render(self) -> Content:
-        room = max(self.size.width - _LABEL_WIDTH, 4)
-        return Content("\n").join(
-            fit(line(label, MUTED), _LABEL_WIDTH)
-            + fit(line(tail(value, room) if "/" in value else value), room)
-            for label, value in self._facts
-        )
-
-
-class About(Pane):
-    def __init__(self) -> None:
-        self._summary, self._facts = Static(classes="summary"), Facts()
-        super().__init__(self._summary, self._facts, title="About")
-
-    def show(self, summary: str, facts: dict[str, str]) -> None:
-        self._summary.update(plain(summary))
-        self._summary.display = bool(summary)
-        self._facts.show(facts)
 
 
 class ReadingView(View):
@@ -75,13 +41,14 @@ class ReadingView(View):
         Key("i", "details", "Show or hide the side panel", footer="details"),
     )
 
-    def __init__(self, request: OpenDocument, tabs: SubTabs, *side: Widget, stops: str = "") -> None:
+    def __init__(self, request: OpenDocument, tabs: SubTabs, *side: Widget) -> None:
         super().__init__()
         self._document = request.document
         self._ref, self._words = Ref.parse(request.ref), request.words
         self._tabs, self._about = tabs, About()
-        self._pane = PagerPane(tabs, title=request.document.title, stops=stops)
-        self._side = Vertical(self._about, *side, classes="side")
+        self._pane = PagerPane(tabs, title=request.document.title)
+        self._side = Vertical(classes="side")
+        self._side_panes = (self._about, *side)
 
     @property
     def document(self) -> Document:
@@ -99,6 +66,18 @@ class ReadingView(View):
 
     def show_tab(self) -> None:
         """Fill the pager for the current tab."""
+
+    def show_side(self) -> None:
+        """Fill the panes of the side panel."""
+
+    def refresh_side(self) -> None:
+        """The text is painted first."""
+        self.call_after_refresh(self.call_later, self._fill_side)
+
+    async def _fill_side(self) -> None:
+        if not self._side.children:
+            await self._side.mount_all(self._side_panes)
+        self.show_side()
 
     async def search_within(self) -> bool:
         if self._pane.display:
@@ -121,7 +100,9 @@ class ReadingView(View):
         self.toggle_class("-flipped")
         self.app.stylesheet.update(self)  # at once, since what is hidden cannot take the focus
         links = (each for each in self._side.query("Rows") if each.can_focus)
-        self.screen.set_focus(self._pane.pager if self._pane.display else next(links, self._side))
+        target = self._pane.pager if self._pane.display else next(links, self._side)
+        self._side.can_focus = target is self._side  # with no links, it keeps this view's keys working
+        self.screen.set_focus(target)
 
     @on(SubTabs.Changed)
     def _tab_changed(self) -> None:

@@ -8,6 +8,7 @@ from textual.widgets import Static
 from engram_store.errors import EngramError
 from engram_store.library import Library
 from engram_store.records import Document
+from engram_tui.clipboard import copy
 from engram_tui.editor import run_suspended
 from engram_tui.keys import Key, bindings
 from engram_tui.resume import CannotResumeError, Resumption, handover, resumption
@@ -35,7 +36,7 @@ class Handover(Dialog[None]):
         self._pager.show(prose("", self._summary, piece=0))
 
     def action_copy(self) -> None:
-        self.app.copy_to_clipboard(self._summary)
+        copy(self.app, self._summary)
         self.notify("Copied the summary.")
         self.dismiss(None)
 

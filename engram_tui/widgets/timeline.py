@@ -44,14 +44,13 @@ def _cell(level: int, row: int, step: int) -> Content:
 
 
 def _axis(timeline: Timeline, peak: str, width: int) -> Content:
-    first, last = (_seen(*each) for each in (("first ", timeline.first_seen), ("last ", timeline.last_seen)))
-    seen = first + Content.styled(" · ", FAINT) + last
+    first, last = (
+        f"{day.day} {day:%b %Y}" for day in map(date.fromtimestamp, (timeline.first_seen, timeline.last_seen))
+    )
+    seen = Content.assemble(("first seen ", MUTED), first, (" · last ", MUTED), last)
+    if seen.cell_length > width:
+        return Content.assemble(first, (" → ", MUTED), last)
     return spread(seen, line(peak * (seen.cell_length + len(peak) + 2 <= width), FAINT), width)
-
-
-def _seen(label: str, at: float) -> Content:
-    day = date.fromtimestamp(at)
-    return Content.assemble((label, MUTED), f"{day.day} {day:%b %Y}")
 
 
 class TimelinePane(Pane):
@@ -66,6 +65,6 @@ class TimelinePane(Pane):
         super().__init__(self._chart)
 
     def show(self, name: str, figures: str, timeline: Timeline | None) -> None:
-        self.retitle(tail(name, max(self.size.width - 4, 30)), figures)
+        self.retitle(tail(name, max(self.outer_size.width - 6, 24)), figures)
         self._chart.timeline = timeline
         self._chart.refresh()

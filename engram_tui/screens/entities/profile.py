@@ -3,13 +3,14 @@
 from functools import partial
 from typing import NamedTuple
 
-from msgspec.structs import astuple
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.widgets import Static
 
 from engram_store.insights.profile import Appearance, Profile, Timeline
 from engram_store.memory import Memory
 from engram_store.records import Document, Scope
+from engram_store.wiki.articles import CITATION, ConceptArticle
 from engram_tui.navigation import OpenEntity
 from engram_tui.screens.entities.curation import CuratingView
 from engram_tui.shapes import counted
@@ -17,12 +18,32 @@ from engram_tui.widgets.documents import DocumentList, Entry
 from engram_tui.widgets.links import Link, LinkPane, decision_links
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.panel import Panel, styles_beside
+from engram_tui.widgets.text import MUTED, plain
 from engram_tui.widgets.timeline import TimelinePane
 
 
 class _Shown(NamedTuple):
     profile: Profile
     timeline: Timeline | None
+    article: ConceptArticle | None
+
+
+class ArticlePane(Pane):
+    """What a model wrote on the entity, if one has."""
+
+    def __init__(self) -> None:
+        self._text = Static()
+        super().__init__(VerticalScroll(self._text))
+        self.display = False
+
+    def show(self, article: ConceptArticle | None) -> None:
+        self.display = article is not None
+        if article:
+            self._text.update(
+                plain(CITATION.sub("", article.definition) + "\n")
+                + plain(CITATION.sub("", article.history), MUTED)
+            )
+            self.retitle("Definition", f"written by {article.author}")
 
 
 class ProfilePanel(Panel):
@@ -34,10 +55,12 @@ class ProfilePanel(Panel):
         self._mentions = Pane(self.documents, title="Sessions and notes")
         self._neighbours = LinkPane("Mentioned with", when_empty="Nothing else.", fills=True)
         self._decisions = LinkPane("Decisions", lines=2)
+        self._article = ArticlePane()
         self._entity = ""
 
     def compose(self) -> ComposeResult:
         yield self._timeline
+        yield self._article
         yield Horizontal(self._mentions, Vertical(self._neighbours, self._decisions, classes="side"))
 
     def follow(self, name: str, project_id: str) -> None:
@@ -50,21 +73,18 @@ class ProfilePanel(Panel):
         if shown is None:
             self._show_nothing(name)
             return
-        profile, timeline = shown
+        profile, timeline, article = shown
+        self._article.show(article)
         self._timeline.show(profile.entity.name, _figures(profile), timeline)
         self.documents.highlight([profile.entity.name])
         self.documents.show(list(map(_entry, profile.appearances)), keep_cursor=same)
-        self._neighbours.show(
-            [
-                Link(e.name, partial(OpenEntity, e.key, e.name), str(n))
-                for e, n in map(astuple, profile.neighbours)
-            ]
-        )
+        self._neighbours.show(_neighbour_links(profile))
         if not profile.appearances:
             self._mentions.empty("Not mentioned in this project.", "`p` looks in all projects.")
 
     def _show_nothing(self, name: str) -> None:
         self._timeline.show(name, "", None)
+        self._article.show(None)
         self.documents.show([])
         self._neighbours.show([])
         self._mentions.empty(f"{name} is hidden, or nothing mentions it.", "`u` undoes what you did to it.")
@@ -74,7 +94,14 @@ def _read(memory: Memory, name: str, scope: Scope) -> _Shown | None:
     if (entity := memory.entities.get(name)) is None:
         return None
     [profile] = memory.entities.profiles([entity], scope)
-    return _Shown(profile, profile.timeline)
+    return _Shown(profile, profile.timeline, memory.wiki.article(entity.key, scope))
+
+
+def _neighbour_links(profile: Profile) -> list[Link]:
+    return [
+        Link(each.entity.name, partial(OpenEntity, each.entity.key, each.entity.name), str(each.shared))
+        for each in sorted(profile.neighbours, key=lambda each: -each.shared)
+    ]
 
 
 def _entry(appearance: Appearance) -> Entry:

@@ -1,24 +1,27 @@
 """The topic map: a card for each group of entities that are mentioned together."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle
 
 from textual import events
-from textual.containers import ItemGrid, VerticalScroll
+from textual.containers import Grid, VerticalScroll
 from textual.content import Content
+from textual.geometry import clamp
 from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Static
 
-from engram_store.insights.topics import Topic
+from engram_store.insights.topics import NAMED_AFTER, Topic
 from engram_tui.keys import Key, bindings
 from engram_tui.shapes import counted
 from engram_tui.widgets.panel import styles_beside
 from engram_tui.widgets.text import MUTED, line
 
 _HUES = ("primary", "secondary", "accent", "success", "error")
-_CARD_WIDTH = 38
+_CARD_WIDTHS = (38, 50)  # on a small screen, and on a large one
+_CARD_HEIGHTS = (7, 14)  # least and most
 _PROMINENT = 3
 
 
@@ -31,8 +34,9 @@ class TopicCard(Static, can_focus=True):
         topic: Topic
 
     def __init__(self, topic: Topic, hue: str) -> None:
-        styles = [f"bold $text-{hue}"] * _PROMINENT + [""] * _PROMINENT + [MUTED] * len(topic.entities)
-        names = (line(entity.name, style) for entity, style in zip(topic.entities, styles, strict=False))
+        others = topic.entities[NAMED_AFTER:] or topic.entities
+        styles = [f"$text-{hue}"] * _PROMINENT + [""] * 2 * _PROMINENT + [MUTED] * len(others)
+        names = (line(each.name, style) for each, style in zip(others, styles, strict=False))
         super().__init__(Content("  ").join(names), classes=f"-{hue}")
         self.topic = topic
         self.border_title = line(topic.name)
@@ -56,9 +60,10 @@ class TopicMap(VerticalScroll, can_focus=False, inherit_bindings=False):
     )
 
     def __init__(self) -> None:
-        self._grid = ItemGrid(min_column_width=_CARD_WIDTH)
+        self._grid = Grid()
         super().__init__(self._grid)
         self._topics: Sequence[Topic] = ()
+        self._columns = 1
         self.card: Widget | None = None  # the one that had the focus last
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
@@ -69,11 +74,24 @@ class TopicMap(VerticalScroll, can_focus=False, inherit_bindings=False):
             self._topics = topics
             await self._grid.remove_children()
             await self._grid.mount_all(map(TopicCard, topics, cycle(_HUES)))
+            self._arrange()
             self.card = next(iter(self._grid.children), None)
+
+    def on_resize(self) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        """The cards share the screen, unless that would make them too small."""
+        width, height = self.size
+        self._columns = max(width // _CARD_WIDTHS[width >= 3 * _CARD_WIDTHS[1]], 1)
+        rows = max(math.ceil(len(self._topics) / self._columns), 1)
+        self._grid.styles.grid_size_columns = self._columns
+        self._grid.styles.grid_rows = str(clamp(height // rows, *_CARD_HEIGHTS))
 
     def action_move(self, right: int, down: int) -> None:
         cards = list(self._grid.query_children(TopicCard))
-        columns = len({card.virtual_region.x for card in cards})
-        index = next(index for index, card in enumerate(cards) if card.has_focus) + right + down * columns
+        index = (
+            next(index for index, card in enumerate(cards) if card.has_focus) + right + down * self._columns
+        )
         if index >= 0:
             cards[min(index, len(cards) - 1)].focus()

@@ -1,6 +1,7 @@
 """The notes tab: a list to filter, with the note under the cursor beside it."""
 
 from functools import partial
+from pathlib import Path
 
 from textual import on
 from textual.app import ComposeResult
@@ -8,6 +9,7 @@ from textual.containers import Vertical
 from textual.widgets import Input
 
 from engram_store.memory import Memory
+from engram_store.paths import base_name
 from engram_store.records import Document, Scope
 from engram_store.refs import Ref
 from engram_tui.keys import Key, bindings
@@ -89,7 +91,7 @@ class NotesView(View):
     @on(Rows.Highlighted)
     def _follow(self) -> None:
         entry = self._list.current
-        self._preview.retitle(entry.document.title if entry else "")
+        self._preview.retitle(base_name(entry.document.path) if entry else "")
         self._preview.load(partial(_text, self.memory, entry), partial(self._show_preview, entry))
 
     def _show_preview(self, entry: Entry | None, blocks: list[Block]) -> None:
@@ -99,9 +101,13 @@ class NotesView(View):
 
 def _notes(memory: Memory, scope: Scope, text: str) -> tuple[list[Entry], list[str]]:
     if not text:
-        return [Entry(note) for note in memory.library.documents("note") if scope.admits(note)], []
+        return [_listed(note) for note in memory.library.documents("note") if scope.admits(note)], []
     results = memory.search(text, _MOST_HITS, scope)
     return [Entry(hit.document, hit.passage.text, hit.passage.ref) for hit in results.hits], results.words
+
+
+def _listed(note: Document) -> Entry:
+    return Entry(note, " · ".join(filter(None, ("/".join(Path(note.path).parts[-2:]), note.summary))))
 
 
 def _text(memory: Memory, entry: Entry | None) -> list[Block]:

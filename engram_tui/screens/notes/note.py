@@ -50,7 +50,7 @@ class NoteView(ReadingView):
             "Related sessions", 2, "No session shares an entity with this note.", fills=True
         )
         side = (self._incoming, self._outgoing, self._decisions, self._related)
-        super().__init__(request, SubTabs(_TEXT, _HISTORY), *side, stops="section")
+        super().__init__(request, SubTabs(_TEXT, _HISTORY), *side)
         self._versions: list[NoteVersion] = []
         self._earlier: NoteVersion | None = None  # has a tab of its own
         self._opening = True
@@ -71,6 +71,7 @@ class NoteView(ReadingView):
         tab, note, versions = self._tabs.current, self._document, self._versions
         version = self._earlier if self._earlier and tab != _TEXT else versions[-1]
         blocks = partial(history_blocks, versions) if tab == _HISTORY else partial(text_blocks, note, version)
+        self._pane.stops = "" if tab == _HISTORY else "section"
         self._pane.load(blocks, partial(self._show_blocks, keep_place))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -106,7 +107,7 @@ class NoteView(ReadingView):
         self._show_tabs()
         if changed:
             self.show_tab(keep_place=not self._opening)
-        self._show_side(note)
+        self.refresh_side()
 
     def _show_blocks(self, keep_place: bool, blocks: list[Block]) -> None:
         self._pane.show(blocks or notice("This note is empty.", "`e` opens it in your editor."), keep_place)
@@ -114,11 +115,11 @@ class NoteView(ReadingView):
             self._opening = False
             self._pane.open_at(self._ref, self._words)
 
-    def _show_side(self, note: _Note) -> None:
-        memory, (document, versions) = self.memory, note
+    def show_side(self) -> None:
+        memory, document, versions = self.memory, self._document, self._versions
         facts = {
             "File": document.path,
-            "Changed": long_date(date.fromtimestamp(versions[-1].at)),
+            "Saved": long_date(date.fromtimestamp(versions[-1].at)),
             "Size": counted(len(versions[-1].text.split()), "word"),
         }
         self._about.show("", facts)

@@ -1,7 +1,7 @@
 """A tool call as a block: one line when folded, with its diff or its output within."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import partial
 
@@ -12,8 +12,8 @@ from engram_store.paths import project_path
 from engram_store.records import Action, Document, Event
 from engram_store.text import one_line
 from engram_tui.shapes import counted
-from engram_tui.widgets.pager.blocks import Block, Line
-from engram_tui.widgets.pager.code import code_lines, diff_lines, language_of, wrapped
+from engram_tui.widgets.pager.blocks import Block, Line, undrawn
+from engram_tui.widgets.pager.code import CODE_TINT, code_lines, diff_lines, language_of, line_starts, wrapped
 from engram_tui.widgets.pager.markdown import Markdown
 from engram_tui.widgets.text import FAINT, MUTED, fit, line, plain, tail
 
@@ -34,6 +34,8 @@ _IS_COMMAND = ("command", "git")
 def action_block(session: Document, event: Event, action: Action, timed: bool = False) -> Block:
     """What the person answered or said in refusing is part of the conversation, and starts unfolded."""
     heading = partial(_timed_heading if timed else _heading, session, event, action)
+    if action.kind == "read" and not (action.output or action.feedback):
+        return Block(event.key, action.target, undrawn, partial(_unfoldable, heading))
     folded = timed or not (action.kind == "question" or action.feedback)
     return Block(event.key, event_text(event), partial(_body, event, action), heading, folded)
 
@@ -63,6 +65,10 @@ def change_size(added: int, removed: int) -> Content:
     return Content(" ").join(filter(None, parts))
 
 
+def _unfoldable(heading: Callable[[int], Content], width: int) -> Content:
+    return Content.styled("· ", FAINT) + heading(width - 2)
+
+
 def _timed_heading(session: Document, event: Event, action: Action, width: int) -> Content:
     time = plain(f"{datetime.fromtimestamp(event.at):%H:%M}  " + "↳ " * bool(event.thread), FAINT)
     return time + _heading(session, event, action, width - time.cell_length)
@@ -75,6 +81,8 @@ def _heading(session: Document, event: Event, action: Action, width: int) -> Con
     if action.outcome in _OUTCOMES:
         aside = line(*_OUTCOMES[action.outcome])
     target = one_line(action.subject or action.target or event.text.lstrip("# "), 300)
+    if len(session.checkout) > 1:
+        target = target.replace(f"{session.checkout}/", "")
     if action.kind in _HAS_PATH:
         path = project_path(action.target, (session.root, session.checkout))
         target = tail(path, max(width - name.cell_length - aside.cell_length - 4, 8))
@@ -104,7 +112,11 @@ def _body(event: Event, action: Action, text: str, width: int) -> list[Line]:
 
 def _target(action: Action, width: int) -> list[Line]:
     if action.kind in _IS_COMMAND:
-        return code_lines(action.target, width, "bash")
+        lines = enumerate(code_lines(action.target, width - 2, "bash"))
+        return [
+            Line(plain("  " if index else " $", f"$text-accent {CODE_TINT}") + each, at)
+            for index, (each, at) in lines
+        ]
     return code_lines(action.target, width) if action.kind == "other" else []
 
 
@@ -117,7 +129,9 @@ def _content(text: str, action: Action, width: int) -> list[Line]:
 def _output(action: Action, width: int) -> list[Line]:
     if action.kind == "delegate":
         return Markdown()(action.output, width)
-    return code_lines(action.output, width, style="$text-error" if action.outcome == "failed" else MUTED)
+    style = "$text-error" if action.outcome == "failed" else MUTED
+    rows = zip(action.output.split("\n"), line_starts(action.output), strict=False)
+    return [Line("   " + each, at) for row, at in rows for each in wrapped(plain(row, style), width - 3)]
 
 
 def _answer(action: Action, asked: str, options: Sequence[str], width: int) -> list[Line]:

@@ -1,6 +1,6 @@
 """A session's events as blocks, for each of the reader's views."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
@@ -60,15 +60,15 @@ def _folded(key: str, name: str, about: str, children: list[Block]) -> Block:
 class Transcript:
     def __init__(self, session: Document, events: Sequence[Event]) -> None:
         self._session = session
-        self._events = [each for each in events if each.kind not in ("usage", "title", "unknown")]
+        self.events = [each for each in events if each.kind not in ("usage", "title", "unknown")]
         self._agent = _AGENTS.get(session.agent, session.agent.title())
 
     def conversation(self) -> list[Block]:
         """A subagent's work lies within the call that started it, or where it began if that is not known."""
         self._threads: dict[str, list[Event]] = defaultdict(list)
-        delegated = {event.action.subagent for event in self._events if event.action}
+        delegated = {event.action.subagent for event in self.events if event.action}
         main = []
-        for event in self._events:
+        for event in self.events:
             if not event.thread or (event.thread not in delegated and event.thread not in self._threads):
                 main.append(event)
             if event.thread:
@@ -76,8 +76,13 @@ class Transcript:
         blocks = self._thread(main, "")
         return blocks + [self._subagent(thread) for thread in list(self._threads) if thread in self._threads]
 
+    def counts(self) -> tuple[int, int]:
+        """Of recaps, and of actions in the audit trail."""
+        kinds = Counter(event.action.kind if event.action else event.kind for event in self.events)
+        return kinds["recap"], sum(kinds[kind] for kind in _AUDITED)
+
     def recaps(self) -> list[Block]:
-        recaps = [event for event in self._events if event.kind == "recap"]
+        recaps = [event for event in self.events if event.kind == "recap"]
         messages = [
             message(each, _RECAPS.get(each.label, "Recap"), "bold $text-secondary") for each in recaps
         ]
@@ -88,7 +93,7 @@ class Transcript:
     def audit_trail(self) -> list[Block]:
         """Edits, commands and git operations, under the prompts that led to them."""
         blocks, asked = [], None
-        for event in self._events:
+        for event in self.events:
             if event.kind == "prompt" and not event.thread:
                 asked = event
             elif event.action and event.action.kind in _AUDITED:

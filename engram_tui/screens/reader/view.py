@@ -11,7 +11,7 @@ from textual.content import Content
 from engram_store.errors import EngramError
 from engram_store.library import Library
 from engram_store.memory import Memory
-from engram_store.records import Document, Event, Scope
+from engram_store.records import Document, Scope
 from engram_store.text import fold
 from engram_tui.keys import Key, bindings
 from engram_tui.navigation import OpenDocument, OpenFile
@@ -27,24 +27,25 @@ from engram_tui.widgets.pager.blocks import Block
 from engram_tui.widgets.subtabs import SubTabs
 from engram_tui.widgets.text import FAINT, MUTED, line, long_date, short_count
 
+_TRANSCRIPT, _RECAPS, _TRAIL = "Transcript", "Recaps", "Audit trail"
 _WHEN_EMPTY = {
-    "Transcript": (
+    _TRANSCRIPT: (
         "This session has no messages of its own.",
         "What a fork copied is with the session it continues.",
     ),
-    "Recaps": ("The agent wrote no recap of this session.", "The side panel has a summary. `]` goes on."),
-    "Audit trail": ("Nothing was edited or run in this session.", "`]` goes back to the transcript."),
+    _RECAPS: ("The agent wrote no recap of this session.", "The side panel has a summary. `]` goes on."),
+    _TRAIL: ("Nothing was edited or run in this session.", "`]` goes back to the transcript."),
 }
 
 
 class _Session(NamedTuple):
     document: Document
-    events: list[Event]
-    views: dict[str, list[Block]]
+    transcript: Transcript
+    conversation: list[Block]
 
 
 class ReaderView(ReadingView):
-    BINDINGS = bindings("Reader", Key("x", "export", "Export the session as Markdown", footer="export"))
+    BINDINGS = bindings("Reader", Key("x", "export", "Export the session as Markdown"))
 
     def __init__(self, request: OpenDocument) -> None:
         self._family = LinkPane("Forks", lines=2)
@@ -52,16 +53,29 @@ class ReaderView(ReadingView):
         self._decisions = LinkPane("Decisions", lines=2)
         self._files = LinkPane("Files", when_empty="No file was edited.", fills=True)
         side = (self._family, self._related, self._decisions, self._files)
-        super().__init__(request, SubTabs(*_WHEN_EMPTY), *side, stops="prompt")
+        super().__init__(request, SubTabs(*_WHEN_EMPTY), *side)
+        self._session: _Session | None = None
         self._views: dict[str, list[Block]] = {}
 
     def reload(self) -> None:
-        known = self._document if self._views else None
+        known = self._session
         self._pane.load(lambda: _read(self.memory.library, self.stored(), known), self._show)
 
     def show_tab(self, keep_place: bool = False) -> None:
-        blocks = self._views.get(self._tabs.current, [])
-        self._pane.show(blocks or notice(*_WHEN_EMPTY[self._tabs.current]), keep_place)
+        tab = self._tabs.current
+        if self._session and tab not in self._views:
+            transcript = self._session.transcript
+            self._views[tab] = transcript.recaps() if tab == _RECAPS else transcript.audit_trail()
+        self._pane.stops = "recap" if tab == _RECAPS else "prompt"
+        self._pane.show(self._views.get(tab) or notice(*_WHEN_EMPTY[tab]), keep_place)
+
+    def show_side(self) -> None:
+        memory, document, session = self.memory, self._document, self._session
+        self._about.show(document.summary, _facts(document))
+        self._family.load(lambda: _family(memory.library, document), self._family.show)
+        self._related.load(lambda: relation_links(memory.related(document)), self._related.show)
+        self._decisions.load(lambda: _decisions(memory, document), self._decisions.show)
+        self._files.load(lambda: _file_links(session) if session else [], self._files.show)
 
     def action_export(self) -> None:
         name = "-".join(re.findall(r"\w+", fold(self._document.title)))[:60].strip("-") or "session"
@@ -72,40 +86,24 @@ class ReaderView(ReadingView):
         if name:
             self.load(partial(_write, self.memory.library, self._document, name), self.tell, f"export {name}")
 
-    def _show(self, session: _Session | None) -> None:
-        if session:
-            self._show_session(session)
-        memory, document = self.memory, self._document
-        self._related.load(lambda: relation_links(memory.related(document)), self._related.show)
-        self._decisions.load(lambda: _decisions(memory, document), self._decisions.show)
-        self._family.load(lambda: _family(memory.library, document), self._family.show)
-
-    def _show_session(self, session: _Session) -> None:
-        opening, document = not self._views, session.document
-        self._document, self._views = document, session.views
-        self._pane.retitle(document.title)
-        self._tabs.show(_counts(session), _byline(document))
-        self.show_tab(keep_place=not opening)
-        if opening:
+    def _show(self, session: _Session) -> None:
+        earlier, self._session, self._document = self._session, session, session.document
+        if session is not earlier:
+            self._views = {_TRANSCRIPT: session.conversation}
+            recaps, audited = session.transcript.counts()
+            self._tabs.show({_TRANSCRIPT: None, _RECAPS: recaps, _TRAIL: audited}, _byline(session.document))
+            self._pane.retitle(session.document.title)
+            self.show_tab(keep_place=earlier is not None)
+        if earlier is None:
             self._pane.open_at(self._ref, self._words)
-        self._about.show(document.summary, _facts(document))
-        self._files.show(_file_links(session))
+        self.refresh_side()
 
 
-def _read(library: Library, document: Document, known: Document | None) -> _Session | None:
-    """None if it is as it was."""
-    if document == known:
-        return None
-    events = library.events(document)
-    transcript = Transcript(document, events)
-    views = (transcript.conversation(), transcript.recaps(), transcript.audit_trail())
-    return _Session(document, events, dict(zip(_WHEN_EMPTY, views, strict=True)))
-
-
-def _counts(session: _Session) -> dict[str, int | None]:
-    _, recaps, trail = session.views.values()
-    counts = (None, sum(block.landmark for block in recaps), sum(not block.landmark for block in trail))
-    return dict(zip(session.views, counts, strict=True))
+def _read(library: Library, document: Document, known: _Session | None) -> _Session:
+    if known and known.document == document:
+        return known
+    transcript = Transcript(document, library.events(document))
+    return _Session(document, transcript, transcript.conversation())
 
 
 def _byline(session: Document) -> Content:
@@ -113,13 +111,11 @@ def _byline(session: Document) -> Content:
 
 
 def _facts(session: Document) -> dict[str, str]:
-    started = datetime.fromtimestamp(session.started)
+    started, lasted = datetime.fromtimestamp(session.started), _duration(session.ended - session.started)
     sizes = (counted(session.prompts, "prompt"), f"{short_count(session.output_tokens)} tokens out")
     return {
-        "Started": f"{long_date(started.date())}, {started:%H:%M}" * (session.started > 0),
-        "Size": " · ".join(
-            (*sizes[: 1 + bool(session.output_tokens)], _duration(session.ended - session.started))
-        ),
+        "When": f"{long_date(started.date())} {started:%H:%M} · {lasted}" * (session.started > 0),
+        "Size": " · ".join(sizes[: 1 + bool(session.output_tokens)]),
         "Folder": session.cwd,
         "Branch": session.branch,
         "Id": " on ".join(filter(None, (short_id(session), session.host))),
@@ -138,7 +134,7 @@ def _duration(seconds: float) -> str:
 
 
 def _file_links(session: _Session) -> list[Link]:
-    files, project_id = edited_files(session.document, session.events), session.document.project_id
+    files, project_id = edited_files(session.document, session.transcript.events), session.document.project_id
     return [
         Link(path, partial(OpenFile, path, project_id), str(files[path]), is_path=True)
         for path in sorted(files, key=lambda path: -files[path])

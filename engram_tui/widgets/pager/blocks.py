@@ -1,10 +1,10 @@
 """What a pager shows: blocks, which know how to draw themselves at a given width."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from msgspec import Struct
 from textual.content import Content
 
 _FENCE = re.compile(r"(`{3,}+(?!.*`)|~{3,})")
@@ -19,8 +19,7 @@ class Line(NamedTuple):
 Draw = Callable[[str, int], list[Line]]
 
 
-@dataclass(eq=False, slots=True)
-class Block:
+class Block(Struct, eq=False, gc=False):
     """`text` lies at `start` in whatever `key` names: an event, or a version of a note."""
 
     key: str
@@ -28,7 +27,7 @@ class Block:
     draw: Draw
     heading: Callable[[int], Content] | None = None  # one line, which stays when the block is folded
     folded: bool | None = None  # None if it cannot be
-    children: list["Block"] = field(default_factory=list)
+    children: Sequence["Block"] = ()
     start: int = 0
     whole: str = ""  # what is copied, if that is more than `text`
     tint: str = ""

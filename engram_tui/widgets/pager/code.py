@@ -71,11 +71,11 @@ def wrapped(content: Content, width: int) -> list[Content]:
     return content.wrap(max(width, 4)) or [content]
 
 
-def code_lines(code: str, width: int, language: str = "", style: str = "") -> list[Line]:
+def code_lines(code: str, width: int, language: str = "") -> list[Line]:
     if language in ("diff", "patch"):
         return diff_lines(code, width)
     return [
-        Line(tinted(" " + part.stylize_before(style), width, CODE_TINT), start)
+        Line(tinted(" " + part, width, CODE_TINT), start)
         for row, start in zip(_coloured(code, language), line_starts(code), strict=False)
         for part in wrapped(row, width - 2)
     ]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import zip_longest
 
 from markdown_it import MarkdownIt
@@ -13,7 +13,7 @@ from engram_tui.widgets.pager.blocks import Block, Line, pieces
 from engram_tui.widgets.pager.code import code_lines, line_starts, wrapped
 from engram_tui.widgets.text import FAINT, MUTED, fit, plain
 
-_HEADINGS = {"h1": "bold $text-primary", "h2": "bold $text-primary", "h3": "bold $text-secondary"}
+_HEADINGS = {"h1": "bold underline $text-primary", "h2": "bold $text-primary", "h3": "bold $text-secondary"}
 _LINK = "underline $text-primary"
 _INLINE = {"strong": "bold", "em": "italic", "s": "strike", "link": _LINK, "image": f"italic {MUTED}"}
 _WIKILINK = re.compile(r"\[\[[^\[\]\n]+\]\]")
@@ -130,10 +130,13 @@ def _column_widths(cells: list[list[Content]], width: int) -> list[int]:
     return [min(need, cap) for need in needs]
 
 
+_shared = lru_cache(16)(Markdown)  # a long session has thousands of blocks
+
+
 def prose(key: str, text: str, piece: int = 4000, typed: bool = False, reflow: bool = False) -> list[Block]:
     """One block, or several if the text is longer than `piece`."""
     spans = pieces(text, piece) if len(text) > piece else [(0, len(text), "")]
     return [
-        Block(key, text[start:end], Markdown(typed, reflow, fence), start=start, spaced=not fence)
+        Block(key, text[start:end], _shared(typed, reflow, fence), start=start, spaced=not fence)
         for start, end, fence in spans
     ]

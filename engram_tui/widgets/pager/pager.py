@@ -9,6 +9,7 @@ from textual.content import Content
 from textual.message import Message
 
 from engram_store.text import Span
+from engram_tui.clipboard import copy
 from engram_tui.keys import Key, bindings
 from engram_tui.widgets.pager.blocks import Block, walk
 from engram_tui.widgets.pager.code import tinted
@@ -64,8 +65,10 @@ class Pager(Scroller, can_focus=True):
                 block.folded = block.folded if block.folded is None else folded.get(block.key, block.folded)
         self.sheet, self._match, self._waiting = Sheet(blocks, self.text_width), None, None
         self.redraw()
+        self.refresh_bindings()
         if not (keep_place and cursor and blocks):
-            self.show_from(Place(0, 0), 0)
+            self.window, self.cursor = [], 0
+            self.call_later(self._start_at_top)
             return
         places = {(block.key, block.start): index for index, block in enumerate(self.sheet.shown)}
         first, last = old.shown[top.block], len(self.sheet.shown) - 1
@@ -88,6 +91,8 @@ class Pager(Scroller, can_focus=True):
             return
         self._set_folded([*spot.above, spot.block], False)
         index = self.sheet.shown.index(spot.block)
+        if index < self.size.height:
+            self._start_at_top()
         line, span = drawn_at(spot, self.sheet.lines(index), self.finder if is_match else literally(""))
         self._match, place = (spot.block, line, span), Place(index, line)
         self.redraw()
@@ -112,6 +117,11 @@ class Pager(Scroller, can_focus=True):
                 and self.block.folded is not None
             ):
                 self.action_fold()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("fold", "fold_all"):
+            return any(block.folded is not None for block in self.sheet.blocks)
+        return True
 
     def moved(self) -> None:
         self.post_message(self.Moved())
@@ -158,8 +168,13 @@ class Pager(Scroller, can_focus=True):
     def action_copy(self) -> None:
         if block := self.block:
             text = block.whole or "\n\n".join(each.text for each, _ in walk([block]) if each.text)
-            self.app.copy_to_clipboard(text.strip("\n"))
+            copy(self.app, text.strip("\n"))
             self.notify(f"Copied {len(text.strip()):,} characters.")
+
+    def _start_at_top(self) -> None:
+        """Unless it has been opened further down, so that the top need not be drawn."""
+        if not self.window:
+            self.action_first()
 
     def _fit(self) -> None:
         if self.sheet.width != self.text_width:

@@ -27,10 +27,10 @@ class PagerPane(Pane):
         Key("N", "previous_match", "Go to the previous match"),
     )
 
-    def __init__(self, *above: Widget, title: str = "", stops: str = "") -> None:
+    def __init__(self, *above: Widget, title: str = "") -> None:
         self.pager, self._bar = Pager(), FilterBar("Find in this text")
         super().__init__(*above, self.pager, self._bar, title=title)
-        self._stops = stops
+        self.stops = ""
         self._bar.display = False
         self._matches: list[Spot] | None = None  # None until they are asked for
         self._current = -1
@@ -98,9 +98,9 @@ class PagerPane(Pane):
         elif self._matches is not None and self._bar.text:
             parts.append("no match")
         stops = [index for index, block in enumerate(self.pager.sheet.shown) if block.landmark]
-        if self._stops and len(stops) > 1:
+        if self.stops and len(stops) > 1:
             passed = sum(index <= self.pager.cursor for index in stops)
-            parts.append(f"{self._stops} {max(passed, 1):,} of {len(stops):,}")
+            parts.append(f"{self.stops} {max(passed, 1):,} of {len(stops):,}")
         self.border_subtitle = line(" · ".join(parts)) if parts else None
 
     def _step(self, direction: int) -> None:

@@ -1,6 +1,7 @@
 """A file's history across sessions: what was asked, and what changed."""
 
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -83,13 +84,15 @@ class Files:
 
     def _at(self, files: list[File], name: str, folder: Path) -> list[File]:
         """Those that the name means as a path, through any checkout of their project."""
-        given = Path(name) if name[1:3] == ":/" else folder / Path(name).expanduser()
-        paths = {portable(str(given)), portable(str(given.resolve()))}
         checkouts: dict[str, set[str]] = defaultdict(set)
         for session in self._library.documents("session"):
             checkouts[session.project_id] |= {session.root, session.checkout}
-        if given.parent.is_dir() and (project := self._library.project_at(given.parent)):
-            checkouts[project.id].add(locate(str(given.parent)).checkout)
+        paths = {name if name[1:3] == ":/" else portable(str(folder / name))}
+        with suppress(OSError, RuntimeError):  # what this system cannot look up may still be stored
+            local = (folder / Path(name).expanduser()).resolve()
+            paths.add(portable(str(local)))
+            if local.parent.is_dir() and (project := self._library.project_at(local.parent)):
+                checkouts[project.id].add(locate(str(local.parent)).checkout)
         return [
             file
             for file in files

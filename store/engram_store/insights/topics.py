@@ -16,7 +16,7 @@ _STRONGEST_TIES = 6  # of each entity; with all of them, long sessions would joi
 _SAME_DOCUMENT = 0.5  # what it counts for, next to meeting in one passage
 _RESOLUTION = 1.3
 _SMALLEST = 2
-_NAMED_AFTER = 3
+NAMED_AFTER = 3
 
 
 class Topic(Struct, frozen=True):
@@ -25,7 +25,7 @@ class Topic(Struct, frozen=True):
 
     @property
     def name(self) -> str:
-        return " · ".join(entity.name for entity in self.entities[:_NAMED_AFTER])
+        return " · ".join(entity.name for entity in self.entities[:NAMED_AFTER])
 
 
 def find_topics(entities: list[Candidate], passages: Mapping[str, list[int]]) -> list[Topic]:

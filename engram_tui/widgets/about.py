@@ -1,0 +1,72 @@
+"""A document's summary and facts, as a label and a value each."""
+
+import re
+from typing import NamedTuple
+
+from textual.content import Content
+from textual.geometry import Size
+from textual.widget import Widget
+
+from engram_tui.widgets.pane import Pane
+from engram_tui.widgets.text import MUTED, fit, line, tail
+
+_LABEL_WIDTH = 8
+_PART = re.compile(r"(?:^| )(Asked|Did|Ended): ")
+_SUMMARY_LINES = 9
+_ROOMY = 30  # rows of the screen
+
+
+class _Fact(NamedTuple):
+    label: str
+    value: str
+    is_summary: bool = False
+
+
+class Facts(Widget):
+    DEFAULT_CSS = "Facts { height: auto; text-wrap: nowrap; }"
+
+    facts: tuple[_Fact, ...] = ()
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._lines(width))
+
+    def render(self) -> Content:
+        return Content("\n").join(self._lines(self.size.width))
+
+    def _lines(self, width: int) -> list[Content]:
+        summary = [fact for fact in self.facts if fact.is_summary]
+        is_roomy = self.app.size.height >= _ROOMY
+        most = (_SUMMARY_LINES if is_roomy else 3) // max(len(summary), 1)
+        told = [each for fact in summary for each in _labelled(fact, width, most)]
+        rest = [each for fact in self.facts if not fact.is_summary for each in _labelled(fact, width, 1)]
+        return told + [Content()] * (is_roomy and bool(told)) + rest
+
+
+def _labelled(fact: _Fact, width: int, most: int) -> list[Content]:
+    margin = _LABEL_WIDTH * bool(fact.label)
+    room = max(width - margin, 4)
+    is_path = not fact.is_summary and "/" in fact.value
+    rows = line(tail(fact.value, room) if is_path else fact.value).wrap(room)
+    if len(rows) > most:
+        rows[most - 1 :] = [fit(rows[most - 1].rstrip() + " " + rows[most], room)]
+    return [fit(line("" if index else fact.label, MUTED), margin) + row for index, row in enumerate(rows)]
+
+
+def _summary_parts(summary: str) -> list[_Fact]:
+    """One that was made without a model says what was asked, what was done, and how it ended."""
+    free, *parts = _PART.split(summary)
+    if free or len(set(parts[::2])) < len(parts[::2]):
+        return [_Fact("", summary, True)]
+    return [_Fact(label, value, True) for label, value in zip(parts[::2], parts[1::2], strict=True)]
+
+
+class About(Pane):
+    DEFAULT_CSS = "About { height: auto; padding: 0 1; }"
+
+    def __init__(self) -> None:
+        self._facts = Facts()
+        super().__init__(self._facts, title="About")
+
+    def show(self, summary: str, facts: dict[str, str]) -> None:
+        self._facts.facts = (*_summary_parts(summary), *(_Fact(*each) for each in facts.items() if each[1]))
+        self._facts.refresh(layout=True)
