@@ -1,6 +1,8 @@
 """Keep this process, and those it starts, away from the person's own files."""
 
 import os
+import signal
+import sys
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
@@ -26,3 +28,15 @@ def living_in(folder: Path) -> Iterator[None]:
         for name in places:
             del os.environ[name]
         os.environ.update(before)
+
+
+@contextmanager
+def leaving_on_signals() -> Iterator[None]:
+    """A closed terminal or a `kill` unwinds the stack as quitting does, so that nothing stays behind."""
+    endings = [each for each in signal.Signals if each.name in ("SIGHUP", "SIGTERM")]
+    before = {each: signal.signal(each, lambda number, _: sys.exit(128 + number)) for each in endings}
+    try:
+        yield
+    finally:
+        for each, handler in before.items():
+            signal.signal(each, handler)
