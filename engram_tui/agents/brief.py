@@ -40,12 +40,15 @@ def brief(memory: Memory, folder: Path | str, on_fault: Callable[[Exception], No
 
 
 def _pinned(pins: list[Loaded]) -> list[str]:
-    blocks = [each.block for each in pins if each.block]
+    """Files come last, so that no fact reads as part of one."""
+    ordered = sorted(pins, key=lambda each: bool(each.pin.file and each.state == "whole"))
+    blocks = [each.block for each in ordered if each.block]
     if left_out := len(pins) - len(blocks):
-        blocks.append(
-            f"- Over the cap: {counted(left_out, 'more pin')}. Run `engram pin list` now, and tell the user."
+        blocks.insert(
+            0,
+            f"- Over the cap: {counted(left_out, 'more pin')}. Run `engram pin list` now, and tell the user.",
         )
-    return ["\n".join(["# Pinned by the user: these always hold", *blocks]).rstrip()] if pins else []
+    return ["\n".join(["# Pinned by the user: these always hold", *blocks])] if pins else []
 
 
 def _history(

@@ -38,8 +38,9 @@ def list_pins(project: ProjectName = None, json: Json = False) -> None:
         if json:
             emit(pins=[_json(memory, each.pin) | {"state": each.state, "size": each.size} for each in pins])
             return
-        for each in pins:
-            _print(memory, each)
+        reaches = [_reach(memory, each.pin) for each in pins]
+    for each, reach in zip(pins, reaches, strict=True):
+        _print(each, reach.ljust(max(map(len, reaches))))
     if not pins:
         warn("Nothing is pinned. `engram pin add TEXT` pins a fact.")
 
@@ -81,11 +82,11 @@ def _reach(memory: Memory, pin: Pin) -> str:
     return memory.pins.project_name(pin) or "all projects"
 
 
-def _print(memory: Memory, loaded: Loaded) -> None:
+def _print(loaded: Loaded, reach: str) -> None:
     pin = loaded.pin
     state = [style(f"({loaded.state})", "red")] if loaded.state != "whole" else []
-    text = pin.text.replace("\n", "\n    ") or f"file {pin.file}"
-    say(style(pin.key, "cyan"), style(_reach(memory, pin), "dim"), text, *state, separator="  ")
+    text = pin.text.replace("\n", "\n" + " " * (len(pin.key + reach) + 4)) or f"file {pin.file}"
+    say(style(pin.key, "cyan"), style(reach, "dim"), text, *state, separator="  ")
 
 
 def _json(memory: Memory, pin: Pin) -> dict[str, Any]:

@@ -24,7 +24,8 @@ from engram_tui.widgets.panel import styles_beside
 from engram_tui.widgets.rows import Rows
 from engram_tui.widgets.text import FAINT, MUTED, fit, line, plain, spread, tail
 
-_REACH_WIDTH = 16
+_REACH_WIDTH = 20
+_LINE_BREAK = "↵"  # an input has one line
 
 
 class Row(Struct, frozen=True):
@@ -118,7 +119,8 @@ class PinsView(View):
             open_in_editor(self.app, pin.file)
             self.reload()
         else:
-            self._ask(Prompt("Reword the pin", value=pin.text), partial(self.memory.pins.reword, pin))
+            prompt = Prompt("Reword the pin", value=pin.text.replace("\n", _LINE_BREAK))
+            self._ask(prompt, lambda text: self.memory.pins.reword(pin, text.replace(_LINE_BREAK, "\n")))
 
     def action_remove(self) -> None:
         if row := self._rows.current:

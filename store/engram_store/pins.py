@@ -49,7 +49,7 @@ class Loaded(Struct):
             return ""
         if self.state != "whole":
             return f"- The pinned file {self.pin.file} {_CALL_OUTS[self.state]}"
-        return f"Pinned file {self.pin.file}:\n{self.text}\n" if self.pin.file else f"- {self.text}"
+        return f"\nPinned file {self.pin.file}:\n{self.text}" if self.pin.file else f"- {self.text}"
 
     @property
     def size(self) -> int:

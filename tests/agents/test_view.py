@@ -20,6 +20,15 @@ async def test_pins_are_added_reworded_and_removed(memory, shop):
         assert "Nothing is pinned" in user.screen
 
 
+async def test_rewording_keeps_line_breaks(memory, shop):
+    memory.pins.add("One\nTwo")
+    async with running(memory) as user:
+        await user.press("P", "e")
+        assert "One↵Two" in user.screen
+        await user.press("end", "!", "enter")
+    assert [each.text for each in memory.pins.all()] == ["One\nTwo!"]
+
+
 async def test_a_missing_file_shows_and_a_refusal_is_a_toast(memory, shop, vault):
     (index := vault / "index.md").write_text("# Index", "utf-8")
     memory.pins.add_file(index)
