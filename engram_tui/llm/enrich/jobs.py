@@ -3,8 +3,13 @@
 from collections.abc import Callable
 
 from engram_store.memory import Memory
+from engram_tui.llm.enrich.concepts import ConceptJob
 from engram_tui.llm.enrich.decisions import DecisionJob
 from engram_tui.llm.enrich.run import Job
 from engram_tui.llm.enrich.summaries import SummaryJob
 
-JOBS: dict[str, Callable[[Memory], Job]] = {"summaries": SummaryJob, "decisions": DecisionJob}
+JOBS: dict[str, Callable[[Memory], Job]] = {
+    "summaries": SummaryJob,
+    "decisions": DecisionJob,
+    "concepts": ConceptJob,
+}

@@ -20,7 +20,7 @@ _LEAD_IN = 60
 _ENOUGH_EXHIBITS = 6
 
 
-class Source(Evidence, frozen=True):
+class Source(Evidence):
     ref: str
     at: float
 
