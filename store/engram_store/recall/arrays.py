@@ -19,9 +19,10 @@ def locate(ordered: Integers, wanted: Integers) -> tuple[Integers, Flags]:
 
 def largest(values: Floats, count: int) -> Integers:
     """The positions of the largest values above zero, the largest first."""
-    places = np.flatnonzero(values > values.max(initial=0) / 8)  # as a rule enough, and far fewer to order
-    if len(places) < count:
-        places = np.flatnonzero(values > 0)
+    highest = values.max(initial=0)
+    for floor in (highest / 4, highest / 64, 0):  # the first is enough as a rule, and leaves few to order
+        if len(places := np.flatnonzero(values > floor)) >= count:
+            break
     if len(places) > count:
         kept = values[places]
         places = places[kept >= np.partition(kept, -count)[-count]]

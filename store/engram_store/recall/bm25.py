@@ -17,6 +17,7 @@ from engram_store.recall.thesaurus import synonyms
 _PASSAGE_SATURATION, _PASSAGE_DAMPING = 1.2, 0.75
 _DOCUMENT_SATURATION, _DOCUMENT_DAMPING = 4.0, 0.9
 _SAYS_OF_DOCUMENT = {"person": 2.0, "edit": 0.3, "tool": 0.3, "echo": 0.0}
+_SAYS_OF_PASSAGE = {"edit": 0.7, "tool": 0.7}
 _SYNONYM_WEIGHT = 0.7
 _UNSEEN_PASSAGES = 100  # added to the count, since a few passages tell little of how rare a word is
 _REMEMBERED = 256
@@ -40,9 +41,10 @@ class Terms:
         self._corpus = corpus
         self._lookup = Lookup(archive, corpus)
         self._weights = corpus.by_role(_SAYS_OF_DOCUMENT)
-        lengths = summed(corpus.owners, corpus.sizes * self._weights, len(corpus.documents))
+        lengths = corpus.total(corpus.sizes * self._weights)
         self._passage_norms = _PASSAGE_SATURATION * _norms(corpus.sizes * 1.0, _PASSAGE_DAMPING)
         self._document_norms = _DOCUMENT_SATURATION * _norms(lengths, _DOCUMENT_DAMPING)
+        self.passage_weights = corpus.by_role(_SAYS_OF_PASSAGE)
         self.greatest_rarity = self._rarity(0)
         self.word = lru_cache(_REMEMBERED)(self._word)
         self.widened = lru_cache(_REMEMBERED)(self._widened)

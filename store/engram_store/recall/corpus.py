@@ -23,7 +23,6 @@ class Corpus:
         self.owners = np.repeat(np.arange(len(documents)), self.counts)
         self.is_note = np.array([document.kind == "note" for document in documents], bool)
         self.is_chat = np.array([document.kind == "chat" for document in documents], bool)
-        self.is_tool = np.isin(self.roles, [ROLES.index("edit"), ROLES.index("tool")])
         self.is_echo = self.roles == ROLES.index("echo")
         self.is_title = self.roles == ROLES.index("title")
         # A note or chat of no project belongs to every project.
@@ -50,6 +49,10 @@ class Corpus:
     def best(self, scores: Floats) -> Floats:
         """For each document, the highest score among its passages."""
         return np.maximum.reduceat(scores, self.starts)
+
+    def total(self, values: Floats) -> Floats:
+        """For each document, the sum over its passages."""
+        return np.add.reduceat(values, self.starts)
 
     def by_role(self, weights: dict[str, float]) -> Floats:
         table: Floats = np.array([weights.get(role, 1.0) for role in ROLES])

@@ -5,6 +5,7 @@ import numpy as np
 from engram_store.recall.arrays import Floats, Integers, largest, ranges, summed
 
 _CONTINUING = 0.85
+_LEAST_WAITING = 1e-5
 _LEAST_FLOW = 1e-6  # for each edge: a hub that has less to share out keeps it
 _CLEARLY_MORE = 3  # some of a walk always comes back, which does not explain a seed
 _ROUNDS = 8
@@ -32,7 +33,8 @@ class Walk:
         self._flows: list[tuple[Integers, Integers, Floats]] = []
         waiting = seeds.copy()
         for _ in range(_ROUNDS):
-            nodes = largest(waiting, _WIDTH)
+            nodes = np.flatnonzero(waiting > _LEAST_WAITING)
+            nodes = nodes[largest(waiting[nodes], _WIDTH)]
             nodes = nodes[waiting[nodes] > _LEAST_FLOW * network.degrees[nodes]]
             degrees = network.degrees[nodes]
             edges = ranges(network.starts[nodes], degrees)

@@ -16,7 +16,7 @@ _NEXT_IN_DOCUMENT = 0.6
 
 def document_scores(corpus: Corpus, scores: Floats, shares: Floats, carried: Floats) -> Floats:
     """A long document catches more of any walk, so what it caught is scaled by its size."""
-    caught = summed(corpus.owners, carried, len(corpus.documents)) / np.sqrt(corpus.counts / 2)
+    caught = corpus.total(carried) / np.sqrt(corpus.counts / 2)
     return corpus.best(shares) + _WALK_WEIGHT * caught * affinity(corpus.best(scores))
 
 

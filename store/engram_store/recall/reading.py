@@ -1,14 +1,15 @@
 """A question held against one scope: how well each passage matches its words."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from engram_store.recall.arrays import Floats, relative
-from engram_store.recall.bm25 import Terms
+from engram_store.recall.bm25 import Term, Terms
 from engram_store.recall.corpus import Corpus
 from engram_store.recall.hints import read_hints
 from engram_store.recall.question import Question
 
-_TOOL_WEIGHT = 0.7
 _LEAST_DOCUMENT = 1e-6  # for a chat that holds the words only in engram's own answers
 _PAIR_WEIGHT = 0.25
 _PAIR_WEIGHT_IN_DOCUMENT = 0.4
@@ -41,14 +42,20 @@ class Reading:
             passages[term.places] += word.weight * term.gains
             covered[term.places] += word.weight * term.held
             documents += word.weight * term.document_gains
-        rarities = {word.key: term.rarity for word, term in self.words}
-        for first, second in self.question.pairs:
-            pair = self.terms.phrase(first, second)
-            passages[pair.places] += _PAIR_WEIGHT * min(rarities[first], rarities[second])
+        for pair, rarity in self._pairs():
+            passages[pair.places] += _PAIR_WEIGHT * rarity
             documents += _PAIR_WEIGHT_IN_DOCUMENT * pair.document_gains
         passages *= np.sqrt(covered, out=covered)
         passages *= np.repeat((relative(documents) + _LEAST_DOCUMENT) * self.hints.bonus, corpus.counts)
-        return relative(np.multiply(passages, _TOOL_WEIGHT, out=passages, where=corpus.is_tool))
+        passages *= self.terms.passage_weights
+        passages /= passages.max() or 1
+        return passages
+
+    def _pairs(self) -> Iterator[tuple[Term, float]]:
+        """Words side by side as in the question, with the rarity of the commoner of the two."""
+        terms = {word.key: term for word, term in self.words}
+        for first, second in self.question.pairs:
+            yield self.terms.phrase(first, second), min(terms[first].rarity, terms[second].rarity)
 
     def asks_for_overview(self, one_document: bool) -> bool:
         """Whether it says where or when to look, but not for what: "what did I do in shop yesterday?"."""

@@ -57,7 +57,8 @@ class Recall:
                 hits = self._hits(corpus, [(*each, []) for each in ranking.latest(corpus, wanted, limit)])
                 return Recalled(bool(hits), hits, [])
             scores = self._scores(question, reading, stage)
-            ranked = self._ranked(view, reading, scores * ~corpus.is_echo, limit, stage)
+            of_sources = relative(scores * ~corpus.is_echo) if corpus.is_echo.any() else scores
+            ranked = self._ranked(view, reading, of_sources, limit, stage)
             hits = self._hits(corpus, ranked + _echoes(corpus, scores, ranked, limit))
             return Recalled(bool(ranked) and is_found(reading), hits, reading.unknown_words())
 
@@ -68,8 +69,7 @@ class Recall:
         return self._semantic.blend(question, reading.corpus, scores) if reading.words else scores
 
     def _ranked(self, view: View, reading: Reading, scores: Floats, limit: int, stage: Stage) -> Ranked:
-        corpus, scores = view.corpus, relative(scores)
-        own = shares(scores)
+        corpus, own = view.corpus, shares(scores)
         if stage < Stage.WALK:
             documents = corpus.best(own)
             documents = ranking.within_projects(corpus, documents) if stage > Stage.BM25 else documents

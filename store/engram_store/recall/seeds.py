@@ -14,7 +14,8 @@ _LONGEST_NAME = 14  # words
 def shares(scores: Floats) -> Floats:
     """Scores made steeper, and scaled so that the seeds among them add up to one."""
     squares = scores * scores
-    return squares / (float(squares[largest(scores, _SEEDED_PASSAGES)].sum()) or 1)
+    squares /= squares[largest(scores, _SEEDED_PASSAGES)].sum() or 1
+    return squares
 
 
 def seeds(reading: Reading, web: Web, passage_shares: Floats) -> Floats:

@@ -90,7 +90,7 @@ class Semantic:
         meaning[nearest] = relative(
             cosines[nearest] - cosines[nearest].min(initial=1) * (len(nearest) == _NEAREST)
         )
-        return scores + _MEANING_WEIGHT * meaning
+        return relative(scores + _MEANING_WEIGHT * meaning)
 
     def _model(self) -> str:
         """Vectors of two models cannot be compared, so each is known by its file."""
