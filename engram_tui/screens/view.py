@@ -59,4 +59,4 @@ class FailedView(View):
         self._error = error
 
     def reload(self) -> None:
-        self._pane.failed(self._error)
+        self._pane.failed(self._error, "`esc` goes back." if self.shell.stage.can_go_back else "`q` quits.")

@@ -19,7 +19,7 @@ from engram_tui.widgets.panel import styles_beside
 from engram_tui.widgets.text import FAINT, MUTED, fit, hint, line, spread, tail
 
 if TYPE_CHECKING:
-    from engram_tui.agents.setup import Change
+    from engram_tui.agents.edits import Change
 
 _AGENTS = {"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI"}
 _WIDTH = 66
@@ -58,6 +58,11 @@ def _planned_set_up() -> "list[Change]":
     from engram_tui.agents.setup import plan
 
     return plan()
+
+
+def _apply(changes: "list[Change]") -> None:
+    for change in changes:
+        change.apply()
 
 
 def _source_row(source: Source) -> Content:
@@ -119,7 +124,7 @@ class WelcomeView(View, can_focus=True):
     def _set_up(self, changes: "list[Change]", agreed: bool | None) -> None:
         if agreed:
             done = "Connected. `engram setup claude --remove` undoes it."
-            self.load(lambda: [change.apply() for change in changes], lambda _: self.tell(done), "connect")
+            self.load(partial(_apply, changes), lambda _: self.tell(done), "connect")
 
     def _show(self, sources: list[Source]) -> None:
         found = any(source.transcripts for source in sources)

@@ -10,6 +10,8 @@ from textual.widgets import Static
 from engram_tui.widgets.panel import Panel, T, explained, styles_beside
 from engram_tui.widgets.text import MUTED, hint, line, plain
 
+_PATIENCE_SECONDS = 0.5  # a word that is gone sooner is only a flicker
+
 
 class Placeholder(Static):
     """Lies over a pane's content, which so keeps its focus and its cursor."""
@@ -23,6 +25,7 @@ class Pane(Panel):
         super().__init__(*children, id=id, classes=classes)
         self._placeholder = Placeholder()
         self._has_loaded = False
+        self._titles = "", ""
         self.retitle(title)
 
     def compose(self) -> ComposeResult:
@@ -30,32 +33,38 @@ class Pane(Panel):
 
     def retitle(self, title: str, detail: str = "") -> None:
         """The detail goes in the bottom border."""
-        self.border_title = line(title) if title else None
-        self.border_subtitle = line(detail) if detail else None
+        if (title, detail) != self._titles:  # each change redraws the whole pane
+            self._titles = title, detail
+            self.border_title = line(title) if title else None
+            self.border_subtitle = line(detail) if detail else None
 
     def load(
         self, work: Callable[[], T], show: Callable[[T], object] | None = None, channel: str = ""
     ) -> None:
         """What the pane shows stays until the new result is there."""
         if not self._has_loaded:
-            self._cover(line("Loading…", MUTED))
+            self.set_timer(_PATIENCE_SECONDS, self._say_loading)
         super().load(work, show, channel)
 
     def empty(self, message: str, advice: str = "") -> None:
         """In the advice, `backticks` mark keys and commands."""
-        self._cover(Content("\n").join([plain(message), hint(advice)] if advice else [plain(message)]))
+        self._cover_with(Content("\n").join([plain(message), hint(advice)] if advice else [plain(message)]))
 
-    def failed(self, error: Exception) -> None:
+    def failed(self, error: Exception, advice: str = "`f5` tries again.") -> None:
         heading = line("This could not be shown\n", "bold $text-error")
-        self._cover(Content("\n").join([heading, hint(explained(error)), hint("`f5` tries again.")]))
+        self._cover_with(Content("\n").join([heading, hint(explained(error)), hint(advice)]))
 
     def uncover(self) -> None:
         self._placeholder.display = False
+
+    def _say_loading(self) -> None:
+        if not (self._has_loaded or self._placeholder.display):
+            self._cover_with(line("Loading…", MUTED))
 
     def _loaded(self) -> None:
         self._has_loaded = True
         self.uncover()
 
-    def _cover(self, message: Content) -> None:
+    def _cover_with(self, message: Content) -> None:
         self._placeholder.update(message, layout=False)
         self._placeholder.display = True

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 from inspect import isawaitable
@@ -58,7 +58,9 @@ class Panel(Widget):
         A later load on the same widget and channel takes this one's place, so an old result never
         replaces a newer one. If either function raises, `failed` is told.
         """
-        fetch = partial(self._fetch, work, show, self._lanes[channel])
+        fetch: Callable[[], Coroutine[None, None, None]] = partial(
+            self._fetch, work, show, self._lanes[channel]
+        )
         self.run_worker(fetch, group=f"load {channel}", description=channel or "load", exclusive=True)
 
     def failed(self, error: Exception) -> None:

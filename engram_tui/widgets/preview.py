@@ -7,6 +7,7 @@ from functools import partial
 
 from msgspec import Struct
 from textual.content import Content
+from textual.strip import Strip
 from textual.widget import Widget
 
 from engram_store.library import Library
@@ -14,6 +15,7 @@ from engram_store.recall.highlight import Highlighter
 from engram_store.records import Document, Passage
 from engram_store.text import one_line
 from engram_tui.widgets.documents import Entry, facts_of
+from engram_tui.widgets.painter import Painter
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.text import FAINT, MUTED, fit, line, long_date, marked, plain, tail
 
@@ -63,30 +65,41 @@ def _lightly_styled(text: str) -> Content:
 
 
 class _Page(Widget):
-    DEFAULT_CSS = "_Page { height: 1fr; padding: 0 1; text-wrap: nowrap; }"
+    DEFAULT_CSS = "_Page { height: 1fr; padding: 0 1; }"
+    ALLOW_SELECT = False
 
-    glimpse: Glimpse | None = None
+    def __init__(self) -> None:
+        super().__init__()
+        self.glimpse: Glimpse | None = None
+        self._painter = Painter()
+        self._lines: list[Content] = []
 
     def show(self, glimpse: Glimpse | None) -> None:
-        self.glimpse = glimpse
+        self.glimpse, self._lines = glimpse, []
+        for block in self._blocks(glimpse) if glimpse and self.size.width > 4 else ():
+            self._lines += [*block, Content("")]
+            if len(self._lines) >= self.size.height - 1:  # a heading alone on the last line says nothing
+                break
         self.refresh()
 
-    def render(self) -> Content:
-        lines: list[Content] = []
-        for block in self._blocks(self.glimpse) if self.glimpse and self.size.width > 4 else ():
-            if len(lines) >= self.size.height:
-                break
-            lines += [*block, Content("")]
-        return Content("\n").join(lines[: self.size.height])
+    def on_resize(self) -> None:
+        self.show(self.glimpse)
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._painter = Painter()
+
+    def render_line(self, y: int) -> Strip:
+        content = self._lines[y] if y < len(self._lines) else Content("")
+        return self._painter.strip(content.truncate(self.size.width, pad=True), self.visual_style)
 
     def _blocks(self, glimpse: Glimpse) -> Iterator[list[Content]]:
         document, roomy = glimpse.document, self.size.height >= _ROOM_FOR_CONTEXT
         if roomy:
             yield self._wrapped(line(document.title, "bold"))[:3] + _about(document, self.size.width)
         if not glimpse.matched and document.kind == "session" and document.summary:
-            yield self._wrapped(
-                _lightly_styled(_PARTS.sub(r"\n**\1:** ", line(document.summary).plain).strip())
-            )
+            parts = _PARTS.sub(r"\n**\1:** ", line(document.summary).plain).strip()
+            yield self._wrapped(_lightly_styled(parts))
         if glimpse.asked and roomy:
             yield self._quoted(glimpse.asked, one_line(glimpse.asked.text, 2 * self.size.width - 12), False)
         for index, passage in enumerate(glimpse.passages):

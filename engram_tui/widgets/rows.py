@@ -9,10 +9,10 @@ from textual.content import Content
 from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
-from textual.visual import Visual
 
 from engram_tui.keys import Key, bindings
 from engram_tui.navigation import Rising
+from engram_tui.widgets.painter import Painter
 from engram_tui.widgets.panel import styles_beside
 from engram_tui.widgets.text import fit
 
@@ -63,6 +63,7 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         self.items: Sequence[T] = ()
         self.cursor = 0
         self._draw, self._key, self._row_height = draw, key, height
+        self._painter = Painter()
         self._drawn: dict[tuple[int, int, bool], list[Strip]] = {}
 
     @property
@@ -74,8 +75,9 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         before, cursor = self.current, self._place_in(items) if keep_cursor else 0
         shift, self.items, self.cursor = (cursor - self.cursor) * self._row_height, items, cursor
         self.virtual_size = Size(0, len(items) * self._row_height)
-        top = self.scroll_y + shift if keep_cursor and self.scroll_y else 0
-        self.scroll_to(y=top, animate=False, immediate=True, force=True)
+        if self.scroll_y:
+            top = self.scroll_y + shift if keep_cursor else 0
+            self.scroll_to(y=top, animate=False, immediate=True, force=True)
         self._redraw()
         if self.current != before:
             self.move_to(cursor, announce=True)
@@ -129,6 +131,7 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
+        self._painter = Painter()
         self._drawn.clear()
 
     def render_line(self, y: int) -> Strip:
@@ -143,10 +146,11 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
 
     def _strips(self, index: int, width: int, is_cursor: bool) -> list[Strip]:
         lines = [*self._draw(self.items[index], width - 2).split(), *[Content("")] * self._row_height]
+        active = self.has_focus or self.has_class("-driven")
         style = self.get_visual_style("rows--cursor") if is_cursor else self.visual_style
-        bar = Content.styled("▌", "$primary" if self.has_focus else "$foreground 25%") if is_cursor else " "
+        bar = Content.styled("▌", "$primary" if active else "$foreground 25%") if is_cursor else " "
         return [
-            Visual.to_strips(self, Content.assemble(bar, fit(each, width - 2), " "), width, 1, style)[0]
+            self._painter.strip(Content.assemble(bar, fit(each, width - 2), " "), style)
             for each in lines[: self._row_height]
         ]
 

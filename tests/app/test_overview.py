@@ -56,7 +56,7 @@ async def test_the_project_follows_the_cursor(history):
 
 
 async def test_the_heatmap_pages_back_to_a_day_that_opens_and_is_kept(history):
-    async with running(history) as user:
+    async with running(history, (160, 48)) as user:
         await user.press("up", "up")
         assert "Mon 2 Mar 2026" in user.screen
         await user.press("[", "enter")

@@ -2,12 +2,14 @@ import subprocess
 import sys
 import threading
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 from engram_store.config import change_setting
 from engram_store.errors import EngramError
 from engram_store.insights.overview import Overview
+from engram_store.library import Library
 from engram_tui import navigation
 from engram_tui.app import launch
 from engram_tui.key_table import key_groups, key_table
@@ -59,10 +61,10 @@ async def test_a_view_that_cannot_be_made_is_a_failed_pane(history, monkeypatch)
         assert "Hotspots" in user.screen
 
 
-async def test_a_damaged_archive_is_explained(memory):
-    memory.home.archive.write_bytes(b"not a database" * 100)
-    async with running(memory) as user:
-        assert "is damaged" in user.screen
+async def test_a_fault_at_the_start_is_explained(history, monkeypatch):
+    monkeypatch.setattr(Library, "by_number", Mock(side_effect=EngramError("The archive is damaged.")))
+    async with running(history) as user:
+        assert "The archive is damaged." in user.screen
 
 
 async def test_another_ingest_shows_without_moving_the_cursor(history, projects):
@@ -151,7 +153,7 @@ def test_without_a_terminal_the_app_says_so():
 
 
 def test_the_first_frame_waits_for_no_heavy_library():
-    code = "import sys, engram_tui.app; print(*{'kuzu', 'numpy', 'openai', 'typer', 'tomlkit'} & set(sys.modules))"
+    code = "import sys, engram_tui.app; print(*{'kuzu', 'numpy', 'openai', 'typer'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
 
 

@@ -32,7 +32,11 @@ class Listing(View):
         return self.rows.document
 
     def on_rows_highlighted(self) -> None:
-        self.preview.follow(self.rows.current, self.rows.words)
+        self.preview_cursor()
+
+    def preview_cursor(self) -> None:
+        """Once the list has been drawn, which is what the person is waiting for."""
+        self.call_after_refresh(lambda: self.preview.follow(self.rows.current, self.rows.words))
 
     def list_sessions(self, sessions: list[Document]) -> None:
         self.rows.show([Entry(session) for session in sessions])

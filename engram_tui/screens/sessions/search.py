@@ -37,6 +37,11 @@ class SessionsView(Listing):
         yield self._box_pane
         yield from super().compose()
 
+    @property
+    def shown_text(self) -> str | None:
+        """The text whose results the list holds."""
+        return self._found.request.text if self._found else None
+
     def reload(self) -> None:
         self._has_files = False
         self._search()
@@ -64,7 +69,7 @@ class SessionsView(Listing):
 
     def on_input_submitted(self, submitted: Input.Submitted) -> None:
         """A quick typist's enter comes before the results do."""
-        if self._found and self._found.request == self._request:
+        if self.shown_text == self.box.value:
             self.rows.action_open()
         else:
             self._open_when_found = self._request
@@ -91,7 +96,7 @@ class SessionsView(Listing):
         self._found = found
         self.rows.highlight(found.words)
         self.rows.show(found.entries, keep_cursor=repeated)
-        self.preview.follow(self.rows.current, found.words)
+        self.preview_cursor()
         self._describe(found)
         self.refresh_bindings()
         if self._open_when_found == found.request and self.shell.view is self:
