@@ -18,6 +18,8 @@ from engram_tui.widgets.pager.markdown import prose
 from engram_tui.widgets.pager.pager import Pager
 from engram_tui.widgets.text import plain
 
+_INTERRUPTED = 130
+
 
 class Handover(Dialog[None]):
     DEFAULT_CSS = "Handover > .box { width: 96; height: 34; }"
@@ -71,5 +73,5 @@ def _start(shell: Shell, plan: Resumption) -> None:
     except EngramError as error:
         shell.failed(error)
         return
-    if status:
-        shell.warn(f"The agent ended with status {status}. What it said is on the screen behind engram.")
+    if status not in (0, _INTERRUPTED):
+        shell.warn(f"The agent ended with status {status}. Its output shows when you quit engram.")

@@ -27,8 +27,8 @@ class FilterBar(Widget):
     """
     BINDINGS = bindings(
         "Filter",
-        Key("down", "move(1)", "Move down in the list"),
-        Key("up", "move(-1)", "Move up in the list"),
+        Key("down", "move('down')", "Move down in the list"),
+        Key("up", "move('up')", "Move up in the list"),
     )
 
     def __init__(self, placeholder: str, rows: Rows[Any] | None = None) -> None:
@@ -62,9 +62,9 @@ class FilterBar(Widget):
             return False
         return True
 
-    def action_move(self, by: int) -> None:
+    def action_move(self, direction: str) -> None:
         if self._rows:
-            self._rows.move_to(self._rows.cursor + by)
+            self._rows.move_to(self._rows.cursor + (1 if direction == "down" else -1))
 
     def on_click(self) -> None:
         self.enter()

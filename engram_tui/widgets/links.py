@@ -49,6 +49,7 @@ class LinkPane(Pane):
     DEFAULT_CSS = """
     LinkPane {
         min-height: 3;
+        & > Placeholder { color: $foreground 60%; }
         & > Rows:blur > .rows--cursor { background: transparent; }
     }
     """
@@ -69,7 +70,7 @@ class LinkPane(Pane):
         if links:
             self.uncover()
         else:
-            self.empty("", self._when_empty)
+            self.empty(self._when_empty)
 
     def _size_for(self, links: int) -> None:
         if not self._fills:

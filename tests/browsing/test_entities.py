@@ -115,6 +115,7 @@ async def test_correcting_in_the_app(memory):
         await user.press("enter", "4", "a")
         await user.type("blue [/lane]")
         await user.press("enter", "[")
+        user.app.clear_notifications()
         assert "merged into jobqueue" in user.screen
         await user.press("u")
         assert [term.name for term in memory.entities.terms()] == ["TaskRunner"]

@@ -69,4 +69,5 @@ class CuratingView(View):
             self.shell.action_reload()
             self.shell.refresh_bindings()
 
+        self.notify("Updating the graph…", timeout=2)
         self.shell.load(change, done, outcome)

@@ -53,10 +53,10 @@ class TopicMap(VerticalScroll, can_focus=False, inherit_bindings=False):
     DEFAULT_CSS = styles_beside(__file__)
     BINDINGS = bindings(
         "Topics",
-        Key("right,l", "move(1, 0)", "Move right"),
-        Key("left,h", "move(-1, 0)", "Move left"),
-        Key("down,j", "move(0, 1)", "Move down"),
-        Key("up,k", "move(0, -1)", "Move up"),
+        Key("right,l", "move('right')", "Move right"),
+        Key("left,h", "move('left')", "Move left"),
+        Key("down,j", "move('down')", "Move down"),
+        Key("up,k", "move('up')", "Move up"),
     )
 
     def __init__(self) -> None:
@@ -88,10 +88,9 @@ class TopicMap(VerticalScroll, can_focus=False, inherit_bindings=False):
         self._grid.styles.grid_size_columns = self._columns
         self._grid.styles.grid_rows = str(clamp(height // rows, *_CARD_HEIGHTS))
 
-    def action_move(self, right: int, down: int) -> None:
+    def action_move(self, direction: str) -> None:
+        step = {"right": 1, "left": -1, "down": self._columns, "up": -self._columns}[direction]
         cards = list(self._grid.query_children(TopicCard))
-        index = (
-            next(index for index, card in enumerate(cards) if card.has_focus) + right + down * self._columns
-        )
+        index = next(index for index, card in enumerate(cards) if card.has_focus) + step
         if index >= 0:
             cards[min(index, len(cards) - 1)].focus()

@@ -78,7 +78,7 @@ class Transcript:
 
     def counts(self) -> tuple[int, int]:
         """Of recaps, and of actions in the audit trail."""
-        kinds = Counter(event.action.kind if event.action else event.kind for event in self.events)
+        kinds = Counter[str](event.action.kind if event.action else event.kind for event in self.events)
         return kinds["recap"], sum(kinds[kind] for kind in _AUDITED)
 
     def recaps(self) -> list[Block]:

@@ -25,7 +25,7 @@ from engram_tui.widgets.documents import facts_of
 from engram_tui.widgets.links import Link, LinkPane, decision_links, document_link, relation_links
 from engram_tui.widgets.pager.blocks import Block
 from engram_tui.widgets.subtabs import SubTabs
-from engram_tui.widgets.text import FAINT, MUTED, line, long_date, short_count
+from engram_tui.widgets.text import FAINT, MUTED, line, short_count
 
 _TRANSCRIPT, _RECAPS, _TRAIL = "Transcript", "Recaps", "Audit trail"
 _WHEN_EMPTY = {
@@ -114,7 +114,7 @@ def _facts(session: Document) -> dict[str, str]:
     started, lasted = datetime.fromtimestamp(session.started), _duration(session.ended - session.started)
     sizes = (counted(session.prompts, "prompt"), f"{short_count(session.output_tokens)} tokens out")
     return {
-        "When": f"{long_date(started.date())} {started:%H:%M} · {lasted}" * (session.started > 0),
+        "When": f"{started.day} {started:%b %Y %H:%M} · {lasted}" * (session.started > 0),
         "Size": " · ".join(sizes[: 1 + bool(session.output_tokens)]),
         "Folder": session.cwd,
         "Branch": session.branch,

@@ -25,15 +25,15 @@ _CURRENT_MATCH = "bold not underline $background on $accent"
 class Pager(Scroller, can_focus=True):
     BINDINGS = bindings(
         "Pager",
-        Key("down,j", "move(1)", "Move down"),
-        Key("up,k", "move(-1)", "Move up"),
+        Key("down,j", "down", "Move down"),
+        Key("up,k", "up", "Move up"),
         Key("pagedown,space,ctrl+d", "page_down", "Move down a page"),
         Key("pageup,b,ctrl+u", "page_up", "Move up a page"),
         Key("home,g", "first", "Go to the start"),
         Key("end,G", "last", "Go to the end"),
         Key("J", "next_stop", "Jump to the next prompt or heading"),
         Key("K", "previous_stop", "Jump to the previous prompt or heading"),
-        Key("enter", "fold", "Unfold or fold", footer="unfold"),
+        Key("enter", "fold", "Unfold or fold"),
         Key("z", "fold_all", "Unfold or fold everything"),
         Key("y", "copy", "Copy the message or paragraph"),
     )
@@ -136,8 +136,11 @@ class Pager(Scroller, can_focus=True):
             return content.stylize(_CURRENT_MATCH, *self._match[2])
         return content
 
-    def action_move(self, direction: int) -> None:
-        self.step(direction)
+    def action_down(self) -> None:
+        self.step(1)
+
+    def action_up(self) -> None:
+        self.step(-1)
 
     def action_page_down(self) -> None:
         self.scroll_by(max(self.size.height - 2, 1))
