@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from engram_store.decision_records import Caution, Context, Decision, Episode, Outcome, Related
+from engram_store.decision_records import OLD_WAY, Caution, Context, Decision, Episode, Outcome, Related
 from engram_store.decisions.weight import weight
 from engram_store.library import Library
 from engram_tui.shapes import day, iso
@@ -13,6 +13,10 @@ _SPEAKERS = {"person": "you", "assistant": "the assistant", "note": "a note", "a
 
 def speaker(decision: Decision) -> str:
     return _SPEAKERS[decision.stated_by]
+
+
+def status(decision: Decision) -> str:
+    return "confirmed" if decision.confirmed and decision.status == "active" else decision.status
 
 
 def project_name(decision: Decision, library: Library) -> str:
@@ -85,10 +89,14 @@ def caution_json(caution: Caution, library: Library) -> dict[str, Any]:
     return {"id": decision.id, **words, "sure": caution.sure, **_source_json(decision, library)}
 
 
+def other_options(decision: Decision) -> list[str]:
+    """The rejected options that can follow a "not", and that the choice does not name itself."""
+    options = (each.option for each in decision.rejected if not each.option.startswith(OLD_WAY))
+    return [each for each in options if each.lower() not in decision.chosen.lower()]
+
+
 def decision_line(decision: Decision) -> str:
-    options = [
-        each.option for each in decision.rejected if each.option.lower() not in decision.chosen.lower()
-    ]
+    options = other_options(decision)
     line = f"{decision.chosen}, not {' or '.join(options)}" if options else decision.chosen
     if decision.signal == "question":
         line = f"{decision.subject} {line}"

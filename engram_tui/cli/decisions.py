@@ -115,7 +115,7 @@ def add(
     json: Json = False,
 ) -> None:
     """Record a decision, for one project or for all. "X instead of Y, because Z" is taken apart."""
-    from engram_store.decisions.statements import drafted
+    from engram_store.decisions.rules.statements import drafted
 
     if not words:
         raise EngramError(
@@ -174,16 +174,12 @@ def _report(memory: Memory, decision: Decision, json: bool) -> None:
     emit(**shapes.episode_json(episode, memory.library)) if json else _print_episode(episode, memory.library)
 
 
-def _status(decision: Decision) -> str:
-    return "confirmed" if decision.confirmed and decision.status == "active" else decision.status
-
-
 def _print_list(shown: list[Decision], total: int, library: Library) -> None:
     now = time.time()
     rows = [
         (
             *(each.id, day(each.at), shapes.project_name(each, library)),
-            *(f"{weight(each, now):.2f}", _status(each), shapes.decision_line(each)),
+            *(f"{weight(each, now):.2f}", shapes.status(each), shapes.decision_line(each)),
         )
         for each in shown
     ]
@@ -197,7 +193,7 @@ def _print_list(shown: list[Decision], total: int, library: Library) -> None:
 def _print_episode(episode: Episode, library: Library) -> None:
     decision = episode.decision
     about = (day(decision.at), shapes.project_name(decision, library), f"by {shapes.speaker(decision)}")
-    standing = (decision.category, _status(decision), f"weight {weight(decision):.2f}")
+    standing = (decision.category, shapes.status(decision), f"weight {weight(decision):.2f}")
     say(style(decision.id, "cyan"), style(decision.chosen, "bold"), separator="  ")
     say(" " * 11, style(" · ".join(filter(None, about + standing)), "dim"))
     for label, text in shapes.episode_details(episode):

@@ -26,6 +26,7 @@ Relation = Literal["CAUSED_BY", "SUPERSEDES", "CONTRADICTS"]
 Stems = tuple[str, ...]
 
 LONGEST_QUOTE = 400
+OLD_WAY = "the old way: "  # leads a rejected option that is told as what the code did before
 
 
 class Counterfactual(Struct, frozen=True, omit_defaults=True, gc=False):

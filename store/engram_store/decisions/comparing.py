@@ -30,6 +30,8 @@ def restates(new: Stance, old: Stance) -> bool:
     later, earlier = new.decision, old.decision
     if later.status != earlier.status or bool(new.choice) != bool(old.choice):
         return False
+    if (later.stated_by == "agent") != (earlier.stated_by == "agent"):
+        return False  # what an agent recorded must never pass for the person's words
     shared = len(new.pro & old.pro)
     if later.signal == "model" and earlier.signal != "model" and shared and _overlap(later.ref, earlier.ref):
         return True
@@ -69,7 +71,7 @@ def cause(new: Stance, old: Stance) -> str:
     """The words that show that the later decision follows from the earlier, or nothing."""
     later, choice = new.decision, old.choice
     given = choice.intersection(later.grounds)
-    if given and mass(given) >= max(min(0.75 * mass(choice), 3), 1):
+    if given and mass(given) >= max(min(0.75 * mass(choice), 3), 1) and later.signal != "commit":
         return f"because {later.reason}"
     if later.document and later.document == old.decision.document and later.at > old.decision.at:
         built_on = choice & new.about

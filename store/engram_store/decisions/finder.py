@@ -3,199 +3,138 @@
 from collections import deque
 
 from engram_store.decision_records import Finding
-from engram_store.decisions import outcomes
-from engram_store.decisions.advice import remedy, restraint
-from engram_store.decisions.answers import answered, plan_title, planned, refused
-from engram_store.decisions.commits import argued
-from engram_store.decisions.contrasts import alternatives
-from engram_store.decisions.explanations import explained, summarised
-from engram_store.decisions.findings import Statement, found, is_refusal, stemmed, widen
-from engram_store.decisions.replies import read_prompt
-from engram_store.decisions.stems import mass, stems
+from engram_store.decisions.findings import Statement, found
+from engram_store.decisions.ledger import Ledger, complete
+from engram_store.decisions.rules import outcomes
+from engram_store.decisions.rules.advice import remedy, restraint
+from engram_store.decisions.rules.answers import answered, plan_title, planned, refused
+from engram_store.decisions.rules.commits import argued
+from engram_store.decisions.rules.explanations import explained, summarised
+from engram_store.decisions.rules.replies import read_prompt
 from engram_store.events import event_text
 from engram_store.records import Action, Event
 
-MOST_FINDINGS = 500
-_OPEN = 6  # decisions that wait for their outcome
 _COMMITS_A_TURN = 2  # that count as decisions: a long run of commits is work, not choices
-_ENOUGH_OPTIONS = 3
 _REMEMBERED_TURNS = 3
 
 
 class DecisionFinder:
     def __init__(self, document_id: str) -> None:
         self._document = document_id
-        self._found: list[Finding] = []
-        self._open: deque[Finding] = deque(maxlen=_OPEN)
-        self._acted_on: list[Finding] = []
-        self._tentative: list[Finding] = []
-        self._this_turn: list[Finding] = []
-        self._reply: Event | None = None
-        self._read: Event | None = None
-        self._last_words: deque[Event] = deque(maxlen=_REMEMBERED_TURNS)
-        self._stopped: Event | None = None  # a refusal or an unanswered question, until the person speaks
-        self._head = ""
+        self._ledger = Ledger()
+        self._reply: Event | None = None  # the latest of this turn
+        self._reply_is_news = False
+        self._last_words: deque[Event] = deque(maxlen=_REMEMBERED_TURNS)  # the reply that ended each
+        self._stopped: Action | None = None  # refused or left unanswered, until the person speaks
         self._argued = 0
+        self._head = ""
 
     def add(self, event: Event) -> None:
         """Events come in order. A subagent decides nothing for the person."""
         if event.thread:
             return
-        if event.kind == "reply":
-            self._reply = event
-            if self._this_turn or self._tentative:
-                self._complete(event.text)
-            for statement in explained(event.text):
-                self._keep_if_new(self._finding(statement, event))
-        elif event.action:
+        if event.action:
             self._action(event, event.action)
+        elif event.kind == "reply":
+            self._replied(event)
         elif event.kind == "prompt":
             self._end_turn()
             if event.label != "command":
-                self._prompt(event)
+                self._prompted(event)
 
     def findings(self) -> list[Finding]:
         self._end_turn()
-        return self._found
+        return self._ledger.found
+
+    def _replied(self, event: Event) -> None:
+        ledger, self._reply, self._reply_is_news = self._ledger, event, True
+        if ledger.this_turn or ledger.tentative:
+            complete(ledger.this_turn + ledger.tentative, event.text)
+        for statement in explained(event.text):
+            ledger.keep_if_new(self._finding(statement, event))
 
     def _end_turn(self) -> None:
         if reply := self._reply:
             self._last_words.append(reply)
-            for finding in self._acted_on:
-                _complete(finding, reply.text)
+            complete(
+                [each for each in self._ledger.in_work if each not in self._ledger.this_turn], reply.text
+            )
             for statement in summarised(reply.text):
-                self._keep_if_new(self._finding(statement, reply))
-        self._reply, self._tentative, self._this_turn, self._argued = None, [], [], 0
+                self._ledger.keep_if_new(self._finding(statement, reply))
+        self._ledger.end_turn()
+        self._reply, self._argued = None, 0
 
-    def _prompt(self, event: Event) -> None:
-        stopped, self._stopped = self._stopped, None
-        reading = read_prompt(
-            event.text, [each.text for each in self._last_words], stopped and stopped.action
-        )
+    def _prompted(self, event: Event) -> None:
+        ledger, said = self._ledger, self._last_words
+        reading = read_prompt(event.text, [each.text for each in said], self._stopped)
+        self._stopped = None
         for statement in reading.firm:
-            self._keep(self._finding(statement, event))
-        self._tentative = [self._finding(statement, event) for statement in reading.tentative]
+            ledger.keep(self._finding(statement, event))
+        ledger.tentative = [self._finding(statement, event) for statement in reading.tentative]
         if reading.agreed:
-            self._tentative.append(self._finding(reading.agreed, self._last_words[-1]))
-        if (
-            self._last_words
-            and not (reading.firm or reading.tentative)
-            and (advice := restraint(self._last_words[-1].text))
-        ):
-            self._keep_if_new(self._finding(advice, self._last_words[-1]))
+            ledger.tentative.append(self._finding(reading.agreed, said[-1]))
+        if said and not (reading.firm or reading.tentative) and (advice := restraint(said[-1].text)):
+            ledger.keep_if_new(self._finding(advice, said[-1]))
 
     def _action(self, event: Event, action: Action) -> None:
-        self._stopped = (
-            event if action.outcome == "refused" or (action.questions and not action.answers) else None
-        )
+        stopped = action.outcome == "refused" or (action.questions and not action.answers)
+        self._stopped = action if stopped else None
         if action.outcome == "refused":
-            self._refusal(event, action)
-        elif action.kind == "edit":
-            if action.outcome == "ok":
-                self._edited()
+            self._refused(event, action)
+        elif action.kind in ("command", "git"):
+            self._ran(event, action)
+        elif action.kind == "edit" and action.outcome == "ok":
+            self._edited()
+        elif action.kind == "plan" and action.outcome == "ok":
+            self._approved(event)
         elif action.kind == "question":
-            for statement in answered(action, event_text(event)):
-                statement.setting = self._reply.text[-700:] if self._reply else ""
-                self._keep(self._finding(statement, event))
-        elif action.kind == "plan":
-            if action.outcome == "ok":
-                self._approval(event)
-        elif action.subject and (action.commit or action.outcome == "ok"):
-            self._commit(event, action)
-        elif "revert" in action.git and action.outcome == "ok":
-            outcomes.note_revert(self._document, event, action, self._found, self._head)
-        elif self._acted_on and (run := outcomes.tested(self._document, event, action)):
-            for finding in self._acted_on:
-                finding.outcomes = (run,)  # only the last run before the commit says how it ended
+            self._answered(event, action)
 
-    def _refusal(self, event: Event, action: Action) -> None:
+    def _refused(self, event: Event, action: Action) -> None:
         text = event_text(event)
         offset = len(text) - len(action.feedback)
         said = refused(action, event.text, action.feedback)
         for statement in said:
             statement.span = offset + statement.span[0], offset + statement.span[1]
-            self._keep(self._finding(statement, event))
+            self._ledger.keep(self._finding(statement, event))
         if action.kind == "plan" and not said and (plan := planned(event.text, text, approved=False)):
-            self._keep(self._finding(plan, event))
+            self._ledger.keep(self._finding(plan, event))
 
-    def _approval(self, event: Event) -> None:
-        """Plans declined on the way to one that is approved were sent back, not turned down."""
-        title = plan_title(event.text)
-        self._found = [each for each in self._found if not (each.signal == "plan" and is_refusal(each))]
-        for finding in self._found[-_OPEN:]:
-            if finding.rejected and finding.rejected[0].option == title:
-                finding.rejected, finding.contra = (), ()
+    def _approved(self, event: Event) -> None:
+        self._ledger.note_approval(plan_title(event.text))
         if plan := planned(event.text, event_text(event), approved=True):
-            self._keep_if_new(self._finding(plan, event))
+            self._ledger.keep_if_new(self._finding(plan, event))
+
+    def _answered(self, event: Event, action: Action) -> None:
+        for statement in answered(action, event_text(event)):
+            statement.setting = self._reply.text[-700:] if self._reply else ""
+            self._ledger.keep(self._finding(statement, event))
 
     def _edited(self) -> None:
-        if self._reply and self._reply is not self._read and not self._this_turn and not self._tentative:
-            self._read = self._reply
-            if statement := remedy(self._reply.text):
-                self._tentative = [self._finding(statement, self._reply)]
-        for finding in self._tentative:
-            self._keep_if_new(finding)
-        self._tentative = []
-        self._acted_on = [each for each in self._open if each in self._this_turn or each in self._acted_on]
+        ledger, reply = self._ledger, self._reply if self._reply_is_news else None
+        if reply and not (ledger.this_turn or ledger.tentative) and (statement := remedy(reply.text)):
+            ledger.tentative = [self._finding(statement, reply)]
+        self._reply_is_news = False
+        ledger.note_work()
 
-    def _commit(self, event: Event, action: Action) -> None:
-        for finding in self._tentative:
-            self._keep_if_new(finding)
-        self._tentative = []
-        message = action.target[action.target.find(action.subject) :][:1500]
-        carried = [each for each in self._open if each in self._acted_on or outcomes.is_about(each, message)]
-        is_new = self._argued < _COMMITS_A_TURN and not any(
-            outcomes.is_about(each, message[:200]) for each in carried
-        )
-        if is_new and (statement := argued(action)):
+    def _ran(self, event: Event, action: Action) -> None:
+        ledger = self._ledger
+        if ledger.in_work and (run := outcomes.tested(self._document, event, action)):
+            ledger.note_tests(run)
+        if action.subject and (action.commit or action.outcome == "ok"):
+            self._committed(event, action)
+        elif "revert" in action.git and (commit := outcomes.undone(action, self._head)):
+            ledger.note_revert(outcomes.reverted(self._document, event, commit), commit)
+
+    def _committed(self, event: Event, action: Action) -> None:
+        ledger, message = self._ledger, action.target[max(action.target.find(action.subject), 0) :][:1500]
+        if ledger.tentative:
+            ledger.note_work()
+        if self._argued < _COMMITS_A_TURN and not ledger.awaits(message) and (statement := argued(action)):
             self._argued += 1
-            carried += self._keep_if_new(self._finding(statement, event))
-        for finding in carried:
-            finding.outcomes += (outcomes.commit(self._document, event, action),)
-            _complete(finding, message)
-            widen(finding, message)
-            if finding in self._open:
-                self._open.remove(finding)
-        self._acted_on, self._head = [], action.commit[:7]
-
-    def _complete(self, reply: str) -> None:
-        for finding in self._this_turn + self._tentative:
-            _complete(finding, reply)
+            ledger.keep_if_new(self._finding(statement, event))
+        ledger.note_commit(outcomes.committed(self._document, event, action), message)
+        self._head = action.commit[:7]
 
     def _finding(self, statement: Statement, event: Event) -> Finding:
         return found(statement, event_text(event), self._document, event.key, event.at)
-
-    def _keep(self, finding: Finding) -> None:
-        if len(self._found) < MOST_FINDINGS:
-            self._found.append(finding)
-            self._open.append(finding)
-            self._this_turn.append(finding)
-
-    def _keep_if_new(self, finding: Finding) -> list[Finding]:
-        """Plans, commits and summaries mostly say again what has just been decided."""
-        if any(_echoes(finding, earlier) for earlier in self._found[-_OPEN:]):
-            return []
-        self._keep(finding)
-        return [finding]
-
-
-def _complete(finding: Finding, text: str) -> None:
-    """Add the rejected options that the assistant names in carrying a decision out."""
-    if len(finding.rejected) >= _ENOUGH_OPTIONS or finding.chosen.startswith(("Skip", "Do not")):
-        return
-    for each in alternatives(text, frozenset(finding.pro)):
-        words = frozenset(stems(each.option))
-        is_new = all(
-            2 * len(words.intersection(known)) < min(len(words), len(known)) for known in finding.contra
-        )
-        if is_new and len(finding.rejected) < _ENOUGH_OPTIONS:
-            finding.rejected += (each,)
-            stemmed(finding)
-
-
-def _echoes(new: Finding, old: Finding) -> bool:
-    said = frozenset(new.pro)
-    share = 0.75 if new.stated_by == "person" else 0.5
-    return new.id == old.id or mass(said.intersection(old.pro + old.topic)) >= share * min(
-        mass(said), mass(old.pro + old.topic)
-    )

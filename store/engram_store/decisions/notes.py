@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from engram_store.decision_records import Counterfactual, Draft, Finding
 from engram_store.decisions.findings import Statement, decision_id, found
+from engram_store.decisions.rules.wording import brief, gist, plain, split_reason, taken_apart
 from engram_store.decisions.stems import stems
-from engram_store.decisions.wording import brief, gist, plain, split_reason, taken_apart
 from engram_store.records import NoteVersion, Outline, Section
 from engram_store.text import Span, sentences
 
@@ -25,7 +25,8 @@ _STATUS = re.compile(r"(?im)^[#*\- ]*status[*: ]*\s*[*_\"']*(\w+)")
 _LABELLED = re.compile(r"(?im)^[-*> ]*(?:decision|decided)\**:\** *(\S.*)")
 _BULLET = re.compile(r"(?m)^(?:[-*+]|\d+[.)]) +(?!\[ \])(\S.*(?:\n +[^-*\s].*)*)")
 _LEAD = re.compile(
-    r"(?i)\A(?:\d{4}-\d\d-\d\d\W+)?(?:.{0,40}\bdecision is to |we(?:['’]ve| have)? (?:decided|agreed) to |we(?: will|['’]ll| shall)? (?!chose|picked|are))?"
+    r"(?i)\A(?:\d{4}-\d\d-\d\d\W+)?(?:.{0,40}\bdecision is to |we(?:['’]ve| have)? (?:decided|agreed) to "
+    r"|we(?: will|['’]ll| shall)? (?!chose|picked|are))?"
 )
 _CHOSE = re.compile(r"(?i)\A(?:chosen option:|(?:we )?(?:chose|picked|went with|are going with)) ")
 _TITLE_NUMBER = re.compile(r"(?i)\A(?:ADR[- ]?)?\d+\W+")

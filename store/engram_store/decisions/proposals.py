@@ -17,7 +17,8 @@ _LEAD = re.compile(
 )
 _CLAUSE_END = r"(?=[,;:]| (?:and|but|so|for|in|to|with|when|because|use)\b|\Z)"
 _DISOWNED = re.compile(
-    r"(?i)\b(?:instead of|rather than|in place of|away from|(?:switch|mov|migrat)\w+ (?:\S+ ){0,4}from(?= .+ to )"
+    r"(?i)\b(?:instead of|rather than|in place of|away from|(?:switch|mov|migrat)\w+ (?:\S+ ){0,4}from"
+    r"(?= .+ to )"
     rf"|avoid\w*|never|not|no longer|without|\w+n['’]t|replace(?= .+ with )) .+?{_CLAUSE_END}"
 )
 REMOVAL = re.compile(r"(?i)\b(?:remov|drop|delet|stop|disabl|skip|uninstall|no\b|without)\w*,? ")
@@ -27,13 +28,16 @@ _ABOUT_THE_PAST = re.compile(
 )
 # To test, describe or measure a thing is not to propose it.
 SECOND_HAND = re.compile(
-    r"(?i)(?:add|write|extend|update|fix|run) (?:(?!to |into )\S+ ){0,4}?(?:tests?|benchmarks?|docs|documentation|examples?)\b"
+    r"(?i)(?:add|write|extend|update|fix|run) (?:(?!to |into )\S+ ){0,4}?"
+    r"(?:tests?|benchmarks?|docs|documentation|examples?)\b"
     r"|(?:document|explain|describe|benchmark|test|measure|compare|read|review|investigate)\b"
 )
 # In "add a man page to the cask", what is proposed is the man page.
 ADDITION = re.compile(
-    r"(?i)(?:add|show|print|log|report|expose|include|count|display|support|publish|speed up|fix|upgrade|validate"
-    r"|warn|sort|group|cache|translate|improve|reduce) (.+?)(?= (?:to|in|of|when|that|per|on|at|by|into|from|so|using)\b|\Z)"
+    r"(?i)(?:add|show|print|log|report|expose|include|count|display|support|publish|speed up|fix|upgrade"
+    r"|validate"
+    r"|warn|sort|group|cache|translate|improve|reduce) (.+?)"
+    r"(?= (?:to|in|of|when|that|per|on|at|by|into|from|so|using)\b|\Z)"
 )
 _ADOPTED = re.compile(r"(?i)\b(?:us(?:e|ing)|adopt|try|to|on|with|in|add|install|introduce) ([\w.+#-]+)")
 

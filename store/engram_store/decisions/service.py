@@ -82,7 +82,7 @@ class Decisions:
         return cautions(text[:LONGEST_TEXT], self.find(scope))
 
     def context(self, text: str, scope: Scope, budget: int = 1500, limit: int = 5) -> Context:
-        """The nearest decisions with their episodes, and warnings, in about `budget` tokens. 0 is no limit."""
+        """The nearest decisions with their episodes, and warnings, in about `budget` tokens; 0 is any."""
         from engram_store.decisions.context import nearest, within_budget
 
         text, decisions = text[:LONGEST_TEXT], self.find(scope)

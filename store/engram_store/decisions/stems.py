@@ -14,10 +14,11 @@ _ENDING = re.compile(r"(?<=...)(?:(?<=[tsz])ions?|ings?|(?<!e)ed|ly|(?<![sui])s)
 _NOISE = re.compile(r"\bv(?=\d)|\bplan(?:ning)? to\b")
 _LONGEST_STEM = 6  # so that generator meets generate, and conversion convert
 _ALIKE = """
-    auth authentication authenticate | k8s kubernetes | repo repository | dir directory folder | env environment
-    | cred credential | param parameter | doc documentation document | pkg package | lib library | arg argument
-    | dep dependency | temp temporary tmp | db database | mongo mongodb | remove drop delete wipe | raise bump increase
-    | merge unify combine collapse | tar tarball | fail abort | manual hand | js javascript
+    auth authentication authenticate | k8s kubernetes | repo repository | dir directory folder | env
+    environment | cred credential | param parameter | doc documentation document | pkg package | lib
+    library | arg argument | dep dependency | temp temporary tmp | db database | mongo mongodb | remove
+    drop delete wipe | raise bump increase | merge unify combine collapse | tar tarball | fail abort |
+    manual hand | js javascript
 """
 
 # Words with which anything can be proposed, and which therefore tell no option from another.

@@ -2,14 +2,17 @@
 
 import re
 
-from engram_store.decisions.cues import Cue
 from engram_store.decisions.findings import Statement
-from engram_store.decisions.statements import is_procedure
+from engram_store.decisions.rules.cues import Cue
+from engram_store.decisions.rules.statements import is_procedure
+from engram_store.decisions.rules.wording import is_unclear, sentence_at, taken_apart
 from engram_store.decisions.stems import stems
-from engram_store.decisions.wording import is_unclear, sentence_at, taken_apart
 
 _RECOMMENDS = r"\b(?:My recommendation(?: is(?: to)?)?|I(?:['’]d| would)? (?:recommend|suggest))\b[:* ]+"
-_WOULD = r"\bI(?:['’]d| would) (?=(?:go with|use|keep|leave|skip|not|make|add|define|switch|drop|move|split|treat|put|replace|remove|rename) )"
+_WOULD = (
+    r"\bI(?:['’]d| would) (?=(?:go with|use|keep|leave|skip|not|make|add|define|switch|drop|move|split"
+    r"|treat|put|replace|remove|rename) )"
+)
 _WAY = r"(?:fix|solution|approach|call|pattern)(?: here)?(?: is(?: to)?|:)[* ]+"
 _WAYS = (" fix", " solution", " approach", " call", " pattern")
 _OWN_VIEW = ("ecommend", "suggest", "I'd ", "I’d ", "I would")

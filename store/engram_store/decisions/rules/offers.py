@@ -6,16 +6,18 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from engram_store.decision_records import Counterfactual, Draft
-from engram_store.decisions.statements import FILLER, is_procedure
+from engram_store.decisions.rules.leads import FILLER
+from engram_store.decisions.rules.statements import is_procedure
+from engram_store.decisions.rules.wording import brief, gist, headline, split_reason
 from engram_store.decisions.stems import mass, stems
-from engram_store.decisions.wording import brief, gist, headline, split_reason
 from engram_store.text import sentences
 
 MOST_OPTIONS = 5
 _LOOKED_AT = 6000  # characters at the end of a reply
 
 _ITEM = re.compile(
-    r"(?m)^([ \t]*)(?:[-*] |#+ )?(?:\*\*)?(?:((?:Option|Approach|Path|Alternative) )([1-9A-E])\b|\(?([1-9A-Ea-e])[.)](?=[ *]))"
+    r"(?m)^([ \t]*)(?:[-*] |#+ )?(?:\*\*)?"
+    r"(?:((?:Option|Approach|Path|Alternative) )([1-9A-E])\b|\(?([1-9A-Ea-e])[.)](?=[ *]))"
     r"[ :.)—–-]*(.+)"
 )
 _INLINE = re.compile(r"\(([a-e])\) ([^(?\n]+?)(?=,? (?:or )?\([a-e]\)|\?|\.\s|\.?$)")
@@ -23,22 +25,28 @@ _BULLETS = re.compile(
     r"(?im)\b(?:choose|pick|either|options?|alternatives)\b[^\n]{0,20}:\n+((?:[-*] .+\n?){2,5})"
 )
 _CHOICE = re.compile(
-    r"(?i)\b(?:options|alternatives|approaches|ways|paths|choices|possibilities|either|choose|pick|prefer|option [1-9])\b"
+    r"(?i)\b(?:options|alternatives|approaches|ways|paths|choices|possibilities|either|choose|pick|prefer"
+    r"|option [1-9])\b"
     r"|\bwhich (?:one|way|do you|would you|direction)"
 )
 _TITLE_END = re.compile(r"\*\*|[.:] | [—–-] |:\Z| if you ")
 _LABEL = re.compile(
-    rf"(?i)\A{FILLER}(?:(?:let'?s|i'?d|i'?ll|i|we|can we|can you) (?:just )?)?(?:(?:do|use|take|try|pick|choose|implement|like|prefer|have|go (?:with|for)) )?"
-    r"(?:(?:option|approach|number) ?\(?([1-9a-e])\b|[#(]?([1-9b-e]|(?-i:A)|a(?! (?!then\b)\w))\b(?![.:,]\d|['/-]\w|[.:] \w+.*\n)"
+    rf"(?i)\A{FILLER}(?:(?:let'?s|i'?d|i'?ll|i|we|can we|can you) (?:just )?)?"
+    r"(?:(?:do|use|take|try|pick|choose|implement|like|prefer|have|go (?:with|for)) )?"
+    r"(?:(?:option|approach|number) ?\(?([1-9a-e])\b|[#(]?([1-9b-e]|(?-i:A)|a(?! (?!then\b)\w))\b"
+    r"(?![.:,]\d|['/-]\w|[.:] \w+.*\n)"
     r"|the (first|second|third|last|latter|later|former)\b)"
 )
+_ABSTRACT = re.compile(r"[A-Z][a-z]+(?:al|ion|ment|ive|ple|id)|Both|Neither")
 _ORDINALS = {"first": 0, "former": 0, "second": 1, "third": 2, "last": -1, "latter": -1, "later": -1}
 _ADVICE = re.compile(
-    r"(?i)(?:my (?:recommendation|pick|vote)(?: is)?|i(?:'d| would)? (?:recommend|lean towards?|go with|pick))\b[:* ]*"
+    r"(?i)(?:my (?:recommendation|pick|vote)(?: is)?|i(?:'d| would)? "
+    r"(?:recommend|lean towards?|go with|pick))\b[:* ]*"
     r"(?:option )?[#(]?([1-9a-e]\b)?"
 )
 _DRAWBACK = re.compile(
-    r"(?i)(?:(?:(?<=[,;.] )but|\bcons?\W*:|downside\W*:?|trade-?off\W*:|however,) |(?=\brisky? ))(.+?)(?:\.\s|\.?$)",
+    r"(?i)(?:(?:(?<=[,;.] )but|\bcons?\W*:|downside\W*:?|trade-?off\W*:|however,) |(?=\brisky? ))(.+?)"
+    r"(?:\.\s|\.?$)",
     re.MULTILINE,
 )
 
@@ -144,9 +152,7 @@ def _option(label: str, text: str) -> Option:
     line = re.sub(r"(?i)\(recommended[^)]*\)", "", text.partition("\n")[0]).lstrip("*:—– ")
     title, *more = _TITLE_END.split(line, 1)
     title = brief(title)
-    if (
-        " " not in title and more and title[:1].isupper() and not line.startswith(f"{title} if")
-    ):  # "Removal" says little without what follows it
+    if more and _ABSTRACT.fullmatch(title):  # "Removal" says little without what follows it
         title = brief(f"{title}: {re.split(r'[.;] ', more[0].lstrip('*:—– '))[0]}")
     return Option(label.lower(), title, text[:800].partition("\n\n\n")[0])
 

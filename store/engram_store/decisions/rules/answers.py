@@ -5,9 +5,17 @@ from collections.abc import Iterator, Sequence
 
 from engram_store.decision_records import Counterfactual, Draft
 from engram_store.decisions.findings import Statement
-from engram_store.decisions.statements import INTERJECTION, commitments, is_procedure
-from engram_store.decisions.stems import stems
-from engram_store.decisions.wording import brief, gist, headline, option, plain, split_reason, taken_apart
+from engram_store.decisions.rules.statements import INTERJECTION, commitments, is_procedure
+from engram_store.decisions.rules.wording import (
+    brief,
+    gist,
+    headline,
+    option,
+    plain,
+    split_reason,
+    taken_apart,
+)
+from engram_store.decisions.stems import mass, stems
 from engram_store.paths import base_name
 from engram_store.records import Action
 from engram_store.text import one_line, sentences
@@ -19,7 +27,8 @@ _NO_CHOICE = re.compile(
     r"|\bdo you (?:believe|mean|think)\b|\b(?:like|want) (?:me )?to (?:work on|do next)\b|\bhow autonomous\b"
 )
 _ERRAND = re.compile(
-    r"(?i)\b(?:(?:force-)?push(?! notif|-based)|commit|amend|open (?:a|the) PR|proceed|continue|go ahead|just chatting)\b"
+    r"(?i)\b(?:(?:force-)?push(?! notif|-based)|commit|amend|open (?:a|the) PR|proceed|continue|go ahead"
+    r"|just chatting)\b"
 )
 _YES_OR_NO = re.compile(r"(?i)(yes|no)\b[ ,—–-]*")
 _PLAN_TITLE = re.compile(r"(?i)\A[#*\s]*(?:(?:implementation )?plan(?::| to| for| —| -) *)?(.+)")
@@ -74,7 +83,7 @@ def objection(feedback: str) -> list[Statement]:
     """What is said in refusing is an order whatever its form, unless it asks or only steers the session."""
     for start, end in sentences(feedback[:400])[:2]:
         draft = taken_apart(INTERJECTION.sub("", feedback[start:end]))
-        if feedback[end - 1] != "?" and len(stems(draft.chosen)) > 1 and not is_procedure(draft.chosen):
+        if feedback[end - 1] != "?" and mass(stems(draft.chosen)) >= 1 and not is_procedure(draft.chosen):
             return [Statement(draft, (start, len(feedback)), "refusal")]
     return []
 
@@ -95,7 +104,7 @@ def plan_title(plan: str) -> str:
 def planned(plan: str, text: str, approved: bool) -> Statement | None:
     """A plan's title says what is to be done, its context why, and an "instead of" what is not."""
     title = plan_title(plan)
-    if len(stems(title)) < 3 or is_procedure(title):
+    if mass(stems(title)) < 1.5 or is_procedure(title):
         return None
     start = text.find(plan)
     if not approved:

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 
 from engram_store.decision_records import Counterfactual, Draft
-from engram_store.decisions.cues import Cue
 from engram_store.decisions.findings import Statement
-from engram_store.decisions.stems import mass, stems
-from engram_store.decisions.wording import (
+from engram_store.decisions.rules.cues import Cue
+from engram_store.decisions.rules.wording import (
     brief,
     gist,
     is_unclear,
@@ -16,11 +15,13 @@ from engram_store.decisions.wording import (
     split_reason,
     taken_apart,
 )
+from engram_store.decisions.stems import mass, stems
 
 _ON_PURPOSE = r"(?:deliberately|intentionally|purposely|explicitly) "
 # How the assistant puts it, and the order that it amounts to.
 _PHRASES = {
-    rf"{_ON_PURPOSE}\*?(?:did|do) ?\*?n[o'’]t\*?|did ?n[o'’]t(?= (?:add|use|introduce|extend|adopt))|(?:decided|chose|opted) not to": "do not ",
+    rf"{_ON_PURPOSE}\*?(?:did|do) ?\*?n[o'’]t\*?|did ?n[o'’]t(?= (?:add|use|introduce|extend|adopt))|"
+    r"(?:decided|chose|opted) not to": "do not ",
     rf"(?:{_ON_PURPOSE})?(?:avoided|decided against)|{_ON_PURPOSE}(?:skipped|left out)": "avoid ",
     rf"(?:{_ON_PURPOSE})?(?:opted|decided|chose) to": "",
     rf"(?:{_ON_PURPOSE})?(?:chose|went with|opted for|picked|used)|go(?:ing)? with": "use ",
@@ -34,7 +35,8 @@ _ORDERS = list(_PHRASES.values())
 _CASUAL = re.compile(r"I(?:['’]ve)? (?:used|kept|left|picked)")
 _LIST = r"\n+(?=[-*] |\d\. )"
 _SKIPPED = Cue(
-    rf"(?:[Ss]kipp(?:ed|ing)|Not (?:done|doing|changed|applied)|Declined|Left (?:alone|as[- ]is))\b[^\n.]{{0,40}}{_LIST}",
+    r"(?:[Ss]kipp(?:ed|ing)|Not (?:done|doing|changed|applied)|Declined|Left "
+    rf"(?:alone|as[- ]is))\b[^\n.]{{0,40}}{_LIST}",
     *("kipp", "Not ", "Declined", "Left a"),
 )
 _DECISIONS = Cue(

@@ -20,31 +20,36 @@ _MARKUP = re.compile(
 )
 _ASIDE = re.compile(r" \((?:[^()]|\([^()]*\)){18,}\)| \([^)]*\Z")
 _BECAUSE = re.compile(
-    r",? \(?(?:because(?! of)|since|given that|as(?= (?:it|we|they|that|this|there)\b)"
-    r"|(?=because of |so that |so (?:we|it|they|I) |to avoid |otherwise ))\s?| [—–] | -- (?=\w)"
+    r",? \(?(?:because(?: of)?|since|given that|as(?= (?:it|we|they|that|this|there)\b)"
+    r"|(?=so that |so (?:we|it|they|I) |to avoid |otherwise ))\s?| [—–] | -- (?=\w)"
 )
 _INSTEAD = re.compile(
     r",? (?:instead of|rather than|in place of|(?:and|but) not)\b|(?:,|\.\.+) ?not\b(?! (?:sure|that|just))"
 )
-_INSTEAD_FIRST = re.compile(r"(?i)(?:instead of|rather than) ([^,]+), (?:let'?s |we(?:'ll| should)? )?(.+)")
+_INSTEAD_FIRST = re.compile(r"(?i)(?:instead of|rather than) ([^,]+), (.+)")
 _OVER = re.compile(
-    r"(?i)((?:use|prefer|choose|pick|go with) .+?)(?<!\bdo)(?<!\bto)(?<!\bis) (?:over|not) (?!to\b|(?:https?|ssh|tls|tcp|udp|the wire|time)\b)(.+)"
+    r"(?i)((?:use|prefer|choose|pick|go with) .+?)(?<!\bdo)(?<!\bto)(?<!\bis) (?:over|not) "
+    r"(?!to\b|(?:https?|ssh|tls|tcp|udp|the wire|time)\b)(.+)"
 )
 _FROM_TO = re.compile(
     r"(?i)(?:switch|move|migrate|change|port|rename)\w* (?:(.+?) )?(?:away )?from (.+?) (?:over )?to (.+)"
 )
 _REPLACE = re.compile(
-    r"(?i)(?:replace|swap|drop|ditch) (.+?) (?:with|by|in favou?r of) (.+)|(?:go with )?renam\w+ (\S+) to (\S+)"
+    r"(?i)(?:replace|swap|drop|ditch) (.+?) (?:with|by|in favou?r of) (.+)|"
+    r"(?:go with )?renam\w+ (\S+) to (\S+)"
 )
 _ONTO = re.compile(r"(?i)(?:switch|move|migrate|put) (?!to )(.+?) (?:back )?(?:to|on|onto) (\S+(?: \S+)?)\Z")
 _NOT = re.compile(
-    r"(?i)(?:do not|don'?t|never|not|avoid|stop|skip) (?:use |using |do |add )?(.+?)(?:(?:[,;]| and) (?:just |instead )?((?:use|keep) .+)|[,;] .*)?\Z"
+    r"(?i)(?:do not|don'?t|never|not|avoid|stop|skip) (?:use |using |do |add )?(.+?)"
+    r"(?:(?:[,;]| and) (?:just |instead )?((?:use|keep) .+)|[,;] .*)?\Z"
 )
 _DONE_AWAY = re.compile(
-    r"(?i)(?:\A(?:remove|drop|ditch)|\b(?:not use|get rid of|out of|without)) (?!it\b|th[ia][st]\b)(.+?)(?=[,;]| (?:and|but|at all|entirely|from)\b|\Z)"
+    r"(?i)(?:\A(?:remove|drop|ditch)|\b(?:not use|get rid of|out of|without)) (?!it\b|th[ia][st]\b)(.+?)"
+    r"(?=[,;]| (?:and|but|at all|entirely|from)\b|\Z)"
 )
 _FOR = re.compile(
-    r" (?:for|as) (?!now\b|good\b|it\b|this\b|that\b|is\b|well\b)((?:(?!and |but |or |when |if )[^\s,;:]+ ?){1,5})(?=[,;:]|and |but |\Z)"
+    r" (?:for|as) (?!now\b|good\b|it\b|this\b|that\b|is\b|well\b)("
+    r"(?:(?!and |but |or |when |if )[^\s,;:]+ ?){1,5})(?=[,;:]|and |but |\Z)"
 )
 _ADOPTS = re.compile(
     r"(?i)(?:do not |never )?(?:use|adopt|pick|choose|prefer|keep|go|stick|stay|switch|move|migrate)\b"

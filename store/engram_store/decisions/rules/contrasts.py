@@ -1,15 +1,16 @@
-"""The options that a text says were done away with. The person seldom names them; the assistant often does."""
+"""The options that a text says were done away with. The assistant names them more often than the person."""
 
 import re
 from collections.abc import Iterator
 
 from engram_store.decision_records import Counterfactual
-from engram_store.decisions.cues import Cue
+from engram_store.decisions.rules.cues import Cue
+from engram_store.decisions.rules.wording import option, plain
 from engram_store.decisions.stems import mass, stems
-from engram_store.decisions.wording import option, plain
 
 _CONTRAST = Cue(
-    r"(?: instead of| rather than|(?<!is)(?<!be)(?<!are) used to|[Rr]eplace[sd](?! by| with)|[Dd]ropped|[Rr]emoved(?= the)"
+    r"(?: instead of| rather than|(?<!is)(?<!be)(?<!are) used to|[Rr]eplace[sd](?! by| with)|[Dd]ropped"
+    r"|[Rr]emoved(?= the)"
     r"|(?:[Ss]witch|[Cc]hang|[Mm]igrat)(?:ed|ing) [^\n.]{0,40}?from) ",
     *(
         "instead of",

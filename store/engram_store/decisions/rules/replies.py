@@ -5,18 +5,20 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from engram_store.decisions.advice import advised
-from engram_store.decisions.answers import objection, option_label
 from engram_store.decisions.findings import Statement
-from engram_store.decisions.offers import Offer, Option, label_in, offers
-from engram_store.decisions.statements import FILLER, OWN_WORDS, commitments
+from engram_store.decisions.rules.advice import advised
+from engram_store.decisions.rules.answers import objection, option_label
+from engram_store.decisions.rules.leads import FILLER
+from engram_store.decisions.rules.offers import Offer, Option, label_in, offers
+from engram_store.decisions.rules.statements import OWN_WORDS, commitments
+from engram_store.decisions.rules.wording import split_reason
 from engram_store.decisions.stems import stems
-from engram_store.decisions.wording import split_reason
 from engram_store.records import Action
 
 _SHORT = 400
 _YES = re.compile(
-    rf"(?i)(?:yes|yeah|yep|sure|agreed|sounds good)\b(?! ?,? but)|{FILLER}(?:(?:let'?s )?(?:do|try|implement|go with) (?:it|this|that|the fix)\b|go ahead|go for it)"
+    rf"(?i)(?:yes|yeah|yep|sure|agreed|sounds good)\b(?! ?,? but)|{FILLER}"
+    r"(?:(?:let'?s )?(?:do|try|implement|go with) (?:it|this|that|the fix)\b|go ahead|go for it)"
 )
 _OBJECTS = re.compile(
     r"(?i)\A(?:no|nope|wait|stop)\b|\b(?:instead|rather|don'?t|do not|never|should(?:n't)?|need to|without)\b"
@@ -33,7 +35,7 @@ class Reading(Struct):
 
 
 def read_prompt(prompt: str, replies: Sequence[str], stopped: Action | None) -> Reading:
-    """`replies` ended the last few turns, the latest last. `stopped` is the call that the person broke off."""
+    """`replies` ended the last few turns, the latest last. `stopped` is a call just broken off."""
     reading = Reading()
     for statement, firm in commitments(prompt):
         (reading.firm if firm or stopped else reading.tentative).append(statement)

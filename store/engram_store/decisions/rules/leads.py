@@ -1,0 +1,115 @@
+"""The words with which people lead into a decision, and how strongly each commits them."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+_INTERJECTIONS = (
+    "ok(?:ay)?|yes|yeah|yep|sure|no|nah|so|then|now|well|hmm+|oh|but|and|or|also|actually|maybe|please|just"
+    "|great|good|fine|right|alright|wait|i think|i guess|i feel like|on second thought"
+)
+FILLER = rf"(?:(?:{_INTERJECTIONS})\b[ ,.!:]*)*"
+# Verbs that settle a question, where "add" or "fix" only hands out work.
+SETTLING = (
+    "(?:use|reuse|go (?:back|with|for)|stick|stay|switch|migrate|move|keep|drop|ditch|adopt|standardi[sz]e"
+    "|settle|call it|name it|rename|replace|not|never|always|only|avoid|skip|stop using|store|put|pin|revert"
+    r"|match)\b"
+)
+# Every lead holds one of these. A sentence without any is not looked at.
+SIGNS = re.compile(
+    r"\b(?:let|we\b|i(?:'[dlmv]| (?:w|d|like|pre|sug|pro|ch|pi|ag|am|have))|deci|from now|going f|chang"
+    "|should|must|needs? |has to|ye[sa]|us(?:e|ing) |instead|rather|would it|switch|migrate|replace|rename"
+    "|keep|stick|go [wb]|put |revert)"
+)
+
+_SOFT = " (?:(?:just|also|maybe|simply|still|first|then|actually|probably|really|definitely|now) )*+"
+_WE_WILL = "let'?s|let us|we (?:should|will|must|need to|are going to)|we'll|we're going to"
+_I_WISH = "(?:i'd|i would|would) (?:like|love) to|i want to|i'?m (?:fine|ok|okay|happy) (?:with|to)"
+_INTENT = f"(?:{_WE_WILL}|{_I_WISH}){_SOFT}"
+_DECIDED = (
+    "(?:we|i)(?:'ve| have)? (?:decided|agreed) (?:to|on|that)|decision:|decided(?::| to)|i'd rather(?: we)?"
+    "|i(?:'d| would)? (?:prefer to|(?:suggest|propose) (?:that )?we)|from now on,?|going forward,?"
+    "|change (?:of|in) plans?[:,]"
+)
+_ARE = "(?:we|i)(?:'re|'m| are| am)"
+_CAN = "(?:can|could|would)(?:n't)?"
+_NEEDLESS = "(?:i don'?t think we|we don'?t(?: really)?) need"
+_NO_CHORE = (
+    r"(?!.*\b(?:tests?|readme|docs?|changelog|lint\w*|fix|gaps?|markdown|the (?:rest|others?|next))\b)"
+)
+_CONTRAST = "(?=.* (?:instead of|rather than) )"
+_NOT_A_NOUN = r"(?!(?:i|we|you|it|that|this|there|they|can|wh\w+|how|is|are|does|if)\b)"
+
+
+class Lead(Struct, frozen=True):
+    """At strength 2 a decision stands by itself. At 1 it must be acted on; at 0 it must also say more."""
+
+    pattern: str
+    strength: int
+    order: str = ""  # what to put in its place, so that the sentence is an order
+
+
+# The first that fits counts.
+_ANYWHERE = (
+    Lead(f"(?:{_DECIDED}){_SOFT}(?:{_INTENT})?", 3),
+    Lead("(?:i'd|i'll|i would|i will|we'll|we will) (?=go (?:with|for) )|i(?:'d| would)? (?=prefer )", 3),
+    Lead(f"{_ARE} (?:going with|settling on) |(?:we|i) (?:chose|picked|went with) ", 2, "use "),
+    Lead(f"{_ARE} (?=(?:switching|moving|migrating|sticking|dropping) )", 2),
+    Lead("(?:i wouldn'?t|we (?:shouldn'?t|won'?t)|(?:i|we) don'?t want to) ", 2, "do not "),
+    Lead(f"{_NEEDLESS} to |{_ARE} not going to ", 2, "do not "),
+    Lead(f"{_NEEDLESS} |{_ARE} not doing ", 1, "skip "),
+    Lead("do we (?:really|even|actually|still) need (?!to |it|this|that)", 1, "skip "),
+    Lead("(?:there'?s )?no need (?:for|of) ", 1, "avoid "),
+    Lead("i want (?=.{1,40} to (?:not|never|only|always) )", 2, "have "),
+    Lead(r"i like (?=\S+(?: \S+)? (?:more|better|best|over)\b)", 2, "prefer "),
+    Lead(f"(?:{_WE_WILL}){_SOFT}(?={SETTLING})", 2),
+    Lead(rf"{_INTENT}do (?=the |an? ){_NO_CHORE}", 1, "go with "),
+    Lead(f"{_INTENT}(?:(?={SETTLING})|(?!do ){_NO_CHORE})", 1),
+    Lead(f"(?:do you think we could|(?:do you think it would|would it) be (?:possible|better) to){_SOFT}", 1),
+    Lead(f"(?:{_CAN} we(?: not)?|we could){_SOFT}(?={SETTLING})", 1),
+    Lead(f"{_CAN} you(?: please)?{_SOFT}(?=(?:change|switch|replace|use|rename|revert|keep) )", 1),
+    Lead(f"{_INTENT}|(?:{_CAN} (?:we|you)(?: please| not)?|(?:we|you) could){_SOFT}", 0),
+    Lead(f"(?:that )?we {_CONTRAST}", 0),
+)
+_OPENING = (
+    Lead(
+        rf"{_NOT_A_NOUN}(?=(?:[^\s,:]+ ){{1,4}}(?:should|must) (?:not|never|only|always|stay|be)\b[^?]*\Z)", 1
+    ),
+    Lead("(?=(?:don'?t|do not|never|always|stop) us(?:e|ing) |use .* (?:because|not|for|rather|instead))", 1),
+    Lead("(?=(?:switch|migrate|replace|keep|stick|go with|go back to|put it back|revert to) )", 1),
+    Lead("(?=(?:instead of|rather than) [^,]+, )", 1),
+    Lead(rf"{_NOT_A_NOUN}(?!(?:the|an?|in|on)\b|\w+(?:s|ed|ing)\b)(?=[a-z]+ ){_CONTRAST}|(?=use )", 0),
+)
+_AFTER_YES = (Lead(f"(?=(?:add|make|use|keep|remove|drop|move|rename|split|change) ){_NO_CHORE}", 1),)
+
+
+class _Leads:
+    def __init__(self, leads: tuple[Lead, ...]) -> None:
+        self._leads = leads
+        self._pattern = re.compile("|".join(f"({lead.pattern})" for lead in leads))
+
+    def at(self, sentence: str, start: int) -> tuple[Lead, int] | None:
+        found = self._pattern.match(sentence, start)
+        return (self._leads[(found.lastindex or 1) - 1], found.end()) if found else None
+
+
+_CLAUSE = re.compile(rf"(?:\A|[,;:] |\.\.+ ?| (?=(?:so|but|and then|also) )){FILLER}")
+_anywhere, _opening, _after_yes = _Leads(_ANYWHERE), _Leads(_OPENING), _Leads(_AFTER_YES)
+
+
+def lowered(text: str) -> str:
+    """As leads are written. The length stays, so that positions carry over."""
+    return text.replace("İ", "I").replace("’", "'").lower()
+
+
+def leads_in(sentence: str) -> Iterator[tuple[Lead, int, int]]:
+    """For each clause that has a lead: the lead, where the clause starts, and where the order does."""
+    text = lowered(sentence)
+    for clause in _CLAUSE.finditer(text):
+        found = _anywhere.at(text, clause.end())
+        if not found and clause.start() == 0:
+            agreeing = _after_yes.at(text, clause.end()) if text.startswith("ye") else None
+            found = agreeing or _opening.at(text, clause.end())
+        if found:
+            yield found[0], clause.start(), found[1]

@@ -1,0 +1,46 @@
+"""The actions that say what came of a decision."""
+
+import re
+
+from engram_store.decision_records import LONGEST_QUOTE, Outcome, OutcomeKind
+from engram_store.events import event_text
+from engram_store.records import Action, Event
+from engram_store.refs import Ref
+from engram_store.text import one_line
+
+_TESTS = re.compile(
+    r"\b(?:pytest|jest|vitest|ctest|unittest"
+    r"|(?:go|cargo|npm|pnpm|yarn|bun|deno|mix|swift|dotnet|make|just|mvn|gradlew?|run) test)\b[^\n|;&]*"
+)
+_FAILURES = re.compile(r"(?m)^(?:--- )?FAIL|\b[1-9]\d* (?:failed|failures?)\b")
+_REVERTED = re.compile(r"\bgit revert\b[^\n;&|]*?\b([0-9a-f]{7,40}|HEAD)\b(?![~^])")
+
+
+def tested(document: str, event: Event, action: Action) -> Outcome | None:
+    command = action.target[:400].partition("git commit")[0]
+    run = "est" in command and action.outcome in ("ok", "failed") and _TESTS.search(command)
+    if not run:
+        return None
+    failed = action.outcome == "failed" or (
+        "FAIL" in action.output.upper() and _FAILURES.search(action.output)
+    )
+    return _outcome("tests failed" if failed else "tests passed", run[0].removesuffix("2>"), document, event)
+
+
+def committed(document: str, event: Event, action: Action) -> Outcome:
+    return _outcome("committed", f"{action.commit[:7]} {action.subject}", document, event)
+
+
+def undone(action: Action, head: str) -> str:
+    """The short hash of the commit that a command reverts. `head` is the session's latest."""
+    found = _REVERTED.search(action.target) if action.outcome == "ok" else None
+    return (head if found[1] == "HEAD" else found[1][:7]) if found else ""
+
+
+def reverted(document: str, event: Event, commit: str) -> Outcome:
+    return _outcome("reverted", commit, document, event)
+
+
+def _outcome(kind: OutcomeKind, text: str, document: str, event: Event) -> Outcome:
+    ref = Ref(document, event.key, 0, min(len(event_text(event)), LONGEST_QUOTE))
+    return Outcome(kind, one_line(text, 100), event.at, str(ref))

@@ -1,0 +1,250 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from engram_store.decisions.finder import DecisionFinder
+from engram_store.events import event_text
+from engram_store.records import Action, Event, Question
+from engram_store.refs import Ref
+
+OFFER = """There are three ways to keep the carts:
+
+1. **Signed cookies**: no server state, but they hold 4 KB at most.
+2. **A carts table**: one more migration.
+3. **Memcached**: quick, but carts vanish on a restart.
+
+My recommendation is **option 2** — it survives restarts. Which do you prefer?"""
+
+
+def prompt(text):
+    return Event("", "prompt", text=text)
+
+
+def reply(text, thread=""):
+    return Event("", "reply", text=text, thread=thread)
+
+
+def action(kind, text="", **fields):
+    return Event("", "action", text=text, action=Action("Tool", kind, **{"outcome": "ok"} | fields))
+
+
+def edit():
+    return action("edit", target="/work/shop/cart.py")
+
+
+def commit(subject, body="", sha="4f2a9c1"):
+    command = f'git commit -m "{subject}\n\n{body}"'
+    return action("git", target=command, subject=subject, commit=sha, git=("commit",))
+
+
+def question(text, options, answer):
+    return action("question", questions=(Question(text, options),), answers=((text, answer),))
+
+
+def find(*events):
+    finder = DecisionFinder("session")
+    for number, event in enumerate(events):
+        event.key, event.at = f"k{number}", number + 1
+        finder.add(event)
+    return finder.findings()
+
+
+def parts(finding):
+    return finding.chosen, [each.option for each in finding.rejected], finding.reason
+
+
+@pytest.mark.parametrize(
+    ("said", "chosen", "rejected", "reason"),
+    [
+        (
+            "Let's use Vite instead of webpack, because it starts faster.",
+            "Use Vite",
+            ["webpack"],
+            "it starts faster",
+        ),
+        ("ok so let’s go with pnpm rather than npm or yarn", "Go with pnpm", ["npm", "yarn"], ""),
+        (
+            "We decided to use Caddy over nginx since it renews certificates.",
+            "Use Caddy",
+            ["nginx"],
+            "it renews certificates",
+        ),
+        ("Use tabs, not spaces.", "Use tabs", ["spaces"], ""),
+        ("Don't use Moment, use date-fns.", "Use date-fns", ["Moment"], ""),
+        ("Instead of polling, let's use webhooks.", "Use webhooks", ["polling"], ""),
+        ("Let's switch the cache from Redis to Valkey.", "Switch the cache to Valkey", ["Redis"], ""),
+        (
+            "We're going with Stripe, not Adyen. It has the better docs.",
+            "Use Stripe",
+            ["Adyen"],
+            "It has the better docs",
+        ),
+        ("The CDN is slow, so let's keep the fonts local", "Keep the fonts local", [], "The CDN is slow"),
+        ("Since we run on ARM, let's use Debian images.", "Use Debian images", [], "we run on ARM"),
+        ("We won't use Kafka because nobody can run it.", "Do not use Kafka", ["Kafka"], "nobody can run it"),
+        ("From now on, always use uv for installs, and commit it", "Always use uv for installs", [], ""),
+    ],
+)
+def test_a_commitment_is_taken_apart(said, chosen, rejected, reason):
+    [found] = find(prompt(said))
+    assert parts(found) == (chosen, rejected, reason)
+    assert found.stated_by == "person"
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Why does it return None instead of raising?",
+        "The parser returns a list instead of a tuple.",
+        "What if we use Redis instead of SQLite?",
+        "If we had more users, let's say, we should use Postgres.",
+        "ok, let's commit and open a PR",
+        "let's check the logs first",
+        "Let's keep going",
+        "Don't use any tools.",
+        "> Let's use Mongo instead of Postgres\n\nwho wrote this?",
+        "Explain this:\n```\n# let's use a set instead of a list\n```",
+        "We should use the new client, right?",
+    ],
+)
+def test_talk_is_no_decision(said):
+    assert find(prompt(said), reply("Done."), edit()) == []
+
+
+def test_a_suggestion_counts_once_it_is_acted_on():
+    asked = "Could we use a heap instead of sorting each time?"
+    assert find(prompt(asked), reply("It would not be faster."), prompt("ok")) == []
+    assert parts(*find(prompt(asked), edit())) == ("Use a heap", ["sorting each time"], "")
+
+
+def test_a_commitment_is_found_deep_in_a_long_prompt():
+    [found] = find(prompt("Some background. " * 150 + "Let's use Hugo rather than Gatsby."))
+    assert found.quote.startswith("Let's use Hugo")
+
+
+@pytest.mark.parametrize("answer", ["2", "do 2", "option 2 please", "the second one", "yes"])
+def test_a_pick_is_resolved_against_the_offer(answer):
+    [found] = find(reply(OFFER), prompt(answer))
+    assert parts(found) == ("A carts table", ["Signed cookies", "Memcached"], "it survives restarts")
+    assert [each.concern for each in found.rejected] == [
+        "they hold 4 KB at most",
+        "carts vanish on a restart",
+    ]
+    assert found.quote == answer
+
+
+def test_an_option_picked_by_name_does_not_borrow_the_reason_for_another():
+    [found] = find(reply(OFFER), prompt("let's go with signed cookies"))
+    assert parts(found) == ("Go with signed cookies", ["A carts table", "Memcached"], "")
+
+
+def test_a_list_of_steps_is_no_offer():
+    assert find(reply("I did this:\n1. Read the config\n2. Fixed the port"), prompt("2")) == []
+
+
+def test_answered_questions():
+    asked = question("Which queue?", ("SQLite (Recommended)", "Redis"), "SQLite (Recommended)")
+    errand = question("What now?", ("Commit and push", "Open a PR"), "Open a PR")
+    fact = question("Did it fail in CI?", ("In CI", "Locally"), "In CI")
+    [found] = find(asked, errand, fact)
+    assert (*parts(found), found.subject) == ("SQLite", ["Redis"], "", "Which queue?")
+
+
+def test_a_refusal_turns_down_what_was_tried():
+    refused = action(
+        "command", target="pip install flask", outcome="refused", feedback="no, stay with Django"
+    )
+    [found] = find(refused, action("command", target="rm -r build", outcome="refused"))
+    assert (*parts(found), found.signal) == ("Stay with Django", ["pip install flask"], "", "refusal")
+
+
+def test_plans_approved_and_declined():
+    plan = "# Plan: Move sessions into Postgres\n\n## Context\n\nFiles get lost on deploys.\n"
+    assert parts(*find(action("plan", plan))) == (
+        "Move sessions into Postgres",
+        [],
+        "Files get lost on deploys",
+    )
+    assert parts(*find(action("plan", plan, outcome="refused")))[1] == ["Move sessions into Postgres"]
+    [sent_back] = find(action("plan", plan, outcome="refused"), action("plan", plan))
+    assert not sent_back.rejected
+
+
+def test_what_the_assistant_leaves_undone_is_its_own():
+    said = "All done. I deliberately did not use a regex because the quotes nest."
+    [found] = find(reply(said), reply(said.replace("regex", "parser"), thread="subagent"))
+    assert (*parts(found), found.stated_by) == (
+        "Do not use a regex",
+        ["regex"],
+        "the quotes nest",
+        "assistant",
+    )
+
+
+def test_advice_needs_a_yes_and_work():
+    advice = "I recommend storing prices as integer cents, because floats round badly."
+    assert find(reply(advice), prompt("hmm"), edit()) == []
+    [found] = find(reply(advice), prompt("yes, do it"), edit())
+    assert (found.signal, found.reason) == ("agreement", "floats round badly")
+
+
+def test_only_a_commit_that_changes_course_is_a_decision():
+    body = "The importer loaded the whole file, so large uploads ran out of memory."
+    [found] = find(
+        commit("Fix typo in docs"), commit("Add a logout button"), commit("csv: stream rows on import", body)
+    )
+    assert parts(found) == (
+        "Stream rows on import",
+        ["the old way: The importer loaded the whole file"],
+        "large uploads ran out of memory",
+    )
+
+
+def test_outcomes_follow_a_decision_and_its_commit_is_not_a_second_one():
+    [found] = find(
+        prompt("Let's use argon2 for passwords."),
+        edit(),
+        action("command", target="pytest -q", outcome="failed"),
+        action("command", target="pytest -q"),
+        reply("Passwords now use argon2 instead of bcrypt."),
+        commit("Hash passwords with argon2"),
+        action("git", target="git revert --no-edit HEAD", git=("revert",)),
+    )
+    assert [each.kind for each in found.outcomes] == ["tests passed", "committed", "reverted"]
+    assert parts(found)[1] == ["bcrypt"]
+
+
+PIECES = [
+    "let's use ",
+    "I chose ",
+    "X",
+    " instead of ",
+    " because ",
+    "\n",
+    "1. ",
+    "**",
+    "(a) ",
+    "İ",
+    ". ",
+    "?",
+    "yes",
+    "Skipped:\n- ",
+]
+TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=8), max_size=25).map("".join)
+
+
+@given(TEXTS, TEXTS)
+def test_a_quote_is_always_the_words_at_its_ref(one, other):
+    refusal = action("plan", one, outcome="refused", feedback=other)
+    events = [
+        reply(one),
+        prompt(other),
+        edit(),
+        refusal,
+        question(one, (one, other), other),
+        commit(one, other),
+    ]
+    for found in find(*events):
+        ref = Ref.parse(found.ref)
+        assert event_text(events[int(ref.anchor[1:])])[ref.start : ref.end] == found.quote
+        assert len(found.quote) <= 400

@@ -1,0 +1,96 @@
+from engram_store.records import Scope
+
+NYGARD = """# 7. Use PostgreSQL for orders
+
+Date: 2026-01-05
+
+## Status
+
+{status}
+
+## Context
+
+Orders need transactions.
+
+## Decision
+
+We will use PostgreSQL for orders.
+
+## Alternatives considered
+
+- MongoDB: no joins
+- DynamoDB — ties us to one cloud
+"""
+MADR = """# Front-end framework
+
+## Considered Options
+
+* React
+* Svelte
+
+## Decision Outcome
+
+Chosen option: "Svelte", because the bundle is smallest.
+
+## Pros and Cons of the Options
+
+### React
+
+* Good, because everyone knows it
+* Bad, because it is heavy
+"""
+
+
+def decisions(memory, vault, text):
+    (vault / "note.md").write_text(text, encoding="utf-8")
+    memory.ingest.run([vault])
+    return memory.decisions.find(Scope(), dismissed=True)
+
+
+def rejected(decision):
+    return [(each.option, each.concern) for each in decision.rejected]
+
+
+def test_an_adr(memory, vault):
+    [found] = decisions(memory, vault, NYGARD.format(status="Accepted"))
+    assert (found.chosen, found.reason, found.subject) == (
+        "Use PostgreSQL for orders",
+        "Orders need transactions",
+        "orders",
+    )
+    assert rejected(found) == [("MongoDB", "no joins"), ("DynamoDB", "ties us to one cloud")]
+    assert (found.stated_by, found.category, found.status) == ("note", "architecture", "active")
+    assert found.quote == "We will use PostgreSQL for orders."
+
+
+def test_an_adr_says_whether_it_holds(memory, vault):
+    assert decisions(memory, vault, NYGARD.format(status="Proposed")) == []
+    assert decisions(memory, vault, NYGARD.format(status="Superseded by 9"))[0].status == "superseded"
+    assert decisions(memory, vault, NYGARD.format(status="Rejected"))[0].chosen.startswith(
+        "Do not use PostgreSQL"
+    )
+
+
+def test_an_adr_with_pros_and_cons(memory, vault):
+    [found] = decisions(memory, vault, MADR)
+    assert (found.chosen, found.reason) == ("Use Svelte", "the bundle is smallest")
+    assert rejected(found) == [("React", "it is heavy")]
+
+
+def test_lists_and_labels_but_not_prose(memory, vault):
+    text = (
+        "# Week 9\n\nIt returns a list instead of a set.\n\n**Decision:** ship on Fridays\n\n"
+        "## Open decisions\n\n- Pick a logo\n\n"
+        "## Decisions\n\n- We chose Fly over Heroku because it is cheaper\n- [ ] Decide on a name\n"
+    )
+    assert {each.chosen for each in decisions(memory, vault, text)} == {"Ship on Fridays", "Use Fly"}
+
+
+def test_a_dismissal_outlasts_edits_elsewhere_and_a_deleted_note_takes_its_decisions(memory, vault):
+    text = "# Log\n\n## Decisions\n\n- Use Fly instead of Heroku\n"
+    memory.decisions.editor.dismiss(*decisions(memory, vault, text))
+    [found] = decisions(memory, vault, text.replace("# Log", "# Log\n\nA new opening."))
+    assert found.status == "dismissed"
+    (vault / "note.md").unlink()
+    memory.ingest.run([vault])
+    assert memory.decisions.find(Scope(), dismissed=True) == []
