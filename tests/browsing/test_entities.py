@@ -96,6 +96,12 @@ async def test_from_the_explorer_to_a_neighbour_to_the_passage_and_back(memory):
         assert "jobq" in user.screen
 
 
+async def test_the_profile_follows_the_cursor(memory):
+    async with running(memory) as user:
+        await user.press("4", "j")
+        assert f"╭─ {names(memory)[1]} ─" in user.screen
+
+
 async def test_a_topic_opens_its_entities(memory):
     async with running(memory) as user:
         await user.press("4", "]", "l", "enter")

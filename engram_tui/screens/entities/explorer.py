@@ -43,7 +43,7 @@ class EntitiesView(CuratingView):
         super().__init__()
         self._tabs, self._profile, self._map = SubTabs(_ENTITIES, _TOPICS, _TERMS), ProfilePanel(), TopicMap()
         self._list: Rows[Candidate] = Rows(self._draw, lambda entity: entity.key, id="entities")
-        self._terms: Rows[Term] = Rows(_draw_term, lambda term: term.key, id="terms")
+        self._terms: Rows[Term] = Rows(_draw_term, lambda term: term.key)
         self._filter, self._list_pane = FilterBar("Filter", self._list), Pane(self._list, title=_ENTITIES)
         self._map_pane, self._terms_pane = Pane(self._map, classes="map"), Pane(self._terms, title=_TERMS)
         explorer = Horizontal(Vertical(self._filter, self._list_pane, classes="list"), self._profile)
@@ -153,7 +153,11 @@ class EntitiesView(CuratingView):
             advice = "`a` teaches a term. In the list, `m` merges an entity into another and `x` hides it."
             self._terms_pane.empty("You have not corrected any entity.", advice)
 
-    @on(Rows.Highlighted, "#entities")
+    @on(Rows.Highlighted)
+    def _moved(self, event: Rows.Highlighted) -> None:
+        if event.rows is self._list:
+            self._follow()
+
     def _follow(self) -> None:
         self.refresh_bindings()
         if entity := self._list.current:
