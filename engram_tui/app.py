@@ -57,10 +57,18 @@ class EngramApp(App[None]):
         gc.set_threshold(50_000, 20, 100)  # a full pass over the widgets would stall a keystroke
         if self.remapped:
             self.set_keymap(self.remapped)
+            self.call_after_refresh(self.shell.load, self._check_key_ids, None, "keys")
         if self.theme != self._remembered_theme:
             self.shell.warn(f"There is no theme {self._remembered_theme!r}. Pick one in the palette.")
             self._remembered_theme = self.theme
         self.theme_changed_signal.subscribe(self, self._remember_theme)
+
+    def _check_key_ids(self) -> None:
+        from engram_tui.key_table import key_groups
+
+        known = {row.id for rows in key_groups().values() for row in rows}
+        if unknown := sorted(self.remapped.keys() - known):
+            raise EngramError(f"No key has the id {', '.join(unknown)}. docs/app.md lists them.")
 
     def _remember_theme(self, theme: Theme) -> None:
         from engram_store.config import change_setting

@@ -5,6 +5,7 @@ from datetime import date
 from importlib import import_module
 from typing import Any
 
+from textual.app import active_app
 from textual.message import Message
 
 from engram_store.records import Document
@@ -15,7 +16,7 @@ class Rising(Message):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._sender = None
+        self.set_sender(active_app.get())
 
 
 class Go(Rising):

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from engram_tui.app import EngramApp
 
 _COLUMN_WIDTH = 64
-_KEYS_WIDTH = 16
+_KEYS_WIDTH = 17
 
 
 class Help(Dialog[None]):
@@ -68,5 +68,6 @@ def _block(name: str, rows: Sequence[KeyRow], remapped: Mapping[str, str]) -> li
     lines = [line(name, "bold $text-primary")]
     for row in rows:
         keys = " ".join(map(key_label, remapped.get(row.id, row.keys).split(",")))
-        lines.append(fit(line(keys, KEY), _KEYS_WIDTH) + line(row.help))
+        first, *rest = line(row.help).wrap(_COLUMN_WIDTH - _KEYS_WIDTH - 2)
+        lines += [fit(line(keys, KEY), _KEYS_WIDTH) + first, *(" " * _KEYS_WIDTH + each for each in rest)]
     return [*lines, Content("")]

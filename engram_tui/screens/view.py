@@ -16,6 +16,7 @@ class View(Panel):
 
     DEFAULT_CSS = "View { width: 1fr; height: 1fr; }"
     FOCUS = "*"  # selects the widget that has the focus at first
+    NARROW_BELOW = 100
 
     stale = True
     last_focused: Widget | None = None
@@ -39,7 +40,12 @@ class View(Panel):
     def adapt_to(self, size: Size) -> None:
         width, height = size
         self.update_classes(
-            {"-tiny": width < 66, "-narrow": width < 100, "-wide": width >= 150, "-short": height < 30}
+            {
+                "-tiny": width < 66,
+                "-narrow": width < self.NARROW_BELOW,
+                "-wide": width >= 150,
+                "-short": height < 30,
+            }
         )
 
     def on_resize(self) -> None:

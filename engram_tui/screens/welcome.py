@@ -51,7 +51,7 @@ def survey() -> list[Source]:
         found.add(folder for folder in folders if folder.is_dir())
         sizes = [file.size for file in found.transcripts.values()]
         sources.append(Source(_AGENTS.get(agent, agent), folders[0], len(sizes), sum(sizes)))
-    return sources
+    return sorted(sources, key=lambda source: (-source.size, source.agent))
 
 
 def _planned_set_up() -> "list[Change]":
@@ -108,7 +108,7 @@ class WelcomeView(View, can_focus=True):
 
     def _consented(self, switches: list[str]) -> None:
         if switches:
-            self.tell(f"Turned on {' and '.join(switches)}. `engram config set KEY false` turns either off.")
+            self.tell(f"Turned on {' and '.join(switches)}. To undo: engram config set KEY false")
         self.shell.call_later(self.shell.stage.set_tab, "overview", ReadingView())
 
     def action_set_up(self) -> None:

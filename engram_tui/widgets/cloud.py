@@ -169,7 +169,7 @@ class Periods(Words):
         placed, captions, top = list[Word](), {}, 0
         room = (height + 1) // max(len(self._groups), 1)
         for caption, entities in self._groups:
-            captions[top] = caption
+            captions[top] = caption.truncate(width, ellipsis=True)
             lines = flowed(entities, [width] * min(max(room - 2, 1), 4))
             for y, words in enumerate(lines, top + 1):
                 placed += [Word(word.entity, word.label, word.x, y) for word in words]

@@ -34,20 +34,27 @@ def size_of(document: Document) -> str:
     return f"{short_count(document.messages)} msg"
 
 
-def facts_of(document: Document) -> Content:
-    facts = (line(document.project, _PROJECT), agent_of(document), line(size_of(document), MUTED))
+def facts_of(document: Document, project_width: int = 60) -> Content:
+    facts = (
+        _project_name(document.project, project_width),
+        agent_of(document),
+        line(size_of(document), MUTED),
+    )
     return Content.styled(" · ", FAINT).join(filter(None, facts))
 
 
 def _gist(document: Document) -> str:
     """The summary without its question, which the title stands for."""
     asked, did, rest = document.summary.partition(" Did: ")
-    return rest if did and asked.startswith("Asked: ") else document.summary.removeprefix("Asked: ")
+    if did and asked.startswith("Asked: "):
+        return rest[:1].upper() + rest[1:]
+    return document.summary.removeprefix("Asked: ")
 
 
-def _project_column(name: str, width: int) -> Content:
+def _project_name(name: str, width: int) -> Content:
     """What tells two projects of one name apart is the first thing to go."""
-    return fit(line(name if len(name) <= width else name.partition(" (")[0], _PROJECT), width)
+    shown = line(name if len(name) <= width else name.partition(" (")[0], _PROJECT)
+    return shown.truncate(max(width, 6), ellipsis=True)
 
 
 class DocumentList(Rows[Entry]):
@@ -74,11 +81,12 @@ class DocumentList(Rows[Entry]):
     def _row(self, entry: Entry, width: int) -> Content:
         document = entry.document
         if width < _TABLE_WIDTH:
-            second = self._detail(entry, width) if entry.detail else "  " + facts_of(document)
+            second = self._detail(entry, width) if entry.detail else "  " + facts_of(document, width - 21)
             return self._headline(entry, width) + "\n" + second
+        project_width = min(width // 7, 24)
         columns = Content.assemble(
             " ",
-            _project_column(document.project, min(width // 7, 24)),
+            fit(_project_name(document.project, project_width), project_width),
             " ",
             fit(agent_of(document), 7),
             (f"{short_date(document.ended):>9}{size_of(document):>9}", MUTED),

@@ -85,13 +85,13 @@ class Live(Panel):
         if self._watcher is None:
             return
         self.heard.publish(heard)
+        self._poll()
         if heard.fault and heard.fault != self._fault:
             self.warn(heard.fault)
         self._fault = heard.fault or self._fault
         if (progress := heard.progress) is None:
             mark, colour, word = _STATES[heard.state]
             self.shell.tab_bar.status = Content.assemble((mark, colour), " ", (word, MUTED))
-            self._poll()
         elif progress.total >= _WORTH_SHOWING.get(progress.stage, 1):
             words = f"{STAGES[progress.stage].split()[0].lower()} {progress.done / progress.total:.0%}"
             self.shell.tab_bar.status = Content.assemble(("◐", "$accent"), " ", (words, MUTED))

@@ -26,7 +26,7 @@ _SPEAKERS = {"prompt": ("You", "$text-primary"), "reply": ("Assistant", "$text-s
 _PARTS = re.compile(r"(?:^| )(Asked|Did|Ended): ")
 _MARKS = re.compile(
     r"`([^`\n]+)`|\[([^][\n]+)\]\([^()\s]+\)"  # code, links
-    r"|\*\*([^*\n]+)\*\*|^#{1,6} +(.+)|^```.*\n?",  # bold, headings, fences
+    r"|\*\*([^*\n]+)\*\*|^#{1,6} +(.+)|^(?:```.*|\|[-|: ]+$)\n?",  # bold, headings, fences, tables' rules
     re.MULTILINE,
 )
 

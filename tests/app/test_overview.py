@@ -84,7 +84,7 @@ async def test_files_and_entities_can_be_entered_by_key_and_by_mouse(history, op
 
 async def test_a_model_leads_to_its_sessions(history):
     async with running(history) as user:
-        await user.click("claude-old-1")
+        await user.click("old-1")
         await user.press("enter")
         assert "Design the wombat queue" in user.screen
         assert "Fix the cart race" not in user.screen

@@ -5,6 +5,7 @@ from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
+from textual import on
 
 from engram_store.config import change_setting
 from engram_store.errors import EngramError
@@ -14,6 +15,10 @@ from engram_tui import navigation
 from engram_tui.app import launch
 from engram_tui.key_table import key_groups, key_table
 from engram_tui.screens.dialogs import Confirm, Prompt
+from engram_tui.screens.view import View
+from engram_tui.widgets.pane import Pane
+from engram_tui.widgets.rows import Rows
+from engram_tui.widgets.text import line
 from tests.support.app import running, small_history
 from tests.support.transcripts import Transcript
 
@@ -104,6 +109,15 @@ async def test_a_remapped_key_works_and_shows_in_footer_and_help(history):
         assert user.view.box.has_focus
 
 
+async def test_a_misspelt_key_id_is_named_and_an_empty_key_is_harmless(history):
+    change_setting(history.home, "keys.app_serch", "x")
+    change_setting(history.home, "keys.app_chat", "")
+    async with running(history) as user:
+        await user.press("c", "?")
+        assert "app_serch" in user.toasts[0]
+        assert user.shell.chat is None
+
+
 async def test_the_palette_runs_commands_and_the_theme_is_remembered(history):
     async with running(history) as user:
         await user.press("ctrl+p")
@@ -132,6 +146,25 @@ async def test_tabs_and_footer_take_clicks_and_a_pane_zooms(history):
         assert "Preview" in user.screen
         await user.click("back")
         assert "Hotspots" in user.screen
+
+
+async def test_a_list_is_heard_by_its_view_whoever_filled_it(history):
+    class Numbers(View):
+        heard = None
+
+        def reload(self):
+            rows = self.query_one(Rows)
+            rows.parent.load(lambda: [7, 8], rows.show)
+
+        @on(Rows.Highlighted, "#numbers")
+        def hear(self, moved):
+            self.heard = moved.item
+
+    async with running(history) as user:
+        view = Numbers(Pane(Rows(lambda number, width: line(str(number)), id="numbers")))
+        await user.shell.stage.open(view)
+        await user.idle()
+        assert view.heard == 7
 
 
 async def test_dialogs_answer(history):

@@ -18,6 +18,7 @@ from engram_tui.widgets.text import line
 class OverviewView(View):
     DEFAULT_CSS = styles_beside(__file__, "overview")
     FOCUS = "Heatmap"
+    NARROW_BELOW = 116
 
     def __init__(self) -> None:
         super().__init__()

@@ -117,7 +117,7 @@ def _hotspot_row(spot: Hotspot, width: int) -> Content:
 
 
 def _model_name(usage: Usage) -> str:
-    return re.sub(r"-20\d{6}$", "", usage.model) or "unknown"
+    return re.sub(r"^claude-|-20\d{6}$", "", usage.model) or "unknown"
 
 
 class TokensPane(Pane):

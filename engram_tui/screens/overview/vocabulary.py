@@ -65,7 +65,9 @@ def _lately(overview: Overview, sessions: list[Document]) -> list[Group]:
         heading = f"{name.capitalize()} to {last.day} {last:%b}" if paused else f"Last {name}"
         active = [session for session in sessions if session.ended >= end - length]
         edits = sum(session.edits for session in active)
-        figures = f"{counted(len(active), 'session')} · {counted(edits, 'edit')}" if active else "no sessions"
+        figures = counted(len(active), "session") + (
+            f" · {counted(edits, 'edit')}" if edits and not paused else ""
+        )
         entities = overview.entities(16, end - length) if active else []
         groups.append((line(heading, "bold") + "  " + line(figures, MUTED), entities))
     return groups

@@ -17,6 +17,7 @@ from engram_tui.widgets.text import long_date
 class Listing(View):
     DEFAULT_CSS = styles_beside(__file__)
     FOCUS = "DocumentList"
+    NARROW_BELOW = 136  # beside the preview, the list would have no room for its columns
 
     def __init__(self, title: str) -> None:
         super().__init__()
