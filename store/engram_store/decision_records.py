@@ -76,7 +76,7 @@ class Finding(Struct, omit_defaults=True, kw_only=True, gc=False):
     against: Stems = ()  # of what describes those options
     topic: Stems = ()  # of the subject
     grounds: Stems = ()  # of the reason
-    setting: Stems = ()  # of the words around it
+    nearby: str = ""  # of the words around it; one string, since there are many and few are ever read
 
 
 class Decision(Finding, kw_only=True):

@@ -50,7 +50,7 @@ def _grounds(decision: Decision) -> str:
     if decision.signal == "question":
         return decision.subject
     others = other_options(decision)
-    return f"not {', '.join(others)}" if others else decision.reason or f"by {speaker(decision)}"
+    return " ".join(f"✗ {each}" for each in others) or decision.reason or f"by {speaker(decision)}"
 
 
 class DecisionsView(EpisodeView):

@@ -1,10 +1,12 @@
 """Decisions: what was found in each document, and the linked whole."""
 
 from collections.abc import Iterable
+from hashlib import blake2b
 
 from msgspec import msgpack
 
 from engram_store.archive.database import Database, as_json
+from engram_store.checksum import checksum
 from engram_store.decision_records import Decision, Finding
 
 _findings = msgpack.Decoder(list[Finding]).decode
@@ -25,6 +27,14 @@ class DecisionTables:
 
     def findings(self) -> dict[int, list[Finding]]:
         return {document: _findings(body) for document, body in self._database.rows("SELECT * FROM findings")}
+
+    def fingerprint(self) -> str:
+        """Of all findings, and of the projects that they may belong to."""
+        digest = blake2b(digest_size=12)
+        for (body,) in self._database.stream("SELECT body FROM findings ORDER BY document"):
+            digest.update(body)
+        places = "SELECT group_concat(d.number || p.id) FROM documents d JOIN projects p USING (place)"
+        return f"{digest.hexdigest()} {checksum(self._database.value(places) or '')}"
 
     def all(self) -> list[Decision]:
         """Newest first."""

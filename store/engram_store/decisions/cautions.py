@@ -58,10 +58,11 @@ def _match(proposal: Proposal, decision: Decision, index: int) -> tuple[float, b
     if _sides_with_choice(proposal, decision, index, cover):
         return 0, False
     near = proposal.words.intersection(decision.pro + decision.topic + option) - hit
-    around = proposal.words.intersection(decision.grounds + decision.setting + decision.against) - hit - near
+    around = proposal.words.intersection((*decision.grounds, *decision.against, *decision.nearby.split()))
+    around -= hit | near
     if len(hit | near | around) < 2 or (len(own) == 1 and not near):
         return _bare_name(proposal, decision, hit, text) if cover == 1 else (0, False)
-    shared = _strength(hit | near) + 0.4 * _strength(around)
+    shared = _strength(hit | near) + 0.65 * _strength(around)
     score = shared / _strength(proposal.words) + 0.5 * cover + 0.12 * shared
     score -= 0.3 * (proposal.is_addition and cover < 0.6)
     return score, score >= _SURE and cover >= _SURE_COVER

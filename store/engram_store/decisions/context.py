@@ -33,7 +33,7 @@ def _word_scores(wanted: frozenset[str], decisions: list[Decision]) -> list[floa
     enough = min(sum(worth.values()), 8 * max(worth.values(), default=0))
     scores = []
     for matched, decision in zip(central, decisions, strict=True):
-        around = wanted.intersection(decision.grounds + decision.setting) - matched
+        around = wanted.intersection((*decision.grounds, *decision.nearby.split())) - matched
         score = sum(worth[stem] for stem in matched) + sum(worth[stem] for stem in around) / 2
         scores.append(score / enough if score and score >= _LEAST_SHARE * enough else 0.0)
     return scores

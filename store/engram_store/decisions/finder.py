@@ -102,7 +102,10 @@ class DecisionFinder:
 
     def _approved(self, event: Event) -> None:
         self._ledger.note_approval(plan_title(event.text))
-        if plan := planned(event.text, event_text(event), approved=True):
+        asked = any(
+            each.signal == "question" for each in self._ledger.this_turn
+        )  # the answers are its choices
+        if not asked and (plan := planned(event.text, event_text(event), approved=True)):
             self._ledger.keep_if_new(self._finding(plan, event))
 
     def _answered(self, event: Event, action: Action) -> None:

@@ -60,8 +60,9 @@ def found(statement: Statement, text: str, document: str, anchor: str, at: float
 
 def widen(finding: Finding, text: str) -> None:
     """Note further words on the same matter."""
-    if len(finding.setting) < _MOST_SETTING:
-        finding.setting = tuple(dict.fromkeys(finding.setting + stems(text[:1000])))[:_MOST_SETTING]
+    known = finding.nearby.split()
+    if len(known) < _MOST_SETTING:
+        finding.nearby = " ".join([*dict.fromkeys((*known, *stems(text[:1000])))][:_MOST_SETTING])
 
 
 def _in_context(text: str, statement: Statement) -> Span:

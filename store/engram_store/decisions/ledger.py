@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from engram_store.decision_records import Finding, Outcome
+from engram_store.decision_records import Finding, Outcome, Stems
 from engram_store.decisions.findings import is_refusal, stemmed, widen
 from engram_store.decisions.rules.contrasts import alternatives
 from engram_store.decisions.stems import mass, stems
@@ -48,11 +48,14 @@ class Ledger:
 
     def awaits(self, message: str) -> bool:
         """Whether a commit carries out something that is already decided."""
-        return any(_is_about(each, message[:200]) for each in self._uncommitted)
+        said = stems(message[:200])
+        asked = any(each.signal == "question" for each in self.in_work if each in self.this_turn)
+        return asked or any(_is_about(each, said) for each in self._uncommitted)
 
     def note_commit(self, commit: Outcome, message: str) -> None:
+        said = stems(message) if self._uncommitted else ()
         for finding in list(self._uncommitted):
-            if finding in self.in_work or _is_about(finding, message):
+            if finding in self.in_work or _is_about(finding, said):
                 finding.outcomes += (commit,)
                 complete([finding], message)
                 widen(finding, message)
@@ -88,9 +91,9 @@ def _is_listed(option: str, finding: Finding) -> bool:
     return any(2 * len(words.intersection(known)) >= min(len(words), len(known)) for known in finding.contra)
 
 
-def _is_about(finding: Finding, message: str) -> bool:
+def _is_about(finding: Finding, said: Stems) -> bool:
     own = frozenset(finding.pro + finding.topic)
-    return mass(own.intersection(stems(message))) >= min(1.5, mass(own) / 2)
+    return mass(own.intersection(said)) >= min(1.5, mass(own) / 2)
 
 
 def _echoes(new: Finding, old: Finding) -> bool:

@@ -9,10 +9,14 @@ from engram_store.decisions.comparing import Stance, cause, is_same_subject, res
 from engram_store.decisions.corrections import gather
 
 _RECENT = 12  # how many earlier uses of a stem are looked at: a common one tells little
-_CANDIDATES = 6
+_CANDIDATES = 5
 
 
 def link_decisions(archive: Archive) -> None:
+    """Does nothing unless a finding, an authored record or a document's project has changed."""
+    inputs = f"{archive.epoch} {archive.authored.last_change()} {archive.decisions.fingerprint()}"
+    if archive.database.meta("linked") == inputs:
+        return
     documents = archive.documents.catalog()
     decisions = gather(archive, documents)
     link(decisions)
@@ -20,6 +24,7 @@ def link_decisions(archive: Archive) -> None:
     with archive.writing():
         if archive.decisions.replace((numbers.get(each.document, 0), each) for each in decisions):
             archive.database.touch()
+        archive.database.set_meta("linked", inputs)
 
 
 def link(decisions: list[Decision]) -> None:
@@ -61,6 +66,8 @@ class _Project:
         """The earlier decisions that share most words with this one."""
         uses = self._uses
         known = [uses[stem][-_RECENT:] for stem in new.words.union(new.decision.grounds) if stem in uses]
+        if not known:
+            return []
         shared = Counter(chain.from_iterable(known))
         best = sorted(zip(shared.values(), shared, strict=True), reverse=True)[:_CANDIDATES]
         return [self.stances[number] for _, number in best]

@@ -29,7 +29,7 @@ _ARGUES = re.compile(
 )
 _WRAP = re.compile(r"(?<=\S)\n *(?![\s*-]|\d\.)")
 _END = re.compile(r"\n\s*(?:EOF|Co-[Aa]uthored-[Bb]y|🤖)|\"\s*(?:&&|\Z)")
-_PREVIOUSLY = re.compile(r"[Pp]reviously,? ")
+_PREVIOUSLY = re.compile(r"\b(?:[Pp]reviously|[Uu]ntil now|Before this(?: change)?),? ")
 _ORDER = re.compile(r"(?:Add|Implement|Use|Make|Introduce|Move|Two|Three|This|[A-Z]\w+ (?:the|an?))\b")
 _LABEL = re.compile(r"\A(?:[\w @<>#]{1,28}: |But |Also )")
 _PAST = re.compile(
@@ -51,10 +51,15 @@ def argued(action: Action) -> Statement | None:
     said = [prose[a:b] for a, b in sentences(prose)]
     draft = taken_apart(_PREFIX.sub("", action.subject))
     draft.stated_by = "assistant"
-    former, harm = _former_way(said[0]) if said else ("", "")
+    former, harm = (
+        _former_way(next((each for each in said[:5] if _PREVIOUSLY.search(each)), said[0]))
+        if said
+        else ("", "")
+    )
     draft.rejected = draft.rejected or alternatives(body, frozenset(stems(draft.chosen)))[:2]
     if former and not draft.rejected:
-        draft.rejected, said = (Counterfactual(OLD_WAY + former),), said[1:]
+        draft.rejected = (Counterfactual(OLD_WAY + former),)
+        said = [each for each in said if former[:20] not in plain(each, 500)]
     draft.reason = (
         draft.reason or harm or next((_problem(each) for each in said[:4] if _PROBLEM.search(each)), "")
     )
