@@ -5,7 +5,7 @@ from datetime import date
 from importlib import import_module
 from typing import Any
 
-from textual.app import active_app
+from textual._context import active_app
 from textual.message import Message
 
 from engram_store.records import Document

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 from inspect import isawaitable
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from textual.widget import Widget
+from textual.worker import WorkType
 
 from engram_store.errors import EngramError
 from engram_store.text import strip_controls
@@ -58,9 +59,7 @@ class Panel(Widget):
         A later load on the same widget and channel takes this one's place, so an old result never
         replaces a newer one. If either function raises, `failed` is told.
         """
-        fetch: Callable[[], Coroutine[None, None, None]] = partial(
-            self._fetch, work, show, self._lanes[channel]
-        )
+        fetch: WorkType[Any] = partial(self._fetch, work, show, self._lanes[channel])
         self.run_worker(fetch, group=f"load {channel}", description=channel or "load", exclusive=True)
 
     def failed(self, error: Exception) -> None:

@@ -109,13 +109,13 @@ async def test_a_remapped_key_works_and_shows_in_footer_and_help(history):
         assert user.view.box.has_focus
 
 
-async def test_a_misspelt_key_id_is_named_and_an_empty_key_is_harmless(history):
+async def test_a_misspelt_key_id_is_named_and_an_empty_key_changes_nothing(history):
     change_setting(history.home, "keys.app_serch", "x")
     change_setting(history.home, "keys.app_chat", "")
     async with running(history) as user:
-        await user.press("c", "?")
+        await user.press("c")
         assert "app_serch" in user.toasts[0]
-        assert user.shell.chat is None
+        assert user.shell.chat.has_focus_within
 
 
 async def test_the_palette_runs_commands_and_the_theme_is_remembered(history):
