@@ -3,7 +3,7 @@
 from typing import TypeVar
 
 from textual.app import ComposeResult
-from textual.containers import Vertical
+from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input, Static
@@ -39,7 +39,8 @@ class Confirm(Dialog[bool]):
         self._heading, self._question, self._verb = title, question, verb
 
     def compose(self) -> ComposeResult:
-        yield self.box(self._heading, f"`y` {self._verb}  `esc` cancel", Static(plain(self._question)))
+        question = VerticalScroll(Static(plain(self._question)), classes="long")
+        yield self.box(self._heading, f"`y` {self._verb}  `esc` cancel", question)
 
     def action_agree(self) -> None:
         self.dismiss(True)
