@@ -74,9 +74,10 @@ def two_wiki(file: Path) -> None:
 
 def report(memory: Memory, name: str, questions: list[Labelled], misses: bool) -> None:
     kinds = sorted({each.kind for each in questions if each.gold})
+    columns = ["all", *kinds] if kinds else []
     meaning = ", with recall by meaning" if memory.semantic.enabled else ""
     print(f"\n{name}: {len(questions)} questions{meaning}. R@{TOP} / first hit right, in percent.\n")
-    print(row(["", "all", *kinds]), row(["---"] * (len(kinds) + 2)), sep="\n")
+    print(row(["", *columns]), row(["---"] * (len(columns) + 1)), sep="\n")
     for stage, label in LABELS.items():
         answers = [(each, memory.recall(each.question, Scope(), 50, stage)) for each in questions]
         by_kind = defaultdict(list)
@@ -85,7 +86,7 @@ def report(memory: Memory, name: str, questions: list[Labelled], misses: bool) -
                 marks = share_found(question, answer, TOP), share_found(question, answer, 1) > 0
                 by_kind["all"].append(marks)
                 by_kind[question.kind].append(marks)
-        cells = (" / ".join(map(percent, zip(*by_kind[kind], strict=True))) for kind in ("all", *kinds))
+        cells = (" / ".join(map(percent, zip(*by_kind[kind], strict=True))) for kind in columns)
         print(row([label, *cells]))
     report_found(answers)
     for question, answer in answers if misses else ():
