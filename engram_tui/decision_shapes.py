@@ -1,5 +1,6 @@
 """Decisions as JSON and as plain text, for commands, chat and agents."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,6 +9,7 @@ from engram_store.decisions.weight import weight
 from engram_store.library import Library
 from engram_tui.shapes import day, iso
 
+_ORDINARY_START = re.compile(r"\A(?:An?|The|[A-Z][a-z]+(?= (?:an?|the|with|to|on|in|it) ))\b")
 _SPEAKERS = {"person": "you", "assistant": "the assistant", "note": "a note", "agent": "an agent"}
 
 
@@ -96,10 +98,10 @@ def other_options(decision: Decision) -> list[str]:
 
 
 def decision_line(decision: Decision) -> str:
-    options = other_options(decision)
+    options = [_ORDINARY_START.sub(lambda word: word[0].lower(), each) for each in other_options(decision)]
     line = f"{decision.chosen}, not {' or '.join(options)}" if options else decision.chosen
     if decision.signal == "question":
-        line = f"{decision.subject} {line}"
+        line = f"{decision.subject} → {line}"
     return f"{line}: {decision.reason}" if decision.reason else line
 
 

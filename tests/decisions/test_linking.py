@@ -42,6 +42,12 @@ def test_another_matter_supersedes_nothing(history, later):
     assert statuses(history) == ["active", "active"]
 
 
+def test_turning_down_part_of_a_long_choice_supersedes_it(history):
+    history.say("Let's keep rate limit counters in process memory, as we run one instance.")
+    history.say("Use Redis for rate limit counters instead of process memory.", "2026-05-02")
+    assert statuses(history) == ["superseded", "active"]
+
+
 def test_a_restatement_is_one_decision_that_each_session_shows(history):
     history.say(SQLITE)
     again = history.say("Let's stick with SQLite for the job queue.", "2026-04-01")

@@ -53,7 +53,8 @@ def taken_up(chooser: Stance, rejecter: Stance) -> list[int]:
     return [
         index
         for index, option in enumerate(rejecter.against)
-        if (common := option & choice) and mass(common) >= max(_ALIKE * mass(option), 0.4 * mass(choice), 0.6)
+        if (common := option & choice)
+        and mass(common) >= max(_ALIKE * mass(option), 0.4 * mass(choice - rejecter.about), 0.6)
     ]
 
 

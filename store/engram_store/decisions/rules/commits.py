@@ -10,6 +10,7 @@ from engram_store.decisions.stems import stems
 from engram_store.records import Action
 from engram_store.text import sentences
 
+_LONGEST_BODY = 3000
 _CHORE = re.compile(
     r"(?i)\b(?:review|lint\w*|tests?|typos?|docs?|readme|changelog|comments?|wording|messag\w+|format\w*"
     r"|gofmt|clean ?up(?!\Z)|coverage|simplify"
@@ -19,6 +20,7 @@ _CHORE = re.compile(
 )
 _PREFIX = re.compile(r"\A[\w/.-]+(?:, [\w/.-]+)*(?:\([^)]*\))?!?: (?:\w+/\w+, )?")
 _ADDS = re.compile(r"(?i)(?:\A|: )(?:add|implement|create|introduce|support)\b|\Afeat")
+_CHOOSES = re.compile(r"(?i)(?:\A|: )(?:use|reuse|replace|switch|keep|default|treat|require|prefer|stop) ")
 _ROUTINE = re.compile(
     r"(?i)(?:\A|: )(?:fix|update|harden|tighten|strengthen|tune|restore|improve|prepare|annotate|explain"
     r"|delete|init\w*)\b"
@@ -28,7 +30,7 @@ _ARGUES = re.compile(
     r"\b(?:[Pp]reviously|used to|no longer|would|never|silently|because|wrong|only|so that)\b"
 )
 _WRAP = re.compile(r"(?<=\S)\n *(?![\s*-]|\d\.)")
-_END = re.compile(r"\n\s*(?:EOF|Co-[Aa]uthored-[Bb]y|🤖)|\"\s*(?:&&|\Z)")
+_END = re.compile(r"\n[ \t]*(?:EOF|Co-[Aa]uthored-[Bb]y|🤖)|\"\s*(?:&&|\Z)")
 _PREVIOUSLY = re.compile(r"\b(?:[Pp]reviously|[Uu]ntil now|Before this(?: change)?),? ")
 _ORDER = re.compile(r"(?:Add|Implement|Use|Make|Introduce|Move|Two|Three|This|[A-Z]\w+ (?:the|an?))\b")
 _LABEL = re.compile(r"\A(?:[\w @<>#]{1,28}: |But |Also )")
@@ -61,7 +63,7 @@ def argued(action: Action) -> Statement | None:
         draft.rejected = (Counterfactual(OLD_WAY + former),)
         said = [each for each in said if former[:20] not in plain(each, 500)]
     draft.reason = (
-        draft.reason or harm or next((_problem(each) for each in said[:4] if _PROBLEM.search(each)), "")
+        draft.reason or harm or next((_problem(each) for each in said[:4] if _tells_problem(each)), "")
     )
     if len(stems(draft.chosen)) < 2:
         return None
@@ -69,12 +71,13 @@ def argued(action: Action) -> Statement | None:
 
 
 def _argues(subject: str, body: str) -> bool:
-    """A fix has to name the other way, and an addition to give a reason. Any other change counts."""
+    """A fix has to name the other way, an addition to give a reason, a bare subject to choose."""
     if _CONTRASTS.search(subject) or _CONTRASTS.search(body):
         return True
     if _ROUTINE.search(subject):
         return False
-    return bool(_ARGUES.search(body) or (len(subject.split()) > 3 and not _ADDS.search(subject)))
+    explained = len(body.split()) > 10 and not _ADDS.search(subject)
+    return bool(explained or _ARGUES.search(body) or _CHOOSES.search(subject))
 
 
 def _former_way(opening: str) -> tuple[str, str]:
@@ -85,10 +88,15 @@ def _former_way(opening: str) -> tuple[str, str]:
     return brief(_PREVIOUSLY.sub("", told.partition("; ")[0])), gist(rest[0]) if rest else ""
 
 
+def _tells_problem(sentence: str) -> bool:
+    first = sentence.partition(" ")[0]
+    return not (first.isalpha() and first.islower()) and _PROBLEM.search(sentence) is not None
+
+
 def _problem(sentence: str) -> str:
     return gist(_LABEL.sub("", sentence))
 
 
 def _body(command: str, start: int) -> str:
-    found = _END.search(command, start)
-    return command[start : found.start() if found else len(command)]
+    found = _END.search(command, start, start + _LONGEST_BODY)
+    return command[start : found.start() if found else start + _LONGEST_BODY]

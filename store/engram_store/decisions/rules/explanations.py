@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from engram_store.decision_records import Counterfactual, Draft
 from engram_store.decisions.findings import Statement
@@ -17,6 +18,8 @@ from engram_store.decisions.rules.wording import (
 )
 from engram_store.decisions.stems import mass, stems
 
+_LOOKED_AT = 12_000  # characters
+_MOST = 6  # choices in one reply
 _ON_PURPOSE = r"(?:deliberately|intentionally|purposely|explicitly) "
 # How the assistant puts it, and the order that it amounts to.
 _PHRASES = {
@@ -50,7 +53,7 @@ _NO_ISSUE = re.compile(r"(?i)false positive|already (?:done|fixed|handled)|nothi
 
 def explained(reply: str) -> Iterator[Statement]:
     """Only what comes with a reason, or names the other way, counts."""
-    for lead in _OWN_CHOICE.finditer(reply):
+    for lead in islice(_OWN_CHOICE.finditer(reply, 0, _LOOKED_AT), _MOST):
         start, end = sentence_at(reply, lead.start())
         if draft := _choice(lead, reply[start : lead.start()], reply[lead.end() : end]):
             yield Statement(draft, (start, end), "explanation")
@@ -81,7 +84,7 @@ def _choice(lead: re.Match[str], before: str, after: str) -> Draft | None:
 
 
 def _items(reply: str, at: int) -> Iterator[re.Match[str]]:
-    while item := _ITEM.match(reply, at):
+    while item := _ITEM.match(reply, at, _LOOKED_AT):
         at = item.end()
         yield item
 
