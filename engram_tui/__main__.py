@@ -1,20 +1,29 @@
 """The `engram` command."""
 
+import gc
 import io
 import sys
 
 
 def main() -> None:
     _speak_utf8()
-    if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
+    # Collecting cycles at the usual rate, and again at exit, takes a fifth of a quick command's time.
+    gc.set_threshold(50_000)
+    status = _run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
+
+
+def _run(arguments: list[str]) -> int:
+    if arguments[:1] == ["hook"] and "--help" not in arguments:
         # An agent waits for a hook, and takes a usage error's exit code to mean "block": so no parser.
         from engram_tui.agents.hooks import run_hook
 
-        run_hook(" ".join(sys.argv[2:3]), sys.argv[3:])
-        return
+        run_hook(" ".join(arguments[1:2]), arguments[2:])
+        return 0
     from engram_tui.cli import run
 
-    sys.exit(run(sys.argv[1:]))
+    return run(arguments)
 
 
 def _speak_utf8() -> None:

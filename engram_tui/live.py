@@ -1,4 +1,4 @@
-"""Keep the memory live while the app is open. The watcher is a process of its own, so it never slows a keystroke."""
+"""Keep the memory live while the app is open, from another process so that no keystroke waits."""
 
 import os
 import subprocess

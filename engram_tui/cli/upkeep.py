@@ -62,9 +62,17 @@ def forget(
         raise EngramError("Name one thing to forget: a session's id, a note's path, or --project NAME.")
     with Memory() as memory:
         forgotten = _forget_project(memory, project, yes) if project else _forget_named(memory, name, yes)
+        _refresh_wikis(memory)
     emit(forgotten=forgotten) if json else say(
         f"Forgot {counted(len(forgotten), 'document')}. The source files are untouched."
     )
+
+
+def _refresh_wikis(memory: Memory) -> None:
+    from engram_tui.wiki.compile import refresh_wikis
+
+    for problem in refresh_wikis(memory):
+        warn(problem)
 
 
 def _forget_named(memory: Memory, name: str, yes: bool) -> list[str]:
@@ -124,4 +132,6 @@ def import_export(
     stream = sys.stdin.buffer if file == _STANDARD_STREAM else file.open("rb")
     with stream, Memory() as memory, progress_bar() as progress:
         report = memory.upkeep.import_from(stream, progress)
+        if report.sessions.removed or report.notes.removed:
+            _refresh_wikis(memory)
     emit(**asdict(report)) if json else print_report(report)

@@ -8,7 +8,9 @@ from msgspec.structs import astuple, fields, replace
 from engram_store.records import Action, Event, Usage
 
 _Record = TypeVar("_Record", bound=Struct)
-_DEFAULTS = {record: [field.default for field in fields(record)] for record in (Event, Action)}
+_DEFAULTS: dict[type, list[object]] = {
+    record: [field.default for field in fields(record)] for record in (Event, Action)
+}
 
 
 def merge(earlier: Event, later: Event) -> Event:

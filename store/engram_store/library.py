@@ -117,6 +117,15 @@ class Library:
             totals[usage.model] = add_usage(totals.get(usage.model, Usage(usage.model)), usage)
         return sorted(totals.values(), key=lambda usage: (-usage.output, usage.model))
 
+    def sessions_using(self, model: str) -> list[Document]:
+        """Newest first."""
+        users = {
+            number
+            for number, used in self._archive.digests.tokens().items()
+            if any(each.model == model for each in used)
+        }
+        return [session for session in self.documents("session") if session.number in users]
+
     def projects(self) -> list[Project]:
         """The one last worked on comes first."""
         members: dict[str, list[Document]] = defaultdict(list)

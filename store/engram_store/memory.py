@@ -67,7 +67,7 @@ class Memory:
         return f"{self._archive.state} {self._graph.published_state()}"
 
     def scope(self, kind: DocumentKind | None = None, project_id: str = "", document_id: str = "") -> Scope:
-        """What recall, chat and agents may see. A request can narrow it, but not get past `sessions.retrieval`."""
+        """What recall, chat and agents may see. No request gets past `sessions.retrieval`."""
         kinds = frozenset({kind}) if kind else Scope().kinds
         if self.settings.sessions.retrieval is False:
             kinds &= {"note"}  # a chat can repeat what a session said

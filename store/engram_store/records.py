@@ -162,7 +162,7 @@ class Skip(Struct, frozen=True):
     reason: str
 
 
-class Place(Evidence, frozen=True):
+class Place(Evidence):
     """Where work was done, as it looked at ingest. Paths use forward slashes on every system."""
 
     root: str  # the main checkout, or just the folder when it is no repository

@@ -7,7 +7,7 @@ from engram_store.checksum import checksum
 from engram_store.paths import portable, split_worktree
 from engram_store.records import Place
 
-_REMOTE = re.compile(r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*(\S+)', re.M)
+_REMOTE = re.compile(r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*(\S+)', re.MULTILINE)
 _ADDRESS = re.compile(r"(?:[\w+]+://)?(?:.*@)?([\w.-]+)(?::\d+(?=/))?[:/]+([^?#]+?)(?:\.git)?/*(?:[?#].*)?")
 
 

@@ -62,9 +62,9 @@ def index_terms(heading: str, text: str) -> tuple[str, str]:
 
 
 def _humped_words(text: str) -> dict[str, None]:
-    """camelCase words, each once. Searching a map of the text's cases is several times faster than a regex."""
+    """camelCase words, each once. They are found much faster in a map of the text's cases."""
     cases = text.encode("ascii", "replace").translate(_CASES)
-    words = {}
+    words: dict[str, None] = {}
     for hump in _HUMP.finditer(cases):
         start, end = cases.rfind(b" ", 0, hump.start()) + 1, hump.end()
         if end - start <= _LONGEST_IDENTIFIER:

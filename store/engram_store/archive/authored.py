@@ -33,7 +33,10 @@ class AuthoredTable:
 
     def all(self, kind: type[Record], prefix: str = "") -> list[Record]:
         """Those whose key starts with `prefix`, in the order they were last written."""
-        sql = "SELECT body FROM authored WHERE kind = ? AND key BETWEEN ? AND ? AND body NOT NULL ORDER BY at, key"
+        sql = (
+            "SELECT body FROM authored WHERE kind = ? AND key BETWEEN ? AND ? AND body NOT NULL "
+            "ORDER BY at, key"
+        )
         bodies = self._database.column(sql, kind.__name__, prefix, prefix + AFTER_ALL_LETTERS)
         return [decode(body, type=kind) for body in bodies]
 

@@ -20,6 +20,13 @@ AFTER_ALL_LETTERS = "\U0010ffff"
 IN_LIST = "IN (SELECT value FROM json_each(?))"  # takes `as_json(values)`
 Row = tuple[Any, ...]
 
+_PRAGMAS = """
+PRAGMA synchronous = NORMAL;
+PRAGMA cache_size = -24000;
+PRAGMA wal_autocheckpoint = 4000;
+PRAGMA journal_size_limit = 33554432
+"""
+
 
 class DamagedArchiveError(EngramError):
     pass
@@ -100,7 +107,7 @@ class Database:
         self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", name, value)
 
     def touch(self) -> None:
-        """Say that what is derived has changed. Random, so a restored backup cannot pass for a later state."""
+        """Say that what is derived has changed. A counter would let a restored backup pass for current."""
         self.set_meta("state", os.urandom(8).hex())
 
     def reset_derived(self) -> None:
@@ -135,9 +142,7 @@ class Database:
             connection = self._local.connection = sqlite3.connect(
                 self.path, BUSY_SECONDS, isolation_level=None
             )
-            connection.executescript(
-                "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 33554432; PRAGMA cache_size = -24000; PRAGMA wal_autocheckpoint = 4000"
-            )
+            connection.executescript(_PRAGMAS)
             if self._refuse_newer() < schema.FORMAT or self.meta("derivation") != schema.DERIVATION:
                 self._upgrade()
         except BaseException as error:

@@ -95,7 +95,7 @@ class Digests:
         return set(self._database.column(sql, path_part))
 
     def vocabulary(self) -> set[tuple[str, bool]]:
-        """The titles and taught terms that documents were last searched for, each with whether it is taught."""
+        """The terms that documents were last searched for, each with whether it is taught or a title."""
         return {(term, bool(taught)) for term, taught in self._database.rows("SELECT * FROM vocabulary")}
 
     def save_vocabulary(self, terms: Iterable[tuple[str, bool]]) -> None:

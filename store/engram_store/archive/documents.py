@@ -62,7 +62,6 @@ class Documents:
 
     def save(self, entry: Entry) -> int:
         """Add or change the row with this id, and return its number."""
-        number: int
         with self._database.writing():
             [number] = self._database.column(
                 f"INSERT INTO documents ({', '.join(_WRITTEN)}) VALUES ({', '.join('?' * len(_WRITTEN))}) "
@@ -71,7 +70,7 @@ class Documents:
                 "RETURNING number",
                 *astuple(entry)[: len(_WRITTEN)],
             )
-        return number
+        return int(number)
 
     def revise(self, numbers: Iterable[int]) -> None:
         """Have these documents derived again."""

@@ -41,7 +41,8 @@ class Eraser:
                 "DELETE FROM places WHERE number NOT IN (SELECT place FROM documents WHERE place IS NOT NULL)"
             )
             run(
-                f"DELETE FROM authored WHERE EXISTS (SELECT 1 FROM json_each(body, '$.sources') WHERE value {IN_LIST})",
+                "DELETE FROM authored "
+                f"WHERE EXISTS (SELECT 1 FROM json_each(body, '$.sources') WHERE value {IN_LIST})",
                 as_json([*ids, *roots]),
             )
             self._database.new_epoch()
@@ -59,7 +60,8 @@ class Eraser:
         keys = self._database.column("SELECT key FROM events WHERE id BETWEEN ? AND ?", *id_range(document))
         self._tombstones.add("event", keys)
         run(
-            f"UPDATE documents SET revision = revision + 1 WHERE number IN (SELECT document FROM copies WHERE key {IN_LIST})",
+            "UPDATE documents SET revision = revision + 1 "
+            f"WHERE number IN (SELECT document FROM copies WHERE key {IN_LIST})",
             as_json(keys),
         )
         run(f"DELETE FROM copies WHERE key {IN_LIST}", as_json(keys))
@@ -69,7 +71,8 @@ class Eraser:
         """Claude Code can write one session's title into the file of another."""
         graveyard = self._tombstones.graveyard()
         titles = self._database.rows(
-            "SELECT id, json_extract(CAST(body AS TEXT), '$.about') FROM events WHERE instr(body, CAST(? AS BLOB))",
+            "SELECT id, json_extract(CAST(body AS TEXT), '$.about') FROM events "
+            "WHERE instr(body, CAST(? AS BLOB))",
             '"about":',
         )
         orphaned = [(event,) for event, about in titles if about and graveyard.holds("event", about)]
@@ -78,7 +81,8 @@ class Eraser:
     def _tables_by_document(self) -> list[str]:
         """Asking the schema means that no table added later can be overlooked."""
         return self._database.column(
-            "SELECT t.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' AND c.name = 'document'"
+            "SELECT t.name FROM sqlite_schema t, pragma_table_info(t.name) c "
+            "WHERE t.type = 'table' AND c.name = 'document'"
         )
 
     def scrub_later(self) -> None:

@@ -36,7 +36,7 @@ class Events:
             self._remembered, self._room = {}, 0
 
     def add(self, document: int, events: Collection[Event], fresh: bool = True) -> None:
-        """Merge events, each with a key of its own, into what is stored. If not `fresh`, they only fill gaps."""
+        """Merge events with distinct keys into what is stored. If not `fresh`, they only fill gaps."""
         with self._database.writing():
             stored = self._stored([event.key for event in events])
             changed: dict[int, list[Event]] = defaultdict(list)
@@ -119,10 +119,11 @@ class Events:
         return self._database.value("SELECT revision FROM documents WHERE number = ?", document) or 0
 
     def _settle_ownership(self, document: int) -> None:
-        """Give each event that this session shares to its owner, by a rule that ignores the order of ingest."""
+        """Give each event that this session shares to its owner, whatever the order of ingest."""
         rows = self._database.rows(
             "SELECT e.key, e.id, group_concat(all_copies.document) FROM copies mine "
-            "JOIN events e USING (key) JOIN copies all_copies USING (key) WHERE mine.document = ? GROUP BY e.key",
+            "JOIN events e USING (key) JOIN copies all_copies USING (key) "
+            "WHERE mine.document = ? GROUP BY e.key",
             document,
         )
         shared: dict[frozenset[int], dict[str, int]] = defaultdict(dict)

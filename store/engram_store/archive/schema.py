@@ -44,7 +44,12 @@ CREATE TABLE note_versions (
     text TEXT NOT NULL,
     PRIMARY KEY (document, number)
 );
-CREATE TABLE cursors (file TEXT PRIMARY KEY, stamp TEXT NOT NULL, documents TEXT NOT NULL, body BLOB NOT NULL);
+CREATE TABLE cursors (
+    file TEXT PRIMARY KEY,
+    stamp TEXT NOT NULL,
+    documents TEXT NOT NULL,
+    body BLOB NOT NULL
+);
 CREATE TABLE sources (path TEXT PRIMARY KEY) WITHOUT ROWID;
 """
 
@@ -65,7 +70,7 @@ MIGRATIONS: dict[int, str] = {0: EVIDENCE + AUTHORED}
 
 # Raise this with any change to the tables below or to how their rows are made: the tier is then
 # dropped and made again, which needs no migration.
-DERIVATION = 2
+DERIVATION = 3
 
 DERIVED = {
     "projects": """CREATE TABLE projects (
@@ -97,7 +102,9 @@ DERIVED = {
         term TEXT NOT NULL, taught INTEGER NOT NULL, PRIMARY KEY (term, taught)
     ) WITHOUT ROWID""",
     "findings": "CREATE TABLE findings (document INTEGER PRIMARY KEY, body BLOB NOT NULL)",
-    "decisions": "CREATE TABLE decisions (id TEXT PRIMARY KEY, document INTEGER NOT NULL, body BLOB NOT NULL)",
+    "decisions": """CREATE TABLE decisions (
+        id TEXT PRIMARY KEY, document INTEGER NOT NULL, body BLOB NOT NULL
+    )""",
     "passages": """CREATE TABLE passages (
         id INTEGER PRIMARY KEY,
         size INTEGER NOT NULL,
@@ -113,7 +120,8 @@ DERIVED = {
     "text_index": """CREATE VIRTUAL TABLE text_index USING fts5(
         text, extra, content='', columnsize=0, tokenize='unicode61 remove_diacritics 2'
     );
-    INSERT INTO text_index (text_index, rank) VALUES ('hashsize', 33554432), ('automerge', 16), ('crisismerge', 48)""",
+    INSERT INTO text_index (text_index, rank)
+    VALUES ('hashsize', 33554432), ('automerge', 16), ('crisismerge', 48)""",
     "text_words": "CREATE VIRTUAL TABLE text_words USING fts5vocab(text_index, row)",
     "text_instances": "CREATE VIRTUAL TABLE text_instances USING fts5vocab(text_index, instance)",
 }

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from engram_store.archive import Archive
 from engram_store.checksum import checksum
@@ -38,7 +39,7 @@ class Build:
 
     def extend(self, engine: Engine, redirects: dict[str, str], web_checksum: str) -> None:
         """Replace the documents that have changed. The arguments tell how the copy was made."""
-        held = dict(engine.query(f"MATCH (d:{_DOCUMENTS}) RETURN d.id, d.edition"))
+        held = _held(engine, _DOCUMENTS, "edition")
         wanted = {number: edition(document) for number, document in self._documents.items()}
         outdated = [number for number in held if held[number] != wanted.get(number)]
         missing = [number for number in wanted if wanted[number] != held.get(number)]
@@ -118,7 +119,7 @@ class Build:
             raise RuntimeError(f"the graph holds {documents} documents of {len(self._documents)}")
 
 
-def _held(engine: Engine, table: str, label: str) -> dict[str, str]:
+def _held(engine: Engine, table: str, label: str) -> dict[Any, str]:
     """Each node's id and label. Two long lists reach Python much faster than many short rows."""
     [[keys, labels]] = engine.query(f"MATCH (n:{table}) RETURN collect(n.id), collect(n.{label})")
     return dict(zip(keys or (), labels or (), strict=True))

@@ -3,6 +3,7 @@
 from engram_store.graph import Graph
 from engram_store.graph.engine import Rows
 
+NO_END = 1 << 62
 _IN_PROJECT = "($project = '' OR d.project = $project)"
 
 
@@ -34,24 +35,27 @@ def most_edited(graph: Graph, project: str, limit: int) -> Rows:
     return graph.query(
         f"MATCH (a:Action)-[:EDITED]->(d:File) WHERE {_IN_PROJECT} "
         "WITH d, count(*) AS edits, collect(a.at) AS times "
-        f"RETURN coalesce(d.project, ''), d.path, times ORDER BY edits DESC, d.path, d.id LIMIT {limit or 1 << 30:d}",
+        "RETURN coalesce(d.project, ''), d.path, times "
+        f"ORDER BY edits DESC, d.path, d.id LIMIT {limit or 1 << 30:d}",
         project=project,
     )
 
 
-def entity_use(graph: Graph, project: str, since: int, limit: int) -> Rows:
+def entity_use(graph: Graph, project: str, limit: int, since: int = 0, until: int = NO_END) -> Rows:
     """Key, name, shape, mentions, documents, days and projects, of the entities in most documents.
 
-    Only documents that were active at `since` or later count.
+    Only documents that were last active from `since` to `until` count.
     """
     mentioned = "MATCH (e:Entity)-[m:MENTIONED_IN]->(d:Session:Article)"
     rows = graph.query(
-        f"{mentioned} WHERE {_IN_PROJECT} AND d.ended >= $since "
-        "WITH e, CAST(sum(m.times) AS INT64) AS mentions, count(*) AS documents, collect(d.ended / 86400) AS days "
+        f"{mentioned} WHERE {_IN_PROJECT} AND d.ended >= $since AND d.ended <= $until "
+        "WITH e, CAST(sum(m.times) AS INT64) AS mentions, count(*) AS documents, "
+        "collect(d.ended / 86400) AS days "
         "RETURN e.id, e.name, e.shape, mentions, documents, list_unique(days) "
         f"ORDER BY documents DESC, mentions DESC, e.id LIMIT {limit or 1 << 30:d}",
         project=project,
         since=since,
+        until=until,
     )
     projects = dict(
         graph.query(f"{mentioned} WITH e, count(DISTINCT d.project) AS n WHERE n > 1 RETURN e.id, n")
@@ -63,7 +67,8 @@ def shared_entities(graph: Graph, table: str, number: int, other_table: str) -> 
     """For each entity that a document shares with one of the other kind: its key and name, how often
     each of the two mentions it, and the other's number and count of entities."""
     return graph.query(
-        f"MATCH (:{table} {{id: $number}})<-[mine:MENTIONED_IN]-(e:Entity)-[theirs:MENTIONED_IN]->(d:{other_table}) "
+        f"MATCH (:{table} {{id: $number}})<-[mine:MENTIONED_IN]-(e:Entity)"
+        f"-[theirs:MENTIONED_IN]->(d:{other_table}) "
         "RETURN e.id, e.name, mine.times, theirs.times, d.id, d.entities",
         number=number,
     )
@@ -76,4 +81,4 @@ def document_frequencies(graph: Graph, table: str, number: int) -> dict[str, int
         "MATCH (e)-[:MENTIONED_IN]->(:Session:Article) RETURN e.id, count(*)",
         number=number,
     )
-    return dict(rows)
+    return {row[0]: row[1] for row in rows}

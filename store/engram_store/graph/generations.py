@@ -60,7 +60,8 @@ def publish(archive: Archive, base: Generation | None) -> Generation:
         write_atomically(folder / _MANIFEST, msgspec.json.encode(generation))
     except (OSError, RuntimeError) as error:
         raise EngramError(
-            f"Cannot build the graph in {folder}: {error}. The archive is whole; free some space and ingest again."
+            f"Cannot build the graph in {folder}: {error}. "
+            "The archive is whole; free some space and ingest again."
         ) from error
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

@@ -2,7 +2,7 @@
 
 from engram_store.archive import Archive
 from engram_store.names import resolve_variants
-from engram_store.records import Term
+from engram_store.records import Shape, Term
 
 HIDDEN = ""
 
@@ -22,7 +22,7 @@ class Lexicon:
     def knows(self, key: str) -> bool:
         return key in self._names or key in self._terms
 
-    def node(self, key: str) -> tuple[str, str, str]:
+    def node(self, key: str) -> tuple[str, str, Shape]:
         """The entity's key, name and shape."""
         term, name = self._terms.get(key), self._names.get(key)
         if term and (term.taught or not name):

@@ -1,7 +1,7 @@
 """Turn what the archive has derived into nodes and edges."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from engram_store.archive import Archive
 from engram_store.graph.decisions import decision_rows
@@ -73,7 +73,7 @@ class DocumentRows:
         return file_id
 
 
-def web_rows(archive: Archive, documents: dict[int, Document]) -> dict[Table, list[Row]]:
+def web_rows(archive: Archive, documents: dict[int, Document]) -> dict[Table, Sequence[Row]]:
     """The edges between documents, in an order that depends on their content alone."""
     sessions = {document.id: number for number, document in documents.items() if document.kind == "session"}
     forks = [

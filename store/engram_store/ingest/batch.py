@@ -96,7 +96,7 @@ class Batch:
             self.begin(self._current.session)
 
     def _place_in_time(self, event: Event) -> None:
-        """A position follows the clock but never runs backwards, so it keeps a file's order and weaves in subagents."""
+        """Positions follow the clock but never go back: a file keeps its order, and subagents weave in."""
         if not 0 < event.at < LATEST_TIME:
             event.at = float(self.position // 1_000_000) if self.position > LATEST_TIME else 0.0
         clock = int(event.at * 1000) * 1000

@@ -32,7 +32,7 @@ class NoteWriter:
     def __init__(
         self, archive: Archive, gate: Gate, redactor: Redactor, own_pages: OwnPages, missing: list[Entry]
     ) -> None:
-        """`missing` are the notes whose files are gone: a new file with the same text is one of them, renamed."""
+        """A new file with the text of a `missing` note is that note, renamed."""
         self._archive = archive
         self._gate = gate
         self._redactor = redactor

@@ -17,15 +17,12 @@ class OwnPages:
         self._compiled = [Path(folder.path) for folder in wiki_folders(home)]
         self._named = [path for path in named if _lies_in(path, self._compiled)]
 
-    def is_asked_for(self, path: Path) -> bool:
-        return _lies_in(path, self._named)
-
     def keeps_out(self, path: Path, text: str, is_stored: bool) -> bool:
         if not is_generated(text):
             return False
         if not read_front_matter(text).first("generated.by", "okf_version"):
             return True
-        return _lies_in(path, self._compiled) and not (is_stored or self.is_asked_for(path))
+        return _lies_in(path, self._compiled) and not (is_stored or _lies_in(path, self._named))
 
 
 def _lies_in(path: Path, folders: list[Path]) -> bool:

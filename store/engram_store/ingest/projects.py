@@ -24,7 +24,7 @@ def group(places: Mapping[int, Place], rules: list[ProjectRule]) -> dict[int, Me
     chosen = {rule.key: rule.name for rule in rules if rule.name}
     homes = [_home(project, places, roots, chosen) for project in projects]
     names = _distinct([chosen.get(home) or base_name(home) for home in homes], homes)
-    memberships = {}
+    memberships: dict[int, Membership] = {}
     for project, name in zip(projects, names, strict=True):
         identity = min(places[number].remote or f"~{roots[number]}" for number in project)
         memberships |= {
@@ -74,7 +74,7 @@ def _connected(numbers: Iterable[int], ties: Iterable[list[int]]) -> list[frozen
 def _home(
     project: frozenset[int], places: Mapping[int, Place], roots: dict[int, str], chosen: dict[str, str]
 ) -> str:
-    """The root that names a project: one that the person named, one named like its remote, or the commonest."""
+    """The root that names a project: one the person named, one named like its remote, or the commonest."""
     candidates = {roots[number] for number in project}
     remotes = {base_name(places[number].remote) for number in project}
     uses = Counter(map(base_name, candidates))

@@ -13,13 +13,17 @@ UNTITLED = "Untitled session"
 _TITLE_RANKS = {"summary": 1, "generated": 2, "custom": 3}
 _OPENING = 3000  # characters of a message that can matter here
 _EARLY_PROMPTS = 5
-_MARKUP = re.compile(r"\*\*|`|</?[a-z][\w-]*_[\w-]+>|\[(?:Image|Pasted text) #\d+[^\]]*\]|^</?[\w-]+>", re.M)
+_MARKUP = re.compile(
+    r"\*\*|`|</?[a-z][\w-]*_[\w-]+>|\[(?:Image|Pasted text) #\d+[^\]]*\]|^</?[\w-]+>", re.MULTILINE
+)
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)")
-_PREAMBLE = re.compile(r"(?:implement the following plan|please implement this plan)\W*(?:plan\W+)?", re.I)
+_PREAMBLE = re.compile(
+    r"(?:implement the following plan|please implement this plan)\W*(?:plan\W+)?", re.IGNORECASE
+)
 _FILLER = re.compile(
     r"(?:perfect|great|excellent|done|all done|all set|ok(?:ay)?|sure|good|summary|findings|result|"
     r"you(?:'re| are) (?:absolutely )?right|(?:here's|here is) (?:a|the|what)\b.{0,50})\W*",
-    re.I,
+    re.IGNORECASE,
 )
 
 

@@ -105,7 +105,7 @@ class Watcher:
         self._listener.state("watching")
 
     def _publish(self, afterwards: Callable[[], None]) -> None:
-        """The graph may trail the archive, so it never holds up search, and takes a bounded share of a core."""
+        """The graph trails the archive, so it never holds up search and takes a bounded share of a core."""
         while self._unpublished.wait() and not self._stop.is_set():
             self._unpublished.clear()
             began = time.monotonic()

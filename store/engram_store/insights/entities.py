@@ -154,7 +154,7 @@ class Entities:
         return self._cached_index(self._graph.generation().state, project_id)
 
     def _read_index(self, state: str, project_id: str) -> _Index:
-        return _Index([Candidate(*row) for row in dashboard.entity_use(self._graph, project_id, 0, 0)])
+        return _Index([Candidate(*row) for row in dashboard.entity_use(self._graph, project_id, limit=0)])
 
 
 def standing(term: Term) -> str:

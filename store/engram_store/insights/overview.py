@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from datetime import date, timedelta
 from functools import cached_property
+from math import ceil
 
 from msgspec import Struct
 
@@ -68,11 +69,10 @@ class Overview:
             spots.append(Hotspot(path, project_id, len(times), [weeks[week] for week in range(WEEKS)]))
         return spots
 
-    def entities(self, limit: int, since: float = 0) -> list[Candidate]:
-        """The project's vocabulary, most telling first; with `since`, of what was active after that time."""
-        rows = dashboard.entity_use(
-            self._graph, self._project_id, int(since), _CLOUD_CANDIDATES if limit else 0
-        )
+    def entities(self, limit: int, since: float = 0, until: float = dashboard.NO_END) -> list[Candidate]:
+        """The project's vocabulary, most telling first; given a period, of what ended in it."""
+        candidates = _CLOUD_CANDIDATES if limit else 0
+        rows = dashboard.entity_use(self._graph, self._project_id, candidates, int(since), ceil(until))
         return rank_cloud([Candidate(*row) for row in rows], limit)
 
     @cached_property

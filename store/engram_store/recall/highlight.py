@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from engram_store.text import Span, fold
 
 _WORDS = re.compile(r"[^\W_]+(?:\+\+|#)?")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
 def _folded(text: str) -> str:
     """Folded character by character, so that positions stay the same."""
-    return text.lower() if text.isascii() else "".join(fold(character)[:1] or character for character in text)
+    return _NOT_ASCII.sub(lambda match: fold(match[0])[:1] or match[0], text).lower()
 
 
 class Highlighter:

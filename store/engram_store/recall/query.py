@@ -119,7 +119,7 @@ def _add_filter(query: Query, name: str, value: str, negated: bool) -> bool:
 
 
 def moment(text: str, end: bool) -> float | None:
-    """`7d`, `today`, `yesterday`, a month or a date, in local time. With `end`, the whole of it is included."""
+    """The start or the end of `7d`, `today`, `yesterday`, a month or a date, in local time."""
     text = text.lower()
     if ago := _AGO.fullmatch(text):
         return time.time() - int(ago[1]) * _HOURS[ago[2]] * 3600

@@ -40,7 +40,7 @@ def inflections(archive: Archive, word: str) -> dict[str, int]:
 
 
 def mended(archive: Archive, word: str) -> list[str]:
-    """The nearest indexed words, if they are near enough to be what was meant. Numbers and plain words are no typos."""
+    """The indexed words near enough to be what was meant. Numbers and plain words are no typos."""
     if len(word) < _SHORTEST_MENDED or not word.isalpha() or is_common(word):
         return []
     known = (
