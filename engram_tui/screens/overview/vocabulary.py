@@ -68,6 +68,6 @@ def _lately(overview: Overview, sessions: list[Document]) -> list[Group]:
         figures = counted(len(active), "session") + (
             f" · {counted(edits, 'edit')}" if edits and not paused else ""
         )
-        entities = overview.entities(16, end - length) if active else []
+        entities = overview.entities(16, end - length, end) if active else []
         groups.append((line(heading, "bold") + "  " + line(figures, MUTED), entities))
     return groups
