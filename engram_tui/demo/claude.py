@@ -59,13 +59,15 @@ class ClaudeRecorder(Recorder):
         self._tool("AskUserQuestion", asked, details={"answers": {step.text: pairs[0][0]}})
 
     def agent(self, step: Step) -> None:
+        description, brief = step.text.split(": ", 1)
+        task = {"description": description, "prompt": brief}
         name = f"a{self.chance.getrandbits(64):016x}"
-        own = [self._user(step.text), self._assistant({"type": "text", "text": step.body})]
+        own = [self._user(brief), self._assistant({"type": "text", "text": step.body})]
         write_lines(
             self._path.with_suffix("") / "subagents" / f"agent-{name}.jsonl",
             [record | {"isSidechain": True, "agentId": name} for record in own],
         )
-        self._tool("Agent", {"subagent_type": "Explore", "prompt": step.text}, step.body, {"agentId": name})
+        self._tool("Agent", task, step.body, {"agentId": name})
 
     def _tool(
         self, name: str, arguments: Json, output: str = "", details: Json | None = None, failed: bool = False

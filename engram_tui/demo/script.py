@@ -1,10 +1,10 @@
 """Read the sample's stories and notes.
 
 A file is a row of scenes, each under a line `== DAY TIME ...`. DAY counts working days back from today, and
-`12w` is the weekend before day 12. TIME is `09:30`, or `-45` for that many minutes ago.
+`12sat` is the Saturday before day 12. TIME is `09:30`, or `-45` for that many minutes ago.
 
-A session's heading goes on with `AGENT BRANCH: Title`, and each of its steps is a verb with its text. Indented
-lines continue the step. A note's heading goes on with its path; a path that comes again is a new version.
+A session's heading goes on with `AGENT BRANCH: Title`, and each of its steps is a verb with its text.
+Indented lines continue the step. A note's heading goes on with its path, which comes again for a new version.
 """
 
 import re
@@ -16,7 +16,7 @@ from msgspec import Struct
 
 _SCENE = re.compile(r"^== (\S+) (\S+) (.+)\n", re.MULTILINE)
 _STEP = re.compile(r"^(\w+) (.*)((?:\n(?:  .*)?)*)", re.MULTILINE)
-_SATURDAY = 5
+_WEEKEND = {"sat": 5, "sun": 6}
 
 
 class Step(Struct, frozen=True):
@@ -71,9 +71,11 @@ def _dedented(body: str) -> str:
 def _moment(day: str, clock: str, now: datetime) -> datetime:
     if clock.startswith("-"):
         return now + timedelta(minutes=int(clock))
-    date, left = now.date(), int(day.removesuffix("w"))
-    while left or (day.endswith("w") and date.weekday() < _SATURDAY):
+    weekend = _WEEKEND.get(day[-3:])
+    date, left = now.date(), int(day[:-3] if weekend else day)
+    while left:
         date -= timedelta(days=1)
-        if left and date.weekday() < _SATURDAY:
-            left -= 1
+        left -= date.weekday() not in _WEEKEND.values()
+    if weekend:
+        date -= timedelta(days=(date.weekday() - weekend) % 7)
     return datetime.combine(date, time.fromisoformat(clock))

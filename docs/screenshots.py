@@ -1,0 +1,60 @@
+"""Make the README's screenshots from the demo: `python docs/screenshots.py`."""
+
+import asyncio
+import re
+from pathlib import Path
+
+from textual.pilot import Pilot
+
+from engram_store.memory import Memory
+from engram_tui.app import EngramApp
+from engram_tui.demo import sample_home
+
+IMAGES = Path(__file__).resolve().with_name("images")
+SIZE = (140, 38)
+
+# Each is taken after these keys, in an app that has just opened.
+SHOTS = {
+    "overview": [],
+    "search": ["/", *"webhook"],
+    "reader": ["/", *"tripled", "enter", "z", "g", "c", *"where are rate limits counted?", "enter"],
+    "decisions": ["5", *"jjjjjj"],
+}
+
+_REMOTE = re.compile(r"@font-face \{.*?\}|<!--.*?-->", re.DOTALL)
+
+
+async def screenshot(memory: Memory, keys: list[str]) -> str:
+    app = EngramApp(memory)
+    async with app.run_test(size=SIZE) as pilot:
+        await _settle(pilot)
+        for key in keys:
+            await pilot.press(key)
+            await _settle(pilot)
+        return _self_contained(app.export_screenshot(simplify=True))
+
+
+async def _settle(pilot: Pilot[None]) -> None:
+    calm = 0
+    while calm < 3:
+        await pilot.pause(0.03)
+        calm = calm + 1 if all(worker.is_finished for worker in pilot.app.workers) else 0
+
+
+def _self_contained(svg: str) -> str:
+    """With the viewer's own fonts, so that looking at it fetches nothing."""
+    svg = _REMOTE.sub("", svg).replace("Fira Code, ", "Fira Code, Menlo, Consolas, DejaVu Sans Mono, ")
+    svg = svg.replace("font-variant-east-asian", "font-variant-ligatures: none; font-variant-east-asian")
+    return svg.replace("<svg ", '<svg xml:space="preserve" ', 1)
+
+
+def main() -> None:
+    IMAGES.mkdir(exist_ok=True)
+    for name, keys in SHOTS.items():
+        with sample_home(), Memory() as memory:
+            svg = asyncio.run(screenshot(memory, keys))
+        (IMAGES / f"{name}.svg").write_text(svg, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
