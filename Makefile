@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run test lint
+.PHONY: run test lint wheel-check
 
 run: $(INSTALLED)
 	$(BIN)/engram
@@ -15,6 +15,13 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+wheel-check: $(INSTALLED)
+	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT \
+	&& $(BIN)/pip wheel --quiet --no-deps --wheel-dir "$$scratch" . \
+	&& $(BIN)/python -m venv "$$scratch/venv" \
+	&& "$$scratch/venv/bin/pip" install --quiet --constraint constraints.txt "$$scratch"/*.whl \
+	&& "$$scratch/venv/bin/python" .ci/installed.py
 
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 14) or sys.exit("engram needs Python 3.11 to 3.13: try make PYTHON=python3.13")'

@@ -84,12 +84,15 @@ async def test_resume_hands_over_and_starts_no_agent():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without a signal")
 def test_a_closed_terminal_leaves_nothing_behind(temporary):
-    code = (
-        "from engram_tui.demo import sample_home\nwith sample_home(projects=['switchback']): input('up\\n')"
-    )
-    with subprocess.Popen(
-        [sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-    ) as demo:
+    code = """
+import time
+from engram_tui.demo import sample_home
+with sample_home(projects=["switchback"]):
+    print("up", flush=True)
+    while True:
+        time.sleep(0.05)
+"""
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as demo:
         demo.stdout.readline()
         assert list(temporary.iterdir())
         demo.send_signal(signal.SIGHUP)
