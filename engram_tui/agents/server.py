@@ -1,6 +1,9 @@
 """The MCP server. It holds no lock between calls and reads the switches at each one."""
 
-from collections.abc import Callable
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial, wraps
 from importlib import metadata
 from inspect import cleandoc, signature
@@ -11,6 +14,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from engram_store.errors import EngramError
+from engram_store.home import BusyError, Home
 from engram_store.memory import Memory
 from engram_store.text import one_line
 from engram_tui.agents.marker import QUOTED_HISTORY, marked
@@ -18,7 +22,9 @@ from engram_tui.agents.tools import LONGEST_RESULT, Tool, finding, reading, writ
 from engram_tui.wiki import tools as concepts
 
 MODULES = (finding, reading, writing, concepts)
+PATIENCE_SECONDS = 30  # some agents give a tool only a minute
 
+_POLL_SECONDS = 0.05
 _INSTRUCTIONS = (
     "engram is the user's memory of their past coding sessions, with any agent, and of their notes. "
     "Call find_related_code_sessions before starting real work, engram_context before a design choice, and "
@@ -41,13 +47,15 @@ def build_server(memory: Memory) -> MCPServer:
     return server
 
 
-def _served(tool: Tool, memory: Memory) -> Callable[..., str]:
+def _served(tool: Tool, memory: Memory) -> Callable[..., Awaitable[str]]:
     """The tool without its first parameter, and with its answer bounded and marked."""
 
     @wraps(tool.function)
-    def call(**arguments: Any) -> str:
+    async def call(**arguments: Any) -> str:
         try:
-            text = tool.function(memory, **arguments)
+            if tool.waits_for_ingest:
+                await _ingest_finished(memory.home)
+            text = await asyncio.to_thread(tool.function, memory, **arguments)
         except EngramError as error:
             raise ToolError(marked("error", one_line(str(error), 600))) from error
         if len(text) > LONGEST_RESULT:
@@ -56,3 +64,13 @@ def _served(tool: Tool, memory: Memory) -> Callable[..., str]:
 
     vars(call)["__signature__"] = signature(partial(tool.function, memory))
     return call
+
+
+async def _ingest_finished(home: Home) -> None:
+    """Not in the tool's thread, which would go on waiting, and then write, after its client has left."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(BusyError), home.lock("ingest", timeout=0):
+            return
+        await asyncio.sleep(_POLL_SECONDS)
+    raise BusyError("Nothing was stored: engram is in a long ingest. Go on working, and call again later.")

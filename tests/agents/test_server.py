@@ -228,3 +228,56 @@ async def test_any_query_gets_a_bounded_answer(memory, shop, query):
         assert len(await call("find_related_code_sessions", query=query, files=[query])) < 10_000
         assert len(await call("engram_context", text=query)) < 10_000
         assert len(await call("read_memory", False, id=query[:1000])) < 1000
+
+
+async def test_a_write_outwaits_a_short_ingest_and_gives_up_on_a_long_one(memory, shop, monkeypatch):
+    async with in_process(memory) as call:
+        with memory.home.lock("ingest"):
+            waiting = asyncio.create_task(call("record_decision", chosen="Batch the Okapi importer"))
+            assert shop.id in await call("search_memory", query="Okapi")
+            assert not waiting.done()
+        recorded = re.search(r"decision (\w+)", await waiting)[1]
+        monkeypatch.setattr("engram_tui.agents.server.PATIENCE_SECONDS", 0.1)
+        with memory.home.lock("ingest"):
+            assert "Nothing was stored" in await call("report_outcome", False, decision_id=recorded)
+    assert not memory.decisions.get(recorded, Scope()).reinforced
+
+
+def test_it_exits_with_its_client_while_a_write_waits(memory, shop):
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}}
+    calls = (("record_decision", {"chosen": "Adopt Kafka"}), ("search_memory", {"query": "Okapi"}))
+    with memory.home.lock("ingest"), start("mcp", stdin=subprocess.PIPE, text=True) as server:
+
+        def send(**message):
+            print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
+
+        send(id="hello", method="initialize", params=hello)
+        server.stdout.readline()
+        send(method="notifications/initialized")
+        for name, arguments in calls:
+            send(id=name, method="tools/call", params={"name": name, "arguments": arguments})
+        assert json.loads(server.stdout.readline())["id"] == "search_memory"
+        assert "Nothing was stored" not in server.communicate(timeout=60)[0]
+    assert server.returncode == 0
+    assert memory.decisions.find(Scope(), about="Kafka") == []
+
+
+async def test_a_file_is_that_of_the_project_at_hand(memory, projects, shop, monkeypatch):
+    namesake = (
+        Transcript(projects, "/work/blog").prompt("import the old posts").edit("src/importer.py").save()
+    )
+    memory.ingest.run()
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", "/work/shop")
+    async with in_process(memory) as call:
+        here = await call("find_related_code_sessions", query="", files=["src/importer.py"])
+        there = await call("find_related_code_sessions", query="", files=["src/importer.py"], project="blog")
+    assert (shop.id in here, namesake.id in here, namesake.id in there) == (True, False, True)
+
+
+async def test_a_session_is_quoted_for_what_it_found_not_what_it_announced(memory, projects):
+    session = Transcript(projects).prompt("Have a look").reply("Now the quoll feeder:").read("a.py")
+    session.reply("I traced it through the logs, and the quoll feeder jams when its hopper is damp.")
+    session.prompt("Thanks").reply("Any time.").save()
+    memory.ingest.run()
+    async with in_process(memory) as call:
+        assert "hopper is damp" in await call("find_related_code_sessions", query="quoll feeder")

@@ -4,7 +4,9 @@ Names and arguments are a promise to agents' saved permissions and prompts: add 
 """
 
 import math
+import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Any
 
 from msgspec import Struct
@@ -23,6 +25,7 @@ SESSIONS_HIDDEN = "The user has switched off sessions.retrieval, so only notes c
 class Tool(Struct, frozen=True):
     function: Callable[..., str]
     writes: bool = False
+    waits_for_ingest: bool = False
 
 
 def about(description: str, longest: int | None = None) -> Any:
@@ -37,6 +40,11 @@ ProjectFilter = Annotated[str | None, about("A project's name or path. Leave out
 
 def scope_of(memory: Memory, project: str | None, kind: DocumentKind | None = None) -> Scope:
     return memory.scope(kind, memory.library.project(project).id if project else "")
+
+
+def working_folder() -> Path:
+    """The agent's, which starts a server of its own."""
+    return Path(os.environ.get("CLAUDE_PROJECT_DIR") or Path.cwd())
 
 
 def heading(document: Document, at: float = 0) -> str:

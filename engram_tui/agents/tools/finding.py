@@ -13,7 +13,16 @@ from engram_store.recall.packing import Repeats
 from engram_store.records import Document, DocumentKind, Passage, Scope
 from engram_store.repository import locate
 from engram_store.text import STOP_WORDS, one_line
-from engram_tui.agents.tools import SESSIONS_HIDDEN, Limit, ProjectFilter, Tool, about, heading, scope_of
+from engram_tui.agents.tools import (
+    SESSIONS_HIDDEN,
+    Limit,
+    ProjectFilter,
+    Tool,
+    about,
+    heading,
+    scope_of,
+    working_folder,
+)
 from engram_tui.decision_shapes import context_text
 from engram_tui.hits import trail
 
@@ -21,6 +30,7 @@ _CANDIDATES = 100
 _FLOOR = 0.03  # of the best score
 _EXCERPTS_SIZE = 5000  # characters, shared among the hits
 _LONGEST_EXCERPT = 800
+_LEAD_IN = 200
 _SPEAKERS = {"person": "the user", "assistant": "the assistant", "tool": "a tool call", "note": "the note"}
 _NOTHING = "Memory holds nothing on this."
 _READ_ON = "read_memory takes any id or ref above."
@@ -51,7 +61,8 @@ def find_related_code_sessions(
         return SESSIONS_HIDDEN
     best: dict[str, Found] = {}
     for found in _recalled(memory, query, scope, _CANDIDATES):
-        if found.document.id not in best or best[found.document.id].passage.kind == "title":
+        held = best.setdefault(found.document.id, found)
+        if _substance(found.passage) > _substance(held.passage):
             best[found.document.id] = found
     touched = _touching(memory, files or (), scope)
     sessions = [each.document for each in best.values() if not touched or each.document in touched]
@@ -110,23 +121,36 @@ def _recalled(memory: Memory, query: str, scope: Scope, limit: int) -> list[Foun
     return found + [Found(hit.document, hit.passage) for hit in exact]
 
 
+def _substance(passage: Passage) -> int:
+    """A title is shown anyway, and "Now let me check the template:" tells nothing of the session."""
+    if passage.kind == "title":
+        return 0
+    is_lead_in = (
+        passage.kind == "reply" and len(passage.text) < _LEAD_IN and passage.text.rstrip()[-1:] == ":"
+    )
+    return 1 if is_lead_in else 2
+
+
 def _touching(memory: Memory, files: Iterable[str], scope: Scope) -> dict[Document, list[str]]:
+    """Every project has a README.md, so a file that lies in a known project is sought only there."""
     touched: dict[Document, list[str]] = {}
-    for file in dict.fromkeys(_within_checkout(file) for file in files if file.strip()):
-        for hit in memory.search(f'file:"{file}"', 0, scope).hits:
-            touched.setdefault(hit.document, []).append(file)
+    for file in dict.fromkeys(portable(file.replace('"', "")[:1000]) for file in files if file.strip()):
+        owner = None if scope.project_id else memory.library.project_at((working_folder() / file).parent)
+        name = _within_checkout(file)
+        for hit in memory.search(f'file:"{name}"', 0, scope).hits:
+            if not owner or hit.document.project_id == owner.id:
+                touched.setdefault(hit.document, []).append(name)
     return touched
 
 
-def _within_checkout(file: str) -> str:
+def _within_checkout(path: str) -> str:
     """So that a file is found in every clone and worktree."""
-    path = portable(file.replace('"', "")[:1000])
     place = locate(str(Path(path).parent))
     return project_path(path, [place.checkout]) if place.repository else path
 
 
 def _session(session: Document, found: Found | None, files: list[str] | None, query: str) -> str:
-    lines = [heading(session), f"id: {session.id}", one_line(session.summary, 420)]
+    lines = [heading(session), f"id: {session.id}", one_line(session.summary, 520)]
     if files:
         lines.append(f"Touched: {one_line(', '.join(files), 200)}")
     if found and found.passage.kind != "title":

@@ -1,7 +1,5 @@
 """The tools that add to memory. What they write is the agent's, and is never shown to an agent unasked."""
 
-import os
-from pathlib import Path
 from typing import Annotated, Literal
 
 from engram_store.decision_records import Counterfactual, Decision, Draft
@@ -10,7 +8,7 @@ from engram_store.memory import Memory
 from engram_store.records import Project
 from engram_store.repository import repository_at
 from engram_tui.agents.capture import session_file
-from engram_tui.agents.tools import Tool, about
+from engram_tui.agents.tools import Tool, about, working_folder
 from engram_tui.shapes import counted
 
 _WAIT_SECONDS = 30
@@ -102,7 +100,7 @@ def save_note(
     Call this for a lasting fact that took work to learn, such as a cause, a constraint or a procedure.
     """
     owner = _project(memory, project)
-    repository = repository_at(_folder())  # one that has had no session yet is no project so far
+    repository = repository_at(working_folder())  # one that has had no session yet is no project so far
     root = owner.roots[0] if owner else repository.root if repository else ""
     return f"Saved as the agent's note {memory.saved_notes.save(title, text, root)}{_in(owner)}."
 
@@ -112,11 +110,7 @@ def _decisions(memory: Memory, names: list[str] | None) -> list[Decision]:
 
 
 def _project(memory: Memory, name: str | None) -> Project | None:
-    return memory.library.project(name) if name else memory.library.project_at(_folder())
-
-
-def _folder() -> Path:
-    return Path(os.environ.get("CLAUDE_PROJECT_DIR") or Path.cwd())
+    return memory.library.project(name) if name else memory.library.project_at(working_folder())
 
 
 def _in(project: Project | None) -> str:
@@ -124,5 +118,6 @@ def _in(project: Project | None) -> str:
 
 
 TOOLS = [
-    Tool(each, writes=True) for each in (ingest_code_session, record_decision, report_outcome, save_note)
+    Tool(each, writes=True, waits_for_ingest=True)
+    for each in (ingest_code_session, record_decision, report_outcome, save_note)
 ]
