@@ -49,8 +49,9 @@ class Request(Struct):
 def run_hook(event: str, options: Sequence[str] = ()) -> None:
     """Never raises: an agent takes a failing hook's exit code for a verdict."""
     try:
-        if len(options) == 2 and options[0] == "--home":
-            os.environ["ENGRAM_HOME"] = options[1]
+        name, _, folder = "=".join(options).partition("=")
+        if name == "--home":
+            os.environ["ENGRAM_HOME"] = folder
         if event not in HOOKS:
             print(f"engram: the hook events are {', '.join(HOOKS)}.", file=sys.stderr)
             raise UnknownEventError
@@ -70,7 +71,7 @@ def _session_start(home: Home) -> str:
     except UnreadableInputError as error:
         on_fault(error)  # a hook runs in the session's folder, so the brief can do without
     try:
-        with Memory(home) as memory:
+        with Memory(home, catch_up=False) as memory:
             return brief(memory, request.folder, on_fault)
     except Exception as error:
         on_fault(error)
@@ -98,7 +99,7 @@ def _stop(home: Home) -> str:
 def _where_facts_go(home: Home, request: Request) -> str:
     from engram_store.memory import Memory
 
-    with Memory(home) as memory:
+    with Memory(home, catch_up=False) as memory:
         pins = [each.pin for each in memory.pins.at(request.folder) if each.state != "missing"]
     if indexes := [pin.file for pin in sorted(pins, key=lambda pin: not pin.root) if pin.file]:
         return f"file it in the one themed note where it belongs, by the rules in {indexes[0]}"
@@ -115,7 +116,7 @@ def _prompt(home: Home) -> str:
     from engram_tui.decision_shapes import caution_line
 
     journal, lines = Journal(home, "hook-warnings.log"), list[str]()
-    with Memory(home) as memory:
+    with Memory(home, catch_up=False) as memory:
         project = memory.library.project_at(request.folder)
         if not (project or switches.cross_project):
             return ""

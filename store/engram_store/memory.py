@@ -37,11 +37,12 @@ if TYPE_CHECKING:
 class Memory:
     """Safe to share between threads, and any number of processes may have one open."""
 
-    def __init__(self, home: Home | None = None) -> None:
+    def __init__(self, home: Home | None = None, catch_up: bool = True) -> None:
+        """After an upgrade, `catch_up` derives everything again, which can take longer than a hook has."""
         self.home = home or Home.locate()
         self._archive = Archive(self.home)
         self.library = Library(self._archive)
-        if self._archive.is_outdated():
+        if catch_up and self._archive.is_outdated():
             with suppress(BusyError), self.ingest.writing(timeout=0):
                 pass  # leaving it derives everything again, unless another process is already at that
 

@@ -5,8 +5,10 @@ import sys
 
 import pytest
 
+from engram_store.archive import schema
 from engram_store.decision_records import Counterfactual, Draft
 from engram_store.home import Home
+from engram_store.memory import Memory
 from engram_tui.agents import hooks
 from engram_tui.agents.health import hook_checks
 from engram_tui.agents.journal import fault_log
@@ -153,3 +155,21 @@ def test_warnings_stay_in_their_project_unless_allowed(engram, rejected, hook):
     assert hook("prompt", "/work/blog", prompt=PROPOSAL) == hook("prompt", "/new", prompt=PROPOSAL) == ""
     engram("config", "set", "hooks.cross_project", "true")
     assert "in shop" in hook("prompt", "/work/blog", prompt=PROPOSAL)
+
+
+def test_after_an_upgrade_the_pins_load_without_waiting_for_a_reindex(memory, shop, hook, monkeypatch):
+    memory.pins.add("Never create v3", "/work/shop")
+    monkeypatch.setattr(schema, "DERIVATION", schema.DERIVATION + 1)
+    said = hook("session-start")
+    assert ("Never create v3" in said, "Okapi" in said) == (True, False)
+    assert fault_log(memory.home).lines() == []
+    Memory().close()
+    assert "Okapi" in hook("session-start")
+
+
+@pytest.mark.parametrize("option", [["--home", "{}"], ["--home={}"]])
+def test_the_home_can_be_named_either_way(memory, option, monkeypatch):
+    memory.pins.add("Never create v3")
+    monkeypatch.delenv("ENGRAM_HOME")
+    process = start("hook", "session-start", *(each.format(memory.home.data) for each in option))
+    assert b"Never create v3" in process.communicate()[0]
