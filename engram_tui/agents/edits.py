@@ -4,6 +4,7 @@ import json
 import re
 import stat
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +19,13 @@ _INDENT = re.compile(r"^[ \t]+(?=\")", re.MULTILINE)
 
 
 class Change(Struct, frozen=True):
-    """`edit` takes the file's text, "" if there is none, and gives the new text."""
+    """`edit` takes the file's text, "" if there is none, and gives the new text. It undoes `opposite`."""
 
     path: Path
     summary: list[str]
     edit: Callable[[str], str]
     optional: bool = False
+    opposite: Callable[[str], str] | None = None
 
     def __str__(self) -> str:
         return "\n  ".join([str(self.path), *self.summary])
@@ -39,7 +41,7 @@ class Change(Struct, frozen=True):
     def apply(self) -> None:
         """The file is read again, since a running agent may have written it while the person was asked."""
         text, exists = read_text(self.path), self.path.exists()
-        edited = self._edited(text)
+        edited = self._original(text) or self._edited(text)
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             if exists:
@@ -47,13 +49,22 @@ class Change(Struct, frozen=True):
             if edited or self.path.is_symlink():
                 mode = stat.S_IMODE(self.path.stat().st_mode) if exists else OWNER_ONLY
                 # JSON can hold half an emoji, which only its escape can write.
-                write_atomically(self.path, edited.encode("utf-8", "backslashreplace"), mode)
+                write_atomically(self.path, edited.encode("utf-8", "backslashreplace"))
+                self.path.chmod(mode)
             else:
                 self.path.unlink(missing_ok=True)
         except OSError as error:
             raise EngramError(
                 f"Cannot write {self.path}: {error.strerror}. Check its permissions."
             ) from error
+
+    def _original(self, text: str) -> str:
+        """The backup, if nothing but the opposite change has happened since: it has the person's layout."""
+        with suppress(EngramError, ValueError, RecursionError):
+            before = read_text(self.backup)
+            if self.opposite and self.opposite(before) == text and self.edit(before) == before:
+                return before
+        return ""
 
     def _edited(self, text: str) -> str:
         try:

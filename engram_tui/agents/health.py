@@ -2,12 +2,13 @@
 
 import shutil
 import time
+from pathlib import Path
 
 from engram_store.errors import EngramError
 from engram_store.home import Home
 from engram_store.upkeep.health import Check
 from engram_tui.agents.journal import fault_log
-from engram_tui.agents.setup import installed_hooks, settings_path
+from engram_tui.agents.setup import hooks_are_disabled, installed_hooks, settings_path
 from engram_tui.shapes import counted, day
 
 _WEEK = 7 * 24 * 3600
@@ -24,11 +25,15 @@ def _installation() -> Check:
         return Check(
             "hooks", "warning", f"{settings_path()} cannot be read", "`engram setup claude` says why."
         )
-    programs = [next(word for word in words if "=" not in word or word.startswith("/")) for words in commands]
+    programs = [words[0] for words in commands if Path(words[0]).is_absolute()]  # an agent has its own PATH
     if gone := [program for program in programs if not shutil.which(program)]:
         return Check("hooks", "fault", f"they run {gone[0]}, which is gone", "Run `engram setup claude`.")
     if not commands:
         return Check("hooks", "ok", "none installed; `engram setup claude` connects Claude Code")
+    if hooks_are_disabled():
+        return Check(
+            "hooks", "warning", "Claude Code runs none", f"Unset disableAllHooks in {settings_path()}."
+        )
     return Check("hooks", "ok", f"{len(commands)} in {settings_path()}")
 
 

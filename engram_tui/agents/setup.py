@@ -44,6 +44,10 @@ def installed_hooks() -> list[list[str]]:
     return [shell_words(hook["command"]) for group in groups for hook in _own_hooks(group)]
 
 
+def hooks_are_disabled() -> bool:
+    return parse_object(read_text(settings_path())).get("disableAllHooks") is True
+
+
 def _claude_folder() -> Path:
     return agent_home("CLAUDE_CONFIG_DIR", ".claude")
 
@@ -51,9 +55,13 @@ def _claude_folder() -> Path:
 def _hooks_change(remove: bool) -> Change:
     home = ["--home", chosen_home()] if chosen_home() else []
     commands = {event: shlex.join([*launcher(), "hook", name, *home]) for event, name in _EVENTS.items()}
-    summary = [f"+ {event} hook: {command}" for event, command in commands.items()]
-    edit = json_edit(partial(_set_hooks, {} if remove else commands))
-    return Change(settings_path(), ["- engram's hooks"] if remove else summary, edit)
+    install = json_edit(partial(_set_hooks, commands))
+    if remove:
+        uninstall = json_edit(partial(_set_hooks, {}))
+        return Change(settings_path(), ["- engram's hooks"], uninstall, opposite=install)
+    return Change(
+        settings_path(), [f"+ {event} hook: {command}" for event, command in commands.items()], install
+    )
 
 
 def _set_hooks(commands: dict[str, str], settings: Json) -> None:
@@ -63,11 +71,12 @@ def _set_hooks(commands: dict[str, str], settings: Json) -> None:
         groups = _groups(hooks, event)
         own = [hook for group in groups for hook in _own_hooks(group)]
         if event in commands and own:
-            own[0]["command"] = commands[event]
+            if _is_plain(own[0]):
+                own[0]["command"] = commands[event]
         elif event in commands:
             hook = {"type": "command", "command": commands[event], "timeout": _TIMEOUT_SECONDS}
             _put(settings, "hooks", event, [*groups, {"hooks": [hook]}])
-        elif own:
+        elif any(map(_is_plain, own)):
             _put(settings, "hooks", event, [kept for group in groups for kept in _without_own(group)])
 
 
@@ -84,8 +93,16 @@ def _own_hooks(group: Any) -> list[Json]:
     return [hook for hook in entries if runs_own(shell_words(hook.get("command")), "hook")]
 
 
+def _is_plain(hook: Json) -> bool:
+    """Unlike a command that the person has built around engram's, which is theirs to change."""
+    match shell_words(hook["command"]):
+        case [_, "hook", event, *rest] | [_, "-P", "-m", _, "hook", event, *rest]:
+            return event in _EVENTS.values() and (not rest or rest[:-1] == ["--home"])
+    return False
+
+
 def _without_own(group: Any) -> list[Any]:
-    if not (own := _own_hooks(group)):
+    if not (own := list(filter(_is_plain, _own_hooks(group)))):
         return [group]
     others = [hook for hook in group["hooks"] if hook not in own]
     return [group | {"hooks": others}] if others else []
@@ -94,11 +111,10 @@ def _without_own(group: Any) -> list[Any]:
 def _server_change(remove: bool) -> Change:
     """This is what `claude mcp add --scope user` writes."""
     path = (_claude_folder() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
+    install = json_edit(_add_server)
     if remove:
-        return Change(path, [f"- MCP server {_SERVER}"], json_edit(_remove_server))
-    return Change(
-        path, [f"+ MCP server {_SERVER}: {shlex.join([*launcher(), 'mcp'])}"], json_edit(_add_server)
-    )
+        return Change(path, [f"- MCP server {_SERVER}"], json_edit(_remove_server), opposite=install)
+    return Change(path, [f"+ MCP server {_SERVER}: {shlex.join([*launcher(), 'mcp'])}"], install)
 
 
 def _add_server(settings: Json) -> None:

@@ -10,7 +10,7 @@ from engram_store.memory import Memory
 from engram_store.settings import load_settings
 from engram_tui.agents.edits import Change
 from engram_tui.agents.hooks import HOOKS, run_hook
-from engram_tui.agents.setup import plan
+from engram_tui.agents.setup import hooks_are_disabled, installed_hooks, plan, settings_path
 from engram_tui.cli.options import Json, Yes, confirm
 from engram_tui.cli.output import emit, say, warn
 
@@ -36,6 +36,10 @@ def claude(
         say("Nothing to remove." if remove else "Claude Code is connected already.")
     else:
         say(f"{'Removed' if remove else 'Connected'}. It takes effect when Claude Code next starts.")
+    if remove and installed_hooks():
+        warn(f"A hook command of your own in {settings_path()} still runs engram.")
+    if not remove and hooks_are_disabled():
+        warn(f"No hook runs while disableAllHooks is set in {settings_path()}.")
     if not remove and load_settings(Home.locate().config).sessions.ingest is None:
         warn("No session is read until you agree: run `engram ingest`.")
 

@@ -108,11 +108,11 @@ def test_claude_config_dir_holds_everything(engram, scratch_home, tmp_path, monk
 @pytest.mark.skipif(os.name != "posix", reason="needs links and modes")
 def test_a_linked_file_stays_linked_and_keeps_its_mode(engram, settings, vault):
     (real := vault / "settings.json").write_text("{}", "utf-8")
-    real.chmod(0o640)
+    real.chmod(0o664)
     settings.symlink_to(real)
     engram("setup", "claude", "--yes")
     assert "hooks" in read(real)
-    assert (settings.is_symlink(), real.stat().st_mode & 0o777) == (True, 0o640)
+    assert (settings.is_symlink(), real.stat().st_mode & 0o777) == (True, 0o664)
 
 
 def test_what_the_agent_wrote_while_the_person_was_asked_is_kept(scratch_home):
@@ -139,3 +139,35 @@ def test_it_gives_no_consent_and_its_instruction_is_not_read_back(engram, memory
     assert memory.settings.sessions.ingest is None
     memory.ingest.run()
     assert memory.search("find_related_code_sessions").hits == []
+
+
+def test_a_file_in_a_layout_of_its_own_comes_back_to_the_byte(engram, settings):
+    mine = b'\xef\xbb\xbf{"allow": ["a", "b"], "limit": 1e3,\r\n "hooks": {"Stop": []}}'
+    settings.write_bytes(mine)
+    engram("setup", "claude", "--yes")
+    engram("setup", "claude", "--remove", "--yes")
+    assert settings.read_bytes() == mine
+
+
+def test_removing_keeps_what_was_set_since(engram, settings):
+    settings.write_text('{"model": "opus"}', "utf-8")
+    engram("setup", "claude", "--yes")
+    settings.write_text(json.dumps(read(settings) | {"model": "haiku"}), "utf-8")
+    engram("setup", "claude", "--remove", "--yes")
+    assert read(settings) == {"model": "haiku"}
+
+
+@pytest.mark.parametrize("command", ["engram hook stop && say done", "backup; engram hook stop"])
+def test_a_command_built_around_the_hook_is_neither_doubled_nor_lost(engram, settings, command):
+    mine = [{"hooks": [{"type": "command", "command": command}]}]
+    settings.write_text(json.dumps({"hooks": {"Stop": mine}}), "utf-8")
+    engram("setup", "claude", "--yes")
+    assert read(settings)["hooks"]["Stop"] == mine
+    assert "still runs engram" in engram("setup", "claude", "--remove", "--yes").err
+    assert read(settings) == {"hooks": {"Stop": mine}}
+
+
+def test_it_says_when_claude_code_will_run_no_hook(engram, settings):
+    settings.write_text('{"disableAllHooks": true}', "utf-8")
+    assert "disableAllHooks" in engram("setup", "claude", "--yes").err
+    assert [check.status for check in hook_checks(Home.locate())] == ["warning"]
