@@ -5,6 +5,7 @@ import sys
 from functools import partial
 from typing import ClassVar
 
+import textual.screen
 from textual.app import App
 from textual.binding import Binding
 from textual.command import Provider
@@ -18,6 +19,9 @@ from engram_tui import themes
 from engram_tui.keys import Key, bindings, key_label
 from engram_tui.screens.shell import Shell
 from engram_tui.widgets.panel import styles_beside
+
+# Textual lets up to two periods pass after a frame. At its 1/60 s, results would wait on the key's echo.
+textual.screen.UPDATE_PERIOD = 1 / 200  # type: ignore[misc]
 
 
 def _commands() -> type[Provider]:

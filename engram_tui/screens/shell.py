@@ -25,6 +25,7 @@ from engram_tui.widgets.rows import Rows
 class Shell(Screen[None], Panel, inherit_bindings=False):
     DEFAULT_CSS = styles_beside(__file__)
     AUTO_FOCUS = ""
+    BLANK = True  # nothing of the screen itself shows
     ALLOW_IN_MAXIMIZED_VIEW = "Bar"
     # A key that opens an input has priority, so that what is typed right after it lands in that input.
     BINDINGS = bindings(
@@ -207,4 +208,4 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
 
     @on(Rows.Highlighted)
     def _cursor_moved(self) -> None:
-        self.query_one(KeyBar).refresh()
+        self.query_one(KeyBar).update()

@@ -20,6 +20,7 @@ def made(path: str, *arguments: object) -> View:
 
 class Stage(Widget):
     DEFAULT_CSS = "Stage { width: 1fr; height: 1fr; }"
+    BLANK = True  # a view covers it
 
     class Switched(Message):
         pass

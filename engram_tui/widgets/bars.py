@@ -55,17 +55,23 @@ class TabBar(Bar):
 class KeyBar(Bar):
     """The keys nearest to the focus come first, and those that do not fit are left to the help."""
 
-    def on_mount(self) -> None:
-        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
+    _shown: reactive[tuple[Binding, ...]] = reactive(())
 
-    def render(self) -> Content:
+    def on_mount(self) -> None:
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.update())
+        self.update()
+
+    def update(self) -> None:
         shown: dict[str, Binding] = {}
         for _, binding, enabled, _ in self.screen.active_bindings.values():
             if binding.show and enabled and binding.id:
                 shown.setdefault(binding.id, binding)
-        last = [self._key(each) for each in shown.values() if each.action in _ALWAYS_SHOWN]
+        self._shown = tuple(shown.values())
+
+    def render(self) -> Content:
+        last = [self._key(each) for each in self._shown if each.action in _ALWAYS_SHOWN]
         left, right = Content(""), Content("  ").join(last)
-        for key in (self._key(each) for each in shown.values() if each.action not in _ALWAYS_SHOWN):
+        for key in (self._key(each) for each in self._shown if each.action not in _ALWAYS_SHOWN):
             if left.cell_length + key.cell_length + right.cell_length + 3 <= self.size.width:
                 left += key + "  "
         return spread(left, right, self.size.width)

@@ -4,12 +4,15 @@ from collections.abc import Callable
 
 from textual.app import ComposeResult
 from textual.content import Content
+from textual.geometry import Region
+from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import Static
 
 from engram_tui.widgets.panel import Panel, T, explained, styles_beside
 from engram_tui.widgets.text import MUTED, hint, line, plain
 
+_TALL = 8
 _PATIENCE_SECONDS = 0.5  # a word that is gone sooner is only a flicker
 
 
@@ -37,6 +40,14 @@ class Pane(Panel):
             self._titles = title, detail
             self.border_title = line(title) if title else None
             self.border_subtitle = line(detail) if detail else None
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """Between the borders all lines are alike, so one is drawn for all."""
+        if crop.height < _TALL:
+            return super().render_lines(crop)
+        top, middle = super().render_lines(crop._replace(height=2))
+        bottom = super().render_lines(crop._replace(y=crop.bottom - 1, height=1))
+        return [top, *[middle] * (crop.height - 2), *bottom]
 
     def load(
         self, work: Callable[[], T], show: Callable[[T], object] | None = None, channel: str = ""

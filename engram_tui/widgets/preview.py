@@ -1,21 +1,19 @@
 """A look into the document under a list's cursor, at the passage that matched."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
-from functools import partial
+from functools import lru_cache, partial
 
 from msgspec import Struct
 from textual.content import Content
 from textual.strip import Strip
-from textual.widget import Widget
 
-from engram_store.library import Library
 from engram_store.recall.highlight import Highlighter
 from engram_store.records import Document, Passage
 from engram_store.text import one_line
+from engram_tui.widgets.canvas import Canvas
 from engram_tui.widgets.documents import Entry, facts_of
-from engram_tui.widgets.painter import Painter
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.text import FAINT, MUTED, fit, line, long_date, marked, plain, tail
 
@@ -39,8 +37,8 @@ class Glimpse(Struct, frozen=True):
     matched: bool
 
 
-def _glimpse(library: Library, entry: Entry, words: Sequence[str]) -> Glimpse:
-    passages = [each for each in library.passages(entry.document) if each.kind != "title"]
+def _glimpse(read: Callable[[Document], list[Passage]], entry: Entry, words: Sequence[str]) -> Glimpse:
+    passages = [each for each in read(entry.document) if each.kind != "title"]
     match = next((each for each in passages if each.ref == entry.ref), None)
     story = sorted((each for each in passages if each.origin != "tool" or each is match), key=lambda p: p.at)
     start = story.index(match) if match else 0
@@ -64,20 +62,18 @@ def _lightly_styled(text: str) -> Content:
     return Content.assemble(*parts, text[position:])
 
 
-class _Page(Widget):
-    DEFAULT_CSS = "_Page { height: 1fr; padding: 0 1; }"
-    ALLOW_SELECT = False
+class _Page(Canvas):
+    DEFAULT_CSS = "_Page { height: 1fr; margin: 0 1; }"
 
     def __init__(self) -> None:
         super().__init__()
         self.glimpse: Glimpse | None = None
-        self._painter = Painter()
-        self._lines: list[Content] = []
+        self._lines: list[Strip] = []
 
     def show(self, glimpse: Glimpse | None) -> None:
         self.glimpse, self._lines = glimpse, []
         for block in self._blocks(glimpse) if glimpse and self.size.width > 4 else ():
-            self._lines += [*block, Content("")]
+            self._lines += [self.painted(each, self.size.width) for each in (*block, Content(""))]
             if len(self._lines) >= self.size.height - 1:  # a heading alone on the last line says nothing
                 break
         self.refresh()
@@ -87,11 +83,10 @@ class _Page(Widget):
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
-        self._painter = Painter()
+        self.call_later(self.on_resize)
 
-    def render_line(self, y: int) -> Strip:
-        content = self._lines[y] if y < len(self._lines) else Content("")
-        return self._painter.strip(content.truncate(self.size.width, pad=True), self.visual_style)
+    def line_at(self, y: int, width: int) -> Strip | None:
+        return self._lines[y] if y < len(self._lines) else None
 
     def _blocks(self, glimpse: Glimpse) -> Iterator[list[Content]]:
         document, roomy = glimpse.document, self.size.height >= _ROOM_FOR_CONTEXT
@@ -148,8 +143,8 @@ class Preview(Pane):
     def __init__(self, id: str | None = None) -> None:
         self._page = _Page()
         super().__init__(self._page, title="Preview", id=id)
+        # While someone types, the best hit seldom changes.
+        self._passages = lru_cache(4)(lambda document: self.memory.library.passages(document))
 
     def follow(self, entry: Entry | None, words: Sequence[str] = ()) -> None:
-        self.load(
-            partial(_glimpse, self.memory.library, entry, words) if entry else lambda: None, self._page.show
-        )
+        self.load(partial(_glimpse, self._passages, entry, words) if entry else lambda: None, self._page.show)

@@ -12,7 +12,7 @@ from textual.strip import Strip
 
 from engram_tui.keys import Key, bindings
 from engram_tui.navigation import Rising
-from engram_tui.widgets.painter import Painter
+from engram_tui.widgets.canvas import Canvas
 from engram_tui.widgets.panel import styles_beside
 from engram_tui.widgets.text import fit
 
@@ -29,12 +29,11 @@ class RowMessage(Rising):
         return self.rows
 
 
-class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
+class Rows(Canvas, ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
     """`draw(item, width)` gives a row of `height` lines. `key(item)` tells which item the cursor is on."""
 
     DEFAULT_CSS = styles_beside(__file__)
     COMPONENT_CLASSES: ClassVar[set[str]] = {"rows--cursor"}
-    ALLOW_SELECT = False
     BINDINGS = bindings(
         "List",
         Key("enter", "open", "Open the row", footer="open"),
@@ -63,7 +62,6 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         self.items: Sequence[T] = ()
         self.cursor = 0
         self._draw, self._key, self._row_height = draw, key, height
-        self._painter = Painter()
         self._drawn: dict[tuple[int, int, bool], list[Strip]] = {}
 
     @property
@@ -131,14 +129,12 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
-        self._painter = Painter()
         self._drawn.clear()
 
-    def render_line(self, y: int) -> Strip:
+    def line_at(self, y: int, width: int) -> Strip | None:
         index, part = divmod(y + self.scroll_offset.y, self._row_height)
-        width = self.scrollable_content_region.width
         if index >= len(self.items) or width < 3:
-            return Strip.blank(width, self.visual_style.rich_style)
+            return None
         place = (index, width, index == self.cursor)
         if place not in self._drawn:
             self._drawn[place] = self._strips(*place)
@@ -150,7 +146,7 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         style = self.get_visual_style("rows--cursor") if is_cursor else self.visual_style
         bar = Content.styled("▌", "$primary" if active else "$foreground 25%") if is_cursor else " "
         return [
-            self._painter.strip(Content.assemble(bar, fit(each, width - 2), " "), style)
+            self.painted(Content.assemble(bar, fit(each, width - 2), " "), width, style)
             for each in lines[: self._row_height]
         ]
 

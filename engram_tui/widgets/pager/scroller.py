@@ -4,8 +4,8 @@ from textual.content import Content
 from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
-from textual.visual import Visual
 
+from engram_tui.widgets.canvas import Canvas
 from engram_tui.widgets.pager.blocks import Block
 from engram_tui.widgets.pager.sheet import GAP, Place, Sheet
 from engram_tui.widgets.text import fit
@@ -14,13 +14,12 @@ _WIDEST = 140
 _STEP = 3
 
 
-class Scroller(ScrollView, inherit_bindings=False):
+class Scroller(Canvas, ScrollView, inherit_bindings=False):
     """The place at the top of the screen is the truth; the scrollbar follows it as well as guesses allow."""
 
     DEFAULT_CSS = (
         "Scroller { height: 1fr; overflow: hidden auto; scrollbar-gutter: stable; text-wrap: nowrap; }"
     )
-    ALLOW_SELECT = False
 
     def __init__(self) -> None:
         super().__init__()
@@ -101,10 +100,9 @@ class Scroller(ScrollView, inherit_bindings=False):
     def content_at(self, place: Place) -> Content:
         return self.sheet.lines(place.block)[place.line].content
 
-    def render_line(self, y: int) -> Strip:
-        width = self.size.width
+    def line_at(self, y: int, width: int) -> Strip | None:
         if y >= len(self.window) or width < 4:
-            return Strip.blank(width, self.visual_style.rich_style)
+            return None
         place = self.window[y]
         is_cursor = place.block == self.cursor and self.sheet.lines(place.block)[place.line] is not GAP
         if (place, is_cursor) not in self._strips:
@@ -112,5 +110,5 @@ class Scroller(ScrollView, inherit_bindings=False):
                 self._strips.clear()
             bar = ("▎ ", "$primary" if self.has_focus else "$foreground 20%") if is_cursor else "  "
             content = Content.assemble(bar, fit(self.content_at(place), width - 2))
-            self._strips[place, is_cursor] = Visual.to_strips(self, content, width, 1, self.visual_style)[0]
+            self._strips[place, is_cursor] = self.painted(content, width)
         return self._strips[place, is_cursor]
