@@ -1,5 +1,7 @@
 """The command line."""
 
+import sys
+
 from engram_store.errors import EngramError
 from engram_tui.cli.output import silence_stdout, warn
 from engram_tui.cli.shortcuts import run_shortcut
@@ -7,18 +9,34 @@ from engram_tui.cli.shortcuts import run_shortcut
 
 def run(arguments: list[str]) -> int:
     """A user's mistake gets one line and no traceback."""
+    status = 0
     try:
-        if run_shortcut(arguments):
-            return 0
-        from engram_tui.cli.parser import run_parsed
-
-        return run_parsed(arguments)
+        status = _dispatch(arguments)
+        sys.stdout.flush()
     except EngramError as error:
         warn(f"engram: {error}")
-    except BrokenPipeError:
+        return 1
+    except BrokenPipeError:  # the reader has had enough, as `head` does
         silence_stdout()
     except OSError as error:
         warn(f"engram: {error.filename or 'the system says'}: {error.strerror or error}.")
+        _flush_or_drop_output()
+        return 1
     except KeyboardInterrupt:
         return 130
-    return 1
+    return status
+
+
+def _dispatch(arguments: list[str]) -> int:
+    if run_shortcut(arguments):
+        return 0
+    from engram_tui.cli.parser import run_parsed
+
+    return run_parsed(arguments)
+
+
+def _flush_or_drop_output() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        silence_stdout()

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from msgspec.structs import asdict
 
-from engram_store.errors import EngramError
+from engram_store.errors import EngramError, UnreadableError
 from engram_store.ingest.report import Report, Tally
 from engram_store.memory import Memory
+from engram_store.paths import is_unicode, typed_path
 from engram_tui.cli.output import emit, say, warn
 from engram_tui.cli.progress import progress_bar
 from engram_tui.shapes import counted
@@ -17,8 +18,12 @@ _MOST_PIPED_BYTES = 64 << 20
 
 
 def ingest_and_report(paths: list[Path], as_json: bool) -> None:
+    piped = Path("-") in paths
+    if piped and len(paths) > 1:
+        raise EngramError("- stands alone. Pipe the conversation in one command, and name paths in another.")
+    if odd := [path for path in paths if not is_unicode(typed_path(path))]:
+        raise EngramError(f"The name of {odd[0]} is not UTF-8. Rename it.")
     with Memory() as memory, progress_bar() as progress:
-        piped = paths == [Path("-")]
         report = memory.ingest.conversation(_piped_text()) if piped else memory.ingest.run(paths, progress)
         empty = not report.changed and not report.sessions.unchanged and not report.notes.unchanged
     if report.switched_on:
@@ -32,14 +37,17 @@ def ingest_and_report(paths: list[Path], as_json: bool) -> None:
 
 
 def _piped_text() -> str:
-    from engram_store.sources.notes import decode_text
+    from engram_store.sources.notes import checked_text
 
     raw = sys.stdin.buffer.read(_MOST_PIPED_BYTES + 1)
     if len(raw) > _MOST_PIPED_BYTES:
         raise EngramError(
             f"A piped conversation may have {_MOST_PIPED_BYTES >> 20} MB. Save it as a file and name that."
         )
-    return decode_text(raw)
+    try:
+        return checked_text(raw)
+    except UnreadableError as error:
+        raise EngramError("The input is not text. Save it as a file and name that.") from error
 
 
 def print_report(report: Report) -> None:

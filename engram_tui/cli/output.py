@@ -43,7 +43,7 @@ def warn(message: str) -> None:
 
 
 def silence_stdout() -> None:
-    """Whoever was reading has gone, as `head` does. Python would complain again when it flushes at exit."""
+    """Output can no longer be written, and Python would complain again when it flushes at exit."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 

@@ -1,6 +1,9 @@
 """Parse a command line. A command's module is imported only when it runs."""
 
+import re
 from importlib import import_module
+from itertools import takewhile
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -53,6 +56,30 @@ class LazyGroup(TyperGroup):
         command.rich_help_panel = panel
         return command
 
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args[0] not in _PLACES and not ctx.resilient_parsing:
+            ctx.fail(f"No such command {args[0]!r}{_guess(args[0], list(_PLACES))}")
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and command.context_settings.get("ignore_unknown_options") and not ctx.resilient_parsing:
+            _refuse_unknown_options(ctx, command, rest)
+        return name, command, rest
+
+
+def _refuse_unknown_options(context: Any, command: Any, words: list[str]) -> None:
+    """Free text may hold -word, but --word is a misspelt option, which must not pass in silence."""
+    known = ["--help", *(name for each in command.params for name in (*each.opts, *each.secondary_opts))]
+    for word in takewhile("--".__ne__, words):
+        option = re.fullmatch(r"(--[a-z][a-z-]{0,40})(?:=\S*)?", word)
+        if option and option[1] not in known and not Path(option[1]).exists():
+            hint = _guess(option[1], known) or " (if it is text, put -- before it)"
+            context.fail(f"No such option: {option[1]}{hint}")
+
+
+def _guess(word: str, known: list[str]) -> str:
+    from difflib import get_close_matches
+
+    return "".join(f" (did you mean {each}?)" for each in get_close_matches(word, known, 1, 0.75))
+
 
 app = typer.Typer(
     cls=LazyGroup, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
@@ -82,6 +109,10 @@ def run_parsed(arguments: list[str]) -> int:
         return 1
     except typer.TyperException as error:
         return _misused(error, arguments)
+    except SystemExit as ending:
+        if isinstance(ending.__context__, BrokenPipeError):  # Typer would make a failure of it
+            raise ending.__context__ from None
+        raise
     return status if isinstance(status, int) else 0
 
 

@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
+from engram_store.ingest.discover import in_agent_folder
 from engram_store.memory import Memory
+from engram_store.paths import typed_path
 from engram_store.sources import usual_folders
 from engram_tui.cli.options import Json
 from engram_tui.cli.output import emit, say, table, warn
@@ -37,9 +39,9 @@ def list_sources(json: Json = False) -> None:
             for each in folders
             if each.is_dir()
         ]
-        found += [
-            (path, "named", "read" if path.exists() else "unreachable") for path in memory.ingest.sources()
-        ]
+        usual = {path.resolve() for path, _, _ in found}
+        named = [path for path in memory.ingest.sources() if path not in usual]
+        found += [(path, "named", "read" if path.exists() else "unreachable") for path in named]
         paths = [Path(document.path) for document in memory.library.by_number().values()]
     rows = [
         {
@@ -63,7 +65,9 @@ def remove_source(path: Path, json: Json = False) -> None:
     """Stop reading a path. Its notes leave search; its sessions stay until `engram forget`."""
     with Memory() as memory:
         notes = memory.upkeep.remove_source(path)
-    emit(notes=notes) if json else say(f"No longer reading {path}. {counted(notes, 'note')} left search.")
+    if in_agent_folder(typed_path(path)):
+        warn("An agent's own folder is still read. Add it to exclude.paths to leave it out.")
+    emit(notes=notes) if json else say(f"Removed the source {path}. {counted(notes, 'note')} left search.")
 
 
 @projects.callback(invoke_without_command=True)

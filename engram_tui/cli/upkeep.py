@@ -1,15 +1,18 @@
 """engram doctor, reindex, forget, export and import"""
 
 import sys
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, BinaryIO
 
 import typer
 from msgspec.structs import asdict
 
 from engram_store.errors import EngramError, NotFoundError
-from engram_store.home import replacing
+from engram_store.home import Home, replacing
 from engram_store.memory import Memory
+from engram_store.paths import typed_path
+from engram_store.upkeep.export import is_export
 from engram_tui.cli.ingesting import print_report
 from engram_tui.cli.options import Json, ProjectName, Yes, confirm
 from engram_tui.cli.output import emit, say, style, warn
@@ -77,7 +80,7 @@ def _refresh_wikis(memory: Memory) -> None:
 
 def _forget_named(memory: Memory, name: str, yes: bool) -> list[str]:
     """Erasing calls for a project's exact name or root, and that wins over the start of an id."""
-    root = Path(name).expanduser().resolve().as_posix()
+    root = typed_path(name).as_posix()
     if any(name == each.name or root in each.roots for each in memory.library.projects()):
         return _forget_project(memory, name, yes)
     document = memory.library.find(name)
@@ -111,11 +114,7 @@ def export(
                 )
             memory.upkeep.export(sys.stdout.buffer)
             return
-        if file.resolve() in (memory.home.archive.resolve(), memory.home.config.resolve()) or file.is_dir():
-            raise EngramError(f"{file} is a folder or one of engram's own files. Name another file.")
-        if not file.resolve().parent.is_dir():
-            raise NotFoundError(f"The folder {file.parent} does not exist. Create it first.")
-        with replacing(file) as stream:
+        with _destination(file, memory.home) as stream:
             lines = memory.upkeep.export(stream)
     sessions, notes = lines.get("session", 0), lines.get("note", 0)
     if json:
@@ -124,14 +123,36 @@ def export(
         say(f"Exported {counted(sessions, 'session')} and {counted(notes, 'note')} to {file}.")
 
 
+def _destination(file: Path, home: Home) -> AbstractContextManager[BinaryIO]:
+    """Only an earlier export is replaced: a slip of the shell's completion must not cost a note."""
+    if file.is_fifo() or file.is_char_device():
+        return file.open("wb")
+    path = typed_path(file)
+    if not path.parent.is_dir():
+        raise NotFoundError(f"The folder {file.parent} does not exist. Create it first.")
+    is_own = path == home.config.resolve() or str(path).startswith(str(home.archive.resolve()))
+    if is_own or path.is_dir() or (path.exists() and path.stat().st_size and not is_export(path)):
+        raise EngramError(f"{file} is something other than an export, and stays. Name another file.")
+    return replacing(path)
+
+
 @app.command("import")
 def import_export(
     file: Annotated[Path, typer.Argument(help="An export, or - for stdin.")], json: Json = False
 ) -> None:
     """Merge an export into this memory. Doing it twice is the same as once."""
-    stream = sys.stdin.buffer if file == _STANDARD_STREAM else file.open("rb")
+    stream = sys.stdin.buffer if file == _STANDARD_STREAM else _opened(file)
     with stream, Memory() as memory, progress_bar() as progress:
         report = memory.upkeep.import_from(stream, progress)
         if report.sessions.removed or report.notes.removed:
             _refresh_wikis(memory)
     emit(**asdict(report)) if json else print_report(report)
+
+
+def _opened(file: Path) -> BinaryIO:
+    try:
+        return (file if file.exists() else typed_path(file)).open("rb")
+    except OSError as error:
+        raise EngramError(
+            f"Cannot read {file}: {error.strerror}. Name a file that `engram export` wrote."
+        ) from error

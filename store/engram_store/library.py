@@ -9,7 +9,7 @@ from msgspec import Struct
 from engram_store.archive import Archive
 from engram_store.errors import EngramError, NotFoundError
 from engram_store.events import add_usage, event_text
-from engram_store.paths import is_catch_all, is_within, portable
+from engram_store.paths import is_catch_all, is_within, portable, typed_path
 from engram_store.records import Document, DocumentKind, Event, NoteVersion, Passage, Project, Usage
 from engram_store.refs import TITLE_ANCHOR, Ref
 
@@ -65,7 +65,7 @@ class Library:
         documents = self._catalog().everything
         if name in documents:
             return documents[name]
-        path = str(Path(name).expanduser().resolve()) if name and "\0" not in name else None
+        path = str(typed_path(name)) if name else None
         matches = [each for each in documents.values() if each.path == path]
         matches = matches or [each for each in documents.values() if name and each.id.startswith(name)]
         if len(matches) > 1:
@@ -164,12 +164,9 @@ class Library:
             raise EngramError(
                 f"{name!r} could be {' or '.join(each.name for each in matches)}. Give a full name or a path."
             )
-        path = Path(name).expanduser()
-        if (
-            not matches
-            and (path.is_absolute() or path.is_dir())
-            and (found := self.project_at(path.resolve()))
-        ):
+        path = typed_path(name)
+        is_path = name.startswith("~") or Path(name).is_absolute() or path.is_dir()
+        if not matches and is_path and (found := self.project_at(path)):
             return found
         if not matches:
             raise NotFoundError(f"There is no project {name!r}. `engram projects list` shows them.")

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -52,3 +53,19 @@ def project_path(path: str, checkouts: Iterable[str]) -> str:
         if path != checkout and is_within(path, checkout):
             return path[len(checkout) :].lstrip("/")
     return path
+
+
+def typed_path(name: Path | str) -> Path:
+    """The path that a person means. What cannot be expanded or resolved stands as it is."""
+    path = Path(name)
+    with suppress(RuntimeError):
+        path = path.expanduser()
+    with suppress(OSError, RuntimeError, ValueError):
+        path = path.resolve()
+    return path
+
+
+def is_unicode(path: Path | str) -> bool:
+    """A name in a legacy encoding holds stand-ins for its bytes, which can be neither stored nor printed."""
+    name = str(path)
+    return name.isascii() or not re.search("[\ud800-\udfff]", name)

@@ -1,6 +1,8 @@
 """What config.toml can say, and its defaults."""
 
+import re
 import tomllib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,6 +11,16 @@ from msgspec import Meta, Struct, field
 
 from engram_store.errors import EngramError
 from engram_store.settings_audit import AuditSettings
+
+_PROSE = "Please fix the test that fails when we run it again."
+_TYPE_NAMES = {
+    "bool": "true or false",
+    "str": "text in quotes",
+    "int": "a whole number",
+    "float": "a number",
+    "array": "a list",
+    "object": "a table",
+}
 
 
 class Table(Struct, forbid_unknown_fields=True):
@@ -27,6 +39,17 @@ class ExcludeSettings(Table):
 
 class RedactionSettings(Table):
     patterns: list[str] = []
+
+    def __post_init__(self) -> None:
+        for pattern in self.patterns:
+            try:
+                regex = re.compile(pattern, re.MULTILINE)
+            except (re.error, OverflowError, RecursionError) as error:
+                raise ValueError(f"the pattern {pattern!r} is no regular expression ({error})") from error
+            # What is redacted is gone for good, so a slip such as .* must not get as far as the archive.
+            group = regex.groupindex.get("secret", 0)
+            if sum(len(match[group] or "") for match in regex.finditer(_PROSE)) > len(_PROSE) / 2:
+                raise ValueError(f"the pattern {pattern!r} would erase most ordinary text")
 
 
 class ModelSettings(Table):
@@ -85,10 +108,36 @@ def config_text(path: Path) -> str:
 
 def parse_settings(text: str, path: Path) -> Settings:
     try:
-        tables: dict[str, Any] = tomllib.loads(text)
-        return msgspec.convert(tables, Settings)
+        return msgspec.convert(tomllib.loads(text), Settings)
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
-        cause = str(error).replace("$.", "")
-        raise EngramError(
-            f"{path}: {cause}. Correct it there; `engram config list` shows the keys."
-        ) from error
+        raise EngramError(f"{path}: {plain_cause(error)}. Correct it there.") from error
+
+
+def plain_cause(error: BaseException) -> str:
+    """A fault in the file, told in TOML's terms and with the dotted key."""
+    cause, _, key = str(error).removesuffix("`" if " - at `$." in str(error) else "").partition(" - at `$.")
+    if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", cause, re.DOTALL):
+        return no_such_setting(f"{key}.{unknown[1]}".lstrip("."))
+    if expected := re.match(r"Expected `(\w+)[^`]*`( [<>]=? [\d.]+)?", cause):
+        return f"{key} must be {_TYPE_NAMES.get(expected[1], expected[1])}{expected[2] or ''}"
+    return f"{key}: {cause}" if key else cause
+
+
+def no_such_setting(key: str) -> str:
+    from difflib import get_close_matches
+
+    known = flatten(Settings())
+    close = [each for each in known if each.endswith(f".{key}")] or get_close_matches(key, known, 1)
+    return f"there is no setting {key!r}" + (f" (did you mean {close[0]}?)" if close else "")
+
+
+def flatten(settings: Settings) -> dict[str, Any]:
+    return dict(_leaves(msgspec.to_builtins(settings), ""))
+
+
+def _leaves(table: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+    for name, value in table.items():
+        if isinstance(value, dict):
+            yield from _leaves(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value

@@ -1,4 +1,6 @@
 import json
+import os
+import shlex
 import subprocess
 import sys
 
@@ -6,6 +8,7 @@ import pytest
 
 from engram_store.home import Home
 from engram_tui.cli.parser import COMMANDS
+from tests.support.commands import COMMAND
 from tests.support.transcripts import Transcript
 
 NAMES = [name for modules in COMMANDS.values() for names in modules.values() for name in names]
@@ -65,7 +68,19 @@ def test_a_piped_conversation_is_stored_once(engram):
         (["search"], "Give some text"),
         (["sessions", "--limit", "-1"], "engram sessions --help"),
         (["serach"], "engram --help"),
-        (["config", "get", "llm.modle"], "Did you mean llm.model?"),
+        (["config", "get", "llm.modle"], "did you mean llm.model?"),
+        (["serch", "x"], "did you mean search?"),
+        (["search", "x", "--limt", "3"], "did you mean --limit?"),
+        (["ask", "what", "is", "--force"], "put -- before it"),
+        (["ingest", "--jsno"], "did you mean --json?"),
+        (["ingest", "-", "."], "stands alone"),
+        (["show", "~nobody-at-all/x"], "engram search"),
+        (["forget", "~nobody-at-all", "--yes"], "engram search"),
+        (["sessions", "--project", "~nobody-at-all"], "engram projects list"),
+        (["sources", "remove", "~/.claude/projects"], "exclude.paths"),
+        (["config", "set", "exclude.paths", '["a"'], "write a list as"),
+        (["config", "set", "redaction.patterns", ".*"], "would erase most ordinary text"),
+        (["config", "set", "llm.timeout", "0"], "llm.timeout must be a number > 0"),
         (["config", "set", "sessions.ingest", "perhaps"], "was not changed"),
         (["config", "set", "redaction.patterns", "("], "was not changed"),
         (["import", "/no/such/file"], "No such file"),
@@ -94,11 +109,59 @@ def test_config_keeps_comments_and_reads_a_file_from_windows(engram):
     assert "# mine" in home.config.read_text()
 
 
-def test_a_broken_config_names_its_key(engram):
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[sessions]\ningets = false", "'sessions.ingets' (did you mean sessions.ingest?)"),
+        ("ingest = false", "did you mean sessions.ingest?"),
+        ("[sessions]\ningest = 'no'", "sessions.ingest must be true or false"),
+        ("sessions = 3", "sessions must be a table"),
+        ("[redaction]\npatterns = ['(']", "'(' is no regular expression"),
+        ("[sessions\n", "line 1"),
+    ],
+)
+def test_a_broken_config_names_its_key(engram, text, cause):
     home = Home.locate()
     home.create()
-    home.config.write_text("[sessions]\ningets = false\n")
-    assert "ingets" in engram.refusal("ingest")
+    home.config.write_text(text)
+    assert cause in engram.refusal("ingest")
+    assert cause in engram("doctor", ok=False).out
+    assert engram.refusal("config", "set", "sessions.retrieval", "true")
+    assert home.config.read_text() == text
+
+
+def test_text_after_two_dashes_is_no_option(engram, session):
+    assert "wombat" in engram("search", "wombat", "--", "--force").out
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize(
+    ("redirection", "status", "lines"),
+    [("sessions >&-", 0, 0), ("ingest 2>&-", 0, 0), ("ingest - <&-", 1, 1), ("sessions >/dev/full", 1, 1)],
+)
+def test_closed_and_full_streams_get_no_traceback(session, redirection, status, lines):
+    done = subprocess.run(f"{shlex.join(COMMAND)} {redirection}", shell=True, capture_output=True)
+    assert (done.returncode, len(done.stderr.splitlines())) == (status, lines)
+
+
+@pytest.mark.parametrize("command", [["sessions"], ["stats", "--json"], ["export", "-"]])
+def test_a_reader_that_has_gone_is_no_fault(session, command):
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = subprocess.run([*COMMAND, *command], stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such names")
+def test_a_name_that_is_not_utf8_is_reported_and_stops_nothing(engram, vault):
+    for name in (b"caf\xe9.md", b"plain.md"):
+        (vault / os.fsdecode(name)).write_text("text")
+    report = engram.json("ingest", vault)
+    assert (report["notes"]["added"], [each["path"] for each in report["skipped"]]) == (
+        1,
+        [f"{vault}/caf?.md"],
+    )
 
 
 def test_doctor_names_the_cure_for_each_fault(engram, session, vault):

@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+import os
 import shutil
 import subprocess
 
@@ -110,3 +111,21 @@ def test_reindex_applies_a_new_pattern_to_all_that_is_stored(memory, session):
     assert memory.upkeep.reindex() == 3
     assert files_holding("ACME-4471") == []
     assert found(memory, "4471") == []
+
+
+def test_an_export_replaces_only_an_earlier_export(engram, memory, session, vault, tmp_path):
+    for _ in range(2):
+        assert engram.json("export", tmp_path / "backup")["sessions"] == 2
+    for precious in (vault / "login.md", session.path, vault, f"{memory.home.archive}-wal"):
+        assert "Name another file" in engram.refusal("export", precious)
+    assert "slow" in (vault / "login.md").read_text()
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_an_export_goes_through_a_named_pipe(other, session, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    sender = start("export", pipe)
+    with pipe.open("rb") as stream:
+        assert other.upkeep.import_from(stream).sessions.added == 2
+    sender.communicate()
+    assert pipe.is_fifo()

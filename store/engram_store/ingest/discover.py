@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from engram_store.ingest.agent_notes import is_agent_memory
 from engram_store.ingest.walk import walk
+from engram_store.paths import is_unicode
 from engram_store.records import Skip
 from engram_store.sources import could_be_transcript, usual_folders
 from engram_store.sources.notes import is_note
@@ -27,10 +28,14 @@ def agent_folders() -> list[Path]:
     return [folder.resolve() for folders in usual_folders().values() for folder in folders]
 
 
+def in_agent_folder(path: Path) -> bool:
+    return any(map(path.is_relative_to, agent_folders()))
+
+
 def is_agent_transcript(path: Path) -> bool:
     """Whether this is a file in an agent's usual folder, with a name that a transcript could have."""
     path = path.resolve()
-    return could_be_transcript(path) and path.is_file() and any(map(path.is_relative_to, agent_folders()))
+    return could_be_transcript(path) and path.is_file() and in_agent_folder(path)
 
 
 class Discovery:
@@ -77,19 +82,23 @@ class Discovery:
             self._add_file(path, expected=of_agent and ".jsonl" in path.name)
 
     def _add_file(self, path: Path, expected: bool) -> None:
+        if not is_unicode(path):
+            self._skip(path, "has a name that is not UTF-8; rename it")
+            return
         try:
             status = path.stat()
         except OSError as error:
             self._cannot_reach(path, error)
             return
         if not stat.S_ISREG(status.st_mode):
-            self.skipped.append(Skip(str(path), None, "is not a regular file"))
+            self._skip(path, "is not a regular file")
             return
         file = File(path, status.st_size, status.st_mtime, f"{status.st_size}:{status.st_mtime_ns}", expected)
         (self.notes if is_note(path) else self.transcripts)[path] = file
 
     def _cannot_reach(self, path: Path, error: OSError) -> None:
         self.unreached.append(path)
-        self.skipped.append(
-            Skip(str(path), None, f"cannot be reached ({error.strerror}); what was read stays")
-        )
+        self._skip(path, f"cannot be reached ({error.strerror}); what was read stays")
+
+    def _skip(self, path: Path, reason: str) -> None:
+        self.skipped.append(Skip(str(path).encode(errors="replace").decode(), None, reason))

@@ -53,7 +53,11 @@ def read_note(path: Path) -> str:
         from engram_store.sources.pdf import pdf_text
 
         return pdf_text(_read_bytes(path, MAX_PDF_BYTES))
-    text = decode_text(_read_bytes(path, MAX_TEXT_BYTES)).rstrip("\0")
+    return checked_text(_read_bytes(path, MAX_TEXT_BYTES))
+
+
+def checked_text(raw: bytes) -> str:
+    text = decode_text(raw).rstrip("\0")
     if _looks_binary(text):
         raise UnreadableError("holds binary data, not text; save it as UTF-8 or rename it")
     return text.replace("\0", "")

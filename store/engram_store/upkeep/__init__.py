@@ -9,9 +9,12 @@ from msgspec.structs import replace
 from engram_store.archive import Archive
 from engram_store.errors import EngramError, NotFoundError
 from engram_store.graph import Graph
+from engram_store.ingest.discover import in_agent_folder
+from engram_store.ingest.redact import Redactor
 from engram_store.ingest.report import OnProgress, Report, quietly
 from engram_store.ingest.run import Ingest
 from engram_store.library import Library
+from engram_store.paths import typed_path
 from engram_store.records import Document, Project, ProjectRule
 from engram_store.repository import locate
 from engram_store.settings import Settings
@@ -55,7 +58,7 @@ class Upkeep:
 
     def allow_project(self, folder: Path) -> None:
         """Read new work in a project that was forgotten. What was forgotten stays so."""
-        place, tombstones = locate(str(folder.expanduser().resolve())), self._archive.tombstones
+        place, tombstones = locate(str(typed_path(folder))), self._archive.tombstones
         buried = [
             name for name in (place.root, place.remote) if tombstones.graveyard().holds("project", name)
         ]
@@ -65,7 +68,7 @@ class Upkeep:
             tombstones.remove("project", name)
 
     def rename_project(self, project: Project, name: str) -> None:
-        name = one_line(strip_controls(name), 60)
+        name = one_line(Redactor(self._settings().redaction.patterns).redact(strip_controls(name)), 60)
         taken = {each.name.casefold() for each in self._library.projects() if each.id != project.id}
         if not name or name.casefold() in taken:
             raise EngramError(
@@ -88,7 +91,9 @@ class Upkeep:
 
     def remove_source(self, path: Path) -> int:
         """Stop reading a path. Its sessions stay; its notes leave search, and their number is returned."""
-        path, sources = path.expanduser().resolve(), self._ingest.sources()
+        path, sources = typed_path(path), self._ingest.sources()
+        if path not in sources and in_agent_folder(path):
+            raise EngramError(f"{path} is in an agent's own folder. Add it to exclude.paths to leave it out.")
         if path not in sources:
             raise NotFoundError(f"{path} is not a source that was named. `engram sources list` shows them.")
         sources.remove(path)

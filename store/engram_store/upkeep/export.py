@@ -1,8 +1,10 @@
 """The export format: gzip-compressed JSON lines, each with a `type`. docs/data.md describes it."""
 
 import gzip
+import zlib
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated, BinaryIO
 
 from msgspec import Meta, Struct
@@ -72,6 +74,14 @@ class End(Line, tag="end"):
 
 
 AnyLine = Header | Tombstone | SessionLine | EventLine | NoteLine | VersionLine | AuthoredLine | End
+
+
+def is_export(path: Path) -> bool:
+    try:
+        with gzip.open(path) as packed:
+            return FORMAT.encode() in packed.read(100)
+    except (OSError, EOFError, zlib.error):
+        return False
 
 
 def write_export(archive: Archive, stream: BinaryIO) -> dict[str, int]:

@@ -12,6 +12,7 @@ from engram_store.archive import Archive
 from engram_store.graph import Graph, dashboard
 from engram_store.settings import Settings
 from engram_store.sources import usual_folders
+from engram_store.text import one_line
 
 _DAY = 24 * 3600
 _LATE_AFTER_DAYS = 14  # agents delete transcripts after 30
@@ -28,7 +29,8 @@ class Check(Struct, frozen=True):
 def checks(archive: Archive, graph: Graph, settings: Settings) -> list[Check]:
     if faults := archive.database.faults():
         cure = "Copy it somewhere safe, then try `engram reindex`; else restore a backup or import an export."
-        return [Check("archive", "fault", f"{archive.home.archive} is damaged: {faults[0]}", cure)]
+        cause = one_line(faults[0].rpartition("***")[2], 80)
+        return [Check("archive", "fault", f"{archive.home.archive} is damaged: {cause}", cure)]
     return [
         _archive(archive),
         _files(archive),
