@@ -28,7 +28,12 @@ def compile_command(
     from engram_tui.wiki.compile import compile_wiki
 
     with Memory() as memory:
-        compiled = compile_wiki(memory, folder, format, project_id(memory, project))
+        wanted = project_id(memory, project)
+        compiled = compile_wiki(memory, folder, format, wanted)
+        if compiled.before and compiled.before.project_id and not wanted:
+            warn("This wiki held one project, and now holds all. --project narrows it again.")
+        if compiled.before and compiled.before.format != format:
+            warn(f"This wiki has changed its format. --format {compiled.before.format} changes it back.")
         if "session" not in memory.scope().kinds:
             warn("sessions.retrieval is off, so the wiki holds only what notes say.")
         elif not compiled.days and not compiled.concepts:

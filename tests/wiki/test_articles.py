@@ -8,6 +8,7 @@ from engram_store.config import change_setting
 from engram_store.records import Scope
 from engram_tui.agents.server import build_server
 from tests.support.model_server import Failure, ModelServer
+from tests.support.notes import write_notes
 from tests.support.transcripts import Transcript
 
 pytestmark = pytest.mark.usefixtures("history")
@@ -117,3 +118,23 @@ async def test_what_an_agent_gets_wrong_is_refused(memory):
         change_setting(memory.home, "sessions.retrieval", False)
         assert "no longer to be used" in (await saving(client, first))[1]
         assert await evidence_ids(client) == []
+
+
+@pytest.mark.parametrize("citation", ["[1][2][3]", "[1-3]", "[1; 2, 3]"])
+def test_citations_are_understood_however_a_model_joins_them(memory, server, enrich, citation):
+    server.respond = partial(articles, history=f"It came {citation}.")
+    enrich()
+    assert memory.wiki.article("redis", Scope()).history == "It came [1, 2, 3]."
+
+
+def test_the_day_a_note_was_saved_is_not_passed_off_as_history(memory, vault, server, enrich):
+    memory.ingest.run([write_notes(vault, {"ops.md": "# Servers\n\nWe watch Redis from the pager rota.\n"})])
+    enrich()
+    assert re.search(r"\[\d\] note: We watch Redis", server.sent())
+
+
+def test_a_project_does_not_pay_again_for_the_same_evidence(server, enrich):
+    enrich()
+    enrich("--project", "shop")
+    assert "CartStore" in asked_about(server.requests[0])
+    assert not [request for request in server.requests[1:] if "CartStore" in asked_about(request)]

@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 from engram_store.config import change_setting
+from engram_store.decision_records import Draft
 from engram_store.home import Home
 from engram_store.memory import Memory
 from engram_store.settings_audit import AuditSettings
@@ -141,3 +142,72 @@ def test_a_bundle_follows_the_format(compiled):
     assert front_matter(pages.pop("index.md")) == {"okf_version": "0.2"}
     assert all(front_matter(page)["type"] and "[[" not in page for page in pages.values())
     assert "[Redis](/concepts/Redis.md)" in pages["days/2026-03-02.md"]
+
+
+def converse(memory, projects, *replies, cwd="/work/shop"):
+    """Each reply in a session of its own, a day apart."""
+    for day, reply in enumerate(replies, 1):
+        Transcript(projects, cwd, day=f"2026-04-{day:02}").prompt("Go on").reply(reply).save()
+    memory.ingest.run()
+
+
+def test_another_name_for_a_concept_shares_its_page(compiled, memory, projects):
+    short, long = "We tuned `receive-pack` for okapis.", "The server starts `git-receive-pack` late."
+    converse(memory, projects, short, short, long, long)
+    pages = compiled()
+    assert "concepts/git-receive-pack.md" not in pages
+    assert "**Also as:** git-receive-pack" in pages["concepts/receive-pack.md"]
+    assert front_matter(pages["concepts/receive-pack.md"])["sessions"] == 4
+    memory.entities.teach("git-receive-pack")
+    assert "concepts/git-receive-pack.md" in compiled()
+
+
+def test_a_moment_in_another_project_says_so(compiled, memory, projects):
+    Transcript(projects, day="2026-03-20").prompt("Is Redis gone from the servers?").save()
+    converse(memory, projects, "The blog now keeps its drafts in Redis.", cwd="/work/blog")
+    timeline = section(compiled()["concepts/Redis.md"], "Timeline")
+    assert "2026-04-01]], in blog: “The blog now keeps" in timeline
+    assert "in shop" not in timeline
+
+
+def test_a_word_at_the_start_of_a_decision_is_not_a_name(compiled, memory):
+    memory.entities.teach("Go")
+    memory.decisions.editor.add(
+        Draft(chosen="Go with weekly invoices"), Draft(chosen="Write the agent in Go")
+    )
+    decisions = section(compiled()["concepts/Go.md"], "Decisions")
+    assert ("agent in Go" in decisions, "invoices" in decisions) == (True, False)
+
+
+def test_a_remark_is_no_definition(compiled, memory, projects):
+    converse(memory, projects, "Redis is the embodiment of that contract.")
+    assert "\n> " not in compiled()["concepts/Redis.md"]
+    converse(memory, projects, "Redis is an in-memory store that holds our jobs.")
+    assert "\n> Redis is an in-memory store" in compiled()["concepts/Redis.md"]
+
+
+def test_no_two_related_concepts_get_the_same_reason(compiled, memory, projects):
+    converse(memory, projects, *["`CartStore` writes to Redis through `OrderBus` at night."] * 2)
+    assert section(compiled()["concepts/OrderBus.md"], "Related").count("at night") == 1
+
+
+def test_a_digest_does_not_end_on_a_lead_in(compiled, memory, projects):
+    converse(
+        memory,
+        projects,
+        "The importer now sorts its paths by depth, then by age. So if you have:\n\n```\na/b\n```",
+    )
+    assert "then by age.”" in compiled()["days/2026-04-01.md"]
+
+
+def test_a_small_project_has_its_concepts_in_the_index(compiled, memory, projects):
+    names = " and ".join(
+        f"`Okapi{first}{second}`"
+        for first in ("Barn", "Feed", "Gate", "Herd", "Milk", "Vet")
+        for second in ("Bus", "Log", "Map", "Net", "Pool", "Tree", "Wall")
+    )
+    converse(memory, projects, *[f"I changed {names}. " * 7] * 4)
+    converse(memory, projects, *["`WombatPress` builds the pages. " * 9] * 3, cwd="/work/blog")
+    pages = compiled()
+    assert "All concepts.md" in pages
+    assert "WombatPress" in section(pages["index.md"], "Concepts")

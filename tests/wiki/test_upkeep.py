@@ -126,3 +126,10 @@ def test_a_file_in_the_way_is_named(engram, wiki):
     write_notes(wiki, {"days": ""})
     assert "needs a folder" in engram("compile", wiki, ok=False).err
     assert [path.name for path in wiki.iterdir()] == ["days"]
+
+
+def test_an_option_that_was_left_off_this_time_is_pointed_out(engram, wiki):
+    assert engram("compile", wiki, "--project", "shop", "--format", "okf").err == ""
+    said = engram("compile", wiki).err
+    assert ("now holds all" in said, "--format okf" in said) == (True, True)
+    assert engram("compile", wiki).err == ""

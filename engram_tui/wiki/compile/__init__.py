@@ -20,6 +20,7 @@ class Compiled(Struct, frozen=True):
     days: int
     concepts: int
     changes: Changes
+    before: WikiFolder | None  # how the folder was last compiled
 
 
 def compile_wiki(memory: Memory, folder: Path, format: Format = "obsidian", project_id: str = "") -> Compiled:
@@ -30,12 +31,14 @@ def compile_wiki(memory: Memory, folder: Path, format: Format = "obsidian", proj
     with memory.home.lock("wiki"):
         contents = memory.wiki.contents(memory.scope(project_id=project_id))
         vault = Vault(memory.home, folder)
+        known = (each for each in wiki_folders(memory.home) if each.path == str(folder) and vault.has_pages)
+        before = next(known, None)
         index, *pages = _pages(Site(format, vault.is_free), contents)
         folder.mkdir(parents=True, exist_ok=True)
         # First, so that even a wiki that was cut short is cleared when something is forgotten.
         remember(memory.home, WikiFolder(str(folder), format, project_id, index.path))
         changes = vault.update([index, *pages])
-    return Compiled(folder / index.path, len(contents.days), len(contents.concepts), changes)
+    return Compiled(folder / index.path, len(contents.days), len(contents.concepts), changes, before)
 
 
 def refresh_wikis(memory: Memory) -> list[str]:

@@ -7,10 +7,11 @@ from engram_store.paths import base_name
 from engram_store.records import Document
 from engram_store.text import one_line
 from engram_store.wiki.articles import CITATION, ConceptArticle, numbers
-from engram_store.wiki.concepts import Concept, Tie
+from engram_store.wiki.concepts import Concept
 from engram_store.wiki.material import day_of
 from engram_store.wiki.quotes import Quote
 from engram_store.wiki.service import Contents
+from engram_store.wiki.web import Tie
 from engram_tui.shapes import counted, short_id
 from engram_tui.wiki.compile.markup import bullets, code, escaped, quoted, section, some
 from engram_tui.wiki.compile.phrases import dated, decided, reach
@@ -28,7 +29,7 @@ def concept_page(site: Site, contents: Contents, concept: Concept) -> Page:
         *bullets(_facts(site, concept)),
         "",
         *section("History", _history(site, article) if article else ()),
-        *section("Timeline", bullets(_moment(site, contents, quote) for quote in concept.timeline)),
+        *section("Timeline", bullets(_moment(site, contents, concept, each) for each in concept.timeline)),
         *section(
             "In your notes",
             bullets(f"{quoted(each.text)} ({_note(contents, each)})" for each in concept.noted),
@@ -49,8 +50,9 @@ def blurb(contents: Contents, concept: Concept) -> str:
     if article := contents.articles.get(concept.key):
         return escaped(one_line(CITATION.sub("", article.definition), 140))
     last = f", last on {max(concept.by_day)}" if concept.by_day else ""
-    [(project, _)] = Counter(each.project for each in concept.documents).most_common(1) or [("", 0)]
-    return f"{escaped(project)}: {reach(concept)}{last}" if project else f"{reach(concept)}{last}"
+    project = f"{escaped(concept.project)}: " if concept.project else ""
+    defined = f". {quoted(one_line(concept.definition.text, 120))}" if concept.definition else ""
+    return f"{project}{reach(concept)}{last}{defined}"
 
 
 def _definition(site: Site, contents: Contents, concept: Concept) -> list[str]:
@@ -72,6 +74,8 @@ def _facts(site: Site, concept: Concept) -> Iterator[str]:
     projects = Counter((each.project_id, each.project) for each in concept.documents if each.project_id)
     within = some([site.link(*project) for project, _ in projects.most_common()], 3)
     yield f"**Seen in:** {reach(concept)}" + (f", in {within}" if within else "")
+    if concept.variants:
+        yield f"**Also as:** {', '.join(map(escaped, concept.variants))}"
 
 
 def _history(site: Site, article: ConceptArticle) -> Iterator[str]:
@@ -85,7 +89,7 @@ def _cited(site: Site, article: ConceptArticle, text: str) -> str:
     pieces, done = [], 0
     for match in CITATION.finditer(text):
         sources = (article.cited[number - 1] for number in numbers(match) if 0 < number <= len(article.cited))
-        days = ", ".join(dict.fromkeys(dated(site, source.at) for source in sources))
+        days = ", ".join(dict.fromkeys(dated(site, source.at, "your notes") for source in sources))
         pieces += [escaped(text[done : match.start()]), f"({days})"]
         done = match.end()
     return _spaced([*pieces, escaped(text[done:])])
@@ -95,19 +99,15 @@ def _spaced(pieces: list[str]) -> str:
     return "".join(each if each[0] in ".,;:!?" else f" {each}" for each in pieces if each).lstrip()
 
 
-def _moment(site: Site, contents: Contents, quote: Quote) -> str:
-    if not quote.text:
-        return (
-            f"{dated(site, quote.passage.at)}: came up in {_titled(contents.material.source(quote.passage))}"
-        )
-    return f"{dated(site, quote.passage.at)}{_voice(contents, quote)}: {quoted(quote.text)}"
-
-
-def _voice(contents: Contents, quote: Quote) -> str:
-    """Most words are the assistant's, and need no label."""
-    if quote.passage.origin == "note":
-        return f", {_note(contents, quote)}"
-    return ", you" if quote.passage.origin == "person" else ""
+def _moment(site: Site, contents: Contents, concept: Concept, quote: Quote) -> str:
+    """Most words are the assistant's, in the concept's main project, and need no label."""
+    source = contents.material.source(quote.passage)
+    labels = [dated(site, quote.passage.at)]
+    if source.project not in ("", concept.project):
+        labels.append(f"in {escaped(source.project)}")
+    if quote.text and quote.passage.origin in ("note", "person"):
+        labels.append(_note(contents, quote) if quote.passage.origin == "note" else "you")
+    return f"{', '.join(labels)}: {quoted(quote.text) if quote.text else f'came up in {_titled(source)}'}"
 
 
 def _note(contents: Contents, quote: Quote) -> str:

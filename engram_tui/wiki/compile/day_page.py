@@ -27,17 +27,27 @@ def day_page(site: Site, day: Day, earlier: Day | None, later: Day | None) -> Pa
         " · ".join([f"{day.date:%A}, {about.removesuffix('.')}", *beside]),
         "",
         *(line for stints in _by_project(day) for line in _project(site, stints)),
-        *section("Decisions", bullets(map(decided, day.decisions))),
+        *section("Decisions", bullets(_decisions(day))),
         *section("Concepts", concept_links(site, day.concepts, 15)),
     ]
     return site.page(day.date, "Day", str(day.date), about, body, date=day.date, sessions=len(day.stints))
 
 
-def headline(stints: list[Stint]) -> str:
+def headline(stints: list[Stint], with_project: bool = False) -> str:
     """What a day was mostly about, in a line."""
     main = max(stints, key=lambda each: each.effort)
-    others = f" and {counted(len(stints) - 1, 'more session')}" if len(stints) > 1 else ""
-    return f"{kinds_of_work(stints)}: {quoted(one_line(main.session.title, 70))}{others}"
+    others = f", and {counted(len(stints) - 1, 'more session')}" if len(stints) > 1 else ""
+    project = f" in {escaped(main.session.project)}" if with_project and main.session.project else ""
+    return f"{kinds_of_work(stints)}: {quoted(one_line(main.session.title, 70))}{project}{others}"
+
+
+def _decisions(day: Day) -> Iterator[str]:
+    """A bare commit subject stands under its session already."""
+    projects = {each.session.project_id: each.session.project for each in day.stints}
+    for each in day.decisions:
+        if each.signal != "commit" or each.reason or each.rejected:
+            project = projects.get(each.project_id) if len(projects) > 1 else ""
+            yield f"{escaped(project)}: {decided(each)}" if project else decided(each)
 
 
 def _by_project(day: Day) -> list[list[Stint]]:

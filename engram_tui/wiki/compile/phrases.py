@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from engram_store.decision_records import Decision
+from engram_store.decision_records import OLD_WAY, Decision
 from engram_store.text import one_line
 from engram_store.wiki.concepts import Concept
 from engram_store.wiki.days import Stint
@@ -15,17 +15,17 @@ from engram_tui.wiki.compile.site import Site
 _SPEAKERS = {"person": "you", "assistant": "the assistant", "note": "a note", "agent": "an agent"}
 
 
-def dated(site: Site, at: float) -> str:
+def dated(site: Site, at: float, otherwise: str = "undated") -> str:
     """A link to the day, if it has a digest."""
     day = day_of(at)
-    return site.link(day, day) if day else "undated"
+    return site.link(day, day) if day else otherwise
 
 
 def decided(decision: Decision) -> str:
     """What was chosen, over what, why, and who said so."""
     asked = f"{_clause(decision.subject)} " if decision.signal == "question" else ""
     said = f"{decision.chosen} {decision.reason if decision.signal == 'commit' else ''}"
-    options = [each.option.removeprefix("as before: ") for each in decision.rejected]
+    options = [each.option.removeprefix(OLD_WAY) for each in decision.rejected]
     options = [each for each in options if each.rstrip("…") not in said]
     parts = (
         f"{asked}**{_clause(decision.chosen)}**",

@@ -13,8 +13,9 @@ from engram_store.wiki.material import Material, in_order
 
 LONGEST_DEFINITION = 600
 LONGEST_HISTORY = 3000
-CITATION = re.compile(r" ?(?<![\w`])\[(\d{1,3}(?:, ?\d{1,3})*)\]")
+CITATION = re.compile(r" ?(?<![\w`])\[(\d{1,3}(?:(?:[,;] ?|[-–]|\] ?\[)\d{1,3})*)\]")  # [1, 2] [1][2] [1-3]
 
+_RUN = re.compile(r"(\d+)(?:[-–](\d+))?")
 _EXCERPT = 500
 _LEAD_IN = 60
 _ENOUGH_EXHIBITS = 6
@@ -54,9 +55,7 @@ class Dossier(Struct, frozen=True):
 
     @property
     def version(self) -> str:
-        return checksum(
-            repr([self.key, self.project_id, *((each.ref, each.text) for each in self.exhibits)])
-        )[:12]
+        return checksum(repr([self.key, *((each.ref, each.text) for each in self.exhibits)]))[:12]
 
     def article(self, definition: str, history: str, author: str) -> ConceptArticle:
         """Raises EngramError for text that is not fit to keep."""
@@ -83,7 +82,8 @@ class Dossier(Struct, frozen=True):
 
 
 def numbers(citation: re.Match[str]) -> list[int]:
-    return [int(number) for number in citation[1].split(",")]
+    runs = ((int(first), int(last or first)) for first, last in _RUN.findall(citation[1]))
+    return [number for first, last in runs for number in range(first, max(first, last) + 1)]
 
 
 def article_key(key: str, project_id: str) -> str:
@@ -99,7 +99,8 @@ def dossier_of(concept: Concept, material: Material, project_id: str) -> Dossier
     exhibits = []
     for passage in sorted([*quoted, *others[: max(_ENOUGH_EXHIBITS - len(quoted), 0)]], key=in_order):
         source, text = material.source(passage), _excerpt(passage, quoted.get(passage, ""), concept)
-        exhibits.append(Exhibit(passage.ref, passage.at, passage.origin, source.id, source.project, text))
+        at = passage.at if material.is_dated(passage) else 0
+        exhibits.append(Exhibit(passage.ref, at, passage.origin, source.id, source.project, text))
     return Dossier(concept.key, concept.name, project_id, tuple(exhibits))
 
 

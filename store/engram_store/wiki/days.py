@@ -34,6 +34,7 @@ _OPERATIONS_TALK = re.compile(
     re.IGNORECASE,
 )
 _ANNOUNCES = re.compile(r"(?:now,? )?(?:let me|let's|i'll|i will|i['’]m \w+ing)\b", re.IGNORECASE)
+_LEFT_HANGING = re.compile(r"(?<=.{40}[.!?]) [A-Z][^.!?]*\w\Z")  # it led in to a list or to code
 _WORD = re.compile(r"(?<!\S)[^\W\d_][\w'’-]*[,.?!:]?(?!\S)")
 
 
@@ -66,7 +67,8 @@ class Stint:
         replies = self._openings("reply")[::-1]
         reports = [each for each in replies if len(each.text) >= _REPORT][:3]
         gists = (gist(each.text[:_OPENING], 320, enough=160) for each in (*reports, *replies[:3]))
-        return next((each for each in gists if each and not _ANNOUNCES.match(each)), "")
+        report = next((each for each in gists if each and not _ANNOUNCES.match(each)), "")
+        return _LEFT_HANGING.sub("", report)
 
     @cached_property
     def work(self) -> Work:

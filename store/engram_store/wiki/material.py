@@ -1,6 +1,7 @@
 """All that a wiki may draw on, read in bulk. Of tool traffic only the commits are read."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from datetime import date
 
 from msgspec import Struct, field
@@ -44,9 +45,18 @@ class Material:
     def source(self, passage: Passage) -> Document:
         return self.documents[document_of(passage.id)]
 
-    def is_dated(self, of_note: Passage) -> bool:
+    def use_of(self, keys: Iterable[str]) -> Use:
+        """Of these entities, taken as one."""
+        joint = Use()
+        for use in map(self.uses.__getitem__, keys):
+            joint.mentions.update(use.mentions)
+            joint.passages += use.passages
+            joint.spellings |= use.spellings
+        return joint
+
+    def is_dated(self, passage: Passage) -> bool:
         """When a note was last saved says nothing of when its words were written."""
-        return of_note.at != self._saved[document_of(of_note.id)]
+        return passage.at != self._saved.get(document_of(passage.id))
 
     def candidates(self) -> list[Candidate]:
         """The entities that come up in more than one document, and those that the person taught."""

@@ -33,7 +33,8 @@ _LEANS_ON_CONTEXT = re.compile(
 _VOICES = {"recap": 1.0, "section": 1.0, "reply": 1.0, "prompt": 1.0, "plan": 0.5}
 _ARTICLE = re.compile(r"(?:(?:The|An?) )?`?")
 _DEFINES = re.compile(
-    r"[`*]*(?:\(\))?[`*]*(?: (?:mode|package|command|strategy|tool|library))? (?:(?P<is>is (?:an?|the) "
+    r"[`*]*(?:\(\))?[`*]*(?: (?:mode|package|command|strategy|tool|library))? "
+    r"(?:(?P<is>is (?:(?P<kind>an?)|the) "
     r"(?!right|wrong|only|same|one|best|most|first|last|real|main|bit|good|clean|problem|different))"
     r"|(?:provides|lets you|manages|handles|implements|represents|holds|stores|mirrors|defines|controls) )"
 )
@@ -48,15 +49,24 @@ class Quoter:
     def __init__(self, spellings: Iterable[str]) -> None:
         self.pattern = name_pattern(spellings)
 
-    def telling(self, passages: Iterable[Passage], beside: re.Pattern[str] | None = None) -> Quote | None:
+    def telling(
+        self, passages: Iterable[Passage], used: Iterable[Quote] = (), beside: re.Pattern[str] | None = None
+    ) -> Quote | None:
         """The sentence that best shows what happened to the thing; with `beside`, one that names both."""
-        return max(self._quotes(passages, beside), key=self._worth, default=None)
+        said = {each.text for each in used}
+        fresh = (each for each in self._quotes(passages, beside) if each.text not in said)
+        return max(fresh, key=self._worth, default=None)
 
     def defining(self, passages: Iterable[Passage]) -> Quote | None:
         """A sentence that opens with the name and says what it is or does."""
         likely = (each for each in passages if self._is_defined_in(each.text))
-        defining = (each for each in self._quotes(likely) if self._definition(each.text))
+        defining = (each for each in self._quotes(likely) if self._defines(each))
         return max(defining, key=self._authority, default=None)
+
+    def _defines(self, quote: Quote) -> bool:
+        """In talk, "X is the…" and "X lets you…" make a point; only "X is a…" says what X is."""
+        match = self._definition(quote.text)
+        return bool(match and (quote.passage.origin == "note" or match["kind"]))
 
     def _is_defined_in(self, text: str) -> bool:
         return any(_DEFINES.match(text, name.end()) for name in self.pattern.finditer(text))
@@ -107,6 +117,15 @@ class Quoter:
     def _authority(self, quote: Quote) -> float:
         match = self._definition(quote.text)
         return self._worth(quote) + 2 * bool(match and match["is"]) + 2 * (quote.passage.origin == "note")
+
+
+def likeliest(passages: list[Passage], limit: int) -> list[Passage]:
+    """Those most likely to report something: short replies only announce the next step."""
+
+    def promise(passage: Passage) -> tuple[bool, bool, float]:
+        return passage.kind not in _VOICES, len(passage.text) < 250, -passage.at
+
+    return sorted(passages, key=promise)[:limit]
 
 
 def name_pattern(spellings: Iterable[str]) -> re.Pattern[str]:

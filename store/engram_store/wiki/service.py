@@ -11,9 +11,11 @@ from engram_store.errors import EngramError, NotFoundError
 from engram_store.library import Library
 from engram_store.records import Scope
 from engram_store.wiki.articles import ConceptArticle, Dossier, article_key, dossier_of
-from engram_store.wiki.concepts import Concept, Web, concepts_of
+from engram_store.wiki.concepts import Concept
 from engram_store.wiki.days import Day, days_of
 from engram_store.wiki.material import Material
+from engram_store.wiki.selection import concepts_of
+from engram_store.wiki.web import Web
 
 
 class Contents:
