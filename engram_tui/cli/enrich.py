@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import sys
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -33,7 +33,7 @@ def enrich(
     yes: Yes = False,
     json: Json = False,
 ) -> None:
-    """Have a model write session summaries and find decisions.
+    """Have a model summarise sessions, find decisions and write up the wiki's concepts.
 
     Shows an estimate and asks first. Stop it at any time: the next run goes on from there.
     """
@@ -41,20 +41,14 @@ def enrich(
     from engram_tui.llm.enrich.run import Enrichment
 
     with Memory() as memory, memory.home.lock("enrich", timeout=0):
-        ledger = Ledger(memory, budget)
+        ledger = None if dry_run else Ledger(memory, budget)
         work = Enrichment(memory, _jobs(memory, only), memory.scope(kind, project_id(memory, project)))
         estimate = _estimate(work)
         _announce(estimate, memory)
-        if any(work.plan.values()) and not dry_run:
-            limit = (
-                f"at most {budget:,}"
-                if budget
-                else f"about {sum(job['tokens'] for job in estimate.values()):,}"
-            )
-            models = " and ".join(dict.fromkeys((ledger.cheap.name, ledger.strong.name)))
-            confirm(f"Spend {limit} tokens on {models} at {ledger.strong.endpoint.host}?", yes)
+        if ledger and any(work.plan.values()):
+            confirm(_question(ledger, budget, sum(job["tokens"] for job in estimate.values())), yes)
             _run(work, ledger)
-    _report(work, ledger, json)
+    _report(work, (ledger.input_tokens, ledger.output_tokens) if ledger else (0, 0), json)
     raise typer.Exit(work.report.broken)
 
 
@@ -81,6 +75,12 @@ def _announce(estimate: dict[str, dict[str, int]], memory: Memory) -> None:
         warn(f"{name}: {to_do if job['tasks'] else 'nothing to do'}")
 
 
+def _question(ledger: Ledger, budget: int, estimate: int) -> str:
+    limit = f"at most {budget:,}" if budget else f"about {estimate:,}"
+    models = " and ".join(dict.fromkeys((ledger.cheap.name, ledger.strong.name)))
+    return f"Spend {limit} tokens on {models} at {ledger.strong.endpoint.host}?"
+
+
 def _run(work: Enrichment, ledger: Ledger) -> None:
     from rich.console import Console
     from rich.progress import Progress
@@ -97,23 +97,22 @@ def _run(work: Enrichment, ledger: Ledger) -> None:
             work.report.stopped = "Stopped."
 
 
-def _report(work: Enrichment, ledger: Ledger, json: bool) -> None:
-    report = work.report
+def _report(work: Enrichment, tokens: tuple[int, int], json: bool) -> None:
+    report, (sent, received) = work.report, tokens
     left = sum(map(len, work.plan.values())) - report.done
     for problem in filter(None, (*report.failures, report.stopped)):
         warn(problem)
     if json:
-        tokens: dict[str, Any] = {"input": ledger.input_tokens, "output": ledger.output_tokens}
         emit(
             estimate=_estimate(work),
             made=dict(report.made),
-            tokens=tokens,
+            tokens={"input": sent, "output": received},
             left=left,
             failures=report.failures,
             stopped=report.stopped,
         )
     elif report.made:
         say(", ".join(f"{name.capitalize()}: {count:,}" for name, count in report.made.items()))
-        say(f"Tokens: {ledger.input_tokens:,} in, {ledger.output_tokens:,} out")
+        say(f"Tokens: {sent:,} in, {received:,} out")
         if left:
             say(f"{counted(left, 'task')} left. `engram enrich` goes on from here.")

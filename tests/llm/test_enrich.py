@@ -5,6 +5,7 @@ import pytest
 from engram_store.config import change_setting
 from engram_store.records import Scope
 from engram_store.refs import Ref
+from tests.support.commands import files_holding
 from tests.support.model_server import INPUT_TOKENS, OUTPUT_TOKENS, Failure
 from tests.support.transcripts import Transcript
 
@@ -144,3 +145,31 @@ def test_a_model_that_cannot_write_json_is_given_up_on(server, enrich):
 
 def test_it_needs_a_model(memory, engram):
     assert "llm.model" in engram("enrich", ok=False).err
+
+
+def test_the_estimate_needs_none(memory, photos, engram):
+    assert engram.json("enrich", "--dry-run")["estimate"]["summaries"]["tasks"] > 0
+
+
+def test_a_budget_too_small_for_one_request_says_what_that_needs(server, enrich):
+    assert "50 tokens left, and the next request needs" in enrich("--budget", "50")["stopped"]
+    assert not server.requests
+
+
+def test_a_job_that_keeps_failing_does_not_hold_up_the_next(memory, projects, server, enrich):
+    Transcript(projects).prompt("Resize the captions").reply("Resized.").save()
+    memory.ingest.run([projects])
+    server.respond = lambda _: {"sources": []}
+    report = enrich("--only", "summaries", "--only", "decisions", ok=False)
+    assert [failure.partition(",")[0] for failure in report["failures"]] == ["summaries"] * 5
+    assert report["left"] == report["estimate"]["summaries"]["tasks"]
+
+
+def test_what_is_forgotten_while_the_model_writes_leaves_no_answer(memory, server, enrich):
+    def respond(_):
+        memory.upkeep.forget([memory.library.find("photos")])
+        return SUMMARY | {"summary": "All about axolotls."}
+
+    server.respond = respond
+    assert enrich("--only", "summaries", "--project", "photos")["made"] == {"summaries": 0}
+    assert files_holding("axolotl") == []

@@ -65,7 +65,8 @@ class ConceptJob:
             ids = tuple(sorted({exhibit.document for dossier in batch for exhibit in dossier.exhibits}))
             documents = tuple(filter(None, map(self._memory.library.get, ids)))
             tokens = estimate_tokens(text) + _OVERHEAD * len(batch)
-            yield Task(documents, tokens, partial(self._write, batch, text, ids))
+            names = ", ".join(each.name for each in batch)
+            yield Task(documents, tokens, partial(self._write, batch, text, ids), names)
 
     def save(self) -> int:
         """Each batch was stored as it came."""

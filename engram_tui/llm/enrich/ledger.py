@@ -37,8 +37,17 @@ class MalformedError(Exception):
     """The model's output does not fit the form."""
 
 
+class ForgottenError(Exception):
+    """A source was forgotten while the model wrote about it."""
+
+
 class BudgetSpentError(Exception):
     """The next request could go over the budget."""
+
+    def __init__(self, left: int, needed: int) -> None:
+        super().__init__(
+            f"The budget has {max(left, 0):,} tokens left, and the next request needs {needed:,}."
+        )
 
 
 class Ledger:
@@ -51,6 +60,7 @@ class Ledger:
         )
         self.input_tokens = self.output_tokens = 0
         self._authored = memory.authored
+        self._library = memory.library
         self._budget = budget
 
     async def ask(
@@ -60,18 +70,23 @@ class Ledger:
         key = checksum(f"{form.__name__}\n{text}")
         if not (paid := self._authored.get(PaidAnswer, key)):
             filled = await self._buy(model, form, instructions, text)
-            paid = self._authored.put(
+            paid = self._keep(
                 PaidAnswer(key=key, sources=sources, model=model.name, form=filled.model_dump())
             )
         return form.model_validate(paid.form)
 
+    def _keep(self, answer: PaidAnswer) -> PaidAnswer:
+        with self._authored.writing():
+            if not all(map(self._library.get, answer.sources)):
+                raise ForgottenError
+            return self._authored.put(answer)
+
     async def _buy(self, model: Model, form: type[F], instructions: str, text: str) -> F:
         messages = [Message("system", f"{instructions}\nReply in JSON. {QUOTED_DATA}"), Message("user", text)]
-        limit = _LONGEST_ANSWER
-        if self._budget:
-            limit = min(limit, self._budget - self.input_tokens - self.output_tokens - size_of(messages))
+        left, asked = self._budget - self.input_tokens - self.output_tokens, size_of(messages)
+        limit = min(_LONGEST_ANSWER, left - asked) if self._budget else _LONGEST_ANSWER
         if limit < _SHORTEST_ANSWER:
-            raise BudgetSpentError
+            raise BudgetSpentError(left, asked + _SHORTEST_ANSWER)
         completion = await model.complete(messages, schema=form.model_json_schema(), limit=limit)
         self.input_tokens += completion.input_tokens
         self.output_tokens += completion.output_tokens

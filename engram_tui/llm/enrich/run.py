@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
 from typing import Protocol
 
 from msgspec import Struct, field
@@ -10,7 +11,7 @@ from engram_store.memory import Memory
 from engram_store.records import Document, Scope
 from engram_tui.llm.client import TooLongError
 from engram_tui.llm.endpoint import ModelError
-from engram_tui.llm.enrich.ledger import BudgetSpentError, Ledger, MalformedError
+from engram_tui.llm.enrich.ledger import BudgetSpentError, ForgottenError, Ledger, MalformedError
 
 _FAILURES_IN_A_ROW = 5
 
@@ -19,6 +20,7 @@ class Task(Struct, frozen=True):
     documents: tuple[Document, ...]  # whose text it sends
     tokens: int  # an estimate, in and out together
     run: Callable[[Ledger], Awaitable[None]]
+    about: str = ""  # what to call it, if not by its first document
 
 
 class Job(Protocol):
@@ -42,35 +44,35 @@ class Enrichment:
         self._memory, self._jobs = memory, jobs
         self.plan = {name: list(job.tasks(scope)) for name, job in jobs.items()}
         self.report = Report()
-        self._failing = 0
 
     async def run(self, ledger: Ledger, on_task: Callable[[], None] = lambda: None) -> None:
         try:
             for name, job in self._jobs.items():
                 try:
-                    for task in self.plan[name]:
-                        await self._attempt(task, ledger)
-                        on_task()
+                    await self._work_through(name, ledger, on_task)
                 finally:
                     self.report.made[name] = job.save()
-        except BudgetSpentError:
-            self.report.stopped = "The budget is spent."
+        except BudgetSpentError as error:
+            self.report.stopped = str(error)
         except ModelError as error:
             self.report.stopped, self.report.broken = str(error), True
 
-    async def _attempt(self, task: Task, ledger: Ledger) -> None:
-        if not self._still_allowed(task):
-            return
-        try:
-            await task.run(ledger)
-        except (MalformedError, TooLongError) as error:
-            self.report.failures.append(f"{task.documents[0].id}: {error}")
-            self._failing += 1
-            if self._failing == _FAILURES_IN_A_ROW:
-                raise ModelError(f"{self._failing} tasks in a row failed. {error}") from error
-        else:
-            self.report.done += 1
-            self._failing = 0
+    async def _work_through(self, name: str, ledger: Ledger, on_task: Callable[[], None]) -> None:
+        """Tasks that always fail gather at the head of their job, and must not hold up the other jobs."""
+        failing = 0
+        for task in filter(self._still_allowed, self.plan[name]):
+            try:
+                with suppress(ForgottenError):
+                    await task.run(ledger)
+                self.report.done, failing = self.report.done + 1, 0
+            except (MalformedError, TooLongError) as error:
+                self.report.failures.append(f"{name}, {task.about or task.documents[0].id}: {error}")
+                failing += 1
+            if failing == _FAILURES_IN_A_ROW:
+                self.report.stopped = f"{failing} tasks in a row failed, so the rest of their job was left."
+                self.report.broken = True
+                return
+            on_task()
 
     def _still_allowed(self, task: Task) -> bool:
         """A run can take hours, in which a switch may be turned off or a session forgotten."""
