@@ -15,7 +15,7 @@ class AuditSettings(Struct, forbid_unknown_fields=True):
     exclude: tuple[str, ...] = ()  # gitignore patterns, from the audited folder
     index_names: tuple[str, ...] = ("index.md", "MEMORY.md")
     related_headings: tuple[str, ...] = ("Related", "See also")
-    min_confidence: Annotated[float, Meta(ge=0, le=1)] = 0.65
+    min_confidence: Annotated[float, Meta(ge=0, le=1)] = 0.62
     max_lines: Limit = 100
     max_index_lines: Limit = 50
     max_memory_lines: Limit = 200

@@ -56,3 +56,11 @@ def test_a_fingerprint_outlasts_other_edits(findings):
     [before] = findings("broken-link", {"a.md": "[[gone]]"})
     after, other = findings("broken-link", {"a.md": "New words.\n\nSee [[gone]] and [[lost]]."})
     assert before.fingerprint == after.fingerprint != other.fingerprint
+
+
+def test_each_kind_of_miss_gets_its_own_advice(findings):
+    notes = {"a.md": "[[Cafe]]\n\n[[Café#^gone]]\n\n[call](tel:123)\n", "Café.md": "# Café\n"}
+    assert [each.fix for each in findings("broken-link", notes)] == [
+        "Did you mean [[Café]]?",
+        "End a paragraph there with ^gone.",
+    ]

@@ -71,3 +71,18 @@ def test_an_unreadable_note_is_reported_and_the_rest_audited(folder):
 def test_a_missing_folder_is_the_users_mistake(folder):
     with pytest.raises(EngramError, match="not a folder"):
         audit_folder(folder, AuditSettings())
+
+
+@pytest.mark.parametrize(
+    ("ending", "messages"),
+    [
+        ("**Related:** [[b]], which has the prices\n", []),
+        ("Related:\n\n- [[b]]: has the prices\n\nMore on [[index]].\n", []),
+        ("**See also**\n- [[b]]\n", ["The link to “b” gives no reason"]),
+        ("## Related\n- [[b]]: see also\n", ["The link to “b” gives no reason"]),
+        ("---\nrelated: b\n---\n", ["No Related section"]),
+    ],
+)
+def test_a_label_opens_a_related_section_and_a_pointer_is_no_reason(findings, ending, messages):
+    found = findings("no-related", {"index.md": "[[a]] [[b]]", "a.md": ending})
+    assert [each.message for each in found] == messages

@@ -17,12 +17,14 @@ def pairs(name, wanted):
 
 
 def test_the_documented_figures_on_held_out_pairs(findings):
-    def reported(label):
+    def reported(label, **settings):
         notes = ({"a.md": first, "b.md": second} for first, second in pairs("held_out_pairs.tsv", label))
-        return sum(len(findings("unlinked-similar", each)) for each in notes)
+        return sum(len(findings("unlinked-similar", each, **settings)) for each in notes)
 
-    assert reported("same") >= 10
-    assert reported("different") <= 1
+    assert reported("same") >= 13
+    assert reported("different") <= 3
+    assert reported("same", min_confidence=0.65) >= 10
+    assert reported("different", min_confidence=0.65) <= 1
 
 
 @pytest.mark.parametrize(("first", "second"), pairs("pairs.tsv", "different"))

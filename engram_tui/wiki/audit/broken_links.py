@@ -20,7 +20,7 @@ from engram_tui.wiki.audit.page import Page
 from engram_tui.wiki.audit.report import Finding
 
 _LIKE_ENOUGH = 80
-_PLACEHOLDER = re.compile(r"\{\{|\{%|<%|\$\{|^\$|^\.\.\.$|^\w+@\w")
+_PLACEHOLDER = re.compile(r"\{\{|\{%|<%|\$\{|^\$|^\.\.\.$|^\w+@\w|^(?:sms|tel):")
 _QUERY_OR_LINE = re.compile(r"\?.*|(?::\d+){1,2}$")
 _ANCHOR = re.compile(
     r"""\b(?:id|name)=["']([^"'\n]++)|\{#([\w-]++)\}|(?<!\S)(\^[\w-]++)[ \t]*+$""", re.MULTILINE
@@ -59,6 +59,11 @@ class _Checker:
         target = self._folder.pages.get(found)
         if target is None or self._has_heading(target, link.heading):
             return None
+        if link.heading.startswith("^"):
+            return (
+                f"{target.name} has no block “{link.heading}”",
+                f"End a paragraph there with {link.heading}.",
+            )
         return f"{target.name} has no heading “{link.heading}”", _heading_fix(target, link)
 
     def _is_plain_path(self, link: Link) -> bool:
@@ -89,7 +94,8 @@ class _Checker:
         return any(_bare(form) in anchors for form in forms)
 
     def _file_fix(self, page: Page, link: Link) -> str:
-        if link.wiki and (named := self._by_alias.get(fold(link.target))):
+        named = self._by_alias.get(fold(link.target)) if link.wiki else None
+        if named and fold(named.path.stem) != fold(link.target):
             return f"An alias is not a link target: write [[{named.path.stem}|{link.target}]]."
         wanted = _file_key(Path(unquote(link.target)))
         match = process.extractOne(wanted, self._file_keys, scorer=fuzz.ratio, score_cutoff=_LIKE_ENOUGH)

@@ -20,7 +20,7 @@ MAX_LENGTH = 400
 _KEY_TERMS = 6
 _CROWD = 24  # two terms that meet in more statements than this are a phrase of the folder, not a fact
 _ORDINARY_SPREAD = 3
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\d_]{2,}+")
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\d_][^\W_]++")
 _LEANS_ON_CONTEXT = re.compile(
     r"(?:He|Her|His|Its?|She|Their|They|(?:That|These|This) (?:is|are|was|were))\b"
 )

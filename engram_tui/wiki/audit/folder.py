@@ -1,5 +1,6 @@
 """A folder of notes as the audit sees it: its pages, its indexes and the links between them."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +15,10 @@ from engram_store.sources.notes import is_markdown, is_note, read_note
 from engram_tui.wiki.audit.page import Page
 
 MEMORY_INDEX = "MEMORY.md"
+
+_LABEL = re.compile(
+    r"^[*_]{0,2}([\w ]{1,30}?)(?:[*_]{0,2}:|[*_]{2}$).*+(?:\n++[ \t]*+[-*+] .*+)*+", re.MULTILINE
+)
 
 
 class Folder:
@@ -52,14 +57,14 @@ class Folder:
         return next((indexes[0] for indexes in above if indexes), None)
 
     def related_lines(self, page: Page) -> range:
-        """The lines of the page's Related section, heading first; empty if it has none."""
+        """The lines of the page's Related section, heading or label first; empty if it has none."""
         names = tuple(name.lower() for name in self.settings.related_headings)
         for number, heading in enumerate(page.headings):
             if _names_section(heading.text, names):
                 after = (later for later in page.headings[number + 1 :] if later.level <= heading.level)
                 end = next((page.line_at(later.start) for later in after), len(page.lines) + 1)
                 return range(page.line_at(heading.start), end)
-        return range(0)
+        return _labelled_lines(page, names)
 
     def _read_pages(self) -> Iterator[Page]:
         excluded = compile_patterns(self.settings.exclude) if self.settings.exclude else None
@@ -92,6 +97,14 @@ class Folder:
         return {
             (page.path.parent, page.front_matter.first("name")): path for path, page in self.pages.items()
         }
+
+
+def _labelled_lines(page: Page, names: tuple[str, ...]) -> range:
+    """A line such as "**Related:**" opens a section too, which runs as far as its list does."""
+    for label in _LABEL.finditer(page.prose, page.front_matter.end):
+        if _names_section(label[1], names):
+            return range(page.line_at(label.start()), page.line_at(label.end() - 1) + 1)
+    return range(0)
 
 
 def _names_section(heading: str, names: tuple[str, ...]) -> bool:

@@ -12,6 +12,7 @@ from engram_tui.wiki.audit.report import Finding
 _FILE_NAME = re.compile(r"(?<![\w./-])[\w./-]{1,200}\.md\b")
 _LINK = re.compile(r"\[\[[^\[\]]*+\]\]|\[[^\[\]]*+\]\([^()]*+\)")
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\d_]++")  # Chinese and Japanese put no spaces between words
+_POINTER = re.compile(r"\b(?:also|related(?: to)?|see|this (?:file|note|page))\b", re.IGNORECASE)
 _CONTINUATION = re.compile(r"[ \t]++\S|[^\W\d]")
 
 
@@ -103,14 +104,14 @@ def _split_fix(page: Page) -> str:
 
 def _check_related(folder: Folder, page: Page) -> Iterator[Finding]:
     section = folder.related_lines(page)
+    links = {link.line: link for link in page.outline.links if link.line in section}
     if not section:
         heading = next(iter(folder.settings.related_headings), "Related")
         fix = f"End with “## {heading}”: links to the neighbouring files, each with its reason."
         yield page.finding("no-related", _title_line(page), f"No {heading} section", fix)
-    elif not any(page.lines[line - 1].strip() for line in section[1:]):
+    elif not links and not any(page.lines[line - 1].strip() for line in section[1:]):
         fix = "Link to the neighbouring files, each with its reason."
         yield page.finding("no-related", section[0], "The Related section is empty", fix)
-    links = {link.line: link for link in page.outline.links if link.line in section}
     for line, link in links.items():
         if _reason_words(page, line, section.stop, links) < folder.settings.min_reason_words:
             message = f"The link to “{link.target}” gives no reason"
@@ -124,4 +125,4 @@ def _reason_words(page: Page, line: int, end: int, links: dict[int, Link]) -> in
         lambda later: later not in links and _CONTINUATION.match(page.lines[later - 1]), range(line + 1, end)
     )
     item = " ".join(page.lines[number - 1] for number in (line, *following))
-    return len(_WORD.findall(_LINK.sub("", item)))
+    return len(_WORD.findall(_POINTER.sub("", _LINK.sub("", item))))

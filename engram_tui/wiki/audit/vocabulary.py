@@ -9,10 +9,10 @@ NEGATIONS = word_set("""
 
 EMPTY_WORDS = STOP_WORDS | word_set("""
     actually allow allowed already always another anyone anything anyway around currently ensure etc even
-    ever every everyone everything get gets getting go goes going got happen happens however instead keep
-    keeps kept like made make makes need needed needs new note one ones per rather really remember remain
-    remains require required requires simply since someone something stay stays still sure take taken takes
-    thing things use used uses using want wants way well whenever
+    ever every everyone everything find get gets getting go goes going got happen happens however instead
+    keep keeps kept like made make makes need needed needs new note one ones per rather really remember
+    remain remains require required requires simply since someone something stay stays still sure take
+    taken takes thing things use used uses using want wants way well whenever
 """)
 
 # Each line is one meaning. The first word stands for the rest.
@@ -79,6 +79,13 @@ SYNONYMS = """
     active current
     old outdated obsolete legacy
     email mail
+    lint linter
+    time timestamp
+    above exceed
+    amount sum
+    spreadsheet sheet
+    directly straight
+    duplicate copy
     pr pullrequest
 """
 
@@ -131,6 +138,9 @@ PHRASES = {
     "at most": "limit",
     "no more than": "limit",
     "prior to": "before",
+    "leave out": "without",
+    "wi-fi": "wifi",
+    "e-mail": "email",
     "n't": " not",
     "n’t": " not",
 }
