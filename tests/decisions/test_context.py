@@ -43,6 +43,37 @@ def test_harmless_plans_get_no_warning(decided):
     assert [plan for plan in plans if warned(decided, plan)] == []
 
 
+@pytest.mark.parametrize(
+    ("said", "agreeing", "renewing"),
+    [
+        (
+            "Let's disable keep-alives on the HTTP transport.",
+            "Turn off keep-alives on the HTTP transport",
+            "Enable keep-alives on the HTTP transport",
+        ),
+        (
+            "We won't ship Windows builds because nobody can test them.",
+            "Leave Windows builds out of the release",
+            "Ship Windows builds",
+        ),
+        (
+            "Let's use both disk and nested archives instead of only nested archives.",
+            "Process archives on disk as well as nested ones",
+            "Process only nested archives",
+        ),
+        (
+            "Let's keep the empty pack rule in the caller rather than in sendReceivePack.",
+            "Send an empty pack",
+            "Move the empty pack rule into sendReceivePack",
+        ),
+    ],
+)
+def test_the_choice_in_other_words_is_not_warned_of(history, said, agreeing, renewing):
+    history.say(said)
+    history.decisions()
+    assert (len(warned(history, agreeing)), len(warned(history, renewing))) == (0, 1)
+
+
 def test_a_reversed_or_dismissed_rejection_does_not_warn(decided):
     decided.say("Let's switch the job queue from SQLite to Redis.", "2026-05-02")
     hugo = next(each for each in decided.decisions() if "Hugo" in each.chosen)

@@ -117,6 +117,73 @@ def test_a_suggestion_counts_once_it_is_acted_on():
     assert parts(*find(prompt(asked), edit())) == ("Use a heap", ["sorting each time"], "")
 
 
+@pytest.mark.parametrize(
+    ("said", "chosen", "rejected", "reason"),
+    [
+        ("drop the v1 endpoint, nobody uses it", "Drop the v1 endpoint", ["v1 endpoint"], "nobody uses it"),
+        ("please don't change the public API", "Do not change the public API", ["change the public API"], ""),
+        ("I think it should be a flag, not an env var", "It should be a flag", ["env var"], ""),
+        ("we can skip tags for now", "Skip tags for now", ["tags"], ""),
+        ("make 30s the default", "Make 30s the default", [], ""),
+        ("could we not keep the header sticky?", "Keep the header sticky", [], ""),
+    ],
+)
+def test_a_terse_order_counts_once_it_is_acted_on(said, chosen, rejected, reason):
+    assert parts(*find(prompt(said), edit())) == (chosen, rejected, reason)
+
+
+@pytest.mark.parametrize(
+    ("said", "chosen", "rejected"),
+    [
+        ("I'll use a mutex rather than a channel.", "Use a mutex", ["channel"]),
+        ("Rather than adding a flag, I'll detect the TTY.", "Detect the TTY", ["adding a flag"]),
+        ("I’m swapping out the Redis lock now.", "Swap out the Redis lock", ["Redis lock"]),
+        ("The safer fix is to stream the rows instead of loading them.", "Stream the rows", ["loading them"]),
+    ],
+)
+def test_a_course_announced_in_passing_needs_its_edit(said, chosen, rejected):
+    announced = reply(f"Two workers can get here at once. {said}")
+    assert find(announced) == []
+    [found] = find(announced, reply("Editing now."), edit())
+    assert (*parts(found)[:2], found.stated_by) == (chosen, rejected, "assistant")
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "I'm checking the logs rather than guessing at what went wrong there.",
+        "I'm changing the test fixture instead of touching the implementation.",
+        "I'm removing the unused import so the package builds once more.",
+        "I left the untracked folders alone because they are not part of this.",
+    ],
+)
+def test_talk_about_the_work_is_no_decision(said):
+    assert find(reply(said), edit()) == []
+
+
+def test_a_commit_rewords_the_remark_that_it_carries_out_and_keeps_its_id():
+    remark = reply(
+        "Two workers can get here at once. I'll use a mutex around the cart cache rather than a channel."
+    )
+    [early] = find(remark, edit())
+    [found] = find(remark, edit(), commit("Use a mutex for the cart cache"))
+    assert (found.id, *parts(found)[:2]) == (early.id, "Use a mutex for the cart cache", ["channel"])
+
+
+def test_suggestions_skipped_together_are_one_decision():
+    [found] = find(
+        reply(
+            "Skipped:\n- Merging the two parsers — it would touch every caller\n"
+            "- A generic retry helper (speculative, one caller today)\n- The nil check — false positive"
+        )
+    )
+    assert found.chosen == "Skip merging the two parsers; skip a generic retry helper"
+    assert [each.concern for each in found.rejected] == [
+        "it would touch every caller",
+        "speculative, one caller today",
+    ]
+
+
 def test_a_commitment_is_found_deep_in_a_long_prompt():
     [found] = find(prompt("Some background. " * 150 + "Let's use Hugo rather than Gatsby."))
     assert found.quote.startswith("Let's use Hugo")

@@ -4,37 +4,42 @@ from collections import deque
 
 from engram_store.decision_records import Finding
 from engram_store.decisions.findings import Statement, found
-from engram_store.decisions.ledger import Ledger, complete
+from engram_store.decisions.ledger import Ledger, absorb, complete
 from engram_store.decisions.rules import outcomes
-from engram_store.decisions.rules.advice import remedy, restraint
+from engram_store.decisions.rules.advice import restraint
 from engram_store.decisions.rules.answers import answered, plan_title, planned, refused
 from engram_store.decisions.rules.commits import argued
 from engram_store.decisions.rules.explanations import explained, summarised
+from engram_store.decisions.rules.narration import announced
 from engram_store.decisions.rules.replies import read_prompt
 from engram_store.events import event_text
 from engram_store.records import Action, Event
 
-_COMMITS_A_TURN = 2  # that count as decisions: a long run of commits is work, not choices
+_COMMITS_A_TURN = 4  # that count as decisions: a long run of commits is work, not choices
+_COURSES_A_TURN = 2
+_HEEDED_REPLIES = 3  # before an edit or a commit, and after a decision: others are on other matters
 _REMEMBERED_TURNS = 3
+_SHORTEST_ARGUMENT = 50  # characters: a shorter reply only says what comes next
 
 
 class DecisionFinder:
     def __init__(self, document_id: str) -> None:
         self._document = document_id
         self._ledger = Ledger()
-        self._reply: Event | None = None  # the latest of this turn
-        self._reply_is_news = False
+        self._replies: list[Event] = []  # of this turn
+        self._acted_on = 0  # how many of them came before the latest edit
         self._last_words: deque[Event] = deque(maxlen=_REMEMBERED_TURNS)  # the reply that ended each
         self._stopped: Action | None = None  # refused or left unanswered, until the person speaks
-        self._argued = 0
+        self._argued = self._announced = 0
+        self._subject = ""  # of the latest commit, which may be tried again or amended
         self._head = ""
 
     def add(self, event: Event) -> None:
         """Events come in order. A subagent decides nothing for the person."""
         if event.thread:
             return
-        if event.action:
-            self._action(event, event.action)
+        if action := event.action:
+            self._action(event, action)
         elif event.kind == "reply":
             self._replied(event)
         elif event.kind == "prompt":
@@ -47,22 +52,28 @@ class DecisionFinder:
         return self._ledger.found
 
     def _replied(self, event: Event) -> None:
-        ledger, self._reply, self._reply_is_news = self._ledger, event, True
-        if ledger.this_turn or ledger.tentative:
+        ledger = self._ledger
+        self._replies.append(event)
+        if len(event.text) < _SHORTEST_ARGUMENT:
+            return
+        if (ledger.this_turn or ledger.tentative) and (
+            len(self._replies) <= _HEEDED_REPLIES or len(event.text) > 250
+        ):
             complete(ledger.this_turn + ledger.tentative, event.text)
         for statement in explained(event.text):
             ledger.keep_if_new(self._finding(statement, event))
 
     def _end_turn(self) -> None:
-        if reply := self._reply:
+        ledger = self._ledger
+        for reply in self._replies[-1:]:
             self._last_words.append(reply)
-            complete(
-                [each for each in self._ledger.in_work if each not in self._ledger.this_turn], reply.text
-            )
+            earlier = [each for each in ledger.in_work if each not in ledger.this_turn]
+            complete(earlier + ledger.this_turn, reply.text)
             for statement in summarised(reply.text):
-                self._ledger.keep_if_new(self._finding(statement, reply))
-        self._ledger.end_turn()
-        self._reply, self._argued = None, 0
+                ledger.keep_if_new(self._finding(statement, reply))
+        ledger.end_turn()
+        self._replies = []
+        self._acted_on = self._argued = self._announced = 0
 
     def _prompted(self, event: Event) -> None:
         ledger, said = self._ledger, self._last_words
@@ -110,15 +121,21 @@ class DecisionFinder:
 
     def _answered(self, event: Event, action: Action) -> None:
         for statement in answered(action, event_text(event)):
-            statement.setting = self._reply.text[-700:] if self._reply else ""
+            statement.setting = self._replies[-1].text[-700:] if self._replies else ""
             self._ledger.keep(self._finding(statement, event))
 
     def _edited(self) -> None:
-        ledger, reply = self._ledger, self._reply if self._reply_is_news else None
-        if reply and not (ledger.this_turn or ledger.tentative) and (statement := remedy(reply.text)):
-            ledger.tentative = [self._finding(statement, reply)]
-        self._reply_is_news = False
+        ledger, news = self._ledger, self._replies[self._acted_on :][-_HEEDED_REPLIES:]
+        first_work, self._acted_on = not self._acted_on, len(self._replies)
         ledger.note_work()
+        if self._announced >= _COURSES_A_TURN or (first_work and ledger.this_turn):
+            return  # the first edit carries out what has just been decided
+        for reply in (each for each in news if len(each.text) >= _SHORTEST_ARGUMENT):
+            if statement := announced(reply.text):
+                self._announced += 1
+                ledger.keep_if_new(self._finding(statement, reply))
+                ledger.note_work()
+                return
 
     def _ran(self, event: Event, action: Action) -> None:
         ledger = self._ledger
@@ -133,11 +150,25 @@ class DecisionFinder:
         ledger, message = self._ledger, action.target[max(action.target.find(action.subject), 0) :][:1500]
         if ledger.tentative:
             ledger.note_work()
-        if self._argued < _COMMITS_A_TURN and not ledger.awaits(message) and (statement := argued(action)):
-            self._argued += 1
-            ledger.keep_if_new(self._finding(statement, event))
+        if self._argued < _COMMITS_A_TURN and action.subject != self._subject:
+            self._subject = action.subject
+            self._argued_for(event, action, message)
         ledger.note_commit(outcomes.committed(self._document, event, action), message)
         self._head = action.commit[:7]
+
+    def _argued_for(self, event: Event, action: Action, message: str) -> None:
+        awaited = self._ledger.awaiting(message)
+        settled = awaited and awaited.signal != "explanation" and awaited.rejected and awaited.reason
+        if settled or not (statement := argued(action)):
+            return
+        finding = self._finding(statement, event)
+        if awaited:
+            absorb(awaited, finding)
+            return
+        self._argued += 1
+        for reply in () if finding.rejected else [*self._last_words, *self._replies][-_HEEDED_REPLIES:]:
+            complete([finding], reply.text)
+        self._ledger.keep_if_new(finding)
 
     def _finding(self, statement: Statement, event: Event) -> Finding:
         return found(statement, event_text(event), self._document, event.key, event.at)

@@ -4,6 +4,7 @@ import re
 from typing import TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from engram_store.checksum import checksum
 from engram_store.decision_records import LONGEST_QUOTE, Category, Draft, Finding, Signal
@@ -23,8 +24,9 @@ _SIGNS: dict[Category, frozenset[str]] = {
     "fix": frozenset(stems("bug crash workaround regression flaky typo hotfix")),
 }
 _OPENINGS: dict[str, Category] = {"Fix": "fix", "Revert": "fix", "Skip": "scope", "Postpone": "scope"}
-_REFUSALS = ("Do not ", "Don't ", "Never ", "Skip ", "Drop ", "Remove ", "Avoid ", "Stop ", "No ")
+_REFUSALS = ("Do not ", "Don't ", "Never ", "Skip ", "Drop ", "Remove ", "Avoid ", "Stop ", "Disable ", "No ")
 _MOST_SETTING = 90
+_MOST_REFUSED = 3
 _A_NAME = re.compile(r"(?:Use|Adopt|Switch to|Keep) [A-Z]\w*[a-z]")
 
 
@@ -58,11 +60,29 @@ def found(statement: Statement, text: str, document: str, anchor: str, at: float
     return stemmed(finding)
 
 
+def as_one(refusals: list[Statement]) -> Statement:
+    """Several things turned down in one breath are one decision, and each keeps its own reason."""
+    first, *others = refusals = refusals[:_MOST_REFUSED]
+    if not others:
+        return first
+    drafts = [each.draft for each in refusals]
+    draft = replace(
+        first.draft,
+        chosen="; ".join(
+            [first.draft.chosen, *(each.chosen[0].lower() + each.chosen[1:] for each in drafts[1:])]
+        ),
+        rejected=tuple(replace(option, concern=each.reason) for each in drafts for option in each.rejected),
+        reason="",
+    )
+    setting = " ".join(each.setting for each in refusals)
+    return Statement(draft, (first.span[0], others[-1].span[1]), first.signal, setting)
+
+
 def widen(finding: Finding, text: str) -> None:
     """Note further words on the same matter."""
     known = finding.nearby.split()
     if len(known) < _MOST_SETTING:
-        finding.nearby = " ".join([*dict.fromkeys((*known, *stems(text[:1000])))][:_MOST_SETTING])
+        finding.nearby = " ".join([*dict.fromkeys((*known, *stems(text[:800])))][:_MOST_SETTING])
 
 
 def _in_context(text: str, statement: Statement) -> Span:

@@ -2,13 +2,14 @@
 
 from collections import deque
 
-from engram_store.decision_records import Finding, Outcome, Stems
+from engram_store.decision_records import OLD_WAY, Finding, Outcome, Stems
 from engram_store.decisions.findings import is_refusal, stemmed, widen
 from engram_store.decisions.rules.contrasts import alternatives
 from engram_store.decisions.stems import mass, stems
 
 MOST_FINDINGS = 500
 _RECENT = 6
+_READ = 600  # characters of a commit message that say what it is about
 _ENOUGH_OPTIONS = 3
 
 
@@ -24,11 +25,14 @@ class Ledger:
         if len(self.found) < MOST_FINDINGS:
             self.found.append(finding)
             self.this_turn.append(finding)
-            self._uncommitted.append(finding)
+            if not _is_left_undone(finding):
+                self._uncommitted.append(finding)
 
     def keep_if_new(self, finding: Finding) -> None:
         """Plans, commits and summaries mostly say again what has just been decided."""
-        if not any(_echoes(finding, earlier) for earlier in self.found[-_RECENT:]):
+        if said := next((each for each in self.found[-_RECENT:] if _echoes(finding, each)), None):
+            absorb(said, finding)
+        else:
             self.keep(finding)
 
     def end_turn(self) -> None:
@@ -46,14 +50,14 @@ class Ledger:
         for finding in self.in_work:
             finding.outcomes = (run,)
 
-    def awaits(self, message: str) -> bool:
-        """Whether a commit carries out something that is already decided."""
+    def awaiting(self, message: str) -> Finding | None:
+        """The decision that a commit carries out, if it is already made."""
         said = stems(message[:200])
-        asked = any(each.signal == "question" for each in self.in_work if each in self.this_turn)
-        return asked or any(_is_about(each, said) for each in self._uncommitted)
+        asked = (each for each in self.in_work if each.signal == "question" and each in self.this_turn)
+        return next((each for each in self._uncommitted if _is_about(each, said)), next(asked, None))
 
     def note_commit(self, commit: Outcome, message: str) -> None:
-        said = stems(message) if self._uncommitted else ()
+        said = stems(message[:_READ]) if self._uncommitted else ()
         for finding in list(self._uncommitted):
             if finding in self.in_work or _is_about(finding, said):
                 finding.outcomes += (commit,)
@@ -86,6 +90,34 @@ def complete(findings: list[Finding], text: str) -> None:
                 stemmed(finding)
 
 
+def absorb(original: Finding, again: Finding) -> None:
+    """Said again, a decision may gain the reason or the other way that it lacked.
+
+    A commit also puts it better than the assistant's remark in passing did.
+    """
+    if _is_committed(original):
+        return
+    if (original.signal, again.signal) == ("explanation", "commit") and not _is_left_undone(original):
+        for name in ("chosen", "subject", "category", "signal", "quote", "ref"):
+            setattr(original, name, getattr(again, name))
+        if again.rejected and not again.rejected[0].option.startswith(OLD_WAY):
+            original.rejected = again.rejected
+    elif is_refusal(again) or is_refusal(original) or not _is_about(original, again.pro + again.grounds):
+        return
+    original.reason = original.reason or again.reason
+    if not original.rejected:
+        original.rejected, original.against = again.rejected, again.against
+    stemmed(original)
+
+
+def _is_committed(finding: Finding) -> bool:
+    return any(each.kind == "committed" for each in finding.outcomes)
+
+
+def _is_left_undone(finding: Finding) -> bool:
+    return finding.signal == "explanation" and finding.chosen.startswith("Skip ")
+
+
 def _is_listed(option: str, finding: Finding) -> bool:
     words = frozenset(stems(option))
     return any(2 * len(words.intersection(known)) >= min(len(words), len(known)) for known in finding.contra)
@@ -99,7 +131,8 @@ def _is_about(finding: Finding, said: Stems) -> bool:
 def _echoes(new: Finding, old: Finding) -> bool:
     """The person gets the benefit of the doubt, and so does whoever turns the old choice down."""
     said, known = frozenset(new.pro), old.pro + old.topic
-    if new.stated_by == "person" and any(set(option) <= set(old.pro) for option in new.contra):
+    if not is_refusal(old) and any(set(option) <= set(old.pro) for option in new.contra):
         return False
-    share = 0.75 if new.stated_by == "person" else 0.5
+    after_commit = new.signal != "commit" and _is_committed(old)
+    share = 0.75 if new.stated_by == "person" or after_commit else 0.5
     return new.id == old.id or mass(said.intersection(known)) >= share * min(mass(said), mass(known))

@@ -17,11 +17,12 @@ _LEAD = re.compile(
 )
 _CLAUSE_END = r"(?=[,;:]| (?:and|but|so|for|in|to|with|when|because|use)\b|\Z)"
 _DISOWNED = re.compile(
-    r"(?i)\b(?:instead of|rather than|in place of|away from|(?:switch|mov|migrat)\w+ (?:\S+ ){0,4}from"
+    r"(?i)\b(?:instead of|rather than|in place of|away from|out of|(?:switch|mov|migrat)\w+ (?:\S+ ){0,4}from"
     r"(?= .+ to )"
     rf"|avoid\w*|never|not|no longer|without|\w+n['’]t|replace(?= .+ with )) .+?{_CLAUSE_END}"
+    r"|\b(?:leave|keep) .+? (?:out|separate|apart|alone|as (?:it is|they are|is))\b(?: of [^,;]+)?"
 )
-REMOVAL = re.compile(r"(?i)\b(?:remov|drop|delet|stop|disabl|skip|uninstall|no\b|without)\w*,? ")
+REMOVAL = re.compile(r"(?i)\b(?:remov|drop|delet|stop|disabl|turn\w* off|skip|uninstall|no\b|without)\w*,? ")
 _REMOVED = re.compile(f"{REMOVAL.pattern}(.+?){_CLAUSE_END}")
 _ABOUT_THE_PAST = re.compile(
     r"(?i)(?:why|when|who|what|how) (?:did|was|were|have|had|is|are|do|does)\b|(?:did|was|were) "
@@ -29,7 +30,7 @@ _ABOUT_THE_PAST = re.compile(
 # To test, describe or measure a thing is not to propose it.
 SECOND_HAND = re.compile(
     r"(?i)(?:add|write|extend|update|fix|run) (?:(?!to |into )\S+ ){0,4}?"
-    r"(?:tests?|benchmarks?|docs|documentation|examples?)\b"
+    r"(?:tests?|benchmarks?|docs|documentation|examples?)\b(?! (?:against|with|using) )"
     r"|(?:document|explain|describe|benchmark|test|measure|compare|read|review|investigate)\b"
 )
 # In "add a man page to the cask", what is proposed is the man page.
@@ -39,12 +40,16 @@ ADDITION = re.compile(
     r"|warn|sort|group|cache|translate|improve|reduce) (.+?)"
     r"(?= (?:to|in|of|when|that|per|on|at|by|into|from|so|using)\b|\Z)"
 )
+_RESTRICTION = re.compile(
+    r"(?i)\b(?:only|just|solely|alone|simply|merely|limit|restrict|without|never|not?)\b"
+)
 _ADOPTED = re.compile(r"(?i)\b(?:us(?:e|ing)|adopt|try|to|on|with|in|add|install|introduce) ([\w.+#-]+)")
 
 
 class Proposal(Struct):
-    """Each set holds stems."""
+    """The sets hold stems."""
 
+    text: str  # less what it speaks against, in lower case
     words: frozenset[str]
     wanted: frozenset[str]  # less what the sentence speaks against
     removed: frozenset[str]
@@ -52,6 +57,7 @@ class Proposal(Struct):
     added: frozenset[str]
     is_addition: bool
     is_second_hand: bool
+    is_restricted: bool  # with an "only" or the like
 
 
 def proposals(text: str) -> Iterator[Proposal]:
@@ -64,4 +70,5 @@ def proposals(text: str) -> Iterator[Proposal]:
         means = " ".join(re.findall(r"\b(?:using|with|via|by|that) (\S+(?: \S+){0,3})", sentence))
         parts = (sentence, wanted, removed, adopted, f"{addition[1]} {means}" if addition else "")
         words, kept, gone, taken, added = (frozenset(stems(each)) for each in parts)
-        yield Proposal(words, kept, gone, taken, added, bool(addition), bool(SECOND_HAND.match(sentence)))
+        forms = map(bool, (addition, SECOND_HAND.match(sentence), _RESTRICTION.search(sentence)))
+        yield Proposal(wanted.lower(), words, kept, gone, taken, added, *forms)

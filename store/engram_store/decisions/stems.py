@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from itertools import chain
 
 from engram_store.common_words import FILLER, GENERIC
 from engram_store.decision_records import Stems
@@ -11,7 +12,7 @@ from engram_store.text import STOP_WORDS, fold, word_set
 _WORD = re.compile(r"\d+(?:\.\d+)+|[^\W_]+(?:\+\+|#)?")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _ENDING = re.compile(r"(?<=...)(?:(?<=[tsz])ions?|ings?|(?<!e)ed|ly|(?<![sui])s)\Z")
-_NOISE = re.compile(r"\bv(?=\d)|\bplan(?:ning)? to\b")
+_VERSION_MARK = re.compile(r"\bv(?=\d)")
 _LONGEST_STEM = 6  # so that generator meets generate, and conversion convert
 _ALIKE = """
     auth authentication authenticate | k8s kubernetes | repo repository | dir directory folder | env
@@ -33,9 +34,13 @@ _EMPTY = STOP_WORDS | word_set("""
 
 def stems(text: str) -> Stems:
     """Each once, in the order of the text."""
-    return tuple(
-        dict.fromkeys([stem for word in _WORD.findall(_NOISE.sub("", text)) for stem in _parts(word)])
-    )
+    tokens = text.replace("plan to ", "").replace("planning to ", "").split()
+    return tuple(dict.fromkeys(chain.from_iterable(map(_token_stems, tokens))))
+
+
+@lru_cache(maxsize=1 << 15)
+def _token_stems(token: str) -> Stems:
+    return tuple(chain.from_iterable(map(_parts, _WORD.findall(_VERSION_MARK.sub("", token)))))
 
 
 @lru_cache(maxsize=1 << 14)

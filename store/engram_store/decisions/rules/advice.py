@@ -1,33 +1,69 @@
 """What the assistant recommends. It becomes a decision when the person agrees, or when it is carried out."""
 
 import re
+from collections.abc import Iterator
 
-from engram_store.decisions.findings import Statement
+from engram_store.decisions.findings import Statement, as_one
 from engram_store.decisions.rules.cues import Cue
 from engram_store.decisions.rules.statements import is_procedure
 from engram_store.decisions.rules.wording import is_unclear, sentence_at, taken_apart
 from engram_store.decisions.stems import stems
 
-_RECOMMENDS = r"\b(?:My recommendation(?: is(?: to)?)?|I(?:['’]d| would)? (?:recommend|suggest))\b[:* ]+"
+_RECOMMENDS = (
+    r"\b(?:[Mm]y (?:recommendation|suggestion)(?: is(?: to)?)?"
+    r"|I(?:['’]d| would)? (?:recommend|suggest))\b[:* ]+"
+)
 _WOULD = (
     r"\bI(?:['’]d| would) (?=(?:go with|use|keep|leave|skip|not|make|add|define|switch|drop|move|split"
     r"|treat|put|replace|remove|rename) )"
 )
-_WAY = r"(?:fix|solution|approach|call|pattern)(?: here)?(?: is(?: to)?|:)[* ]+"
-_WAYS = (" fix", " solution", " approach", " call", " pattern")
-_OWN_VIEW = ("ecommend", "suggest", "I'd ", "I’d ", "I would")
+_WAY = r"(?:fix|solution|approach|option|call|pattern)(?: here)?(?: is(?: to)?|:)[* ]+"
+_OFFERED = (
+    r"(?:I can|[Ww]ant me to|next step\b[^.\n]{0,40}? is to) "
+    r"(?=(?:switch|replace|stop|drop|remove|move|migrate|use|keep) |[^.\n]{0,90} instead of )"
+)
+_WAYS = (" fix is", " fix:", " solution", " approach", " call is", " call:", " pattern is")
+_OWN_VIEW = ("ecommend", "I'd ", "I’d ", "I would")
 
-_ADVICE = Cue(rf"{_RECOMMENDS}|{_WOULD}|\b[Tt]he (?:\w+ )?{_WAY}", *_OWN_VIEW, *_WAYS)
-_RESTRAINT = Cue(rf"(?:{_RECOMMENDS}|\bI(?:['’]d| would) )(?=keep|leave|skip|not |don['’]t)", *_OWN_VIEW)
+_ADVICE = Cue(
+    rf"{_RECOMMENDS}|{_WOULD}|{_OFFERED}|\b[Tt]he (?:\w+ )?{_WAY}",
+    *_OWN_VIEW,
+    *_WAYS,
+    "suggest",
+    "I can",
+    "ant me",
+    "next step",
+)
+_RESTRAINT = Cue(
+    rf"(?:{_RECOMMENDS}|\bI(?:['’]d| would) )(?=keep|leave|skip|avoid|not |don['’]t)", *_OWN_VIEW
+)
+_LIST = re.compile(r"\s*\n((?:[-*] .+\n?){1,3})")
+_AGAINST_BUILDING = re.compile(
+    r"(?:Do not|Avoid) (?:add|adopt|build|continu|expos|implement|introduc|mak|merg|migrat|mov|overload|put"
+    r"|renam|replac|split|stor|switch|us)(?:e|ing)? "
+)
 _REMEDY = Cue(
-    rf"[Tt]he (?:(?:\w+est|clean|safe|right|proper|real|better),? (?:\w+ )?{_WAY}|fix is to |fix\**: )",
-    *(" fix is", " fix:", " fix*", " solution is", " approach is", " pattern is"),
+    rf"(?i:\w+est|clean(?:er)?|safer?|simpler|right|proper|real|better|robust"
+    rf"|minimal),? (?:[\w-]+ )?(?:{_WAY}|fix — )"
+    r"|[Tt]he fix(?: is to|\**:) |\bBetter: ",
+    *(
+        " fix is",
+        " fix:",
+        " fix*",
+        " fix —",
+        "solution is",
+        "pproach is",
+        "pproach:",
+        "option is",
+        "pattern is",
+        "Better:",
+    ),
 )
 
 
 def advised(reply: str) -> Statement | None:
     """A reply's recommendation, or else its last piece of advice: what a yes agrees to."""
-    statement = _best(reply, _ADVICE.find(reply))
+    statement = next(_pieces(reply, _ADVICE.find(reply)), None)
     if statement:
         statement.signal = "agreement"
     return statement
@@ -35,24 +71,30 @@ def advised(reply: str) -> Statement | None:
 
 def restraint(reply: str) -> Statement | None:
     """Advice to leave something be needs no yes: it holds unless the person objects."""
-    statement = _best(reply, _RESTRAINT.find(reply))
-    return statement if statement and statement.draft.reason else None
+    pieces = list(_pieces(reply, _RESTRAINT.find(reply)))
+    against = [each for each in pieces if _AGAINST_BUILDING.match(each.draft.chosen)]
+    against.sort(key=lambda each: each.span)
+    return as_one(against) if against else next((each for each in pieces if each.draft.reason), None)
 
 
 def remedy(reply: str) -> Statement | None:
     """Such as "the clean fix is to", for when the assistant goes straight on to carry it out."""
-    return _best(reply, _REMEDY.find(reply))
+    return next(_pieces(reply, _REMEDY.find(reply)), None)
 
 
-def _best(reply: str, leads: list[re.Match[str]]) -> Statement | None:
+def _pieces(reply: str, leads: list[re.Match[str]]) -> Iterator[Statement]:
+    """Recommendations first, then the last piece of advice."""
     for lead in sorted(leads, key=lambda each: ("ecommend" not in each[0], -each.start())):
         start, end = sentence_at(reply, lead.start())[0], sentence_at(reply, lead.end())[1]
-        order = reply[lead.end() : end].rstrip("*")
-        draft = taken_apart(order)
+        order = reply[lead.end() : end].rstrip("*").removeprefix("just ")
+        if points := _LIST.match(reply, lead.end()):
+            order, end = ", ".join(line[2:] for line in points[1].splitlines()), points.end()
+        draft = taken_apart(order.removesuffix("?"))
         draft.stated_by = "assistant"
         clear = (
-            len(stems(draft.chosen)) >= 3 and not is_unclear(draft.chosen) and not is_procedure(draft.chosen)
+            len(stems(draft.chosen)) + bool(draft.rejected) >= 3
+            and not is_unclear(draft.chosen)
+            and not is_procedure(draft.chosen)
         )
-        if clear and not order.endswith((":", "?")):
-            return Statement(draft, (start, end), "explanation", reply[end : end + 400])
-    return None
+        if clear and not order.endswith(":"):
+            yield Statement(draft, (start, end), "explanation", reply[end : end + 400])

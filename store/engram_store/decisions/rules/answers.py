@@ -123,7 +123,7 @@ def planned(plan: str, text: str, approved: bool) -> Statement | None:
 def _motive(plan: str) -> str:
     found = _PLAN_REASON.search(plan, 0, 2000)
     section = plan[found.end() : found.end() + 500] if found else ""
-    return next((gist(section[start:end]) for start, end in sentences(section)), "")
+    return next((gist(section[a:b]) for a, b in sentences(section)[:1] if section[b - 1] != ":"), "")
 
 
 def option_label(text: str) -> str:

@@ -5,10 +5,9 @@ import re
 from engram_store.decision_records import OLD_WAY, Counterfactual
 from engram_store.decisions.findings import Statement
 from engram_store.decisions.rules.contrasts import alternatives
-from engram_store.decisions.rules.wording import brief, gist, plain, taken_apart
+from engram_store.decisions.rules.wording import LONGEST_OPTION, gist, plain, taken_apart
 from engram_store.decisions.stems import stems
 from engram_store.records import Action
-from engram_store.text import sentences
 
 _LONGEST_BODY = 3000
 _CHORE = re.compile(
@@ -20,81 +19,115 @@ _CHORE = re.compile(
 )
 _PREFIX = re.compile(r"\A[\w/.-]+(?:, [\w/.-]+)*(?:\([^)]*\))?!?: (?:\w+/\w+, )?")
 _ADDS = re.compile(r"(?i)(?:\A|: )(?:add|implement|create|introduce|support)\b|\Afeat")
-_CHOOSES = re.compile(r"(?i)(?:\A|: )(?:use|reuse|replace|switch|keep|default|treat|require|prefer|stop) ")
+_CHOOSES = re.compile(
+    r"(?i)(?:use|reuse|replace|switch|keep|default|treat|require|prefer|stop|disable|drop|remove|revert"
+    r"|restore(?!.* and )|pin|standardi[sz]e|migrate|defer|reject|exclude|only|never|always"
+    r"|move(?= .+ out of )) "
+)
+_TRIFLE = re.compile(
+    r"(?i)\A(?:tests?|lint|style)\b|\b(?:unused|dead|stale|stray|redundant|duplicate\w*|typos?|comments?"
+    r"|wording|remaining|leftover|debug)\b"
+)
+_OCCASION = re.compile(r"(?i) (?:per|after|from) (?:code |PR )?review\b.*| \([\w.-]*[#\d-][\w.-]*\)\Z")
 _ROUTINE = re.compile(
     r"(?i)(?:\A|: )(?:fix|update|harden|tighten|strengthen|tune|restore|improve|prepare|annotate|explain"
     r"|delete|init\w*)\b"
 )
-_CONTRASTS = re.compile(r"\b(?:instead of|rather than|deliberately|intentionally)\b|(?:\A|: )[Dd]on't ")
-_ARGUES = re.compile(
-    r"\b(?:[Pp]reviously|used to|no longer|would|never|silently|because|wrong|only|so that)\b"
+_CONTRASTS = ("instead of", "rather than", "deliberately", "intentionally", "Don't ", ": don't ")
+_ARGUMENTS = (
+    *("reviously", "used to", "no longer", "would", "never", "silently", "because", "wrong", "only"),
+    "so that",
 )
-_WRAP = re.compile(r"(?<=\S)\n *(?![\s*-]|\d\.)")
+_WRAP = re.compile(r"\n(?<=\S\n) *+(?![\s*-]|\d\.)")
+_SENTENCE_BREAK = re.compile(r"\.(?<!e\.g\.)(?<!i\.e\.) +|\n\s*(?:[-*] |\d\. )?")
 _END = re.compile(r"\n[ \t]*(?:EOF|Co-[Aa]uthored-[Bb]y|🤖)|\"\s*(?:&&|\Z)")
 _PREVIOUSLY = re.compile(r"\b(?:[Pp]reviously|[Uu]ntil now|Before this(?: change)?),? ")
-_ORDER = re.compile(r"(?:Add|Implement|Use|Make|Introduce|Move|Two|Three|This|[A-Z]\w+ (?:the|an?))\b")
+_ORDER = re.compile(
+    r"(?:Adds?|Implement|Use|Make|Introduce|Move|Set|Extract|Configure|Two|Three|This"
+    r"|(?!Previously|Before|When|If|After|Once)[A-Z]\w+ (?:the|an?|both|all))\b"
+)
+_CONSEQUENCE = re.compile(r"(,? so | — |, which |, but )")
+_NO_SUBJECT = re.compile(r"(?:never|only|did|didn't|was|had|[a-z]+ed) ")
+_CUT_OFF = re.compile(r"[a-z]+ ")
+_PURPOSE = re.compile(r"(?<= because ).+|(?<= since ).+|(?<=\w) (?:so|to avoid|to prevent) .+")
 _LABEL = re.compile(r"\A(?:[\w @<>#]{1,28}: |But |Also )")
 _PAST = re.compile(
     r"\A(?:\S+ ){1,8}?(?<!\bis )(?<!\bare )(?<!\bbe )(?<!\ba )(?<!\bthe )(?<!\bwith )"
     r"(?:was|built|sent|kept|took|ran|wrote|[a-z]{2,}(?<!emb)(?<!e)ed) (?!on |by |from |in )"
 )
 _PROBLEM = re.compile(
-    r"\b(?:because|since|so|but|would|could|fail\w*|silently|never|wrong\w*|breaks?|[Pp]reviously)\b"
+    r"\b(?:would|could|failed|silently|wrong\w*|breaks?|broke|[Pp]reviously|used to|was|were|had|didn't"
+    r"|doesn't|can't|cannot|isn't|but the|unset)\b"
 )
 
 
 def argued(action: Action) -> Statement | None:
     start = action.target.find(action.subject)
+    subject = _OCCASION.sub("", action.subject)
     body = _body(action.target, start + len(action.subject))
-    main = re.split("; | — ", action.subject)[0]
-    if start < 0 or _CHORE.search(main) or not _argues(main, body):
+    if start < 0 or not _argues(re.split("; | — ", subject)[0], body):
         return None
-    prose = _WRAP.sub(" ", body[:900])
-    said = [prose[a:b] for a, b in sentences(prose)]
-    draft = taken_apart(_PREFIX.sub("", action.subject))
+    said = _SENTENCE_BREAK.split(_WRAP.sub(" ", body[:900]).strip(), 5)[:5] if body.strip() else []
+    draft = taken_apart(_PREFIX.sub("", subject))
     draft.stated_by = "assistant"
-    former, harm = (
-        _former_way(next((each for each in said[:5] if _PREVIOUSLY.search(each)), said[0]))
-        if said
-        else ("", "")
-    )
+    before = next((each for each in said if _PREVIOUSLY.search(each)), said[0] if said else "")
+    former, harm = _former_way(before)
     draft.rejected = draft.rejected or alternatives(body, frozenset(stems(draft.chosen)))[:2]
-    if former and not draft.rejected:
-        draft.rejected = (Counterfactual(OLD_WAY + former),)
+    if former and (not draft.rejected or draft.chosen.startswith(("Do not ", "Stop "))):
+        draft.rejected += (Counterfactual(OLD_WAY + former),)
         said = [each for each in said if former[:20] not in plain(each, 500)]
-    draft.reason = (
-        draft.reason or harm or next((_problem(each) for each in said[:4] if _tells_problem(each)), "")
-    )
+    draft.reason = draft.reason or harm or _motive(said[:4])
     if len(stems(draft.chosen)) < 2:
         return None
-    return Statement(draft, (start, start + len(action.subject) + len(body)), "commit", body[300:])
+    span = start, start + len(action.subject) + len(body)
+    return Statement(draft, span, "commit", body[300:], before if former else "")
 
 
 def _argues(subject: str, body: str) -> bool:
     """A fix has to name the other way, an addition to give a reason, a bare subject to choose."""
-    if _CONTRASTS.search(subject) or _CONTRASTS.search(body):
+    if _CHOOSES.match(_PREFIX.sub("", subject)):
+        return not _TRIFLE.search(subject)
+    if _CHORE.search(subject):
+        return False
+    if any(sign in subject or sign in body for sign in _CONTRASTS):
         return True
     if _ROUTINE.search(subject):
         return False
-    explained = len(body.split()) > 10 and not _ADDS.search(subject)
-    return bool(explained or _ARGUES.search(body) or _CHOOSES.search(subject))
+    explained = body.count(" ") >= 10 and not _ADDS.search(subject)
+    return explained or any(sign in body for sign in _ARGUMENTS)
 
 
 def _former_way(opening: str) -> tuple[str, str]:
     """A message may open by telling what the code did before, and then what harm that did."""
-    told, *rest = re.split(r",? so | — |, (?:which|but) ", _LABEL.sub("", plain(opening, 500)), maxsplit=1)
-    if not _PAST.search(told) or _ORDER.match(told) or len(stems(told)) <= 3:
+    told, *rest = _CONSEQUENCE.split(_LABEL.sub("", plain(opening, 500)), 1)
+    is_past = _PREVIOUSLY.match(told) or (_PAST.search(told) and not _ORDER.match(told))
+    told = _PREVIOUSLY.sub("", told.partition("; ")[0])
+    if not is_past or len(stems(told)) <= 3:
         return "", ""
-    return brief(_PREVIOUSLY.sub("", told.partition("; ")[0])), gist(rest[0]) if rest else ""
+    harm = gist(_stand_alone(*rest)) if rest else ""
+    return gist(told, LONGEST_OPTION), harm
 
 
-def _tells_problem(sentence: str) -> bool:
-    first = sentence.partition(" ")[0]
-    return not (first.isalpha() and first.islower()) and _PROBLEM.search(sentence) is not None
+def _stand_alone(joint: str, clause: str) -> str:
+    """After "which" or "but" a clause may lack its subject."""
+    clause = clause.removeprefix("but ").removeprefix("and ")
+    if "which" in joint:
+        return f"that {clause}"
+    return f"it {clause}" if _NO_SUBJECT.match(clause) else clause
 
 
-def _problem(sentence: str) -> str:
-    return gist(_LABEL.sub("", sentence))
+def _motive(said: list[str]) -> str:
+    """The trouble that a message tells of, or else the purpose. A sentence that only describes is neither."""
+    for number, sentence in enumerate(_LABEL.sub("", each) for each in said if _is_whole(each)):
+        if _PROBLEM.search(sentence) and not _ORDER.match(sentence):
+            return gist(sentence)
+        if number < 2 and (purpose := _PURPOSE.search(sentence)):
+            return gist(sentence if _PAST.search(sentence) and not _ORDER.match(sentence) else purpose[0])
+    return ""
+
+
+def _is_whole(sentence: str) -> bool:
+    return not _CUT_OFF.match(sentence) and not sentence.endswith(":")
 
 
 def _body(command: str, start: int) -> str:

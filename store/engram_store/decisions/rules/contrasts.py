@@ -1,7 +1,7 @@
 """The options that a text says were done away with. The assistant names them more often than the person."""
 
 import re
-from collections.abc import Iterator
+from functools import lru_cache
 
 from engram_store.decision_records import Counterfactual
 from engram_store.decisions.rules.cues import Cue
@@ -9,22 +9,13 @@ from engram_store.decisions.rules.wording import option, plain
 from engram_store.decisions.stems import mass, stems
 
 _CONTRAST = Cue(
-    r"(?: instead of| rather than|(?<!is)(?<!be)(?<!are) used to|[Rr]eplace[sd](?! by| with)|[Dd]ropped"
-    r"|[Rr]emoved(?= the)"
-    r"|(?:[Ss]witch|[Cc]hang|[Mm]igrat)(?:ed|ing) [^\n.]{0,40}?from) ",
-    *(
-        "instead of",
-        "rather than",
-        "used to",
-        "eplace",
-        "ropped",
-        "emoved the",
-        "witched",
-        "hanged",
-        "igrated",
-    ),
+    r"(?: instead of| rather than|[Rr]eplace[sd](?! by| with)|[Dd]ropped|[Rr]emoved(?= the)"
+    r"|(?:[Ss]witch|[Cc]hang)ed [^\n.]{0,40}?from) ",
+    *("instead of", "rather than", "eplace", "ropped", "emoved the", "witched", "hanged from"),
 )
-_UNREADABLE = re.compile(r"[<{·|]|\A(?:it|that|them)\b| it\Z")
+_UNREADABLE = re.compile(
+    r'[<{·|]|\A[^"]*"\Z|\A(?:it|that|them|via|guess\w*|being|just|only)\b| (?:it|there)\Z'
+)
 _SENTENCE_END = re.compile(r"[.!?:]\s|\n\s*[-*\n]|\Z")
 _OPTION_END = re.compile(
     r"[,;:] | [—–(]| -- | (?:so|because|since|which|with|to|when|entirely|and (?:the|it|now))\b"
@@ -33,24 +24,22 @@ _OPTION_END = re.compile(
 
 def alternatives(text: str, about: frozenset[str]) -> tuple[Counterfactual, ...]:
     """Only from sentences that are on the matter which `about` holds the stems of."""
+    return tuple(
+        Counterfactual(name)
+        for name, said in _contrasts(text)
+        if mass(about & said) >= min(1.5, mass(about)) and mass(frozenset(stems(name)) - about) >= 1
+    )
+
+
+@lru_cache(maxsize=8)  # one reply is read for each decision in work
+def _contrasts(text: str) -> list[tuple[str, frozenset[str]]]:
+    """Each option that the text does away with, and the stems of its sentence."""
     found = []
-    for before, after in _contrasts(text):
-        name = option(_OPTION_END.split(after, 1)[0])
-        own = frozenset(stems(name)) - about
-        kept = about.intersection(stems(f"{before} {after}"))
-        if (
-            mass(own) >= 1
-            and mass(kept) >= min(1.5, mass(about))
-            and len(name) < 100
-            and not _UNREADABLE.search(name)
-        ):
-            found.append(Counterfactual(name))
-    return tuple(found)
-
-
-def _contrasts(text: str) -> Iterator[tuple[str, str]]:
-    """What the sentence says before each sign of a contrast, and after it."""
     for sign in _CONTRAST.find(text):
         start = max(text.rfind(mark, 0, sign.start()) for mark in (". ", ".\n", "\n\n", "\n- ")) + 1
         end = _SENTENCE_END.search(text, sign.end(), sign.end() + 300)
-        yield text[start : sign.start()][-300:], plain(text[sign.end() : end.start() if end else None], 300)
+        after = plain(text[sign.end() : end.start() if end else sign.end() + 300], 300)
+        name = option(_OPTION_END.split(after, 1)[0])
+        if len(name) < 100 and not _UNREADABLE.search(name):
+            found.append((name, frozenset(stems(f"{text[start : sign.start()][-300:]} {after}"))))
+    return found

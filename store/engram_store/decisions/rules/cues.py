@@ -1,6 +1,7 @@
 """Find a pattern in long text at the speed of a plain substring search."""
 
 import re
+from functools import cached_property
 
 _FARTHEST = 8000  # characters: the rest of a longer text is not looked at
 _BEFORE, _AFTER = 60, 120
@@ -15,16 +16,16 @@ class Cue:
 
     def find(self, text: str) -> list[re.Match[str]]:
         """In the order of the text."""
-        present = [sign for sign in self._signs if sign in text]
-        if not present:
-            return []
         matches = {}
-        pattern = re.compile(self._pattern)
-        for sign in present:
-            at = text.find(sign, 0, _FARTHEST)
+        for sign in self._signs:
+            at = text.find(sign, 0, _FARTHEST) if sign in text else -1
             while at >= 0:
-                for match in pattern.finditer(text, max(at - _BEFORE, 0), at + _AFTER):
+                for match in self._compiled.finditer(text, max(at - _BEFORE, 0), at + _AFTER):
                     if match.start() <= at < match.end():
                         matches[match.start()] = match
                 at = text.find(sign, at + 1, _FARTHEST)
-        return [matches[start] for start in sorted(matches)]
+        return [matches[start] for start in sorted(matches)] if matches else []
+
+    @cached_property
+    def _compiled(self) -> re.Pattern[str]:
+        return re.compile(self._pattern)

@@ -7,25 +7,27 @@ from msgspec import Struct
 
 _INTERJECTIONS = (
     "ok(?:ay)?|yes|yeah|yep|sure|no|nah|so|then|now|well|hmm+|oh|but|and|or|also|actually|maybe|please|just"
-    "|great|good|fine|right|alright|wait|i think|i guess|i feel like|on second thought"
+    "|great|good|fine|right|alright|wait|however|i think|i guess|i feel like|on second thought"
 )
 FILLER = rf"(?:(?:{_INTERJECTIONS})\b[ ,.!:]*)*"
 # Verbs that settle a question, where "add" or "fix" only hands out work.
 SETTLING = (
     "(?:use|reuse|go (?:back|with|for)|stick|stay|switch|migrate|move|keep|drop|ditch|adopt|standardi[sz]e"
     "|settle|call it|name it|rename|replace|not|never|always|only|avoid|skip|stop using|store|put|pin|revert"
-    r"|match)\b"
+    r"|match|hide|disable|default to|prefer|get rid of)\b"
 )
-# Every lead holds one of these. A sentence without any is not looked at.
-SIGNS = re.compile(
-    r"\b(?:let|we\b|i(?:'[dlmv]| (?:w|d|like|pre|sug|pro|ch|pi|ag|am|have))|deci|from now|going f|chang"
-    "|should|must|needs? |has to|ye[sa]|us(?:e|ing) |instead|rather|would it|switch|migrate|replace|rename"
-    "|keep|stick|go [wb]|put |revert)"
+# Every lead holds one of these. The space in front makes the search several times as fast.
+_SIGNS = re.compile(
+    r" (?:let|we\b|i(?:'[dlmv]| (?:w|d|like|pre|sug|pro|ch|pi|ag|am|have|sw|mi))|deci|from now|going f|chang"
+    "|should|must|no need|ye[sa]|us(?:e|ing) |instead|rather|would it|switch|migrate|replace|rename"
+    "|keep|stick|go [wb]|put |revert|can you (?:pin|dis|drop)|don'?t|do not|drop|remove|get rid|leave|make)"
 )
 
 _SOFT = " (?:(?:just|also|maybe|simply|still|first|then|actually|probably|really|definitely|now) )*+"
 _WE_WILL = "let'?s|let us|we (?:should|will|must|need to|are going to)|we'll|we're going to"
-_I_WISH = "(?:i'd|i would|would) (?:like|love) to|i want to|i'?m (?:fine|ok|okay|happy) (?:with|to)"
+_I_WISH = (
+    "(?:i'd|i would|would) (?:like|love) to|i want to|i'?m (?:fine|ok|okay|happy)(?: with| to|(?= \\w+ing ))"
+)
 _INTENT = f"(?:{_WE_WILL}|{_I_WISH}){_SOFT}"
 _DECIDED = (
     "(?:we|i)(?:'ve| have)? (?:decided|agreed) (?:to|on|that)|decision:|decided(?::| to)|i'd rather(?: we)?"
@@ -38,6 +40,7 @@ _NEEDLESS = "(?:i don'?t think we|we don'?t(?: really)?) need"
 _NO_CHORE = (
     r"(?!.*\b(?:tests?|readme|docs?|changelog|lint\w*|fix|gaps?|markdown|the (?:rest|others?|next))\b)"
 )
+_BUILDING = "(?:add|break|change|depend on|expose|fail|hard-?code|introduce|remove|rename|send|store|support)"
 _CONTRAST = "(?=.* (?:instead of|rather than) )"
 _NOT_A_NOUN = r"(?!(?:i|we|you|it|that|this|there|they|can|wh\w+|how|is|are|does|if)\b)"
 
@@ -56,29 +59,46 @@ _ANYWHERE = (
     Lead("(?:i'd|i'll|i would|i will|we'll|we will) (?=go (?:with|for) )|i(?:'d| would)? (?=prefer )", 3),
     Lead(f"{_ARE} (?:going with|settling on) |(?:we|i) (?:chose|picked|went with) ", 2, "use "),
     Lead(f"{_ARE} (?=(?:switching|moving|migrating|sticking|dropping) )", 2),
+    Lead("(?:we|i)(?:'ve| have)? (?:switched|migrated) (?=to |from )", 2, "switch "),
     Lead("(?:i wouldn'?t|we (?:shouldn'?t|won'?t)|(?:i|we) don'?t want to) ", 2, "do not "),
     Lead(f"{_NEEDLESS} to |{_ARE} not going to ", 2, "do not "),
+    Lead("(?:there(?:'?s| is) )?no need to ", 1, "do not "),
     Lead(f"{_NEEDLESS} |{_ARE} not doing ", 1, "skip "),
+    Lead("(?:i|we) don'?t want (?=an? |any |another )", 1, "avoid "),
+    Lead(f"(?=(?:don'?t|do not) {_BUILDING} )", 1),
     Lead("do we (?:really|even|actually|still) need (?!to |it|this|that)", 1, "skip "),
-    Lead("(?:there'?s )?no need (?:for|of) ", 1, "avoid "),
+    Lead("(?:there(?:'?s| is) )?no need (?:for|of) ", 1, "avoid "),
     Lead("i want (?=.{1,40} to (?:not|never|only|always) )", 2, "have "),
     Lead(r"i like (?=\S+(?: \S+)? (?:more|better|best|over)\b)", 2, "prefer "),
     Lead(f"(?:{_WE_WILL}){_SOFT}(?={SETTLING})", 2),
     Lead(rf"{_INTENT}do (?=the |an? ){_NO_CHORE}", 1, "go with "),
     Lead(f"{_INTENT}(?:(?={SETTLING})|(?!do ){_NO_CHORE})", 1),
     Lead(f"(?:do you think we could|(?:do you think it would|would it) be (?:possible|better) to){_SOFT}", 1),
-    Lead(f"(?:{_CAN} we(?: not)?|we could){_SOFT}(?={SETTLING})", 1),
-    Lead(f"{_CAN} you(?: please)?{_SOFT}(?=(?:change|switch|replace|use|rename|revert|keep) )", 1),
+    Lead(f"(?:{_CAN} we(?: not)?+|we could|we can|we(?= just )){_SOFT}(?={SETTLING}|remove )", 1),
+    Lead(
+        f"{_CAN} you(?: please)?{_SOFT}(?=(?:change|switch|replace|use|rename|revert|keep|pin"
+        f"|disable|drop) )",
+        1,
+    ),
     Lead(f"{_INTENT}|(?:{_CAN} (?:we|you)(?: please| not)?|(?:we|you) could){_SOFT}", 0),
     Lead(f"(?:that )?we {_CONTRAST}", 0),
 )
+_REQUIREMENT = Lead(
+    rf"{_NOT_A_NOUN}(?=(?:[^\s,:]+ ){{1,4}}(?:should|must) (?:also )?(?:not|never|only|always|stay"
+    rf"|be|use|fail|default)\b"
+    r"[^?]*\Z)",
+    1,
+)
 _OPENING = (
-    Lead(
-        rf"{_NOT_A_NOUN}(?=(?:[^\s,:]+ ){{1,4}}(?:should|must) (?:not|never|only|always|stay|be)\b[^?]*\Z)", 1
-    ),
+    _REQUIREMENT,
     Lead("(?=(?:don'?t|do not|never|always|stop) us(?:e|ing) |use .* (?:because|not|for|rather|instead))", 1),
     Lead("(?=(?:switch|migrate|replace|keep|stick|go with|go back to|put it back|revert to) )", 1),
     Lead("(?=(?:instead of|rather than) [^,]+, )", 1),
+    Lead("(?=(?:it|this|that) should [^?]*(?:, not | instead of | rather than ))", 1),
+    Lead(
+        "(?=(?:drop|get rid of) |leave .+ (?:as[- ]is|unchanged)|make .+ (?:the default|opt-in|opt-out))", 1
+    ),
+    Lead("(?=remove .*(?:, it|, they|, nobody| because | since ))", 1),
     Lead(rf"{_NOT_A_NOUN}(?!(?:the|an?|in|on)\b|\w+(?:s|ed|ing)\b)(?=[a-z]+ ){_CONTRAST}|(?=use )", 0),
 )
 _AFTER_YES = (Lead(f"(?=(?:add|make|use|keep|remove|drop|move|rename|split|change) ){_NO_CHORE}", 1),)
@@ -96,6 +116,7 @@ class _Leads:
 
 _CLAUSE = re.compile(rf"(?:\A|[,;:] |\.\.+ ?| (?=(?:so|but|and then|also) )){FILLER}")
 _anywhere, _opening, _after_yes = _Leads(_ANYWHERE), _Leads(_OPENING), _Leads(_AFTER_YES)
+_concluding = _Leads((_REQUIREMENT,))
 
 
 def lowered(text: str) -> str:
@@ -103,11 +124,19 @@ def lowered(text: str) -> str:
     return text.replace("İ", "I").replace("’", "'").lower()
 
 
+def signs_in(text: str) -> Iterator[int]:
+    """Where a lead may be. A sentence with no such place need not be looked at."""
+    spaced = lowered(text).replace("\n", " ").replace("..", ". ")
+    return (sign.start() for sign in _SIGNS.finditer(" " + spaced))
+
+
 def leads_in(sentence: str) -> Iterator[tuple[Lead, int, int]]:
     """For each clause that has a lead: the lead, where the clause starts, and where the order does."""
     text = lowered(sentence)
     for clause in _CLAUSE.finditer(text):
         found = _anywhere.at(text, clause.end())
+        if not found and clause[0].lstrip(", ").startswith(("so ", "however")):
+            found = _concluding.at(text, clause.end())
         if not found and clause.start() == 0:
             agreeing = _after_yes.at(text, clause.end()) if text.startswith("ye") else None
             found = agreeing or _opening.at(text, clause.end())

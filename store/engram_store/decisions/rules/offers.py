@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from engram_store.decision_records import Counterfactual, Draft
+from engram_store.decisions.rules.cues import Cue
 from engram_store.decisions.rules.leads import FILLER
 from engram_store.decisions.rules.statements import is_procedure
-from engram_store.decisions.rules.wording import brief, gist, headline, split_reason
+from engram_store.decisions.rules.wording import LONGEST_CHOICE, brief, gist, headline, split_reason
 from engram_store.decisions.stems import mass, stems
 from engram_store.text import sentences
 
@@ -16,14 +17,13 @@ MOST_OPTIONS = 5
 _LOOKED_AT = 6000  # characters at the end of a reply
 
 _ITEM = re.compile(
-    r"(?m)^([ \t]*)(?:[-*] |#+ )?(?:\*\*)?"
+    r"\n([ \t]*+)(?:[-*] |#+ )?+(?:\*\*)?+"
     r"(?:((?:Option|Approach|Path|Alternative) )([1-9A-E])\b|\(?([1-9A-Ea-e])[.)](?=[ *]))"
     r"[ :.)—–-]*(.+)"
 )
 _INLINE = re.compile(r"\(([a-e])\) ([^(?\n]+?)(?=,? (?:or )?\([a-e]\)|\?|\.\s|\.?$)")
-_BULLETS = re.compile(
-    r"(?im)\b(?:choose|pick|either|options?|alternatives)\b[^\n]{0,20}:\n+((?:[-*] .+\n?){2,5})"
-)
+_BULLETS = re.compile(r":\n+((?:[-*] .+\n?){2,5})")
+_INVITES = re.compile(r"(?i)\b(?:choose|pick|either|options?|alternatives)\b[^\n]{0,20}\Z")
 _CHOICE = re.compile(
     r"(?i)\b(?:options|alternatives|approaches|ways|paths|choices|possibilities|either|choose|pick|prefer"
     r"|option [1-9])\b"
@@ -37,12 +37,15 @@ _LABEL = re.compile(
     r"(?![.:,]\d|['/-]\w|[.:] \w+.*\n)"
     r"|the (first|second|third|last|latter|later|former)\b)"
 )
-_ABSTRACT = re.compile(r"[A-Z][a-z]+(?:al|ion|ment|ive|ple|id)|Both|Neither")
+_ABSTRACT = re.compile(
+    r"[A-Z][a-z]+(?:al|ion|ment|ive|ple|id|er|est)|Both|Neither|(?:\w+ ){1,2}(?:alternative|approach|fix|way)"
+)
 _ORDINALS = {"first": 0, "former": 0, "second": 1, "third": 2, "last": -1, "latter": -1, "later": -1}
-_ADVICE = re.compile(
-    r"(?i)(?:my (?:recommendation|pick|vote)(?: is)?|i(?:'d| would)? "
+_ADVICE = Cue(
+    r"(?i)(?:my (?:recommendation|pick|vote)(?: is)?|i(?:['’]d| would)? "
     r"(?:recommend|lean towards?|go with|pick))\b[:* ]*"
-    r"(?:option )?[#(]?([1-9a-e]\b)?"
+    r"(?:option )?[#(]?([1-9a-e]\b)?",
+    *("ecommend", " pick", " vote", " lean ", " go with"),
 )
 _DRAWBACK = re.compile(
     r"(?i)(?:(?:(?<=[,;.] )but|\bcons?\W*:|downside\W*:?|trade-?off\W*:|however,) |(?=\brisky? ))(.+?)"
@@ -63,7 +66,7 @@ class Offer(Struct):
 
     def advised(self) -> tuple[Option | None, str]:
         """The option that the assistant recommends, and its reason."""
-        for found in _ADVICE.finditer(self.text):
+        for found in _ADVICE.find(self.text):
             rest = self.text[found.start() : found.start() + 500]
             said = [rest[start:end] for start, end in sentences(rest)[:2]]
             option = self.labelled(found[1].lower()) if found[1] else self.named(said[0])
@@ -84,8 +87,10 @@ class Offer(Struct):
         own = [title.difference(*(other for other in titles if other is not title)) for title in titles]
         scores = [mass(words & said) if mass(words & said) >= 0.3 * mass(words) else 0 for words in own]
         best = max(scores)
-        clear = best >= 0.6 and sorted(scores)[-2] <= best / 2
-        return self.options[scores.index(best)] if clear else None
+        if best >= max(0.6, min(0.25 * mass(said), 1.2)) and sorted(scores)[-2] <= best / 2:
+            return self.options[scores.index(best)]
+        echoed = [each for each in self.options if _opening(each.title) in sentence.lower()]
+        return echoed[0] if len(echoed) == 1 else None
 
     def decided(self, picked: Option) -> Draft:
         advised, reason = self.advised()
@@ -106,9 +111,13 @@ def label_in(prompt: str) -> str:
 
 def offers(reply: str) -> list[Offer]:
     """Lists of alternatives, the last first. A list of steps or of findings is none."""
-    text = reply[-_LOOKED_AT:]
+    text = "\n" + reply[-_LOOKED_AT:]
     lists = [*_listed(text), _inline(text), _bulleted(text)]
     return [Offer(each, text) for each in reversed(lists) if _is_choice(each)]
+
+
+def _opening(title: str) -> str:
+    return " ".join(title.lower().split()[:3])
 
 
 def _is_choice(options: list[Option]) -> bool:
@@ -118,6 +127,8 @@ def _is_choice(options: list[Option]) -> bool:
 
 def _listed(text: str) -> Iterator[list[Option]]:
     items = list(_ITEM.finditer(text))
+    if len(items) < 2:
+        return
     runs: dict[tuple[str, bool], list[int]] = {}
     groups = []
     for index, item in enumerate(items):
@@ -133,7 +144,7 @@ def _listed(text: str) -> Iterator[list[Option]]:
         introduced = _CHOICE.search(
             text[max(first.start() - 120, 0) : first.start()].rstrip().rpartition("\n")[2]
         )
-        asked = group is groups[-1] and _CHOICE.search(text, items[group[-1]].end()) and "?" in text[-200:]
+        asked = group is groups[-1] and "?" in text[-200:] and _CHOICE.search(text, items[group[-1]].end())
         if first[2] or introduced or asked or not (first[3] or first[4]).isdigit():
             yield [_option(items[i][3] or items[i][4], text[items[i].start(5) : ends[i]]) for i in group]
 
@@ -143,15 +154,18 @@ def _inline(text: str) -> list[Option]:
 
 
 def _bulleted(text: str) -> list[Option]:
-    found = _BULLETS.search(text, max(len(text) - 1000, 0))
+    lists = _BULLETS.finditer(text, max(len(text) - 1000, 0))
+    found = next((each for each in lists if _INVITES.search(text, each.start() - 35, each.start())), None)
     lines = found[1].splitlines() if found else []
-    return [] if any(_ITEM.match(line) for line in lines) else [_option("", line[2:]) for line in lines]
+    return (
+        [] if any(_ITEM.match(f"\n{line}") for line in lines) else [_option("", line[2:]) for line in lines]
+    )
 
 
 def _option(label: str, text: str) -> Option:
     line = re.sub(r"(?i)\(recommended[^)]*\)", "", text.partition("\n")[0]).lstrip("*:—– ")
     title, *more = _TITLE_END.split(line, 1)
-    title = brief(title)
+    title = brief(title, LONGEST_CHOICE)
     if more and _ABSTRACT.fullmatch(title):  # "Removal" says little without what follows it
         title = brief(f"{title}: {re.split(r'[.;] ', more[0].lstrip('*:—– '))[0]}")
     return Option(label.lower(), title, text[:800].partition("\n\n\n")[0])

@@ -22,7 +22,7 @@ def tested(document: str, event: Event, action: Action) -> Outcome | None:
     if not run:
         return None
     failed = action.outcome == "failed" or (
-        "FAIL" in action.output.upper() and _FAILURES.search(action.output)
+        ("FAIL" in action.output or " fail" in action.output) and _FAILURES.search(action.output)
     )
     return _outcome("tests failed" if failed else "tests passed", run[0].removesuffix("2>"), document, event)
 

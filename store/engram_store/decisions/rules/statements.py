@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from engram_store.decision_records import Draft
 from engram_store.decisions.findings import Statement
 from engram_store.decisions.rules.cues import Cue
-from engram_store.decisions.rules.leads import FILLER, SETTLING, SIGNS, leads_in, lowered
+from engram_store.decisions.rules.leads import FILLER, SETTLING, leads_in, signs_in
 from engram_store.decisions.rules.wording import gist, sentence_at, taken_apart
 from engram_store.decisions.stems import mass, stems
 from engram_store.text import Span
@@ -16,19 +16,24 @@ INTERJECTION = re.compile(rf"(?i)\A{FILLER}")
 
 _FAR_SIGNS = Cue(r"[Ll]et's |[Ww]e(?:'ve)? decided ", "et's ", "e decided ")
 _SETTLES = re.compile(SETTLING)
+_CONTRASTS = re.compile(
+    r"instead|rather than|in place of|\bnot\b|without|rid of|^(?:remove|swap|change|port)"
+)
 _NEXT_REQUEST = re.compile(
     r"(?i)(?:,| and|\.\.+)(?: (?:and|then|also|please))* ?(?:make(?= (?:a |sure|mean))|continue|do|open"
-    r"|create|run|commit|push|can (?:you|we)|could you|sorry|let'?s|otherwise|thanks|what|how)\b.*"
+    r"|create|run|commit|push|can (?:you|we)|could you|sorry|let'?s|we should|otherwise|thanks|what|how"
+    r"|(?:double[- ])?check|that(?= should| would))\b.*| can you .*"
     r"| (?:but|and) (?:(?:should|can|could) we|we could|maybe) .*|, but maybe .*|\?.*"
 )
 _CONTRAST_FIRST = re.compile(r"(?i)\A((?:instead of|rather than) [^,]+, )(?:let['’]?s|we(?:'ll| should)?) ")
 _HEDGED = re.compile(r"(?i)\b(?:if (?:we|i|you)|whether|suppose|let'?s say|why|wonder|not sure|thoughts)\b")
 _SESSION_NOUNS = (
     r"commit\w*|push(?=\Z| (?:it|th|and|to))|rebase|PRs?|pull request|branch|going|in mind|working|agents?"
-    "|questions?|up to date|changes?"
+    "|questions?|up to date|(?:the|th[ie]se?|that|those|my|your|all|any|no) changes?"
 )
 _SESSION_VERBS = (
-    "is|are|say|chat|go through|(?:do not )?(?:assume|plan|try to)|verify|(?:re-?)?run|check|see|look|test"
+    "is|are|say|chat|go through|(?:do not )?(?:assume|plan|try to)|verify|search|explore"
+    "|(?:re-?)?run|check|see|look|test"
     "|try again|start|continue|move on|focus|think|talk|discuss|review|explain|tell|show|give|help|find"
     r"|figure|confirm|know|understand|take a|read|reply|answer|describe|list|ask|use \S+ to (?:run|launch)"
 )
@@ -36,7 +41,11 @@ _PROCEDURE = re.compile(
     rf"(?i)(?:do not |never |always |only )?(?:\w+ ){{0,3}}(?:{_SESSION_NOUNS})\b|(?:{_SESSION_VERBS})\b"
     r"|.*\b(?:(?:sub-?|review )agents?|this (?:one )?session|(?:any|the \S+) tools?|your plan)\b"
 )
-_VAGUE = re.compile(r"(?i)(?:do not )?\w+(?: with| to)? (?:it|this|that|these|those|them)(?: \w+)?(?:,|\Z)")
+_VAGUE = re.compile(
+    r"(?i)(?!call |name )(?:do not )?\w+(?: with| to)? (?:it|this|that|these|those|them)(?: \w+"
+    r"| for .*)?(?:,|\Z)"
+)
+_SETS = re.compile(r"(?:the default|opt-in|opt-out|as[- ]is|unchanged)\b")
 _UNFIT = re.compile(r"\byou (?:suggested|mentioned|listed|said)|\bthing\b|\A\w+ those\b|://|…|\A\S*\Z")
 _SINCE = re.compile(r"(?i)(?:since|because|given that|as|that) ")
 _FOLLOW_UP = re.compile(r"(?i)(?:it|that|this|they)(?:'s|'re| is| are| was| \w+s)\b|the reason|because ")
@@ -71,7 +80,7 @@ def _cued_sentences(text: str) -> list[Span]:
     """Those that may hold a commitment, and are the person's own: not quoted, fenced or supposed."""
     far = _FAR_SIGNS.find(text) if len(text) > OWN_WORDS else ()
     spans: list[Span] = []
-    for at in sorted(sign.start() for sign in (*SIGNS.finditer(lowered(text[:OWN_WORDS])), *far)):
+    for at in sorted((*signs_in(text[:OWN_WORDS]), *(sign.start() for sign in far))):
         if not spans or at >= spans[-1][1]:
             spans.append(sentence_at(text, at))
     return [
@@ -87,8 +96,13 @@ def _commitment(sentence: str) -> tuple[Draft, bool] | None:
     for lead, clause, start in leads_in(sentence):
         if _HEDGED.search(sentence, 0, start):
             return None
-        order = _CONTRAST_FIRST.sub(r"\1", sentence[start:])
-        draft = taken_apart(lead.order + _NEXT_REQUEST.sub("", order))
+        order = lead.order + _CONTRAST_FIRST.sub(r"\1", sentence[start:])
+        order = order.replace(" to not ", " not ", 1) if lead.order == "have " else order
+        if not (lead.strength or _SETTLES.match(order.lower()) or _CONTRASTS.search(order)):
+            continue  # it hands out work
+        if is_procedure(order[:60]) and not _SETTLES.match(order.lower()):
+            continue
+        draft = taken_apart(_NEXT_REQUEST.sub("", order))
         settles = _SETTLES.match(draft.chosen.lower()) is not None
         contrasts = bool(draft.rejected) or " instead" in sentence
         strength = lead.strength + contrasts + bool(settles and draft.reason)
@@ -112,7 +126,9 @@ def _has_substance(draft: Draft, settles: bool) -> bool:
         return False
     if draft.rejected:
         return bool(stems(chosen)) or settles
-    return not _VAGUE.match(chosen) and mass(stems(chosen)) >= (0.6 if settles else 1.5)
+    return not _VAGUE.match(chosen) and mass(stems(chosen)) >= (
+        0.6 if settles or _SETS.search(chosen) else 1.5
+    )
 
 
 def _explains(sentence: str, draft: Draft) -> bool:

@@ -7,24 +7,32 @@ from engram_store.decisions.stems import stems
 from engram_store.text import Span, one_line
 
 LONGEST_OPTION = 120
+LONGEST_CHOICE = 160
 LONGEST_REASON = 200
 
 _LONGEST_SENTENCE = 600
-_STOPS = (". ", "? ", "! ")
-_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?]\**(?=\s)|(?=\n)|\Z")
+_STOPS = (". ", "? ", "! ", ".) ")
+_SENTENCE_END = re.compile(r"[.!?\n](?:(?<=\n)|(?<!e\.g\.)(?<!i\.e\.)[*\"”)]*(?=\s))")
 _MARKER = re.compile(r"\s*(?:[-*] )?")
-_UNCLEAR = re.compile(r"(?i)\A(?:an?|the|\w+ (?:it|them|to|that|this|my))\b|…|, or ")
-_CLAUSE_ENDS = (" — ", "; ", ": ", ". ", ", so ", ", which ", ", but ", ", and ")
+_UNCLEAR = re.compile(
+    r"(?i)\A(?:an?|the|(?:do not )?\w+ (?:it|them|to|that|those|this|my))\b|…|, or |\bthere\Z"
+)
+_CLAUSE_ENDS = (" — ", "; ", ": ", ". ", ", so ", ", which ", ", and ")
+_PHRASE_ENDS = (", ", " and ", " when ", " whenever ", " while ", " with ", " so ")
 _MARKUP = re.compile(
     r"\]\([^)\n]*\)|\*\*|`|(?<![\w*])\*(?=\w)|(?<=\w)\*(?![\w*])|(?<!\S)@(?=\S*[./])|\[(?=[^]\n]*\]\()"
 )
-_ASIDE = re.compile(r" \((?:[^()]|\([^()]*\)){18,}\)| \([^)]*\Z")
+_ASIDE = re.compile(r" \((?:[^()]|\([^()]*\)){18,}\)| \([^)]*\Z| -- .+? --(?= )")
+_DASHED_ASIDE = re.compile(r" — [^—]+ — (?=instead of|rather than|because|so )")
 _BECAUSE = re.compile(
     r",? \(?(?:because(?: of)?|since|given that|as(?= (?:it|we|they|that|this|there)\b)"
-    r"|(?=so that |so (?:we|it|they|I) |to avoid |otherwise ))\s?| [—–] | -- (?=\w)"
+    r"|(?=so that |so (?:we|it|they|I) |to avoid |to prevent |for simplicity|otherwise ))\s?| [—–] "
+    r"| -- (?=\w)"
+    r"|, (?=(?:it|they|nobody|no one)(?:['’](?:s|re)| (?!should)\w+) )"
 )
 _INSTEAD = re.compile(
-    r",? (?:instead of|rather than|in place of|(?:and|but) not)\b|(?:,|\.\.+) ?not\b(?! (?:sure|that|just))"
+    r",? (?:instead of|rather than|in place of|(?:and|but) not)\b"
+    r"|(?:,|\.\.+) ?not\b(?! (?:sure|that|just))(?: by| as)?"
 )
 _INSTEAD_FIRST = re.compile(r"(?i)(?:instead of|rather than) ([^,]+), (.+)")
 _OVER = re.compile(
@@ -32,19 +40,24 @@ _OVER = re.compile(
     r"(?!to\b|(?:https?|ssh|tls|tcp|udp|the wire|time)\b)(.+)"
 )
 _FROM_TO = re.compile(
-    r"(?i)(?:switch|move|migrate|change|port|rename)\w* (?:(.+?) )?(?:away )?from (.+?) (?:over )?to (.+)"
+    r"(?i)(?:switch|move|migrate|change|port"
+    r"|rename)\w* (?:((?:(?! to ).)+?) )?(?:away )?from (.+?) (?:over )?to (.+)"
 )
 _REPLACE = re.compile(
     r"(?i)(?:replace|swap|drop|ditch) (.+?) (?:with|by|in favou?r of) (.+)|"
     r"(?:go with )?renam\w+ (\S+) to (\S+)"
 )
+_OUT_OF = re.compile(r"(?i)move (?!it |th[ia][st] |them )(.+?) out of (.+)")
 _ONTO = re.compile(r"(?i)(?:switch|move|migrate|put) (?!to )(.+?) (?:back )?(?:to|on|onto) (\S+(?: \S+)?)\Z")
 _NOT = re.compile(
-    r"(?i)(?:do not|don'?t|never|not|avoid|stop|skip) (?:use |using |do |add )?(.+?)"
-    r"(?:(?:[,;]| and) (?:just |instead )?((?:use|keep) .+)|[,;] .*)?\Z"
+    r"(?i)(?:do not|don['’]?t|never|not|avoid|stop|skip) (?:use |using |do |add )?(.+?)"
+    r"(?:(?:[,;]| and) (?:just |instead )?((?:use|keep) (?!it\b).+)|[,;] .*)?\Z"
 )
+_REMEDY = re.compile(r" by \w+ing | (?:too |at all )?and (?:build|make|let|have|add|move|switch|write|read) ")
+_NEGATION = re.compile(r"(?i)\A(?:not|don['’]?t) ")
 _DONE_AWAY = re.compile(
-    r"(?i)(?:\A(?:remove|drop|ditch)|\b(?:not use|get rid of|out of|without)) (?!it\b|th[ia][st]\b)(.+?)"
+    r"(?i)(?:\A(?:remove|drop|ditch|swap out|disable|revert)|\b(?:not use|get rid of|out of"
+    r"|(?<!\()without)) (?!it\b|th[ia][st]\b)(.+?)"
     r"(?=[,;]| (?:and|but|at all|entirely|from)\b|\Z)"
 )
 _FOR = re.compile(
@@ -55,22 +68,24 @@ _ADOPTS = re.compile(
     r"(?i)(?:do not |never )?(?:use|adopt|pick|choose|prefer|keep|go|stick|stay|switch|move|migrate)\b"
 )
 _ARTICLE = re.compile(r"(?i)\A(?:(?:the|these|our|an?|my|just|using|use) )+")
-_TRAILING = re.compile(
-    r"(?i)(?:[ ,]+(?:instead|or|for that|then|please|here|though|again|maybe|anyway|after all|right))+\Z"
+_LAST_WORDS = (
+    *("instead", "or", "for that", "then", "please", "here", "though", "again", "maybe", "anyway"),
+    *("after all", "right", "entirely", "at all"),
 )
+_TRAILING = re.compile(rf"(?i)(?:[ ,]+(?:{'|'.join(_LAST_WORDS)}))+\Z")
 
 
 def sentence_at(text: str, at: int) -> Span:
     """The sentence around a position, in text whose lines are not wrapped."""
     earliest = max(at - _LONGEST_SENTENCE, 0)
-    start = max(
-        earliest,
-        text.rfind("\n", earliest, at) + 1,
-        *(text.rfind(mark, earliest, at) + 2 for mark in _STOPS if mark in text[earliest:at]),
-    )
+    start = max(earliest, text.rfind("\n", earliest, at) + 1)
+    for mark in _STOPS:
+        if (stop := text.rfind(mark, start, at)) >= 0:
+            start = stop + len(mark)
     end = _SENTENCE_END.search(text, at, at + _LONGEST_SENTENCE)
     marker = _MARKER.match(text, start, at)
-    return marker.end() if marker else start, end.end() if end else at
+    last = end.end() - (end[0] == "\n") if end else min(at + _LONGEST_SENTENCE, len(text))
+    return marker.end() if marker else start, last
 
 
 def is_unclear(chosen: str) -> bool:
@@ -86,13 +101,15 @@ def plain(text: str, limit: int = LONGEST_OPTION) -> str:
     return one_line(text, limit).strip(" ,;:!?—–").rstrip(".")
 
 
-def gist(sentence: str) -> str:
-    """A reason: one too long to show ends where a clause does."""
-    text = _ASIDE.sub("", plain(sentence, 500)) if len(sentence) > LONGEST_REASON else plain(sentence, 500)
-    if len(text) <= LONGEST_REASON:
+def gist(sentence: str, limit: int = LONGEST_REASON) -> str:
+    """A sentence too long to show ends where a clause does."""
+    text = _ASIDE.sub("", plain(sentence, 500)) if len(sentence) > limit else plain(sentence, 500)
+    if len(text) <= limit:
         return text
-    end = max(text.rfind(mark, LONGEST_REASON // 3, LONGEST_REASON) for mark in _CLAUSE_ENDS)
-    return text[:end] if end > 0 else plain(text, LONGEST_REASON)
+    for marks in (_CLAUSE_ENDS, _PHRASE_ENDS):
+        if (end := max(text.rfind(mark, limit // 3, limit) for mark in marks)) > 0:
+            return text[:end].rstrip(",")
+    return plain(text, limit)
 
 
 def headline(text: str) -> str:
@@ -102,15 +119,22 @@ def headline(text: str) -> str:
 
 
 def brief(text: str, limit: int = LONGEST_OPTION) -> str:
-    return plain(_TRAILING.sub("", _ASIDE.sub("", plain(text, 400))), limit)
+    line = plain(text, 400)
+    if "(" in line:
+        line = _ASIDE.sub("", line)
+    if line.lower().endswith(_LAST_WORDS):
+        line = _TRAILING.sub("", line)
+    return gist(line, limit) if len(line) > limit else line
 
 
 def option(text: str) -> str:
-    return _ARTICLE.sub("", brief(text))
+    return _ARTICLE.sub("", brief(text)).removesuffix(" for now").removesuffix(" for this")
 
 
 def split_reason(sentence: str) -> tuple[str, str]:
     text = plain(sentence, 500)
+    if text.count(" — ") == 2:
+        text = _DASHED_ASIDE.sub(" ", text)
     if found := _BECAUSE.search(text):
         reason = text[found.end() :]
         return text[: found.start()], gist(reason.rstrip(")") if "(" not in reason else reason)
@@ -129,7 +153,7 @@ def taken_apart(sentence: str) -> Draft:
             subject = purpose[1]
     options = map(option, _alternatives(rejected))
     return Draft(
-        chosen=headline(brief(chosen)),
+        chosen=headline(brief(chosen, LONGEST_CHOICE)),
         rejected=tuple(Counterfactual(each) for each in options if stems(each)),
         reason=reason,
         subject=_ARTICLE.sub("", brief(subject, 60)),
@@ -148,19 +172,16 @@ def _contrast(claim: str) -> tuple[str, str, str]:
             found[2],
             found[1] or "",
         )
+    if found := _OUT_OF.match(claim):
+        return claim, f"{found[1]} in {found[2]}", ""
     if found := _REPLACE.match(claim):
         return claim, found[1] or found[3], ""
     if found := _OVER.match(claim):
         return found[1], found[2], ""
     if found := _NOT.match(claim):
-        return (
-            found[2]
-            or re.sub(r"(?i)\A(?:not|don'?t) ", "do not ", claim[: found.end(1)]).replace(
-                "do not do ", "skip "
-            ),
-            found[1],
-            "",
-        )
+        refusal = _NEGATION.sub("do not ", claim[: found.end(1)]).replace("do not do ", "skip ")
+        put_off = " until " in found[1]  # it is still to be done
+        return found[2] or refusal, "" if put_off else _REMEDY.split(found[1], 1)[0], ""
     found, gone = _ONTO.match(claim), _DONE_AWAY.search(claim)
     return claim, gone[1] if gone else "", found[1] if found else ""
 
