@@ -50,8 +50,10 @@ def _explain(memory: Memory, recalled: Recalled) -> None:
     if not memory.library.by_number():
         warn("Nothing is stored yet. Run `engram ingest`.")
     elif not recalled.found:
-        unknown = f" Never seen: {', '.join(recalled.unknown_words)}." * bool(recalled.unknown_words)
-        warn(f"Memory holds nothing on this.{unknown}{' The nearest:' * bool(recalled.hits)}")
+        verdict = "Memory seems to hold nothing on this."
+        if recalled.unknown_words:
+            verdict = f"Memory holds nothing on this. Never seen: {', '.join(recalled.unknown_words)}."
+        warn(verdict + " The nearest:" * bool(recalled.hits))
     if memory.settings.sessions.retrieval is False:
         warn("Sessions were left out. `engram config set sessions.retrieval true` lets them in.")
 

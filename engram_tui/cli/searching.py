@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from engram_store.memory import Memory
+from engram_store.recall.query import parse_query
 from engram_store.recall.search import Results
 from engram_store.records import DocumentKind, Scope
 from engram_tui.cli.output import emit, marked, say, style, warn, width
@@ -23,7 +24,17 @@ def search_and_print(
         scope = Scope(kinds, memory.library.project(project).id if project else None)
         for query in queries:
             results = memory.search(query, limit, scope)
+            _warn_of_filters(memory, query, results)
             _emit(results) if as_json else _print(results, empty=not memory.library.by_number())
+
+
+def _warn_of_filters(memory: Memory, text: str, results: Results) -> None:
+    query = parse_query(text)
+    for ignored in query.ignored:
+        warn(f"{ignored} was ignored. Write a time as 7d, yesterday, 2026-05 or 2026-05-01.")
+    for each in query.filters if results.match == "none" else ():
+        if not each.negated and not memory.search(f'{each.name}:"{each.value}"', 1).hits:
+            warn(f"Nothing at all has {each.name}:{each.value}.")
 
 
 def _emit(results: Results) -> None:
@@ -52,4 +63,5 @@ def _print(results: Results, empty: bool) -> None:
             style(about, "dim"),
             separator="  ",
         )
-        say(" ", marked(snippet, highlighter.spans(snippet)))
+        if hit.passage.kind != "title" or highlighter.spans(snippet):
+            say(" ", marked(snippet, highlighter.spans(snippet)))

@@ -24,3 +24,10 @@ def test_batch_answers_each_line(engram, load):
     load()
     lines = engram("recall", "--batch", stdin="footer\n\nwombat\n").out.splitlines()
     assert [json.loads(line)["found"] for line in lines] == [True, False, False]
+
+
+def test_search_names_a_filter_that_cannot_work(engram, load):
+    load()
+    assert "since:soon was ignored" in engram("search", "footer since:soon").err
+    assert "Nothing at all has project:nosuch" in engram("search", "footer project:nosuch").err
+    assert "at all" not in engram("search", "wombat project:shop").err

@@ -44,6 +44,8 @@ def test_the_walk_follows_a_link_between_notes(vault, load, ask):
     ("written", "asked"),
     [
         ("the importer retried twice", "retrying importers"),
+        ("list its capabilities", "capability"),
+        ("we are copying it", "copies"),
         ("ran out of memory", "RAM"),
         ("the tokenizer stalls", "tokeniser"),
         ("the kubernetes rollout", "kuberentes"),
@@ -116,6 +118,19 @@ def test_found_tells_a_known_subject_from_a_stray_word(session, load, ask):
     assert not ask("ERR_EXPORT_SLOW").found
     assert not ask("how do penguins hunt for krill when it is slow?").found
     assert ask("how did we export to Snowflake?").unknown_words == ["Snowflake"]
+
+
+def test_a_name_is_not_taken_for_a_misspelt_word(session, load, ask):
+    session("strip the webhook headers")
+    load()
+    assert ask("where is the Stripe webhook?").unknown_words == ["Stripe"]
+
+
+def test_a_flag_is_found_whole_or_not_at_all(session, load, ask):
+    session("pass --max-depth to the crawler", "That saves bandwidth.")
+    load()
+    assert ask("what does --max-depth do").found is True
+    assert ask("what does --max-bandwidth do").found is False
 
 
 def test_a_subject_from_another_project_is_not_found_in_the_one_named(session, load, ask):

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from engram_store.home import Home
 from engram_store.memory import Memory
+from engram_store.recall import holders, search
 from engram_store.recall.highlight import Highlighter
 from tests.support.transcripts import Transcript
 
@@ -136,3 +137,26 @@ def test_a_snippet_shows_the_match():
     assert snippet.startswith("…hay")
     assert snippet.endswith("…")
     assert "a needle" in snippet
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "mi",
+        "middleware",
+        "middleware mee",
+        "the ca",
+        "profile he",
+        "get_user_pr",
+        "middleware kind:note",
+        "th zz",
+    ],
+)
+def test_words_too_common_to_list_find_the_same_documents(shop, monkeypatch, query):
+    listed = shop.search(query)
+    for module in (search, holders):
+        monkeypatch.setattr(module, "MOST_PASSAGES", 0)
+    with Memory(shop.home) as large:
+        sampled = large.search(query)
+    assert (sampled.match, sampled.total) == (listed.match, listed.total)
+    assert {hit.document for hit in sampled.hits} == {hit.document for hit in listed.hits}

@@ -13,14 +13,12 @@ from engram_store.records import Document, Passage, Scope
 from engram_store.refs import Ref
 from engram_tui.decision_shapes import decision_line, episode_details
 from engram_tui.hits import trail
-from engram_tui.llm.chat.intent import asks_for_the_gist, asks_why, stems, subject_words
+from engram_tui.llm.chat.intent import asks_for_the_gist, asks_why, subject_words
 
 _HITS = 10
 _FOLLOWED = 4
 _CONCLUSION_SHARE = 0.7
 _DECISIONS = 2
-_TOLD = 2
-_TOLD_SHARE = 0.6  # of the question's words
 _NAMED_WORDS = 5
 _THE_REPLY = "the reply that followed"
 _A_DECISION = "a recorded decision"
@@ -37,12 +35,11 @@ def gather(memory: Memory, query: str, scope: Scope) -> Recalled:
         for hit in recalled.hits
         if (hit.passage.kind, hit.passage.origin) != ("recollection", "assistant")
     ]
-    hits = hits if recalled.found else []
-    top = hits[0].score if hits else 1
-    hits = _told_in_chat(memory, query, scope, top) + hits
-    if not hits:
-        return Recalled(False, [], recalled.unknown_words)
-    decided = _decisions(memory, query, scope, top) if asks_why(query) else []
+    if not (recalled.found and hits):
+        return replace(recalled, found=False, hits=[])
+    if recalled.is_overview:
+        return replace(recalled, hits=hits)
+    decided = _decisions(memory, query, scope, hits[0].score) if asks_why(query) else []
     return Recalled(True, decided + _with_conclusions(memory, hits), recalled.unknown_words)
 
 
@@ -66,19 +63,6 @@ def _gist(memory: Memory, document: Document) -> list[RecallHit]:
 
 def _in_order(memory: Memory, document: Document) -> list[Passage]:
     return sorted(memory.library.passages(document), key=lambda each: each.at)
-
-
-def _told_in_chat(memory: Memory, query: str, scope: Scope, score: float) -> list[RecallHit]:
-    """What the person said on the very subject, latest first. One line could not outweigh whole sessions."""
-    wanted = stems(query)
-    told = [
-        (passage, chat)
-        for chat in filter(scope.admits, memory.library.documents("chat"))
-        for passage in memory.library.passages(chat)
-        if passage.origin == "person" and len(wanted & stems(passage.text)) > _TOLD_SHARE * len(wanted)
-    ]
-    latest = sorted(told, key=lambda pair: -pair[0].at)[:_TOLD]
-    return [RecallHit(chat, passage, score * (4 - rank), []) for rank, (passage, chat) in enumerate(latest)]
 
 
 def _decisions(memory: Memory, query: str, scope: Scope, score: float) -> list[RecallHit]:

@@ -1,6 +1,6 @@
 """Passages and the text index over them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.json import decode
 
@@ -59,16 +59,39 @@ class Passages:
             self._database.column("SELECT id FROM passages WHERE id BETWEEN ? AND ?", *id_range(document))
         )
 
-    def matching(self, alternatives: Iterable[Phrase]) -> list[int]:
+    def matching(self, alternatives: Iterable[Phrase], document: int | None = None) -> list[int]:
         """The ids, ascending, of the passages that hold any of these phrases."""
-        query = " OR ".join(map(_quoted, alternatives))
-        sql = "SELECT json_group_array(rowid) FROM text_index WHERE text_index MATCH ?"
-        return decode(self._database.value(sql, query), type=list[int]) if query else []
+        query, sql = _any_of(alternatives), "SELECT json_group_array(rowid) FROM text_index(?)"
+        bounds = () if document is None else id_range(document)
+        sql += " WHERE rowid BETWEEN ? AND ?" * bool(bounds)
+        return decode(self._database.value(sql, query, *bounds), type=list[int]) if query else []
+
+    def count(self, alternatives: Iterable[Phrase], at_most: int) -> int:
+        """How many passages match. Stopping early saves nothing with a prefix, which is merged in advance."""
+        sql = "SELECT count(*) FROM (SELECT 1 FROM text_index(?) LIMIT ?)"
+        return int(self._database.value(sql, _any_of(alternatives), at_most))
+
+    def begins_more_than(self, prefix: str, uses: int) -> bool:
+        """Whether the words that begin like this are used more often than that."""
+        sql = "SELECT 1 FROM text_instances WHERE term >= ? AND term < ? LIMIT 1 OFFSET ?"
+        return bool(self._database.value(sql, prefix, prefix + AFTER_ALL_LETTERS, uses))
+
+    def containing(self, letters: str, document: int) -> Iterator[tuple[int, str]]:
+        """Without the index: the ids and texts that have these ASCII letters anywhere, in either case."""
+        sql = (
+            "SELECT id, heading || ' ' || text FROM passages "
+            "WHERE id BETWEEN ?1 AND ?2 AND (text LIKE ?3 OR heading LIKE ?3)"
+        )
+        return self._database.stream(sql, *id_range(document), f"%{letters}%")
 
     def words(self, prefix: str) -> dict[str, int]:
         """The indexed words that begin like this, each with the number of passages that hold it."""
         sql = "SELECT term, doc FROM text_words WHERE term >= ? AND term < ?"
         return dict(self._database.rows(sql, prefix, prefix + AFTER_ALL_LETTERS))
+
+
+def _any_of(alternatives: Iterable[Phrase]) -> str:
+    return " OR ".join(map(_quoted, alternatives))
 
 
 def _quoted(phrase: Phrase) -> str:

@@ -1,5 +1,6 @@
 """What ranking reads in bulk. Long lists travel as JSON, which reaches Python much faster than rows."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 
 from msgspec.json import decode
@@ -9,6 +10,7 @@ from engram_store.refs import id_range
 
 # A passage's role, as a position in this list. Ranking weighs each differently.
 ROLES = ("person", "assistant", "note", "title", "recap", "edit", "tool", "echo")
+ROLE_BITS = 3
 
 _ROLE = """CASE
     WHEN kind = 'recollection' AND origin = 'assistant' THEN 7
@@ -22,12 +24,21 @@ class Postings:
         self._database = database
 
     def outline(self, document: int) -> list[list[int]]:
-        """The ids, sizes and roles of a document's passages, by ascending id."""
-        sql = (
-            "SELECT json_group_array(id), json_group_array(size + length(heading)), "
-            f"json_group_array({_ROLE}) FROM passages WHERE id BETWEEN ? AND ?"
-        )
+        """A document's passages by ascending id: the ids, and the sizes with the role in the low bits."""
+        shape = f"(size + length(heading)) << {ROLE_BITS} | {_ROLE}"
+        sql = f"SELECT json_group_array(id), json_group_array({shape}) FROM passages WHERE id BETWEEN ? AND ?"
         return [decode(column) for column in self._database.rows(sql, *id_range(document))[0]]
+
+    def indexed(self, words: Iterable[str]) -> list[str]:
+        """Those that the index holds. It hops between them: `text_words` would count all their uses."""
+        sql = "SELECT term FROM text_instances WHERE term >= ? LIMIT 1"
+        wanted, found, at = sorted(set(words)), [], 0
+        while at < len(wanted) and (following := self._database.value(sql, wanted[at])):
+            at = bisect_left(wanted, following, at)
+            if wanted[at : at + 1] == [following]:
+                found.append(following)
+                at += 1
+        return found
 
     def first_holding(self, words: Iterable[str], limit: int) -> list[int]:
         """The ids of at most `limit` passages that hold any of these plain words."""

@@ -1,10 +1,13 @@
 """The few array operations that ranking needs beyond numpy's own."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-Integers = NDArray[np.int64]
-Floats = NDArray[np.float64]
+# Arrays with an entry for each passage or edge are 32 bits wide, which halves both memory and time.
+Integers = NDArray[np.signedinteger[Any]]
+Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 
 
@@ -12,8 +15,8 @@ def locate(ordered: Integers, wanted: Integers) -> tuple[Integers, Flags]:
     """Where the wanted values that are present stand in an ascending array, and which those are."""
     if not len(ordered):
         return wanted[:0], np.zeros(len(wanted), bool)
-    places = np.minimum(np.searchsorted(ordered, wanted), len(ordered) - 1)
-    present = ordered[places] == wanted
+    places = np.searchsorted(ordered, wanted)
+    present = ordered.take(places, mode="clip") == wanted
     return places[present], present
 
 
@@ -35,7 +38,7 @@ def ranges(starts: Integers, counts: Integers) -> Integers:
 
 
 def summed(places: Integers, values: Floats, size: int) -> Floats:
-    return np.bincount(places, values, size).astype(np.float64, copy=False)
+    return np.bincount(places, values, size).astype(np.float32)
 
 
 def relative(values: Floats) -> Floats:

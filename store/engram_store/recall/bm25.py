@@ -20,7 +20,7 @@ _SAYS_OF_DOCUMENT = {"person": 2.0, "edit": 0.3, "tool": 0.3, "echo": 0.0}
 _SAYS_OF_PASSAGE = {"edit": 0.7, "tool": 0.7}
 _SYNONYM_WEIGHT = 0.7
 _UNSEEN_PASSAGES = 100  # added to the count, since a few passages tell little of how rare a word is
-_REMEMBERED = 256
+_REMEMBERED = 128  # words; a common one takes megabytes in a large memory
 
 
 class Term(Struct, frozen=True):
@@ -42,21 +42,22 @@ class Terms:
         self._lookup = Lookup(archive, corpus)
         self._weights = corpus.by_role(_SAYS_OF_DOCUMENT)
         lengths = corpus.total(corpus.sizes * self._weights)
-        self._passage_norms = _PASSAGE_SATURATION * _norms(corpus.sizes * 1.0, _PASSAGE_DAMPING)
+        self._passage_norms = _PASSAGE_SATURATION * _norms(corpus.sizes, _PASSAGE_DAMPING)
         self._document_norms = _DOCUMENT_SATURATION * _norms(lengths, _DOCUMENT_DAMPING)
         self.passage_weights = corpus.by_role(_SAYS_OF_PASSAGE)
         self.greatest_rarity = self._rarity(0)
         self.word = lru_cache(_REMEMBERED)(self._word)
         self.widened = lru_cache(_REMEMBERED)(self._widened)
         self.phrase = lru_cache(_REMEMBERED)(self._phrase)
-        self._synonym = lru_cache(4 * _REMEMBERED)(self._lookup.synonym)
+        self._synonym = lru_cache(2 * _REMEMBERED)(self._lookup.synonym)
 
     def _word(self, typed: str, key: str) -> Term:
         """A word that is neither in the scope nor everyday English may be a typo."""
         term = self._term(key, self._lookup.word(typed, key))
-        if not (term.uses or is_common(key) or synonyms(key)) and (meant := self._lookup.mended(key)):
-            return self._term(meant, self._lookup.word(meant, meant))
-        return term
+        meant = None if term.uses or is_common(key) or synonyms(key) else self._lookup.mended(key)
+        if not meant or (typed.istitle() and is_common(meant)):  # "Stripe" is a name, not "strip" misspelt
+            return term
+        return self._term(meant, self._lookup.word(meant, meant))
 
     def _widened(self, typed: str, key: str) -> Term:
         """Each passage counts the word itself or its best synonym, which is never taken as rarer."""
@@ -72,7 +73,7 @@ class Terms:
         return self._term(" ".join(words), self._lookup.phrases([" ".join(words), "".join(words)]))
 
     def _term(self, spelling: str, found: Found, weight: float = 1.0, at_most: Term | None = None) -> Term:
-        places, counts, weights = found.places, found.counts, self._weights[found.places]
+        places, counts, weights = found.places, found.counts.astype(np.float32), self._weights[found.places]
         totals = summed(self._corpus.owners[places], counts * weights, len(self._document_norms))
         uses = int(np.count_nonzero(weights))
         rarity, document_rarity = (
@@ -84,7 +85,7 @@ class Terms:
                 min(rarity, at_most.rarity),
                 min(document_rarity, at_most.document_rarity),
             )
-        held = np.full(len(places), weight * rarity)
+        held = np.broadcast_to(np.float32(weight * rarity), len(places))
         gains = held * counts / (counts + self._passage_norms[places])
         document_gains = weight * document_rarity * totals / (totals + self._document_norms)
         return Term(spelling, uses, rarity, document_rarity, places, held, gains, document_gains)

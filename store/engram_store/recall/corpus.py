@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from engram_store.archive import Archive
-from engram_store.archive.postings import ROLES, Postings
+from engram_store.archive.postings import ROLE_BITS, ROLES, Postings
 from engram_store.recall.arrays import Floats, Integers, locate
 from engram_store.records import Document
 from engram_store.text import fold
@@ -17,13 +17,19 @@ class Corpus:
     def __init__(self, documents: list[Document], outlines: list[Integers]) -> None:
         self.documents = documents
         self.numbers = np.array([document.number for document in documents], np.int64)
-        self.ids, self.sizes, self.roles = np.concatenate([np.zeros((3, 0), np.int64), *outlines], axis=1)
+        self.ids, shapes = (
+            np.concatenate([np.zeros(0, np.int64), *(outline[row] for outline in outlines)]) for row in (0, 1)
+        )
+        self.sizes = (shapes >> ROLE_BITS).astype(np.float32)
+        self.roles = (shapes & (1 << ROLE_BITS) - 1).astype(np.int8)
         self.counts = np.array([outline.shape[1] for outline in outlines], np.int64)
         self.starts = np.cumsum(self.counts) - self.counts
-        self.owners = np.repeat(np.arange(len(documents)), self.counts)
+        self.owners = np.repeat(np.arange(len(documents), dtype=np.int32), self.counts)
         self.is_note = np.array([document.kind == "note" for document in documents], bool)
         self.is_chat = np.array([document.kind == "chat" for document in documents], bool)
         self.is_echo = self.roles == ROLES.index("echo")
+        self.echoes = np.flatnonzero(self.is_echo)
+        self.told = np.flatnonzero((self.roles == ROLES.index("person")) & self.is_chat[self.owners])
         self.is_title = self.roles == ROLES.index("title")
         # A note or chat of no project belongs to every project.
         self.is_shared = np.array([not each.project and each.kind != "session" for each in documents], bool)
@@ -55,8 +61,9 @@ class Corpus:
         return np.add.reduceat(values, self.starts)
 
     def by_role(self, weights: dict[str, float]) -> Floats:
-        table: Floats = np.array([weights.get(role, 1.0) for role in ROLES])
-        return table[self.roles]
+        table = np.array([weights.get(role, 1.0) for role in ROLES], np.float32)
+        by_passage: Floats = table[self.roles]
+        return by_passage
 
 
 def _project_key(name: str) -> str:

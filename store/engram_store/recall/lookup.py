@@ -1,7 +1,6 @@
 """Find the passages of a scope that hold a word, in whatever form they write it."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 
 import numpy as np
 from msgspec import Struct
@@ -10,13 +9,12 @@ from engram_store.archive import Archive
 from engram_store.archive.postings import Postings
 from engram_store.recall.arrays import Integers
 from engram_store.recall.corpus import Corpus
-from engram_store.recall.spelling import inflections
+from engram_store.recall.spelling import inflections, one_slip_from
 from engram_store.recall.thesaurus import american, regular_forms
 from engram_store.terms import Phrase, identifier_parts, spelt_signs
 
 _MOST_COUNTED = 2000  # passages; counting repeats of a commoner word costs much and changes little
 _COMMON, _COMMON_ONE_IN = 1000, 50
-_REMEMBERED = 128
 _SHORTEST_INFLECTED = 3
 _SHORTEST_MENDED = 6  # a shorter word is one slip away from too many others
 
@@ -34,17 +32,14 @@ class Lookup:
         self._postings = Postings(archive.database)
         self._corpus = corpus
         self.common = max(_COMMON, len(corpus) // _COMMON_ONE_IN)  # passages
-        self._inflected = lru_cache(_REMEMBERED)(self._read_forms)
 
     def word(self, typed: str, key: str) -> Found:
         if not (typed.isascii() and typed.isalnum()):
             return self.phrases(spelt_signs(typed) or [typed, key])
         if len(key) < _SHORTEST_INFLECTED:
             return self.phrases([key])
-        forms: dict[str, int] = {}
-        for spelling in {key, american(key)}:
-            forms |= inflections(self._archive, spelling)
-        found = self._inflected(tuple(sorted(forms)), sum(forms.values()) <= _MOST_COUNTED)
+        forms = {form for spelling in {key, american(key)} for form in inflections(self._archive, spelling)}
+        found = self._counted(sorted(forms))
         return found if len(found.places) else self.phrases([identifier_parts(typed)])
 
     def synonym(self, word: str) -> Found:
@@ -63,17 +58,14 @@ class Lookup:
 
     def mended(self, key: str) -> str | None:
         """The commonest word of the scope that is one slip away."""
-        from rapidfuzz.distance import OSA
-
         if len(key) < _SHORTEST_MENDED or not key.isalpha():
             return None
-        starts = {key[:2], key[1] + key[0], key[0] + key[2]}
-        known = sorted(word for start in starts for word in self._archive.passages.words(start))
-        near = (word for word in known if OSA.distance(key, word, score_cutoff=1) == 1 and word.isalpha())
+        near = one_slip_from(self._archive, key)
         uses = {word: count for word in near if (count := len(self.phrases([word]).places))}
         return max(uses, key=uses.__getitem__, default=None)
 
-    def _read_forms(self, forms: tuple[str, ...], counted: bool) -> Found:
-        if not counted:
-            return self.phrases(forms)
+    def _counted(self, forms: list[str]) -> Found:
+        found = self.phrases(forms)
+        if len(found.places) > _MOST_COUNTED:
+            return found
         return Found(*np.unique(self._corpus.places(self._postings.occurrences(forms)), return_counts=True))

@@ -1,5 +1,7 @@
 """Personalized PageRank by local push: the work grows with what the seeds reach, not with the graph."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from engram_store.recall.arrays import Floats, Integers, largest, ranges, summed
@@ -11,17 +13,23 @@ _CLEARLY_MORE = 3  # some of a walk always comes back, which does not explain a 
 _ROUNDS = 8
 _WIDTH = 200  # nodes that pass their mass on in each round
 
+Arcs = tuple[Integers, Integers, Floats]  # sources, targets and weights
+
 
 class Network:
     """A directed graph whose weights, for each node, add up to one."""
 
-    def __init__(self, size: int, sources: Integers, targets: Integers, weights: Floats) -> None:
-        order = np.argsort(sources, kind="stable")
+    def __init__(self, size: int, arcs: Iterable[Arcs]) -> None:
+        narrow = (
+            (ends.astype(np.int32), to.astype(np.int32), pull.astype(np.float32)) for ends, to, pull in arcs
+        )
+        sources, targets, weights = map(np.concatenate, zip(*narrow, strict=True))
         self.size = size
-        self.degrees = np.bincount(sources, minlength=size)
+        self.degrees = np.bincount(sources, minlength=size).astype(np.int32)
         self.starts = np.cumsum(self.degrees) - self.degrees
-        self.targets = targets[order]
-        self.weights = (weights / summed(sources, weights, size)[sources])[order]
+        weights /= summed(sources, weights, size)[sources]
+        order = np.argsort(sources, kind="stable")
+        self.targets, self.weights = targets[order], weights[order]
 
 
 class Walk:

@@ -50,6 +50,7 @@ class Query(Struct):
     filters: list[Filter] = []
     since: float | None = None
     until: float | None = None
+    ignored: list[str] = []  # times that could not be read
 
     @property
     def words(self) -> list[Word]:
@@ -109,10 +110,10 @@ def _add_filter(query: Query, name: str, value: str, negated: bool) -> bool:
     name = name.lower()
     if name not in FILTERS:
         return False
-    if name == "since":
-        query.since = moment(value, end=False)
-    elif name == "until":
-        query.until = moment(value, end=True)
+    if name in ("since", "until"):
+        at = moment(value, end=name == "until")
+        setattr(query, name, at)
+        query.ignored += [f"{name}:{value}"] * (at is None)
     elif value:
         query.filters.append(Filter(name, value, negated))
     return True

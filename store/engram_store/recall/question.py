@@ -16,7 +16,7 @@ LONGEST_QUESTION = 4000  # characters; the rest is not read
 MOST_WORDS = 64
 
 WORDS = re.compile(r"\b[A-Za-z](?:\+\+|#)(?![\w+#])|[^\W_]+")
-_IDENTIFIER = re.compile(r"[^\W_]+(?:_+[^\W_]+)+")
+_IDENTIFIER = re.compile(r"(?<!\S)--[^\W_]+(?:-[^\W_]+)+|[^\W_]+(?:_+[^\W_]+)+")
 _SENTENCE_START = re.compile(r"(?:\A|[.?!:\n])\W*(\w+)")
 
 # The words of asking and remembering. They are rare in sessions, yet say nothing of the subject.
@@ -50,7 +50,7 @@ class Question(Struct, frozen=True):
     tokens: list[str]  # the keys of all its words, in order
     words: list[Word]  # those that mean something, each once
     pairs: list[tuple[str, str]]  # the keys of such words that stand side by side
-    identifiers: list[str]
+    identifiers: list[list[str]]  # the parts of each snake_case name and --long-flag
     period: Period | None
     wants_notes: bool
 
@@ -73,12 +73,12 @@ def read_question(text: str, today: date) -> Question:
     words: dict[str, Word] = {}
     for each, key in zip(typed, tokens, strict=False):
         if key not in STOP_WORDS:
-            is_name = each != each.lower() and each not in unmarked and not is_common(key)
-            words.setdefault(stem(key), Word(each, key, _weight(key), is_name))
+            is_name = each != each.lower() and each not in unmarked and not is_common(each)
+            words.setdefault(stem(key), Word(each, key, 1.0 if is_name else _weight(key), is_name))
     kept = list(words.values())[:MOST_WORDS]
     keys = {word.key for word in kept}
     pairs = [*dict.fromkeys(pair for pair in pairwise(tokens) if keys.issuperset(pair))]
-    identifiers = _IDENTIFIER.findall(text)[:MOST_WORDS]
+    identifiers = [WORDS.findall(each) for each in _IDENTIFIER.findall(text)[:MOST_WORDS]]
     return Question(tokens, kept, pairs, identifiers, period, not _KINDS_OF_NOTE.isdisjoint(tokens))
 
 

@@ -22,7 +22,7 @@ def document_scores(corpus: Corpus, scores: Floats, shares: Floats, carried: Flo
 
 def affinity(scores: Floats) -> Floats:
     """Of two places that the walk reaches alike, the one that has some of the question's words is better."""
-    return np.sqrt(np.sqrt(scores + 0.1))
+    return (scores + 0.1) ** 0.25
 
 
 def within_projects(corpus: Corpus, documents: Floats) -> Floats:
@@ -55,8 +55,10 @@ def _best_within(corpus: Corpus, owner: int, passages: Floats) -> tuple[Integers
 
 
 def latest(corpus: Corpus, wanted: Flags, limit: int) -> list[tuple[int, float]]:
-    """For a question with no subject: how each of these documents began and ended, the newest first."""
-    owners = sorted(np.flatnonzero(wanted), key=lambda owner: -corpus.documents[owner].ended)[:limit]
+    """For a question with no subject: how each of these sessions began and ended, the newest first."""
+    sessions = wanted & ~corpus.is_note & ~corpus.is_chat
+    owners = np.flatnonzero(sessions if sessions.any() else wanted).tolist()
+    owners = sorted(owners, key=lambda owner: -corpus.documents[owner].ended)[:limit]
     places: list[int] = []
     for owner in owners:
         span = np.arange(corpus.starts[owner], corpus.starts[owner] + corpus.counts[owner])

@@ -28,7 +28,7 @@ class Reading:
 
     def bm25(self) -> Floats:
         """The baseline that the rest is measured against."""
-        scores = np.zeros(len(self.corpus))
+        scores = np.zeros(len(self.corpus), np.float32)
         for _, term in self.words:
             scores[term.places] += term.gains
         return relative(scores)
@@ -36,7 +36,7 @@ class Reading:
     def scores(self) -> Floats:
         """A passage's BM25, times the share of the question that it covers, times its document's BM25."""
         corpus = self.corpus
-        passages, covered = np.zeros((2, len(corpus)))
+        passages, covered = (np.zeros(len(corpus), np.float32) for _ in range(2))
         documents = np.zeros(len(corpus.documents))
         for word, term in self.words:
             passages[term.places] += word.weight * term.gains
@@ -46,7 +46,8 @@ class Reading:
             passages[pair.places] += _PAIR_WEIGHT * rarity
             documents += _PAIR_WEIGHT_IN_DOCUMENT * pair.document_gains
         passages *= np.sqrt(covered, out=covered)
-        passages *= np.repeat((relative(documents) + _LEAST_DOCUMENT) * self.hints.bonus, corpus.counts)
+        factors = (relative(documents) + _LEAST_DOCUMENT) * self.hints.bonus
+        passages *= np.repeat(factors.astype(np.float32), corpus.counts)
         passages *= self.terms.passage_weights
         passages /= passages.max() or 1
         return passages

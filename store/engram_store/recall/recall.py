@@ -9,7 +9,7 @@ from engram_store.archive import Archive
 from engram_store.graph import Graph
 from engram_store.library import Library
 from engram_store.recall import ranking
-from engram_store.recall.arrays import Floats, largest, relative
+from engram_store.recall.arrays import Floats, largest
 from engram_store.recall.corpus import Corpus
 from engram_store.recall.pagerank import Walk
 from engram_store.recall.question import read_question
@@ -17,6 +17,7 @@ from engram_store.recall.reading import Reading
 from engram_store.recall.results import Hop, Recalled, RecallHit
 from engram_store.recall.seeds import seeds, shares
 from engram_store.recall.semantic import Semantic
+from engram_store.recall.told import ON_THE_SUBJECT, told
 from engram_store.recall.verdict import is_found
 from engram_store.recall.views import View, Views
 from engram_store.recall.web import Web
@@ -24,6 +25,8 @@ from engram_store.records import Passage, Scope
 from engram_store.settings import Settings
 
 Ranked = list[tuple[int, float, list[Hop]]]  # place, score and via
+
+_EARLIER_TOLD, _AFTER_TOLD = 0.75, 0.25  # of the score of what was told last
 
 
 class Stage(IntEnum):
@@ -55,18 +58,21 @@ class Recall:
             if reading.asks_for_overview(one_document=bool(scope.document_id)):
                 wanted = reading.hints.in_project & reading.hints.in_period
                 hits = self._hits(corpus, [(*each, []) for each in ranking.latest(corpus, wanted, limit)])
-                return Recalled(bool(hits), hits, [])
-            scores = self._scores(question, reading, stage)
-            of_sources = relative(scores * ~corpus.is_echo) if corpus.is_echo.any() else scores
-            ranked = self._ranked(view, reading, of_sources, limit, stage)
-            hits = self._hits(corpus, ranked + _echoes(corpus, scores, ranked, limit))
-            return Recalled(bool(ranked) and is_found(reading), hits, reading.unknown_words())
-
-    def _scores(self, question: str, reading: Reading, stage: Stage) -> Floats:
-        if stage == Stage.BM25:
-            return reading.bm25()
-        scores = reading.scores()
-        return self._semantic.blend(question, reading.corpus, scores) if reading.words else scores
+                return Recalled(bool(hits), hits, [], is_overview=True)
+            scores = reading.bm25() if stage == Stage.BM25 else reading.scores()
+            echoes = scores[corpus.echoes]
+            scores[corpus.echoes] = 0
+            scores /= scores.max() or 1
+            found = is_found(reading, scores)
+            if stage > Stage.BM25 and reading.words:
+                scores = self._semantic.blend(question, corpus, scores)
+                scores[corpus.echoes] = 0
+            ranked = self._ranked(view, reading, scores, limit, stage)
+            if stage > Stage.BM25 and (statements := told(self._archive, reading)):
+                found = found or statements[0][1] >= ON_THE_SUBJECT
+                ranked = _with_told(ranked, statements)[:limit]
+            hits = self._hits(corpus, ranked + _echoes(corpus, echoes, ranked, limit))
+            return Recalled(found and bool(ranked), hits, reading.unknown_words())
 
     def _ranked(self, view: View, reading: Reading, scores: Floats, limit: int, stage: Stage) -> Ranked:
         corpus, own = view.corpus, shares(scores)
@@ -101,10 +107,23 @@ class Recall:
         return self._archive.passages.get([int(corpus.ids[place])])[0]
 
 
+def _with_told(ranked: Ranked, statements: list[tuple[int, float]]) -> Ranked:
+    """What was told on the very subject leads by far. What is only near it scores at least its fit."""
+    places = {place for place, _ in statements}
+    leading = [place for place, fit in statements if fit >= ON_THE_SUBJECT]
+    others = [each for each in ranked if each[0] not in places]
+    scores = {place: score for place, score, _ in ranked}
+    near: Ranked = [(place, max(fit, scores.get(place, 0)), []) for place, fit in statements[len(leading) :]]
+    scale = _AFTER_TOLD if leading else 1
+    following = [(place, score * scale, via) for place, score, via in others + near]
+    following.sort(key=lambda each: -each[1])
+    return [*((place, _EARLIER_TOLD**rank, []) for rank, place in enumerate(leading)), *following]
+
+
 def _echoes(corpus: Corpus, scores: Floats, ranked: Ranked, limit: int) -> Ranked:
     """engram's own answers only fill the room that their sources leave."""
     if len(ranked) == limit:
         return []
     lowest = ranked[-1][1] if ranked else 1.0
-    places = largest(scores * corpus.is_echo, ranking.MOST_A_DOCUMENT)[: limit - len(ranked)]
-    return [(int(place), lowest * float(scores[place]) / 2, []) for place in places]
+    best = largest(scores, ranking.MOST_A_DOCUMENT)[: limit - len(ranked)]
+    return [(int(corpus.echoes[each]), lowest * float(scores[each]) / 2, []) for each in best]

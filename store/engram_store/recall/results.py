@@ -30,3 +30,6 @@ class Recalled(Struct, frozen=True):
     found: bool
     hits: list[RecallHit]
     unknown_words: list[str]
+    is_overview: bool = (
+        False  # no subject was named, so the hits tell how each recent document began and ended
+    )

@@ -1,8 +1,8 @@
 """Keyword search, quick enough for each keystroke. Words are ANDed across a document, not a passage."""
 
 import math
-from bisect import bisect_left
 from functools import lru_cache
+from itertools import takewhile
 from typing import Literal
 
 from msgspec import Struct
@@ -11,15 +11,15 @@ from engram_store.archive import Archive
 from engram_store.library import Library
 from engram_store.recall.filters import admitted
 from engram_store.recall.highlight import Highlighter
+from engram_store.recall.holders import MOST_PASSAGES, Holders, held_in, is_everywhere
 from engram_store.recall.query import Query, parse_query
 from engram_store.records import Document, Passage, Scope
-from engram_store.refs import LANE_SHIFT, Lane, document_of, first_id, lane_of
+from engram_store.refs import Lane, document_of, first_id
 from engram_store.terms import Phrase
 
 Match = Literal["exact", "loose", "none"]
 Order = Literal["relevance", "time"]
 
-_LANE_WEIGHTS: dict[int, float] = {Lane.TITLE: 4.0, Lane.PROSE: 1.0, Lane.TOOL: 0.25}
 _SATURATION = 1.5
 _LENGTH_DAMPING = 0.4
 _TYPICAL_PASSAGES = 60
@@ -38,31 +38,11 @@ class Results(Struct, frozen=True):
     match: Match
     hits: list[SearchHit]
     words: list[str]  # what matched, mended spellings included
-    total: int = 0
+    total: int = 0  # estimated, if a word is too common to count
 
     @property
     def highlighter(self) -> Highlighter:
         return Highlighter(self.words)
-
-
-class _Postings:
-    """The passages that hold one word, and how much of it each document has."""
-
-    def __init__(self, ids: list[int]) -> None:
-        self.ids = ids
-        self.weights: dict[int, float] = {}
-        start = 0
-        while start < len(ids):
-            run = ids[start] >> LANE_SHIFT
-            end = bisect_left(ids, run + 1 << LANE_SHIFT, start)
-            document, lane = divmod(run, 4)
-            self.weights[document] = self.weights.get(document, 0.0) + _LANE_WEIGHTS[lane] * (end - start)
-            start = end
-
-    def within(self, document: int) -> list[int]:
-        return self.ids[
-            bisect_left(self.ids, first_id(document)) : bisect_left(self.ids, first_id(document + 1))
-        ]
 
 
 class Search:
@@ -70,7 +50,9 @@ class Search:
         self._archive = archive
         self._library = library
         # While someone types, all words but the last stay the same.
-        self._cached_postings = lru_cache(32)(self._read_postings)
+        self._cached_holders = lru_cache(32)(self._read_holders)
+        self._cached_is_everywhere = lru_cache(32)(self._probe)
+        self._size = lru_cache(1)(lambda _: sum(each.passages for each in library.by_number().values()))
 
     def __call__(
         self, text: str, limit: int = 20, scope: Scope | None = None, order: Order = "relevance"
@@ -87,40 +69,53 @@ class Search:
 
     def _candidates(self, query: Query, scope: Scope) -> dict[int, Document]:
         documents = admitted(self._archive, self._library.by_number(), query, scope)
-        unwanted = self._postings([phrase for word in query.excluded for phrase in word.phrases()]).weights
-        return (
-            {number: each for number, each in documents.items() if number not in unwanted}
-            if unwanted
-            else documents
-        )
+        unwanted = self._holders([phrase for word in query.excluded for phrase in word.phrases()]).weights
+        if not unwanted:
+            return documents
+        return {number: each for number, each in documents.items() if number not in unwanted}
 
     def _exact(
         self, query: Query, documents: dict[int, Document], limit: int, order: Order
     ) -> Results | None:
-        terms = [
-            self._postings([phrase for word in group for phrase in word.phrases()])
-            for group in query.required
-        ]
-        rarest, *others = sorted(terms, key=lambda term: len(term.weights))
-        found = [
-            documents[each]
-            for each in rarest.weights
-            if each in documents and all(each in t.weights for t in others)
-        ]
-        if not found:
+        groups = [[phrase for word in group for phrase in word.phrases()] for group in query.required]
+        everywhere = [group for group in groups if limit and self._is_everywhere(group)]
+        terms = [self._holders(group) for group in groups if group not in everywhere]
+        found = list(documents.values())
+        for term in sorted(terms, key=lambda term: len(term.weights)):
+            found = [each for each in found if each.number in term.weights]
+        scores, total = self._scores(found, terms), len(found)
+        if everywhere:
+            ranked = self._ranked(scores, order)
+            holders, share = self._sample(ranked, everywhere, max(limit, _RERANKED))
+            terms, total = terms + holders, round(total * share)
+            scores = self._scores([documents[number] for number in holders[0].weights], terms)
+        if not scores:
             return None
         words = [
             form for word in query.words for form in (word.text, *(phrase.text for phrase in word.phrases()))
         ]
-        return Results(
-            "exact", self._hits(self._scores(found, terms), terms, limit, order), words, len(found)
-        )
+        return Results("exact", self._hits(scores, terms, limit, order), words, total)
+
+    def _sample(
+        self, ranked: list[int], groups: list[list[Phrase]], enough: int
+    ) -> tuple[list[Holders], float]:
+        """Each group within the first documents that hold them all, and the share of those tried that do."""
+        kept: list[list[list[int]]] = []
+        tried = 0
+        while tried < len(ranked) and len(kept) < enough:
+            held = (held_in(self._archive.passages, group, ranked[tried]) for group in groups)
+            if len(each := list(takewhile(bool, held))) == len(groups):
+                kept.append(each)
+            tried += 1
+        columns = (sorted(passage for each in kept for passage in each[at]) for at in range(len(groups)))
+        return list(map(Holders, columns)), len(kept) / max(tried, 1)
 
     def _loose(self, query: Query, documents: dict[int, Document], limit: int, order: Order) -> Results:
         from engram_store.recall.spelling import loosened
 
         forms = list(loosened(self._archive, query.words))
-        terms = [self._postings(phrases) for phrases in forms]
+        forms = [phrases for phrases in forms if not self._is_everywhere(phrases)] or forms
+        terms = [self._holders(phrases) for phrases in forms]
         found = [
             documents[each] for each in {each for term in terms for each in term.weights} if each in documents
         ]
@@ -132,7 +127,7 @@ class Search:
             "loose" if scores else "none", self._hits(scores, terms, limit, order), words, len(scores)
         )
 
-    def _scores(self, documents: list[Document], terms: list[_Postings]) -> dict[int, float]:
+    def _scores(self, documents: list[Document], terms: list[Holders]) -> dict[int, float]:
         """BM25 over whole documents, counting passages by their lane."""
         weighted = [(self._rarity(term), term.weights) for term in terms]
         scores = {}
@@ -145,16 +140,17 @@ class Search:
             scores[document.number] = score
         return scores
 
-    def _rarity(self, term: _Postings) -> float:
+    def _rarity(self, term: Holders) -> float:
         return math.log(1 + len(self._library.by_number()) / (len(term.weights) + 0.5))
 
+    def _ranked(self, scores: dict[int, float], order: Order) -> list[int]:
+        newest_first = [number for number in self._library.by_number() if number in scores]
+        return newest_first if order == "time" else sorted(newest_first, key=scores.__getitem__, reverse=True)
+
     def _hits(
-        self, scores: dict[int, float], terms: list[_Postings], limit: int, order: Order
+        self, scores: dict[int, float], terms: list[Holders], limit: int, order: Order
     ) -> list[SearchHit]:
-        catalog = self._library.by_number()
-        ranked = [number for number in catalog if number in scores]  # newest first, which also settles ties
-        if order == "relevance":
-            ranked.sort(key=lambda number: -scores[number])
+        ranked = self._ranked(scores, order)
         weighted = [(self._rarity(term), term) for term in terms]
         best = {
             number: _best_passage(number, weighted)
@@ -176,23 +172,33 @@ class Search:
             for passage in self._archive.passages.get(ids)
         ]
 
-    def _postings(self, phrases: list[Phrase]) -> _Postings:
-        return self._cached_postings(self._library.state, tuple(phrases))
+    def _holders(self, phrases: list[Phrase]) -> Holders:
+        return self._cached_holders(self._library.state, tuple(phrases))
 
-    def _read_postings(self, state: str, phrases: tuple[Phrase, ...]) -> _Postings:
-        return _Postings(self._archive.passages.matching(phrases))
+    def _read_holders(self, state: str, phrases: tuple[Phrase, ...]) -> Holders:
+        return Holders(self._archive.passages.matching(phrases))
+
+    def _is_everywhere(self, phrases: list[Phrase]) -> bool:
+        return self._cached_is_everywhere(self._library.state, tuple(phrases))
+
+    def _probe(self, state: str, phrases: tuple[Phrase, ...]) -> bool:
+        return self._size(state) > MOST_PASSAGES and is_everywhere(self._archive.passages, phrases)
 
 
-def _best_passage(document: int, terms: list[tuple[float, _Postings]]) -> tuple[int, float]:
+def _best_passage(document: int, terms: list[tuple[float, Holders]]) -> tuple[int, float]:
     """The passage that covers most of the query, and the share that it covers. Prose shows a match best."""
-    covered: dict[int, float] = {}
-    for rarity, term in terms:
-        for passage in term.within(document):
-            covered[passage] = covered.get(passage, 0.0) + rarity
-    most = max(covered.values())
-    fullest = (passage for passage, weight in covered.items() if weight == most)
-    best = min(fullest, key=lambda passage: (lane_of(passage) != Lane.PROSE, -lane_of(passage), passage))
-    return best, most / sum(rarity for rarity, _ in terms)
+    held = [(rarity, term.within(document)) for rarity, term in terms]
+    fullest, share = sorted(set(held[0][1]).intersection(*(ids for _, ids in held[1:]))), 1.0
+    if not fullest:
+        covered: dict[int, float] = {}
+        for rarity, ids in held:
+            for passage in ids:
+                covered[passage] = covered.get(passage, 0.0) + rarity
+        most = max(covered.values())
+        fullest = sorted(passage for passage, weight in covered.items() if weight == most)
+        share = most / sum(rarity for rarity, _ in terms)
+    prose = first_id(document, Lane.PROSE)  # tool traffic follows it, and the title comes before
+    return next((passage for passage in fullest if passage >= prose), fullest[0]), share
 
 
 def _named_by_id(query: Query, documents: dict[int, Document]) -> list[Document]:

@@ -2,20 +2,32 @@
 
 import re
 from collections.abc import Iterator
+from string import ascii_lowercase
 
-from rapidfuzz import process
 from rapidfuzz.distance import OSA
 from Stemmer import Stemmer
 
 from engram_store.archive import Archive
+from engram_store.archive.postings import Postings
 from engram_store.common_words import is_common
 from engram_store.recall.query import Word
 from engram_store.terms import Phrase, unspaced_script
-from engram_store.text import STOP_WORDS, fold
+from engram_store.text import STOP_WORDS, fold, word_set
 
 _WORDS = re.compile(r"[^\W_]+")
 _SHORTEST_MENDED = 4
 _LONG_ENOUGH_FOR_TWO_SLIPS = 9
+_LONGEST_MENDED = 30
+_RIGHT_BEFORE_TWO_SLIPS = 4  # letters
+_USES_COMPARED = 1000
+# What the stemmer takes off, short of a plural's s.
+_ENDINGS = word_set("""
+    ability able ably al alism ality alization alize alized alizing ally ance ancy ant antly ate ated ately
+    ating ation ational ative atively ator e eable ed edly eful ely ement ence ency eness ent ently er ered
+    ering es ful fully fulness ibility ible ibly ic ical ically icate icated icating ication icity ied ility
+    ily iness ing ingly ion ional ionally ioned ism ity ive ively iveness ivity ization ize ized izer izing ly
+    ment ness or ous ously y ying
+""")
 
 
 def loosened(archive: Archive, words: list[Word]) -> Iterator[list[Phrase]]:
@@ -27,30 +39,45 @@ def loosened(archive: Archive, words: list[Word]) -> Iterator[list[Phrase]]:
     for piece in meaningful:
         if not piece.isascii() and unspaced_script().search(piece):
             yield from ([Phrase(piece[at : at + 2])] for at in range(max(len(piece) - 1, 1)))
-        elif forms := list(inflections(archive, piece)) or mended(archive, piece):
+        elif forms := inflections(archive, piece) or mended(archive, piece):
             yield [Phrase(form) for form in forms]
 
 
-def inflections(archive: Archive, word: str) -> dict[str, int]:
-    """The indexed words with this word's stem, each with the number of passages that hold it."""
-    stem = Stemmer("english", 0).stemWord
-    root = stem(word)
-    start = root[:-1] if len(root) > 3 and root[-1] in "eiy" else root  # "copi" has to find "copy"
-    return {form: count for form, count in archive.passages.words(start).items() if stem(form) == root}
+def inflections(archive: Archive, word: str) -> list[str]:
+    """The indexed words with this word's stem."""
+    stemmer = Stemmer("english", 0)
+    root = stemmer.stemWord(word)
+    bases = {root, root + root[-1], root[:-1] if root[-1] in "eil" else root}  # stop-ped, cop-y, flexib-ility
+    forms = [word, root, *(base + ending for base in bases for ending in _ENDINGS)]
+    forms += [f"{form}s" for form in forms] + [f"{form[:-1]}ies" for form in forms if form[-1] == "y"]
+    kin = (form for form, stem in zip(forms, stemmer.stemWords(forms), strict=True) if stem == root)
+    return Postings(archive.database).indexed(kin)
 
 
 def mended(archive: Archive, word: str) -> list[str]:
     """The indexed words near enough to be what was meant. Numbers and plain words are no typos."""
     if len(word) < _SHORTEST_MENDED or not word.isalpha() or is_common(word):
         return []
-    known = (
-        archive.passages.words(word[0])
-        | archive.passages.words(word[1] + word[0])
-        | archive.passages.words(word[1:])
-    )
-    slips = 1 + (len(word) >= _LONG_ENOUGH_FOR_TWO_SLIPS)
-    near = process.extract(
-        word, [each for each in known if each.isalpha()], scorer=OSA.distance, score_cutoff=slips, limit=None
-    )
-    nearest = [form for form, distance, _ in near if distance == near[0][1]]
-    return sorted(nearest, key=lambda form: (-known[form], form))[:2]
+    near = one_slip_from(archive, word)
+    if not near and len(word) >= _LONG_ENOUGH_FOR_TWO_SLIPS:
+        known = archive.passages.words(word[:_RIGHT_BEFORE_TWO_SLIPS])
+        near = [each for each in known if each.isalpha() and OSA.distance(word, each, score_cutoff=2) <= 2]
+    return sorted(near, key=lambda form: -archive.passages.count([Phrase(form)], _USES_COMPARED))[:2]
+
+
+def one_slip_from(archive: Archive, word: str) -> list[str]:
+    """The indexed words with a letter more, less, changed or swapped. The first is seldom the wrong one."""
+    if len(word) > _LONGEST_MENDED:
+        return []
+    if not word.isascii():
+        known = archive.passages.words(word[0])
+        return [each for each in known if each.isalpha() and OSA.distance(word, each, score_cutoff=1) == 1]
+    cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
+    slips = {head + tail[1:] for head, tail in cuts} | {head + tail[1::-1] + tail[2:] for head, tail in cuts}
+    slips |= {
+        head + letter + rest
+        for head, tail in cuts[1:]
+        for rest in (tail, tail[1:])
+        for letter in ascii_lowercase
+    }
+    return Postings(archive.database).indexed(slips - {word})

@@ -1,19 +1,19 @@
 """The network that one scope's walk runs on. Its nodes are the passages, the documents, then the hubs."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from engram_store.names import entity_key
-from engram_store.recall.arrays import Floats, Integers, locate
+from engram_store.recall.arrays import Integers, locate
 from engram_store.recall.corpus import Corpus
 from engram_store.recall.edges import Edges
-from engram_store.recall.pagerank import Network
+from engram_store.recall.pagerank import Arcs, Network
 from engram_store.recall.results import Hop
 
 _TO_TITLE = 5.0  # the pull of an entity that has a note of its own
 _TO_TITLED = 10.0  # the pull of that note, against one mention
 _TO_LINKED = 0.5
-
-Arcs = tuple[Integers, Integers, Floats]
 
 
 class Web:
@@ -27,18 +27,7 @@ class Web:
         self.spread = np.bincount(hubs, minlength=self._size)  # the passages that each hub joins
         titles = self._from_titles(edges)
         self.is_title = np.bincount(titles[0], minlength=self._size) > 0
-        arcs = [
-            (hubs, passages, np.ones(len(hubs))),
-            titles,
-            self._to_hubs(passages, hubs),
-            self._to_documents(),
-            self._from_documents(passages, hubs),
-            self._links(edges),
-        ]
-        sources, targets, weights = zip(*arcs, strict=True)
-        self.network = Network(
-            self._size, np.concatenate(sources), np.concatenate(targets), np.concatenate(weights)
-        )
+        self.network = Network(self._size, self._arcs(edges, passages, hubs, titles))
 
     def entity(self, name: str) -> int | None:
         """The node of the entity that goes by this name within the scope."""
@@ -49,6 +38,15 @@ class Web:
 
     def hub(self, node: int) -> Hop | None:
         return self._hubs[node - self._first_hub] if node >= self._first_hub else None
+
+    def _arcs(self, edges: Edges, passages: Integers, hubs: Integers, titles: Arcs) -> Iterator[Arcs]:
+        """One kind at a time, so that they are never all in memory at full width."""
+        yield hubs, passages, np.ones(len(hubs))
+        yield titles
+        yield self._to_hubs(passages, hubs)
+        yield self._to_documents()
+        yield self._from_documents(passages, hubs)
+        yield self._links(edges)
 
     def _joins(self, edges: Edges) -> tuple[Integers, Integers]:
         """engram's own answers are left out: they lead nowhere, and nothing leads to them."""
@@ -77,7 +75,7 @@ class Web:
 
     def _from_documents(self, passages: Integers, hubs: Integers) -> Arcs:
         """A document leads on by whatever it shares with few others."""
-        pairs = np.sort(self._corpus.owners[passages] * self._size + hubs)
+        pairs = np.sort(self._corpus.owners[passages].astype(np.int64) * self._size + hubs)
         owners, hubs = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], self._size)
         sharers = np.bincount(hubs)[hubs]
         return len(self._corpus) + owners[sharers > 1], hubs[sharers > 1], 1 / sharers[sharers > 1]

@@ -1,0 +1,64 @@
+"""The passages and documents that hold a word of a search."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from engram_store.archive.passages import Passages
+from engram_store.recall.highlight import Highlighter
+from engram_store.refs import LANE_SHIFT, Lane, first_id
+from engram_store.terms import Phrase
+
+MOST_PASSAGES = 40_000  # that can be listed within a keystroke
+
+_USES_A_PASSAGE = 2
+_LANE_WEIGHTS: dict[int, float] = {Lane.TITLE: 4.0, Lane.PROSE: 1.0, Lane.TOOL: 0.25}
+_SHOWN_PASSAGES = 3
+_WORD = re.compile(r"[^\W_]+")
+
+
+class Holders:
+    """The passages, ascending, and how much of the word each document has."""
+
+    def __init__(self, ids: list[int]) -> None:
+        self._ids = ids
+        self.weights: dict[int, float] = {}
+        start = 0
+        while start < len(ids):
+            run = ids[start] >> LANE_SHIFT
+            end = bisect_left(ids, run + 1 << LANE_SHIFT, start)
+            document, lane = divmod(run, 4)
+            self.weights[document] = self.weights.get(document, 0.0) + _LANE_WEIGHTS[lane] * (end - start)
+            start = end
+
+    def within(self, document: int) -> list[int]:
+        start, end = (bisect_left(self._ids, first_id(each)) for each in (document, document + 1))
+        return self._ids[start:end]
+
+
+def is_everywhere(passages: Passages, phrases: Sequence[Phrase]) -> bool:
+    """Whether it would take too long to list what holds any of these."""
+    if any(passages.begins_more_than(start, _USES_A_PASSAGE * MOST_PASSAGES) for start in _starts(phrases)):
+        return True
+    whole = [Phrase(phrase.text) for phrase in phrases]
+    return passages.count(whole, MOST_PASSAGES) == MOST_PASSAGES
+
+
+def held_in(passages: Passages, phrases: Sequence[Phrase], document: int) -> list[int]:
+    """For what is everywhere. The index cannot look for a prefix in one document, so the text is read."""
+    ids = set(passages.matching([each for each in phrases if not _starts([each])], document))
+    for phrase in phrases:
+        for start in _starts([phrase]):
+            highlighter = Highlighter([phrase.text])
+            for passage, text in passages.containing(start, document):
+                if len(ids) >= _SHOWN_PASSAGES:
+                    break
+                if highlighter.spans(text):
+                    ids.add(passage)
+    return sorted(ids)
+
+
+def _starts(phrases: Sequence[Phrase]) -> list[str]:
+    """The unfinished words, where they are plain enough to look for in text."""
+    unfinished = (each.text for each in phrases if each.prefix and each.text.isascii())
+    return [word.lower() for text in unfinished for word in _WORD.findall(text)[-1:]]
