@@ -54,6 +54,31 @@ async def test_a_follow_up_keeps_the_subject_unless_it_brings_an_unknown_one(mem
     assert not (await reply_to(memory, QUEUE, "and Kubernetes?")).found
 
 
+async def test_a_follow_up_may_turn_to_another_known_subject(memory):
+    assert documents(await reply_to(memory, QUEUE, "and the Atom feed?"))[0] == "feed"
+
+
+async def test_thanks_are_no_question_and_keep_the_subject(memory):
+    assert not (await reply_to(memory, QUEUE, "ok, thanks!")).cited
+    assert "one worker process" in (await reply_to(memory, QUEUE, "thanks", "why is that?")).text
+
+
+async def test_when_is_answered_with_the_day(memory):
+    assert (await reply_to(memory, "when did LedgerMint deadlock?")).text.startswith("2026-03-03: ")
+
+
+async def test_a_time_with_no_subject_lists_its_sessions(memory):
+    reply = await reply_to(memory, "what did I work on in March 2026?")
+    assert sorted(documents(reply)) == ["deadlock", "feed", "queue"]
+    assert "The Atom feed now lists twenty posts at most." in reply.text
+    assert (await reply_to(memory, "what did I do in March 2020?")).text == "Nothing in memory is from then."
+
+
+async def test_a_statement_taken_for_a_question_is_shown_the_way(memory):
+    assert "remember that" in (await reply_to(memory, "Tom is away until spring")).text
+    assert "remember that" not in (await reply_to(memory, "when is Tom away")).text
+
+
 async def test_a_scope_narrows_the_sources(memory):
     assert not (await reply_to(memory, QUEUE, project_id=memory.library.project("blog").id)).found
     assert documents(await reply_to(memory, "LedgerMint?", document_id="deadlock")) == ["deadlock"]

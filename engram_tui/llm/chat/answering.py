@@ -17,8 +17,16 @@ from engram_store.text import one_line
 from engram_tui.llm.chat import prompts
 from engram_tui.llm.chat.citations import renumbered, settled
 from engram_tui.llm.chat.evidence import gather, why_retrieved
-from engram_tui.llm.chat.extract import best_sentences
-from engram_tui.llm.chat.intent import asks_why, follows_up, subject_words, telling_words
+from engram_tui.llm.chat.extract import best_sentences, overview
+from engram_tui.llm.chat.intent import (
+    asks_when,
+    asks_why,
+    follows_up,
+    is_pleasantry,
+    may_be_statement,
+    subject_words,
+    telling_words,
+)
 from engram_tui.llm.client import Completion, Model, size_of
 from engram_tui.llm.endpoint import ModelError
 
@@ -26,6 +34,8 @@ UNSUPPORTED = "Unsupported: this answer cites nothing in memory."
 STOPPED = "Stopped."
 WITHOUT_MODEL = "This is the answer without a model."
 
+_INVITATION = "Ask about something that you worked on, or tell me something to remember."
+_HOW_TO_TELL = "To tell me something, begin with “remember that”."
 _EXCHANGES = 3
 _TOPIC_WORDS = 16
 _NAMED_WORDS = 6
@@ -59,9 +69,13 @@ class Inquiry:
         self._spent: list[Completion] = []
 
     async def answer(self) -> Answer:
+        if is_pleasantry(self._question):
+            self._searched = self._topic_so_far()
+            return Answer(self._reply(_INVITATION))
         recalled = await asyncio.to_thread(self._recall)
         if not recalled.found:
-            return Answer(self._reply(self._never_came_up(recalled)), [], recalled.unknown_words)
+            text = self._never_came_up(recalled) + f" {_HOW_TO_TELL}" * may_be_statement(self._question)
+            return Answer(self._reply(text), [], recalled.unknown_words)
         if not self._settings.model:
             return await asyncio.to_thread(self._extracted, recalled)
         try:
@@ -81,8 +95,13 @@ class Inquiry:
             alone = self._memory.recall(self._question, self._scope, 1)
             if not alone.found and telling_words(" ".join(alone.unknown_words)):
                 return alone
-            self._searched = f"{self._topic} {self._question}"
-        return gather(self._memory, self._searched, self._scope)
+            together = f"{self._topic} {self._question}"
+            recalled = gather(self._memory, together, self._scope)
+            if recalled.found or not telling_words(self._question):
+                self._searched = together
+                return recalled
+            self._topic = ""  # a new subject after all
+        return gather(self._memory, self._question, self._scope)
 
     async def _rewritten(self, recalled: Recalled) -> Recalled:
         rewriting = prompts.rewriting(self._question, self._earlier)
@@ -112,7 +131,11 @@ class Inquiry:
         self._on_text(renumbered(self._written, len(self._offered))[0])
 
     def _extracted(self, recalled: Recalled, notice: str = "") -> Answer:
-        wants_more = not (telling_words(self._question) or asks_why(self._question))
+        if recalled.is_overview and not self._scope.document_id:
+            return self._cited(overview(recalled.hits), recalled.hits, notice)
+        wants_more = not (
+            telling_words(self._question) or asks_why(self._question) or asks_when(self._question)
+        )
         said = " ".join(each.reply.text for each in self._history if each.reply and wants_more)
         text = (
             best_sentences(self._question, recalled.hits, self._topic, said)
@@ -153,11 +176,16 @@ class Inquiry:
         if not self._memory.library.by_number():
             return "Memory is empty. `engram ingest` reads your sessions and notes."
         if not subject_words(self._searched):
-            return "Ask about something that you worked on, or tell me something to remember."
+            return _INVITATION
         words = [f"“{word}”" for word in recalled.unknown_words[:_NAMED_WORDS]]
         where = "in memory" if self._scope == Scope() else "in this scope"
-        if not words:
-            text = f"That never came up. Each of these words is {where}, but nothing brings them together."
+        if recalled.is_overview:
+            text = f"Nothing {where} is from then."
+        elif not words:
+            text = (
+                f"As far as I can tell, that never came up: the words are {where}, but not together. "
+                "Try those that were used at the time."
+            )
         else:
             named = " or ".join(filter(None, (", ".join(words[:-1]), words[-1])))
             text = f"That never came up: nothing {where} mentions {named}."

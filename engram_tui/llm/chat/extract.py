@@ -11,17 +11,29 @@ from engram_store.common_words import is_common, is_filler
 from engram_store.recall.packing import Repeats
 from engram_store.recall.results import RecallHit
 from engram_store.records import Passage
-from engram_tui.llm.chat.intent import asks_why, stems, subject_words
+from engram_store.text import one_line
+from engram_tui.llm.chat.citations import quotable
+from engram_tui.llm.chat.intent import asks_when, asks_why, stems, subject_words
 from engram_tui.llm.chat.statements import lines_of, statements_of
+from engram_tui.shapes import day
 
 _MOST_SOURCES = 3
 _LENGTH = 650  # characters, after which no further source is added
 _EXCERPT_LENGTH = 330
 _PLAIN_SENTENCE = 200  # a longer one holds more of any question's words, and is discounted
-_WORTH_ADDING = 0.5  # of the best excerpt's score
+_WORTH_ADDING, _WORTH_ANOTHER_DOCUMENT = 0.5, 0.7  # of the best excerpt's score
+_SUMMARY_LENGTH = 220
 _NEAR_THE_TOP = 6
 # How much a kind of passage tends to answer, as opposed to ask or instruct.
-_TRUST = {"prompt": 0.5, "brief": 0.3, "delegate": 0.5, "plan": 0.8, "title": 0.2, "recollection": 1.5}
+_TRUST = {
+    "prompt": 0.5,
+    "question": 0.4,
+    "brief": 0.3,
+    "delegate": 0.5,
+    "plan": 0.8,
+    "title": 0.2,
+    "recollection": 1.5,
+}
 _REASON = re.compile(
     r"\b(?:because|since|so that|so|reason|caused?|due to|otherwise|avoids?|means|why)\b", re.IGNORECASE
 )
@@ -42,7 +54,22 @@ def best_sentences(question: str, hits: Sequence[RecallHit], topic: str = "", sa
     if not excerpts and not said:
         excerpts = _excerpts(question, topic, hits[:1], lines_of)
     chosen = _choose(excerpts, hits)
-    return "\n\n".join(f"{' '.join(excerpt.lines)} [{excerpt.position + 1}]" for excerpt in chosen)
+    paragraphs = []
+    for excerpt in chosen:
+        hit = hits[excerpt.position]
+        dated = [f"{day(hit.passage.at)}:"] * (asks_when(question) and hit.document.kind != "note")
+        paragraphs.append(" ".join([*dated, *excerpt.lines, f"[{excerpt.position + 1}]"]))
+    return "\n\n".join(paragraphs)
+
+
+def overview(hits: Sequence[RecallHit]) -> str:
+    """A paragraph for each document: when it was, and its summary."""
+    positions = {hit.document: position for position, hit in reversed(list(enumerate(hits)))}
+    paragraphs = [
+        f"{day(each.ended)}: {quotable(one_line(each.summary or each.title, _SUMMARY_LENGTH))} [{position + 1}]"
+        for each, position in sorted(positions.items(), key=lambda pair: pair[1])
+    ]
+    return "\n\n".join(["The latest first:"] * (len(paragraphs) > 1) + paragraphs)
 
 
 def _unsaid(passage: Passage, said: str) -> list[str]:
@@ -54,7 +81,8 @@ def _excerpts(
 ) -> list[_Excerpt]:
     """One for each passage that has anything to say, best first."""
     passages = [split(hit.passage) for hit in hits]
-    relevance = _Relevance(question, topic, [line for lines in passages for line in lines])
+    project = hits[0].document.project if hits else ""
+    relevance = _Relevance(question, topic, project, [line for lines in passages for line in lines])
     standings = _standings(hits)
     excerpts = []
     for position, (hit, lines) in enumerate(zip(hits, passages, strict=True)):
@@ -99,10 +127,20 @@ def _choose(excerpts: list[_Excerpt], hits: Sequence[RecallHit]) -> list[_Excerp
     for excerpt in excerpts:
         if len(chosen) == _MOST_SOURCES or sum(len(line) for each in chosen for line in each.lines) > _LENGTH:
             break
-        if excerpt.score >= _WORTH_ADDING * excerpts[0].score or _carries_on(excerpt, chosen, hits):
+        if _adds_to(excerpts[0], excerpt, hits) or _carries_on(excerpt, chosen, hits):
             excerpt.lines = [line for line in excerpt.lines if repeats.is_new(line)]
             chosen += [excerpt] * bool(excerpt.lines)
     return chosen
+
+
+def _adds_to(best: _Excerpt, excerpt: _Excerpt, hits: Sequence[RecallHit]) -> bool:
+    """The asking adds little to an answer, and another document is more often off the subject than on it."""
+    first, hit = hits[best.position], hits[excerpt.position]
+    if hit.passage.kind in ("prompt", "question"):
+        return excerpt is best
+    return excerpt.score >= best.score * (
+        _WORTH_ADDING if hit.document == first.document else _WORTH_ANOTHER_DOCUMENT
+    )
 
 
 def _carries_on(excerpt: _Excerpt, chosen: list[_Excerpt], hits: Sequence[RecallHit]) -> bool:
@@ -121,13 +159,14 @@ def _names_on_the_way(hit: RecallHit) -> list[str]:
 class _Relevance:
     """A word of the question counts by how unusual it is, in the language and among the candidates."""
 
-    def __init__(self, question: str, topic: str, lines: list[str]) -> None:
+    def __init__(self, question: str, topic: str, project: str, lines: list[str]) -> None:
         self._why = asks_why(question)
         holders = Counter(stem for line in lines for stem in stems(line))
+        everywhere = subject_words(project)
         self._weights: dict[str, float] = {}
         for text, share in ((topic, 0.5), (question, 1)):
             for word in subject_words(text):
-                ordinary = 0.4 if is_filler(word) else 0.7 if is_common(word) else 1
+                ordinary = 0.4 if is_filler(word) or word in everywhere else 0.7 if is_common(word) else 1
                 stem = min(stems(word), default=word)
                 rarity = math.log(2 + len(lines) / (holders[stem] + 1))
                 self._weights[stem] = share * ordinary * rarity * (stem in holders)
@@ -139,6 +178,7 @@ class _Relevance:
         return [
             (0.05 + self.covered(line) + 0.1 * any(name in line.lower() for name in names))
             * min(_PLAIN_SENTENCE / len(line), 1) ** 0.5
+            * (0.6 if line.startswith("If ") else 1)  # what might be, not what was
             * (1.3 if self._why and _REASON.search(line) else 1)
             + 0.12 * (opens_a_reply and index == 0)
             for index, line in enumerate(lines)

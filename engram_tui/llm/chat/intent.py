@@ -38,6 +38,15 @@ _RECOUNTING = re.compile(
 _WHY = re.compile(
     r"\b(?:why|reasons?|rationale|how come|decided?|decision|rejected|instead of)\b", re.IGNORECASE
 )
+_WHEN = re.compile(r"(?:and |but |so )?(?:when (?:did|was|were)|how long ago)\b", re.IGNORECASE)
+_PLEASANTRY = re.compile(
+    r"(?:(?:hi|hello|hey|thanks|thank you|thx|cheers|ok|okay|great|cool|nice|got it|bye)\b[ ,.!]*)+",
+    re.IGNORECASE,
+)
+_DECLARING = re.compile(
+    r"(?:use|prefer|avoid|don['’]t) |(?:\S+ ){1,6}(?:is|are|will|should|must|has|have) ", re.IGNORECASE
+)
+_OPENS_A_QUESTION = re.compile(r"(?:when|is|are|do|does|did|can|could|should|have|has|will)\b", re.IGNORECASE)
 _CARRYING_ON = re.compile(
     r"(?:and|but|so|then|also|what about|how about|what else|anything else)\b", re.IGNORECASE
 )
@@ -65,6 +74,21 @@ def statement(message: str) -> str:
     if _ASKING.search(message) or _RECOUNTING.search(message):
         return ""  # what goes with a question describes what is sought
     return message if len(message.split()) > 2 and _STATING.match(message) else ""
+
+
+def may_be_statement(message: str) -> bool:
+    """As "Tom is away until March" is, though it is taken for a question."""
+    return bool(_DECLARING.match(message)) and not (
+        _ASKING.search(message) or _OPENS_A_QUESTION.match(message)
+    )
+
+
+def is_pleasantry(message: str) -> bool:
+    return bool(_PLEASANTRY.fullmatch(message))
+
+
+def asks_when(question: str) -> bool:
+    return bool(_WHEN.match(question))
 
 
 def asks_why(question: str) -> bool:

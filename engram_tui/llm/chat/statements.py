@@ -94,7 +94,7 @@ def _closed(line: str) -> str:
 
 def _says_something(line: str) -> bool:
     words = _CODE.sub("code", line).split()
-    if line.endswith("?") or len(line) > _LONGEST or line.count("`") % 2:
+    if line.endswith(("?", " or.", " and.")) or len(line) > _LONGEST or line.count("`") % 2:
         return False
     if _NARRATION.match(line) or _UNDER_WAY.search(line):
         return False
