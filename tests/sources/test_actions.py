@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engram_store.sources.actions import absolute, edit_call
+from engram_store.sources.actions import absolute, edit_call, other_action
 from engram_store.sources.shell import git_operations, runs_engram
 
 
@@ -67,3 +67,7 @@ def test_an_edit_of_a_private_key_keeps_the_lines_that_redaction_looks_for():
     key = "-----BEGIN PRIVATE" + " KEY-----\n{}\n-----END PRIVATE" + " KEY-----"
     action, text = edit_call("Edit", "key.pem", [(key.format("old"), key.format("new"))])
     assert (action.added, action.removed, text.count("BEGIN")) == (1, 1, 2)
+
+
+def test_a_tool_is_not_described_by_its_password():
+    assert other_action("mcp__db__connect", {"password": "swordfish", "host": "db1"}).target == "db1"

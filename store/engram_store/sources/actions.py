@@ -4,6 +4,7 @@ import ntpath
 import posixpath
 import re
 from collections.abc import Iterable
+from itertools import filterfalse
 from typing import Any, Literal
 
 from engram_store.records import Action, Outcome, Question
@@ -16,13 +17,18 @@ Expect = Literal["output", "quiet", "own", "commit", "answers", "report"]
 
 _MAX_PENDING = 100
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+_SHELL_DRIVE = re.compile(r"/([A-Za-z])/")  # as Git Bash writes a drive
 _COMMIT_LINE = re.compile(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] ", re.MULTILINE)
 _OWN_TOOL = re.compile(r"(?:mcp_+)?(?:plugin_engram_)?engram(?:[-_]tui)?[_.]")
+# A value is stored without its name, and redaction could not know it then.
+_SECRET_ARGUMENT = re.compile(r"(?i)pass(?:w|phrase|$)|pwd|secret|token|key$|auth(?!or$)|credential|cookie")
 _TELLING_ARGUMENTS = ("query", "pattern", "url", "skill", "subject", "description", "title", "path", "prompt")
 
 
 def absolute(path: str, cwd: str) -> str:
     """A path as seen from a working directory, by the rules of the system that the two come from."""
+    if cwd[1:2] == ":" and (drive := _SHELL_DRIVE.match(path)):
+        path = f"{drive[1].upper()}:/{path[drive.end() :]}"
     if not path or path[0] == "~" or (path[0] == "/" and "/." not in path):
         return path
     rules = (
@@ -99,8 +105,10 @@ def question_action(tool: str, asked: object) -> Action:
 
 def other_action(tool: str, arguments: dict[str, Any]) -> Action:
     """A call to a tool that has no rule, described by its most telling argument."""
-    target = text_at(arguments, *_TELLING_ARGUMENTS)
-    return Action(tool, "other", target or text_at(arguments, *arguments))
+    target = text_at(arguments, *_TELLING_ARGUMENTS) or text_at(
+        arguments, *filterfalse(_SECRET_ARGUMENT.search, arguments)
+    )
+    return Action(tool, "other", target)
 
 
 def text_at(fields: dict[str, Any], *names: str) -> str:

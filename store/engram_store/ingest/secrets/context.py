@@ -5,6 +5,7 @@ from engram_store.ingest.secrets.values import (
     is_flag_value,
     is_literal,
     is_long_token,
+    is_odd_word,
     is_password,
     is_spoken_password,
     is_token,
@@ -21,10 +22,15 @@ _VALUE = rf"(?:[bru]?(?P<quote>{_QUOTE}))?+(?P<secret>(?(quote){_QUOTED}|{_BARE}
 _SUFFIX = r"(?:[_-]?(?:key(?:[_-]base)?|value|str(?:ing)?|prod|production|dev|live|old|new|b64|\d\d?))?"
 _TYPE = r"(?::[ ]?&?(?:str|[sS]tring)|[ ]string)"
 _ASSIGN = rf"(?:{_QUOTE}\]?|\*\*)?{_TYPE}?[ \t]{{0,40}}+(?:=>|:=|\?=|=|:(?!:)(?:\*\*(?= ))?)[ \t]{{0,40}}+"
-_SCHEME = r"(?i:(?:bearer|basic|token|bot|digest|apikey|key|negotiate|ntlm) +)"
+_SCHEME = r"(?i:(?:bearer|basic|token|bot|digest|api-?key|key|ssws|negotiate|ntlm) +)"
 _NEXT_FIELD = rf"(?:{_QUOTE})?,?[\s+-]{{1,40}}+(?:{_QUOTE})?"
 _KINDS_OF_KEY = word_set("access account app auth encryption license master private signing subscription")
 _AFTER_KIND = "|".join(f"(?<={kind})|(?<={kind}[_-])" for kind in sorted(_KINDS_OF_KEY))
+# What can part a name from its value, where it is no assignment: a new line, a cell, an argument.
+_APART = (
+    rf"(?:{_QUOTE})?:(?: [>|]-?)?\n[+-]? {{1,40}}(?![\w-]{{1,60}}:)|[*`]{{0,2}} {{1,40}}\| {{1,40}}"
+    rf"|(?:{_QUOTE}, ?|\(|{_QUOTE} value=)(?={_QUOTE})"
+)
 _SAME_COMMAND = r"[^\n|;&]{0,300}?"
 
 
@@ -59,6 +65,28 @@ CONTEXT_RULES = (
         is_password,
     ),
     Rule(
+        "password",
+        ("pass=", "pass:", "pwd=", "pwd:", "pw=", "pw:", "requirepass ", "passwort"),
+        rf"(?<![A-Za-z])(?:(?:pass|pwd?|PW|[Pp]asswort)(?:=|: ?)|requirepass ){_VALUE}",
+        ("user=ann pass=«hunter2»", "DB_PW=«hunter2»", "openssl enc -pass pass:«hunter2»"),
+        is_odd_word,
+    ),
+    Rule(
+        "password",
+        ("password", "_secret", "api key", "api_key", "apikey"),
+        rf"(?i:password|_secret|api[ _]?key)(?:{_APART}){_VALUE}",
+        (
+            "password: >-\n  «hunter2»",
+            '"password":\n  "«hunter2»"',
+            "| API key | `«{24}»` |",
+            "define('DB_PASSWORD', '«hunter2»');",
+            '["--password", "«hunter2»"]',
+            'source.setPassword("«hunter2»")',
+            '<add key="ApiKey" value="«{24}»"/>',
+        ),
+        is_odd_word,
+    ),
+    Rule(
         "secret",
         ("_password", "_secret", "_token", "_api_key"),
         rf"_[A-Z_]{{5,20}}{_NEXT_FIELD}value{_ASSIGN}{_VALUE}",
@@ -91,7 +119,7 @@ CONTEXT_RULES = (
     ),
     Rule(
         "token",
-        ("token", "auth", "credential"),
+        ("token", "credential", *(f"auth{after}" for after in "=:\"'` \t\\*_-k")),
         _assigned("token|auth|credentials?"),
         (
             "//registry.example.com/:_authToken=«{8x}-{4x}-{4x}-{4x}-{12x}»",
@@ -114,6 +142,13 @@ CONTEXT_RULES = (
             "https://maps.example.com/api?key=«{32}»&q=1",
             'privateKey: "«0x{64x}»"',
         ),
+        is_long_token,
+    ),
+    Rule(
+        "key",
+        ("access key", "secret key", "_pat=", "_pat:", "_pat ="),
+        rf"(?:(?i:access|secret) [Kk]ey(?: \[None\])?|_PAT){_ASSIGN}{_VALUE}",
+        ("Secret access key: «{40}»", "AWS Secret Access Key [None]: «{40}»", "GITHUB_PAT=«{40x}»"),
         is_long_token,
     ),
     Rule(
@@ -157,6 +192,13 @@ CONTEXT_RULES = (
         is_literal,
     ),
     Rule(
+        "password",
+        (":thin:",),
+        r""":thin:\w{1,60}/(?P<secret>[^\s@"'`]{1,256})@""",
+        ("jdbc:oracle:thin:scott/«hunter2»@db:1521",),
+        is_literal,
+    ),
+    Rule(
         "token",
         ("://",),
         r"://(?P<quote>)(?P<secret>[\w-]{20,256}+)(?::|:x-oauth-basic)?@",
@@ -165,16 +207,16 @@ CONTEXT_RULES = (
     ),
     Rule(
         "password",
-        ("--pass", "-password ", "-secret ", "-api-key ", "-storepass "),
-        rf"(?:--pass(?:word|wd|phrase)?|-password|-secret|-api-key|-storepass) (?!-){_VALUE}",
+        ("--pass", "-password ", "-secret ", "-api-key ", "-apikey ", "-storepass "),
+        rf"(?:--pass(?:word|wd|phrase)?|-password|-secret|-api-?key|-storepass) (?!-){_VALUE}",
         ("login --password «hunter2» --user ann", "deploy --client-secret '«{24}»'"),
         is_flag_value,
     ),
     Rule(
         "token",
-        ("-token ",),
-        rf"-token (?!-){_VALUE}",
-        ("vercel --token «{24}»", "ngrok --auth-token «{40}»"),
+        ("-token ", "authtoken ", "api key ", "this token ", "my token "),
+        rf"(?i:-token|authtoken|api key|this token|my token) (?!-){_VALUE}",
+        ("vercel --token «{24}»", "ngrok config add-authtoken «{40}»", "here is my API key «{32}»"),
         is_long_token,
     ),
     Rule(
@@ -189,6 +231,28 @@ CONTEXT_RULES = (
             "redis-cli -h cache -a «{20}» ping",
         ),
         is_literal,
+    ),
+    Rule(
+        "password",
+        ("echo ",),
+        rf"echo (?:-n )?{_VALUE}(?:{_QUOTE})? ?\| ?"
+        rf"(?:sudo -S|{_SAME_COMMAND}--(?:password-stdin|with-token))",
+        ("echo '«hunter2»' | sudo -S ls", "echo «{20}» | docker login -u ann --password-stdin"),
+        is_literal,
+    ),
+    Rule(
+        "secret",
+        ("secret set ",),
+        rf"secret set {_SAME_COMMAND}(?:--body|--value|-b)[ =]{_VALUE}",
+        ("gh secret set DEPLOY --body '«{24}»'",),
+        is_literal,
+    ),
+    Rule(
+        "password",
+        ("auth=(", "basicauth("),
+        rf"(?i:auth=|basicauth)\([^\n,()]{{1,80}}, ?(?={_QUOTE}){_VALUE}",
+        ('requests.get(url, auth=("ann", "«hunter2»"))',),
+        is_password,
     ),
     Rule(
         "password",

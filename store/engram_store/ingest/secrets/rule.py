@@ -24,13 +24,14 @@ class Rule(Struct, dict=True):
     pattern: str
     samples: tuple[str, ...]
     accepts: Callable[[re.Match[str]], bool] | None = None
+    lead: int = 0  # characters that the pattern starts before its trigger
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
         return re.compile(self.pattern, re.ASCII)
 
     def find(self, text: str, at: int) -> Span | None:
-        match = self.regex.match(text, at)
+        match = self.regex.match(text, at - self.lead) if at >= self.lead else None
         if match and (self.accepts is None or self.accepts(match)):
             return match.span("secret")
         return None

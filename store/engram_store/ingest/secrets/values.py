@@ -95,13 +95,16 @@ def is_flag_value(match: re.Match[str]) -> bool:
 
 def is_spoken_password(match: re.Match[str]) -> bool:
     """After "the password is", only what is quoted or could not be a word."""
+    return is_password(match) if match["quote"] and match["quote"] != "`" else is_odd_word(match)
+
+
+def is_odd_word(match: re.Match[str]) -> bool:
+    """For places where a password can stand, and so can any word or piece of code."""
     value = _value(match)
-    if len(value) < 4 or _is_placeholder(value) or _is_label(value):
+    if len(value) < 6 or " " in value or _is_placeholder(value) or _is_label(value):
         return False
-    if match["quote"] and match["quote"] != "`":
-        return True
-    odd = bool(_NO_WORD.search(value)) or _looks_random(value)
-    return odd and len(value) >= 6 and " " not in value and not _is_expression(value)
+    is_code = match["quote"] in (None, "`") and _is_expression(value)
+    return not is_code and (bool(_NO_WORD.search(value)) or _looks_random(value))
 
 
 def _value(match: re.Match[str]) -> str:
