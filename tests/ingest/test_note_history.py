@@ -1,6 +1,8 @@
 import pytest
 
+from engram_store.ingest.report import Tally
 from engram_store.refs import Ref
+from tests.support.commands import files_holding
 from tests.support.figures import found
 from tests.support.transcripts import Transcript
 
@@ -104,3 +106,22 @@ def test_the_agents_own_notes_are_read_into_their_project(memory, projects, tmp_
         ("CLAUDE.md", "shop"),
         ("facts.md", "shop"),
     }
+
+
+def test_a_secret_in_a_name_is_not_stored_and_the_note_still_mirrors_its_file(memory, vault):
+    tokens = ["ghp" + f"_{letter}7Qz" + "k3Vx9Lp2" * 4 for letter in "ab"]
+    first, second = (vault / f"key {token}.md" for token in tokens)
+    first.write_text("The first.")
+    second.write_text("The second.")
+    assert memory.ingest.run([vault]).notes == Tally(added=2)
+    assert memory.ingest.run([vault]).notes == Tally(unchanged=2)
+    first.write_text("Edited.")
+    second.unlink()
+    assert memory.ingest.run([vault]).notes == Tally(updated=1, removed=1)
+    assert files_holding("k3Vx9Lp2") == []
+
+
+def test_a_named_file_of_no_known_kind_is_reported(memory, vault):
+    (vault / "plan.docx").write_bytes(b"PK")
+    [skip] = memory.ingest.run([vault / "plan.docx"]).skipped
+    assert ".md" in skip.reason

@@ -2,6 +2,7 @@ import gzip
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 
@@ -129,3 +130,12 @@ def test_an_export_goes_through_a_named_pipe(other, session, tmp_path):
         assert other.upkeep.import_from(stream).sessions.added == 2
     sender.communicate()
     assert pipe.is_fifo()
+
+
+def test_an_imported_note_is_not_taken_for_deleted(memory, other, session, vault):
+    from_laptop = re.sub(rb'"host":"[^"]*"', b'"host":"laptop"', gzip.decompress(exported(memory)))
+    (vault / "login.md").unlink()
+    (vault / "desk.md").write_text("Written here.")
+    other.upkeep.import_from(io.BytesIO(from_laptop))
+    assert other.ingest.run([vault]).notes.removed == 0
+    assert len(other.library.documents("note")) == 2

@@ -1,6 +1,7 @@
 """One pass over discovered files: decide which need reading, and read them."""
 
-from collections.abc import Callable
+import socket
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -15,6 +16,7 @@ from engram_store.records import Skip
 from engram_store.settings import Settings
 
 _LOOKS_UNMOUNTED = "is empty, as an unmounted drive is; its notes stay until `engram sources remove`"
+_UNKNOWN_KIND = "is no transcript or chat export; a note needs an ending such as .md, .txt or .pdf"
 
 
 class Intake:
@@ -44,10 +46,19 @@ class Intake:
         }
         report.notes = Tally.between(before, after, notes.seen)
         report.redactions = sessions.redactions + notes.redactions
+        skipped = sessions.skipped + notes.skipped
         report.skipped += sorted(
-            sessions.skipped + notes.skipped, key=lambda skip: (skip.path, skip.line or 0)
+            [*skipped, *self._unknown_files(skipped)], key=lambda skip: (skip.path, skip.line or 0)
         )
         return report
+
+    def _unknown_files(self, reported: list[Skip]) -> Iterator[Skip]:
+        """A file that the person named is never passed over in silence."""
+        for path in self._found.transcripts.keys() & self._named:
+            from engram_store.ingest.transcripts import is_transcript
+
+            if all(skip.path != str(path) for skip in reported) and not is_transcript(path):
+                yield Skip(str(path), None, _UNKNOWN_KIND)
 
     def _changed(self, files: list[File], harvest: Harvest) -> list[File]:
         """The files to read. The documents of the others count as seen."""
@@ -108,7 +119,7 @@ class Intake:
     def _missing(self, unseen: list[Entry], harvest: Harvest) -> list[Entry]:
         """A note is missing only if the place where it lay could be looked at."""
         missing = [entry for entry in unseen if entry.removed]
-        present = {Path(entry.path): entry for entry in unseen if not entry.removed}
+        present = {Path(entry.path): entry for entry in unseen if not entry.removed and self._is_local(entry)}
         for root in self._found.reached if present else ():
             under = [path for path in present if path.is_relative_to(root) and self._is_gone(path)]
             if len(under) > 1 and root.is_dir() and not any(root.iterdir()):
@@ -116,6 +127,10 @@ class Intake:
             else:
                 missing += [present.pop(path) for path in under]
         return missing
+
+    def _is_local(self, note: Entry) -> bool:
+        """An imported note never lay here. A host's name can change, so having read the file counts too."""
+        return file_key(Path(note.path)) in self._cursors or note.host == socket.gethostname()
 
     def _is_gone(self, path: Path) -> bool:
         if any(path.is_relative_to(folder) for folder in self._found.unreached):

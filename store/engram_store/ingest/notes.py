@@ -28,6 +28,13 @@ _NOTES_A_COMMIT = 500
 _INSTRUCTIONS = {"CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md"}
 
 
+def _stored_path(path: Path) -> str:
+    """A name can hold a secret like any text. The checksum keeps two such files apart."""
+    name = str(path)
+    clean = Redactor().redact(name)
+    return name if clean == name else clean.replace("[redacted:", f"[redacted:{checksum(name)[:6]}-", 1)
+
+
 class NoteWriter:
     def __init__(
         self, archive: Archive, gate: Gate, redactor: Redactor, own_pages: OwnPages, missing: list[Entry]
@@ -71,14 +78,17 @@ class NoteWriter:
             return None
         if file.path.name in _INSTRUCTIONS:
             text = without_own_output(text)
-        is_stored = str(file.path) in self._by_path
+        name = _stored_path(file.path)
+        is_stored = name in self._by_path
         if self._own_pages.keeps_out(file.path, text, is_stored) or not (text.strip() or is_stored):
             return None
         text = self._redactor.redact(strip_controls(text))
-        return None if self._gate.graveyard.holds("note", checksum(text)) else text
+        return (
+            None if any(self._gate.graveyard.holds("note", each) for each in (name, checksum(text))) else text
+        )
 
     def _store(self, file: File, text: str) -> str:
-        path, current = str(file.path), checksum(text)
+        path, current = _stored_path(file.path), checksum(text)
         stored = self._by_path.get(path) or self._renamed(file.path, current)
         entry = (
             replace(stored, path=path, removed=False) if stored else Entry(self._new_id(path), "note", path)
