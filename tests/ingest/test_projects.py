@@ -80,11 +80,26 @@ def test_unrelated_folders_of_one_name_stay_apart_until_merged(memory, projects,
 
 
 def test_a_windows_project_is_understood_anywhere(memory, projects):
-    for cwd in ("C:\\code\\shop", "c:\\code\\shop"):
-        arguments = {"file_path": f"{cwd}\\src\\app.py", "old_string": "a", "new_string": "b"}
+    for cwd, file in (
+        ("C:\\code\\shop", "C:\\code\\shop\\src\\app.py"),
+        ("c:\\Code\\shop", "c:/code/shop/src/app.py"),
+        ("C:\\code\\shop", "/c/code/shop/src/app.py"),
+    ):
+        arguments = {"file_path": file, "old_string": "a", "new_string": "b"}
         Transcript(projects, cwd).prompt("work").tool("Edit", arguments).save()
-    assert work_in(memory, projects) == {"shop": 2}
-    assert [(spot.path, spot.edits) for spot in memory.overview().hotspots(0)] == [("src/app.py", 2)]
+    assert work_in(memory, projects) == {"shop": 3}
+    assert [(spot.path, spot.edits) for spot in memory.overview().hotspots(0)] == [("src/app.py", 3)]
+
+
+def test_a_shared_folder_above_does_not_spoil_a_name(memory, projects):
+    assert work_in(memory, projects, "/job/x/job/api", "/job/x/fun/api") == {"api (job)": 1, "api (fun)": 1}
+
+
+def test_an_excluded_or_forgotten_project_takes_its_subfolders_along(memory, projects, engram):
+    work_in(memory, projects, "/w/diary")
+    engram("forget", "diary", "--yes")
+    engram("config", "set", "exclude.projects", "Payroll")
+    assert work_in(memory, projects, "/w/payroll/tax", "/w/diary/2026", "/w/shop") == {"shop": 1}
 
 
 @pytest.mark.parametrize(

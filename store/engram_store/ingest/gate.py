@@ -5,6 +5,7 @@ from pathlib import Path
 
 from engram_store.archive import Archive
 from engram_store.checksum import checksum
+from engram_store.ingest.projects import possible_roots
 from engram_store.paths import base_name, is_within, portable
 from engram_store.records import Event, Place
 from engram_store.settings import ExcludeSettings
@@ -44,12 +45,16 @@ class Gate:
         )
 
     def excludes_place(self, place: Place) -> bool:
-        root = place.root.lower()
         return (
-            any(base_name(root) == project or is_within(root, project) for project in self._projects)
+            any(map(self._excludes_root, [place.root, *possible_roots(place)]))
             or self.excludes_path(place.checkout)
-            or self.graveyard.holds("project", place.root)
             or self.graveyard.holds("project", place.remote)
+        )
+
+    def _excludes_root(self, root: str) -> bool:
+        name = root.lower()
+        return self.graveyard.holds("project", root) or any(
+            base_name(name) == project or is_within(name, project) for project in self._projects
         )
 
 

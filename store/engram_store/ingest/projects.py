@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import takewhile
 
 from engram_store.archive import Archive
 from engram_store.archive.places import Membership
@@ -34,13 +35,16 @@ def group(places: Mapping[int, Place], rules: list[ProjectRule]) -> dict[int, Me
 
 
 def _outermost(place: Place, repositories: set[str]) -> str:
-    """A folder that was gone at ingest, but was under version control, is part of the repository above it."""
-    root = place.root
+    return next((each for each in possible_roots(place) if each in repositories), place.root)
+
+
+def possible_roots(place: Place) -> list[str]:
+    """A folder that was gone at ingest, but was under version control, may lie in a repository above."""
     if place.fingerprint or not place.repository:
-        return root
-    parts = root.split("/")
+        return []
+    parts = place.root.split("/")
     above = ("/".join(parts[:depth]) for depth in range(2, len(parts)))
-    return next((each for each in above if each in repositories and not is_catch_all(each)), root)
+    return [each for each in above if not is_catch_all(each)]
 
 
 def _ties(
@@ -49,7 +53,8 @@ def _ties(
     """Lists of places that are one project."""
     alike: dict[tuple[str, str], list[int]] = defaultdict(list)
     for number, place in places.items():
-        for mark in (("root", roots[number]), ("remote", place.remote), ("fingerprint", place.fingerprint)):
+        root = _comparable(roots[number])
+        for mark in (("root", root), ("remote", place.remote), ("fingerprint", place.fingerprint)):
             alike[mark].append(number)
     for (kind, value), numbers in alike.items():
         # One path can hold different repositories, as /workspace does in containers.
@@ -60,7 +65,14 @@ def _ties(
             yield [number for number in numbers if not places[number].remote]
     for rule in rules:
         if rule.merged_into:
-            yield alike.get(("root", rule.key), []) + alike.get(("root", rule.merged_into), [])
+            yield [
+                n for root in (rule.key, rule.merged_into) for n in alike.get(("root", _comparable(root)), [])
+            ]
+
+
+def _comparable(root: str) -> str:
+    """Windows ignores case."""
+    return root.lower() if root[1:2] == ":" else root
 
 
 def _connected(numbers: Iterable[int], ties: Iterable[list[int]]) -> list[frozenset[int]]:
@@ -91,10 +103,16 @@ def _distinct(names: list[str], homes: list[str]) -> list[str]:
     result = []
     for index, (name, home) in enumerate(zip(names, homes, strict=True)):
         rivals = [homes[other] for other, each in enumerate(names) if each == name and other != index]
-        taken = {part.lower() for rival in rivals for part in rival.split("/")}
-        own = [part for part in home.split("/")[:-1] if part.lower() not in taken]
-        result.append(f"{name} ({own[-1] if own else home})" if rivals else name)
+        result.append(f"{name} ({_difference(home, rivals)})" if rivals else name)
     return result
+
+
+def _difference(home: str, rivals: list[str]) -> str:
+    levels = zip(*(each.split("/") for each in (home, *rivals)), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    taken = {part.lower() for rival in rivals for part in rival.split("/")[shared:]}
+    own = [part for part in home.split("/")[shared:-1] if part.lower() not in taken]
+    return own[-1] if own else home
 
 
 def _bare(name: str) -> str:
