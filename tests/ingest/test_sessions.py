@@ -155,3 +155,16 @@ def test_what_is_excluded_is_read_once_it_no_longer_is(memory, projects, key, va
     assert files_holding("yak") == []
     change_setting(memory.home, key, [])
     assert memory.ingest.run().sessions.added == 2
+
+
+def test_a_summary_holds_no_plan_file_comment_or_dangling_lead_in(memory, projects):
+    session = (
+        Transcript(projects).prompt("add a planner please").edit("/home/kim/.claude/plans/wiggly-cat.md")
+    )
+    session.edit("plan.py").reply(
+        "<!-- marker -->\nAdded the planner. You can now run:\n```\nplan\n```"
+    ).save()
+    memory.ingest.run()
+    assert memory.library.get(session.id).summary == (
+        "Asked: add a planner please. Did: edited plan.py. Ended: Added the planner."
+    )

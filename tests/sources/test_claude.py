@@ -195,6 +195,12 @@ def test_housekeeping_is_ignored_but_a_changed_format_is_not(session, tmp_path):
     assert not reading(Transcript(tmp_path).record("user", utterance="hello")).state["ignored"]
 
 
+def test_a_warm_up_without_its_prompt_is_ignored_too(session):
+    warmup = session.subagent("Warmup").reply("Hello! I'm ready to help you explore this codebase.")
+    warmup.records = [warmup.records[-1] | {"parentUuid": None}]
+    assert (reading(warmup).sessions, reading(warmup).state["ignored"]) == ({}, True)
+
+
 def test_a_fork_repeats_the_keys_of_its_parent(session):
     parent = reading(session.prompt("plan it").edit("a.py").reply("Done."))
     fork = reading(session.fork().prompt("another way"))

@@ -276,3 +276,10 @@ def test_a_file_read_in_pieces_equals_one_read(tmp_path, cuts):
         "novelty"
     )
     assert fork.read() == read_as_it_grows(fork.path, cuts)
+
+
+def test_a_review_is_titled_by_its_branch(memory, tmp_path):
+    rollout = Rollout(tmp_path, git={"branch": "fix/cart"})
+    rollout.turn("Review the code changes against the base branch 'main'. The merge base is abc.", "Fine.")
+    memory.ingest.run([write_lines(rollout.path, rollout.lines)])
+    assert memory.library.get(rollout.id).title == "Review fix/cart against main"

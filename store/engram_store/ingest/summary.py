@@ -13,8 +13,11 @@ UNTITLED = "Untitled session"
 _TITLE_RANKS = {"summary": 1, "generated": 2, "custom": 3}
 _OPENING = 3000  # characters of a message that can matter here
 _EARLY_PROMPTS = 5
+_PLANS = "/.claude/plans/"  # files with random names, which say nothing of the work
 _MARKUP = re.compile(
-    r"\*\*|`|</?[a-z][\w-]*_[\w-]+>|\[(?:Image|Pasted text) #\d+[^\]]*\]|^</?[\w-]+>", re.MULTILINE
+    r"\*\*|`|</?[a-z][\w-]*_[\w-]+>|\[(?:Image|Pasted text) #\d+[^\]]*\]|^</?[\w-]+>"
+    r"|<!--.{0,300}?-->|^[❯$] |\\$",
+    re.MULTILINE,
 )
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)")
 _PREAMBLE = re.compile(
@@ -35,6 +38,7 @@ class Summary:
         self._keys: set[str] = set()
         self._requests: list[Event] = []
         self._first_other = ""
+        self._briefed = False
         self._ending = ""
         self._files: Counter[str] = Counter()
         self._commands = 0
@@ -52,14 +56,15 @@ class Summary:
         self._keys.add(event.key)
         if event.kind == "prompt" and len(self._requests) < _EARLY_PROMPTS:
             self._requests.append(event)
-        self._first_other = self._first_other or event.text
+        if not self._first_other:
+            self._first_other, self._briefed = event.text, event.kind == "brief"
         if (event.kind == "reply" or event.label == "away") and not (event.thread and self._requests):
             self._ending = event.text
 
     def _add_action(self, action: Action) -> None:
         self._first_other = self._first_other or action.target
         self._commands += action.kind in ("command", "git")
-        if action.outcome == "ok" and action.kind == "edit":
+        if action.outcome == "ok" and action.kind == "edit" and _PLANS not in action.target:
             self._files[base_name(action.target)] += 1
         elif action.outcome == "ok" and "commit" in action.git:
             self._commits.append(action.subject)
@@ -77,9 +82,9 @@ class Summary:
 
     def text(self) -> str:
         parts = (
-            ("Asked", gist(self._request(), 200)),
+            ("Asked", gist(self._request(), 200) if self._requests or self._briefed else ""),
             ("Did", self._work()),
-            ("Ended", gist(self._ending, 260)),
+            ("Ended", gist(self._ending, 260, lead_ins=False)),
         )
         return " ".join(f"{label}: {_closed(part)}" for label, part in parts if part) or self.title()
 
@@ -107,19 +112,23 @@ class Summary:
         return "; ".join(done)
 
 
-def gist(text: str, limit: int, enough: int = 90) -> str:
-    """The opening sentences of a message as one plain line, without markup or pleasantries."""
+def gist(text: str, limit: int, enough: int = 90, lead_ins: bool = True) -> str:
+    """The opening sentences of a message as one plain line, without markup or pleasantries.
+
+    Without `lead_ins`, it does not end on a later sentence that only announces a list or some code.
+    """
     text = _LINK.sub(r"\1", text[:_OPENING].lstrip())
     if preamble := _PREAMBLE.match(text):
         text = text[preamble.end() :]
-    line = ""
+    line = whole = ""
     for start, end in sentences(text):
         sentence = _MARKUP.sub("", text[start:end]).strip()
         if sentence and not sentence.startswith("|") and not _FILLER.fullmatch(sentence):
             line = f"{_closed(line)} {sentence}" if line else sentence
+            whole = line if lead_ins or not sentence.endswith(":") else whole
         if len(line) >= enough:
             break
-    return one_line(line or _MARKUP.sub("", text), limit).rstrip(":")
+    return one_line(whole or line or _MARKUP.sub("", text), limit).rstrip(":")
 
 
 def _closed(sentence: str) -> str:

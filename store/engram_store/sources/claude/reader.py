@@ -76,8 +76,12 @@ class Reader:
     def _is_housekeeping(self, record: Record) -> bool:
         """Whether this subagent only warms the cache or compacts its parent's context."""
         if "housekeeping" not in self._state:
-            warmup = record.message is not None and text_of(record.message.content).strip() == "Warmup"
-            self._state["housekeeping"] = warmup or self._identity.subagent.startswith(_HOUSEKEEPERS)
+            text = text_of(record.message.content).strip() if record.message else ""
+            self._state["housekeeping"] = text == "Warmup" or self._identity.subagent.startswith(
+                _HOUSEKEEPERS
+            )
+            if record.type == "assistant" and not record.parent_uuid and wording.is_greeting(text):
+                return True  # 2.0 wrote only the answer to "Warmup"
         return bool(self._state["housekeeping"])
 
     def _key(self, record: Record, part: int = 0) -> str:

@@ -44,6 +44,10 @@ def typed_text(text: str) -> str:
     return without_injections(text)
 
 
+def is_greeting(text: str) -> bool:
+    return any(phrase in text[:300] for phrase in ("I'm ready to ", "I'm all set"))
+
+
 def slash_command(text: str) -> str:
     name = tagged(text, "command-name") or tagged(text, "command-message")
     return f"/{name.removeprefix('/')} {tagged(text, 'command-args')}".strip()

@@ -157,7 +157,10 @@ class Reader:
         text = wording.typed_text(text)
         if text and not self._is_twin("prompt", text, origin):
             self._state["ignored"] = False
-            yield from self._say("brief" if self._identity.thread else "prompt", text)
+            identity = self._identity
+            yield from self._say("brief" if identity.thread else "prompt", text)
+            if not identity.thread and (title := wording.review_title(text, identity.session().branch)):
+                yield title_event(identity.rollout, "summary", title, self._at)
 
     def _reply(self, item: Item) -> Iterator[Event]:
         self._state["ignored"] = False

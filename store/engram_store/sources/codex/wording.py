@@ -11,6 +11,7 @@ _INJECTED = re.compile(
     r"<([a-z]++(?:[_-][a-z]++)++|skill)[ >].*</\1>|</?image\b[^>]*>|# AGENTS\.md instructions.*", re.DOTALL
 )
 _CONTEXT = ("<environment_context>", "<user_instructions>")
+_REVIEW = re.compile(r"Review the code changes against the base branch '([^'\s]+)'")
 _REQUEST = "## My request for Codex:"
 
 
@@ -24,6 +25,12 @@ def typed_text(text: str) -> str:
     if text.startswith(("# ", "<")) and _REQUEST in text:
         return text.partition(_REQUEST)[2].strip()
     return "" if text.startswith(_CONTEXT) else text
+
+
+def review_title(prompt: str, branch: str) -> str:
+    """Every `codex review` opens with the same words; the branch tells one from the next."""
+    review = _REVIEW.match(prompt) if branch else None
+    return f"Review {branch} against {review[1]}" if review else ""
 
 
 def reply_and_plan(text: str) -> tuple[str, str]:
