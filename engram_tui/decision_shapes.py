@@ -94,7 +94,9 @@ def caution_json(caution: Caution, library: Library) -> dict[str, Any]:
 def other_options(decision: Decision) -> list[str]:
     """The rejected options that can follow a "not", and that the choice does not name itself."""
     options = (each.option for each in decision.rejected if not each.option.startswith(OLD_WAY))
-    return [each for each in options if each.lower() not in decision.chosen.lower()]
+    return [
+        each for each in options if not re.search(rf"(?i)(?<!\w){re.escape(each)}(?!\w)", decision.chosen)
+    ]
 
 
 def decision_line(decision: Decision) -> str:
@@ -108,10 +110,12 @@ def decision_line(decision: Decision) -> str:
 def caution_line(caution: Caution, library: Library) -> str:
     decision, project = caution.decision, project_name(caution.decision, library)
     where = f"{day(decision.at)} in {project}" if project else day(decision.at)
-    why = f": {caution.reason}" if caution.reason else ""
+    concern = caution.reason.removesuffix(decision.reason).rstrip("; ")
+    asked = f"{decision.subject} → " if decision.signal == "question" else ""
+    chosen = ": ".join(filter(None, (asked + decision.chosen, decision.reason)))
     return (
-        f"“{caution.rejected}” was turned down on {where}{why}. "
-        f"Chosen: {decision.chosen} [{decision.ref or decision.id}]"
+        f"“{caution.rejected}” was turned down on {': '.join(filter(None, (where, concern)))}. "
+        f"Chosen: {chosen} [{decision.ref or decision.id}]"
     )
 
 
@@ -134,6 +138,8 @@ def episode_details(episode: Episode) -> Iterator[tuple[str, str]]:
     for name, group in relatives(episode).items():
         for other in group:
             yield name, f"{'← ' * (other.depth - 1)}{other.decision.chosen} ({other.decision.id})"
+    if episode.restatements:
+        yield "restated", ", ".join(dict.fromkeys(day(each.at) for each in episode.restatements))
     if decision.ref:
         yield "quote", f"“{' '.join(decision.quote.split())}”"
         yield "source", decision.ref

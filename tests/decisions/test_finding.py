@@ -69,6 +69,7 @@ def parts(finding):
             ["nginx"],
             "it renews certificates",
         ),
+        ("Since it is SQLite, let's turn on WAL instead of a lock.", "Turn on WAL", ["lock"], "it is SQLite"),
         ("Use tabs, not spaces.", "Use tabs", ["spaces"], ""),
         ("Don't use Moment, use date-fns.", "Use date-fns", ["Moment"], ""),
         ("Instead of polling, let's use webhooks.", "Use webhooks", ["polling"], ""),
@@ -124,6 +125,7 @@ def test_a_suggestion_counts_once_it_is_acted_on():
         ("please don't change the public API", "Do not change the public API", ["change the public API"], ""),
         ("I think it should be a flag, not an env var", "It should be a flag", ["env var"], ""),
         ("we can skip tags for now", "Skip tags for now", ["tags"], ""),
+        ("don't hard delete, archive the carts instead", "Archive the carts", ["hard delete"], ""),
         ("make 30s the default", "Make 30s the default", [], ""),
         ("could we not keep the header sticky?", "Keep the header sticky", [], ""),
     ],
@@ -203,6 +205,27 @@ def test_a_pick_is_resolved_against_the_offer(answer):
 def test_an_option_picked_by_name_does_not_borrow_the_reason_for_another():
     [found] = find(reply(OFFER), prompt("let's go with signed cookies"))
     assert parts(found) == ("Go with signed cookies", ["A carts table", "Memcached"], "")
+
+
+@pytest.mark.parametrize(("answer", "chosen"), [("Postmark, SES was painful", 0), ("the latter", 1)])
+def test_a_pick_between_the_two_sides_of_a_question(answer, chosen):
+    sides = ["Postmark", "SES"]
+    [found] = find(reply("Mail is next. Should we use Postmark or SES?"), prompt(answer))
+    assert parts(found)[:2] == (sides[chosen], [sides[1 - chosen]])
+
+
+def test_a_bare_instead_turns_down_the_last_choice():
+    _, found = find(prompt("let's use Sentry for errors"), prompt("actually no, let's use Rollbar instead"))
+    assert (*parts(found), found.subject) == ("Use Rollbar for errors", ["Sentry"], "", "errors")
+
+
+def test_the_prompt_after_a_refusal_turns_down_what_was_refused():
+    plan = action("plan", "# Rewrite the importer in Rust", outcome="refused")
+    [found] = find(plan, prompt("No, let's keep Python because nobody knows Rust"))
+    assert parts(found) == ("Keep Python", ["Rewrite the importer in Rust"], "nobody knows Rust")
+    install = action("command", target="npm install axios", outcome="refused")
+    [found] = find(install, prompt("no, use fetch, we don't want another dependency"))
+    assert parts(found) == ("Use fetch", ["npm install axios"], "we don't want another dependency")
 
 
 def test_a_list_of_steps_is_no_offer():

@@ -124,3 +124,11 @@ def test_weight_decays_by_class_rises_with_use_and_is_cut():
     assert at(7, category="architecture") > 0.68
     assert 0.7 < at(1, reinforced=(DAY,)) < at(1, reinforced=(DAY, DAY)) < 1
     assert at(0, status="superseded") < 0.2
+
+
+def test_a_name_inside_another_is_not_that_name(history, engram):
+    history.say("Let's use pnpm for packages rather than npm.")
+    history.say("Let's use npm for packages instead of pnpm.", "2026-05-02", "/work/blog")
+    shop, blog = history.decisions()
+    assert history.memory.decisions.episode(shop, Scope()).contradictions[0].decision == blog
+    assert "Use pnpm for packages, not npm" in engram("decisions").out

@@ -1,3 +1,5 @@
+from datetime import date
+
 from engram_store.records import Scope
 
 NYGARD = """# 7. Use PostgreSQL for orders
@@ -94,3 +96,31 @@ def test_a_dismissal_outlasts_edits_elsewhere_and_a_deleted_note_takes_its_decis
     (vault / "note.md").unlink()
     memory.ingest.run([vault])
     assert memory.decisions.find(Scope(), dismissed=True) == []
+
+
+def test_an_adr_is_dated_by_its_date_line(memory, vault):
+    [found] = decisions(memory, vault, NYGARD.format(status="Accepted"))
+    assert (date.fromtimestamp(found.at), found.signal) == (date(2026, 1, 5), "record")
+
+
+def test_a_log_kept_as_a_table(memory, vault):
+    log = """## Decision log
+
+| Date | Decision | Rationale | Alternatives | Status |
+|---|---|---|---|---|
+| 2026-01-05 | Use Alembic | It knows SQLAlchemy | Flyway, raw SQL | accepted |
+| soon | Ruff instead of Flake8 | | - |
+| 2026-01-07 | Use Nix | | | proposed |
+"""
+    ruff, alembic = decisions(memory, vault, log)
+    assert (ruff.chosen, rejected(ruff)) == ("Ruff", [("Flake8", "")])
+    assert (alembic.reason, rejected(alembic)) == ("It knows SQLAlchemy", [("Flyway", ""), ("raw SQL", "")])
+    assert date.fromtimestamp(alembic.at) == date(2026, 1, 5)
+
+
+def test_what_a_meeting_decided_against(memory, vault):
+    [found] = decisions(
+        memory, vault, "## Decisions\n\n- We decided against microservices because we are three\n"
+    )
+    assert (rejected(found), found.reason) == ([("microservices", "")], "we are three")
+    assert memory.decisions.warnings("Split the app into microservices", Scope())

@@ -12,7 +12,7 @@ _CHARACTERS_A_TOKEN = 4
 _FRAME = 60  # characters of date, source and punctuation around each item
 _FLOOR = 0.45  # of the best score
 _LEAST_SHARE = 0.25  # of the text's words, unless many are matched
-_LEAST_SIMILARITY = 0.4
+_LEAST_SIMILARITY = 0.3
 _ASKING = frozenset(stems("decide decision chose chosen pick reject reason turn"))
 
 

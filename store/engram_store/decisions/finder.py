@@ -2,16 +2,17 @@
 
 from collections import deque
 
-from engram_store.decision_records import Finding
+from engram_store.decision_records import Counterfactual, Finding
 from engram_store.decisions.findings import Statement, found
 from engram_store.decisions.ledger import Ledger, absorb, complete
 from engram_store.decisions.rules import outcomes
 from engram_store.decisions.rules.advice import restraint
-from engram_store.decisions.rules.answers import answered, plan_title, planned, refused
+from engram_store.decisions.rules.answers import answered, attempt, plan_title, planned, refused
 from engram_store.decisions.rules.commits import argued
 from engram_store.decisions.rules.explanations import explained, summarised
 from engram_store.decisions.rules.narration import announced
 from engram_store.decisions.rules.replies import read_prompt
+from engram_store.decisions.rules.wording import take_over
 from engram_store.events import event_text
 from engram_store.records import Action, Event
 
@@ -78,6 +79,8 @@ class DecisionFinder:
     def _prompted(self, event: Event) -> None:
         ledger, said = self._ledger, self._last_words
         reading = read_prompt(event.text, [each.text for each in said], self._stopped)
+        for statement in (reading.firm or reading.tentative)[:1]:
+            self._answer_back(statement, event.text)
         self._stopped = None
         for statement in reading.firm:
             ledger.keep(self._finding(statement, event))
@@ -86,6 +89,18 @@ class DecisionFinder:
             ledger.tentative.append(self._finding(reading.agreed, said[-1]))
         if said and not (reading.firm or reading.tentative) and (advice := restraint(said[-1].text)):
             ledger.keep_if_new(self._finding(advice, said[-1]))
+
+    def _answer_back(self, statement: Statement, prompt: str) -> None:
+        """An order that names no other way may turn down what was just refused, or just decided."""
+        draft, stopped = statement.draft, self._stopped
+        if draft.rejected:
+            return
+        if stopped and stopped.kind == "plan":
+            draft.rejected = self._ledger.take_declined()
+        elif stopped and stopped.kind == "command" and stopped.outcome == "refused":
+            draft.rejected = (Counterfactual(tried),) if (tried := attempt(stopped, "")) else ()
+        elif " instead" in prompt[slice(*statement.span)] and self._ledger.found:
+            take_over(draft, self._ledger.found[-1].chosen)
 
     def _action(self, event: Event, action: Action) -> None:
         stopped = action.outcome == "refused" or (action.questions and not action.answers)

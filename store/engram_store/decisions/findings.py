@@ -38,6 +38,7 @@ class Statement(Struct):
     signal: Signal
     setting: str = ""
     against: str = ""  # describes the rejected options
+    day: str = ""  # where a note dates the decision itself
 
 
 def found(statement: Statement, text: str, document: str, anchor: str, at: float) -> Finding:
@@ -127,7 +128,7 @@ def is_refusal(finding: Finding) -> bool:
 def stemmed(finding: _Found) -> _Found:
     chosen = finding.chosen
     for each in () if is_refusal(finding) else finding.rejected:
-        chosen = chosen.replace(each.option, "", 1)  # "replace X with Y" is not for X
+        chosen = f" {chosen} ".replace(f" {each.option} ", " ", 1)  # "replace X with Y" is not for X
     finding.pro, finding.topic = stems(chosen), stems(finding.subject)
     finding.contra = tuple(stems(each.option) for each in finding.rejected)
     finding.grounds = stems(finding.reason)

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from engram_store.decision_records import OLD_WAY, Finding, Outcome, Stems
+from engram_store.decision_records import OLD_WAY, Counterfactual, Finding, Outcome, Stems
 from engram_store.decisions.findings import is_refusal, stemmed, widen
 from engram_store.decisions.rules.contrasts import alternatives
 from engram_store.decisions.stems import mass, stems
@@ -73,10 +73,17 @@ class Ledger:
 
     def note_approval(self, title: str) -> None:
         """Plans declined on the way to one that is approved were sent back, not turned down."""
-        self.found = [each for each in self.found if not (each.signal == "plan" and is_refusal(each))]
+        self.found = [each for each in self.found if not _is_declined(each)]
+        approved = frozenset(stems(title))
         for finding in self.found[-_RECENT:]:
-            if finding.rejected and finding.rejected[0].option == title:
+            if finding.contra and mass(approved.intersection(finding.contra[0])) >= 0.6 * mass(
+                approved.union(finding.contra[0])
+            ):
                 finding.rejected, finding.contra = (), ()
+
+    def take_declined(self) -> tuple[Counterfactual, ...]:
+        """The plan that was just declined, for the decision that says what to do instead."""
+        return self.found.pop().rejected if self.found and _is_declined(self.found[-1]) else ()
 
 
 def complete(findings: list[Finding], text: str) -> None:
@@ -108,6 +115,10 @@ def absorb(original: Finding, again: Finding) -> None:
     if not original.rejected:
         original.rejected, original.against = again.rejected, again.against
     stemmed(original)
+
+
+def _is_declined(finding: Finding) -> bool:
+    return finding.signal == "plan" and is_refusal(finding)
 
 
 def _is_committed(finding: Finding) -> bool:

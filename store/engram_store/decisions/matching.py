@@ -26,6 +26,7 @@ _USUAL = 3  # so many decisions may share a word before it counts for less
 _RARITY = 0.3
 
 _RESTRICTED = re.compile(r"(?i)\A(?:no, )?(?:only|just) | only\Z")
+_PROPER_NAME = re.compile(r" [A-Z][a-z]+\b")
 _IDENTIFIER = re.compile(r"\b(?:[A-Za-z]+[a-z][A-Z]\w+|[A-Za-z]\w+[_.]\w{3,})")
 
 
@@ -127,7 +128,9 @@ def _siding(proposal: Proposal, decision: Decision, index: int, scale: Scale) ->
     choice = frozenset(decision.pro).difference(decision.contra[index], decision.topic)
     if not choice or is_refusal(decision):
         return 0
-    return scale(choice & (proposal.wanted - proposal.removed)) / scale(choice)
+    said = choice & (proposal.wanted - proposal.removed)
+    names = choice.intersection(stems(" ".join(_PROPER_NAME.findall(decision.chosen))))
+    return 0 if names and names.isdisjoint(said) else scale(said) / scale(choice)
 
 
 def _bare_name(proposal: Proposal, decision: Decision, index: int, name: frozenset[str]) -> Match | None:
@@ -136,5 +139,6 @@ def _bare_name(proposal: Proposal, decision: Decision, index: int, name: frozens
         return None
     if name == proposal.words:
         return Match(decision, index, _SURE, not decision.topic)
-    is_general = not decision.topic and decision.rejected[index].option[0].isupper()
+    is_banned = decision.chosen.startswith(("Avoid ", "Do not use ", "Never use "))
+    is_general = not decision.topic and (is_banned or decision.rejected[index].option[0].isupper())
     return Match(decision, index, LIKELY, False) if is_general else None

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from datetime import datetime
 
 from engram_store.decision_records import Counterfactual, Draft, Finding
 from engram_store.decisions.findings import Statement, decision_id, found
 from engram_store.decisions.rules.wording import brief, gist, plain, split_reason, taken_apart
 from engram_store.decisions.stems import stems
+from engram_store.decisions.tables import tabled
 from engram_store.records import NoteVersion, Outline, Section
 from engram_store.text import Span, sentences
 
@@ -28,6 +30,9 @@ _LEAD = re.compile(
     r"(?i)\A(?:\d{4}-\d\d-\d\d\W+)?(?:.{0,40}\bdecision is to |we(?:['’]ve| have)? (?:decided|agreed) to "
     r"|we(?: will|['’]ll| shall)? (?!chose|picked|are))?"
 )
+_AGAINST = re.compile(r"(?i)\A(?:we(?:['’]ve| have)? )?(?:decided against|rejected|ruled out) ")
+_DATE = re.compile(r"(?im)^[-* ]*date[*: ]+(\d{4}-\d\d-\d\d)")
+_COLON_REASON = re.compile(r"((?:instead of|rather than|, not) [^:]+): ")
 _CHOSE = re.compile(r"(?i)\A(?:chosen option:|(?:we )?(?:chose|picked|went with|are going with)) ")
 _TITLE_NUMBER = re.compile(r"(?i)\A(?:ADR[- ]?)?\d+\W+")
 _PARTS = re.compile(r": | [—–-] |\. ")
@@ -43,11 +48,19 @@ def note_decisions(note_id: str, version: NoteVersion, outline: Outline, at: flo
         if not stems(statement.draft.chosen) or len(findings) == MOST_FINDINGS:
             continue
         statement.draft.stated_by = "note"
-        statement.signal = "record" if outline.dated else "note"
-        finding = found(statement, text, note_id, f"v{version.number}", at)
+        dated = _midnight(statement.day)
+        statement.signal = "record" if outline.dated or dated else "note"
+        finding = found(statement, text, note_id, f"v{version.number}", dated or at)
         finding.id, finding.retired = decision_id(note_id, finding.chosen, finding.subject), retired
         findings.setdefault(finding.id, finding)
     return list(findings.values())
+
+
+def _midnight(day: str) -> float:
+    try:
+        return datetime.fromisoformat(day).timestamp()
+    except (ValueError, OverflowError, OSError):
+        return 0
 
 
 def _statements(text: str, outline: Outline) -> Iterator[tuple[Statement, bool]]:
@@ -56,7 +69,7 @@ def _statements(text: str, outline: Outline) -> Iterator[tuple[Statement, bool]]
         if _ONE.match(heading):
             yield from _record(text, outline, section)
         elif _MANY.match(heading):
-            yield from ((each, False) for each in _listed(text, section))
+            yield from ((each, False) for each in _listed(text, section) or tabled(text, section))
         elif labelled := list(_LABELLED.finditer(text, section.start, section.end)):
             yield from ((_statement(text, line.span(1)), False) for line in labelled)
         elif above and _MANY.match(above[-1]) and not _has_own_decision(outline, section):
@@ -84,6 +97,8 @@ def _record(text: str, outline: Outline, section: Section) -> Iterator[tuple[Sta
     draft.subject = draft.subject or taken_apart(title).subject or plain(title)
     draft.reason = draft.reason or _first_under(text, family, _WHY) or _first_under(text, family, _CONTEXT)
     draft.rejected = _options(text, family, draft) or draft.rejected
+    if not outline.dated and (date := _DATE.search(text, family[0].start, family[-1].end)):
+        statement.day = date[1]
     draft.category = "architecture" if declared else None
     if status == "rejected":
         draft.chosen, draft.rejected = (
@@ -97,7 +112,7 @@ def _statement(text: str, span: Span) -> Statement:
     """The first sentence decides; a later one may say why."""
     body = text[slice(*span)][:2000]
     said = [body[start:end] for start, end in sentences(body)] or [body]
-    first = plain(said[0], 500)
+    first = _COLON_REASON.sub(r"\1 — ", _AGAINST.sub("avoid ", plain(said[0], 500)))
     draft = taken_apart(
         _LEAD.sub("", _CHOSE.sub("use ", first.replace('"', "") if _CHOSE.match(first) else first))
     )

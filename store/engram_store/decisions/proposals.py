@@ -43,7 +43,7 @@ ADDITION = re.compile(
 _RESTRICTION = re.compile(
     r"(?i)\b(?:only|just|solely|alone|simply|merely|limit|restrict|without|never|not?)\b"
 )
-_ADOPTED = re.compile(r"(?i)\b(?:us(?:e|ing)|adopt|try|to|on|with|in|add|install|introduce) ([\w.+#-]+)")
+_ADOPTED = re.compile(r"(?i)\b(?:us(?:e|ing)|adopt|try|to|on|with|in|into|add|install|introduce) ([\w.+#-]+)")
 
 
 class Proposal(Struct):

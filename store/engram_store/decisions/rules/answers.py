@@ -57,7 +57,7 @@ def answered(action: Action, text: str) -> Iterator[Statement]:
             each
             for each in options
             if each not in picked
-            and (picked or 2 * len({*stems(each)} & {*stems(chosen)}) < len(stems(each)))
+            and (picked or 2 * len({*stems(each)} & {*stems(chosen)}) <= len(stems(each)))
         ]
         rejected = [Counterfactual(option_label(each)) for each in others if stems(each)]
         draft = Draft(
@@ -72,8 +72,8 @@ def refused(action: Action, content: str, feedback: str) -> list[Statement]:
     """Spans lie in `feedback`. `content` is the text of the refused plan or edit."""
     said = [statement for statement, _ in commitments(feedback)] or objection(feedback)
     for statement in said[:1]:
-        if not statement.draft.rejected and (attempt := _attempt(action, content)):
-            statement.draft.rejected = (Counterfactual(attempt),)
+        if not statement.draft.rejected and (tried := attempt(action, content)):
+            statement.draft.rejected = (Counterfactual(tried),)
     for statement in said:
         statement.signal = "refusal"
     return said
@@ -88,12 +88,13 @@ def objection(feedback: str) -> list[Statement]:
     return []
 
 
-def _attempt(action: Action, content: str) -> str:
+def attempt(action: Action, content: str) -> str:
     if action.kind == "plan":
         return plan_title(content)
     if action.kind == "edit":
         return f"that edit to {base_name(action.target)}"
-    return one_line(action.target, 80) if action.kind in ("command", "git") else ""
+    is_plain = action.kind in ("command", "git") and not any(mark in action.target for mark in "|&;\n")
+    return one_line(action.target, 80) if is_plain else ""
 
 
 def plan_title(plan: str) -> str:

@@ -42,7 +42,7 @@ _NO_CHORE = (
 )
 _BUILDING = "(?:add|break|change|depend on|expose|fail|hard-?code|introduce|remove|rename|send|store|support)"
 _CONTRAST = "(?=.* (?:instead of|rather than) )"
-_NOT_A_NOUN = r"(?!(?:i|we|you|it|that|this|there|they|can|wh\w+|how|is|are|does|if)\b)"
+_NOT_A_NOUN = r"(?!(?:i|we|you|it|that|this|there|they|can|wh\w+|how|is|are|does|if|since|because|given)\b)"
 
 
 class Lead(Struct, frozen=True):
@@ -91,9 +91,12 @@ _REQUIREMENT = Lead(
 )
 _OPENING = (
     _REQUIREMENT,
-    Lead("(?=(?:don'?t|do not|never|always|stop) us(?:e|ing) |use .* (?:because|not|for|rather|instead))", 1),
+    Lead(
+        "(?=(?:don'?t|do not|never|always|stop) us(?:e|ing) |use .* (?:because|not|for|rather|instead|don))",
+        1,
+    ),
     Lead("(?=(?:switch|migrate|replace|keep|stick|go with|go back to|put it back|revert to) )", 1),
-    Lead("(?=(?:instead of|rather than) [^,]+, )", 1),
+    Lead("(?=(?:instead of|rather than) [^,]+, |(?:don'?t|do not) [^,]+, .+ instead)", 1),
     Lead("(?=(?:it|this|that) should [^?]*(?:, not | instead of | rather than ))", 1),
     Lead(
         "(?=(?:drop|get rid of) |leave .+ (?:as[- ]is|unchanged)|make .+ (?:the default|opt-in|opt-out))", 1

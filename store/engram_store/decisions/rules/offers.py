@@ -40,6 +40,10 @@ _LABEL = re.compile(
 _ABSTRACT = re.compile(
     r"[A-Z][a-z]+(?:al|ion|ment|ive|ple|id|er|est)|Both|Neither|(?:\w+ ){1,2}(?:alternative|approach|fix|way)"
 )
+_SIDES = re.compile(
+    r"(?i)\b(?:should (?:i|we|it)|(?:do|would) you (?:prefer|rather|want to)) (?!me )(?:use )?"
+    r"([^?\n]+?),? or (?!not |should |do |would )([^?\n]+)\?\Z"
+)
 _ORDINALS = {"first": 0, "former": 0, "second": 1, "third": 2, "last": -1, "latter": -1, "later": -1}
 _ADVICE = Cue(
     r"(?i)(?:my (?:recommendation|pick|vote)(?: is)?|i(?:['’]d| would)? "
@@ -113,6 +117,8 @@ def offers(reply: str) -> list[Offer]:
     """Lists of alternatives, the last first. A list of steps or of findings is none."""
     text = "\n" + reply[-_LOOKED_AT:]
     lists = [*_listed(text), _inline(text), _bulleted(text)]
+    if not any(lists):
+        lists = [_either(text)]
     return [Offer(each, text) for each in reversed(lists) if _is_choice(each)]
 
 
@@ -151,6 +157,14 @@ def _listed(text: str) -> Iterator[list[Option]]:
 
 def _inline(text: str) -> list[Option]:
     return [_option(*each) for each in _INLINE.findall(text.rstrip().rpartition("\n")[2])]
+
+
+def _either(text: str) -> list[Option]:
+    """The two sides of a closing "A or B?". An offer to do some work or to leave it is none."""
+    question = text.rstrip()[-300:]
+    sides = _SIDES.search(question) if question.endswith("?") and " or " in question else None
+    options = [_option("", each) for each in sides.groups()] if sides else []
+    return options if all(mass(stems(each.title)) >= 0.6 for each in options) else []
 
 
 def _bulleted(text: str) -> list[Option]:

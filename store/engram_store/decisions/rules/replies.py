@@ -10,12 +10,13 @@ from engram_store.decisions.rules.advice import advised
 from engram_store.decisions.rules.answers import objection, option_label
 from engram_store.decisions.rules.leads import FILLER
 from engram_store.decisions.rules.offers import Offer, Option, label_in, offers
-from engram_store.decisions.rules.statements import OWN_WORDS, commitments
-from engram_store.decisions.rules.wording import split_reason
+from engram_store.decisions.rules.statements import INTERJECTION, OWN_WORDS, commitments
+from engram_store.decisions.rules.wording import gist, split_reason
 from engram_store.decisions.stems import stems
 from engram_store.records import Action
 
 _SHORT = 400
+_CLAUSE_END = re.compile(r"[,;\n]|\. | because ")
 _YES = re.compile(
     rf"(?i)(?:yes|yeah|yep|sure|agreed|sounds good)\b(?! ?,? but)|{FILLER}"
     r"(?:(?:let'?s )?(?:do|try|implement|go with) (?:it|this|that|the fix)\b|go ahead|go for it)"
@@ -59,7 +60,7 @@ def _late_answer(prompt: str, stopped: Action | None, reading: Reading) -> State
 
 def _pick(prompt: str, replies: Sequence[str], reading: Reading) -> Statement | None:
     label = label_in(prompt) if len(prompt) < _SHORT else ""
-    if not replies or not (label or reading.firm or (len(prompt) < _SHORT and _PICKING.match(prompt))):
+    if not replies or not (label or reading.firm or _may_pick(prompt, replies[-1])):
         return None
     for reply in reversed(replies if len(label) == 1 else replies[-1:]):
         for offer in offers(reply):
@@ -68,16 +69,34 @@ def _pick(prompt: str, replies: Sequence[str], reading: Reading) -> Statement | 
     return None
 
 
+def _may_pick(prompt: str, reply: str) -> bool:
+    if len(prompt) >= _SHORT:
+        return False
+    is_answer = reply.endswith("?") and "?" not in prompt and len(_first_clause(prompt).split()) <= 3
+    return is_answer or _PICKING.match(prompt) is not None
+
+
+def _first_clause(prompt: str) -> str:
+    return _CLAUSE_END.split(INTERJECTION.sub("", prompt), 1)[0]
+
+
 def _meant(prompt: str, offer: Offer, reading: Reading) -> Option | None:
     if reading.firm:
         return offer.named(reading.firm[0].draft.chosen)
     first_line = prompt.partition("\n")[0]
-    return offer.named(first_line) or (offer.advised()[0] if _YES.match(prompt) else None)
+    return (
+        offer.named(_first_clause(prompt))
+        or offer.named(first_line)
+        or (offer.advised()[0] if _YES.match(prompt) else None)
+    )
 
 
 def _picked(prompt: str, offer: Offer, option: Option, reading: Reading) -> Statement:
     draft, span = offer.decided(option), (0, min(len(prompt), OWN_WORDS))
-    draft.reason = split_reason(prompt.partition("\n")[0])[1] or draft.reason
+    first_line = prompt.partition("\n")[0]
+    rest = first_line.partition(", ")[2]
+    objects = rest and "?" not in rest and offer.named(rest) not in (None, option)
+    draft.reason = split_reason(first_line)[1] or (gist(rest) if objects else draft.reason)
     if reading.firm and not label_in(prompt):
         own, span = reading.firm[0].draft, reading.firm[0].span
         draft.chosen, draft.subject, draft.reason = own.chosen, own.subject, own.reason or draft.reason

@@ -28,7 +28,7 @@ _BECAUSE = re.compile(
     r",? \(?(?:because(?: of)?|since|given that|as(?= (?:it|we|they|that|this|there)\b)"
     r"|(?=so that |so (?:we|it|they|I) |to avoid |to prevent |for simplicity|otherwise ))\s?| [—–] "
     r"| -- (?=\w)"
-    r"|, (?=(?:it|they|nobody|no one)(?:['’](?:s|re)| (?!should)\w+) )"
+    r"|, (?=(?:it|they|nobody|no one)(?:['’](?:s|re)| (?!should)\w+) |(?:we|I) don['’]?t (?:want|need) )"
 )
 _INSTEAD = re.compile(
     r",? (?:instead of|rather than|in place of|(?:and|but) not)\b"
@@ -50,10 +50,12 @@ _REPLACE = re.compile(
 _OUT_OF = re.compile(r"(?i)move (?!it |th[ia][st] |them )(.+?) out of (.+)")
 _ONTO = re.compile(r"(?i)(?:switch|move|migrate|put) (?!to )(.+?) (?:back )?(?:to|on|onto) (\S+(?: \S+)?)\Z")
 _NOT = re.compile(
-    r"(?i)(?:do not|don['’]?t|never|not|avoid|stop|skip) (?:use |using |do |add )?(.+?)"
+    r"(?i)(?:do not|don['’]?t|never|not|no(?= (?-i:[A-Z]|more ))|avoid|stop|skip) (?:more |use "
+    r"|using |do |add )?(.+?)"
     r"(?:(?:[,;]| and) (?:just |instead )?((?:use|keep) (?!it\b).+)|[,;] .*)?\Z"
 )
 _REMEDY = re.compile(r" by \w+ing | (?:too |at all )?and (?:build|make|let|have|add|move|switch|write|read) ")
+_NOT_THIS_BUT = re.compile(r"(?i)(?:do not|don['’]?t) ([^,;]+)[,;] (?:just )?(.+) instead\Z")
 _NEGATION = re.compile(r"(?i)\A(?:not|don['’]?t) ")
 _DONE_AWAY = re.compile(
     r"(?i)(?:\A(?:remove|drop|ditch|swap out|disable|revert)|\b(?:not use|get rid of|out of"
@@ -67,6 +69,7 @@ _FOR = re.compile(
 _ADOPTS = re.compile(
     r"(?i)(?:do not |never )?(?:use|adopt|pick|choose|prefer|keep|go|stick|stay|switch|move|migrate)\b"
 )
+_USES = re.compile(r"(?:Use|Go with|Switch to) (\S+(?: \S+){0,2}?)(?: for (.+))?")
 _ARTICLE = re.compile(r"(?i)\A(?:(?:the|these|our|an?|my|just|using|use) )+")
 _LAST_WORDS = (
     *("instead", "or", "for that", "then", "please", "here", "though", "again", "maybe", "anyway"),
@@ -144,6 +147,8 @@ def split_reason(sentence: str) -> tuple[str, str]:
 def taken_apart(sentence: str) -> Draft:
     """The sentence is an imperative, such as "use X for S instead of Y, because Z"."""
     claim, reason = split_reason(sentence)
+    if swapped := _NOT_THIS_BUT.match(claim):
+        claim = f"{swapped[2]} instead of {swapped[1].removeprefix('use ')}"
     chosen, rejected, subject = _contrast(brief(claim, 400))
     if _ADOPTS.match(chosen):
         if purpose := _FOR.search(rejected):
@@ -158,6 +163,14 @@ def taken_apart(sentence: str) -> Draft:
         reason=reason,
         subject=_ARTICLE.sub("", brief(subject, 60)),
     )
+
+
+def take_over(draft: Draft, earlier: str) -> None:
+    """After "Use Sentry for errors", a bare "use Rollbar instead" is on errors too, and against Sentry."""
+    old, new = _USES.fullmatch(earlier), _USES.fullmatch(draft.chosen)
+    if old and new and not new[2] and old[1] != new[1]:
+        draft.chosen += f" for {old[2]}" if old[2] else ""
+        draft.rejected, draft.subject = (Counterfactual(option(old[1])),), option(old[2] or "")
 
 
 def _contrast(claim: str) -> tuple[str, str, str]:
