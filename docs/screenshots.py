@@ -18,7 +18,7 @@ SHOTS = {
     "overview": [],
     "search": ["/", *"webhook"],
     "reader": ["/", *"tripled", "enter", "z", "g", "c", *"where are rate limits counted?", "enter"],
-    "decisions": ["5", *"jjjjjj"],
+    "decisions": ["5", *"jjjj"],
 }
 
 _REMOTE = re.compile(r"@font-face \{.*?\}|<!--.*?-->", re.DOTALL)
@@ -45,6 +45,7 @@ def _self_contained(svg: str) -> str:
     """With the viewer's own fonts, so that looking at it fetches nothing."""
     svg = _REMOTE.sub("", svg).replace("Fira Code, ", "Fira Code, Menlo, Consolas, DejaVu Sans Mono, ")
     svg = svg.replace("font-variant-east-asian", "font-variant-ligatures: none; font-variant-east-asian")
+    svg = svg.replace("font-size: 20px", "font-size: 19.82px")  # fits Fira Code to the cells in any viewer
     return svg.replace("<svg ", '<svg xml:space="preserve" ', 1)
 
 

@@ -37,7 +37,7 @@ class EngramApp(App[None]):
     BINDINGS = bindings(
         "App",
         Key("ctrl+p", "command_palette", "Open the command palette", priority=True),
-        Key("ctrl+q", "quit", "Quit, even while typing", priority=True),
+        Key("ctrl+q", "quit", "Quit, even while typing", priority=True, name="quit anywhere"),
     )
 
     def __init__(self, memory: Memory) -> None:

@@ -26,7 +26,7 @@ class KeyRow(Struct, frozen=True):
 def key_groups() -> dict[str, list[KeyRow]]:
     """Imports every view."""
     groups: dict[str, dict[str, KeyRow]] = {name: {} for name in _FIRST}
-    for binding in _declared():
+    for binding in declared_bindings():
         if binding.id and binding.group:
             row = KeyRow(binding.id, binding.key, binding.tooltip)
             groups.setdefault(binding.group.description, {}).setdefault(binding.id, row)
@@ -43,7 +43,7 @@ def key_table() -> str:
     return "\n".join(lines)
 
 
-def _declared() -> Iterator[Binding]:
+def declared_bindings() -> Iterator[Binding]:
     for name in [*sorted(_modules()), "engram_tui.app"]:
         for each in vars(import_module(name)).values():
             if isinstance(each, type) and issubclass(each, DOMNode) and each.__module__ == name:

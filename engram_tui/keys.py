@@ -15,11 +15,17 @@ class Key(Struct, frozen=True):
     help: str
     footer: str = ""  # a word or two, if the key belongs in the footer
     priority: bool = False
+    name: str = ""  # for its id, where the action does not tell it from another
 
 
 def key_label(key: str) -> str:
     *modifiers, name = key.strip().split("+")
     return "+".join([*modifiers, _NAMES.get(name) or format_key(name)])
+
+
+def _id_of(group: str, key: Key) -> str:
+    name = key.name or key.action.removeprefix("app.").replace("(-1)", " back").replace("(1)", " on")
+    return "_".join(re.findall(r"[a-z0-9]+", f"{group} {name}".lower()))
 
 
 def bindings(group: str, *keys: Key) -> list[BindingType]:
@@ -32,7 +38,7 @@ def bindings(group: str, *keys: Key) -> list[BindingType]:
             show=bool(key.footer),
             priority=key.priority,
             tooltip=key.help,
-            id="_".join(re.findall(r"[a-z0-9]+", f"{group} {key.action}".lower())),
+            id=_id_of(group, key),
             group=Binding.Group(group),
         )
         for key in keys

@@ -21,7 +21,7 @@ def follow(
     on_state: Callable[[str], None],
     on_fault: Callable[[str], None],
 ) -> Iterator[None]:
-    """The callbacks come from another thread. A state is "watching", "standby" or "stopped"."""
+    """The callbacks come from another thread. A state is "watching" or "standby"."""
     environment = os.environ | ({"ENGRAM_HOME": str(home.data)} if home != Home.locate() else {})
     # -P keeps modules in the working directory from being imported in place of engram's own.
     command = [sys.executable, "-P", "-m", "engram_tui", "watch", "--json", "--attached"]
@@ -42,7 +42,7 @@ def follow(
                 case "fault":
                     on_fault(message["message"])
         if not leaving.is_set():
-            on_state("stopped")
+            on_fault("The watcher has stopped. `engram watch` says why.")
 
     leaving = threading.Event()
     threading.Thread(target=listen, daemon=True).start()

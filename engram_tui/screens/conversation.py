@@ -53,7 +53,7 @@ class RecollectionsView(View):
         self._rows.show(recollections)
         self._detail.display = bool(recollections)
         if not recollections:
-            self._list.empty("Nothing is remembered yet.", "`c` opens the chat. Tell it “remember that …”.")
+            self._list.empty("Nothing is remembered yet", "`c` opens the chat. Tell it “remember that …”.")
         if self._wanted in (anchors := [each.anchor for each in recollections]):
             self._rows.move_to(anchors.index(self._wanted))
         self._wanted = ""

@@ -27,16 +27,22 @@ from engram_tui.widgets.timeline import TimelinePane
 
 
 class FileView(View):
-    DEFAULT_CSS = (
-        "FileView { layout: horizontal; & > Vertical { width: 36%; min-width: 30; max-width: 64; } }"
-    )
+    DEFAULT_CSS = """
+    FileView {
+        layout: horizontal;
+        & > Vertical { width: 36%; max-width: 64; }
+        &.-narrow { layout: vertical; }
+        &.-narrow > Vertical { layout: horizontal; width: 1fr; max-width: 100%; height: 8; }
+        &.-narrow TimelinePane { width: 40%; height: 100%; }
+    }
+    """
     FOCUS = "DocumentList"
 
     def __init__(self, request: OpenFile) -> None:
         super().__init__()
         self._file = File(request.project_id, request.path)
         self._visits: dict[str, Visit] = {}
-        self._list, self._timeline = DocumentList(), TimelinePane()
+        self._list, self._timeline = DocumentList(columns=False), TimelinePane()
         self._sessions, self._changes = Pane(self._list, title="Sessions"), PagerPane(title="Changes")
 
     @property
@@ -66,7 +72,7 @@ class FileView(View):
         self._timeline.show(self._file.path, figures, Timeline.of(times))
         self._list.show([entry for _, entry in history])
         if not history:
-            self._sessions.empty("No stored session edited this file.", "`esc` goes back.")
+            self._sessions.empty("No stored session edited this file", "`esc` goes back.")
 
     @on(Rows.Highlighted)
     def _follow(self) -> None:

@@ -50,9 +50,7 @@ class ReadingView(Listing):
             self._show_progress(Progress("graph"))
             self.load(self._published, self._finish)
         else:
-            self._say(
-                "Reading has stopped", heard.fault or "`engram ingest` carries on, and says what is wrong."
-            )
+            self._say("Reading has stopped", heard.fault)
 
     def _published(self) -> Opening:
         self.memory.ingest.publish()

@@ -49,6 +49,7 @@ def _styled(brief_line: str) -> Content:
 class PinsView(View):
     DEFAULT_CSS = styles_beside(__file__)
     FOCUS = "Rows"
+    ROW_ACTIONS = ("edit", "remove")
     BINDINGS = bindings(
         "Pins",
         Key("a", "add", "Pin a fact for the project in view", footer="add"),
@@ -91,7 +92,7 @@ class PinsView(View):
         self._pane.retitle(f"Pins · {self._reach}", f"{size:,} of {ROOM:,} characters")
         if not rows:
             advice = "`a` pins a fact that an agent must never miss; `f` pins an index file."
-            self._pane.empty("Nothing is pinned.", advice)
+            self._pane.empty("Nothing is pinned", advice)
 
     def _show_brief(self, text: str) -> None:
         where = f"in {self._reach}" if self._root else "outside any project"

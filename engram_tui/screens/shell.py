@@ -6,6 +6,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.screen import Screen
+from textual.widget import Widget
 from textual.widgets import Input
 
 from engram_store.memory import Memory
@@ -20,6 +21,8 @@ from engram_tui.widgets.live import Live
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.panel import Panel, styles_beside
 from engram_tui.widgets.rows import Rows
+
+_SIGNS = {"search": ("slash", "/"), "zoom": ("plus", "+")}  # Textual does not know that an input takes these
 
 
 class Shell(Screen[None], Panel, inherit_bindings=False):
@@ -38,9 +41,9 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
         Key("p,ctrl+t", "switch_project", "Switch between this project and all", footer="project/all"),
         Key("tab", "app.focus_next", "Go to the next pane", footer="pane"),
         Key("shift+tab", "app.focus_previous", "Go to the pane before"),
-        Key("plus", "zoom", "Zoom the pane in or out"),
+        Key("plus", "zoom", "Zoom the pane in or out", footer="zoom"),
         *(Key(str(n), f"tab('{name}')", f"Open {name.title()}") for n, name in enumerate(go.TABS, 1)),
-        Key("P", "pins", "Open the pinned facts"),
+        Key("P", "pins", "Open the pinned facts", footer="pins"),
         Key("f5", "reload", "Load again"),
         Key("ctrl+c,super+c", "copy_text", "Copy the text selected with the mouse"),
         Key("question_mark,f1", "help", "List the keys", footer="help"),
@@ -96,7 +99,7 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
 
     def choose_project(self, project: Project | None) -> None:
         self.project, self._last_project = project, project or self._last_project
-        self.tab_bar.project = project.name if project else "all projects"
+        self.tab_bar.project = project.name if project else ""
         self.action_reload()
 
     def action_switch_project(self) -> None:
@@ -107,6 +110,8 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
             self.load(
                 partial(self.memory.library.project, document.project_id), self.choose_project, "project"
             )
+        else:
+            self.tell("Pick a project first: in the overview, or by its name in the palette.")
 
     @on(Live.Changed)
     def action_reload(self) -> None:
@@ -122,7 +127,9 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
             await self._search(go.Search())
 
     async def action_back(self) -> None:
-        if self.chat and self.chat.has_focus_within:
+        if self.maximized:
+            self.maximized = None
+        elif self.chat and self.chat.has_focus_within:
             if not self.chat.step_back():
                 self.stage.focus_view()
         elif self.view and self.view.step_back():
@@ -137,7 +144,8 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
             self.post_message(go.Resume(self.document))
 
     def action_pins(self) -> None:
-        self.post_message(go.OpenPins())
+        if self.stage.tab != "pins":
+            self.post_message(go.OpenPins())
 
     async def action_chat(self) -> None:
         self.maximized = None
@@ -175,14 +183,14 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
         if action == "close_chat":
             return bool(self.chat and self.chat.display)
         if action == "back":
-            return self.stage.can_go_back or bool(self.chat and self.chat.display)
-        if action == "search":  # Textual does not know that an input takes the key that it calls "slash"
-            return not (self.focused and self.focused.check_consume_key("slash", "/"))
+            return self.stage.can_go_back or bool(self.maximized or (self.chat and self.chat.display))
+        if action in _SIGNS:
+            return not (self.focused and self.focused.check_consume_key(*_SIGNS[action]))
         return True
 
     @on(go.Go)
     async def _open(self, request: go.Go) -> None:
-        await self.stage.open(made(go.route(request), request))
+        await self.stage.open(made(go.route(request), request), "pins" * isinstance(request, go.OpenPins))
 
     @on(go.OpenTab)
     async def _open_tab(self, request: go.OpenTab) -> None:
@@ -201,6 +209,11 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
     @on(go.Resume)
     def _resume(self, request: go.Resume) -> None:
         self.load(lambda: go.imported(go.RESUME), lambda resume: resume(self, request.session), "resume")
+
+    def watch_focused(self, focused: Widget | None) -> None:
+        """Textual drops the focus when a widget is hidden, even if it is back by then."""
+        if focused is None and self.view:
+            self.call_after_refresh(lambda: self.focused or self.stage.focus_view())
 
     def on_stage_switched(self) -> None:
         self.tab_bar.tab = self.stage.tab

@@ -6,6 +6,7 @@ from textual.widget import Widget
 from engram_store.records import Document
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.panel import Panel
+from engram_tui.widgets.rows import Rows
 
 
 class View(Panel):
@@ -17,6 +18,7 @@ class View(Panel):
     DEFAULT_CSS = "View { width: 1fr; height: 1fr; }"
     FOCUS = "*"  # selects the widget that has the focus at first
     NARROW_BELOW = 100
+    ROW_ACTIONS: tuple[str, ...] = ()  # offered only while the list that has the focus at first has a row
 
     stale = True
     last_focused: Widget | None = None
@@ -37,6 +39,11 @@ class View(Panel):
         """A view that has something of its own to close does so here, and returns True."""
         return False
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action not in self.ROW_ACTIONS or any(
+            each.items for each in self.query(self.FOCUS).results(Rows)
+        )
+
     def adapt_to(self, size: Size) -> None:
         width, height = size
         self.update_classes(
@@ -53,7 +60,13 @@ class View(Panel):
 
     def focus_target(self) -> Widget | None:
         candidates = [self.last_focused, *self.query(self.FOCUS), *self.query("*")]
-        return next((each for each in candidates if each and each.is_attached and each.focusable), None)
+        return next((each for each in candidates if each and _takes_focus(each)), None)
+
+
+def _takes_focus(widget: Widget) -> bool:
+    return (
+        widget.is_attached and widget.focusable and all(each.display for each in widget.ancestors_with_self)
+    )
 
 
 class FailedView(View):

@@ -9,7 +9,8 @@ from textual.widget import Widget
 from engram_tui.navigation import TABS
 from engram_tui.widgets.text import FAINT, KEY, MUTED, line, spread
 
-_ALWAYS_SHOWN = ("help", "app.quit")
+_LAST = ("help", "app.quit")
+_ESSENTIAL = ("open", "search", "resume", "back", "next_view", "details")  # without these, a way is hidden
 
 
 def _clickable(content: Content, action: str) -> Content:
@@ -26,22 +27,26 @@ class Bar(Widget):
 
 class TabBar(Bar):
     tab = reactive("")
-    project = reactive("")
+    project = reactive("")  # empty for all
     status = reactive(Content(""))
 
     def render(self) -> Content:
         width = self.size.width
         tabs = Content("").join(self._tab(number, name) for number, name in enumerate(TABS, 1))
-        project = _clickable(line(self.project, "$text-secondary"), "screen.switch_project")
+        project = _clickable(line(self.project or "all projects", "$text-secondary"), "screen.switch_project")
         brand = Content.styled("engram ", "bold $text-primary")
-        for left, right in (
+        layouts = [
             (brand + " " + tabs, project + "  " + self.status),
-            (brand + tabs, self.status),
-            (tabs, self.status),
-        ):
-            if left.cell_length + right.cell_length < width:
-                return spread(left, right, width)
-        return spread(tabs, self.status[:1], width)
+            (brand + tabs, project + " " + self.status[:1]),
+        ]
+        if not self.project:  # one project's name matters more than the app's
+            layouts += [(brand + tabs, self.status), (brand + tabs, self.status[:1])]
+        for left, right in layouts:
+            if left.cell_length + right.rstrip().cell_length < width:
+                return spread(left, right.rstrip(), width)
+        room = width - tabs.cell_length - 3
+        place = project.truncate(room, ellipsis=True) + " " if self.project and room > 3 else Content()
+        return spread(tabs, (place + self.status[:1]).rstrip(), width)
 
     def _tab(self, number: int, name: str) -> Content:
         gap = " " if self.size.width >= 100 else ""
@@ -69,12 +74,16 @@ class KeyBar(Bar):
         self._shown = tuple(shown.values())
 
     def render(self) -> Content:
-        last = [self._key(each) for each in self._shown if each.action in _ALWAYS_SHOWN]
-        left, right = Content(""), Content("  ").join(last)
-        for key in (self._key(each) for each in self._shown if each.action not in _ALWAYS_SHOWN):
-            if left.cell_length + key.cell_length + right.cell_length + 3 <= self.size.width:
-                left += key + "  "
-        return spread(left, right, self.size.width)
+        keys = {each: self._key(each) for each in self._shown}
+        right = Content("  ").join(key for each, key in keys.items() if each.action in _LAST)
+        room, fitting = self.size.width - right.cell_length - 1, set()
+        for each in sorted(keys, key=lambda each: each.action not in _ESSENTIAL):
+            if each.action not in _LAST and keys[each].cell_length + 2 <= room:
+                room -= keys[each].cell_length + 2
+                fitting.add(each)
+        return spread(
+            Content("  ").join(key for each, key in keys.items() if each in fitting), right, self.size.width
+        )
 
     def _key(self, binding: Binding) -> Content:
         label = Content.assemble((self.app.get_key_display(binding), KEY), " ", (binding.description, MUTED))

@@ -14,7 +14,7 @@ from engram_tui.widgets.text import FAINT, MUTED, fit, line, marked, short_count
 
 _AGENT_STYLES = {"claude": "$text-accent 70%", "codex": "$text-success 70%", "gemini": "$text-primary 80%"}
 _PROJECT = "$text-secondary 75%"
-_MARKDOWN = re.compile(r"`+|\*\*")
+_MARKDOWN = re.compile(r"`+|\*\*|^#{1,6} |^\|[-|: ]+$|^\|| \|$", re.MULTILINE)
 _TABLE_WIDTH = 72  # from here on, the facts fit beside the title
 
 
@@ -58,11 +58,11 @@ def _project_name(name: str, width: int) -> Content:
 
 
 class DocumentList(Rows[Entry]):
-    """A row has two lines, or with `compact` only the title and the date."""
+    """`columns` are the project, the agent and the size, where there is room for them."""
 
-    def __init__(self, compact: bool = False, id: str | None = None) -> None:
-        draw = self._headline if compact else self._row
-        super().__init__(draw, lambda entry: entry.document.id, 1 if compact else 2, id)
+    def __init__(self, columns: bool = True) -> None:
+        super().__init__(self._row, lambda entry: entry.document.id, 2)
+        self._columns = columns
         self.words: tuple[str, ...] = ()
         self._highlighter = Highlighter(())
 
@@ -80,7 +80,7 @@ class DocumentList(Rows[Entry]):
 
     def _row(self, entry: Entry, width: int) -> Content:
         document = entry.document
-        if width < _TABLE_WIDTH:
+        if width < _TABLE_WIDTH or not self._columns:
             second = self._detail(entry, width) if entry.detail else "  " + facts_of(document, width - 21)
             return self._headline(entry, width) + "\n" + second
         project_width = min(width // 7, 24)
@@ -89,7 +89,7 @@ class DocumentList(Rows[Entry]):
             fit(_project_name(document.project, project_width), project_width),
             " ",
             fit(agent_of(document), 7),
-            (f"{short_date(document.ended):>9}{size_of(document):>9}", MUTED),
+            (f"{short_date(document.ended):>8}{size_of(document):>9}", MUTED),
         )
         return spread(self._marked(document.title), columns, width) + "\n" + self._detail(entry, width)
 

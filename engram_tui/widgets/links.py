@@ -50,12 +50,11 @@ class LinkPane(Pane):
     LinkPane {
         min-height: 3;
         & > Placeholder { color: $foreground 60%; }
-        & > Rows:blur > .rows--cursor { background: transparent; }
     }
     """
 
     def __init__(self, title: str, lines: int = 1, when_empty: str = "", fills: bool = False) -> None:
-        self.rows: Rows[Link] = Rows(_draw, lambda link: link.label, lines)
+        self.rows: Rows[Link] = Rows(_draw, lambda link: link.label, lines).add_class("-quiet")
         super().__init__(self.rows, title=title)
         self._title, self._lines, self._when_empty, self._fills = title, lines, when_empty, fills
         self.display = bool(when_empty)

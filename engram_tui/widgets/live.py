@@ -17,7 +17,6 @@ _STATES = {
     "watching": ("●", "$success", "watching"),
     "standby": ("●", "$success", "watching"),
     "fault": ("▲", "$warning", "not watching"),
-    "stopped": ("▲", "$warning", "not watching"),
 }
 
 

@@ -11,6 +11,7 @@ from textual.strip import Strip
 
 from engram_store.recall.highlight import Highlighter
 from engram_store.records import Document, Passage
+from engram_store.refs import Ref
 from engram_store.text import one_line
 from engram_tui.widgets.canvas import Canvas
 from engram_tui.widgets.documents import Entry, facts_of
@@ -23,8 +24,9 @@ _ROOM_FOR_CONTEXT = 16  # rows
 _SPEAKERS = {"prompt": ("You", "$text-primary"), "reply": ("Assistant", "$text-secondary")}
 _PARTS = re.compile(r"(?:^| )(Asked|Did|Ended): ")
 _MARKS = re.compile(
-    r"`([^`\n]+)`|\[([^][\n]+)\]\([^()\s]+\)"  # code, links
-    r"|\*\*([^*\n]+)\*\*|^#{1,6} +(.+)|^(?:```.*|\|[-|: ]+$)\n?",  # bold, headings, fences, tables' rules
+    r"^ *```.*\n((?s:.+?))(?:\n *``` *$|\Z)|`([^`\n]+)`|\[([^][\n]+)\]\([^()\s]+\)"  # code, links
+    r"|\*\*([^*\n]+)\*\*|(?<!\S)\*(\w[\w ]*)\*(?!\w)|^#{1,6} +(.+)"  # emphasis, headings
+    r"|^(?: *```.*|\|[-|: ]+$)\n?",  # stray fences, tables' rules
     re.MULTILINE,
 )
 
@@ -39,7 +41,7 @@ class Glimpse(Struct, frozen=True):
 
 def _glimpse(read: Callable[[Document], list[Passage]], entry: Entry, words: Sequence[str]) -> Glimpse:
     passages = [each for each in read(entry.document) if each.kind != "title"]
-    match = next((each for each in passages if each.ref == entry.ref), None)
+    match = _holding(passages, Ref.parse(entry.ref))
     story = sorted((each for each in passages if each.origin != "tool" or each is match), key=lambda p: p.at)
     start = story.index(match) if match else 0
     prompts = [each for each in story[: start + 1] if each.kind == "prompt"]
@@ -47,16 +49,24 @@ def _glimpse(read: Callable[[Document], list[Passage]], entry: Entry, words: Seq
     return Glimpse(entry.document, Highlighter(words), asked, story[start : start + _FOLLOWING], bool(match))
 
 
+def _holding(passages: list[Passage], ref: Ref | None) -> Passage | None:
+    """The passage that a span of evidence starts in."""
+    if ref is None:
+        return None
+    own = ((each, Ref.parse(each.ref)) for each in passages if f"@{ref.anchor}:" in each.ref)
+    starts = {span.start: each for each, span in own if span and span.start <= ref.start}
+    return starts[max(starts)] if starts else None
+
+
 def _lightly_styled(text: str) -> Content:
     """Markdown's commonest marks become styles. The reader renders the rest."""
     parts: list[str | tuple[str, str]] = []
     position = 0
     for mark in _MARKS.finditer(text):
-        code, link, *strong = mark.groups("")
-        code = code or link
+        code, strong = "".join(mark.groups("")[:3]), "".join(mark.groups("")[3:])
         parts += [
             text[position : mark.start()],
-            (code, "$text-secondary") if code else ("".join(strong), "bold"),
+            (code, "$text-secondary") if code else (strong, "bold"),
         ]
         position = mark.end()
     return Content.assemble(*parts, text[position:])
@@ -109,6 +119,9 @@ class _Page(Canvas):
         if passage.origin != "note":
             heading += Content.styled(f"  {datetime.fromtimestamp(passage.at):%H:%M}", FAINT)
         safe = re.sub(r"\n\s*\n", "\n", plain(text).plain.strip())
+        if passage.kind == "question":  # it is stored as a title, as a question and with its answer
+            asked, _, rest = safe.partition("\n")
+            safe = f"{asked}\n{rest.replace(asked, '').lstrip()}".replace("\n →", "\n→")
         body = Content(safe) if passage.origin == "tool" else _lightly_styled(safe)
         highlighter = self.glimpse.highlighter if self.glimpse else Highlighter(())
         lines = self._wrapped(marked(body, highlighter.spans(body.plain)), indent=2)
@@ -140,9 +153,9 @@ def _about(document: Document, width: int) -> list[Content]:
 
 
 class Preview(Pane):
-    def __init__(self, id: str | None = None) -> None:
+    def __init__(self, title: str = "Preview") -> None:
         self._page = _Page()
-        super().__init__(self._page, title="Preview", id=id)
+        super().__init__(self._page, title=title)
         # While someone types, the best hit seldom changes.
         self._passages = lru_cache(4)(lambda document: self.memory.library.passages(document))
 

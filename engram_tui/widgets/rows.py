@@ -17,6 +17,7 @@ from engram_tui.widgets.panel import styles_beside
 from engram_tui.widgets.text import fit
 
 T = TypeVar("T")
+_MOST_KEPT = 500  # drawn rows
 
 
 @dataclass
@@ -30,7 +31,10 @@ class RowMessage(Rising):
 
 
 class Rows(Canvas, ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
-    """`draw(item, width)` gives a row of `height` lines. `key(item)` tells which item the cursor is on."""
+    """`draw(item, width)` gives a row of `height` lines. `key(item)` tells which item the cursor is on.
+
+    With the class `-quiet`, the cursor shows only while the list has the focus.
+    """
 
     DEFAULT_CSS = styles_beside(__file__)
     COMPONENT_CLASSES: ClassVar[set[str]] = {"rows--cursor"}
@@ -76,7 +80,10 @@ class Rows(Canvas, ScrollView, Generic[T], can_focus=True, inherit_bindings=Fals
         if self.scroll_y:
             top = self.scroll_y + shift if keep_cursor else 0
             self.scroll_to(y=top, animate=False, immediate=True, force=True)
-        self._redraw()
+        self._drawn.clear()
+        self.refresh()
+        if (self.current is None) != (before is None):
+            self.refresh_bindings()
         if self.current != before:
             self.move_to(cursor, announce=True)
 
@@ -92,6 +99,9 @@ class Rows(Canvas, ScrollView, Generic[T], can_focus=True, inherit_bindings=Fals
         self.refresh()
         if announce or self.cursor != before:
             self.post_message(self.Highlighted(self, self.current))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "open" or bool(self.items)
 
     def action_open(self) -> None:
         if self.items:
@@ -135,8 +145,10 @@ class Rows(Canvas, ScrollView, Generic[T], can_focus=True, inherit_bindings=Fals
         index, part = divmod(y + self.scroll_offset.y, self._row_height)
         if index >= len(self.items) or width < 3:
             return None
-        place = (index, width, index == self.cursor)
+        place = (index, width, index == self.cursor and (self.has_focus or not self.has_class("-quiet")))
         if place not in self._drawn:
+            if len(self._drawn) > _MOST_KEPT:
+                self._drawn.clear()
             self._drawn[place] = self._strips(*place)
         return self._drawn[place][part]
 
@@ -159,7 +171,3 @@ class Rows(Canvas, ScrollView, Generic[T], can_focus=True, inherit_bindings=Fals
         if self.size.height:
             row = Region(0, self.cursor * self._row_height, 1, self._row_height)
             self.scroll_to_region(row, animate=False, immediate=True, force=True, x_axis=False)
-
-    def _redraw(self) -> None:
-        self._drawn.clear()
-        self.refresh()

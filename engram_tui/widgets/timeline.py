@@ -11,7 +11,7 @@ from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.text import FAINT, MUTED, line, spread, tail
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
-_WIDEST_WEEK = 6
+_WIDEST_WEEK = 4
 
 
 class _Chart(Widget):

@@ -13,7 +13,7 @@ from engram_store.insights.overview import Overview
 from engram_store.library import Library
 from engram_tui import navigation
 from engram_tui.app import launch
-from engram_tui.key_table import key_groups, key_table
+from engram_tui.key_table import declared_bindings, key_table
 from engram_tui.screens.dialogs import Confirm, Prompt
 from engram_tui.screens.view import View
 from engram_tui.widgets.pane import Pane
@@ -191,8 +191,8 @@ def test_the_first_frame_waits_for_no_heavy_library():
 
 
 def test_no_two_keys_share_an_id():
-    ids = [row.id for rows in key_groups().values() for row in rows]
-    assert len(ids) == len(set(ids))
+    meanings = {(binding.id, binding.key) for binding in declared_bindings() if binding.id}
+    assert len(meanings) == len(dict(meanings))
 
 
 def test_the_manual_lists_the_keys_as_they_are():

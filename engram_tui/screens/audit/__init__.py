@@ -1,5 +1,6 @@
 """The Audit tab: what has drifted in a folder of notes."""
 
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -37,6 +38,7 @@ _FEWEST_ROWS = 3
 class AuditView(View):
     DEFAULT_CSS = styles_beside(__file__, "audit")
     FOCUS = "Rows"
+    ROW_ACTIONS = ("edit", "edit_other", "dismiss")
     BINDINGS = bindings(
         "Audit",
         Key("e", "edit", "Open the editor at the line", footer="edit"),
@@ -86,7 +88,8 @@ class AuditView(View):
         if isinstance(item, Finding) and item.other:
             self._edit(item.other, item.other_line or 1)
         elif isinstance(item, Finding) and (ref := Ref.parse(item.ref)):
-            self.post_message(OpenDocument(self.memory.library.cite(ref).document, item.ref))
+            cite = partial(self.memory.library.cite, ref)
+            self.load(cite, lambda cited: self.post_message(OpenDocument(cited.document, str(ref))), "cite")
 
     def action_dismiss(self) -> None:
         finding, report = self._rows.current, self._report

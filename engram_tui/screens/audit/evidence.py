@@ -95,7 +95,7 @@ def _in_file(folder: Path, path: str, number: int, evidence: str, key: str) -> P
     before = _ending(lead + rest[:start])
     text = (
         plain(before, MUTED)
-        + plain(rest[start:end], "bold")
+        + plain(rest[start:end], "bold on $accent 15%")
         + plain(rest[end : end + _AFTER], MUTED if words else "")
     )
     return Passage(title, text, key)

@@ -4,10 +4,13 @@ from collections.abc import Callable
 from functools import partial
 
 from textual import on
+from textual.containers import Vertical
 
 from engram_store.decision_records import Decision, Draft, Episode
+from engram_store.memory import Memory
 from engram_store.records import Document, Scope
 from engram_store.refs import Ref
+from engram_tui.clipboard import copy
 from engram_tui.decision_shapes import decision_line, project_name
 from engram_tui.keys import Key, bindings
 from engram_tui.navigation import OpenDecision, OpenDocument
@@ -15,11 +18,31 @@ from engram_tui.screens.decisions.form import DecisionForm
 from engram_tui.screens.decisions.tree import EpisodeTree
 from engram_tui.screens.dialogs import Prompt
 from engram_tui.screens.view import View
+from engram_tui.widgets.documents import Entry
 from engram_tui.widgets.pane import Pane
+from engram_tui.widgets.preview import Preview
 from engram_tui.widgets.rows import Rows
 
 
+def _read(memory: Memory, decision_id: str) -> tuple[Episode, str, Document | None]:
+    """With the name of its project or its note, and the document that it was found in."""
+    decision = memory.decisions.get(decision_id, Scope())
+    source = memory.library.get(decision.document)
+    place = project_name(decision, memory.library) or (
+        source.title if source and source.kind == "note" else ""
+    )
+    return memory.decisions.episode(decision, Scope()), place, source
+
+
 class EpisodeView(View):
+    DEFAULT_CSS = """
+    EpisodeView {
+        & #episode { height: 3fr; }
+        & Preview { height: 2fr; }
+        &.-sourceless Preview, &.-short Preview, &.-narrow Preview { display: none; }
+    }
+    """
+    ROW_ACTIONS = ("confirm", "edit", "dismiss", "report", "copy", "order")
     BINDINGS = bindings(
         "Decisions",
         Key("v", "confirm", "Vouch for the decision", footer="confirm"),
@@ -33,6 +56,9 @@ class EpisodeView(View):
         super().__init__()
         self._episode = EpisodeTree()
         self._episode_pane = Pane(self._episode, title="Decision", id="episode")
+        self._context_pane = Preview("Where it was said")
+        self._details = Vertical(self._episode_pane, self._context_pane, id="details")
+        self._source: Document | None = None
 
     @property
     def decision(self) -> Decision | None:
@@ -40,22 +66,19 @@ class EpisodeView(View):
 
     @property
     def document(self) -> Document | None:
-        return self.memory.library.get(self.decision.document) if self.decision else None
+        source, decision = self._source, self.decision
+        return source if source and decision and source.id == decision.document else None
 
     def load_episode(self, decision_id: str) -> None:
-        def work() -> tuple[Episode, str]:
-            decision = self.memory.decisions.get(decision_id, Scope())
-            return self.memory.decisions.episode(decision, Scope()), self._place(decision)
+        self._episode_pane.load(partial(_read, self.memory, decision_id), self._show_episode)
 
-        self._episode_pane.load(work, lambda loaded: self._show_episode(*loaded))
-
-    def _place(self, decision: Decision) -> str:
-        note = self.memory.library.get(decision.document) if decision.kind == "note" else None
-        return project_name(decision, self.memory.library) or (note.title if note else "")
-
-    def _show_episode(self, episode: Episode, place: str) -> None:
+    def _show_episode(self, loaded: tuple[Episode, str, Document | None]) -> None:
+        episode, place, self._source = loaded
         self._episode.show_episode(episode, place)
         self._episode_pane.retitle("Decision", episode.decision.id)
+        self.set_class(self._source is None, "-sourceless")
+        self._context_pane.follow(self._source and Entry(self._source, ref=episode.decision.ref))
+        self.refresh_bindings()
 
     @on(Rows.Selected)
     def _open(self, event: Rows.Selected) -> None:
@@ -66,11 +89,14 @@ class EpisodeView(View):
             self._open_words((node and node.ref) or self.decision.ref)
 
     def _open_words(self, ref: str) -> None:
+        def show(document: Document | None) -> None:
+            if document:
+                self.post_message(OpenDocument(document, ref))
+            else:
+                self.tell("This decision was added directly, so there is no source to open.")
+
         parsed = Ref.parse(ref)
-        if document := parsed and self.memory.library.get(parsed.document):
-            self.post_message(OpenDocument(document, ref))
-        else:
-            self.tell("This decision was added directly, so there is no source to open.")
+        self.load(partial(self.memory.library.get, parsed.document if parsed else ""), show, "words")
 
     def action_confirm(self) -> None:
         if decision := self.decision:
@@ -100,7 +126,7 @@ class EpisodeView(View):
 
     def action_copy(self) -> None:
         if decision := self.decision:
-            self.app.copy_to_clipboard(decision_line(decision))
+            copy(self.app, decision_line(decision))
             self.tell("Copied.")
 
     def write(self, work: Callable[[], object]) -> None:

@@ -11,7 +11,7 @@ from engram_tui.screens.decisions.marks import gauge, glyph, status_word, title_
 from engram_tui.widgets.rows import Rows
 from engram_tui.widgets.text import FAINT, MUTED, line, plain, short_date
 
-_AIRY_FROM = 20  # rows; with fewer, no blank line parts the branches
+_AIRY_FROM = 24  # rows; with fewer, no blank line parts the branches
 _NARROWEST = 12
 _GOOD = {"committed": "●", "tests passed": "✓", "reported": "›"}
 
@@ -34,7 +34,7 @@ class TreeLine(Struct):
 
 
 class EpisodeTree(Rows[TreeLine]):
-    DEFAULT_CSS = "EpisodeTree:blur > .rows--cursor { background: transparent; }"
+    DEFAULT_CLASSES = "-quiet"
 
     def __init__(self) -> None:
         super().__init__(lambda each, _: each.content, lambda each: each.number, id="tree")

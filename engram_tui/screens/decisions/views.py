@@ -58,7 +58,7 @@ class DecisionsView(EpisodeView):
     FOCUS = "#decisions"
     BINDINGS = bindings(
         "Decisions",
-        Key("a", "add", "Record a decision for the project in view"),
+        Key("a", "add", "Record a decision for the project in view", footer="add"),
         Key("o", "order", "Order by time, weight or project", footer="order"),
     )
 
@@ -72,7 +72,7 @@ class DecisionsView(EpisodeView):
 
     def compose(self) -> ComposeResult:
         yield self._pane
-        yield self._episode_pane
+        yield self._details
 
     @property
     def decision(self) -> Decision | None:
@@ -105,7 +105,7 @@ class DecisionsView(EpisodeView):
         self._follow()
         if not entries:
             advice = "They are found in sessions and notes as these are read. `a` records one."
-            self._pane.empty("No decisions yet.", advice)
+            self._pane.empty("No decisions yet", advice)
 
     def _arrange(self, keep_cursor: bool) -> None:
         wanted, order, now = fold(self._filter.text).split(), _ORDERS[self._order], time.time()
@@ -118,7 +118,10 @@ class DecisionsView(EpisodeView):
         total = counted(len(self._entries), "decision")
         count = f"{len(shown):,} of {total}" if wanted else total
         project = self.shell.project
-        self._pane.retitle(f"Decisions · {project.name}" if project else "Decisions", f"{count} · {order}")
+        self._pane.retitle(
+            f"Decisions · {project.name}" if project else "Decisions",
+            f"{count} · {order}" * bool(self._entries),
+        )
 
     @on(Input.Changed)
     def _filtered(self) -> None:
@@ -137,8 +140,9 @@ class DecisionsView(EpisodeView):
 
     def _show_nothing(self) -> None:
         self._episode.show_episode(None)
+        self.add_class("-sourceless")
         self._episode_pane.retitle("Decision")
-        self._episode_pane.empty("No decision has these words.", "`esc` drops the filter.")
+        self._episode_pane.empty("No decision has these words", "`esc` drops the filter.")
 
     def action_order(self) -> None:
         self._order = (self._order + 1) % (len(_ORDERS) - bool(self.project_id))
@@ -162,7 +166,7 @@ class DecisionView(EpisodeView):
         self._decision_id = request.id
 
     def compose(self) -> ComposeResult:
-        yield self._episode_pane
+        yield self._details
 
     def reload(self) -> None:
         self.load_episode(self._decision_id)

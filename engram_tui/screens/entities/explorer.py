@@ -5,7 +5,7 @@ from functools import partial
 
 from textual import on
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal
 from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input
@@ -44,9 +44,10 @@ class EntitiesView(CuratingView):
         self._tabs, self._profile, self._map = SubTabs(_ENTITIES, _TOPICS, _TERMS), ProfilePanel(), TopicMap()
         self._list: Rows[Candidate] = Rows(self._draw, lambda entity: entity.key, id="entities")
         self._terms: Rows[Term] = Rows(_draw_term, lambda term: term.key)
-        self._filter, self._list_pane = FilterBar("Filter", self._list), Pane(self._list, title=_ENTITIES)
+        self._filter = FilterBar("Filter", self._list)
+        self._list_pane = Pane(self._filter, self._list, title=_ENTITIES, classes="list -filtered")
         self._map_pane, self._terms_pane = Pane(self._map, classes="map"), Pane(self._terms, title=_TERMS)
-        explorer = Horizontal(Vertical(self._filter, self._list_pane, classes="list"), self._profile)
+        explorer = Horizontal(self._list_pane, self._profile)
         self._pages = {_ENTITIES: explorer, _TOPICS: self._map_pane, _TERMS: self._terms_pane}
         self._map_pane.display = self._terms_pane.display = False
         self._topic: Topic | None = None  # the list is narrowed to its entities
@@ -130,18 +131,21 @@ class EntitiesView(CuratingView):
             entities = [entity for entity in entities if entity.key in members]
         self._most = max((entity.mentions for entity in entities), default=1)
         self._list.show(entities, keep_cursor)
-        self._list_pane.retitle(self._topic.name if self._topic else _ENTITIES, f"{len(entities):,}")
-        self._profile.display = bool(entities)
+        self._list_pane.retitle(
+            self._topic.name if self._topic else _ENTITIES,
+            f"{len(entities):,} · key ones first" if entities else "",
+        )
+        self.set_class(not entities, "-empty")
         self._follow()
         if not entities:
             self._list_pane.empty(
-                "No entity matches." if self._filter.text else "No entities yet.", "`a` teaches one."
+                "No entity matches" if self._filter.text else "No entities yet", "`a` teaches one."
             )
 
     async def _show_topics(self, topics: list[Topic]) -> None:
         await self._map.show(topics)
         if not topics:
-            self._map_pane.empty("No topics yet.", "They show once entities are mentioned together.")
+            self._map_pane.empty("No topics yet", "They show once entities are mentioned together.")
         elif self._tabs.current == _TOPICS and self.screen.focused in (self._tabs, None):
             self.screen.set_focus(self._map.card)
             self._tabs.can_focus = False
@@ -151,7 +155,7 @@ class EntitiesView(CuratingView):
         self.refresh_bindings()
         if not terms:
             advice = "`a` teaches a term. In the list, `m` merges an entity into another and `x` hides it."
-            self._terms_pane.empty("You have not corrected any entity.", advice)
+            self._terms_pane.empty("You have not corrected any entity", advice)
 
     @on(Rows.Highlighted)
     def _moved(self, event: Rows.Highlighted) -> None:

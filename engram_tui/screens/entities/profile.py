@@ -52,7 +52,7 @@ class ProfilePanel(Panel):
     def __init__(self) -> None:
         super().__init__()
         self.documents, self._timeline = DocumentList(), TimelinePane()
-        self._mentions = Pane(self.documents, title="Sessions and notes")
+        self._mentions = Pane(self.documents.add_class("-quiet"), title="Sessions and notes")
         self._neighbours = LinkPane("Mentioned with", when_empty="Nothing else.", fills=True)
         self._decisions = LinkPane("Decisions", lines=2)
         self._article = ArticlePane()
@@ -80,14 +80,14 @@ class ProfilePanel(Panel):
         self.documents.show(list(map(_entry, profile.appearances)), keep_cursor=same)
         self._neighbours.show(_neighbour_links(profile))
         if not profile.appearances:
-            self._mentions.empty("Not mentioned in this project.", "`p` looks in all projects.")
+            self._mentions.empty("Not mentioned in this project", "`p` looks in all projects.")
 
     def _show_nothing(self, name: str) -> None:
         self._timeline.show(name, "", None)
         self._article.show(None)
         self.documents.show([])
         self._neighbours.show([])
-        self._mentions.empty(f"{name} is hidden, or nothing mentions it.", "`u` undoes what you did to it.")
+        self._mentions.empty(f"{name} is hidden, or nothing mentions it", "`u` undoes what you did to it.")
 
 
 def _read(memory: Memory, name: str, scope: Scope) -> _Shown | None:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from textual import on
 from textual.app import ComposeResult
-from textual.containers import Vertical
 from textual.widgets import Input
 
 from engram_store.memory import Memory
@@ -32,25 +31,29 @@ class NotesView(View):
     NotesView {
         layout: horizontal;
         & > .list { width: 40%; max-width: 70; }
-        &.-narrow > .list { width: 1fr; max-width: 100%; }
-        &.-narrow > PagerPane { display: none; }
+        &.-narrow > .list, &.-empty > .list { width: 1fr; max-width: 100%; }
+        &.-narrow > PagerPane, &.-empty > PagerPane { display: none; }
     }
     """
     FOCUS = "DocumentList"
+    ROW_ACTIONS = ("edit",)
     BINDINGS = bindings("Notes", Key("e", "edit", "Open the note in $EDITOR", footer="edit"))
 
     def __init__(self) -> None:
         super().__init__()
-        self._list = DocumentList()
+        self._list = DocumentList(columns=False)
         self._filter = FilterBar("Search the notes", self._list)
-        self._pane, self._preview = Pane(self._list, title="Notes"), PagerPane()
+        self._pane, self._preview = (
+            Pane(self._filter, self._list, title="Notes", classes="list -filtered"),
+            PagerPane(),
+        )
 
     @property
     def document(self) -> Document | None:
         return self._list.document
 
     def compose(self) -> ComposeResult:
-        yield Vertical(self._filter, self._pane, classes="list")
+        yield self._pane
         yield self._preview
 
     def reload(self, keep_cursor: bool = True) -> None:
@@ -78,15 +81,16 @@ class NotesView(View):
         entries, words = found
         self._list.highlight(words)
         self._list.show(entries, keep_cursor)
-        self._pane.retitle("Notes", counted(len(entries), "note"))
+        self._pane.retitle("Notes", counted(len(entries), "note") * bool(entries))
+        self.set_class(not entries, "-empty")
         if entries:
             return
         if self._filter.text:
-            self._pane.empty("No note matches.", "`esc` drops the filter.")
+            self._pane.empty("No note matches", "`esc` drops the filter.")
         elif self.project_id:
-            self._pane.empty("This project has no notes.", "`p` shows those of all projects.")
+            self._pane.empty("This project has no notes", "`p` shows those of all projects.")
         else:
-            self._pane.empty("No notes yet.", "`engram ingest FOLDER` reads a folder of them.")
+            self._pane.empty("No notes yet", "`engram ingest FOLDER` reads a folder of them.")
 
     @on(Rows.Highlighted)
     def _follow(self) -> None:

@@ -13,10 +13,10 @@ from textual.widget import Widget
 from engram_store.records import Document
 from engram_tui.navigation import OpenDay, OpenDocument
 from engram_tui.shapes import counted
-from engram_tui.widgets.documents import size_of
+from engram_tui.widgets.documents import facts_of
 from engram_tui.widgets.heatmap import Heatmap
 from engram_tui.widgets.pane import Pane
-from engram_tui.widgets.text import MUTED, fit, line, long_date, spread
+from engram_tui.widgets.text import MUTED, fit, line, long_date
 
 if TYPE_CHECKING:
     from engram_store.insights.overview import Overview
@@ -46,16 +46,25 @@ class DaySummary(Widget):
             lines = [line(""), line(f"{day:%a} {day.day} {day:%b}", "bold"), count]
         else:
             lines = [line(long_date(day), "bold") + "  " + count]
-            lines += [spread(line(each.title), line(size_of(each), MUTED), width) for each in self._listed]
+            lines += [row for each in self._listed for row in self._rows(each, width)[: self._row_height]]
             if more := len(self._sessions) - len(self._listed):
                 lines.append(Content.styled(f"and {more} more", MUTED))
         return Content("\n").join(fit(each, width) for each in lines)
 
     def on_click(self, event: events.Click) -> None:
-        if self.size.width >= _ROOM_FOR_TITLES and 0 < event.y <= len(self._listed):
-            self.post_message(OpenDocument(self._listed[event.y - 1]))
+        index = (event.y - 1) // self._row_height
+        if self.size.width >= _ROOM_FOR_TITLES and 0 <= index < len(self._listed):
+            self.post_message(OpenDocument(self._listed[index]))
         else:
             self.post_message(Heatmap.Selected(self._day))
+
+    @staticmethod
+    def _rows(session: Document, width: int) -> tuple[Content, Content]:
+        return line(session.title), "  " + facts_of(session, width - 21)
+
+    @property
+    def _row_height(self) -> int:
+        return 2 if 2 * len(self._sessions) < self.size.height else 1
 
     @property
     def _listed(self) -> list[Document]:

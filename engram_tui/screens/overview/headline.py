@@ -24,7 +24,7 @@ class Figure(Widget):
 
     def __init__(self, noun: str) -> None:
         self.noun, self.digits = noun, Digits("")
-        super().__init__(self.digits, Label(noun))
+        super().__init__(self.digits, Label(noun), classes=noun)
 
     def on_click(self) -> None:
         if tab := _TABS[self.noun]:

@@ -4,42 +4,49 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from textual.content import Content
 
 from engram_store.records import Project, Usage
 from engram_tui.navigation import OpenFile, OpenModel, OpenTab
-from engram_tui.shapes import counted, sparkline
+from engram_tui.shapes import counted
 from engram_tui.widgets.documents import DocumentList, Entry
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.rows import Rows
-from engram_tui.widgets.text import MUTED, fit, line, short_count, short_date, spread, tail
+from engram_tui.widgets.sparks import sparks
+from engram_tui.widgets.text import FAINT, MUTED, fit, line, short_count, short_date, spread, tail
 
 if TYPE_CHECKING:
     from engram_store.insights.overview import Hotspot, Overview
 
 _MOST_ROWS = 100
-_ROOMY = 44
+_ROOM_FOR_SPARKS, _ROOM_FOR_DATES = 30, 40
 _TALL = 16
-_LOWERED = str.maketrans("▃▄▅▆▇█", "▂▃▄▄▅▆")  # so that the bars of two rows never touch
 
 
 class ProjectsPane(Pane):
     """The project in view follows the cursor."""
 
     def __init__(self) -> None:
-        self._rows = Rows(_project_row, lambda project: project.id)
+        self._rows = Rows(self._row, lambda project: project.id)
         super().__init__(self._rows, title="Projects")
+        self._weekly: dict[str, list[int]] = {}
 
     def reload(self) -> None:
         self.load(self._projects, self._show)
 
-    def _projects(self) -> list[Project]:
+    def _projects(self) -> tuple[list[Project], dict[str, list[int]]]:
         library = self.memory.library
-        return [Project("", "All projects", (), len(library.documents("session"))), *library.projects()]
+        sessions = library.documents("session")
+        everything = Project(
+            "", "All projects", (), len(sessions), ended=sessions[0].ended if sessions else 0
+        )
+        return [everything, *library.projects()], self.memory.overview().weekly_by_project()
 
-    def _show(self, rows: list[Project]) -> None:
+    def _show(self, loaded: tuple[list[Project], dict[str, list[int]]]) -> None:
+        rows, self._weekly = loaded
         with self._rows.prevent(Rows.Highlighted):
             self._rows.show(rows)
             self._rows.move_to(next((i for i, each in enumerate(rows) if each.id == self.project_id), 0))
@@ -51,11 +58,13 @@ class ProjectsPane(Pane):
     def on_rows_selected(self) -> None:
         self.post_message(OpenTab("sessions"))
 
-
-def _project_row(project: Project, width: int) -> Content:
-    last = f"{short_date(project.ended):>9}" if project.ended and width >= _ROOMY else ""
-    figures = Content.assemble((last, "$foreground 45%"), (f"{project.sessions:>{6 if last else 1},}", MUTED))
-    return spread(line(project.name, "" if project.id else "bold"), figures, width)
+    def _row(self, project: Project, width: int) -> Content:
+        figures = Content.styled(f"{short_count(project.sessions):>4}", MUTED)
+        if width >= _ROOM_FOR_SPARKS and (weekly := self._weekly.get(project.id)):
+            figures = sparks(weekly, "$success") + figures
+        if width >= _ROOM_FOR_DATES:
+            figures += Content.styled(f"{short_date(project.ended) if project.ended else '':>9}", FAINT)
+        return spread(line(project.name, "" if project.id else "bold"), figures, width)
 
 
 class RecentPane(Pane):
@@ -65,13 +74,12 @@ class RecentPane(Pane):
         self._shown_project = ""
 
     def reload(self) -> None:
-        project_id = self.project_id
-        self.load(
-            lambda: [
-                Entry(each) for each in self.memory.library.documents("session", project_id)[:_MOST_ROWS]
-            ],
-            self._show,
-        )
+        self.load(partial(self._latest, self.project_id), self._show)
+
+    def _latest(self, project_id: str) -> list[Entry]:
+        library = self.memory.library
+        documents = library.documents("session", project_id) or library.documents("note", project_id)
+        return [Entry(each) for each in documents[:_MOST_ROWS]]
 
     def on_resize(self) -> None:
         self.sessions.set_row_height(2 if self.size.height >= _TALL else 1)
@@ -86,7 +94,7 @@ class RecentPane(Pane):
 class HotspotsPane(Pane):
     def __init__(self) -> None:
         self._rows: Rows[Hotspot] = Rows(_hotspot_row, lambda spot: (spot.project_id, spot.path))
-        super().__init__(self._rows)
+        super().__init__(self._rows.add_class("-quiet"))
         self.retitle("Hotspots", "edits by week")
         self._shown_project = ""
 
@@ -104,14 +112,7 @@ class HotspotsPane(Pane):
 
 
 def _hotspot_row(spot: Hotspot, width: int) -> Content:
-    weekly = spot.weekly
-    if width < _ROOMY:
-        weekly = [sum(weekly[week : week + 2]) for week in range(0, len(weekly), 2)]
-    bars = zip(sparkline(weekly).translate(_LOWERED), weekly, strict=True)
-    figures = Content.assemble(
-        *((bar, "$secondary" if edits else "$foreground 15%") for bar, edits in bars),
-        (f"{short_count(spot.edits):>5}", MUTED),
-    )
+    figures = sparks(spot.weekly, "$secondary") + Content.styled(f"{short_count(spot.edits):>4}", MUTED)
     path = line(tail(spot.path, width - figures.cell_length - 1))
     return spread(path.stylize("$foreground 50%", 0, path.plain.rfind("/") + 1), figures, width)
 
@@ -123,7 +124,7 @@ def _model_name(usage: Usage) -> str:
 class TokensPane(Pane):
     def __init__(self) -> None:
         self._rows: Rows[Usage] = Rows(self._row, lambda usage: usage.model)
-        super().__init__(self._rows, title="Output tokens")
+        super().__init__(self._rows.add_class("-quiet"), title="Output tokens")
 
     def reload(self) -> None:
         library, project_id = self.memory.library, self.project_id
@@ -143,9 +144,9 @@ class TokensPane(Pane):
         self.post_message(OpenModel(selected.item.model, self.project_id))
 
     def _row(self, usage: Usage, width: int) -> Content:
-        name_width = min(max(len(_model_name(each)) for each in self._rows.items), width // 2)
-        room = width - name_width - 6
+        name_width = min(max(len(_model_name(each)) for each in self._rows.items), width * 2 // 5)
+        room = max(width - name_width - 6, 1)
         length = max(1, round(room * usage.output / self._rows.items[0].output))
         name = fit(line(_model_name(usage)), name_width)
-        bar = Content.styled("━" * length, "$primary")
+        bar = Content.assemble(("━" * length, "$primary"), ("━" * (room - length), "$foreground 10%"))
         return spread(name + " " + bar, line(short_count(usage.output), MUTED), width)

@@ -51,7 +51,7 @@ class FocusPane(Pane):
     def _show(self, groups: list[Group]) -> None:
         self._periods.show(groups)
         if not groups:
-            self.empty("Nothing yet", "The subjects of recent sessions appear here.")
+            self.empty("No sessions yet", "`engram ingest` reads them.")
 
 
 def _lately(overview: Overview, sessions: list[Document]) -> list[Group]:

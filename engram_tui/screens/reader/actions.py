@@ -27,6 +27,7 @@ _COLOURS = {
 }
 _OUTCOMES = {"failed": ("✗ failed", "$text-error"), "refused": ("✗ refused", "$text-warning")}
 _NOUNS = {"edit": "edit", "command": "command", "git": "git command", "read": "read", "other": "other call"}
+_NAMES = {"delegate": "Subagent", "question": "Question", "plan": "Plan"}
 _HAS_PATH = ("edit", "read")
 _IS_COMMAND = ("command", "git")
 
@@ -75,7 +76,7 @@ def _timed_heading(session: Document, event: Event, action: Action, width: int) 
 
 
 def _heading(session: Document, event: Event, action: Action, width: int) -> Content:
-    tool = "Subagent" if action.kind == "delegate" else one_line(action.tool.split("__")[-1], 24) or "Result"
+    tool = _NAMES.get(action.kind) or one_line(action.tool.split("__")[-1], 24) or "Result"
     name = plain(f"{tool:<5}", _COLOURS.get(action.kind, MUTED))
     aside = line(action.commit[:7], "$text-warning") or change_size(action.added, action.removed)
     if action.outcome in _OUTCOMES:

@@ -1,7 +1,7 @@
 """One session: its transcript, recaps and audit trail, beside what it has to do with."""
 
 import re
-from datetime import datetime
+from datetime import date, datetime
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -25,7 +25,7 @@ from engram_tui.widgets.documents import facts_of
 from engram_tui.widgets.links import Link, LinkPane, decision_links, document_link, relation_links
 from engram_tui.widgets.pager.blocks import Block
 from engram_tui.widgets.subtabs import SubTabs
-from engram_tui.widgets.text import FAINT, MUTED, line, short_count
+from engram_tui.widgets.text import FAINT, MUTED, line, long_date, short_count
 
 _TRANSCRIPT, _RECAPS, _TRAIL = "Transcript", "Recaps", "Audit trail"
 _WHEN_EMPTY = {
@@ -45,7 +45,7 @@ class _Session(NamedTuple):
 
 
 class ReaderView(ReadingView):
-    BINDINGS = bindings("Reader", Key("x", "export", "Export the session as Markdown"))
+    BINDINGS = bindings("Reader", Key("x", "export", "Export the session as Markdown", footer="export"))
 
     def __init__(self, request: OpenDocument) -> None:
         self._family = LinkPane("Forks", lines=2)
@@ -79,8 +79,8 @@ class ReaderView(ReadingView):
 
     def action_export(self) -> None:
         name = "-".join(re.findall(r"\w+", fold(self._document.title)))[:60].strip("-") or "session"
-        path = Path.cwd() / f"{day(self._document.started)}-{name}.md"
-        self.app.push_screen(Prompt("Export as Markdown", "Write the session to", str(path)), self._export)
+        path = f"./{day(self._document.started)}-{name}.md"
+        self.app.push_screen(Prompt("Export as Markdown", "Write the session to", path), self._export)
 
     def _export(self, name: str | None) -> None:
         if name:
@@ -107,7 +107,11 @@ def _read(library: Library, document: Document, known: _Session | None) -> _Sess
 
 
 def _byline(session: Document) -> Content:
-    return facts_of(session) + Content.styled(" · ", FAINT) + line(day(session.ended), MUTED)
+    return (
+        facts_of(session)
+        + Content.styled(" · ", FAINT)
+        + line(long_date(date.fromtimestamp(session.ended)), MUTED)
+    )
 
 
 def _facts(session: Document) -> dict[str, str]:

@@ -71,13 +71,25 @@ def wrapped(content: Content, width: int) -> list[Content]:
     return content.wrap(max(width, 4)) or [content]
 
 
+def _indent(row: Content) -> int:
+    return len(row) - len(row.plain.lstrip(" "))
+
+
+def _hanging(row: Content, width: int) -> list[Content]:
+    """A line of code goes on below its own start."""
+    if row.cell_length <= width:
+        return [row]
+    indent = min(_indent(row), width // 2)
+    return [" " * indent + part for part in wrapped(row[indent:], width - indent)]
+
+
 def code_lines(code: str, width: int, language: str = "") -> list[Line]:
     if language in ("diff", "patch"):
         return diff_lines(code, width)
     return [
         Line(tinted(" " + part, width, CODE_TINT), start)
         for row, start in zip(_coloured(code, language), line_starts(code), strict=False)
-        for part in wrapped(row, width - 2)
+        for part in _hanging(row, width - 2)
     ]
 
 
@@ -85,6 +97,11 @@ def diff_lines(diff: str, width: int, language: str = "") -> list[Line]:
     """The signs stay, so that a diff can be read without colour."""
     signs = [row[:1] for row in diff.split("\n")]
     rows = _coloured(re.sub(r"(?m)^[-+ ]", "", diff), language)
+    changed = [
+        row for sign, row in zip(signs, rows, strict=False) if sign in (" ", *_SIGNS) and row.plain.strip()
+    ]
+    margin = min(map(_indent, changed), default=0)  # shared by all, so it says nothing
+    rows = [row[min(margin, _indent(row)) :] for row in rows]
     return [
         Line(part, start)
         for sign, row, start in zip(signs, rows, line_starts(diff), strict=False)
@@ -96,5 +113,5 @@ def _diff_row(sign: str, row: Content, width: int) -> Iterator[Content]:
     colour, tint = _SIGNS.get(sign, (FAINT, CODE_TINT))
     if sign not in _SIGNS:
         sign, row = " ", row.without_spans.stylize(MUTED)
-    for index, part in enumerate(wrapped(row, width - 4)):
+    for index, part in enumerate(_hanging(row, width - 4)):
         yield tinted(Content.assemble((f" {' ' if index else sign} ", colour), part), width, tint)

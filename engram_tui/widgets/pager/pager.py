@@ -31,11 +31,11 @@ class Pager(Scroller, can_focus=True):
         Key("pageup,b,ctrl+u", "page_up", "Move up a page"),
         Key("home,g", "first", "Go to the start"),
         Key("end,G", "last", "Go to the end"),
-        Key("J", "next_stop", "Jump to the next prompt or heading"),
+        Key("J", "next_stop", "Jump to the next prompt or heading", footer="jump"),
         Key("K", "previous_stop", "Jump to the previous prompt or heading"),
-        Key("enter", "fold", "Unfold or fold"),
+        Key("enter", "fold", "Unfold or fold", footer="fold"),
         Key("z", "fold_all", "Unfold or fold everything"),
-        Key("y", "copy", "Copy the message or paragraph"),
+        Key("y", "copy", "Copy the message or paragraph", footer="copy"),
     )
 
     class Moved(Message):

@@ -23,7 +23,7 @@ class PagerPane(Pane):
 
     BINDINGS = bindings(
         "Pager",
-        Key("n", "next_match", "Go to the next match"),
+        Key("n", "next_match", "Go to the next match", footer="next"),
         Key("N", "previous_match", "Go to the previous match"),
     )
 
@@ -34,6 +34,7 @@ class PagerPane(Pane):
         self._bar.display = False
         self._matches: list[Spot] | None = None  # None until they are asked for
         self._current = -1
+        self._is_finding = False
 
     def show(self, blocks: Sequence[Block], keep_place: bool = False) -> None:
         self._matches, self._current = None, -1
@@ -42,7 +43,7 @@ class PagerPane(Pane):
     def open_at(self, ref: Ref | None, words: Sequence[str]) -> None:
         """At the first of the words in the passage, else at the passage, else at the first word."""
         finder = Highlighter(words).spans
-        self.pager.highlight(finder)
+        self._highlight(finder if words else None)
         spots = passage(self.pager.sheet.blocks, ref.anchor, ref.start, ref.end) if ref else []
         found = [
             spot._replace(start=start, end=end)
@@ -69,9 +70,12 @@ class PagerPane(Pane):
         self.screen.set_focus(self.pager)
         self._bar.display, self._matches = False, None
         self._bar.clear()
-        self.pager.highlight(literally(""))
+        self._highlight(None)
         self._report()
         return True
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return self._is_finding or not action.endswith("_match")
 
     def action_next_match(self) -> None:
         self._step(1)
@@ -103,6 +107,11 @@ class PagerPane(Pane):
             parts.append(f"{self.stops} {max(passed, 1):,} of {len(stops):,}")
         self.border_subtitle = line(" · ".join(parts)) if parts else None
 
+    def _highlight(self, finder: Finder | None) -> None:
+        self._is_finding = finder is not None
+        self.pager.highlight(finder or literally(""))
+        self.refresh_bindings()
+
     def _step(self, direction: int) -> None:
         if self._matches is None:
             self._find(self.pager.finder, direction)
@@ -124,7 +133,7 @@ class PagerPane(Pane):
         """The first `n` leaves the match that the text was opened at."""
         opened_at = self.pager.spot
         self._matches = found
-        self.pager.highlight(finder)
+        self._highlight(finder)
         if direction and opened_at in found and opened_at.block is self.pager.block:
             self._go(found.index(opened_at) + direction)
         elif found:

@@ -1,6 +1,7 @@
 """The figures of the overview, for one project or for all."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from datetime import date, timedelta
 from functools import cached_property
 from math import ceil
@@ -35,6 +36,19 @@ def monday_of(day: date) -> date:
     return day - timedelta(days=day.weekday())
 
 
+def _last_day(active: Iterable[date]) -> date:
+    """Where the sixteen weeks end: today, or the last active day when nothing is recent."""
+    today = date.today()
+    last = max((day for day in active if day <= today), default=today)
+    return today if today - last < timedelta(weeks=2) else last
+
+
+def _weekly(days: Iterable[date], last_day: date) -> list[int]:
+    first_monday = monday_of(last_day) - timedelta(weeks=WEEKS - 1)
+    weeks = Counter((day - first_monday).days // 7 for day in days)
+    return [weeks[week] for week in range(WEEKS)]
+
+
 class Overview:
     """Days are local days. Make a new one to see later changes."""
 
@@ -56,18 +70,23 @@ class Overview:
 
     @property
     def last_day(self) -> date:
-        """Where the sixteen weeks end: today, or the last active day when nothing is recent."""
-        today = date.today()
-        last = max((day for day in self._activity if day <= today), default=today)
-        return today if today - last < timedelta(weeks=2) else last
+        return _last_day(self._activity)
 
     def hotspots(self, limit: int) -> list[Hotspot]:
-        first_monday = monday_of(self.last_day) - timedelta(weeks=WEEKS - 1)
-        spots = []
-        for project_id, path, times in dashboard.most_edited(self._graph, self._project_id, limit):
-            weeks = Counter((date.fromtimestamp(at) - first_monday).days // 7 for at in times)
-            spots.append(Hotspot(path, project_id, len(times), [weeks[week] for week in range(WEEKS)]))
-        return spots
+        last_day = self.last_day
+        return [
+            Hotspot(path, project_id, len(times), _weekly(map(date.fromtimestamp, times), last_day))
+            for project_id, path, times in dashboard.most_edited(self._graph, self._project_id, limit)
+        ]
+
+    def weekly_by_project(self) -> dict[str, list[int]]:
+        """The sessions that ended in each of the sixteen weeks, of all projects under "". Needs no graph."""
+        days = defaultdict(list)
+        for session in self._library.documents("session"):
+            for project_id in {"", session.project_id}:
+                days[project_id].append(date.fromtimestamp(session.ended))
+        last_day = _last_day(days.get("", ()))
+        return {project_id: _weekly(own, last_day) for project_id, own in days.items()}
 
     def entities(self, limit: int, since: float = 0, until: float = dashboard.NO_END) -> list[Candidate]:
         """The project's vocabulary, most telling first; given a period, of what ended in it."""
