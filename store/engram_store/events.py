@@ -16,7 +16,7 @@ _DEFAULTS: dict[type, list[object]] = {
 def merge(earlier: Event, later: Event) -> Event:
     """Join two parts or revisions of one event. Nothing that is known becomes unknown."""
     if earlier.action and later.action and earlier.action.tool and not later.action.tool:
-        return replace(earlier, action=_overlay(earlier.action, later.action))  # by far the commonest case
+        return replace(earlier, action=_with_result(earlier.action, later.action))
     merged = _overlay(earlier, later)
     if earlier.action and later.action:
         merged.action = _overlay(earlier.action, later.action)
@@ -25,6 +25,19 @@ def merge(earlier: Event, later: Event) -> Event:
     placed = _placed(earlier, later)
     merged.at, merged.position = placed.at, placed.position
     return merged
+
+
+def _with_result(call: Action, result: Action) -> Action:
+    """What `_overlay` would make of these two, sooner: half of all merges are this one."""
+    return replace(
+        call,
+        outcome=call.outcome if result.outcome == "unknown" else result.outcome,
+        output=result.output or call.output,
+        commit=result.commit or call.commit,
+        feedback=result.feedback or call.feedback,
+        answers=result.answers or call.answers,
+        subagent=result.subagent or call.subagent,
+    )
 
 
 def _overlay(earlier: _Record, later: _Record) -> _Record:
@@ -44,12 +57,12 @@ def _placed(earlier: Event, later: Event) -> Event:
 
 
 def add_usage(total: Usage, more: Usage) -> Usage:
-    return replace(
-        total,
-        input=total.input + more.input,
-        output=total.output + more.output,
-        cache_read=total.cache_read + more.cache_read,
-        cache_write=total.cache_write + more.cache_write,
+    return Usage(
+        total.model,
+        total.input + more.input,
+        total.output + more.output,
+        total.cache_read + more.cache_read,
+        total.cache_write + more.cache_write,
     )
 
 

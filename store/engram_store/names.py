@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
 
+from engram_store.memo import memoized
 from engram_store.records import Shape
 from engram_store.text import fold, word_set
 
@@ -24,7 +24,7 @@ _NUMERAL = re.compile("[ivx]i|i[vx]")  # Henry VII is not a slip for Henry VIII
 _VOWELS = frozenset("aeiouy")
 
 
-@lru_cache(maxsize=1 << 16)
+@memoized
 def entity_key(name: str) -> str:
     """The name without case, accents, separators or a plural ending."""
     return _singular(_SEPARATOR.sub("", fold(name))) or name

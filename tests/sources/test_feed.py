@@ -70,7 +70,8 @@ def test_the_report_of_bad_lines_is_bounded():
     assert (len(skipped), skipped[-1].reason) == (feed.MAX_SKIPS_A_FILE + 1, "and 100 more")
 
 
-def test_the_offset_is_offered_only_after_its_line_was_dealt_with():
+def test_the_offset_is_offered_only_after_its_line_was_dealt_with(monkeypatch):
+    monkeypatch.setattr(feed, "PAUSE_BYTES", 1)
     log = []
     source = feed.Feed(Path("log"), io.BytesIO(b"{}\n{}\n"), between_lines=lambda: log.append(source.offset))
     log.extend(source.lines())

@@ -21,9 +21,8 @@ class Events:
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._remembered: dict[
-            int, tuple[int, list[tuple[int, Event]]]
-        ] = {}  # by document, with its revision
+        # By document, with its revision.
+        self._remembered: dict[int, tuple[int, list[tuple[int, Event]]]] = {}
         self._room = 0
 
     @contextmanager

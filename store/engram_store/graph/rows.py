@@ -1,13 +1,13 @@
 """Turn what the archive has derived into nodes and edges."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from engram_store.archive import Archive
 from engram_store.graph.decisions import decision_rows
 from engram_store.graph.lexicon import HIDDEN, Lexicon
 from engram_store.graph.schema import DOCUMENT_TABLES
-from engram_store.graph.staging import Row, Staging, Table
+from engram_store.graph.staging import Row, Staging, Table, quoted
 from engram_store.paths import project_path
 from engram_store.records import Document, Trace
 from engram_store.sources.links import LinkResolver
@@ -24,6 +24,7 @@ class DocumentRows:
         self.entities: set[str] = set()
         self.files: dict[str, Row] = {}
         self._add = staging.add
+        self._add_lines = staging.add_lines
         self._redirects = lexicon.redirects
 
     def add(self, document: Document, trace: Trace) -> None:
@@ -35,36 +36,40 @@ class DocumentRows:
         if document.project_id:
             self._add(("IN_PROJECT", table, "Project"), [(number, document.project_id)])
         for name, ids in ((part, trace.prose), ("Recap", trace.recaps)):
-            rows = [(passage, number) for passage in ids]
-            self._add((name,), rows)
-            self._add(("PART_OF", name, table), rows)
+            lines = [f"{passage},{number}" for passage in ids]
+            self._add_lines((name,), lines)
+            self._add_lines(("PART_OF", name, table), lines)
         names = {self._redirects.get(key, key) for key in trace.names} - {HIDDEN}
         self.entities |= names
         self._add(("NAMES", "Entity", "Article"), [(key, number) for key in names])
         self._add_actions(document, trace)
 
     def _add_mentions(self, number: int, table: str, part: str, trace: Trace) -> int:
-        counts: Counter[str] = Counter()
+        counts: dict[str, int] = defaultdict(int)
         passages: dict[str, set[int]] = defaultdict(set)
         for mention in trace.mentions:
             if (key := self._redirects.get(mention.key, mention.key)) != HIDDEN:
                 counts[key] += mention.count
                 passages[key].update(mention.passages)
         self.entities.update(counts)
-        self._add(("MENTIONED_IN", "Entity", table), [(key, number, count) for key, count in counts.items()])
-        self._add(
-            ("MENTIONED_IN", "Entity", part),
-            [(key, each, 1) for key, ids in passages.items() for each in ids],
-        )
+        cells = {key: quoted(key) for key in counts}
+        in_document = [f"{cell},{number},{counts[key]}" for key, cell in cells.items()]
+        in_passages = [f"{cell},{each},1" for key, cell in cells.items() for each in passages[key]]
+        self._add_lines(("MENTIONED_IN", "Entity", table), in_document)
+        self._add_lines(("MENTIONED_IN", "Entity", part), in_passages)
         return len(counts)
 
     def _add_actions(self, document: Document, trace: Trace) -> None:
         number, steps = document.number, trace.steps
-        self._add(("Action",), [(s.passage, number, s.kind, int(s.at), s.outcome, s.commit) for s in steps])
-        self._add(("PART_OF", "Action", "Session"), [(step.passage, number) for step in steps])
+        actions = [
+            f"{s.passage},{number},{s.kind},{int(s.at)},{s.outcome},{s.commit and quoted(_flat(s.commit))}"
+            for s in steps
+        ]
+        self._add_lines(("Action",), actions)
+        self._add_lines(("PART_OF", "Action", "Session"), [f"{step.passage},{number}" for step in steps])
         edits = [step for step in steps if step.path and step.outcome == "ok"]
-        files = {path: self._file(document, path) for path in {step.path for step in edits}}
-        self._add(("EDITED", "Action", "File"), [(step.passage, files[step.path]) for step in edits])
+        files = {path: quoted(self._file(document, path)) for path in {step.path for step in edits}}
+        self._add_lines(("EDITED", "Action", "File"), [f"{step.passage},{files[step.path]}" for step in edits])
 
     def _file(self, document: Document, path: str) -> str:
         path = _flat(project_path(path, (document.root, document.checkout)))

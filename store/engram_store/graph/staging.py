@@ -14,6 +14,10 @@ Row = Sequence[object]
 _DIALECT = "header=false, auto_detect=false, escape='\"'"
 
 
+def quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
 class Staging:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -22,10 +26,18 @@ class Staging:
     def add(self, table: Table, rows: Iterable[Row]) -> None:
         """No value may hold a line break."""
         if rows := list(rows):
-            if table not in self._files:
-                path = self._folder / f"{'-'.join(table)}.csv"
-                self._files[table] = path.open("w", encoding="utf-8", newline="")
-            csv.writer(self._files[table], lineterminator="\n").writerows(rows)
+            csv.writer(self._file(table), lineterminator="\n").writerows(rows)
+
+    def add_lines(self, table: Table, lines: list[str]) -> None:
+        """For the large tables: rows that are CSV already, which an f-string makes four times as fast."""
+        if lines:
+            self._file(table).write("\n".join(lines) + "\n")
+
+    def _file(self, table: Table) -> TextIO:
+        if table not in self._files:
+            path = self._folder / f"{'-'.join(table)}.csv"
+            self._files[table] = path.open("w", encoding="utf-8", newline="")
+        return self._files[table]
 
     def load_into(self, engine: Engine) -> None:
         self.close()

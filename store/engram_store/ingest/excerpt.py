@@ -73,7 +73,8 @@ class Sanitizer:
         )
 
     def _head(self, text: str, limit: int = PROSE_LIMIT) -> str:
-        text = self._safe_start(strip_controls(text), limit + _WINDOW)
+        text = strip_controls(text)
+        text = self._redact(text) if len(text) <= _WINDOW else self._safe_start(text, limit + _WINDOW)
         # The end of a cut text can read differently: `password = f(x)` as `password = f`.
         return text if len(text) <= limit * _SLACK else self._redact(head_of(text, limit))
 

@@ -23,7 +23,7 @@ from engram_store.ingest.vocabulary import load_vocabulary
 from engram_store.settings import Settings
 
 _MOST_WORKERS = 6  # beyond this they only queue for the one write lock
-_FIRST_TASK_BYTES = 4 << 20
+_LEAST_TASK_BYTES = 4 << 20
 _TASK_BYTES = 32 << 20
 _DOCUMENTS_A_TASK = 100
 _TASKS_WORTH_A_POOL = 4
@@ -41,14 +41,15 @@ class Task(Struct):
 
 
 def reading_tasks(files: list[File]) -> list[Task]:
-    """Newest first and small at the start, so that recent work is searchable almost at once."""
-    tasks, room = [Task()], _FIRST_TASK_BYTES
+    """Newest first. Small at the start, so that recent work shows at once, and at the end, so no core idles."""
+    tasks, room, left = [Task()], _LEAST_TASK_BYTES, sum(file.size for file in files)
     for file in sorted(files, key=lambda file: -file.modified):
         if room <= 0:
             tasks.append(Task())
-            room = min(_FIRST_TASK_BYTES * len(tasks), _TASK_BYTES)
+            room = min(_LEAST_TASK_BYTES * len(tasks), _TASK_BYTES, max(left // 4, _LEAST_TASK_BYTES))
         tasks[-1].files.append(file)
         room -= file.size
+        left -= file.size
     return tasks
 
 
@@ -92,9 +93,8 @@ def _run_in_pool(
     import multiprocessing
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 
-    context = multiprocessing.get_context(
-        "spawn"
-    )  # a forked child would share the parent's locks and threads
+    # A forked child would share the parent's locks and threads.
+    context = multiprocessing.get_context("spawn")
     pool = ProcessPoolExecutor(workers, context, _start_worker, (home, settings, context.Lock()))
     try:
         for future in as_completed([pool.submit(_do, task) for task in tasks]):
@@ -117,11 +117,13 @@ def _start_worker(home: Home, settings: Settings, turnstile: AbstractContextMana
     archive = Archive(home)
     archive.database.turnstile = turnstile
     _worker = Worker(archive, settings)
-    gc.set_threshold(50_000)  # the records hold no cycles, so collecting often only costs time
+    gc.disable()  # the records hold no cycles, so once a task is often enough
 
 
 def _do(task: Task) -> tuple[int, Harvest]:
-    return _worker.do(task)
+    done = _worker.do(task)
+    gc.collect(0)
+    return done
 
 
 def _exit_with_parent() -> None:

@@ -14,6 +14,7 @@ T = TypeVar("T")
 
 MAX_LINE_BYTES = 64 << 20
 MAX_SKIPS_A_FILE = 20
+PAUSE_BYTES = 64 << 10
 
 
 class Feed:
@@ -21,7 +22,7 @@ class Feed:
 
     `offset`, `line` and `state` are stored together with the events read so far, so a source
     keeps in `state` whatever it must remember between lines: small, JSON, and no user text.
-    `between_lines` is called whenever all three agree with the events yielded.
+    `between_lines` is called now and then, at a point where all three agree with the events yielded.
     """
 
     def __init__(
@@ -45,7 +46,7 @@ class Feed:
 
     def lines(self) -> Iterator[bytes]:
         """Each complete line that is not blank. One that is still being written is left for later."""
-        readline = self.stream.readline
+        readline, paused_at = self.stream.readline, self.offset
         while line := readline(MAX_LINE_BYTES):
             size, ended = len(line), line[-1] == 10
             if not self.offset:
@@ -60,7 +61,9 @@ class Feed:
                 yield line
             if not ended:
                 self.line -= 1  # its newline, when it comes, is the end of this same line
-            self.between_lines()
+            if self.offset - paused_at >= PAUSE_BYTES:
+                paused_at = self.offset
+                self.between_lines()
 
     def records(self, shape: Shape[T]) -> Iterator[T]:
         """Each line as a record. A line that cannot be made into one is skipped and reported."""

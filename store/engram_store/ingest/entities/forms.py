@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal
 
-from engram_store.common_words import BOILERPLATE, is_common, is_filler
+from engram_store.common_words import BOILERPLATE, common_words, is_common, is_filler
+from engram_store.memo import memoized
 from engram_store.text import STOP_WORDS
 
 # "run": capitalised words. "deliberate": a run whose first capital grammar does not explain.
@@ -66,7 +67,7 @@ def capitalised_runs(text: str) -> Iterator[Form]:
     return filter(None, map(_read_run, _RUN.findall(text)))
 
 
-@lru_cache(maxsize=1 << 15)
+@memoized
 def _read_run(groups: tuple[str, str, str]) -> Form | None:
     run, mid_sentence, verb = groups
     first, _, rest = run.partition(" ")
@@ -104,9 +105,11 @@ def _is_ordinary(word: str) -> bool:
     )
 
 
-@lru_cache(maxsize=1 << 16)
+@memoized
 def forms_in(chunk: str) -> tuple[Form, ...]:
     """The identifiers and unusual words in what stands between two spaces."""
+    if chunk in common_words():
+        return ()
     word = chunk.strip('.,:;!?()"*')
     if word.isalpha() and word.isascii() and (word[1:].islower() or word.isupper()):
         return ((word, "word"),) if word.islower() and 2 < len(word) < 30 and not is_common(word) else ()
@@ -144,7 +147,7 @@ def phrases(text: str) -> Iterator[Form]:
     return filter(None, map(_read_phrase, _PHRASE.findall(text)))
 
 
-@lru_cache(maxsize=1 << 15)
+@memoized
 def _read_phrase(phrase: str) -> Form | None:
     first, second = phrase.split()
     loose = first.endswith(("ly", "ed")) or second.endswith(("ly", "ed"))
