@@ -1,6 +1,7 @@
 """What the text index holds beyond plain words: parts of identifiers, C++ and its kin, CJK characters."""
 
 import re
+import unicodedata
 from functools import cache, lru_cache
 
 from msgspec import Struct
@@ -18,8 +19,8 @@ _SIGNED = {
     "plusplus": re.compile(r"\+\+(?<=\b([A-Za-z])..)(?![\w+#])"),
     "sharp": re.compile(r"#(?<=\b([A-Za-z]).)(?![\w+#])"),
 }
-# Every byte that cannot begin a character of a script without spaces, in UTF-8.
-_NOT_UNSPACED = bytes(byte for byte in range(256) if not 0xE0 <= byte <= 0xEF or byte == 0xE2)
+# In UTF-8, every byte that begins no combining accent, ligature or character of a script without spaces.
+_ORDINARY = bytes(set(range(256)) - {0xCC, 0xCD, 0xE0, 0xE1, *range(0xE3, 0xF0)})
 _LONGEST_IDENTIFIER = 64
 
 
@@ -37,10 +38,13 @@ def unspaced_script() -> re.Pattern[str]:
 
 
 def spaced(text: str) -> str:
-    """Make each character of such a script a word, so that a phrase finds any word within a run."""
-    if text.isascii() or not text.encode("utf-8", "replace").translate(None, _NOT_UNSPACED):
+    """Give each letter one form, and make it a word in such a script, so a phrase finds any word in a run."""
+    if text.isascii():
         return text
-    return unspaced_script().sub(lambda run: f" {' '.join(run[0])} ", text)
+    text = text.replace("ß", "ss")
+    if not text.encode("utf-8", "replace").translate(None, _ORDINARY):
+        return text
+    return unspaced_script().sub(lambda run: f" {' '.join(run[0])} ", unicodedata.normalize("NFKC", text))
 
 
 @lru_cache(1 << 14)

@@ -1,3 +1,5 @@
+import unicodedata
+
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -75,6 +77,19 @@ def test_falls_back_to_a_loose_match(shop, query):
 )
 def test_says_when_there_is_nothing(shop, query):
     assert titles(shop, query) == ("none", [])
+
+
+@pytest.mark.parametrize(
+    ("written", "typed"),
+    [
+        *[(unicodedata.normalize("NFD", word), word) for word in ("한국어", "ガイド", "йод", "café")],
+        *[("Straße", "strasse"), ("Strasse", "straße"), ("ﬁnance", "finance"), ("ＡＢＣ", "abc")],
+    ],
+)
+def test_a_letter_is_found_in_any_of_its_forms(memory, projects, written, typed):
+    Transcript(projects).prompt(f"about {written} again").save()
+    memory.ingest.run()
+    assert memory.search(typed).match == memory.search(written).match == "exact"
 
 
 def test_a_phrase_keeps_its_order(shop):
