@@ -85,6 +85,16 @@ def test_a_rewritten_or_deleted_file_takes_nothing_away(memory, projects):
     assert found(memory, "walrus otter") == [first.id]
 
 
+@pytest.mark.parametrize("word", ["eland", "a longer eland"])
+def test_a_file_rewritten_far_from_its_start_is_read_again(memory, projects, word):
+    transcript = (
+        Transcript(projects).prompt("filler " * 3000).prompt("the zebra").reply("filler " * 3000).save()
+    )
+    memory.ingest.run()
+    transcript.save(transcript.encoded().replace(b"zebra", word.encode()))
+    assert (memory.ingest.run().skipped, found(memory, "eland")) == ([], [transcript.id])
+
+
 def test_a_transcript_without_messages_is_reported(memory, projects):
     transcript = Transcript(projects).record("turn", speaker="person", words="hello").save()
     [skip] = memory.ingest.run().skipped
@@ -94,6 +104,7 @@ def test_a_transcript_without_messages_is_reported(memory, projects):
 
 
 def test_a_long_session_is_stored_in_several_commits(memory, projects, monkeypatch):
+    monkeypatch.setattr("engram_store.sources.feed.PAUSE_BYTES", 1)
     monkeypatch.setattr("engram_store.ingest.batch._FULL_AT", 3000)
     monkeypatch.setattr("engram_store.ingest.derive._FULL_AT", 1000)
     transcript = Transcript(projects)

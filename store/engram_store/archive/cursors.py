@@ -10,6 +10,13 @@ from engram_store.archive.database import Database
 from engram_store.checksum import checksum
 
 
+class Seal(Struct, frozen=True, array_like=True):
+    """Recognises some bytes without holding them."""
+
+    size: int = 0
+    checksum: str = ""
+
+
 class Bookmark(Struct, omit_defaults=True):
     """Where to go on in a transcript, and how to tell that it is still the same file."""
 
@@ -18,8 +25,8 @@ class Bookmark(Struct, omit_defaults=True):
     line: int = 0
     position: int = 0
     size: int = 0
-    seal: str = ""  # a checksum of the file's head
-    sealed: int = 0  # the bytes that the seal covers
+    head: Seal = Seal()  # of the file's first bytes
+    tail: Seal = Seal()  # of those that end at the offset
     state: dict[str, Any] = {}
 
 

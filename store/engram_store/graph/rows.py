@@ -69,7 +69,9 @@ class DocumentRows:
         self._add_lines(("PART_OF", "Action", "Session"), [f"{step.passage},{number}" for step in steps])
         edits = [step for step in steps if step.path and step.outcome == "ok"]
         files = {path: quoted(self._file(document, path)) for path in {step.path for step in edits}}
-        self._add_lines(("EDITED", "Action", "File"), [f"{step.passage},{files[step.path]}" for step in edits])
+        self._add_lines(
+            ("EDITED", "Action", "File"), [f"{step.passage},{files[step.path]}" for step in edits]
+        )
 
     def _file(self, document: Document, path: str) -> str:
         path = _flat(project_path(path, (document.root, document.checkout)))

@@ -70,13 +70,14 @@ class Ingest:
         from engram_store.ingest.redact import Redactor
         from engram_store.sources.plain import read_conversation
 
+        records = list(read_conversation(text, time.time()))
         switched_on, settings, documents = self.consent(), self._settings(), self._archive.documents
         if not settings.sessions.ingest:
             raise EngramError(f"Nothing was read: {SWITCHED_OFF}.")
         with self.writing():
             before, redactor = documents.revisions("session"), Redactor(settings.redaction.patterns)
             batch = Batch(self._archive, Gate(self._archive, settings.exclude), redactor)
-            batch.extend(read_conversation(text, time.time()))
+            batch.extend(records)
             batch.commit()
             seen = [entry.id for entry in documents.numbered(batch.stored)]
             tally = Tally.between(before, documents.revisions("session"), seen)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from engram_store import sources
 from engram_store.archive import Archive
-from engram_store.archive.cursors import Bookmark, Cursor
+from engram_store.archive.cursors import Bookmark, Cursor, Seal
 from engram_store.errors import UnreadableError
 from engram_store.ingest.batch import Batch
 from engram_store.ingest.discover import File
@@ -54,8 +54,8 @@ def _head(path: Path) -> bytes:
         return stream.read(sources.HEAD_BYTES)
 
 
-def _seal(head: bytes) -> str:
-    return blake2b(head, digest_size=8).hexdigest()
+def _seal(data: bytes) -> Seal:
+    return Seal(len(data), blake2b(data, digest_size=8).hexdigest())
 
 
 class _Reading:
@@ -98,13 +98,22 @@ class _Reading:
         )
 
     def _source(self, head: bytes) -> Source | None:
-        """Start over if the file has shrunk or begins differently."""
-        mark = self._bookmark
-        shrunk = mark.size > self._file.size
-        if mark.offset and not shrunk and _seal(head[: mark.sealed]) == mark.seal:
-            return sources.source_named(mark.source)
+        if self._was_only_appended_to(head):
+            return sources.source_named(self._bookmark.source)
         self._bookmark = Bookmark()
         return sources.source_for(self._file.path, head)
+
+    def _was_only_appended_to(self, head: bytes) -> bool:
+        """Any other file is read from its start, which doubles nothing."""
+        mark, size = self._bookmark, self._file.size
+        if not mark.offset or size < mark.size or size == mark.size == mark.offset:
+            return False
+        with sources.open_stream(self._file.path) as stream:
+            stream.seek(mark.offset - mark.tail.size)
+            return (_seal(head[: mark.head.size]), _seal(stream.read(mark.tail.size))) == (
+                mark.head,
+                mark.tail,
+            )
 
     def _consume(self, source: Source, feed: Feed) -> None:
         batch = self._batch
@@ -135,9 +144,10 @@ class _Reading:
         if self._turned_away:
             stamp = self._gate.unread_stamp(stamp)
         elif source.APPENDS:
-            sealed = head[: min(feed.offset, _SEALED_BYTES)]
+            start = _seal(head[: min(feed.offset, _SEALED_BYTES)])
+            end = _seal(feed.last_read[-_SEALED_BYTES:]) if feed.last_read else self._bookmark.tail
             bookmark = Bookmark(
                 *(sources.name_of(source), feed.offset, feed.line, self._batch.position),
-                *(self._file.size, _seal(sealed), len(sealed), feed.state),
+                *(self._file.size, start, end, feed.state),
             )
         self._batch.mark(self._file.path, Cursor(stamp, list(self.sessions)), bookmark)

@@ -41,7 +41,7 @@ class Task(Struct):
 
 
 def reading_tasks(files: list[File]) -> list[Task]:
-    """Newest first. Small at the start, so that recent work shows at once, and at the end, so no core idles."""
+    """Newest first. The first are small so that recent work shows at once, the last so no core idles."""
     tasks, room, left = [Task()], _LEAST_TASK_BYTES, sum(file.size for file in files)
     for file in sorted(files, key=lambda file: -file.modified):
         if room <= 0:

@@ -42,19 +42,21 @@ class Feed:
         self.between_lines = between_lines
         self.skipped: list[Skip] = []
         self.raw = b""  # the JSON of the record that is being read
+        self.last_read = b""  # the bytes that end at `offset`
         self._skips = 0
 
     def lines(self) -> Iterator[bytes]:
         """Each complete line that is not blank. One that is still being written is left for later."""
         readline, paused_at = self.stream.readline, self.offset
         while line := readline(MAX_LINE_BYTES):
-            size, ended = len(line), line[-1] == 10
+            whole, size, ended = line, len(line), line[-1] == 10
             if not self.offset:
                 line = line.removeprefix(BOM_UTF8)
             if not ended and size < MAX_LINE_BYTES and not _is_whole(line):
                 return
             self.line += 1
             self.offset += size
+            self.last_read = whole
             if not ended and size == MAX_LINE_BYTES:
                 ended = self._pass_long_line()
             elif not line.isspace():
@@ -109,6 +111,7 @@ class Feed:
         self.skip(f"line longer than {MAX_LINE_BYTES >> 20} MB")
         while piece := self.stream.readline(1 << 20):
             self.offset += len(piece)
+            self.last_read = piece
             if piece.endswith(b"\n"):
                 return True
         return False

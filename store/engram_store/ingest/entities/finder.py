@@ -98,7 +98,7 @@ def _is_passing(form: Form, passages: list[int]) -> bool:
 
 
 def _commonest_spelling(uses: list[tuple[Form, list[int]]]) -> tuple[str, int]:
-    """With the number of all occurrences. One that is a run, an identifier and a title at once counts once."""
+    """With the number of occurrences. One that is a run, an identifier and a title counts once."""
     if len(uses) == 1:
         return uses[0][0][0], len(uses[0][1])
     counts: defaultdict[Form, int] = defaultdict(int)
