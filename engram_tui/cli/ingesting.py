@@ -13,16 +13,15 @@ from engram_tui.cli.output import emit, say, warn
 from engram_tui.cli.progress import progress_bar
 from engram_tui.shapes import counted
 
+_STDIN = Path("-")
 _SKIPS_SHOWN = 10
 _MOST_PIPED_BYTES = 64 << 20
 
 
 def ingest_and_report(paths: list[Path], as_json: bool) -> None:
-    piped = Path("-") in paths
-    if piped and len(paths) > 1:
-        raise EngramError("- stands alone. Pipe the conversation in one command, and name paths in another.")
-    if odd := [path for path in paths if not is_unicode(typed_path(path))]:
-        raise EngramError(f"The name of {odd[0]} is not UTF-8. Rename it.")
+    piped = paths == [_STDIN]
+    for path in () if piped else paths:
+        _check(path)
     with Memory() as memory, progress_bar() as progress:
         report = memory.ingest.conversation(_piped_text()) if piped else memory.ingest.run(paths, progress)
         empty = not report.changed and not report.sessions.unchanged and not report.notes.unchanged
@@ -34,6 +33,15 @@ def ingest_and_report(paths: list[Path], as_json: bool) -> None:
     print_report(report)
     if empty and not report.skipped:
         warn("Found no sessions or notes. Name a folder that has some: `engram ingest PATH`.")
+
+
+def _check(path: Path) -> None:
+    if path == _STDIN:
+        raise EngramError("- stands alone. Pipe the conversation in one command, and name paths in another.")
+    if not is_unicode(typed_path(path)):
+        raise EngramError(f"The name of {path} is not UTF-8. Rename it.")
+    if path.suffix == ".gz" and path.is_file():
+        raise EngramError(f"{path} is compressed. Unpack it; or if engram wrote it, run `engram import`.")
 
 
 def _piped_text() -> str:

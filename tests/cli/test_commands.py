@@ -130,6 +130,13 @@ def test_a_broken_config_names_its_key(engram, text, cause):
     assert home.config.read_text() == text
 
 
+def test_what_belongs_elsewhere_is_sent_there(engram, session, tmp_path):
+    assert "save it as a file" in engram.refusal("ingest", "-", stdin=session.path.read_text())
+    assert "not text" in engram.refusal("ingest", "-", stdin="\x01\x02\x03" * 50)
+    engram("export", tmp_path / "backup.gz")
+    assert "engram import" in engram.refusal("ingest", tmp_path / "backup.gz")
+
+
 def test_text_after_two_dashes_is_no_option(engram, session):
     assert "wombat" in engram("search", "wombat", "--", "--force").out
 

@@ -125,3 +125,10 @@ def test_a_named_file_of_no_known_kind_is_reported(memory, vault):
     (vault / "plan.docx").write_bytes(b"PK")
     [skip] = memory.ingest.run([vault / "plan.docx"]).skipped
     assert ".md" in skip.reason
+
+
+def test_notes_keep_their_ids_when_their_folder_is_moved(memory, note, vault, tmp_path):
+    before = {each.id for each in memory.library.documents("note")}
+    memory.ingest.run([vault.rename(tmp_path / "moved")])
+    assert {each.id for each in memory.library.documents("note")} == before
+    assert memory.library.find(str(tmp_path / "moved" / note.name))

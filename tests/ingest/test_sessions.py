@@ -179,3 +179,10 @@ def test_a_summary_holds_no_plan_file_comment_or_dangling_lead_in(memory, projec
     assert memory.library.get(session.id).summary == (
         "Asked: add a planner please. Did: edited plan.py. Ended: Added the planner."
     )
+
+
+def test_a_file_that_holds_only_a_clear_is_no_session(memory, projects):
+    Transcript(projects).slash("clear").slash("model", "opus").save()
+    worked = Transcript(projects).slash("clear").slash("review", "the cart").reply("Fine.").save()
+    assert memory.ingest.run().skipped == []
+    assert [(each.id, each.prompts) for each in memory.library.documents("session")] == [(worked.id, 1)]

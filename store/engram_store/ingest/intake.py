@@ -1,5 +1,6 @@
 """One pass over discovered files: decide which need reading, and read them."""
 
+import os
 import socket
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -17,6 +18,10 @@ from engram_store.settings import Settings
 
 _LOOKS_UNMOUNTED = "is empty, as an unmounted drive is; its notes stay until `engram sources remove`"
 _UNKNOWN_KIND = "is no transcript or chat export; a note needs an ending such as .md, .txt or .pdf"
+
+
+def _exists(path: str) -> bool:
+    return os.access(path, os.F_OK)
 
 
 class Intake:
@@ -97,7 +102,8 @@ class Intake:
         """Also returns the ids of the notes that are gone."""
         harvest, stored = Harvest(), self._archive.documents.entries("note")
         allowed = {str(path): file for path, file in self._found.notes.items() if self._admits_note(path)}
-        missing = self._missing([entry for entry in stored if entry.path not in allowed], harvest)
+        unseen = [entry for entry in stored if entry.path not in allowed]
+        missing = self._missing(unseen, harvest)
         returned = [allowed.pop(entry.path) for entry in stored if entry.removed and entry.path in allowed]
         if files := returned + self._changed(list(allowed.values()), harvest):
             from engram_store.ingest.notes import NoteWriter
@@ -106,7 +112,7 @@ class Intake:
 
             own_pages = OwnPages(self._archive.home, self._named)
             redactor = Redactor(self._settings.redaction.patterns)
-            writer = NoteWriter(self._archive, self._gate, redactor, own_pages, missing)
+            writer = NoteWriter(self._archive, self._gate, redactor, own_pages, self._movable(unseen))
             harvest.add(writer.write(files, progress))
         gone = [entry for entry in missing if not entry.removed and entry.id not in harvest.seen]
         for entry in gone:
@@ -127,6 +133,10 @@ class Intake:
             else:
                 missing += [present.pop(path) for path in under]
         return missing
+
+    def _movable(self, unseen: list[Entry]) -> list[Entry]:
+        """The notes that a new file could be. A whole folder that was moved looks like one out of reach."""
+        return [each for each in unseen if each.removed or (self._is_local(each) and not _exists(each.path))]
 
     def _is_local(self, note: Entry) -> bool:
         """An imported note never lay here. A host's name can change, so having read the file counts too."""

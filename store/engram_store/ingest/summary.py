@@ -15,8 +15,8 @@ _OPENING = 3000  # characters of a message that can matter here
 _EARLY_PROMPTS = 5
 _PLANS = "/.claude/plans/"  # files with random names, which say nothing of the work
 _MARKUP = re.compile(
-    r"\*\*|`|</?[a-z][\w-]*_[\w-]+>|\[(?:Image|Pasted text) #\d+[^\]]*\]|^</?[\w-]+>"
-    r"|<!--.{0,300}?-->|^[❯$] |\\$",
+    r"\*\*|```\w*|`|</?[a-z][\w-]*_[\w-]+>|\[(?:Image|Pasted text) #\d+[^\]]*\]|^</?[\w-]+>"
+    r"|^<\w+-[\w-]+ [^<>]{0,200}>|</\w+-[\w-]+>$|<!--.{0,300}?-->|^[❯$] |\\$",
     re.MULTILINE,
 )
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)")
@@ -57,14 +57,14 @@ class Summary:
         if event.kind == "prompt" and len(self._requests) < _EARLY_PROMPTS:
             self._requests.append(event)
         if not self._first_other:
-            self._first_other, self._briefed = event.text, event.kind == "brief"
+            self._first_other, self._briefed = event.text, event.kind != "reply"
         if (event.kind == "reply" or event.label == "away") and not (event.thread and self._requests):
             self._ending = event.text
 
     def _add_action(self, action: Action) -> None:
         self._first_other = self._first_other or action.target
         self._commands += action.kind in ("command", "git")
-        if action.outcome == "ok" and action.kind == "edit" and _PLANS not in action.target:
+        if action.outcome == "ok" and action.kind == "edit" and action.target and _PLANS not in action.target:
             self._files[base_name(action.target)] += 1
         elif action.outcome == "ok" and "commit" in action.git:
             self._commits.append(action.subject)

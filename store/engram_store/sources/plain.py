@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from uuid import NAMESPACE_OID, uuid5
 
 from engram_store.errors import UnreadableError
 from engram_store.records import Event, EventKind, Session
+from engram_store.sources import HEAD_BYTES, source_for
 from engram_store.sources.actions import objects, text_at
 from engram_store.sources.common import digest, without_own_output
 from engram_store.sources.decoding import mend_surrogates, values
@@ -36,6 +38,8 @@ def read_conversation(text: str, at: float) -> Iterator[Session | Event]:
         for who, said in _json_turns(text) or _text_turns(text)
     ]
     turns = [(_KINDS[who], said) for who, said in spoken if who in _KINDS and said]
+    if not turns and source_for(Path("-"), text[:HEAD_BYTES].encode(errors="replace")):
+        raise UnreadableError("the input is a transcript or an export: save it as a file and name that")
     if not turns:
         raise UnreadableError(
             'no conversation in the input: give turns such as "User: ..." and "Assistant: ..."'
