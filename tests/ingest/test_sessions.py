@@ -3,6 +3,7 @@ import pytest
 from engram_store.config import change_setting
 from tests.support.commands import files_holding
 from tests.support.figures import found
+from tests.support.notes import write_notes
 from tests.support.transcripts import Transcript
 
 
@@ -186,3 +187,12 @@ def test_a_file_that_holds_only_a_clear_is_no_session(memory, projects):
     worked = Transcript(projects).slash("clear").slash("review", "the cart").reply("Fine.").save()
     assert memory.ingest.run().skipped == []
     assert [(each.id, each.prompts) for each in memory.library.documents("session")] == [(worked.id, 1)]
+
+
+@pytest.mark.parametrize("place", [".claude", "backup/.claude"])
+def test_of_an_agents_whole_folder_only_sessions_and_instructions_are_read(memory, scratch_home, place):
+    names = ("CLAUDE.md", "rules/tests.md", "plugins/x/README.md", "debug/log.txt")
+    home = write_notes(scratch_home / place, {name: f"In {name}" for name in names} | {".gitignore": "*"})
+    Transcript(home / "projects").prompt("work").save()
+    assert memory.ingest.run([home]).sessions.added == 1
+    assert {each.title for each in memory.library.documents("note")} == {"CLAUDE", "tests"}

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -50,6 +51,16 @@ def test_it_follows_sessions_notes_and_folders_that_did_not_exist(
     (vault / "new.v2").rename(tmp_path / "away")
     eventually(lambda: not found(memory, "jackal"))
     eventually(lambda: memory.overview().counts().files == 1)
+
+
+def test_it_follows_a_folder_that_was_replaced(memory, vault, watcher):
+    memory.ingest.run([vault])
+    watcher()
+    shutil.rmtree(vault)
+    vault.mkdir()
+    for word in ("zebu", "yak"):
+        (vault / f"{word}.md").write_text(f"A {word}.")
+        eventually(lambda word=word: found(memory, word))
 
 
 def test_it_reads_no_session_without_consent(memory, projects, vault, watcher):

@@ -2,6 +2,7 @@
 
 import stat
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 from msgspec import Struct
@@ -26,6 +27,16 @@ class File(Struct, frozen=True, gc=False):
 
 def agent_folders() -> list[Path]:
     return [folder.resolve() for folders in usual_folders().values() for folder in folders]
+
+
+def _transcript_folders(home: Path) -> list[Path]:
+    """If this is an agent's own folder, such as ~/.claude, or a copy of it: where its sessions are."""
+    names = [
+        usual.name
+        for usual in chain.from_iterable(usual_folders().values())
+        if home == usual.parent.resolve() or (home.name == usual.parent.name and home.name.startswith("."))
+    ]
+    return [(home / name).resolve() for name in names if (home / name).is_dir()]
 
 
 def in_agent_folder(path: Path) -> bool:
@@ -53,7 +64,8 @@ class Discovery:
             if path in self.reached:
                 continue
             if path.is_dir():
-                self._add_folder(path)
+                folders = _transcript_folders(path)
+                self._add_agent_home(path, folders) if folders else self._add_folder(path)
             elif path.exists() or not (is_note(path) and path.parent.is_dir()):
                 self._add_file(path, expected=True)
                 self._add_subagents(path)
@@ -65,9 +77,17 @@ class Discovery:
         if could_be_transcript(transcript) and folder.is_dir():
             self._add_folder(folder)
 
-    def _add_folder(self, folder: Path) -> None:
+    def _add_agent_home(self, home: Path, folders: list[Path]) -> None:
+        """The rest of it is plug-ins, caches and logs."""
+        self.reached.append(home)
+        for folder in folders:
+            self._add_folder(folder, of_agent=True)
+        for path in (*sorted(home.glob("*.md")), *sorted(home.glob("rules/**/*.md"))):
+            self._add_file(path, expected=True)
+
+    def _add_folder(self, folder: Path, of_agent: bool = False) -> None:
         self.reached.append(folder)
-        of_agent = any(folder.is_relative_to(each) for each in self._agent_folders)
+        of_agent = of_agent or any(folder.is_relative_to(each) for each in self._agent_folders)
 
         def wanted(path: Path) -> bool:
             if could_be_transcript(path):

@@ -1,8 +1,9 @@
 """Follow every source, and read what changes as it changes."""
 
+import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -85,7 +86,7 @@ class Watcher:
             yield_on_timeout=True,
             ignore_permission_denied=True,
         ):
-            if self._plan() != plan:
+            if self._plan() != plan or any((Change.deleted, str(each)) in changes for each in folders):
                 return
             paths = sorted({Path(path) for _, path in changes})
             if stamps != _stamps(lone) or not all(map(is_agent_transcript, paths)):
@@ -95,8 +96,12 @@ class Watcher:
             elif paths:
                 self._read(paths)
 
-    def _plan(self) -> tuple[list[Path], list[Path], Settings]:
-        return self._ingest.folders(), self._ingest.sources(), self._settings()
+    def _plan(self) -> tuple[dict[Path, tuple[int, int]], list[Path], Settings]:
+        """A watch is on the folder and not its name: one that is replaced or mounted needs a new one."""
+        folders = {
+            folder: (status.st_dev, status.st_ino) for folder, status in _statuses(self._ingest.folders())
+        }
+        return folders, self._ingest.sources(), self._settings()
 
     def _read(self, paths: list[Path]) -> None:
         report = self._ingest.refresh(paths, self._listener.progress, publish=False)
@@ -129,9 +134,10 @@ class Watcher:
 
 
 def _stamps(paths: list[Path]) -> dict[Path, tuple[int, int]]:
-    stamps = {}
+    return {path: (status.st_size, status.st_mtime_ns) for path, status in _statuses(paths)}
+
+
+def _statuses(paths: list[Path]) -> Iterator[tuple[Path, os.stat_result]]:
     for path in paths:
         with suppress(OSError):
-            status = path.stat()
-            stamps[path] = status.st_size, status.st_mtime_ns
-    return stamps
+            yield path, path.stat()
