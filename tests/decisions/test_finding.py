@@ -338,3 +338,10 @@ def test_a_quote_is_always_the_words_at_its_ref(one, other):
         ref = Ref.parse(found.ref)
         assert event_text(events[int(ref.anchor[1:])])[ref.start : ref.end] == found.quote
         assert len(found.quote) <= 400
+
+
+def test_in_talk_about_a_design_assent_takes_the_place_of_an_edit():
+    said = prompt("The scheduler must not depend on the mail client.")
+    assert find(said, reply("It does so today.")) == []
+    assert find(said, reply("You're right, I'll redraw it."))[0].stated_by == "person"
+    assert find(prompt("could we use Docker?"), reply("Yes, that is possible.")) == []

@@ -11,7 +11,7 @@ from engram_store.decisions.rules.answers import answered, attempt, plan_title, 
 from engram_store.decisions.rules.commits import argued
 from engram_store.decisions.rules.explanations import explained, summarised
 from engram_store.decisions.rules.narration import announced
-from engram_store.decisions.rules.replies import read_prompt
+from engram_store.decisions.rules.replies import concedes, read_prompt
 from engram_store.decisions.rules.wording import take_over
 from engram_store.events import event_text
 from engram_store.records import Action, Event
@@ -20,7 +20,7 @@ _COMMITS_A_TURN = 4  # that count as decisions: a long run of commits is work, n
 _COURSES_A_TURN = 2
 _HEEDED_REPLIES = 3  # before an edit or a commit, and after a decision: others are on other matters
 _REMEMBERED_TURNS = 3
-_SHORTEST_ARGUMENT = 50  # characters: a shorter reply only says what comes next
+_SHORTEST_ARGUMENT = 60  # characters: a shorter reply only says what comes next
 
 
 class DecisionFinder:
@@ -55,6 +55,8 @@ class DecisionFinder:
     def _replied(self, event: Event) -> None:
         ledger = self._ledger
         self._replies.append(event)
+        if ledger.tentative and len(self._replies) == 1 and concedes(event.text, ledger.tentative[0].quote):
+            ledger.accept()
         if len(event.text) < _SHORTEST_ARGUMENT:
             return
         if (ledger.this_turn or ledger.tentative) and (
@@ -176,10 +178,11 @@ class DecisionFinder:
         settled = awaited and awaited.signal != "explanation" and awaited.rejected and awaited.reason
         if settled or not (statement := argued(action)):
             return
-        finding = self._finding(statement, event)
         if awaited:
-            absorb(awaited, finding)
+            statement.setting = ""
+            absorb(awaited, self._finding(statement, event))
             return
+        finding = self._finding(statement, event)
         self._argued += 1
         for reply in () if finding.rejected else [*self._last_words, *self._replies][-_HEEDED_REPLIES:]:
             complete([finding], reply.text)

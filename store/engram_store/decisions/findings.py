@@ -83,7 +83,7 @@ def widen(finding: Finding, text: str) -> None:
     """Note further words on the same matter."""
     known = finding.nearby.split()
     if len(known) < _MOST_SETTING:
-        finding.nearby = " ".join([*dict.fromkeys((*known, *stems(text[:800])))][:_MOST_SETTING])
+        finding.nearby = " ".join([*dict.fromkeys((*known, *stems(text[:700])))][:_MOST_SETTING])
 
 
 def _in_context(text: str, statement: Statement) -> Span:

@@ -17,7 +17,7 @@ class Ledger:
     def __init__(self) -> None:
         self.found: list[Finding] = []
         self.this_turn: list[Finding] = []
-        self.tentative: list[Finding] = []  # kept only if work follows within the turn
+        self.tentative: list[Finding] = []  # kept only if work or assent follows within the turn
         self.in_work: list[Finding] = []  # edited for, and not yet committed
         self._uncommitted: deque[Finding] = deque(maxlen=_RECENT)
 
@@ -38,10 +38,13 @@ class Ledger:
     def end_turn(self) -> None:
         self.this_turn, self.tentative = [], []
 
-    def note_work(self) -> None:
+    def accept(self) -> None:
         for finding in self.tentative:
             self.keep_if_new(finding)
         self.tentative = []
+
+    def note_work(self) -> None:
+        self.accept()
         if self.this_turn:
             self.in_work = [each for each in self._uncommitted if each in self.this_turn + self.in_work]
 
@@ -53,16 +56,25 @@ class Ledger:
     def awaiting(self, message: str) -> Finding | None:
         """The decision that a commit carries out, if it is already made."""
         said = stems(message[:200])
-        asked = (each for each in self.in_work if each.signal == "question" and each in self.this_turn)
-        return next((each for each in self._uncommitted if _is_about(each, said)), next(asked, None))
+        asked = (
+            each
+            for each in self.in_work
+            if each.signal == "question"
+            and each in self.this_turn
+            and not set(said).isdisjoint(each.pro + each.topic)
+        )
+        return next(
+            (each for each in self._uncommitted if self._is_carried_out(each, said)), next(asked, None)
+        )
 
     def note_commit(self, commit: Outcome, message: str) -> None:
         said = stems(message[:_READ]) if self._uncommitted else ()
         for finding in list(self._uncommitted):
-            if finding in self.in_work or _is_about(finding, said):
+            if finding in self.in_work or self._is_carried_out(finding, said):
                 finding.outcomes += (commit,)
-                complete([finding], message)
-                widen(finding, message)
+                if finding.signal != "commit":  # which has read its message already
+                    complete([finding], message)
+                    widen(finding, message)
                 self._uncommitted.remove(finding)
         self.in_work = []
 
@@ -80,6 +92,11 @@ class Ledger:
                 approved.union(finding.contra[0])
             ):
                 finding.rejected, finding.contra = (), ()
+
+    def _is_carried_out(self, finding: Finding, said: Stems) -> bool:
+        """One shared word does not tie a commit to a remark that no edit followed."""
+        is_idle = finding.signal == "explanation" and finding not in self.in_work
+        return _is_about(finding, said) and not (is_idle and len(set(finding.pro).intersection(said)) < 2)
 
     def take_declined(self) -> tuple[Counterfactual, ...]:
         """The plan that was just declined, for the decision that says what to do instead."""
@@ -146,4 +163,6 @@ def _echoes(new: Finding, old: Finding) -> bool:
         return False
     after_commit = new.signal != "commit" and _is_committed(old)
     share = 0.75 if new.stated_by == "person" or after_commit else 0.5
+    if new.signal == "commit" and len(said.intersection(known)) < min(2, len(known)):
+        return False
     return new.id == old.id or mass(said.intersection(known)) >= share * min(mass(said), mass(known))

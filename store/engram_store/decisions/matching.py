@@ -16,10 +16,9 @@ from engram_store.decisions.stems import mass, stems
 LIKELY = 0.8
 _SURE = 1.15
 _SURE_COVER = 0.75
-_LEAST_COVER = 0.25
 _REFUSAL_COVER = 0.5  # "do not push tags" has no choice that would tell a friend from a foe
 _LONG_OPTION = 3
-_SIDING = 0.4  # of the choice: a sentence that repeats so much of it may agree
+_SIDING = 0.6  # of the choice: a sentence that repeats so much of it may agree
 _LEAST_ACCOUNTED = 0.3  # of the sentence
 _SAMPLE = 300  # the newest decisions, which tell how common a word is
 _USUAL = 3  # so many decisions may share a word before it counts for less
@@ -68,8 +67,10 @@ def match(proposal: Proposal, decision: Decision, index: int, scale: Scale) -> M
         return None
     cover = min((scale(hit) + scale(described) / 2) / _needed(scale(own)), 1)
     cover = _by_identifier(proposal, option, hit, cover)
-    if cover < _least_cover(decision, own) or _siding(proposal, decision, index, scale) >= max(
-        cover, _SIDING
+    if (
+        not cover
+        or cover < _least_cover(decision, own)
+        or _siding(proposal, decision, index, scale) >= max(cover, _SIDING)
     ):
         return None
     near = proposal.words.intersection(decision.pro + decision.topic + decision.contra[index]) - hit
@@ -120,7 +121,7 @@ def _by_identifier(proposal: Proposal, option: str, hit: frozenset[str], cover: 
 def _least_cover(decision: Decision, own: frozenset[str]) -> float:
     if is_refusal(decision):
         return _REFUSAL_COVER
-    return _SURE_COVER if own.issubset(decision.pro) else _LEAST_COVER
+    return _SURE_COVER if own.issubset(decision.pro) else 0
 
 
 def _siding(proposal: Proposal, decision: Decision, index: int, scale: Scale) -> float:

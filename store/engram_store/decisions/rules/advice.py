@@ -45,7 +45,7 @@ _AGAINST_BUILDING = re.compile(
 _REMEDY = Cue(
     rf"(?i:\w+est|clean(?:er)?|safer?|simpler|right|proper|real|better|robust"
     rf"|minimal),? (?:[\w-]+ )?(?:{_WAY}|fix — )"
-    r"|[Tt]he fix(?: is to|\**:) |\bBetter: ",
+    r"|[Tt]he fix(?: is to|\**:) |\b(?:Better|Fix): ",
     *(
         " fix is",
         " fix:",
@@ -57,6 +57,7 @@ _REMEDY = Cue(
         "option is",
         "pattern is",
         "Better:",
+        "Fix: ",
     ),
 )
 

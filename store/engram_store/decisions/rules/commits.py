@@ -29,6 +29,7 @@ _TRIFLE = re.compile(
     r"|wording|remaining|leftover|debug)\b"
 )
 _OCCASION = re.compile(r"(?i) (?:per|after|from) (?:code |PR )?review\b.*| \([\w.-]*[#\d-][\w.-]*\)\Z")
+_SAYS_HOW = re.compile(r" (?:via|by default|opt-in|without)\b")
 _ROUTINE = re.compile(
     r"(?i)(?:\A|: )(?:fix|update|harden|tighten|strengthen|tune|restore|improve|prepare|annotate|explain"
     r"|delete|init\w*)\b"
@@ -41,11 +42,12 @@ _ARGUMENTS = (
 _WRAP = re.compile(r"\n(?<=\S\n) *+(?![\s*-]|\d\.)")
 _SENTENCE_BREAK = re.compile(r"\.(?<!e\.g\.)(?<!i\.e\.) +|\n\s*(?:[-*] |\d\. )?")
 _END = re.compile(r"\n[ \t]*(?:EOF|Co-[Aa]uthored-[Bb]y|🤖)|\"\s*(?:&&|\Z)")
-_PREVIOUSLY = re.compile(r"\b(?:[Pp]reviously|[Uu]ntil now|Before this(?: change)?),? ")
+_PREVIOUSLY = re.compile(r"(?:Previously|previously|Until now|Before this(?: change)?),? ")
 _ORDER = re.compile(
     r"(?:Adds?|Implement|Use|Make|Introduce|Move|Set|Extract|Configure|Two|Three|This"
     r"|(?!Previously|Before|When|If|After|Once)[A-Z]\w+ (?:the|an?|both|all))\b"
 )
+_WAS = re.compile(r"\A(?!.*\bnow\b).*\b(?:was|were|had|didn't|used to)\b")
 _CONSEQUENCE = re.compile(r"(,? so | — |, which |, but )")
 _NO_SUBJECT = re.compile(r"(?:never|only|did|didn't|was|had|[a-z]+ed) ")
 _CUT_OFF = re.compile(r"[a-z]+ ")
@@ -70,14 +72,18 @@ def argued(action: Action) -> Statement | None:
     said = _SENTENCE_BREAK.split(_WRAP.sub(" ", body[:900]).strip(), 5)[:5] if body.strip() else []
     draft = taken_apart(_PREFIX.sub("", subject))
     draft.stated_by = "assistant"
-    before = next((each for each in said if _PREVIOUSLY.search(each)), said[0] if said else "")
+    told = [each for each in said if _PREVIOUSLY.search(each)] or [
+        each for number, each in enumerate(said[:3]) if _is_past(each) and (not number or _WAS.search(each))
+    ]
+    before = told[0] if told else ""
     former, harm = _former_way(before)
     draft.rejected = draft.rejected or alternatives(body, frozenset(stems(draft.chosen)))[:2]
     if former and (not draft.rejected or draft.chosen.startswith(("Do not ", "Stop "))):
         draft.rejected += (Counterfactual(OLD_WAY + former),)
         said = [each for each in said if former[:20] not in plain(each, 500)]
     draft.reason = draft.reason or harm or _motive(said[:4])
-    if len(stems(draft.chosen)) < 2:
+    is_news = _ADDS.search(subject) and not (draft.reason or draft.rejected or _SAYS_HOW.search(subject))
+    if is_news or len(stems(draft.chosen)) < 2:
         return None
     span = start, start + len(action.subject) + len(body)
     return Statement(draft, span, "commit", body[300:], before if former else "")
@@ -89,7 +95,7 @@ def _argues(subject: str, body: str) -> bool:
         return not _TRIFLE.search(subject)
     if _CHORE.search(subject):
         return False
-    if any(sign in subject or sign in body for sign in _CONTRASTS):
+    if _SAYS_HOW.search(subject) or any(sign in subject or sign in body for sign in _CONTRASTS):
         return True
     if _ROUTINE.search(subject):
         return False
@@ -100,12 +106,17 @@ def _argues(subject: str, body: str) -> bool:
 def _former_way(opening: str) -> tuple[str, str]:
     """A message may open by telling what the code did before, and then what harm that did."""
     told, *rest = _CONSEQUENCE.split(_LABEL.sub("", plain(opening, 500)), 1)
-    is_past = _PREVIOUSLY.match(told) or (_PAST.search(told) and not _ORDER.match(told))
+    is_past = _is_past(told)
     told = _PREVIOUSLY.sub("", told.partition("; ")[0])
     if not is_past or len(stems(told)) <= 3:
         return "", ""
     harm = gist(_stand_alone(*rest)) if rest else ""
     return gist(told, LONGEST_OPTION), harm
+
+
+def _is_past(sentence: str) -> bool:
+    told = _LABEL.sub("", sentence)
+    return bool(_PREVIOUSLY.match(told) or (_PAST.search(told) and not _ORDER.match(told)))
 
 
 def _stand_alone(joint: str, clause: str) -> str:
@@ -122,12 +133,16 @@ def _motive(said: list[str]) -> str:
         if _PROBLEM.search(sentence) and not _ORDER.match(sentence):
             return gist(sentence)
         if number < 2 and (purpose := _PURPOSE.search(sentence)):
-            return gist(sentence if _PAST.search(sentence) and not _ORDER.match(sentence) else purpose[0])
+            return gist(sentence if _is_past(sentence) else purpose[0])
     return ""
 
 
 def _is_whole(sentence: str) -> bool:
-    return not _CUT_OFF.match(sentence) and not sentence.endswith(":")
+    return (
+        not _CUT_OFF.match(sentence)
+        and not sentence.endswith(":")
+        and sentence.count("(") == sentence.count(")")
+    )
 
 
 def _body(command: str, start: int) -> str:

@@ -18,7 +18,7 @@ from engram_store.decisions.rules.wording import (
 )
 from engram_store.decisions.stems import mass, stems
 
-_LOOKED_AT = 12_000  # characters
+_LOOKED_AT = 8000  # characters
 _MOST = 6  # choices in one reply
 _ON_PURPOSE = r"(?:deliberately|intentionally|purposely|explicitly) "
 # How the assistant puts it, and the order that it amounts to.
@@ -40,18 +40,21 @@ _TERSE = Cue(
 )
 _ASIDE_REASON = re.compile(r" (?:\(([^()]{12,})\)|as (\w+ing|out of scope)\)?)\.?\)?\Z")
 _ORDERS = list(_PHRASES.values())
-_CASUAL = re.compile(r"I(?:['’]ve)? (?:used|kept|left|picked|made)")
+_CASUAL = re.compile(r"I(?:['’]ve)? (?:used|kept|left|made)")
 _HOUSEKEEPING = re.compile(
     r"(?i)\b(?:untracked|unrelated|uncommitted|commits?|branch|push\w*|PR|tests?|you|anything)\b"
 )
 _LIST = r"\n+(?=[-*] |\d\. )"
 _SKIPPED = Cue(
-    r"(?:[Ss]kipp(?:ed|ing)|Not (?:done|doing|changed|applied)|Declined|Left "
-    rf"(?:alone|as[- ]is))\b[^\n.]{{0,50}}{_LIST}",
-    *("kipp", "Not ", "Declined", "Left a"),
+    r"(?:[Ss]kipp(?:ed|ing)|Not (?:done|doing|changed|applied)|Declined)"
+    rf"\b[^\n.]{{0,50}}{_LIST}",
+    *("kipp", "Not ", "Declined"),
 )
 _DECISIONS = Cue(
-    rf"(?m)^[#* ]*(?:(?:Key|Notable|[Dd]esign) )*[Dd]ecisions(?: I)?(?: made)?[:* ]*{_LIST}", "ecisions"
+    rf"(?m)^[#* ]*(?:(?:Key|Notable|[Dd]esign) )*(?:[Dd]ecisions?(?: points|(?: I)? made"
+    rf"| to lock[^\n]*)?|[Cc]hoices)[:* ]*"
+    rf"(?:\n+[^\n]{{0,60}}:)?{_LIST}",
+    *("ecision", "hoices"),
 )
 _ITEM = re.compile(r"(?:[-*]|\d+\.) +(.+)\n*")
 _LABEL_END = re.compile(r"(?<=[*)]): |[:.]\*\* ")
@@ -78,6 +81,8 @@ def explained(reply: str) -> Iterator[Statement]:
 
 def summarised(reply: str) -> Iterator[Statement]:
     """From the lists in the reply that ends a turn."""
+    if "\n- " not in reply and "\n* " not in reply and "\n1. " not in reply:
+        return
     for heading in _DECISIONS.find(reply)[:1]:
         yield from filter(None, map(_decided, _items(reply, heading.end())))
     for heading in _SKIPPED.find(reply)[:1]:
@@ -87,7 +92,7 @@ def summarised(reply: str) -> Iterator[Statement]:
 
 def _choice(lead: re.Match[str], before: str, after: str) -> Draft | None:
     order = _ORDERS[(lead.lastindex or 1) - 1]
-    draft = taken_apart(order + after.replace(" on purpose", ""))
+    draft = taken_apart(order + after.replace(" on purpose", "").replace(" deliberately", ""))
     draft.stated_by = "assistant"
     if not draft.reason and before.endswith((" so ", "; ")):
         draft.reason = gist(before.removesuffix(" so "))
@@ -124,7 +129,7 @@ def _items(reply: str, at: int) -> Iterator[re.Match[str]]:
 
 
 def _decided(item: re.Match[str]) -> Statement | None:
-    draft = taken_apart(_LABEL_END.sub(" — ", item[1], count=1))
+    draft = taken_apart(_LABEL_END.sub(" — ", item[1].replace(": yes, ", " — "), count=1))
     draft.stated_by = "assistant"
     fit = (draft.rejected or draft.reason) and len(stems(draft.chosen)) > 1 and "?" not in item[1]
     return Statement(draft, item.span(1), "explanation") if fit else None

@@ -150,7 +150,11 @@ def _listed(text: str) -> Iterator[list[Option]]:
         introduced = _CHOICE.search(
             text[max(first.start() - 120, 0) : first.start()].rstrip().rpartition("\n")[2]
         )
-        asked = group is groups[-1] and "?" in text[-200:] and _CHOICE.search(text, items[group[-1]].end())
+        asked = (
+            group is groups[-1]
+            and "?" in text[-200:]
+            and _CHOICE.search(text, max(items[group[-1]].end(), len(text) - 1000))
+        )
         if first[2] or introduced or asked or not (first[3] or first[4]).isdigit():
             yield [_option(items[i][3] or items[i][4], text[items[i].start(5) : ends[i]]) for i in group]
 

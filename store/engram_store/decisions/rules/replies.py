@@ -19,7 +19,14 @@ _SHORT = 400
 _CLAUSE_END = re.compile(r"[,;\n]|\. | because ")
 _YES = re.compile(
     rf"(?i)(?:yes|yeah|yep|sure|agreed|sounds good)\b(?! ?,? but)|{FILLER}"
-    r"(?:(?:let'?s )?(?:do|try|implement|go with) (?:it|this|that|the fix)\b|go ahead|go for it)"
+    r"(?:(?:let'?s )?(?:do|try|implement|apply|fix|add|go with) (?:it|this|that|both|the fix)\b"
+    r"|go ahead|go for it"
+    r"|let'?s go\b|ship it|proceed|lgtm|makes sense|start implementing|(?<=ok)\W*\Z|(?<=okay)\W*\Z)"
+)
+_CONCEDES = re.compile(
+    r"(?i)(?:you['’]re (?:\w+ )?right|absolutely|agreed|that makes sense|makes sense|(?:good"
+    r"|fair) (?:call|point)"
+    r"|understood|got it|that['’]s the right|ah[,!]|(?:yes|right|yep)[.,] (?!but))"
 )
 _OBJECTS = re.compile(
     r"(?i)\A(?:no|nope|wait|stop)\b|\b(?:instead|rather|don'?t|do not|never|should(?:n't)?|need to|without)\b"
@@ -49,6 +56,14 @@ def read_prompt(prompt: str, replies: Sequence[str], stopped: Action | None) -> 
     return reading
 
 
+def concedes(reply: str, said: str) -> bool:
+    """In talk about a design nothing is edited, and assent is all that follows a decision.
+
+    A yes to a question is only an answer.
+    """
+    return "?" not in said and _CONCEDES.match(reply) is not None
+
+
 def _late_answer(prompt: str, stopped: Action | None, reading: Reading) -> Statement | None:
     """The person closed a question, and answers it in their own words."""
     for question in stopped.questions if stopped and len(prompt) < _SHORT and _PICKING.match(prompt) else ():
@@ -59,8 +74,10 @@ def _late_answer(prompt: str, stopped: Action | None, reading: Reading) -> State
 
 
 def _pick(prompt: str, replies: Sequence[str], reading: Reading) -> Statement | None:
+    if not replies:
+        return None
     label = label_in(prompt) if len(prompt) < _SHORT else ""
-    if not replies or not (label or reading.firm or _may_pick(prompt, replies[-1])):
+    if not (label or reading.firm or _may_pick(prompt, replies[-1])):
         return None
     for reply in reversed(replies if len(label) == 1 else replies[-1:]):
         for offer in offers(reply):

@@ -96,7 +96,8 @@ def _commitment(sentence: str) -> tuple[Draft, bool] | None:
     for lead, clause, start in leads_in(sentence):
         if _HEDGED.search(sentence, 0, start):
             return None
-        order = lead.order + _CONTRAST_FIRST.sub(r"\1", sentence[start:])
+        order = sentence[start:]
+        order = lead.order + (_CONTRAST_FIRST.sub(r"\1", order) if _CONTRAST_FIRST.match(order) else order)
         order = order.replace(" to not ", " not ", 1) if lead.order == "have " else order
         if not (lead.strength or _SETTLES.match(order.lower()) or _CONTRASTS.search(order)):
             continue  # it hands out work

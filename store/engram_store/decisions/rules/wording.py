@@ -20,7 +20,7 @@ _UNCLEAR = re.compile(
 _CLAUSE_ENDS = (" — ", "; ", ": ", ". ", ", so ", ", which ", ", and ")
 _PHRASE_ENDS = (", ", " and ", " when ", " whenever ", " while ", " with ", " so ")
 _MARKUP = re.compile(
-    r"\]\([^)\n]*\)|\*\*|`|(?<![\w*])\*(?=\w)|(?<=\w)\*(?![\w*])|(?<!\S)@(?=\S*[./])|\[(?=[^]\n]*\]\()"
+    r"\]\([^)\n]*\)|(?<![\w*])\*(?=\w)|(?<=\w)\*(?![\w*])|(?<!\S)@(?=\S*[./])|\[(?=[^]\n]*\]\()"
 )
 _ASIDE = re.compile(r" \((?:[^()]|\([^()]*\)){18,}\)| \([^)]*\Z| -- .+? --(?= )")
 _DASHED_ASIDE = re.compile(r" — [^—]+ — (?=instead of|rather than|because|so )")
@@ -99,7 +99,8 @@ def is_unclear(chosen: str) -> bool:
 def plain(text: str, limit: int = LONGEST_OPTION) -> str:
     """One line without Markdown or closing punctuation."""
     text = text[: 4 * limit]
-    if "`" in text or "*" in text or "[" in text or "@" in text:
+    text = text.replace("`", "").replace("**", "")
+    if "*" in text or "[" in text or "@" in text:
         text = _MARKUP.sub("", text)
     return one_line(text, limit).strip(" ,;:!?—–").rstrip(".")
 
@@ -111,7 +112,7 @@ def gist(sentence: str, limit: int = LONGEST_REASON) -> str:
         return text
     for marks in (_CLAUSE_ENDS, _PHRASE_ENDS):
         if (end := max(text.rfind(mark, limit // 3, limit) for mark in marks)) > 0:
-            return text[:end].rstrip(",")
+            return _ASIDE.sub("", text[:end]).rstrip(",")
     return plain(text, limit)
 
 
