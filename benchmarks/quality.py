@@ -74,11 +74,12 @@ def two_wiki(file: Path) -> None:
 
 def report(memory: Memory, name: str, questions: list[Labelled], misses: bool) -> None:
     kinds = sorted({each.kind for each in questions if each.gold})
-    columns = ["all", *kinds] if kinds else []
+    columns = ["all", *kinds]
     meaning = ", with recall by meaning" if memory.semantic.enabled else ""
     print(f"\n{name}: {len(questions)} questions{meaning}. R@{TOP} / first hit right, in percent.\n")
-    print(row(["", *columns]), row(["---"] * (len(columns) + 1)), sep="\n")
-    for stage, label in LABELS.items():
+    if kinds:
+        print(row(["", *columns]), row(["---"] * (len(columns) + 1)), sep="\n")
+    for stage in LABELS if kinds else [Stage.WALK]:
         answers = [(each, memory.recall(each.question, Scope(), 50, stage)) for each in questions]
         by_kind = defaultdict(list)
         for question, answer in answers:
@@ -87,7 +88,8 @@ def report(memory: Memory, name: str, questions: list[Labelled], misses: bool) -
                 by_kind["all"].append(marks)
                 by_kind[question.kind].append(marks)
         cells = (" / ".join(map(percent, zip(*by_kind[kind], strict=True))) for kind in columns)
-        print(row([label, *cells]))
+        if kinds:
+            print(row([LABELS[stage], *cells]))
     report_found(answers)
     for question, answer in answers if misses else ():
         if answer.found != bool(question.gold) or (question.gold and share_found(question, answer, TOP) < 1):
