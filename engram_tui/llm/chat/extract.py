@@ -64,11 +64,11 @@ def best_sentences(question: str, hits: Sequence[RecallHit], topic: str = "", sa
 
 def overview(hits: Sequence[RecallHit]) -> str:
     """A paragraph for each document: when it was, and its summary."""
-    positions = {hit.document: position for position, hit in reversed(list(enumerate(hits)))}
-    paragraphs = [
-        f"{day(each.ended)}: {quotable(one_line(each.summary or each.title, _SUMMARY_LENGTH))} [{position + 1}]"
-        for each, position in sorted(positions.items(), key=lambda pair: pair[1])
-    ]
+    documents = [hit.document for hit in hits]
+    paragraphs = []
+    for each in dict.fromkeys(documents):
+        summary = quotable(one_line(each.summary or each.title, _SUMMARY_LENGTH))
+        paragraphs.append(f"{day(each.ended)}: {summary} [{documents.index(each) + 1}]")
     return "\n\n".join(["The latest first:"] * (len(paragraphs) > 1) + paragraphs)
 
 

@@ -59,20 +59,26 @@ class Recall:
                 wanted = reading.hints.in_project & reading.hints.in_period
                 hits = self._hits(corpus, [(*each, []) for each in ranking.latest(corpus, wanted, limit)])
                 return Recalled(bool(hits), hits, [], is_overview=True)
-            scores = reading.bm25() if stage == Stage.BM25 else reading.scores()
-            echoes = scores[corpus.echoes]
+            return self._on_a_subject(question, view, reading, limit, stage)
+
+    def _on_a_subject(
+        self, question: str, view: View, reading: Reading, limit: int, stage: Stage
+    ) -> Recalled:
+        corpus = view.corpus
+        scores = reading.bm25() if stage == Stage.BM25 else reading.scores()
+        echoes = scores[corpus.echoes]
+        scores[corpus.echoes] = 0
+        scores /= scores.max() or 1
+        found = is_found(reading, scores)
+        if stage > Stage.BM25 and reading.words:
+            scores = self._semantic.blend(question, corpus, scores)
             scores[corpus.echoes] = 0
-            scores /= scores.max() or 1
-            found = is_found(reading, scores)
-            if stage > Stage.BM25 and reading.words:
-                scores = self._semantic.blend(question, corpus, scores)
-                scores[corpus.echoes] = 0
-            ranked = self._ranked(view, reading, scores, limit, stage)
-            if stage > Stage.BM25 and (statements := told(self._archive, reading)):
-                found = found or statements[0][1] >= ON_THE_SUBJECT
-                ranked = _with_told(ranked, statements)[:limit]
-            hits = self._hits(corpus, ranked + _echoes(corpus, echoes, ranked, limit))
-            return Recalled(found and bool(ranked), hits, reading.unknown_words())
+        ranked = self._ranked(view, reading, scores, limit, stage)
+        if stage > Stage.BM25 and (statements := told(self._archive, reading)):
+            found = found or statements[0][1] >= ON_THE_SUBJECT
+            ranked = _with_told(ranked, statements)[:limit]
+        hits = self._hits(corpus, ranked + _echoes(corpus, echoes, ranked, limit))
+        return Recalled(found and bool(ranked), hits, reading.unknown_words())
 
     def _ranked(self, view: View, reading: Reading, scores: Floats, limit: int, stage: Stage) -> Ranked:
         corpus, own = view.corpus, shares(scores)

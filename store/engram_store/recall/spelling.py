@@ -48,10 +48,10 @@ def inflections(archive: Archive, word: str) -> list[str]:
     stemmer = Stemmer("english", 0)
     root = stemmer.stemWord(word)
     bases = {root, root + root[-1], root[:-1] if root[-1] in "eil" else root}  # stop-ped, cop-y, flexib-ility
-    forms = [word, root, *(base + ending for base in bases for ending in _ENDINGS)]
-    forms += [f"{form}s" for form in forms] + [f"{form[:-1]}ies" for form in forms if form[-1] == "y"]
-    kin = (form for form, stem in zip(forms, stemmer.stemWords(forms), strict=True) if stem == root)
-    return Postings(archive.database).indexed(kin)
+    forms = [root, *(base + ending for base in bases for ending in _ENDINGS)]
+    kin = [word, *(form for form, stem in zip(forms, stemmer.stemWords(forms), strict=True) if stem == root)]
+    kin += [f"{form}s" for form in kin] + [f"{form[:-1]}ies" for form in kin if form[-1] == "y"]
+    return [form for form in Postings(archive.database).indexed(kin) if stemmer.stemWord(form) == root]
 
 
 def mended(archive: Archive, word: str) -> list[str]:
