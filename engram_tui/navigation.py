@@ -70,19 +70,8 @@ class OpenTab(Rising):
 
 
 @dataclass
-class Search(Rising):
-    """Go to the search box. With no `text`, what was last typed stays."""
-
-    text: str | None = None
-
-
-@dataclass
 class Resume(Rising):
     session: Document
-
-
-class Back(Rising):
-    pass
 
 
 TABS = {

@@ -20,7 +20,7 @@ class ReadingView(Listing):
 
     def __init__(self) -> None:
         super().__init__("Sessions so far")
-        self._bar = Static()
+        self._bar = Static(hint(" Looking through the folders…"))
         self._bar_pane = Pane(self._bar, title="Starting", classes="search")
 
     def compose(self) -> ComposeResult:
@@ -61,8 +61,9 @@ class ReadingView(Listing):
         shell = self.shell
         if not opening.watch:
             shell.live.stop()
-        if shell.view is self and self.rows.cursor == 0:
-            shell.choose_project(opening.project)
+        if self.rows.cursor == 0:
+            if shell.view is self:
+                shell.choose_project(opening.project)
             shell.call_later(shell.stage.set_tab, "overview", made(TABS["overview"]))
         else:
             shell.stage.release_tab("overview")

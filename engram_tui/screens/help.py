@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from engram_tui.app import EngramApp
 
 _COLUMN_WIDTH = 64
-_KEYS_WIDTH = 17
+_KEYS_WIDTH = 19
 
 
 class Help(Dialog[None]):

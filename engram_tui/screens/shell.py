@@ -7,7 +7,6 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.screen import Screen
 from textual.widget import Widget
-from textual.widgets import Input
 
 from engram_store.memory import Memory
 from engram_store.records import Document, Project
@@ -124,7 +123,9 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
 
     async def action_search(self) -> None:
         if not (self.view and await self.view.search_within()):
-            await self._search(go.Search())
+            await self.stage.open_tab("sessions")
+            if self.view:
+                await self.view.search_within()
 
     async def action_back(self) -> None:
         if self.maximized:
@@ -195,16 +196,6 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
     @on(go.OpenTab)
     async def _open_tab(self, request: go.OpenTab) -> None:
         await self.stage.open_tab(request.name)
-
-    @on(go.Search)
-    async def _search(self, request: go.Search) -> None:
-        await self.stage.open_tab("sessions")
-        if self.view and await self.view.search_within() and request.text is not None:
-            self.view.query_one(Input).value = request.text
-
-    @on(go.Back)
-    async def _back(self) -> None:
-        await self.stage.back()
 
     @on(go.Resume)
     def _resume(self, request: go.Resume) -> None:

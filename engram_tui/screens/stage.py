@@ -56,10 +56,10 @@ class Stage(Widget):
         await self.open(view, name)
 
     async def set_tab(self, name: str, view: View) -> None:
-        """The view takes the place of the tab's present one, in the history too."""
+        """The view takes the place of the tab's present one, in the history too, or else starts that."""
         former, self._tabs[name] = self._tabs.get(name), view
         history = [(tab, view if each is former else each) for tab, each in self._history]
-        await self._switch(history or [(name, view)])
+        await self._switch(history if former else [(name, view), *history])
 
     def release_tab(self, name: str) -> None:
         """The tab gets its usual view when it is next opened."""

@@ -1,6 +1,5 @@
 """A document's summary and facts, as a label and a value each."""
 
-import re
 from typing import NamedTuple
 
 from textual.content import Content
@@ -8,10 +7,10 @@ from textual.geometry import Size
 from textual.widget import Widget
 
 from engram_tui.widgets.pane import Pane
+from engram_tui.widgets.summary import summary_parts
 from engram_tui.widgets.text import MUTED, fit, line, tail
 
 _LABEL_WIDTH = 8
-_PART = re.compile(r"(?:^| )(Asked|Did|Ended): ")
 _SUMMARY_LINES = 9
 _ROOMY = 30  # rows of the screen
 
@@ -52,14 +51,6 @@ def _labelled(fact: _Fact, width: int, most: int) -> list[Content]:
     return [fit(line("" if index else fact.label, MUTED), margin) + row for index, row in enumerate(rows)]
 
 
-def _summary_parts(summary: str) -> list[_Fact]:
-    """One that was made without a model says what was asked, what was done, and how it ended."""
-    free, *parts = _PART.split(summary)
-    if free or len(set(parts[::2])) < len(parts[::2]):
-        return [_Fact("", summary, True)]
-    return [_Fact(label, value, True) for label, value in zip(parts[::2], parts[1::2], strict=True)]
-
-
 class About(Pane):
     DEFAULT_CSS = "About { height: auto; padding: 0 1; }"
 
@@ -68,5 +59,6 @@ class About(Pane):
         super().__init__(self._facts, title="About")
 
     def show(self, summary: str, facts: dict[str, str]) -> None:
-        self._facts.facts = (*_summary_parts(summary), *(_Fact(*each) for each in facts.items() if each[1]))
+        told = (_Fact(label, text, True) for label, text in summary_parts(summary).items())
+        self._facts.facts = (*told, *(_Fact(*each) for each in facts.items() if each[1]))
         self._facts.refresh(layout=True)

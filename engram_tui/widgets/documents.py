@@ -10,10 +10,11 @@ from engram_store.recall.highlight import Highlighter
 from engram_store.records import Document
 from engram_tui.navigation import OpenDocument
 from engram_tui.widgets.rows import Rows
+from engram_tui.widgets.summary import summary_parts
 from engram_tui.widgets.text import FAINT, MUTED, fit, line, marked, short_count, short_date, spread
 
-_AGENT_STYLES = {"claude": "$text-accent 70%", "codex": "$text-success 70%", "gemini": "$text-primary 80%"}
-_PROJECT = "$text-secondary 75%"
+_AGENT_STYLES = {"claude": "$text-accent 80%", "codex": "$text-success 80%", "gemini": "$text-primary 80%"}
+_PROJECT = "$text-secondary 85%"
 _MARKDOWN = re.compile(r"`+|\*\*|^#{1,6} |^\|[-|: ]+$|^\|| \|$", re.MULTILINE)
 _TABLE_WIDTH = 72  # from here on, the facts fit beside the title
 
@@ -31,7 +32,7 @@ def agent_of(document: Document) -> Content:
 def size_of(document: Document) -> str:
     if document.kind == "note":
         return f"{short_count(max(document.passages - 1, 1))} ¶"
-    return f"{short_count(document.messages)} msg"
+    return f"{short_count(document.messages)} msg" if document.messages else ""
 
 
 def facts_of(document: Document, project_width: int = 60) -> Content:
@@ -45,10 +46,11 @@ def facts_of(document: Document, project_width: int = 60) -> Content:
 
 def _gist(document: Document) -> str:
     """The summary without its question, which the title stands for."""
-    asked, did, rest = document.summary.partition(" Did: ")
-    if did and asked.startswith("Asked: "):
-        return rest[:1].upper() + rest[1:]
-    return document.summary.removeprefix("Asked: ")
+    parts = summary_parts(document.summary)
+    if len(parts) > 1 and ("Did" in parts or document.title[:20] in parts.get("Asked", "")):
+        parts.pop("Asked", None)
+    text = " ".join(parts.values())
+    return text[:1].upper() + text[1:]
 
 
 def _project_name(name: str, width: int) -> Content:
@@ -99,7 +101,7 @@ class DocumentList(Rows[Entry]):
 
     def _detail(self, entry: Entry, width: int) -> Content:
         text = line(_MARKDOWN.sub("", entry.detail or _gist(entry.document))).plain
-        return "  " + self._marked(self._highlighter.snippet(text, width - 4), "$foreground 58%")
+        return "  " + self._marked(self._highlighter.snippet(text, width - 4), "$foreground 62%")
 
     def _marked(self, text: str, style: str = "") -> Content:
         content = line(text, style)

@@ -39,7 +39,7 @@ def decision_links(decisions: Iterable[Decision]) -> list[Link]:
 
 def _grounds(decision: Decision) -> str:
     rejected = ", ".join(each.option for each in decision.rejected)
-    grounds = f"not {rejected}" if rejected else decision.reason or decision.quote
+    grounds = f"✗ {rejected}" if rejected else decision.reason or decision.quote
     return grounds if decision.status == "active" else f"{decision.status} · {grounds}"
 
 
@@ -90,4 +90,4 @@ def _draw(link: Link, width: int) -> Content:
     label = line(tail(link.label, width - aside.cell_length - 1) if link.is_path else link.label)
     if link.is_path:
         label = label.stylize("$foreground 50%", 0, label.plain.rfind("/") + 1)
-    return spread(label, aside, width) + "\n" + line(link.detail, "$foreground 50%")
+    return spread(label, aside, width) + "\n" + line(link.detail, "$foreground 58%")

@@ -16,13 +16,13 @@ from engram_store.text import one_line
 from engram_tui.widgets.canvas import Canvas
 from engram_tui.widgets.documents import Entry, facts_of
 from engram_tui.widgets.pane import Pane
+from engram_tui.widgets.summary import summary_parts
 from engram_tui.widgets.text import FAINT, MUTED, fit, line, long_date, marked, plain, tail
 
 _FOLLOWING = 12
 _LONGEST_PASSAGE = 1200
 _ROOM_FOR_CONTEXT = 16  # rows
 _SPEAKERS = {"prompt": ("You", "$text-primary"), "reply": ("Assistant", "$text-secondary")}
-_PARTS = re.compile(r"(?:^| )(Asked|Did|Ended): ")
 _MARKS = re.compile(
     r"^ *```.*\n((?s:.+?))(?:\n *``` *$|\Z)|`([^`\n]+)`|\[([^][\n]+)\]\([^()\s]+\)"  # code, links
     r"|\*\*([^*\n]+)\*\*|(?<!\S)\*(\w[\w ]*)\*(?!\w)|^#{1,6} +(.+)"  # emphasis, headings
@@ -66,7 +66,7 @@ def _lightly_styled(text: str) -> Content:
         code, strong = "".join(mark.groups("")[:3]), "".join(mark.groups("")[3:])
         parts += [
             text[position : mark.start()],
-            (code, "$text-secondary") if code else (strong, "bold"),
+            (code, "$text-secondary") if code else (strong.replace("`", ""), "bold"),
         ]
         position = mark.end()
     return Content.assemble(*parts, text[position:])
@@ -103,8 +103,9 @@ class _Page(Canvas):
         if roomy:
             yield self._wrapped(line(document.title, "bold"))[:3] + _about(document, self.size.width)
         if not glimpse.matched and document.kind == "session" and document.summary:
-            parts = _PARTS.sub(r"\n**\1:** ", line(document.summary).plain).strip()
-            yield self._wrapped(_lightly_styled(parts))
+            parts = summary_parts(line(document.summary).plain).items()
+            told = (f"**{label}:** {text}" if label else text for label, text in parts)
+            yield self._wrapped(_lightly_styled("\n".join(told)))
         if glimpse.asked and roomy:
             yield self._quoted(glimpse.asked, one_line(glimpse.asked.text, 2 * self.size.width - 12), False)
         for index, passage in enumerate(glimpse.passages):
@@ -118,7 +119,8 @@ class _Page(Canvas):
         heading = line(passage.heading if passage.origin == "note" else name, f"bold {colour}")
         if passage.origin != "note":
             heading += Content.styled(f"  {datetime.fromtimestamp(passage.at):%H:%M}", FAINT)
-        safe = re.sub(r"\n\s*\n", "\n", plain(text).plain.strip())
+        gap = "\n\n" if self.size.height >= _ROOM_FOR_CONTEXT else "\n"
+        safe = re.sub(r"\n\s*\n", gap, plain(text).plain.strip())
         if passage.kind == "question":  # it is stored as a title, as a question and with its answer
             asked, _, rest = safe.partition("\n")
             safe = f"{asked}\n{rest.replace(asked, '').lstrip()}".replace("\n →", "\n→")

@@ -8,7 +8,7 @@ from textual.content import Content, Span
 from engram_store.text import strip_controls
 
 MUTED = "$foreground 65%"
-FAINT = "$foreground 42%"
+FAINT = "$foreground 46%"
 KEY = "bold $text-accent"
 MATCH = "bold underline $text-accent on $accent 15%"
 

@@ -4,6 +4,7 @@ import pytest
 
 from engram_tui.navigation import OpenEntity, OpenFile
 from engram_tui.widgets.heatmap import Heatmap
+from engram_tui.widgets.sparks import sparks
 from tests.support.app import ingested, running, small_history
 from tests.support.transcripts import Transcript
 
@@ -95,6 +96,17 @@ async def test_the_last_day_and_week_are_in_focus(projects):
     async with running(ingested(projects), (160, 48)) as user:
         assert "Last 24 hours  1 session · 1 edit" in user.screen
         assert "Last week  1 session" in user.screen
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 48)])
+async def test_the_project_in_view_is_always_named(history, size):
+    async with running(history, size) as user:
+        await user.press("shift+tab", "j", "3")
+        assert "shop" in user.screen.splitlines()[0]
+
+
+def test_sparks_tell_a_quiet_week_from_an_empty_one():
+    assert sparks([0, 0, 1, 0, 0, 900], "").plain == "⣀⣄⣸"
 
 
 async def test_empty_panes_say_what_to_do(vault):

@@ -1,7 +1,6 @@
 import pytest
 from textual import events
 
-from engram_tui.navigation import Search
 from engram_tui.screens.sessions.completion import completions
 from tests.support.app import ingested, running, small_history
 from tests.support.transcripts import Transcript
@@ -50,7 +49,7 @@ async def test_the_shells_keys_are_text_in_the_box(history):
 
 async def test_order_and_arrows_work_from_the_box(history):
     async with running(history) as user:
-        await user.go(Search("wombat"))
+        await user.search("wombat")
         assert titles(user)[0] == "Design the wombat queue"
         await user.press("ctrl+o", "down")
         assert titles(user) == ["Fix the cart race", "Write about pangolins", "Design the wombat queue"]
@@ -62,18 +61,18 @@ async def test_order_and_arrows_work_from_the_box(history):
 async def test_a_search_that_fails_in_the_project_looks_in_all(history):
     async with running(history) as user:
         user.shell.choose_project(history.library.project("shop"))
-        await user.go(Search("wombat"))
+        await user.search("wombat")
         assert len(titles(user)) == 2
-        await user.go(Search("pangolin"))
+        await user.search("pangolin")
         assert titles(user) == ["Write about pangolins"]
         assert "Results in all projects" in user.screen
 
 
 async def test_typos_and_misses_are_named(history):
     async with running(history) as user:
-        await user.go(Search("pangolni"))
+        await user.search("pangolni")
         assert "Nearest matches" in user.screen
-        await user.go(Search("zzzzzz"))
+        await user.search("zzzzzz")
         await user.press("enter")
         assert "Nothing found" in user.screen
 
@@ -103,7 +102,7 @@ async def test_results_go_on_past_the_first_page(projects):
     for number in range(50):
         Transcript(projects).prompt(f"wombat number {number}").save()
     async with running(ingested(projects)) as user:
-        await user.go(Search("wombat"))
+        await user.search("wombat")
         await user.press("tab", "G", "G")
         assert user.view.rows.cursor == 49
 
@@ -114,8 +113,17 @@ async def test_stored_text_stays_text(projects):
     async with running(ingested(projects), (160, 48)) as user:
         assert "[red]shop" in user.screen
         assert "[/b]/a.py" in user.screen
-        await user.go(Search("api"))
+        await user.search("api")
         assert "Fix [/api/x] [b]in app/[id]/page" in user.screen
         await user.press("ctrl+p")
         await user.type("project red")
         assert "Show the project [red]shop" in user.screen
+
+
+async def test_the_preview_takes_no_comment_for_a_heading(projects):
+    Transcript(projects).prompt("How?").reply(
+        "## Steps\n\n```sh\n# wombat first\nmake\n```\n\nThen *rest*."
+    ).save()
+    async with running(ingested(projects), (160, 48)) as user:
+        await user.search("wombat")
+        assert all(f"┃ {text} " in user.screen for text in ("Steps", "# wombat first", "Then rest."))

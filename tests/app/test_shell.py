@@ -148,6 +148,49 @@ async def test_tabs_and_footer_take_clicks_and_a_pane_zooms(history):
         assert "Hotspots" in user.screen
 
 
+async def test_esc_ends_a_zoom_before_it_goes_back(history):
+    async with running(history) as user:
+        await user.press("2", "+")
+        assert "Preview" not in user.screen
+        await user.press("escape")
+        assert "Preview" in user.screen
+
+
+async def test_the_focus_comes_back_when_it_is_lost(history):
+    async with running(history) as user:
+        await user.press("2")
+        user.app.focused.blur()
+        await user.idle()
+        await user.press("enter")
+        assert "Transcript" in user.screen
+
+
+@pytest.mark.parametrize("key", "356P")
+async def test_an_empty_list_offers_no_key_that_needs_a_row(history, key, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    async with running(history, (160, 48)) as user:
+        await user.press(key)
+        footer = user.screen.splitlines()[-1]
+        assert "esc back" in footer
+        assert not any(word in footer for word in ("open", "edit", "dismiss", "remove"))
+
+
+async def test_a_small_footer_keeps_the_way_on_and_the_way_back(history):
+    async with running(history, (80, 24)) as user:
+        await user.press("2", "enter")
+        assert all(key in user.screen for key in ("r resume", "esc back", "i details", "? help"))
+
+
+async def test_resizing_keeps_the_text_in_every_view(history):
+    async with running(history) as user:
+        for keys in (["1"], ["2"], ["enter"], ["4"]):
+            await user.press(*keys)
+            for size in ((12, 5), (250, 60), (80, 24)):
+                await user.pilot.resize_terminal(*size)
+                await user.idle()
+            assert "cart race" in user.screen
+
+
 async def test_a_list_is_heard_by_its_view_whoever_filled_it(history):
     class Numbers(View):
         heard = None

@@ -39,6 +39,11 @@ def test_what_a_person_typed_keeps_its_backslashes_stars_and_indents():
     assert drawn("C:\\_x a*b*c **so**\n  - `it`", typed=True) == ["C:\\_x a*b*c so", "  - it"]
 
 
+def test_code_wraps_below_its_own_indent_and_a_diff_drops_the_shared_one():
+    assert drawn("```\n    alpha beta gamma\n```", 18) == ["     alpha beta", "     gamma"]
+    assert drawn("```diff\n-        if a:\n+            b\n```") == [" - if a:", " +     b"]
+
+
 def test_lists_and_tables():
     assert drawn("- [x] done\n- more\n  1. in") == ["☑ done", "• more", "  1. in"]
     assert drawn("|name|use|\n|-|-|\n|a|one two three|", 18) == [

@@ -10,6 +10,8 @@ import subprocess
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+from textual.widgets import Input
+
 from engram_store.config import change_setting
 from engram_store.memory import Memory
 from engram_tui.app import EngramApp
@@ -44,12 +46,22 @@ class User:
         return [notification.message for notification in self.app._notifications]
 
     async def idle(self):
-        """Until every message is handled and every worker has ended."""
+        """Until every message is handled, every worker has ended and the screen is drawn."""
         async with asyncio.timeout(60):
             calm = 0
             while calm < 2:
-                await self.pilot.pause(0.01)
-                calm = 0 if any(not worker.is_finished for worker in self.app.workers) else calm + 1
+                await self.pilot.pause(0.001)
+                calm = 0 if self._is_busy() else calm + 1
+
+    def _is_busy(self):
+        screen = self.app.screen
+        return self.app.is_running and (
+            any(not worker.is_finished for worker in self.app.workers)
+            or any(node.message_queue_size for node in (self.app, *screen.walk_children(with_self=True)))
+            or screen._callbacks
+            or screen._layout_required
+            or screen._dirty_widgets
+        )
 
     async def until(self, text):
         """For what another process brings about."""
@@ -66,6 +78,11 @@ class User:
     async def type(self, text):
         await self.pilot.press(*text)
         await self.idle()
+
+    async def search(self, text):
+        """In place of what the box holds, if it has the focus already."""
+        await self.press("ctrl+u" if isinstance(self.app.focused, Input) else "/")
+        await self.type(text)
 
     async def click(self, text):
         """On the first place where the screen shows this."""
@@ -87,7 +104,9 @@ class User:
 async def running(memory, size=(120, 40), watch=False):
     if memory.settings.app.watch != watch:
         change_setting(memory.home, "app.watch", watch)
-    async with EngramApp(memory).run_test(size=size, notifications=True) as pilot:
+    app = EngramApp(memory)
+    app.NOTIFICATION_TIMEOUT = 600  # so that what a test sees does not depend on its pace
+    async with app.run_test(size=size, notifications=True) as pilot:
         user = User(pilot)
         await user.idle()
         yield user

@@ -1,7 +1,5 @@
 """The overview of one project, or of all."""
 
-from functools import cache, partial
-
 from textual.app import ComposeResult
 
 from engram_store.records import Document
@@ -36,7 +34,7 @@ class OverviewView(View):
 
     def reload(self) -> None:
         """Each pane loads by itself: a slow or failing one holds up no other."""
-        overview = cache(partial(self.memory.overview, self.project_id))
+        overview = self.memory.overview(self.project_id)
         for pane in (self._projects, self._recent, self._tokens):
             pane.reload()
         for part in (self._activity, self._headline, self._hotspots, self._entities, self._focus):

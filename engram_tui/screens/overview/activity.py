@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from datetime import date
 from typing import TYPE_CHECKING
 
@@ -79,8 +78,8 @@ class ActivityPane(Pane):
         self._overview: Overview | None = None
         self._shown_project = ""
 
-    def reload(self, overview: Callable[[], Overview]) -> None:
-        self.load(lambda: (overview(), overview().heatmap(), overview().last_day), self._show)
+    def reload(self, overview: Overview) -> None:
+        self.load(lambda: (overview, overview.heatmap(), overview.last_day), self._show)
 
     def _show(self, loaded: tuple[Overview, dict[date, int], date]) -> None:
         self._overview, counts, last_day = loaded

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
@@ -42,8 +41,8 @@ class Headline(Panel):
     def compose(self) -> ComposeResult:
         yield from map(Figure, _TABS)
 
-    def reload(self, overview: Callable[[], Overview]) -> None:
-        self.load(lambda: overview().counts(), self._show)
+    def reload(self, overview: Overview) -> None:
+        self.load(overview.counts, self._show)
 
     def failed(self, error: Exception) -> None:
         """The panes below read the same graph, and say what is wrong."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -98,8 +97,8 @@ class HotspotsPane(Pane):
         self.retitle("Hotspots", "edits by week")
         self._shown_project = ""
 
-    def reload(self, overview: Callable[[], Overview]) -> None:
-        self.load(lambda: overview().hotspots(_MOST_ROWS // 2), self._show)
+    def reload(self, overview: Overview) -> None:
+        self.load(lambda: overview.hotspots(_MOST_ROWS // 2), self._show)
 
     def _show(self, hotspots: list[Hotspot]) -> None:
         self._rows.show(hotspots, keep_cursor=self._shown_project == self.project_id)

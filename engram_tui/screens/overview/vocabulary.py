@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date
 from typing import TYPE_CHECKING
 
@@ -30,8 +30,8 @@ class EntitiesPane(Pane):
         self._cloud = Cloud()
         super().__init__(self._cloud, title="Entities")
 
-    def reload(self, overview: Callable[[], Overview]) -> None:
-        self.load(lambda: overview().entities(60), self._show)
+    def reload(self, overview: Overview) -> None:
+        self.load(lambda: overview.entities(60), self._show)
 
     def _show(self, entities: list[Candidate]) -> None:
         self._cloud.show(entities)
@@ -44,9 +44,9 @@ class FocusPane(Pane):
         self._periods = Periods()
         super().__init__(self._periods, title="In focus")
 
-    def reload(self, overview: Callable[[], Overview]) -> None:
+    def reload(self, overview: Overview) -> None:
         library, project_id = self.memory.library, self.project_id
-        self.load(lambda: _lately(overview(), library.documents("session", project_id)), self._show)
+        self.load(lambda: _lately(overview, library.documents("session", project_id)), self._show)
 
     def _show(self, groups: list[Group]) -> None:
         self._periods.show(groups)

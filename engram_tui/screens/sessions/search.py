@@ -5,7 +5,6 @@ from functools import partial
 
 from textual.app import ComposeResult
 from textual.content import Content
-from textual.widgets import Input
 
 from engram_store.recall.search import Order
 from engram_tui.keys import Key, bindings
@@ -67,7 +66,7 @@ class SessionsView(Listing):
             self._has_files = True
             self.load(partial(edited_files, self.memory, self.project_id), self._learn, "files")
 
-    def on_input_submitted(self, submitted: Input.Submitted) -> None:
+    def on_input_submitted(self) -> None:
         """A quick typist's enter comes before the results do."""
         if self.shown_text == self.box.value:
             self.rows.action_open()
