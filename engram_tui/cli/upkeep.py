@@ -46,6 +46,8 @@ def reindex(json: Json = False) -> None:
     """Rebuild all that is derived from the archive alone, applying today's redaction rules."""
     with Memory() as memory, progress_bar() as progress:
         redactions = memory.upkeep.reindex(progress)
+        if redactions:
+            _refresh_wikis(memory)
         documents = len(memory.library.by_number())
     if json:
         emit(documents=documents, redactions=redactions)

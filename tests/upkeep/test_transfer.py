@@ -139,3 +139,29 @@ def test_an_imported_note_is_not_taken_for_deleted(memory, other, session, vault
     other.upkeep.import_from(io.BytesIO(from_laptop))
     assert other.ingest.run([vault]).notes.removed == 0
     assert len(other.library.documents("note")) == 2
+
+
+def test_a_note_that_was_renamed_there_is_not_doubled_here(memory, other, session, vault):
+    (vault / "login.md").rename(vault / "auth.md")
+    memory.ingest.run()
+    other.ingest.run([vault])
+    other.upkeep.import_from(io.BytesIO(exported(memory)))
+    assert len(other.library.documents("note")) == 1
+
+
+def test_absurd_values_in_an_export_poison_nothing(memory, other, session):
+    text = gzip.decompress(exported(memory)).replace(b'"output":10', b'"output":1' + b"0" * 30)
+    with pytest.raises(EngramError, match="damaged Term record"):
+        other.upkeep.import_from(io.BytesIO(text.replace(b'"body":{', b'"body":{"sources":3,')))
+    assert other.library.get(session.id).output_tokens == 0
+
+
+def test_reindex_redacts_the_compiled_wiki_too(engram, session, tmp_path):
+    def pages_with_it():
+        return [page for page in (tmp_path / "wiki").rglob("*.md") if "4471" in page.read_text()]
+
+    engram("compile", tmp_path / "wiki")
+    assert pages_with_it()
+    engram("config", "set", "redaction.patterns", r"ACME-\d+")
+    engram("reindex")
+    assert pages_with_it() == []

@@ -8,7 +8,7 @@ from io import BufferedReader
 from typing import Any, BinaryIO, cast
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from engram_store.archive import Archive
 from engram_store.archive.authored import RawRecord
@@ -22,8 +22,9 @@ from engram_store.ingest.gate import Gate
 from engram_store.ingest.redact import Redactor
 from engram_store.ingest.report import Report, Tally
 from engram_store.ingest.run import SWITCHED_OFF
-from engram_store.records import DocumentKind, Event, NoteVersion, Skip
+from engram_store.records import Authored, DocumentKind, Event, NoteVersion, Skip
 from engram_store.settings import Settings
+from engram_store.sources.common import token_usage
 from engram_store.sources.feed import MAX_LINE_BYTES
 from engram_store.text import strip_controls
 from engram_store.upkeep import export
@@ -41,6 +42,9 @@ class Import:
         self._redactor = Redactor(settings.redaction.patterns)
         self._clean = Sanitizer(self._redactor).clean
         self._report = Report()
+        self._note_ids = {
+            note.path: note.id for note in archive.documents.entries("note") if not note.removed
+        }
         self._seen: set[str] = set()
         self._tombstones: list[str] = []
         self._document: export.DocumentLine | None = None
@@ -79,6 +83,7 @@ class Import:
     def _take_event(self, event: Event) -> None:
         if self._gate.admits_event(event):
             event.at, event.position = _plausible(event.at), event.position % (1 << 62)
+            event.usage = token_usage(*astuple(event.usage)) if event.usage else None
             self._events[event.key] = self._clean(event)
         if len(self._events) >= _EVENTS_A_COMMIT:
             self._flush()
@@ -136,6 +141,10 @@ class Import:
         ]
         if not versions or self._gate.graveyard.holds("note", checksum(versions[-1].text)):
             return
+        if not (
+            line.removed or self._archive.documents.entry(line.id)
+        ):  # renamed on one side, new on the other
+            line = replace(line, id=self._note_ids.get(line.path, line.id))
         entry = self._store_entry(line, "note")
         held = self._archive.notes.versions(entry.number)
         texts, latest = {each.text for each in held}, max((each.at for each in held), default=0)
@@ -154,7 +163,10 @@ class Import:
             self._archive.documents.save(replace(entry, removed=line.removed))
 
     def _store_authored(self, record: RawRecord) -> None:
-        sources: Any = (record.body or {}).get("sources", ())
+        try:
+            sources = () if record.body is None else msgspec.convert(record.body, Authored).sources
+        except msgspec.ValidationError as error:
+            raise UnreadableError(f"The export has a damaged {record.kind} record: {error}.") from error
         graveyard = self._gate.graveyard
         if not any(graveyard.holds("document", each) or graveyard.holds("project", each) for each in sources):
             self._archive.authored.put_raw(replace(record, body=redacted(record.body, self._redactor.redact)))
