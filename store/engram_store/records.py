@@ -40,6 +40,8 @@ class Session(Evidence):
     remote: str = ""
     forked_from: str = ""
     transcript: str = ""  # the main file; empty when a subagent's file is speaking
+    worktree: str = ""  # one that the agent made, with the checkout that it was made from
+    worktree_of: str = ""
 
 
 class Question(Evidence):

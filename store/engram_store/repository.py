@@ -4,15 +4,20 @@ import re
 from pathlib import Path
 
 from engram_store.checksum import checksum
-from engram_store.paths import portable, split_worktree
+from engram_store.paths import is_within, portable, split_worktree
 from engram_store.records import Place
 
 _REMOTE = re.compile(r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*(\S+)', re.MULTILINE)
 _ADDRESS = re.compile(r"(?:[\w+]+://)?(?:.*@)?([\w.-]+)(?::\d+(?=/))?[:/]+([^?#]+?)(?:\.git)?/*(?:[?#].*)?")
 
 
-def locate(folder: str, remote: str = "", in_repository: bool = False) -> Place:
-    """What the disk says of a folder, else what its name and its transcript say."""
+def locate(
+    folder: str, remote: str = "", in_repository: bool = False, worktree: tuple[str, str] = ("", "")
+) -> Place:
+    """What the disk says of a folder, else what its name and its transcript say.
+
+    `worktree` is a main checkout and a working tree of it, in which the folder may lie.
+    """
     folder = portable(folder)
     if found := repository_at(Path(folder)):
         return (
@@ -20,7 +25,9 @@ def locate(folder: str, remote: str = "", in_repository: bool = False) -> Place:
             if found.remote
             else Place(found.root, found.checkout, canonical(remote), found.fingerprint, True)
         )
-    root, checkout = split_worktree(folder) or (folder, folder)
+    root, checkout = map(portable, worktree)
+    if not (root and is_within(folder, checkout)):
+        root, checkout = split_worktree(folder) or (folder, folder)
     return Place(
         root, checkout, canonical(remote), repository=in_repository or bool(remote) or root != checkout
     )

@@ -94,6 +94,17 @@ def test_a_damaged_archive_is_left_as_it_is(engram, projects):
     assert archive.read_bytes() == damaged
 
 
+def test_an_archive_on_a_read_only_disk_can_be_searched_and_exported(engram, projects, tmp_path, monkeypatch):
+    session = Transcript(projects).prompt("the heron").save()
+    engram("ingest")
+    monkeypatch.setattr(os, "access", lambda path, mode: False)  # a real one takes a mount
+    with Memory() as memory:
+        assert found(memory, "heron") == [session.id]
+        assert not list(memory.home.data.glob("*-shm"))
+    engram("export", tmp_path / "saved.gz")
+    assert "Check its permissions" in engram.refusal("pin", "add", "a fact")
+
+
 def tamper(memory, statement):
     with closing(sqlite3.connect(memory.home.archive, isolation_level=None)) as connection:
         connection.execute(statement)

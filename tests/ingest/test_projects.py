@@ -63,6 +63,16 @@ def test_folders_that_are_gone_fold_by_their_names(memory, projects):
     assert work_in(memory, projects, *folders) == {"shop": 4}
 
 
+def test_a_worktree_that_is_gone_folds_into_the_checkout_that_its_transcript_names(memory, projects):
+    Transcript(projects, "/work/shop").prompt("hello").edit("cart.py").save()
+    told = {"originalCwd": "/work/shop", "worktreePath": "/scratch/fix"}
+    session = Transcript(projects, "/scratch/fix").bare(type="worktree-state", worktreeSession=told)
+    session.prompt("hello again").edit("cart.py").save()
+    memory.ingest.run()
+    assert [(each.name, each.sessions) for each in memory.library.projects()] == [("shop", 2)]
+    assert [(each.path, each.edits) for each in memory.overview().hotspots(5)] == [("cart.py", 2)]
+
+
 def test_the_home_folder_swallows_nothing(memory, projects):
     assert work_in(memory, projects, "/home/kim", "/home/kim/shop") == {"kim": 1, "shop": 1}
 

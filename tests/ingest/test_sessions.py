@@ -96,6 +96,12 @@ def test_a_file_rewritten_far_from_its_start_is_read_again(memory, projects, wor
     assert (memory.ingest.run().skipped, found(memory, "eland")) == ([], [transcript.id])
 
 
+def test_the_report_counts_the_sessions_that_are_listed(memory, projects):
+    Transcript(projects).title("Only a title").save()
+    Transcript(projects).prompt("the job ended", origin={"kind": "task-notification"}).prompt("hello").save()
+    assert (memory.ingest.run().sessions.added, only_session(memory).prompts) == (1, 1)
+
+
 def test_a_transcript_without_messages_is_reported(memory, projects):
     transcript = Transcript(projects).record("turn", speaker="person", words="hello").save()
     [skip] = memory.ingest.run().skipped

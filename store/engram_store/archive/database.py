@@ -139,9 +139,7 @@ class Database:
         try:
             if not self.path.exists():
                 self.path.touch(OWNER_ONLY)
-            connection = self._local.connection = sqlite3.connect(
-                self.path, BUSY_SECONDS, isolation_level=None
-            )
+            connection = self._local.connection = self._connect()
             connection.executescript(_PRAGMAS)
             if self._refuse_newer() < schema.FORMAT or self.meta("derivation") != schema.DERIVATION:
                 self._upgrade()
@@ -151,6 +149,12 @@ class Database:
                 raise self._explained(error) from error
             raise
         return connection
+
+    def _connect(self) -> sqlite3.Connection:
+        """On a read-only disk no log can be kept, and none is needed to search or to export."""
+        frozen = not os.access(self.path.parent, os.W_OK) and not Path(f"{self.path}-wal").exists()
+        address = f"{self.path.as_uri()}?immutable=1" if frozen else self.path
+        return sqlite3.connect(address, BUSY_SECONDS, isolation_level=None, uri=frozen)
 
     def _refuse_newer(self) -> int:
         found: int = self.value("PRAGMA user_version")

@@ -80,7 +80,12 @@ class Documents:
         )
 
     def revisions(self, kind: DocumentKind) -> dict[str, int]:
-        return dict(self._database.rows("SELECT id, revision FROM documents WHERE kind = ?", kind))
+        """By id, less the sessions that turned out to have nothing to show."""
+        sql = (
+            "SELECT id, d.revision FROM documents d LEFT JOIN digests g ON g.document = d.number "
+            "WHERE kind = ? AND (kind != 'session' OR passages IS NOT 0 OR g.revision != d.revision)"
+        )
+        return dict(self._database.rows(sql, kind))
 
     def stale(self) -> list[int]:
         """The documents whose evidence has changed since they were derived."""

@@ -124,17 +124,23 @@ class Batch:
         )
         # Once a folder is deleted, a second look would find less than the first did.
         if (entry.cwd, entry.remote, not entry.branch) != (stored.cwd, stored.remote, not stored.branch):
-            place = self._place(entry)
+            place = self._place(replace(session, cwd=entry.cwd, remote=entry.remote, branch=entry.branch))
             entry.place = self._archive.places.add(place) if place else None
         return entry
 
-    def _place(self, session: Session | Entry) -> Place | None:
-        return self._locate(session.cwd, session.remote, bool(session.branch)) if session.cwd else None
+    def _place(self, session: Session) -> Place | None:
+        worktree = (session.worktree_of, session.worktree)
+        return (
+            self._locate(session.cwd, session.remote, bool(session.branch), worktree) if session.cwd else None
+        )
 
     def _cleaned(self, session: Session) -> Session:
         return replace(
             session,
-            cwd=strip_controls(session.cwd)[:4096],
+            **{
+                name: strip_controls(getattr(session, name))[:4096]
+                for name in ("cwd", "worktree", "worktree_of")
+            },
             branch=one_line(self._redactor.redact(strip_controls(session.branch)), 200),
             remote=canonical(session.remote),
         )

@@ -94,10 +94,10 @@ class Ingest:
         with self._archive.home.lock("ingest", timeout, lambda: progress(Progress("waiting"))):
             yield
             self._derive(progress)
+            self._archive.eraser.scrub_if_due()
             if publish and not self._graph.is_current():
                 progress(Progress("graph"))
                 self._graph.publish()
-            self._archive.eraser.scrub_if_due()
 
     def publish(self) -> None:
         """Let the graph catch up after `refresh(publish=False)`. An ingest can run meanwhile."""

@@ -43,6 +43,8 @@ class Identity:
             and (remote := _remote(record.pr_url, known.get("cwd", "")))
         ):
             known["remote"] = remote
+        if (worktree := record.worktree_session) and "worktree" not in known:
+            known.update(worktree=worktree.worktree_path, worktree_of=worktree.original_cwd)
         origin = record.forked_from.session_id if record.forked_from else record.session_id
         if origin != self.id and origin and not self.subagent:
             known.setdefault("forked_from", safe_id(origin))

@@ -22,7 +22,7 @@ from engram_store.sources.common import (
 from engram_store.sources.feed import Feed
 
 _NOISE = frozenset(
-    {"progress", "permission-mode", "mode", "last-prompt", "queue-operation", "worktree-state"}
+    {"progress", "permission-mode", "mode", "last-prompt", "queue-operation"}
     | {"file-history-snapshot", "file-history-delta", "bridge-session", "agent-name", "atis-latch"}
 )
 _SYSTEM_NOISE = frozenset(
@@ -179,6 +179,8 @@ class Reader:
             self._say(record, "brief" if self._thread else "prompt", rest.strip(), part=1)
         elif text.startswith("<task-notification>"):
             self._task_report(record, text)
+        elif record.origin and record.origin.kind == "task-notification":
+            self._say(record, "notice", text, "task")
         elif text.startswith(("<bash-input>", *wording.SHELL_OUTPUT)):
             self._own_command(record, text)
         elif text and not text.startswith(wording.NOISE):
@@ -252,5 +254,6 @@ _HANDLERS: dict[str, Callable[[Reader, Record], None]] = {
     "attachment": Reader._attachment,
     "system": Reader._system,
     "pr-link": Reader._pull_request,
+    "worktree-state": lambda reader, record: None,  # it has told the identity all that it has to tell
     **dict.fromkeys(_TITLE_LABELS, Reader._title),
 }

@@ -41,6 +41,15 @@ class Fork(Struct, rename="camel", gc=False):
     session_id: str = ""
 
 
+class Worktree(Struct, rename="camel", gc=False):
+    original_cwd: str = ""
+    worktree_path: str = ""
+
+
+class Origin(Struct, gc=False):
+    kind: str = ""
+
+
 class Record(Struct, rename="camel", gc=False):
     type: str = ""
     subtype: str = ""
@@ -65,6 +74,8 @@ class Record(Struct, rename="camel", gc=False):
     summary: str = ""
     leaf_uuid: str = ""
     pr_url: str = ""
+    origin: Origin | None = None
+    worktree_session: Worktree | None = None
 
 
 class Commit(Struct):
