@@ -130,7 +130,7 @@ def episode_details(episode: Episode) -> Iterator[tuple[str, str]]:
     if decision.subject.lower() not in decision.chosen.lower():
         yield "subject", decision.subject
     if decision.reason:
-        yield "because", decision.reason
+        yield "reason", decision.reason
     for index, each in enumerate(decision.rejected):
         later = " (taken up later)" * (index in decision.lifted)
         yield "rejected", ": ".join(filter(None, (each.option + later, each.concern)))

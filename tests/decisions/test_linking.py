@@ -132,3 +132,9 @@ def test_a_name_inside_another_is_not_that_name(history, engram):
     shop, blog = history.decisions()
     assert history.memory.decisions.episode(shop, Scope()).contradictions[0].decision == blog
     assert "Use pnpm for packages, not npm" in engram("decisions").out
+
+
+def test_the_words_of_a_name_from_code_do_not_take_it_up(history):
+    history.say("We won't use url.Redacted because it keeps the user name.")
+    history.say("Let's always redact the URL in errors.", "2026-05-02")
+    assert statuses(history) == ["active", "active"]

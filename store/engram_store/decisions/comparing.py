@@ -2,7 +2,7 @@
 
 from engram_store.decision_records import Decision
 from engram_store.decisions.findings import is_refusal
-from engram_store.decisions.stems import mass
+from engram_store.decisions.stems import IDENTIFIER, mass, stems
 from engram_store.refs import Ref
 
 _ALIKE = 0.75
@@ -55,7 +55,14 @@ def taken_up(chooser: Stance, rejecter: Stance) -> list[int]:
         for index, option in enumerate(rejecter.against)
         if (common := option & choice)
         and mass(common) >= max(_ALIKE * mass(option), 0.4 * mass(choice - rejecter.about), 0.6)
+        and _names_code(chooser.decision, rejecter.decision.rejected[index].option, common)
     ]
+
+
+def _names_code(chooser: Decision, option: str, common: frozenset[str]) -> bool:
+    """To redact URLs is not to take up url.Redacted(): a name from code must be given whole."""
+    names = [each.lower() for each in IDENTIFIER.findall(option) if common.issubset(stems(each))]
+    return not names or any(each in chooser.chosen.lower() for each in names)
 
 
 def is_same_subject(new: Stance, old: Stance) -> bool:

@@ -11,7 +11,7 @@ from msgspec import Struct
 from engram_store.decision_records import OLD_WAY, Decision
 from engram_store.decisions.findings import is_refusal
 from engram_store.decisions.proposals import ADDITION, REMOVAL, SECOND_HAND, Proposal
-from engram_store.decisions.stems import mass, stems
+from engram_store.decisions.stems import IDENTIFIER, mass, stems
 
 LIKELY = 0.8
 _SURE = 1.15
@@ -26,7 +26,6 @@ _RARITY = 0.3
 
 _RESTRICTED = re.compile(r"(?i)\A(?:no, )?(?:only|just) | only\Z")
 _PROPER_NAME = re.compile(r" [A-Z][a-z]+\b")
-_IDENTIFIER = re.compile(r"\b(?:[A-Za-z]+[a-z][A-Z]\w+|[A-Za-z]\w+[_.]\w{3,})")
 
 
 class Match(Struct):
@@ -112,7 +111,7 @@ def _needed(whole: float) -> float:
 
 def _by_identifier(proposal: Proposal, option: str, hit: frozenset[str], cover: float) -> float:
     """A name from code says much when it is given whole. "Send a pack" does not name sendReceivePack."""
-    names = [each for each in _IDENTIFIER.findall(option) if not hit.isdisjoint(stems(each))]
+    names = [each for each in IDENTIFIER.findall(option) if not hit.isdisjoint(stems(each))]
     if any(each.lower() in proposal.text for each in names):
         return max(cover, _SURE_COVER)
     return 0 if cover < 1 and hit.issubset(stems(" ".join(names))) else cover

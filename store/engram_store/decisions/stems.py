@@ -13,6 +13,7 @@ _WORD = re.compile(r"\d+(?:\.\d+)+|[^\W_]+(?:\+\+|#)?")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _ENDING = re.compile(r"(?<=...)(?:(?<=[tsz])ions?|ings?|(?<!e)ed|ly|(?<![sui])s)\Z")
 _VERSION_MARK = re.compile(r"\bv(?=\d)")
+IDENTIFIER = re.compile(r"\b(?:[A-Za-z]+[a-z][A-Z]\w+|[A-Za-z]\w+(?:[_.]\w{3,})+)")
 _LONGEST_STEM = 6  # so that generator meets generate, and conversion convert
 _ALIKE = """
     auth authentication authenticate | k8s kubernetes | repo repository | dir directory folder | env
