@@ -3,10 +3,12 @@ import os
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from engram_store.home import Home
+from engram_store.settings import Settings, flatten
 from engram_tui.cli.parser import COMMANDS
 from tests.support.commands import COMMAND
 from tests.support.transcripts import Transcript
@@ -135,6 +137,11 @@ def test_what_belongs_elsewhere_is_sent_there(engram, session, tmp_path):
     assert "not text" in engram.refusal("ingest", "-", stdin="\x01\x02\x03" * 50)
     engram("export", tmp_path / "backup.gz")
     assert "engram import" in engram.refusal("ingest", tmp_path / "backup.gz")
+
+
+def test_the_manual_names_every_setting():
+    page = (Path(__file__).parents[2] / "docs" / "configuration.md").read_text(encoding="utf-8")
+    assert [key for key in flatten(Settings()) if f"`{key}`" not in page] == []
 
 
 def test_text_after_two_dashes_is_no_option(engram, session):
