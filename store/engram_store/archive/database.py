@@ -22,7 +22,7 @@ Row = tuple[Any, ...]
 
 _PRAGMAS = """
 PRAGMA synchronous = NORMAL;
-PRAGMA cache_size = -24000;
+PRAGMA cache_size = -64000;
 PRAGMA wal_autocheckpoint = 4000;
 PRAGMA journal_size_limit = 33554432
 """

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from zlib import crc32
 
 from msgspec.json import Decoder, encode
 
@@ -14,6 +15,11 @@ from engram_store.refs import PIECE_BITS, document_of, first_id, id_range
 _decode = Decoder(Event).decode
 _PAGE = 200
 _REMEMBERED_BYTES = 16 << 20
+
+
+def _hashes(keys: Iterable[str]) -> list[int]:
+    """Keys are random, so a commit rewrites most of their index. One of hashes is a third of the size."""
+    return list(map(crc32, map(str.encode, keys)))
 
 
 class Events:
@@ -48,11 +54,11 @@ class Events:
                 if (merged := merge(earlier, event) if fresh else merge(event, earlier)) != earlier:
                     changed[owner].append(merged)
                 if owner != document:
-                    claims += [(event.key, owner), (event.key, document)]
+                    claims += [(event.key, each, *_hashes([event.key])) for each in (owner, document)]
             for owner, owned in changed.items():
                 self._remove([event.key for event in owned if event.key in stored])
                 self._append(owner, owned)
-            self._database.run_many("INSERT OR IGNORE INTO copies VALUES (?, ?)", claims)
+            self._database.run_many("INSERT OR IGNORE INTO copies VALUES (?, ?, ?)", claims)
             self._settle_ownership(document)
 
     def of(self, document: int) -> Iterator[tuple[int, Event]]:
@@ -72,7 +78,7 @@ class Events:
     def inherited(self, document: int) -> list[tuple[int, Event]]:
         """The events that a fork holds a copy of, each with the document that owns it."""
         rows = self._database.rows(
-            "SELECT e.id, e.body FROM copies c JOIN events e USING (key) "
+            "SELECT e.id, e.body FROM copies c CROSS JOIN events e USING (hash, key) "
             "WHERE c.document = ? AND e.id NOT BETWEEN ? AND ? ORDER BY e.position, e.key",
             document,
             *id_range(document),
@@ -90,12 +96,14 @@ class Events:
         return self._stored([key]).get(key)
 
     def _stored(self, keys: list[str]) -> dict[str, tuple[int, Event]]:
-        rows = self._database.rows(f"SELECT key, id, body FROM events WHERE key {IN_LIST}", as_json(keys))
-        return {key: (document_of(event_id), _decode(body)) for key, event_id, body in rows}
+        sql = "SELECT e.key, e.id, body FROM json_each(?) j CROSS JOIN events e ON hash = j.value"
+        rows = self._database.rows(sql, as_json(_hashes(keys)))
+        wanted = set(keys) if rows else ()
+        return {key: (document_of(id_), _decode(body)) for key, id_, body in rows if key in wanted}
 
     def _remove(self, keys: list[str]) -> None:
-        """INSERT OR REPLACE would do this too, but journals the pages of every row that it writes."""
-        self._database.run_many("DELETE FROM events WHERE key = ?", [(key,) for key in keys])
+        sql = "DELETE FROM events WHERE hash = ? AND key = ?"
+        self._database.run_many(sql, zip(_hashes(keys), keys, strict=True))
 
     def _append(self, document: int, events: list[Event]) -> None:
         before = self._revision(document)
@@ -109,9 +117,8 @@ class Events:
         if first and self._room > 0:
             self._remembered[document] = after, list(zip(ids, events, strict=True))
         keys, positions = [event.key for event in events], [event.position for event in events]
-        self._database.run_many(
-            "INSERT INTO events VALUES (?, ?, ?, ?)", zip(ids, keys, positions, bodies, strict=True)
-        )
+        rows = zip(ids, _hashes(keys), keys, positions, bodies, strict=True)
+        self._database.run_many("INSERT INTO events VALUES (?, ?, ?, ?, ?)", rows)
         self._database.run("UPDATE documents SET revision = ? WHERE number = ?", after, document)
 
     def _revision(self, document: int) -> int:
@@ -121,7 +128,7 @@ class Events:
         """Give each event that this session shares to its owner, whatever the order of ingest."""
         rows = self._database.rows(
             "SELECT e.key, e.id, group_concat(all_copies.document) FROM copies mine "
-            "JOIN events e USING (key) JOIN copies all_copies USING (key) "
+            "CROSS JOIN events e USING (hash, key) JOIN copies all_copies USING (key) "
             "WHERE mine.document = ? GROUP BY e.key",
             document,
         )
@@ -146,7 +153,7 @@ class Events:
         parted = self._database.value(
             """SELECT min(position) FROM events e
             WHERE (id BETWEEN ?2 AND ?3
-                   OR key IN (SELECT key FROM copies WHERE document = ?1))
+                   OR id IN (SELECT id FROM copies CROSS JOIN events USING (hash, key) WHERE document = ?1))
               AND json_extract(CAST(body AS TEXT), '$.kind') IN ('prompt', 'reply', 'action')
               AND (SELECT count(*) FROM copies c
                    WHERE c.key = e.key AND c.document IN (SELECT value FROM json_each(?4))) < ?5""",

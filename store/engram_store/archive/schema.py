@@ -26,13 +26,16 @@ CREATE TABLE documents (
 );
 CREATE TABLE events (
     id INTEGER PRIMARY KEY,
-    key TEXT NOT NULL UNIQUE,
+    hash INTEGER NOT NULL,
+    key TEXT NOT NULL,
     position INTEGER NOT NULL,
     body BLOB NOT NULL
 );
+CREATE INDEX events_by_hash ON events (hash);
 CREATE TABLE copies (
     key TEXT NOT NULL,
     document INTEGER NOT NULL,
+    hash INTEGER NOT NULL,
     PRIMARY KEY (key, document)
 ) WITHOUT ROWID;
 CREATE INDEX copies_by_document ON copies (document);
