@@ -1,12 +1,14 @@
 """The graph's edges, held in memory. A new generation costs only the documents that changed."""
 
 from itertools import chain
+from typing import Literal
 
 import numpy as np
 
 from engram_store.graph import Graph, walk
 from engram_store.graph.engine import Rows
 from engram_store.graph.generations import Generation
+from engram_store.recall.arrays import Integers
 from engram_store.recall.results import Hop
 from engram_store.refs import DOCUMENT_SHIFT
 
@@ -51,13 +53,14 @@ class Edges:
         self.generation, self._editions = generation, editions
 
     def _read(self, documents: list[int] | None) -> None:
-        mentions, edits = walk.mentions(self._graph, documents), walk.edits(self._graph, documents)
-        hubs = [self._number(key, Hop("entity", name)) for key, name, _ in mentions]
-        hubs += [self._number(key, Hop("file", path)) for key, path, _ in edits]
-        rows: Rows = mentions + edits
+        mentions = self._joined("entity", walk.mentions(self._graph, documents))
+        edits = self._joined("file", walk.edits(self._graph, documents))
+        self.joins = np.concatenate([self.joins, mentions, edits], axis=1)
+
+    def _joined(self, kind: Literal["entity", "file"], rows: Rows) -> Integers:
+        hubs = np.array([self._number(key, Hop(kind, name)) for key, name, _ in rows], np.int64)
         passages = np.fromiter(chain.from_iterable(row[2] for row in rows), np.int64)
-        added = np.repeat(np.array(hubs, np.int64), [len(row[2]) for row in rows]), passages
-        self.joins = np.concatenate([self.joins, added], axis=1)
+        return np.stack([np.repeat(hubs, [len(row[2]) for row in rows]), passages])
 
     def _number(self, key: str, hub: Hop) -> int:
         if key not in self.numbers:

@@ -29,6 +29,7 @@ class Network:
         self.starts = np.cumsum(self.degrees) - self.degrees
         weights /= summed(sources, weights, size)[sources]
         order = np.argsort(sources, kind="stable")
+        del sources  # this is where a large history needs the most memory
         self.targets, self.weights = targets[order], weights[order]
 
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from engram_store.records import Document, Passage
 
 
-class Hop(Struct, frozen=True):
+class Hop(Struct, frozen=True, gc=False):
     """A step of the walk. A passage is named by its document's title, and has a `ref`."""
 
     kind: Literal["entity", "file", "passage"]
