@@ -12,6 +12,7 @@ from engram_store.text import one_line
 from engram_tui.cli.ask import print_sources
 from engram_tui.cli.options import Json, Limit, Yes, confirm
 from engram_tui.cli.output import emit, say, style, table, warn
+from engram_tui.llm.chat.deleting import delete_from_chats
 from engram_tui.shapes import day, iso
 
 app, chats = typer.Typer(), typer.Typer()
@@ -81,11 +82,12 @@ def delete(
     with Memory() as memory:
         if "." in name:
             confirm(f"Delete the recollection {name}?", yes)
-            memory.chats.discard(name)
         else:
             conversation = memory.chats.find(name)
             confirm(f"Delete “{conversation.title}” and what is remembered from it?", yes)
-            memory.chats.delete(conversation.key)
+            name = conversation.key
+        for problem in delete_from_chats(memory, name):
+            warn(problem)
     warn("Deleted.")
 
 

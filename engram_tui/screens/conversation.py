@@ -11,6 +11,7 @@ from textual.widgets import Static
 from engram_store.chats.records import Recollection, conversation_of
 from engram_store.refs import Ref
 from engram_tui.keys import Key, bindings
+from engram_tui.llm.chat.deleting import delete_from_chats
 from engram_tui.navigation import OpenDocument
 from engram_tui.screens.dialogs import Confirm
 from engram_tui.screens.view import View
@@ -87,8 +88,13 @@ class RecollectionsView(View):
 
     def _delete(self, recollection: Recollection, agreed: bool | None) -> None:
         if agreed:
-            discard = partial(self.memory.chats.discard, recollection.key)
-            self.load(discard, lambda _: self.shell.action_reload(), recollection.key)
+            key = recollection.key
+            self.load(partial(delete_from_chats, self.memory, key), self._deleted, key)
+
+    def _deleted(self, problems: list[str]) -> None:
+        for problem in problems:
+            self.notify(problem, severity="warning", markup=False)
+        self.shell.action_reload()
 
 
 class ConversationView(RecollectionsView):

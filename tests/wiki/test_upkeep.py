@@ -1,4 +1,5 @@
 import shutil
+from datetime import date
 
 import pytest
 
@@ -96,6 +97,15 @@ def test_a_forgotten_session_leaves_every_wiki_at_once(engram, compiled, wiki, t
     assert "My remark." in pages[wiki / DAY]
     assert wiki / "days/2026-03-09.md" not in pages
     assert "okf_version" in pages[tmp_path / "bundle/index.md"]
+
+
+def test_a_deleted_chat_leaves_the_wiki_at_once(engram, compiled, wiki, projects):
+    Transcript(projects, day=str(date.today())).prompt("Tidy the cache settings").reply("Done.").save()
+    engram("ingest")
+    chat = engram.json("ask", "Remember that we decided to use Valkey instead of Memcached.")["chat"]
+    assert any("Valkey" in text for text in compiled().values())
+    engram("chats", "delete", chat, "--yes")
+    assert not any("Valkey" in path.read_text("utf-8") for path in wiki.rglob("*.md"))
 
 
 def test_forgetting_does_not_bring_back_a_deleted_wiki(engram, compiled, wiki):

@@ -8,6 +8,7 @@ from textual.content import Content
 
 from engram_store.chats.records import Conversation
 from engram_tui.keys import Key, bindings
+from engram_tui.llm.chat.deleting import delete_from_chats
 from engram_tui.screens.dialogs import Confirm, Dialog
 from engram_tui.widgets.panel import Panel
 from engram_tui.widgets.rows import Rows
@@ -48,7 +49,8 @@ class SavedChats(Dialog[str], Panel):
 
     def _delete(self, conversation: Conversation, agreed: bool | None) -> None:
         def delete() -> list[Conversation]:
-            self.memory.chats.delete(conversation.key)
+            for problem in delete_from_chats(self.memory, conversation.key):
+                self.notify(problem, severity="warning", markup=False)
             return self.memory.chats.conversations()
 
         if agreed:
