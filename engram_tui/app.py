@@ -7,6 +7,7 @@ from typing import ClassVar
 
 import textual.screen
 from textual.app import App
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding
 from textual.command import Provider
 from textual.screen import Screen
@@ -53,6 +54,10 @@ class EngramApp(App[None]):
 
     def get_default_screen(self) -> Screen[None]:
         return self.shell
+
+    def pop_screen(self) -> AwaitComplete:
+        """Textual's palette closes twice on a repeated enter, which would end the app."""
+        return super().pop_screen() if len(self.screen_stack) > 1 else AwaitComplete.nothing()
 
     def get_key_display(self, binding: Binding) -> str:
         return key_label(binding.key).replace("ctrl+", "^")

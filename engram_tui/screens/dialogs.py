@@ -3,6 +3,7 @@
 from typing import TypeVar
 
 from textual.app import ComposeResult
+from textual.await_complete import AwaitComplete
 from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widget import Widget
@@ -26,6 +27,10 @@ class Dialog(ModalScreen[T | None]):
         box = Vertical(*content, classes="box")
         box.border_title, box.border_subtitle = line(title), hint(keys)
         return box
+
+    def dismiss(self, result: T | None = None) -> AwaitComplete:
+        """Once, though a key that repeats may ask twice."""
+        return super().dismiss(result) if self.is_active else AwaitComplete.nothing()
 
     def action_cancel(self) -> None:
         self.dismiss(None)

@@ -204,7 +204,11 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
     def watch_focused(self, focused: Widget | None) -> None:
         """Textual drops the focus when a widget is hidden, even if it is back by then."""
         if focused is None and self.view:
-            self.call_after_refresh(lambda: self.focused or self.stage.focus_view())
+            self.call_after_refresh(self._regain_focus)
+
+    def _regain_focus(self) -> None:
+        if self.focused is None:
+            self.stage.focus_view()
 
     def on_stage_switched(self) -> None:
         self.tab_bar.tab = self.stage.tab

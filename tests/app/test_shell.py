@@ -6,6 +6,7 @@ from unittest.mock import Mock
 
 import pytest
 from textual import on
+from textual.widgets import Input
 
 from engram_store.config import change_setting
 from engram_store.errors import EngramError
@@ -221,6 +222,17 @@ async def test_dialogs_answer(history):
             await user.app.push_screen(dialog, answers.append)
             await user.press(*keys)
     assert answers == [True, None, "q/"]
+
+
+async def test_a_dialog_that_is_answered_twice_closes_once(history):
+    answers = []
+    async with running(history) as user:
+        await user.app.push_screen(Prompt("Name", value="once"), answers.append)
+        await user.idle()
+        for _ in range(2):
+            user.app.focused.post_message(Input.Submitted(user.app.focused, "once"))
+        await user.idle()
+    assert answers == ["once"]
 
 
 def test_without_a_terminal_the_app_says_so():

@@ -77,7 +77,7 @@ class EpisodeView(View):
         self._episode.show_episode(episode, place)
         self._episode_pane.retitle("Decision", episode.decision.id)
         self.set_class(self._source is None, "-sourceless")
-        self._context_pane.follow(self._source and Entry(self._source, ref=episode.decision.ref))
+        self._context_pane.follow(Entry(self._source, ref=episode.decision.ref) if self._source else None)
         self.refresh_bindings()
 
     @on(Rows.Selected)

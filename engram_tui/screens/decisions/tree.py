@@ -102,7 +102,7 @@ def _branches(episode: Episode) -> list[Node]:
             Node(_dated(line(each.chosen), each.at), ref=each.ref) for each in episode.restatements
         ],
     }
-    reason = [Node(_heading("because"), line(decision.reason))] if decision.reason else []
+    reason = [Node(_heading("reason"), line(decision.reason))] if decision.reason else []
     words = plain(f"“{decision.quote}”".replace("\n\n", "\n"), f"italic {MUTED}")
     quote = [Node(_heading("quote"), words)] if decision.ref else []
     return [*reason, *(Node(_heading(name), children=each) for name, each in groups.items() if each), *quote]

@@ -117,7 +117,7 @@ class EntitiesView(CuratingView):
         for name, page in self._pages.items():
             page.display = name == self._tabs.current
         self._tabs.can_focus = self._tabs.current == _TOPICS
-        if not self._pages[self._tabs.current].has_focus_within:
+        if self.display and not self._pages[self._tabs.current].has_focus_within:
             targets: dict[str, Widget] = {_ENTITIES: self._list, _TOPICS: self._tabs, _TERMS: self._terms}
             self.screen.set_focus(targets[self._tabs.current])
 
