@@ -74,5 +74,6 @@ def event_text(event: Event) -> str:
     parts = [action.target, event.text]
     if action.questions or action.answers:
         parts += ["\n- ".join((question.text, *question.options)) for question in action.questions]
+        parts += [each for question in action.questions for each in question.descriptions]
         parts += [f"{question} → {answer}" for question, answer in action.answers]
     return "\n".join(filter(None, (*parts, action.output, action.feedback)))

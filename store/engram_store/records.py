@@ -47,6 +47,7 @@ class Session(Evidence):
 class Question(Evidence):
     text: str
     options: tuple[str, ...] = ()
+    descriptions: tuple[str, ...] = ()  # one for each option, or none at all
 
 
 class Action(Evidence):

@@ -35,11 +35,11 @@ def test_every_text_field_is_redacted():
         subject=TOKEN,
         output=TOKEN,
         feedback=TOKEN,
-        questions=(Question(TOKEN, (TOKEN,)),),
+        questions=(Question(TOKEN, (TOKEN,), (TOKEN,)),),
         answers=((TOKEN, TOKEN),),
     )
     stored = msgspec.json.encode(clean(Event("k", "action", text=TOKEN, label=TOKEN, action=action))).decode()
-    assert stored.count("[redacted:github-token]") == 10
+    assert stored.count("[redacted:github-token]") == 11
     assert BODY not in stored
 
 

@@ -146,6 +146,13 @@ def test_plans_and_questions(session):
     assert question.action.answers == (("Which store?", "SQLite"),)
 
 
+def test_the_descriptions_of_options_stay_in_step_with_their_labels(session):
+    options = [{"label": "Redis"}, {"label": "SQLite", "description": "One file, no server"}]
+    session.tool("AskUserQuestion", {"questions": [{"question": "Which store?", "options": options}]})
+    [asked] = reading(session).of("action")
+    assert asked.action.questions[0].descriptions == ("", "One file, no server")
+
+
 def test_a_command_that_the_person_ran(session):
     session.prompt("<bash-input>make test</bash-input>")
     session.prompt("<bash-stdout>3 passed</bash-stdout><bash-stderr></bash-stderr>")

@@ -58,7 +58,11 @@ class Sanitizer:
             action.output = self._output(action.output, limit, failed=action.outcome == "failed")
         if action.questions:
             action.questions = tuple(
-                Question(self._head(question.text), tuple(map(self._head, question.options)))
+                Question(
+                    self._head(question.text),
+                    tuple(map(self._head, question.options)),
+                    tuple(map(self._head, question.descriptions)),
+                )
                 for question in action.questions
             )
         if action.answers:

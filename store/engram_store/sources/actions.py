@@ -93,14 +93,16 @@ def _holds_key(text: str) -> bool:
 
 
 def question_action(tool: str, asked: object) -> Action:
-    """From a list of `{question, options: [{label}]}`, which is how every agent asks."""
-    questions = tuple(
-        Question(
-            text_at(item, "question"), tuple(text_at(each, "label") for each in objects(item.get("options")))
-        )
-        for item in objects(asked)
-    )
+    """From a list of `{question, options: [{label, description}]}`, which is how every agent asks."""
+    questions = tuple(map(_question, objects(asked)))
     return Action(tool, "question", questions[0].text if questions else "", questions=questions)
+
+
+def _question(asked: dict[str, Any]) -> Question:
+    options = objects(asked.get("options"))
+    labels = tuple(text_at(each, "label") for each in options)
+    descriptions = tuple(text_at(each, "description") for each in options)
+    return Question(text_at(asked, "question"), labels, descriptions if any(descriptions) else ())
 
 
 def other_action(tool: str, arguments: dict[str, Any]) -> Action:
