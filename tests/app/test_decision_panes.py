@@ -29,7 +29,7 @@ async def test_a_side_pane_leads_to_the_decision_and_on_to_its_words(decided, wa
         await user.press(*way)
         start = user.view
         await user.click("✗ Redis")
-        assert "Because" in user.screen
+        assert "Reason" in user.screen
         await user.press("enter")
         assert "Transcript" in user.screen
         await user.press("escape", "escape")
