@@ -1,5 +1,7 @@
 """What can be said of events whatever their source: how two halves join, and what text they hold."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import TypeVar
 
 from msgspec import Struct
@@ -56,14 +58,12 @@ def _placed(earlier: Event, later: Event) -> Event:
     return later if (later.position > earlier.position) == (later.kind == "title") else earlier
 
 
-def add_usage(total: Usage, more: Usage) -> Usage:
-    return Usage(
-        total.model,
-        total.input + more.input,
-        total.output + more.output,
-        total.cache_read + more.cache_read,
-        total.cache_write + more.cache_write,
-    )
+def by_model(usages: Iterable[Usage]) -> list[Usage]:
+    """A total for each model, in the order of their names."""
+    counts = defaultdict(list)
+    for usage in usages:
+        counts[usage.model].append((usage.input, usage.output, usage.cache_read, usage.cache_write))
+    return [Usage(model, *map(sum, zip(*counts[model], strict=True))) for model in sorted(counts)]
 
 
 def event_text(event: Event) -> str:

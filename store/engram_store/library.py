@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from engram_store.archive import Archive
 from engram_store.errors import EngramError, NotFoundError
-from engram_store.events import add_usage, event_text
+from engram_store.events import by_model, event_text
 from engram_store.paths import is_catch_all, is_within, portable, typed_path
 from engram_store.records import Document, DocumentKind, Event, NoteVersion, Passage, Project, Usage
 from engram_store.refs import TITLE_ANCHOR, Ref
@@ -112,10 +112,9 @@ class Library:
 
     def tokens(self, documents: Iterable[Document]) -> list[Usage]:
         """A total for each model, the most output first."""
-        by_document, totals = self._archive.digests.tokens(), dict[str, Usage]()
-        for usage in (usage for document in documents for usage in by_document.get(document.number, ())):
-            totals[usage.model] = add_usage(totals.get(usage.model, Usage(usage.model)), usage)
-        return sorted(totals.values(), key=lambda usage: (-usage.output, usage.model))
+        by_document = self._archive.digests.tokens()
+        totals = by_model(usage for document in documents for usage in by_document.get(document.number, ()))
+        return sorted(totals, key=lambda usage: -usage.output)
 
     def sessions_using(self, model: str) -> list[Document]:
         """Newest first."""

@@ -36,9 +36,10 @@ def locate(
 def repository_at(folder: Path) -> Place | None:
     if not folder.is_absolute():
         return None
+    home = Path.home()
     for checkout in (folder, *folder.parents):
         # Dotfiles kept in git would otherwise make one project of everything under the home folder.
-        if checkout == Path.home() != folder:
+        if checkout == home != folder:
             break
         if git := _git_folder(checkout):
             root = git.parent if git.name == ".git" else checkout

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from engram_store.archive import Archive
 from engram_store.archive.documents import Entry
-from engram_store.archive.passages import Indexed, indexed
+from engram_store.archive.passages import indexed
 from engram_store.ingest.chat_digest import ChatDerivation
 from engram_store.ingest.entities import Vocabulary
 from engram_store.ingest.note_digest import NoteDerivation
@@ -35,7 +35,7 @@ DERIVATIONS: dict[DocumentKind, Callable[[Archive, Entry, Vocabulary], Derivatio
 
 class _Work(Struct):
     entry: Entry
-    fresh: list[Indexed] = []
+    fresh: list[Passage] = []
     ids: set[int] = set()
     digest: Digest | None = None  # set when the document has been gone through
 
@@ -64,7 +64,7 @@ class Deriver:
         for passage in derivation.passages():
             work.ids.add(passage.id)
             if passage.id not in kept:
-                work.fresh.append(indexed(passage))
+                work.fresh.append(passage)
                 self._size += _PASSAGE_OVERHEAD + len(passage.text)
             if self._size > 2 * _FULL_AT:
                 self._commit()
@@ -79,11 +79,13 @@ class Deriver:
         if not self._work:
             return
         archive = self._archive
+        fresh = {work.entry.number: list(map(indexed, work.fresh)) for work in self._work}
         with archive.writing():
             entries = archive.documents.numbered(work.entry.number for work in self._work)
             revisions = {entry.number: entry.revision for entry in entries}
             current = [work for work in self._work if revisions.get(work.entry.number) == work.entry.revision]
-            self._store_passages(current)
+            self._remove_outdated(current)
+            archive.passages.add([each for work in current for each in fresh[work.entry.number]])
             for work in current:
                 if work.digest:
                     archive.digests.save(work.entry.number, work.entry.revision, work.digest, len(work.ids))
@@ -94,12 +96,11 @@ class Deriver:
             work.fresh = []
         self._size = 0
 
-    def _store_passages(self, current: list[_Work]) -> None:
+    def _remove_outdated(self, current: list[_Work]) -> None:
         outdated: set[int] = set()
         for work in current:
             stored = self._archive.passages.ids_of(work.entry.number)
-            outdated.update(passage.id for passage, _ in work.fresh if passage.id in stored)
+            outdated.update(passage.id for passage in work.fresh if passage.id in stored)
             if work.digest:
                 outdated |= stored - work.ids
         self._archive.passages.remove(outdated)
-        self._archive.passages.add([passage for work in current for passage in work.fresh])

@@ -33,8 +33,7 @@ class NoteDerivation:
             return
         sections = note_passages(entry.number, entry.id, self._version, structure, digest.ended)
         mentions = MentionFinder(self._vocabulary)
-        for passage in sections:
-            mentions.add(passage)
+        mentions.add(*sections)
         digest.titles = titles_of(structure)
         digest.links = [link for link in structure.links if link.target and "://" not in link.target]
         digest.files = [entry.path]

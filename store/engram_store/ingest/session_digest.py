@@ -2,11 +2,12 @@
 
 from array import array
 from collections.abc import Iterator
+from itertools import islice
 
 from engram_store.archive import Archive
 from engram_store.archive.documents import Entry
 from engram_store.decisions.finder import DecisionFinder
-from engram_store.events import add_usage
+from engram_store.events import by_model
 from engram_store.ingest.entities import MentionFinder, Vocabulary
 from engram_store.ingest.passages import event_passages, title_passage
 from engram_store.ingest.summary import UNTITLED, Summary
@@ -14,6 +15,7 @@ from engram_store.ingest.written_summaries import written_summary
 from engram_store.paths import portable
 from engram_store.records import SLOT_SECONDS, Action, Digest, Event, Passage, Step, Trace, Usage
 
+_PAGE = 1000  # events
 _STEPS = {"edit", "command", "git"}
 _UNTIMED = {"title", "unknown"}
 
@@ -26,38 +28,41 @@ class SessionDerivation:
         self._summary = Summary()
         self._decisions = DecisionFinder(entry.id)
         self._mentions = MentionFinder(vocabulary)
-        self._tokens: dict[str, Usage] = {}
+        self._usage: list[Usage] = []
         self._files: dict[str, None] = {}
         self._times = array("d")
 
     def passages(self) -> Iterator[Passage]:
         """`digest` is complete once these are exhausted."""
-        for event_id, event in self._archive.events.of(self._entry.number):
-            if event.at and event.kind not in _UNTIMED:
-                self._times.append(event.at)
-            if usage := event.usage:
-                total = self._tokens.get(usage.model)
-                self._tokens[usage.model] = add_usage(total, usage) if total else usage
-                continue
-            self._summary.add(event)
-            self._decisions.add(event)
-            passages = event_passages(self._entry.id, event_id, event)
-            if passages:
-                self._note_event(event, passages)
-                yield from passages
+        events = self._archive.events.of(self._entry.number)
+        while page := list(islice(events, _PAGE)):
+            yield from self._read(page)
         yield from self._finish()
 
-    def _note_event(self, event: Event, passages: list[Passage]) -> None:
-        digest, first = self.digest, passages[0]
+    def _read(self, page: list[tuple[int, Event]]) -> list[Passage]:
+        """Each step goes over the whole page, which is much quicker than taking turns for each event."""
+        self._times.extend([event.at for _, event in page if event.at and event.kind not in _UNTIMED])
+        self._usage = by_model([*self._usage, *(event.usage for _, event in page if event.usage)])
+        page = [(event_id, event) for event_id, event in page if not event.usage]
+        for listener in (self._summary.add, self._decisions.add):
+            for _, event in page:
+                listener(event)
+        passages: list[Passage] = []
+        for event_id, event in page:
+            if own := event_passages(self._entry.id, event_id, event):
+                self._note_event(event, own[0])
+                passages += own
+        self._note_prose([passage for passage in passages if passage.origin != "tool"])
+        return passages
+
+    def _note_event(self, event: Event, first: Passage) -> None:
+        digest = self.digest
         digest.prompts += event.kind == "prompt"
         digest.messages += event.kind in ("prompt", "reply") and not event.thread
         if event.kind == "recap":
             digest.trace.recaps.append(first.id)
         if event.action:
             self._note_action(event.action, first)
-        if first.origin != "tool":
-            for passage in passages:
-                self._note_prose(passage)
 
     def _note_action(self, action: Action, passage: Passage) -> None:
         path = portable(action.target) if action.kind in ("edit", "read") else ""
@@ -69,9 +74,9 @@ class SessionDerivation:
                 Step(passage.id, action.kind, passage.at, action.outcome, path, action.commit)
             )
 
-    def _note_prose(self, passage: Passage) -> None:
-        self.digest.trace.prose.append(passage.id)
-        self._mentions.add(passage)
+    def _note_prose(self, passages: list[Passage]) -> None:
+        self.digest.trace.prose += [passage.id for passage in passages]
+        self._mentions.add(*passages)
 
     def _finish(self) -> Iterator[Passage]:
         digest, entry = self.digest, self._entry
@@ -84,9 +89,9 @@ class SessionDerivation:
         if said_anything or inherits:
             title = title_passage(entry.number, entry.id, "assistant", digest.started, digest.title)
             if self._summary.given_title():  # any other title repeats a prompt
-                self._note_prose(title)
+                self._note_prose([title])
             yield title
-        digest.tokens = [self._tokens[model] for model in sorted(self._tokens)]
+        digest.tokens = self._usage
         digest.files = list(self._files)
         digest.decisions = self._decisions.findings()
         digest.trace.slots = sorted({int(at // SLOT_SECONDS) for at in self._times})

@@ -1,6 +1,7 @@
 """Decides which entities a document mentions, from that document and the vocabulary alone."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import chain
 from typing import get_args
 
@@ -34,18 +35,26 @@ class MentionFinder:
         self._passages: defaultdict[Form, list[int]] = defaultdict(list)  # one entry an occurrence
         self._words = self._common_words = 0
 
-    def add(self, passage: Passage) -> None:
-        text = without_code(passage.text)
-        terms = [*self._vocabulary.find(passage.heading), *self._vocabulary.find(text)]
-        text = f"{passage.heading}\n {text}"
+    def add(self, *passages: Passage) -> None:
+        """Many at once are quicker: one pattern at a time over all of them suits the processor's caches."""
+        bodies = [without_code(passage.text) for passage in passages]
+        for passage, body in zip(passages, bodies, strict=True) if self._vocabulary else ():
+            self._note(passage.id, chain(self._vocabulary.find(passage.heading), self._vocabulary.find(body)))
+        texts = [(each.id, f"{each.heading}\n {body}") for each, body in zip(passages, bodies, strict=True)]
+        for forms_of in (self._tokens, capitalised_runs, phrases):
+            for passage_id, text in texts:
+                self._note(passage_id, forms_of(text))
+
+    def _tokens(self, text: str) -> Iterator[Form]:
         words = text.split()
         sample = words[::_SAMPLED]
         self._words += len(sample)
         self._common_words += sum(map(common_words().__contains__, sample))
-        tokens = chain.from_iterable(filter(None, map(forms_in, words)))
-        passages, here = self._passages, passage.id
-        for form in chain(terms, tokens, capitalised_runs(text), phrases(text)):
-            passages[form].append(here)
+        return chain.from_iterable(filter(None, map(forms_in, words)))
+
+    def _note(self, passage_id: int, forms: Iterator[Form]) -> None:
+        for form in forms:
+            self._passages[form].append(passage_id)
 
     def mentions(self) -> list[Mention]:
         """In the order of their keys."""
