@@ -10,7 +10,8 @@ import os
 import subprocess
 import sys
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
@@ -48,28 +49,38 @@ class Labelled(Struct):
 def labelled(folder: Path, misses: bool = False) -> None:
     """Report on each file of questions. With --misses, also list what the full recipe gets wrong."""
     with Memory() as memory:
-        for path in sorted(folder.glob("*.jsonl")) if folder.is_dir() else [folder]:
-            lines = path.read_bytes().splitlines()
-            report(memory, path.name, [decode(line, type=Labelled) for line in lines if line], misses)
+        for path in sorted(folder.rglob("*.jsonl")) if folder.is_dir() else [folder]:
+            report(memory, path.name, read_labelled(path), misses)
 
 
 @app.command()
 def two_wiki(file: Path) -> None:
     """The file is xz-packed JSON: `passages` as [title, text], and `questions` whose `gold` are positions."""
     data = json.loads(lzma.decompress(file.read_bytes()))
+    questions = [
+        Labelled("hop", each["question"], [[f"{number}.md"] for number in each["gold"]])
+        for each in data["questions"]
+    ]
+    with memory_of(f"# {title}\n\n{text}\n" for title, text in data["passages"]) as memory:
+        report(memory, "2Wiki", questions, misses=False)
+
+
+def read_labelled(path: Path) -> list[Labelled]:
+    return [decode(line, type=Labelled) for line in path.read_bytes().splitlines() if line]
+
+
+@contextmanager
+def memory_of(texts: Iterable[str]) -> Iterator[Memory]:
+    """A passing memory of notes named 0.md, 1.md and so on."""
     with TemporaryDirectory() as scratch:
         notes, home = Path(scratch, "notes"), Path(scratch, "engram")
         notes.mkdir()
-        for number, (title, text) in enumerate(data["passages"]):
-            (notes / f"{number}.md").write_text(f"# {title}\n\n{text}\n", encoding="utf-8")
+        for number, text in enumerate(texts):
+            (notes / f"{number}.md").write_text(text, encoding="utf-8")
         command = [sys.executable, "-m", "engram_tui", "ingest", str(notes)]
         subprocess.run(command, env=os.environ | {"ENGRAM_HOME": str(home)}, check=True, stdout=sys.stderr)
-        questions = [
-            Labelled("hop", each["question"], [[f"{number}.md"] for number in each["gold"]])
-            for each in data["questions"]
-        ]
         with Memory(Home.at(home)) as memory:
-            report(memory, "2Wiki", questions, misses=False)
+            yield memory
 
 
 def report(memory: Memory, name: str, questions: list[Labelled], misses: bool) -> None:

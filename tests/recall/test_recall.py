@@ -120,6 +120,15 @@ def test_found_tells_a_known_subject_from_a_stray_word(session, load, ask):
     assert ask("how did we export to Snowflake?").unknown_words == ["Snowflake"]
 
 
+def test_a_missing_noun_tells_against_a_subject_and_a_missing_verb_does_not(vault, session, load, ask):
+    write_notes(vault, {"log.md": "".join(f"# Day {day}\n\nAll was calm.\n\n" for day in range(500))})
+    session("why is the export slow?", "The export built each row twice.")
+    load()
+
+    assert ask("when the export was dawdling").found
+    assert not ask("when the export was a hologram").found
+
+
 def test_a_name_is_not_taken_for_a_misspelt_word(session, load, ask):
     session("strip the webhook headers")
     load()
