@@ -13,11 +13,20 @@ from engram_tui.demo import sample_home
 IMAGES = Path(__file__).resolve().with_name("images")
 SIZE = (140, 38)
 
+QUESTIONS = ("where are rate limits counted?", "why is the job queue in Postgres?")
 # Each is taken after these keys, in an app that has just opened.
 SHOTS = {
     "overview": [],
     "search": ["/", *"webhook"],
-    "reader": ["/", *"tripled", "enter", "z", "g", "c", *"where are rate limits counted?", "enter"],
+    "reader": [
+        "/",
+        *"tripled",
+        "enter",
+        "z",
+        "g",
+        "c",
+        *(key for each in QUESTIONS for key in (*each, "enter")),
+    ],
     "decisions": ["5", *"jjjj"],
 }
 

@@ -4,7 +4,6 @@ from functools import partial
 
 from textual import on
 from textual.app import ComposeResult
-from textual.containers import Horizontal
 from textual.screen import Screen
 from textual.widget import Widget
 
@@ -27,7 +26,6 @@ _SIGNS = {"search": ("slash", "/"), "zoom": ("plus", "+")}  # Textual does not k
 class Shell(Screen[None], Panel, inherit_bindings=False):
     DEFAULT_CSS = styles_beside(__file__)
     AUTO_FOCUS = ""
-    BLANK = True  # nothing of the screen itself shows
     ALLOW_IN_MAXIMIZED_VIEW = "Bar"
     # A key that opens an input has priority, so that what is typed right after it lands in that input.
     BINDINGS = bindings(
@@ -70,7 +68,7 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
         return self.view.document if self.view else None
 
     def compose(self) -> ComposeResult:
-        yield from (self.tab_bar, Horizontal(self.stage, id="body"), KeyBar(), self.live)
+        yield from (self.tab_bar, Panel(self.stage, id="body"), KeyBar(), self.live)
 
     def on_mount(self) -> None:
         self.call_after_refresh(self.load, self._look_around, self._start, "start")

@@ -6,6 +6,7 @@ from textual.widgets import Input
 
 from engram_tui.navigation import TABS, imported
 from engram_tui.screens.view import FailedView, View
+from engram_tui.widgets.panel import Panel
 
 _LONGEST_HISTORY = 40
 
@@ -18,9 +19,8 @@ def made(path: str, *arguments: object) -> View:
     return view
 
 
-class Stage(Widget):
+class Stage(Panel):
     DEFAULT_CSS = "Stage { width: 1fr; height: 1fr; }"
-    BLANK = True  # a view covers it
 
     class Switched(Message):
         pass

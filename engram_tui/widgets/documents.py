@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec import Struct
 from textual.content import Content
@@ -59,12 +60,19 @@ def _project_name(name: str, width: int) -> Content:
     return shown.truncate(max(width, 6), ellipsis=True)
 
 
+@lru_cache(512)
+def _columns(document: Document, project_width: int, date: str) -> Content:
+    project = fit(_project_name(document.project, project_width), project_width)
+    figures = (f"{date:>8}{size_of(document):>9}", MUTED)
+    return Content.assemble(" ", project, " ", fit(agent_of(document), 7), figures)
+
+
 class DocumentList(Rows[Entry]):
     """`columns` are the project, the agent and the size, where there is room for them."""
 
     def __init__(self, columns: bool = True) -> None:
         super().__init__(self._row, lambda entry: entry.document.id, 2)
-        self._columns = columns
+        self._has_columns = columns
         self.words: tuple[str, ...] = ()
         self._highlighter = Highlighter(())
 
@@ -82,17 +90,10 @@ class DocumentList(Rows[Entry]):
 
     def _row(self, entry: Entry, width: int) -> Content:
         document = entry.document
-        if width < _TABLE_WIDTH or not self._columns:
+        if width < _TABLE_WIDTH or not self._has_columns:
             second = self._detail(entry, width) if entry.detail else "  " + facts_of(document, width - 21)
             return self._headline(entry, width) + "\n" + second
-        project_width = min(width // 7, 24)
-        columns = Content.assemble(
-            " ",
-            fit(_project_name(document.project, project_width), project_width),
-            " ",
-            fit(agent_of(document), 7),
-            (f"{short_date(document.ended):>8}{size_of(document):>9}", MUTED),
-        )
+        columns = _columns(document, min(width // 7, 24), short_date(document.ended))
         return spread(self._marked(document.title), columns, width) + "\n" + self._detail(entry, width)
 
     def _headline(self, entry: Entry, width: int) -> Content:

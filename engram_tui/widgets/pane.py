@@ -43,7 +43,7 @@ class Pane(Panel):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         """Between the borders all lines are alike, so one is drawn for all."""
-        if crop.height < _TALL:
+        if crop.height < _TALL or not self.styles.border:
             return super().render_lines(crop)
         top, middle = super().render_lines(crop._replace(height=2))
         bottom = super().render_lines(crop._replace(y=crop.bottom - 1, height=1))

@@ -11,6 +11,8 @@ from inspect import isawaitable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from textual.geometry import Region
+from textual.strip import Strip
 from textual.widget import Widget
 from textual.worker import WorkType
 
@@ -50,6 +52,10 @@ class Panel(Widget):
     def project_id(self) -> str:
         """Of the project in view; empty for all."""
         return self.shell.project.id if self.shell.project else ""
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """With no look of its own, it lets the screen show through: each layer drawn costs every frame."""
+        return super().render_lines(crop) if self.styles.border or self.styles.background.a else []
 
     def load(
         self, work: Callable[[], T], show: Callable[[T], object] | None = None, channel: str = ""

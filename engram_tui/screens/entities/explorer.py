@@ -135,7 +135,8 @@ class EntitiesView(CuratingView):
             self._topic.name if self._topic else _ENTITIES,
             f"{len(entities):,} · key ones first" if entities else "",
         )
-        self.set_class(not entities, "-empty")
+        self._profile.display = bool(entities)
+        self.set_class(not (entities or self._filter.text), "-empty")
         self._follow()
         if not entities:
             self._list_pane.empty(

@@ -82,7 +82,7 @@ class NotesView(View):
         self._list.highlight(words)
         self._list.show(entries, keep_cursor)
         self._pane.retitle("Notes", counted(len(entries), "note") * bool(entries))
-        self.set_class(not entries, "-empty")
+        self.set_class(not (entries or self._filter.text), "-empty")
         if entries:
             return
         if self._filter.text:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from engram_store.insights.overview import Hotspot, Overview
 
 _MOST_ROWS = 100
-_ROOM_FOR_SPARKS, _ROOM_FOR_DATES = 30, 40
+_ROOM_FOR_SPARKS, _ROOM_FOR_DATES = 31, 41
 _TALL = 16
 
 
@@ -60,7 +60,7 @@ class ProjectsPane(Pane):
     def _row(self, project: Project, width: int) -> Content:
         figures = Content.styled(f"{short_count(project.sessions):>4}", MUTED)
         if width >= _ROOM_FOR_SPARKS and (weekly := self._weekly.get(project.id)):
-            figures = sparks(weekly, "$success") + figures
+            figures = sparks(weekly, "$success") + " " + figures
         if width >= _ROOM_FOR_DATES:
             figures += Content.styled(f"{short_date(project.ended) if project.ended else '':>9}", FAINT)
         return spread(line(project.name, "" if project.id else "bold"), figures, width)

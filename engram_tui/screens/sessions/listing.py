@@ -1,7 +1,6 @@
 """A list of sessions with a preview."""
 
 from textual.app import ComposeResult
-from textual.containers import Container
 
 from engram_store.records import Document
 from engram_tui.navigation import OpenDay, OpenModel
@@ -9,7 +8,7 @@ from engram_tui.screens.view import View
 from engram_tui.shapes import counted
 from engram_tui.widgets.documents import DocumentList, Entry
 from engram_tui.widgets.pane import Pane
-from engram_tui.widgets.panel import styles_beside
+from engram_tui.widgets.panel import Panel, styles_beside
 from engram_tui.widgets.preview import Preview
 from engram_tui.widgets.text import long_date
 
@@ -26,7 +25,7 @@ class Listing(View):
         self.pane = Pane(self.rows, title=title, classes="list")
 
     def compose(self) -> ComposeResult:
-        yield Container(self.pane, self.preview, classes="columns")
+        yield Panel(self.pane, self.preview, classes="columns")
 
     @property
     def document(self) -> Document | None:
