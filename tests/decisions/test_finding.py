@@ -1,7 +1,10 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import asdict
 
+from engram_store.decision_records import Decision
+from engram_store.decisions.cautions import cautions
 from engram_store.decisions.finder import DecisionFinder
 from engram_store.events import event_text
 from engram_store.records import Action, Event, Question
@@ -228,6 +231,36 @@ def test_the_prompt_after_a_refusal_turns_down_what_was_refused():
     assert parts(found) == ("Use fetch", ["npm install axios"], "we don't want another dependency")
 
 
+def test_a_correction_in_any_words_counts_when_the_assistant_assents():
+    design = reply("Every sync will send the whole cart.")
+    said = prompt("that is wasteful. we only need the lines changed in the last minute")
+    assert find(design, said, reply("Let me look."), prompt("ok")) == []
+    [found] = find(design, said, reply("Ah, you're right."))
+    assert (found.chosen, found.quote) == ("We only need the lines changed in the last minute", said.text)
+
+
+def test_an_answer_in_any_words_counts_when_it_is_carried_out():
+    said = prompt("prices stay in the orders table")
+    assert find(reply("Prices have moved."), said, reply("On it."), edit()) == []
+    asked = reply("Where do prices go?")
+    assert find(asked, said, reply("On it.")) == []
+    assert find(asked, said, reply("On it."), edit())[0].chosen == "Prices stay in the orders table"
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "the checkout page is blank again",
+        "checkout fails with a timeout error",
+        "what about the carts of guest users?",
+        "> carts should expire after a week",
+        "ok, commit and push the branch",
+    ],
+)
+def test_assent_makes_no_decision_of_a_report_or_a_question(said):
+    assert find(reply("Done."), prompt(said), reply("You're right."), edit()) == []
+
+
 def test_a_list_of_steps_is_no_offer():
     assert find(reply("I did this:\n1. Read the config\n2. Fixed the port"), prompt("2")) == []
 
@@ -238,6 +271,15 @@ def test_answered_questions():
     fact = question("Did it fail in CI?", ("In CI", "Locally"), "In CI")
     [found] = find(asked, errand, fact)
     assert (*parts(found), found.subject) == ("SQLite", ["Redis"], "", "Which queue?")
+
+
+def test_a_rejected_option_is_known_again_by_its_description():
+    told = ("Render thumbnails on upload", "Resize images lazily inside the request handler")
+    asked = Question("When are thumbnails made?", ("Eager", "Late"), told)
+    [found] = find(action("question", questions=(asked,), answers=((asked.text, "Eager"),)))
+    decisions = [Decision(**asdict(found))]
+    assert [each.rejected for each in cautions("Resize images in the request handler", decisions)] == ["Late"]
+    assert cautions("Render thumbnails on upload", decisions) == []
 
 
 def test_a_refusal_turns_down_what_was_tried():

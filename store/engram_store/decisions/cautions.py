@@ -1,7 +1,7 @@
 """Warn where a text proposes an option that was turned down. A false warning costs more than a missed one."""
 
 from engram_store.decision_records import Caution, Decision
-from engram_store.decisions.matching import LIKELY, Match, Scale, match
+from engram_store.decisions.matching import DESCRIBED, LIKELY, Match, Scale, match
 from engram_store.decisions.proposals import Proposal, proposals
 
 MOST_WARNINGS = 3
@@ -25,7 +25,9 @@ def _matches(proposal: Proposal, decisions: list[Decision], scale: Scale) -> lis
         each
         for decision in decisions
         for index, option in enumerate(decision.contra)
-        if not proposal.words.isdisjoint(option) and index not in decision.lifted
+        if index not in decision.lifted
+        if not proposal.words.isdisjoint(option)
+        or (len(decision.contra) == 1 and len(proposal.words.intersection(decision.against)) >= DESCRIBED)
         if (each := match(proposal, decision, index, scale)) and each.score >= LIKELY
     ]
 

@@ -6,12 +6,12 @@ from engram_store.decision_records import Counterfactual, Finding
 from engram_store.decisions.findings import Statement, found
 from engram_store.decisions.ledger import Ledger, absorb, complete
 from engram_store.decisions.rules import outcomes
-from engram_store.decisions.rules.advice import restraint
 from engram_store.decisions.rules.answers import answered, attempt, plan_title, planned, refused
 from engram_store.decisions.rules.commits import argued
 from engram_store.decisions.rules.explanations import explained, summarised
 from engram_store.decisions.rules.narration import announced
-from engram_store.decisions.rules.replies import concedes, read_prompt
+from engram_store.decisions.rules.replies import read_prompt
+from engram_store.decisions.rules.steering import concedes, steer
 from engram_store.decisions.rules.wording import take_over
 from engram_store.events import event_text
 from engram_store.records import Action, Event
@@ -28,6 +28,7 @@ class DecisionFinder:
         self._document = document_id
         self._ledger = Ledger()
         self._replies: list[Event] = []  # of this turn
+        self._prompt: Event | None = None  # until it is heeded
         self._acted_on = 0  # how many of them came before the latest edit
         self._last_words: deque[Event] = deque(maxlen=_REMEMBERED_TURNS)  # the reply that ended each
         self._stopped: Action | None = None  # refused or left unanswered, until the person speaks
@@ -55,8 +56,8 @@ class DecisionFinder:
     def _replied(self, event: Event) -> None:
         ledger = self._ledger
         self._replies.append(event)
-        if ledger.tentative and len(self._replies) == 1 and concedes(event.text, ledger.tentative[0].quote):
-            ledger.accept()
+        if len(self._replies) == 1 and concedes(event.text):
+            self._heeded(conceded=True)
         if len(event.text) < _SHORTEST_ARGUMENT:
             return
         if (ledger.this_turn or ledger.tentative) and (
@@ -65,6 +66,14 @@ class DecisionFinder:
             complete(ledger.this_turn + ledger.tentative, event.text)
         for statement in explained(event.text):
             ledger.keep_if_new(self._finding(statement, event))
+
+    def _heeded(self, conceded: bool) -> None:
+        """The assistant assents or sets to work. Only now is it worth reading a prompt that had no cue."""
+        ledger, prompt, self._prompt = self._ledger, self._prompt, None
+        is_unread = self._last_words and not (ledger.this_turn or ledger.tentative)
+        if prompt and is_unread and (statement := steer(prompt.text, self._last_words[-1].text, conceded)):
+            ledger.tentative = [self._finding(statement, prompt)]
+        ledger.accept()
 
     def _end_turn(self) -> None:
         ledger = self._ledger
@@ -75,7 +84,7 @@ class DecisionFinder:
             for statement in summarised(reply.text):
                 ledger.keep_if_new(self._finding(statement, reply))
         ledger.end_turn()
-        self._replies = []
+        self._replies, self._prompt = [], None
         self._acted_on = self._argued = self._announced = 0
 
     def _prompted(self, event: Event) -> None:
@@ -83,14 +92,12 @@ class DecisionFinder:
         reading = read_prompt(event.text, [each.text for each in said], self._stopped)
         for statement in (reading.firm or reading.tentative)[:1]:
             self._answer_back(statement, event.text)
-        self._stopped = None
+        self._stopped, self._prompt = None, event
         for statement in reading.firm:
             ledger.keep(self._finding(statement, event))
         ledger.tentative = [self._finding(statement, event) for statement in reading.tentative]
         if reading.agreed:
             ledger.tentative.append(self._finding(reading.agreed, said[-1]))
-        if said and not (reading.firm or reading.tentative) and (advice := restraint(said[-1].text)):
-            ledger.keep_if_new(self._finding(advice, said[-1]))
 
     def _answer_back(self, statement: Statement, prompt: str) -> None:
         """An order that names no other way may turn down what was just refused, or just decided."""
@@ -138,12 +145,14 @@ class DecisionFinder:
 
     def _answered(self, event: Event, action: Action) -> None:
         for statement in answered(action, event_text(event)):
-            statement.setting = self._replies[-1].text[-700:] if self._replies else ""
+            statement.setting += f" {self._replies[-1].text[-700:]}" if self._replies else ""
             self._ledger.keep(self._finding(statement, event))
 
     def _edited(self) -> None:
         ledger, news = self._ledger, self._replies[self._acted_on :][-_HEEDED_REPLIES:]
         first_work, self._acted_on = not self._acted_on, len(self._replies)
+        if self._prompt:
+            self._heeded(conceded=False)
         ledger.note_work()
         if self._announced >= _COURSES_A_TURN or (first_work and ledger.this_turn):
             return  # the first edit carries out what has just been decided

@@ -14,6 +14,7 @@ from engram_store.decisions.proposals import ADDITION, REMOVAL, SECOND_HAND, Pro
 from engram_store.decisions.stems import IDENTIFIER, mass, stems
 
 LIKELY = 0.8
+DESCRIBED = 3  # so many words of its description name an option
 _SURE = 1.15
 _SURE_COVER = 0.75
 _REFUSAL_COVER = 0.5  # "do not push tags" has no choice that would tell a friend from a foe
@@ -62,7 +63,8 @@ def match(proposal: Proposal, decision: Decision, index: int, scale: Scale) -> M
     option, own = decision.rejected[index].option, _distinctive(decision, index)
     wanted = _wanted(proposal, option)
     hit, described = own & wanted, wanted.intersection(decision.against).difference(decision.pro, own)
-    if not hit or (len(hit | described) < 2 and len(own) > _LONG_OPTION + 1):
+    is_named = hit or (len(described) >= DESCRIBED and len(decision.contra) == 1)  # several share one text
+    if not is_named or (len(hit | described) < 2 and len(own) > _LONG_OPTION + 1):
         return None
     cover = min((scale(hit) + scale(described) / 2) / _needed(scale(own)), 1)
     cover = _by_identifier(proposal, option, hit, cover)
@@ -81,7 +83,7 @@ def match(proposal: Proposal, decision: Decision, index: int, scale: Scale) -> M
     if (accounted := shared / scale(proposal.words)) < _LEAST_ACCOUNTED:
         return None
     score = accounted + 0.5 * cover + 0.12 * shared
-    score -= 0.3 * (proposal.is_addition and cover < 0.6) + 0.3 * option.startswith(OLD_WAY)
+    score -= 0.3 * (proposal.is_addition and cover < 0.6) + 0.15 * option.startswith(OLD_WAY)
     return Match(decision, index, score, score >= _SURE and cover >= _SURE_COVER)
 
 
@@ -114,7 +116,7 @@ def _by_identifier(proposal: Proposal, option: str, hit: frozenset[str], cover: 
     names = [each for each in IDENTIFIER.findall(option) if not hit.isdisjoint(stems(each))]
     if any(each.lower() in proposal.text for each in names):
         return max(cover, _SURE_COVER)
-    return 0 if cover < 1 and hit.issubset(stems(" ".join(names))) else cover
+    return 0 if names and cover < 1 and hit.issubset(stems(" ".join(names))) else cover
 
 
 def _least_cover(decision: Decision, own: frozenset[str]) -> float:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from engram_store.decisions.findings import Statement, as_one
+from engram_store.decisions.findings import Statement
 from engram_store.decisions.rules.cues import Cue
 from engram_store.decisions.rules.statements import is_procedure
 from engram_store.decisions.rules.wording import is_unclear, sentence_at, taken_apart
@@ -23,24 +23,15 @@ _OFFERED = (
     r"(?=(?:switch|replace|stop|drop|remove|move|migrate|use|keep) |[^.\n]{0,90} instead of )"
 )
 _WAYS = (" fix is", " fix:", " solution", " approach", " call is", " call:", " pattern is")
-_OWN_VIEW = ("ecommend", "I'd ", "I’d ", "I would")
 
 _ADVICE = Cue(
     rf"{_RECOMMENDS}|{_WOULD}|{_OFFERED}|\b[Tt]he (?:\w+ )?{_WAY}",
-    *_OWN_VIEW,
+    *("ecommend", "I'd ", "I’d ", "I would"),
     *_WAYS,
     "suggest",
     "I can",
     "ant me",
     "next step",
-)
-_RESTRAINT = Cue(
-    rf"(?:{_RECOMMENDS}|\bI(?:['’]d| would) )(?=keep|leave|skip|avoid|not |don['’]t)", *_OWN_VIEW
-)
-_LIST = re.compile(r"\s*\n((?:[-*] .+\n?){1,3})")
-_AGAINST_BUILDING = re.compile(
-    r"(?:Do not|Avoid) (?:add|adopt|build|continu|expos|implement|introduc|mak|merg|migrat|mov|overload|put"
-    r"|renam|replac|split|stor|switch|us)(?:e|ing)? "
 )
 _REMEDY = Cue(
     rf"(?i:\w+est|clean(?:er)?|safer?|simpler|right|proper|real|better|robust"
@@ -70,14 +61,6 @@ def advised(reply: str) -> Statement | None:
     return statement
 
 
-def restraint(reply: str) -> Statement | None:
-    """Advice to leave something be needs no yes: it holds unless the person objects."""
-    pieces = list(_pieces(reply, _RESTRAINT.find(reply)))
-    against = [each for each in pieces if _AGAINST_BUILDING.match(each.draft.chosen)]
-    against.sort(key=lambda each: each.span)
-    return as_one(against) if against else next((each for each in pieces if each.draft.reason), None)
-
-
 def remedy(reply: str) -> Statement | None:
     """Such as "the clean fix is to", for when the assistant goes straight on to carry it out."""
     return next(_pieces(reply, _REMEDY.find(reply)), None)
@@ -88,8 +71,6 @@ def _pieces(reply: str, leads: list[re.Match[str]]) -> Iterator[Statement]:
     for lead in sorted(leads, key=lambda each: ("ecommend" not in each[0], -each.start())):
         start, end = sentence_at(reply, lead.start())[0], sentence_at(reply, lead.end())[1]
         order = reply[lead.end() : end].rstrip("*").removeprefix("just ")
-        if points := _LIST.match(reply, lead.end()):
-            order, end = ", ".join(line[2:] for line in points[1].splitlines()), points.end()
         draft = taken_apart(order.removesuffix("?"))
         draft.stated_by = "assistant"
         clear = (

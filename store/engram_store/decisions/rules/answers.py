@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from engram_store.decision_records import Counterfactual, Draft
 from engram_store.decisions.findings import Statement
@@ -10,14 +11,13 @@ from engram_store.decisions.rules.wording import (
     brief,
     gist,
     headline,
-    option,
     plain,
     split_reason,
     taken_apart,
 )
 from engram_store.decisions.stems import mass, stems
 from engram_store.paths import base_name
-from engram_store.records import Action
+from engram_store.records import Action, Question
 from engram_store.text import one_line, sentences
 
 _ORNAMENT = re.compile(r"(?i)\A(?:option|approach) \w\b[ :.—–-]+(?=\S)| ?\((?:recommended|current)[^)]*\)")
@@ -30,22 +30,20 @@ _ERRAND = re.compile(
     r"(?i)\b(?:(?:force-)?push(?! notif|-based)|commit|amend|open (?:a|the) PR|proceed|continue|go ahead"
     r"|just chatting)\b"
 )
-_YES_OR_NO = re.compile(r"(?i)(yes|no)\b[ ,—–-]*")
 _PLAN_TITLE = re.compile(r"(?i)\A[#*\s]*(?:(?:implementation )?plan(?::| to| for| —| -) *)?(.+)")
 _PLAN_REASON = re.compile(r"(?im)^#+ (?:context|problem|motivation|why|background)\b.*\n+(?![#|`])")
-_WHY_NOT = re.compile(r"Why not ([^?\n]{3,100})\?")
 _PLAN_ALTERNATIVE = re.compile(r"(?m)^.*\b(?:instead of|rather than)\b.*$")
 
 
 def answered(action: Action, text: str) -> Iterator[Statement]:
     """`text` is the event's, which holds each question followed by its answer."""
-    offered = {question.text: question.options for question in action.questions}
+    offered = {question.text: described(question) for question in action.questions}
     for question, answer in action.answers:
-        options = offered.get(question, ())
+        options = offered.get(question, {})
         picked = [each for each in options if each == answer or each in answer.split(", ")]
         if (
             _NO_CHOICE.search(question)
-            or _is_errand(options)
+            or _is_errand(list(options))
             or not answer.strip()
             or (picked and _is_errand(picked[:1]))
         ):
@@ -65,7 +63,14 @@ def answered(action: Action, text: str) -> Iterator[Statement]:
         )
         start = text.rfind(f"{question} → {answer}")
         end = start + len(f"{question} → {answer}")
-        yield Statement(draft, (max(start, min(end - 400, start + len(question))), end), "question")
+        span = max(start, min(end - 400, start + len(question))), end
+        setting, against = (" ".join(options[each] for each in side) for side in (picked, others))
+        yield Statement(draft, span, "question", setting, against)
+
+
+def described(question: Question) -> dict[str, str]:
+    """Each option's label with its description."""
+    return dict(zip_longest(question.options, question.descriptions, fillvalue=""))
 
 
 def refused(action: Action, content: str, feedback: str) -> list[Statement]:
@@ -116,7 +121,6 @@ def planned(plan: str, text: str, approved: bool) -> Statement | None:
     contrasts = (taken_apart(line[0].strip("-* ")) for line in _PLAN_ALTERNATIVE.finditer(plan, 0, 4000))
     draft = taken_apart(title)
     draft.rejected = draft.rejected or next((each.rejected for each in contrasts if each.rejected), ())
-    draft.rejected += tuple(Counterfactual(option(each[1])) for each in _WHY_NOT.finditer(plan, 0, 8000))
     draft.reason = draft.reason or _motive(plan)
     return Statement(draft, (start, start + len(plan)), "plan")
 
@@ -132,7 +136,7 @@ def option_label(text: str) -> str:
 
 
 def _is_errand(options: Sequence[str]) -> bool:
-    errands = [each for each in options if _ERRAND.match(_YES_OR_NO.sub("", each)) or each.endswith("push")]
+    errands = [each for each in options if _ERRAND.match(INTERJECTION.sub("", each)) or each.endswith("push")]
     return 2 * len(errands) >= len(options) > 0
 
 

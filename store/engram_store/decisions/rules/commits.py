@@ -28,12 +28,7 @@ _TRIFLE = re.compile(
     r"(?i)\A(?:tests?|lint|style)\b|\b(?:unused|dead|stale|stray|redundant|duplicate\w*|typos?|comments?"
     r"|wording|remaining|leftover|debug)\b"
 )
-_OCCASION = re.compile(r"(?i) (?:per|after|from) (?:code |PR )?review\b.*| \([\w.-]*[#\d-][\w.-]*\)\Z")
-_SAYS_HOW = re.compile(r" (?:via|by default|opt-in|without)\b")
-_ROUTINE = re.compile(
-    r"(?i)(?:\A|: )(?:fix|update|harden|tighten|strengthen|tune|restore|improve|prepare|annotate|explain"
-    r"|delete|init\w*)\b"
-)
+_ROUTINE = re.compile(r"(?i)(?:\A|: )(?:fix|update)\b")
 _CONTRASTS = ("instead of", "rather than", "deliberately", "intentionally", "Don't ", ": don't ")
 _ARGUMENTS = (
     *("reviously", "used to", "no longer", "would", "never", "silently", "because", "wrong", "only"),
@@ -50,7 +45,6 @@ _ORDER = re.compile(
 _WAS = re.compile(r"\A(?!.*\bnow\b).*\b(?:was|were|had|didn't|used to)\b")
 _CONSEQUENCE = re.compile(r"(,? so | — |, which |, but )")
 _NO_SUBJECT = re.compile(r"(?:never|only|did|didn't|was|had|[a-z]+ed) ")
-_CUT_OFF = re.compile(r"[a-z]+ ")
 _PURPOSE = re.compile(r"(?<= because ).+|(?<= since ).+|(?<=\w) (?:so|to avoid|to prevent) .+")
 _LABEL = re.compile(r"\A(?:[\w @<>#]{1,28}: |But |Also )")
 _PAST = re.compile(
@@ -65,7 +59,7 @@ _PROBLEM = re.compile(
 
 def argued(action: Action) -> Statement | None:
     start = action.target.find(action.subject)
-    subject = _OCCASION.sub("", action.subject)
+    subject = action.subject
     body = _body(action.target, start + len(action.subject))
     if start < 0 or not _argues(re.split("; | — ", subject)[0], body):
         return None
@@ -82,8 +76,8 @@ def argued(action: Action) -> Statement | None:
         draft.rejected += (Counterfactual(OLD_WAY + former),)
         said = [each for each in said if former[:20] not in plain(each, 500)]
     draft.reason = draft.reason or harm or _motive(said[:4])
-    is_news = _ADDS.search(subject) and not (draft.reason or draft.rejected or _SAYS_HOW.search(subject))
-    if is_news or len(stems(draft.chosen)) < 2:
+    is_news = _ADDS.search(subject) and not (draft.reason or draft.rejected)
+    if is_news or len(stems(draft.chosen)) + bool(draft.rejected) < 2:
         return None
     span = start, start + len(action.subject) + len(body)
     return Statement(draft, span, "commit", body[300:], before if former else "")
@@ -95,7 +89,7 @@ def _argues(subject: str, body: str) -> bool:
         return not _TRIFLE.search(subject)
     if _CHORE.search(subject):
         return False
-    if _SAYS_HOW.search(subject) or any(sign in subject or sign in body for sign in _CONTRASTS):
+    if any(sign in subject or sign in body for sign in _CONTRASTS):
         return True
     if _ROUTINE.search(subject):
         return False
@@ -138,11 +132,7 @@ def _motive(said: list[str]) -> str:
 
 
 def _is_whole(sentence: str) -> bool:
-    return (
-        not _CUT_OFF.match(sentence)
-        and not sentence.endswith(":")
-        and sentence.count("(") == sentence.count(")")
-    )
+    return not sentence.endswith(":") and sentence.count("(") == sentence.count(")")
 
 
 def _body(command: str, start: int) -> str:

@@ -27,7 +27,7 @@ def alternatives(text: str, about: frozenset[str]) -> tuple[Counterfactual, ...]
     return tuple(
         Counterfactual(name)
         for name, said in _contrasts(text)
-        if mass(about & said) >= min(1.5, mass(about)) and mass(frozenset(stems(name)) - about) >= 1
+        if mass(about & said) >= min(1, mass(about)) and mass(frozenset(stems(name)) - about) >= 1
     )
 
 

@@ -50,12 +50,6 @@ _SKIPPED = Cue(
     rf"\b[^\n.]{{0,50}}{_LIST}",
     *("kipp", "Not ", "Declined"),
 )
-_DECISIONS = Cue(
-    rf"(?m)^[#* ]*(?:(?:Key|Notable|[Dd]esign) )*(?:[Dd]ecisions?(?: points|(?: I)? made"
-    rf"| to lock[^\n]*)?|[Cc]hoices)[:* ]*"
-    rf"(?:\n+[^\n]{{0,60}}:)?{_LIST}",
-    *("ecision", "hoices"),
-)
 _ITEM = re.compile(r"(?:[-*]|\d+\.) +(.+)\n*")
 _LABEL_END = re.compile(r"(?<=[*)]): |[:.]\*\* ")
 _COSTLY = re.compile(
@@ -80,11 +74,9 @@ def explained(reply: str) -> Iterator[Statement]:
 
 
 def summarised(reply: str) -> Iterator[Statement]:
-    """From the lists in the reply that ends a turn."""
+    """From a "Skipped:" list in the reply that ends a turn."""
     if "\n- " not in reply and "\n* " not in reply and "\n1. " not in reply:
         return
-    for heading in _DECISIONS.find(reply)[:1]:
-        yield from filter(None, map(_decided, _items(reply, heading.end())))
     for heading in _SKIPPED.find(reply)[:1]:
         if skipped := [each for each in map(_skipped, _items(reply, heading.end())) if each]:
             yield as_one(skipped)
@@ -126,13 +118,6 @@ def _items(reply: str, at: int) -> Iterator[re.Match[str]]:
     while item := _ITEM.match(reply, at, _LOOKED_AT):
         at = item.end()
         yield item
-
-
-def _decided(item: re.Match[str]) -> Statement | None:
-    draft = taken_apart(_LABEL_END.sub(" — ", item[1].replace(": yes, ", " — "), count=1))
-    draft.stated_by = "assistant"
-    fit = (draft.rejected or draft.reason) and len(stems(draft.chosen)) > 1 and "?" not in item[1]
-    return Statement(draft, item.span(1), "explanation") if fit else None
 
 
 def _skipped(item: re.Match[str]) -> Statement | None:

@@ -18,9 +18,9 @@ SETTLING = (
 )
 # Every lead holds one of these. The space in front makes the search several times as fast.
 _SIGNS = re.compile(
-    r" (?:let|we\b|i(?:'[dlmv]| (?:w|d|like|pre|sug|pro|ch|pi|ag|am|have|sw|mi))|deci|from now|going f|chang"
-    "|should|must|no need|ye[sa]|us(?:e|ing) |instead|rather|would it|switch|migrate|replace|rename"
-    "|keep|stick|go [wb]|put |revert|can you (?:pin|dis|drop)|don'?t|do not|drop|remove|get rid|leave|make)"
+    r" (?:let|we\b|i(?:'[dlmv]| (?:w|d|pre|sug|pro|ch|pi|ag|am|have|sw|mi))|deci|from now|going f|chang"
+    "|should|must|us(?:e|ing) |instead|rather|would it|switch|migrate|replace|rename"
+    "|keep|stick|go [wb]|put |revert|can you (?:pin|dis|drop)|don'?t|do not|drop|get rid|leave|make)"
 )
 
 _SOFT = " (?:(?:just|also|maybe|simply|still|first|then|actually|probably|really|definitely|now) )*+"
@@ -62,14 +62,10 @@ _ANYWHERE = (
     Lead("(?:we|i)(?:'ve| have)? (?:switched|migrated) (?=to |from )", 2, "switch "),
     Lead("(?:i wouldn'?t|we (?:shouldn'?t|won'?t)|(?:i|we) don'?t want to) ", 2, "do not "),
     Lead(f"{_NEEDLESS} to |{_ARE} not going to ", 2, "do not "),
-    Lead("(?:there(?:'?s| is) )?no need to ", 1, "do not "),
     Lead(f"{_NEEDLESS} |{_ARE} not doing ", 1, "skip "),
     Lead("(?:i|we) don'?t want (?=an? |any |another )", 1, "avoid "),
     Lead(f"(?=(?:don'?t|do not) {_BUILDING} )", 1),
     Lead("do we (?:really|even|actually|still) need (?!to |it|this|that)", 1, "skip "),
-    Lead("(?:there(?:'?s| is) )?no need (?:for|of) ", 1, "avoid "),
-    Lead("i want (?=.{1,40} to (?:not|never|only|always) )", 2, "have "),
-    Lead(r"i like (?=\S+(?: \S+)? (?:more|better|best|over)\b)", 2, "prefer "),
     Lead(f"(?:{_WE_WILL}){_SOFT}(?={SETTLING})", 2),
     Lead(rf"{_INTENT}do (?=the |an? ){_NO_CHORE}", 1, "go with "),
     Lead(f"{_INTENT}(?:(?={SETTLING})|(?!do ){_NO_CHORE})", 1),
@@ -81,7 +77,6 @@ _ANYWHERE = (
         1,
     ),
     Lead(f"{_INTENT}|(?:{_CAN} (?:we|you)(?: please| not)?|(?:we|you) could){_SOFT}", 0),
-    Lead(f"(?:that )?we {_CONTRAST}", 0),
 )
 _REQUIREMENT = Lead(
     rf"{_NOT_A_NOUN}(?=(?:[^\s,:]+ ){{1,4}}(?:should|must) (?:also )?(?:not|never|only|always|stay"
@@ -101,10 +96,8 @@ _OPENING = (
     Lead(
         "(?=(?:drop|get rid of) |leave .+ (?:as[- ]is|unchanged)|make .+ (?:the default|opt-in|opt-out))", 1
     ),
-    Lead("(?=remove .*(?:, it|, they|, nobody| because | since ))", 1),
     Lead(rf"{_NOT_A_NOUN}(?!(?:the|an?|in|on)\b|\w+(?:s|ed|ing)\b)(?=[a-z]+ ){_CONTRAST}|(?=use )", 0),
 )
-_AFTER_YES = (Lead(f"(?=(?:add|make|use|keep|remove|drop|move|rename|split|change) ){_NO_CHORE}", 1),)
 
 
 class _Leads:
@@ -118,8 +111,7 @@ class _Leads:
 
 
 _CLAUSE = re.compile(rf"(?:\A|[,;:] |\.\.+ ?| (?=(?:so|but|and then|also) )){FILLER}")
-_anywhere, _opening, _after_yes = _Leads(_ANYWHERE), _Leads(_OPENING), _Leads(_AFTER_YES)
-_concluding = _Leads((_REQUIREMENT,))
+_anywhere, _opening = _Leads(_ANYWHERE), _Leads(_OPENING)
 
 
 def lowered(text: str) -> str:
@@ -138,10 +130,7 @@ def leads_in(sentence: str) -> Iterator[tuple[Lead, int, int]]:
     text = lowered(sentence)
     for clause in _CLAUSE.finditer(text):
         found = _anywhere.at(text, clause.end())
-        if not found and clause[0].lstrip(", ").startswith(("so ", "however")):
-            found = _concluding.at(text, clause.end())
         if not found and clause.start() == 0:
-            agreeing = _after_yes.at(text, clause.end()) if text.startswith("ye") else None
-            found = agreeing or _opening.at(text, clause.end())
+            found = _opening.at(text, clause.end())
         if found:
             yield found[0], clause.start(), found[1]

@@ -21,7 +21,6 @@ _ITEM = re.compile(
     r"(?:((?:Option|Approach|Path|Alternative) )([1-9A-E])\b|\(?([1-9A-Ea-e])[.)](?=[ *]))"
     r"[ :.)—–-]*(.+)"
 )
-_INLINE = re.compile(r"\(([a-e])\) ([^(?\n]+?)(?=,? (?:or )?\([a-e]\)|\?|\.\s|\.?$)")
 _BULLETS = re.compile(r":\n+((?:[-*] .+\n?){2,5})")
 _INVITES = re.compile(r"(?i)\b(?:choose|pick|either|options?|alternatives)\b[^\n]{0,20}\Z")
 _CHOICE = re.compile(
@@ -116,7 +115,7 @@ def label_in(prompt: str) -> str:
 def offers(reply: str) -> list[Offer]:
     """Lists of alternatives, the last first. A list of steps or of findings is none."""
     text = "\n" + reply[-_LOOKED_AT:]
-    lists = [*_listed(text), _inline(text), _bulleted(text)]
+    lists = [*_listed(text), _bulleted(text)]
     if not any(lists):
         lists = [_either(text)]
     return [Offer(each, text) for each in reversed(lists) if _is_choice(each)]
@@ -157,10 +156,6 @@ def _listed(text: str) -> Iterator[list[Option]]:
         )
         if first[2] or introduced or asked or not (first[3] or first[4]).isdigit():
             yield [_option(items[i][3] or items[i][4], text[items[i].start(5) : ends[i]]) for i in group]
-
-
-def _inline(text: str) -> list[Option]:
-    return [_option(*each) for each in _INLINE.findall(text.rstrip().rpartition("\n")[2])]
 
 
 def _either(text: str) -> list[Option]:

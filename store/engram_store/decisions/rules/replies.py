@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from engram_store.decisions.findings import Statement
 from engram_store.decisions.rules.advice import advised
-from engram_store.decisions.rules.answers import objection, option_label
+from engram_store.decisions.rules.answers import described, objection, option_label
 from engram_store.decisions.rules.leads import FILLER
 from engram_store.decisions.rules.offers import Offer, Option, label_in, offers
 from engram_store.decisions.rules.statements import INTERJECTION, OWN_WORDS, commitments
@@ -22,11 +22,6 @@ _YES = re.compile(
     r"(?:(?:let'?s )?(?:do|try|implement|apply|fix|add|go with) (?:it|this|that|both|the fix)\b"
     r"|go ahead|go for it"
     r"|let'?s go\b|ship it|proceed|lgtm|makes sense|start implementing|(?<=ok)\W*\Z|(?<=okay)\W*\Z)"
-)
-_CONCEDES = re.compile(
-    r"(?i)(?:you['’]re (?:\w+ )?right|absolutely|agreed|that makes sense|makes sense|(?:good"
-    r"|fair) (?:call|point)"
-    r"|understood|got it|that['’]s the right|ah[,!]|(?:yes|right|yep)[.,] (?!but))"
 )
 _OBJECTS = re.compile(
     r"(?i)\A(?:no|nope|wait|stop)\b|\b(?:instead|rather|don'?t|do not|never|should(?:n't)?|need to|without)\b"
@@ -56,18 +51,12 @@ def read_prompt(prompt: str, replies: Sequence[str], stopped: Action | None) -> 
     return reading
 
 
-def concedes(reply: str, said: str) -> bool:
-    """In talk about a design nothing is edited, and assent is all that follows a decision.
-
-    A yes to a question is only an answer.
-    """
-    return "?" not in said and _CONCEDES.match(reply) is not None
-
-
 def _late_answer(prompt: str, stopped: Action | None, reading: Reading) -> Statement | None:
     """The person closed a question, and answers it in their own words."""
     for question in stopped.questions if stopped and len(prompt) < _SHORT and _PICKING.match(prompt) else ():
-        offer = Offer([Option("", option_label(each), each) for each in question.options], "")
+        offer = Offer(
+            [Option("", option_label(label), more) for label, more in described(question).items()], ""
+        )
         if len(offer.options) > 1 and (option := offer.named(prompt)):
             return _picked(prompt, offer, option, reading)
     return None

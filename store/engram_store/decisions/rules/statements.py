@@ -98,7 +98,6 @@ def _commitment(sentence: str) -> tuple[Draft, bool] | None:
             return None
         order = sentence[start:]
         order = lead.order + (_CONTRAST_FIRST.sub(r"\1", order) if _CONTRAST_FIRST.match(order) else order)
-        order = order.replace(" to not ", " not ", 1) if lead.order == "have " else order
         if not (lead.strength or _SETTLES.match(order.lower()) or _CONTRASTS.search(order)):
             continue  # it hands out work
         if is_procedure(order[:60]) and not _SETTLES.match(order.lower()):

@@ -23,7 +23,6 @@ _MARKUP = re.compile(
     r"\]\([^)\n]*\)|(?<![\w*])\*(?=\w)|(?<=\w)\*(?![\w*])|(?<!\S)@(?=\S*[./])|\[(?=[^]\n]*\]\()"
 )
 _ASIDE = re.compile(r" \((?:[^()]|\([^()]*\)){18,}\)| \([^)]*\Z| -- .+? --(?= )")
-_DASHED_ASIDE = re.compile(r" — [^—]+ — (?=instead of|rather than|because|so )")
 _BECAUSE = re.compile(
     r",? \(?(?:because(?: of)?|since|given that|as(?= (?:it|we|they|that|this|there)\b)"
     r"|(?=so that |so (?:we|it|they|I) |to avoid |to prevent |for simplicity|otherwise ))\s?| [—–] "
@@ -47,7 +46,6 @@ _REPLACE = re.compile(
     r"(?i)(?:replace|swap|drop|ditch) (.+?) (?:with|by|in favou?r of) (.+)|"
     r"(?:go with )?renam\w+ (\S+) to (\S+)"
 )
-_OUT_OF = re.compile(r"(?i)move (?!it |th[ia][st] |them )(.+?) out of (.+)")
 _ONTO = re.compile(r"(?i)(?:switch|move|migrate|put) (?!to )(.+?) (?:back )?(?:to|on|onto) (\S+(?: \S+)?)\Z")
 _NOT = re.compile(
     r"(?i)(?:do not|don['’]?t|never|not|no(?= (?-i:[A-Z]|more ))|avoid|stop|skip) (?:more |use "
@@ -58,7 +56,7 @@ _REMEDY = re.compile(r" by \w+ing | (?:too |at all )?and (?:build|make|let|have|
 _NOT_THIS_BUT = re.compile(r"(?i)(?:do not|don['’]?t) ([^,;]+)[,;] (?:just )?(.+) instead\Z")
 _NEGATION = re.compile(r"(?i)\A(?:not|don['’]?t) ")
 _DONE_AWAY = re.compile(
-    r"(?i)(?:\A(?:remove|drop|ditch|swap out|disable|revert)|\b(?:not use|get rid of|out of"
+    r"(?i)(?:\A(?:remove|drop|ditch|swap out|disable|revert|refuse|reject)|\b(?:not use|get rid of|out of"
     r"|(?<!\()without)) (?!it\b|th[ia][st]\b)(.+?)"
     r"(?=[,;]| (?:and|but|at all|entirely|from)\b|\Z)"
 )
@@ -137,8 +135,6 @@ def option(text: str) -> str:
 
 def split_reason(sentence: str) -> tuple[str, str]:
     text = plain(sentence, 500)
-    if text.count(" — ") == 2:
-        text = _DASHED_ASIDE.sub(" ", text)
     if found := _BECAUSE.search(text):
         reason = text[found.end() :]
         return text[: found.start()], gist(reason.rstrip(")") if "(" not in reason else reason)
@@ -186,8 +182,6 @@ def _contrast(claim: str) -> tuple[str, str, str]:
             found[2],
             found[1] or "",
         )
-    if found := _OUT_OF.match(claim):
-        return claim, f"{found[1]} in {found[2]}", ""
     if found := _REPLACE.match(claim):
         return claim, found[1] or found[3], ""
     if found := _OVER.match(claim):
