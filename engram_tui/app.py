@@ -57,7 +57,7 @@ class EngramApp(App[None]):
 
     def pop_screen(self) -> AwaitComplete:
         """Textual's palette closes twice on a repeated enter, which would end the app."""
-        return super().pop_screen() if len(self.screen_stack) > 1 else AwaitComplete.nothing()
+        return super().pop_screen() if len(self.screen_stack) > 1 else AwaitComplete()
 
     def get_key_display(self, binding: Binding) -> str:
         return key_label(binding.key).replace("ctrl+", "^")

@@ -1,9 +1,15 @@
 """The first ingest. The newest sessions are read first, and can be opened while the rest follow."""
 
+import heapq
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Static
 
+from engram_store.home import BusyError
 from engram_store.ingest.report import STAGES, Progress
 from engram_store.records import Document
 from engram_tui.navigation import TABS
@@ -14,12 +20,18 @@ from engram_tui.widgets.live import Heard
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.text import FAINT, hint
 
+if TYPE_CHECKING:
+    from engram_store.ingest.discover import File
+
+_HEAD_START_FILES, _HEAD_START_BYTES = 8, 3 << 20
+
 
 class ReadingView(Listing):
     """The watcher does the reading, even where `app.watch` says that it is not to stay."""
 
-    def __init__(self) -> None:
+    def __init__(self, found: "Sequence[File]") -> None:
         super().__init__("Sessions so far")
+        self._found = found
         self._bar = Static(hint(" Looking through the folders…"))
         self._bar_pane = Pane(self._bar, title="Starting", classes="search")
 
@@ -30,6 +42,18 @@ class ReadingView(Listing):
     def on_mount(self) -> None:
         self.shell.live.heard.subscribe(self, self._follow)
         self.shell.live.start()
+        self.shell.load(self._read_newest, lambda _: self.shell.action_reload(), "newest")
+
+    def _read_newest(self) -> None:
+        """A few are read here, in the second or two that the watcher and its workers take to start."""
+        paths, room = [], _HEAD_START_BYTES
+        for file in heapq.nlargest(_HEAD_START_FILES, self._found, key=lambda file: file.modified):
+            if file.size <= room:
+                paths.append(file.path)
+                room -= file.size
+        if paths:
+            with suppress(BusyError):
+                self.memory.ingest.refresh(paths, publish=False, timeout=0)
 
     def reload(self) -> None:
         self.pane.load(lambda: self.memory.library.documents("session"), self.list_sessions)

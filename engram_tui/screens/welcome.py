@@ -19,6 +19,7 @@ from engram_tui.widgets.panel import styles_beside
 from engram_tui.widgets.text import FAINT, MUTED, fit, hint, line, spread, tail
 
 if TYPE_CHECKING:
+    from engram_store.ingest.discover import File
     from engram_tui.agents.edits import Change
 
 _AGENTS = {"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI"}
@@ -36,8 +37,15 @@ _PROMISE = (
 class Source(Struct, frozen=True):
     agent: str
     folder: Path
-    transcripts: int
-    size: int
+    files: "list[File]"
+
+    @property
+    def transcripts(self) -> int:
+        return len(self.files)
+
+    @property
+    def size(self) -> int:
+        return sum(file.size for file in self.files)
 
 
 def survey() -> list[Source]:
@@ -49,8 +57,7 @@ def survey() -> list[Source]:
     for agent, folders in usual_folders().items():
         found = Discovery()
         found.add(folder for folder in folders if folder.is_dir())
-        sizes = [file.size for file in found.transcripts.values()]
-        sources.append(Source(_AGENTS.get(agent, agent), folders[0], len(sizes), sum(sizes)))
+        sources.append(Source(_AGENTS.get(agent, agent), folders[0], [*found.transcripts.values()]))
     return sorted(sources, key=lambda source: (-source.size, source.agent))
 
 
@@ -88,6 +95,7 @@ class WelcomeView(View, can_focus=True):
         super().__init__()
         self._text = Static()
         self._pane = Pane(self._text)
+        self._files: list[File] = []
 
     def compose(self) -> ComposeResult:
         yield self._pane
@@ -109,7 +117,7 @@ class WelcomeView(View, can_focus=True):
     def _consented(self, switches: list[str]) -> None:
         if switches:
             self.tell(f"Turned on {' and '.join(switches)}. To undo: engram config set KEY false")
-        self.shell.call_later(self.shell.stage.set_tab, "overview", ReadingView())
+        self.shell.call_later(self.shell.stage.set_tab, "overview", ReadingView(self._files))
 
     def action_set_up(self) -> None:
         self.load(_planned_set_up, self._offer_set_up, "set up")
@@ -127,6 +135,7 @@ class WelcomeView(View, can_focus=True):
             self.load(partial(_apply, changes), lambda _: self.tell(done), "connect")
 
     def _show(self, sources: list[Source]) -> None:
+        self._files = [file for source in sources for file in source.files]
         found = any(source.transcripts for source in sources)
         read = "Read them, and new ones as they come" if found else "Read sessions as soon as there are any"
         choices = (
