@@ -83,7 +83,7 @@ def run_tasks(archive: Archive, settings: Settings, tasks: list[Task]) -> Iterat
     """Yields the size and the harvest of each task as it ends."""
     cores = os.cpu_count() or 1
     if cores > 1 and len(tasks) >= _TASKS_WORTH_A_POOL:
-        return _run_in_pool(archive.home, settings, tasks, min(cores + 1, _MOST_WORKERS, len(tasks)))
+        return _run_in_pool(archive.home, settings, tasks, min(cores, _MOST_WORKERS, len(tasks)))
     return map(Worker(archive, settings).do, tasks)
 
 
