@@ -73,7 +73,7 @@ MIGRATIONS: dict[int, str] = {0: EVIDENCE + AUTHORED}
 
 # Raise this with any change to the tables below or to how their rows are made: the tier is then
 # dropped and made again, which needs no migration.
-DERIVATION = 3
+DERIVATION = 1
 
 DERIVED = {
     "projects": """CREATE TABLE projects (

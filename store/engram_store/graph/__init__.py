@@ -1,6 +1,7 @@
 """The Kuzu graph. Readers open the current generation read-only, and so never wait for a writer."""
 
 import threading
+from functools import lru_cache
 
 from engram_store.archive import Archive
 from engram_store.graph.engine import Engine, Rows
@@ -15,6 +16,7 @@ class Graph:
         self._folder = archive.home.graphs
         self._opened: tuple[Generation, Engine] | None = None
         self._opening = threading.Lock()
+        self._answered = lru_cache(4)(lambda generation_number, state, cypher: self.query(cypher))
 
     def is_current(self) -> bool:
         return self.published_state() == self._archive.state
@@ -44,6 +46,11 @@ class Graph:
             if opened and not any(sign in str(error) for sign in _DAMAGE):
                 raise
         return self._engine(self._rebuild(generation)).query(cypher, **parameters)
+
+    def repeated(self, cypher: str) -> Rows:
+        """For a costly query that is asked often: it runs once a generation."""
+        generation = self.generation()
+        return self._answered(generation.number, generation.state, cypher)
 
     def close(self) -> None:
         self._opened = None

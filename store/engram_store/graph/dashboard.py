@@ -58,7 +58,7 @@ def entity_use(graph: Graph, project: str, limit: int, since: int = 0, until: in
         until=until,
     )
     projects = dict(
-        graph.query(f"{mentioned} WITH e, count(DISTINCT d.project) AS n WHERE n > 1 RETURN e.id, n")
+        graph.repeated(f"{mentioned} WITH e, count(DISTINCT d.project) AS n WHERE n > 1 RETURN e.id, n")
     )
     return [[*row, projects.get(row[0], 1)] for row in rows]
 

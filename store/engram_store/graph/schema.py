@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from engram_store.records import DocumentKind
 
 # Raise this with any change below: a graph of another layout is built again.
-LAYOUT = 3
+LAYOUT = 1
 
 DOCUMENT_TABLES: dict[DocumentKind, str] = {"session": "Session", "note": "Article", "chat": "Conversation"}
 

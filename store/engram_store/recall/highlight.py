@@ -41,8 +41,8 @@ class Highlighter:
             )
 
         focus = max((start for start, _ in spans), key=variety, default=0)
-        start = line.find(" ", max(focus - width // 4, 0), focus) + 1 if focus > width // 4 else 0
-        start = start or max(focus - width // 4, 0)
+        earliest = max(min(focus - width // 4, len(line) - width), 0)
+        start = earliest and (line.find(" ", earliest, focus) + 1 or earliest)
         return "…" * (start > 0) + line[start : start + width].rstrip() + "…" * (start + width < len(line))
 
 
