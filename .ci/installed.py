@@ -14,6 +14,7 @@ from mcp import Client, StdioServerParameters
 from engram_store.memory import Memory
 from engram_tui.app import EngramApp
 from engram_tui.demo import sample_home
+from engram_tui.widgets.panel import finish_loads
 
 ENGRAM = str(Path(sys.executable).with_name("engram"))
 
@@ -42,6 +43,7 @@ async def check_demo():
         async with app.run_test(size=(140, 40)) as pilot, asyncio.timeout(120):
             while "switchback" not in app.export_screenshot():
                 await pilot.pause(0.1)
+        finish_loads()
 
 
 if __name__ == "__main__":

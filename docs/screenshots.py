@@ -9,6 +9,7 @@ from textual.pilot import Pilot
 from engram_store.memory import Memory
 from engram_tui.app import EngramApp
 from engram_tui.demo import sample_home
+from engram_tui.widgets.panel import finish_loads
 
 IMAGES = Path(__file__).resolve().with_name("images")
 SIZE = (140, 38)
@@ -63,6 +64,7 @@ def main() -> None:
     for name, keys in SHOTS.items():
         with sample_home(), Memory() as memory:
             svg = asyncio.run(screenshot(memory, keys))
+            finish_loads()
         (IMAGES / f"{name}.svg").write_text(svg, encoding="utf-8")
 
 

@@ -19,7 +19,7 @@ from engram_store.memory import Memory
 from engram_tui import themes
 from engram_tui.keys import Key, bindings, key_label
 from engram_tui.screens.shell import Shell
-from engram_tui.widgets.panel import styles_beside
+from engram_tui.widgets.panel import finish_loads, styles_beside
 
 # Textual lets up to two periods pass after a frame. At its 1/60 s, results would wait on the key's echo.
 textual.screen.UPDATE_PERIOD = 1 / 200  # type: ignore[misc]
@@ -95,5 +95,6 @@ def launch(home: Home | None = None) -> None:
     with Memory(home) as memory:
         app = EngramApp(memory)
         app.run()
+        finish_loads()
     if app.return_code:
         sys.exit(app.return_code)

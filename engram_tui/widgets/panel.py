@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections import defaultdict
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cached_property, partial
 from inspect import isawaitable
 from pathlib import Path
@@ -25,6 +25,13 @@ if TYPE_CHECKING:
     from engram_tui.screens.shell import Shell
 
 T = TypeVar("T")
+
+_unfinished: set[Future[Any]] = set()
+
+
+def finish_loads() -> None:
+    """Wait for the work that outlasts a closed app, before its memory goes."""
+    wait(_unfinished.copy())
 
 
 def styles_beside(module_file: str, name: str = "") -> str:
@@ -85,8 +92,10 @@ class Panel(Widget):
     async def _fetch(
         self, work: Callable[[], T], show: Callable[[T], object] | None, lane: ThreadPoolExecutor
     ) -> None:
+        _unfinished.add(future := lane.submit(work))
+        future.add_done_callback(_unfinished.discard)
         try:
-            result = await asyncio.wrap_future(lane.submit(work))
+            result = await asyncio.wrap_future(future)
             self._loaded()
             if show and isawaitable(shown := show(result)):
                 await shown

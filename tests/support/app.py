@@ -15,6 +15,7 @@ from textual.widgets import Input
 from engram_store.config import change_setting
 from engram_store.memory import Memory
 from engram_tui.app import EngramApp
+from engram_tui.widgets.panel import finish_loads
 from tests.support.transcripts import Transcript
 
 
@@ -110,6 +111,7 @@ async def running(memory, size=(120, 40), watch=False):
         user = User(pilot)
         await user.idle()
         yield user
+    finish_loads()
 
 
 def small_history(projects):
