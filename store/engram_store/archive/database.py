@@ -37,8 +37,7 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        # Processes that write in turns set a shared lock here, which wakes faster than SQLite polls.
-        self.turnstile: AbstractContextManager[object] = nullcontext()
+        self._turnstile: AbstractContextManager[object] = nullcontext()
         self._local = threading.local()
 
     def rows(self, sql: str, *values: object) -> list[Row]:
@@ -74,13 +73,18 @@ class Database:
             for statement in statements.split(";"):
                 self._connection.execute(statement)
 
+    def write_in_turns(self, turnstile: AbstractContextManager[object]) -> None:
+        """For the workers of a large ingest. Their shared lock wakes faster than SQLite polls."""
+        self._turnstile = turnstile
+        self.rows("PRAGMA wal_autocheckpoint = 16000")
+
     def writing(self) -> AbstractContextManager[None]:
         """All of it or none of it. Nested uses join the outermost."""
         return nullcontext() if self._connection.in_transaction else self._write()
 
     @contextmanager
     def _write(self) -> Iterator[None]:
-        with self.turnstile, self._transaction("BEGIN IMMEDIATE"):
+        with self._turnstile, self._transaction("BEGIN IMMEDIATE"):
             self._refuse_newer()  # a server can outlive an upgrade
             yield
 

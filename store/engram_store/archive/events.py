@@ -32,9 +32,9 @@ class Events:
         self._room = 0
 
     @contextmanager
-    def remembering(self) -> Iterator[None]:
+    def remembering(self, scale: int) -> Iterator[None]:
         """Within this, a new session that was stored in one go need not be read back to be derived."""
-        self._room = _REMEMBERED_BYTES
+        self._room = _REMEMBERED_BYTES * scale
         try:
             yield
         finally:

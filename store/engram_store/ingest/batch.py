@@ -33,7 +33,7 @@ class _Pending(Struct):
 class Batch:
     """Feed it what a source yields, in order."""
 
-    def __init__(self, archive: Archive, gate: Gate, redactor: Redactor) -> None:
+    def __init__(self, archive: Archive, gate: Gate, redactor: Redactor, scale: int = 1) -> None:
         self.position = 0
         self.stored: set[int] = set()  # document numbers
         self._archive = archive
@@ -44,11 +44,11 @@ class Batch:
         self._pending: dict[str, _Pending] = {}
         self._cursors: dict[Path, tuple[Cursor, Bookmark | None]] = {}
         self._current: _Pending | None = None
-        self._size = 0
+        self._size, self._full_at = 0, _FULL_AT * scale
 
     @property
     def full(self) -> bool:
-        return self._size > _FULL_AT
+        return self._size > self._full_at
 
     def begin(self, session: Session) -> bool:
         """Say whose events follow. Returns whether that session may be stored."""

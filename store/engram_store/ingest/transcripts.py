@@ -22,10 +22,10 @@ _UNKNOWN_FORMAT = "is in no format that engram reads: the agent's format may hav
 
 
 def read_transcripts(
-    archive: Archive, gate: Gate, redactor: Redactor, files: list[File]
+    archive: Archive, gate: Gate, redactor: Redactor, files: list[File], scale: int
 ) -> tuple[Harvest, set[int]]:
     """Also returns the numbers of the documents that were written to."""
-    harvest, batch, redactions = Harvest(), Batch(archive, gate, redactor), redactor.count
+    harvest, batch, redactions = Harvest(), Batch(archive, gate, redactor, scale), redactor.count
     for file in files:
         reading = _Reading(file, batch, archive.cursors.bookmark(file.path), gate)
         try:

@@ -25,6 +25,8 @@ from engram_store.settings import Settings
 _MOST_WORKERS = 6  # beyond this they only queue for the one write lock
 _LEAST_TASK_BYTES = 4 << 20
 _TASK_BYTES = 32 << 20
+_BYTES_A_SCALE = 2_200 << 20
+_GREATEST_SCALE = 5
 _DOCUMENTS_A_TASK = 100
 _TASKS_WORTH_A_POOL = 4
 
@@ -34,6 +36,7 @@ class Task(Struct):
 
     files: list[File] = []
     documents: list[int] = []
+    scale: int = 1  # of the usual amount to hold in memory between commits
 
     @property
     def size(self) -> int:
@@ -42,11 +45,14 @@ class Task(Struct):
 
 def reading_tasks(files: list[File]) -> list[Task]:
     """Newest first. The first are small so that recent work shows at once, the last so no core idles."""
-    tasks, room, left = [Task()], _LEAST_TASK_BYTES, sum(file.size for file in files)
+    left = sum(file.size for file in files)
+    # Each commit rewrites much of the index of events, so a large history is stored in larger steps.
+    scale = min(1 + left // _BYTES_A_SCALE, _GREATEST_SCALE)
+    tasks, room = [Task(scale=scale)], _LEAST_TASK_BYTES
     for file in sorted(files, key=lambda file: -file.modified):
         if room <= 0:
-            tasks.append(Task())
-            room = min(_LEAST_TASK_BYTES * len(tasks), _TASK_BYTES, max(left // 4, _LEAST_TASK_BYTES))
+            tasks.append(Task(scale=scale))
+            room = min(_LEAST_TASK_BYTES * len(tasks), _TASK_BYTES * scale, max(left // 4, _LEAST_TASK_BYTES))
         tasks[-1].files.append(file)
         room -= file.size
         left -= file.size
@@ -67,12 +73,12 @@ class Worker:
 
     def do(self, task: Task) -> tuple[int, Harvest]:
         self._deriver.derive(task.documents)
-        return task.size, self._read(task.files) if task.files else Harvest()
+        return task.size, self._read(task) if task.files else Harvest()
 
-    def _read(self, files: list[File]) -> Harvest:
+    def _read(self, task: Task) -> Harvest:
         archive = self._archive
-        with archive.events.remembering():
-            harvest, stored = read_transcripts(archive, self._gate, self._redactor, files)
+        with archive.events.remembering(task.scale):
+            harvest, stored = read_transcripts(archive, self._gate, self._redactor, task.files, task.scale)
             with archive.writing():
                 regroup(archive)
             self._deriver.derive(number for number in archive.documents.stale() if number in stored)
@@ -83,7 +89,9 @@ def run_tasks(archive: Archive, settings: Settings, tasks: list[Task]) -> Iterat
     """Yields the size and the harvest of each task as it ends."""
     cores = os.cpu_count() or 1
     if cores > 1 and len(tasks) >= _TASKS_WORTH_A_POOL:
-        return _run_in_pool(archive.home, settings, tasks, min(cores, _MOST_WORKERS, len(tasks)))
+        # A spare worker fills the waits for the write lock, but only a long run repays its start.
+        spare = tasks[0].scale > 1
+        return _run_in_pool(archive.home, settings, tasks, min(cores + spare, _MOST_WORKERS, len(tasks)))
     return map(Worker(archive, settings).do, tasks)
 
 
@@ -115,7 +123,7 @@ def _start_worker(home: Home, settings: Settings, turnstile: AbstractContextMana
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     archive = Archive(home)
-    archive.database.turnstile = turnstile
+    archive.database.write_in_turns(turnstile)
     _worker = Worker(archive, settings)
     gc.disable()  # the records hold no cycles, so once a task is often enough
 
