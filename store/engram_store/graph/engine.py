@@ -1,5 +1,7 @@
 """One open Kuzu file."""
 
+import threading
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,8 @@ class Engine:
         import kuzu
 
         self._connect = kuzu.Connection
+        # On a large graph, a screen's queries would exhaust the pool if they ran all at once.
+        self._turn = threading.Lock() if expected_size > _LEAST_POOL // 4 else nullcontext()
         self._database = kuzu.Database(
             path,
             read_only=read_only,
@@ -28,7 +32,7 @@ class Engine:
 
     def query(self, cypher: str, **parameters: object) -> Rows:
         """Each query has a connection of its own, so threads can share the engine."""
-        with self._connect(self._database) as connection:
+        with self._turn, self._connect(self._database) as connection:
             results: Any = connection.execute(cypher, parameters)
             rows: Rows = (results[-1] if isinstance(results, list) else results).get_all()
             for result in results if isinstance(results, list) else [results]:

@@ -25,6 +25,7 @@ _LENGTH_DAMPING = 0.4
 _TYPICAL_PASSAGES = 60
 _TOGETHER_BONUS = 1.0  # for a document that has all the words in one passage
 _RERANKED = 100
+_SAMPLED = 40  # documents; each costs a seek in every segment of the index
 _LOOSE_FLOOR = 0.4  # of the best score: a hit on one weak word of many is noise
 _SHORTEST_ID = 6
 
@@ -86,7 +87,7 @@ class Search:
         scores, total = self._scores(found, terms), len(found)
         if everywhere:
             ranked = self._ranked(scores, order)
-            holders, share = self._sample(ranked, everywhere, max(limit, _RERANKED))
+            holders, share = self._sample(ranked, everywhere, max(limit, _SAMPLED))
             terms, total = terms + holders, round(total * share)
             scores = self._scores([documents[number] for number in holders[0].weights], terms)
         if not scores:
