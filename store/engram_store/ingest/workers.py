@@ -29,6 +29,7 @@ _BYTES_A_SCALE = 2_200 << 20
 _GREATEST_SCALE = 5
 _DOCUMENTS_A_TASK = 100
 _TASKS_WORTH_A_POOL = 4
+_BYTES_WORTH_A_PROCESS = 256 << 20  # whose memory is given back before the graph is built
 
 
 class Task(Struct):
@@ -88,7 +89,8 @@ class Worker:
 def run_tasks(archive: Archive, settings: Settings, tasks: list[Task]) -> Iterator[tuple[int, Harvest]]:
     """Yields the size and the harvest of each task as it ends."""
     cores = os.cpu_count() or 1
-    if cores > 1 and len(tasks) >= _TASKS_WORTH_A_POOL:
+    is_huge = any(task.size > _BYTES_WORTH_A_PROCESS for task in tasks)
+    if is_huge or (cores > 1 and len(tasks) >= _TASKS_WORTH_A_POOL):
         # A spare worker fills the waits for the write lock, but only a long run repays its start.
         spare = tasks[0].scale > 1
         return _run_in_pool(archive.home, settings, tasks, min(cores + spare, _MOST_WORKERS, len(tasks)))
