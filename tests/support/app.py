@@ -56,9 +56,13 @@ class User:
 
     def _is_busy(self):
         screen = self.app.screen
+        nodes = [
+            self.app,
+            *(node for each in self.app.screen_stack for node in each.walk_children(with_self=True)),
+        ]
         return self.app.is_running and (
             any(not worker.is_finished for worker in self.app.workers)
-            or any(node.message_queue_size for node in (self.app, *screen.walk_children(with_self=True)))
+            or any(node.message_queue_size or node._next_callbacks for node in nodes)
             or screen._callbacks
             or screen._layout_required
             or screen._dirty_widgets

@@ -158,7 +158,7 @@ class Database:
         """On a read-only disk no log can be kept, and none is needed to search or to export."""
         frozen = not os.access(self.path.parent, os.W_OK) and not Path(f"{self.path}-wal").exists()
         address = f"{self.path.as_uri()}?immutable=1" if frozen else self.path
-        return sqlite3.connect(address, BUSY_SECONDS, isolation_level=None, uri=frozen)
+        return sqlite3.connect(address, timeout=BUSY_SECONDS, isolation_level=None, uri=frozen)
 
     def _refuse_newer(self) -> int:
         found: int = self.value("PRAGMA user_version")
