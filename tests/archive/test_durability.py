@@ -62,6 +62,13 @@ def test_workers_do_not_outlive_a_killed_ingest(memory, expected):
     assert stored(memory) == expected[0]
 
 
+def test_a_huge_history_is_stored_as_a_small_one_is(memory, expected, monkeypatch):
+    monkeypatch.setattr("engram_store.ingest.workers._BYTES_A_SCALE", 1 << 20)
+    monkeypatch.setattr("engram_store.ingest.workers._BYTES_WORTH_A_PROCESS", 1 << 20)
+    memory.ingest.run()
+    assert (stored(memory), graphed(memory)) == expected
+
+
 def test_several_ingests_at_once(expected):
     writers = [start("ingest") for _ in range(3)]
     assert [(writer.communicate()[1].count(b"Traceback"), writer.returncode) for writer in writers] == [

@@ -1,3 +1,5 @@
+import zlib
+
 import pytest
 
 from engram_store.config import change_setting
@@ -100,6 +102,18 @@ def test_the_report_counts_the_sessions_that_are_listed(memory, projects):
     Transcript(projects).title("Only a title").save()
     Transcript(projects).prompt("the job ended", origin={"kind": "task-notification"}).prompt("hello").save()
     assert (memory.ingest.run().sessions.added, only_session(memory).prompts) == (1, 1)
+
+
+def test_events_whose_keys_hash_alike_stay_apart(memory, projects):
+    keys = {word: f"{word}-0000-4000-8000" for word in ("plumless", "buckeroo")}
+    assert len({zlib.crc32(key.encode()) for key in keys.values()}) == 1
+    sessions = {word: Transcript(projects).prompt(word, uuid=key).save() for word, key in keys.items()}
+    memory.ingest.run()
+    sessions["plumless"].fork().prompt("and more").save()
+    memory.ingest.run()
+    assert {word: found(memory, word) for word in keys} == {
+        word: [each.id] for word, each in sessions.items()
+    }
 
 
 def test_a_transcript_without_messages_is_reported(memory, projects):
