@@ -93,7 +93,7 @@ class RecollectionsView(View):
 
     def _deleted(self, problems: list[str]) -> None:
         for problem in problems:
-            self.notify(problem, severity="warning", markup=False)
+            self.warn(problem)
         self.shell.action_reload()
 
 

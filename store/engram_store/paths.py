@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-_WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 _WORKTREE = re.compile(r"(?:/\.claude/|/\.|(?<=[^/])[-._])worktrees/[^/]+")
 _CATCH_ALL = re.compile(r"(?:[A-Z]:)?/?(?:root|tmp|(?:Users|home)(?:/[^/]+)?)?")
 
@@ -15,7 +15,7 @@ _CATCH_ALL = re.compile(r"(?:[A-Z]:)?/?(?:root|tmp|(?:Users|home)(?:/[^/]+)?)?")
 @lru_cache(1 << 12)
 def portable(path: str) -> str:
     """One spelling for a path: forward slashes, no dots, a capital drive letter."""
-    if _WINDOWS.match(path):
+    if WINDOWS_PATH.match(path):
         path = path.removeprefix("\\\\?\\").replace("\\", "/")
         path = path[0].upper() + path[1:]
     return posixpath.normpath(path) if path else ""

@@ -50,7 +50,7 @@ class SavedChats(Dialog[str], Panel):
     def _delete(self, conversation: Conversation, agreed: bool | None) -> None:
         def delete() -> list[Conversation]:
             for problem in delete_from_chats(self.memory, conversation.key):
-                self.notify(problem, severity="warning", markup=False)
+                self.warn(problem)
             return self.memory.chats.conversations()
 
         if agreed:

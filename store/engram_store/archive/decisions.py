@@ -5,7 +5,7 @@ from hashlib import blake2b
 
 from msgspec import msgpack
 
-from engram_store.archive.database import Database, as_json
+from engram_store.archive.database import IN_LIST, Database, as_json
 from engram_store.checksum import checksum
 from engram_store.decision_records import Decision, Finding
 
@@ -50,6 +50,6 @@ class DecisionTables:
             return False
         with self._database.writing():
             outdated = as_json(row[0] for row in held - wanted)
-            self._database.run("DELETE FROM decisions WHERE id IN (SELECT value FROM json_each(?))", outdated)
+            self._database.run(f"DELETE FROM decisions WHERE id {IN_LIST}", outdated)
             self._database.run_many("INSERT INTO decisions VALUES (?, ?, ?)", sorted(wanted - held))
         return True

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct, msgpack
 
-from engram_store.archive.database import Database, as_json
+from engram_store.archive.database import IN_LIST, Database, as_json
 from engram_store.records import Digest, Link, Shape, Trace, Usage
 
 # When documents disagree on what an entity is, the later shape here wins.
@@ -68,7 +68,7 @@ class Digests:
 
     def traces(self, documents: Iterable[int]) -> Iterator[tuple[int, Trace]]:
         decode = msgpack.Decoder(Trace).decode
-        sql = "SELECT document, body FROM traces WHERE document IN (SELECT value FROM json_each(?))"
+        sql = f"SELECT document, body FROM traces WHERE document {IN_LIST}"
         return ((document, decode(body)) for document, body in self._database.stream(sql, as_json(documents)))
 
     def names(self) -> dict[str, Name]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from engram_store.archive.database import Database, as_json
+from engram_store.archive.database import IN_LIST, Database, as_json
 from engram_store.records import Document, DocumentKind
 
 
@@ -51,7 +51,7 @@ class Documents:
         return next(iter(self._select("id = ?", document_id)), None)
 
     def numbered(self, numbers: Iterable[int]) -> list[Entry]:
-        return self._select("number IN (SELECT value FROM json_each(?))", as_json(numbers))
+        return self._select(f"number {IN_LIST}", as_json(numbers))
 
     def entries(self, kind: DocumentKind | None = None) -> list[Entry]:
         return self._select("kind = coalesce(?, kind)", kind)
@@ -75,7 +75,7 @@ class Documents:
     def revise(self, numbers: Iterable[int]) -> None:
         """Have these documents derived again."""
         self._database.run(
-            "UPDATE documents SET revision = revision + 1 WHERE number IN (SELECT value FROM json_each(?))",
+            f"UPDATE documents SET revision = revision + 1 WHERE number {IN_LIST}",
             as_json(numbers),
         )
 

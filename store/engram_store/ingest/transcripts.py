@@ -1,6 +1,5 @@
 """Read transcript files into the archive, each from where it was left."""
 
-from hashlib import blake2b
 from pathlib import Path
 
 from engram_store import sources
@@ -14,6 +13,7 @@ from engram_store.ingest.redact import Redactor
 from engram_store.ingest.report import Harvest
 from engram_store.records import Event, Skip
 from engram_store.sources import Feed, Source
+from engram_store.sources.common import digest
 
 _SEALED_BYTES = 8 << 10
 _MESSAGES = {"prompt", "reply", "brief", "action"}
@@ -55,7 +55,7 @@ def _head(path: Path) -> bytes:
 
 
 def _seal(data: bytes) -> Seal:
-    return Seal(len(data), blake2b(data, digest_size=8).hexdigest())
+    return Seal(len(data), digest(data))
 
 
 class _Reading:

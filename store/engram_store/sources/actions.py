@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from itertools import filterfalse
 from typing import Any, Literal
 
+from engram_store.paths import WINDOWS_PATH
 from engram_store.records import Action, Outcome, Question
 from engram_store.sources.common import without_injections
 from engram_store.sources.shell import git_operations, runs_engram
@@ -16,7 +17,6 @@ Call = tuple[Action, str]  # the action, and the text of its event
 Expect = Literal["output", "quiet", "own", "commit", "answers", "report"]
 
 _MAX_PENDING = 100
-_WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 _SHELL_DRIVE = re.compile(r"/([A-Za-z])/")  # as Git Bash writes a drive
 _COMMIT_LINE = re.compile(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] ", re.MULTILINE)
 _OWN_TOOL = re.compile(r"(?:mcp_+)?(?:plugin_engram_)?engram(?:[-_]tui)?[_.]")
@@ -31,9 +31,7 @@ def absolute(path: str, cwd: str) -> str:
         path = f"{drive[1].upper()}:/{path[drive.end() :]}"
     if not path or path[0] == "~" or (path[0] == "/" and "/." not in path):
         return path
-    rules = (
-        ntpath if _WINDOWS_PATH.match(path) or (_WINDOWS_PATH.match(cwd) and path[0] != "/") else posixpath
-    )
+    rules = ntpath if WINDOWS_PATH.match(path) or (WINDOWS_PATH.match(cwd) and path[0] != "/") else posixpath
     return str(rules.normpath(rules.join(cwd, path)))
 
 
