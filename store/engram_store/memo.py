@@ -10,7 +10,7 @@ _MOST_ENTRIES = 1 << 17
 
 
 class Memo(dict[K, V]):
-    """Several times faster than `lru_cache`, since a hit is one plain lookup. When full it starts again."""
+    """Unlike with `lru_cache`, a hit is one plain lookup. When full it starts again."""
 
     def __init__(self, function: Callable[[K], V]) -> None:
         self._function = function

@@ -76,7 +76,7 @@ def _known_secrets(text: str) -> list[Finding]:
     automaton, rules = _triggers()
     findings: list[Finding] = []
     start = end = 0
-    for offset in (0,) if len(text) <= _BLOCK else range(0, len(text), _BLOCK):
+    for offset in range(0, len(text), _BLOCK):
         # One byte a character, so that offsets carry over.
         block = text[offset : offset + _BLOCK + _LONGEST_TRIGGER].encode("ascii", "replace").lower()
         for index, found, _ in automaton.find_matches_as_indexes(block, True):

@@ -38,7 +38,7 @@ class MentionFinder:
     def add(self, *passages: Passage) -> None:
         """Many at once are quicker: one pattern at a time over all of them suits the processor's caches."""
         bodies = [without_code(passage.text) for passage in passages]
-        for passage, body in zip(passages, bodies, strict=True) if self._vocabulary else ():
+        for passage, body in zip(passages, bodies, strict=True):
             self._note(passage.id, chain(self._vocabulary.find(passage.heading), self._vocabulary.find(body)))
         texts = [(each.id, f"{each.heading}\n {body}") for each, body in zip(passages, bodies, strict=True)]
         for forms_of in (self._tokens, capitalised_runs, phrases):
