@@ -63,8 +63,8 @@ def test_workers_do_not_outlive_a_killed_ingest(memory, expected):
 
 
 def test_a_huge_history_is_stored_as_a_small_one_is(memory, expected, monkeypatch):
-    monkeypatch.setattr("engram_store.ingest.workers._BYTES_A_SCALE", 1 << 20)
-    monkeypatch.setattr("engram_store.ingest.workers._BYTES_WORTH_A_PROCESS", 1 << 20)
+    monkeypatch.setattr("engram_store.ingest.tasks._BYTES_A_SCALE", 1 << 20)
+    monkeypatch.setattr("engram_store.ingest.pool._BYTES_WORTH_A_PROCESS", 1 << 20)
     memory.ingest.run()
     assert (stored(memory), graphed(memory)) == expected
 

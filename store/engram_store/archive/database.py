@@ -74,9 +74,9 @@ class Database:
                 self._connection.execute(statement)
 
     def write_in_turns(self, turnstile: AbstractContextManager[object]) -> None:
-        """For the workers of a large ingest. Their shared lock wakes faster than SQLite polls."""
+        """For workers with a `Checkpointer` beside them. Their lock wakes faster than SQLite polls."""
         self._turnstile = turnstile
-        self.rows("PRAGMA wal_autocheckpoint = 16000")
+        self.rows("PRAGMA wal_autocheckpoint = 0")
 
     def writing(self) -> AbstractContextManager[None]:
         """All of it or none of it. Nested uses join the outermost."""

@@ -88,7 +88,8 @@ class Intake:
             file for file in self._found.transcripts.values() if not self._gate.excludes_path(file.path)
         ]
         if files := self._changed(allowed, harvest):
-            from engram_store.ingest.workers import reading_tasks, run_tasks
+            from engram_store.ingest.pool import run_tasks
+            from engram_store.ingest.tasks import reading_tasks
 
             done, total = 0, sum(file.size for file in files)
             progress(Progress("sessions", done, total))

@@ -127,8 +127,9 @@ class Ingest:
             return
         from engram_store.decisions.linking import link_decisions
         from engram_store.ingest.chat_digest import sync_chats
+        from engram_store.ingest.pool import run_tasks
+        from engram_store.ingest.tasks import deriving_tasks
         from engram_store.ingest.vocabulary import refresh_vocabulary
-        from engram_store.ingest.workers import deriving_tasks, run_tasks
         from engram_store.ingest.written_summaries import sync_summaries
 
         sync_chats(archive)

@@ -1,0 +1,33 @@
+"""Do one task after another, from the files to the archive."""
+
+from engram_store.archive import Archive
+from engram_store.ingest.derive import Deriver
+from engram_store.ingest.gate import Gate
+from engram_store.ingest.projects import regroup
+from engram_store.ingest.redact import Redactor
+from engram_store.ingest.report import Harvest
+from engram_store.ingest.tasks import Task
+from engram_store.ingest.transcripts import read_transcripts
+from engram_store.ingest.vocabulary import load_vocabulary
+from engram_store.settings import Settings
+
+
+class Worker:
+    def __init__(self, archive: Archive, settings: Settings) -> None:
+        self._archive = archive
+        self._gate = Gate(archive, settings.exclude)
+        self._redactor = Redactor(settings.redaction.patterns)
+        self._deriver = Deriver(archive, load_vocabulary(archive))
+
+    def do(self, task: Task) -> tuple[int, Harvest]:
+        self._deriver.derive(task.documents)
+        return task.size, self._read(task) if task.files else Harvest()
+
+    def _read(self, task: Task) -> Harvest:
+        archive = self._archive
+        with archive.events.remembering(task.scale):
+            harvest, stored = read_transcripts(archive, self._gate, self._redactor, task.files, task.scale)
+            with archive.writing():
+                regroup(archive)
+            self._deriver.derive(number for number in archive.documents.stale() if number in stored)
+        return harvest
