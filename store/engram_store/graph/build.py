@@ -1,7 +1,8 @@
 """Make a graph file agree with the archive, whether it starts empty or as a copy of the last one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import closing
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from engram_store.graph import schema
 from engram_store.graph.engine import Engine
 from engram_store.graph.lexicon import Lexicon
 from engram_store.graph.rows import DocumentRows, edition, web_rows
-from engram_store.graph.staging import Row, Staging
+from engram_store.graph.staging import Row, Staging, Table
 
 _DOCUMENTS = ":".join(schema.DOCUMENT_TABLES.values())
 _WORTH_EXTENDING = 0.25  # the share of documents that may have changed
@@ -22,19 +23,31 @@ class CannotExtendError(RuntimeError):
 
 
 class Build:
-    """Use it within one snapshot of the archive."""
+    """Use it within one snapshot of the archive. Rows are worked out while the engine loads earlier ones."""
 
     def __init__(self, archive: Archive, scratch: Path) -> None:
         self._archive = archive
         self._scratch = scratch
         self._documents = {each.number: each for each in archive.documents.catalog() if not each.removed}
-        self._lexicon = Lexicon(archive)
-        self._web = web_rows(archive, self._documents)
-        self.redirects = self._lexicon.redirects
-        self.web_checksum = checksum(repr(self._web))
+
+    @property
+    def redirects(self) -> dict[str, str]:
+        return self._lexicon.redirects
+
+    @cached_property
+    def web_checksum(self) -> str:
+        return checksum(repr(self._web))
+
+    @cached_property
+    def _lexicon(self) -> Lexicon:
+        return Lexicon(self._archive)
+
+    @cached_property
+    def _web(self) -> dict[Table, Sequence[Row]]:
+        return web_rows(self._archive, self._documents)
 
     def create(self, engine: Engine) -> None:
-        engine.query("; ".join(("BEGIN TRANSACTION", *schema.statements(), "COMMIT")))
+        engine.begin("; ".join(("BEGIN TRANSACTION", *schema.statements(), "COMMIT")))
         self._add(engine, self._documents, with_web=True)
 
     def extend(self, engine: Engine, redirects: dict[str, str], web_checksum: str) -> None:
@@ -76,6 +89,9 @@ class Build:
     def _add(self, engine: Engine, numbers: Iterable[int], with_web: bool) -> None:
         with closing(Staging(self._scratch)) as staging:
             rows = DocumentRows(staging, self._lexicon)
+            for table, web in self._web.items() if with_web else ():
+                staging.add(table, web)
+            staging.begin_loading(engine, schema.WEB_NODES)
             for number, trace in self._archive.digests.traces(numbers):
                 rows.add(self._documents[number], trace)
             staging.add(("Project",), self._new_projects(engine))
@@ -84,9 +100,7 @@ class Build:
                 ("File",),
                 [rows.files[key] for key in rows.files.keys() - _held(engine, "File", "path").keys()],
             )
-            for table, web in self._web.items() if with_web else ():
-                staging.add(table, web)
-            staging.load_into(engine)
+            staging.begin_loading(engine, schema.NODES)
         self._check(engine)
 
     def _new_projects(self, engine: Engine) -> list[Row]:

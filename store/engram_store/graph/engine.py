@@ -1,13 +1,19 @@
 """One open Kuzu file."""
 
+from __future__ import annotations
+
 import threading
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 # Kuzu's defaults reserve terabytes of address space and most of the machine's memory.
 _LEAST_POOL = 256 << 20
 _LEAST_ADDRESS_SPACE = 1 << 30
+_LARGEST_KEPT_BLOCK = 31 << 20
 
 Rows = list[list[Any]]
 
@@ -18,7 +24,10 @@ class Engine:
     def __init__(self, path: Path, expected_size: int, read_only: bool) -> None:
         import kuzu
 
+        if not read_only:
+            _keep_freed_memory()
         self._connect = kuzu.Connection
+        self._begun: Future[None] | None = None
         # On a large graph, a screen's queries would exhaust the pool if they ran all at once.
         self._turn = threading.Lock() if expected_size > _LEAST_POOL // 4 else nullcontext()
         self._database = kuzu.Database(
@@ -30,7 +39,33 @@ class Engine:
             max_num_threads=2,
         )
 
+    def begin(self, *statements: str) -> None:
+        """Run these on another core. The next query waits for them, and raises what went wrong."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        def run_all() -> None:
+            for cypher in statements:
+                self._execute(cypher, {})
+
+        self._finish()
+        thread = ThreadPoolExecutor(1)
+        self._begun = thread.submit(run_all)
+        thread.shutdown(wait=False)
+
     def query(self, cypher: str, **parameters: object) -> Rows:
+        self._finish()
+        return self._execute(cypher, parameters)
+
+    def close(self) -> None:
+        with suppress(RuntimeError):
+            self._finish()
+        self._database.close()
+
+    def _finish(self) -> None:
+        if self._begun:
+            self._begun.result()
+
+    def _execute(self, cypher: str, parameters: dict[str, object]) -> Rows:
         """Each query has a connection of its own, so threads can share the engine."""
         with self._turn, self._connect(self._database) as connection:
             results: Any = connection.execute(cypher, parameters)
@@ -39,5 +74,7 @@ class Engine:
                 result.close()
             return rows
 
-    def close(self) -> None:
-        self._database.close()
+
+def _keep_freed_memory() -> None:
+    """Each COPY takes and frees tens of megabytes. glibc keeps such blocks once it has seen one freed."""
+    bytes(_LARGEST_KEPT_BLOCK)

@@ -39,13 +39,19 @@ class Staging:
             self._files[table] = path.open("w", encoding="utf-8", newline="")
         return self._files[table]
 
-    def load_into(self, engine: Engine) -> None:
-        self.close()
-        for table in sorted(self._files, key=len):
-            name, *ends = table
-            pair = ", from='{}', to='{}'".format(*ends) if ends else ""
-            path = Path(self._files[table].name).as_posix().replace("\\", "\\\\").replace("'", "\\'")
-            engine.query(f"COPY {name} FROM '{path}' ({_DIALECT}{pair})")
+    def begin_loading(self, engine: Engine, nodes: Iterable[str]) -> None:
+        """These node tables, which must be complete, and the relations among them."""
+        complete = set(nodes)
+        tables = [table for table in self._files if complete.issuperset(table[1:] or table)]
+        engine.begin(*map(self._copy_statement, sorted(tables, key=len)))
+
+    def _copy_statement(self, table: Table) -> str:
+        file = self._files.pop(table)
+        file.close()
+        name, *ends = table
+        pair = ", from='{}', to='{}'".format(*ends) if ends else ""
+        path = Path(file.name).as_posix().replace("\\", "\\\\").replace("'", "\\'")
+        return f"COPY {name} FROM '{path}' ({_DIALECT}{pair})"
 
     def close(self) -> None:
         for file in self._files.values():
