@@ -28,13 +28,17 @@ class DecisionTables:
     def findings(self) -> dict[int, list[Finding]]:
         return {document: _findings(body) for document, body in self._database.rows("SELECT * FROM findings")}
 
-    def fingerprint(self) -> str:
-        """Of all findings, and of the projects that they may belong to."""
+    def fingerprint(self, document_ids: Iterable[str]) -> str:
+        """Of all findings, and of the projects of their documents and of these others."""
         digest = blake2b(digest_size=12)
         for (body,) in self._database.stream("SELECT body FROM findings ORDER BY document"):
             digest.update(body)
-        places = "SELECT group_concat(d.number || p.id) FROM documents d JOIN projects p USING (place)"
-        return f"{digest.hexdigest()} {checksum(self._database.value(places) or '')}"
+        projects = self._database.rows(
+            "SELECT d.number, p.id FROM documents d LEFT JOIN projects p USING (place) "
+            f"WHERE d.number IN (SELECT document FROM findings) OR d.id {IN_LIST} ORDER BY d.number",
+            as_json(document_ids),
+        )
+        return f"{digest.hexdigest()} {checksum(repr(projects))}"
 
     def all(self) -> list[Decision]:
         """Newest first."""

@@ -32,6 +32,10 @@ class Places:
         )
         return {number: decode(body, type=Place) for number, body in rows}
 
+    def has_ungrouped(self) -> bool:
+        sql = "SELECT place FROM documents WHERE place NOT NULL EXCEPT SELECT place FROM projects"
+        return bool(self._database.value(sql))
+
     def memberships(self) -> dict[int, Membership]:
         rows = self._database.rows("SELECT place, id, name, root FROM projects")
         return {place: Membership(*membership) for place, *membership in rows}

@@ -34,6 +34,12 @@ def bare(decision: Decision) -> Finding:
     return Finding(**{name: getattr(decision, name) for name in names}, id=decision.id)
 
 
+def authored_sources(archive: Archive) -> set[str]:
+    """The documents that can hold a decision although the rules found none in them."""
+    records = (*archive.authored.all(AddedDecision), *archive.authored.all(DecisionCorrection))
+    return {source for record in records for source in record.sources}
+
+
 def gather(archive: Archive, documents: list[Document]) -> list[Decision]:
     """Every decision, corrected and not yet linked, the oldest first."""
     by_id = {document.id: document for document in documents}

@@ -6,15 +6,16 @@ from itertools import chain
 from engram_store.archive import Archive
 from engram_store.decision_records import Decision, Relation, Tie
 from engram_store.decisions.comparing import Stance, cause, is_same_subject, restates, taken_up
-from engram_store.decisions.corrections import gather
+from engram_store.decisions.corrections import authored_sources, gather
 
 _RECENT = 12  # how many earlier uses of a stem are looked at: a common one tells little
 _CANDIDATES = 5
 
 
 def link_decisions(archive: Archive) -> None:
-    """Does nothing unless a finding, an authored record or a document's project has changed."""
-    inputs = f"{archive.epoch} {archive.authored.last_change()} {archive.decisions.fingerprint()}"
+    """Does nothing unless a finding, an authored record or the project of either has changed."""
+    found = archive.decisions.fingerprint(authored_sources(archive))
+    inputs = f"{archive.epoch} {archive.authored.last_change()} {found}"
     if archive.database.meta("linked") == inputs:
         return
     documents = archive.documents.catalog()

@@ -2,7 +2,6 @@
 
 import socket
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -16,8 +15,8 @@ from engram_store.events import merge
 from engram_store.ingest.excerpt import Sanitizer
 from engram_store.ingest.gate import Gate
 from engram_store.ingest.redact import Redactor
-from engram_store.records import Event, Place, Session
-from engram_store.repository import canonical, locate
+from engram_store.records import Event, Session
+from engram_store.repository import canonical
 from engram_store.text import one_line, strip_controls
 
 _FULL_AT = 12 << 20  # characters
@@ -40,7 +39,6 @@ class Batch:
         self._gate = gate
         self._redactor = redactor
         self._clean = Sanitizer(redactor).clean
-        self._locate = cache(locate)
         self._pending: dict[str, _Pending] = {}
         self._cursors: dict[Path, tuple[Cursor, Bookmark | None]] = {}
         self._current: _Pending | None = None
@@ -53,7 +51,7 @@ class Batch:
     def begin(self, session: Session) -> bool:
         """Say whose events follow. Returns whether that session may be stored."""
         session = self._cleaned(session)
-        place = self._place(session)
+        place = self._gate.place_of(session)
         if self._gate.graveyard.holds("document", session.id) or (place and self._gate.excludes_place(place)):
             self._pending.pop(session.id, None)
             self._current = None
@@ -63,19 +61,21 @@ class Batch:
             self._current.session = session
         return True
 
-    def add(self, event: Event) -> None:
-        if self._current is None or not self._gate.admits_event(event):
+    def add(self, events: list[Event]) -> None:
+        """Many at once are quicker: one step at a time over all of them suits the processor's caches."""
+        if self._current is None:
             return
-        self._place_in_time(event)
-        event = self._clean(event)
-        events = self._current.events
-        earlier = events.get(event.key)
-        events[event.key] = merge(earlier, event) if earlier else event
-        self._size += _EVENT_OVERHEAD + len(event.text)
+        events = self._gate.admitted(events)
+        self._place_in_time(events)
+        pending = self._current.events
+        for event in list(map(self._clean, events)):
+            earlier = pending.get(event.key)
+            pending[event.key] = merge(earlier, event) if earlier else event
+        self._size += _EVENT_OVERHEAD * len(events) + sum([len(event.text) for event in events])
 
     def extend(self, records: Iterable[Session | Event]) -> None:
         for record in records:
-            self.add(record) if isinstance(record, Event) else self.begin(record)
+            self.add([record]) if isinstance(record, Event) else self.begin(record)
 
     def mark(self, path: Path, cursor: Cursor, bookmark: Bookmark | None = None) -> None:
         if bookmark:  # a source remembers a session's branch, which can hold a secret like any text
@@ -95,12 +95,15 @@ class Batch:
         if self._current:
             self.begin(self._current.session)
 
-    def _place_in_time(self, event: Event) -> None:
+    def _place_in_time(self, events: list[Event]) -> None:
         """Positions follow the clock but never go back: a file keeps its order, and subagents weave in."""
-        if not 0 < event.at < LATEST_TIME:
-            event.at = float(self.position // 1_000_000) if self.position > LATEST_TIME else 0.0
-        clock = int(event.at * 1000) * 1000
-        self.position = event.position = clock if clock > self.position else self.position + 1
+        position = self.position
+        for event in events:
+            if not 0 < event.at < LATEST_TIME:
+                event.at = float(position // 1_000_000) if position > LATEST_TIME else 0.0
+            clock = int(event.at * 1000) * 1000
+            position = event.position = clock if clock > position else position + 1
+        self.position = position
 
     def _store(self, pending: _Pending) -> None:
         stored = self._archive.documents.entry(pending.session.id)
@@ -124,15 +127,10 @@ class Batch:
         )
         # Once a folder is deleted, a second look would find less than the first did.
         if (entry.cwd, entry.remote, not entry.branch) != (stored.cwd, stored.remote, not stored.branch):
-            place = self._place(replace(session, cwd=entry.cwd, remote=entry.remote, branch=entry.branch))
+            known = replace(session, cwd=entry.cwd, remote=entry.remote, branch=entry.branch)
+            place = self._gate.place_of(known)
             entry.place = self._archive.places.add(place) if place else None
         return entry
-
-    def _place(self, session: Session) -> Place | None:
-        worktree = (session.worktree_of, session.worktree)
-        return (
-            self._locate(session.cwd, session.remote, bool(session.branch), worktree) if session.cwd else None
-        )
 
     def _cleaned(self, session: Session) -> Session:
         return replace(

@@ -1,19 +1,22 @@
 """What must not be stored: what the person excluded, and what they had forgotten."""
 
 from fnmatch import fnmatch
+from functools import cache
 from pathlib import Path
 
 from engram_store.archive import Archive
 from engram_store.checksum import checksum
 from engram_store.ingest.projects import possible_roots
 from engram_store.paths import base_name, is_within, portable
-from engram_store.records import Event, Place
+from engram_store.records import Event, Place, Session
+from engram_store.repository import locate
 from engram_store.settings import ExcludeSettings
 
 
 class Gate:
     def __init__(self, archive: Archive, exclude: ExcludeSettings) -> None:
         self.graveyard = archive.tombstones.graveyard()
+        self._locate = cache(locate)
         self._patterns = [_expanded(pattern) for pattern in exclude.paths]
         self._projects = {_expanded(project).lower() for project in exclude.projects}
         if self._projects:
@@ -25,12 +28,12 @@ class Gate:
         """For a file that was left unread: it is looked at again when it changes, or these rules do."""
         return f"{stamp} {self._rules}"
 
+    def admitted(self, events: list[Event]) -> list[Event]:
+        return list(filter(self.admits_event, events)) if self.graveyard.checksums else events
+
     def admits_event(self, event: Event) -> bool:
         graveyard = self.graveyard
-        return not (
-            graveyard.checksums
-            and (graveyard.holds("event", event.key) or graveyard.holds("event", event.about))
-        )
+        return not (graveyard.holds("event", event.key) or graveyard.holds("event", event.about))
 
     def excludes_path(self, path: Path | str) -> bool:
         """A pattern without a slash matches a file or folder of that name anywhere."""
@@ -43,6 +46,13 @@ class Gate:
             or fnmatch(f"{name}/", f"*/{pattern}/*")
             for pattern in self._patterns
         )
+
+    def place_of(self, session: Session) -> Place | None:
+        """The disk is asked once for each folder."""
+        if not session.cwd:
+            return None
+        worktree = (session.worktree_of, session.worktree)
+        return self._locate(session.cwd, session.remote, bool(session.branch), worktree)
 
     def excludes_place(self, place: Place) -> bool:
         return (

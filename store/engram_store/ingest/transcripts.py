@@ -66,6 +66,7 @@ class _Reading:
         self._batch = batch
         self._bookmark = bookmark
         self._gate = gate
+        self._page: list[Event] = []  # read, and not yet in the batch
         self._turned_away = False
         self._spoke = False
 
@@ -83,6 +84,7 @@ class _Reading:
             try:
                 self._consume(source, feed)
             finally:
+                self._hand_over()
                 self.skipped += feed.skipped
         if feed.offset and not (
             start.offset or self._spoke or self._turned_away or feed.state.get("ignored")
@@ -116,13 +118,13 @@ class _Reading:
             )
 
     def _consume(self, source: Source, feed: Feed) -> None:
-        batch = self._batch
+        batch, page = self._batch, self._page
         batch.position = self._bookmark.position
         for record in source.read(feed):
             if isinstance(record, Event):
-                self._spoke = self._spoke or record.kind in _MESSAGES
-                batch.add(record)
+                page.append(record)
                 continue
+            self._hand_over()
             if not source.APPENDS and record.id not in self.sessions:
                 batch.position = 0
                 if batch.full:
@@ -134,7 +136,13 @@ class _Reading:
                 if source.APPENDS:
                     return
 
+    def _hand_over(self) -> None:
+        self._spoke = self._spoke or any(event.kind in _MESSAGES for event in self._page)
+        self._batch.add(self._page)
+        self._page.clear()
+
     def _save_if_full(self, source: Source, feed: Feed, head: bytes) -> None:
+        self._hand_over()
         if self._batch.full:
             self._mark("", source, feed, head)
             self._batch.commit()

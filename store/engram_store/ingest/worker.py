@@ -27,7 +27,8 @@ class Worker:
         archive = self._archive
         with archive.events.remembering(task.scale):
             harvest, stored = read_transcripts(archive, self._gate, self._redactor, task.files, task.scale)
-            with archive.writing():
-                regroup(archive)
+            if archive.places.has_ungrouped():
+                with archive.writing():
+                    regroup(archive)
             self._deriver.derive(number for number in archive.documents.stale() if number in stored)
         return harvest

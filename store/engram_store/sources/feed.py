@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 MAX_LINE_BYTES = 64 << 20
 MAX_SKIPS_A_FILE = 20
-PAUSE_BYTES = 64 << 10
+PAUSE_BYTES = 1 << 20
 
 
 class Feed:

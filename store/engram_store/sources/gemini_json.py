@@ -11,7 +11,7 @@ APPENDS = False
 
 
 def detect(path: Path, head: bytes) -> bool:
-    if b'"messages"' not in head or b'"parentUuid"' in head:
+    if b'"parentUuid"' in head or b'"messages"' not in head:
         return False
     return bool(re.search(rb'"projectHash"\s*:|"type"\s*:\s*"gemini"', head))
 

@@ -15,6 +15,7 @@ _SIGNS = (
     rb'"(?:parentUuid|isSidechain|leafUuid|aiTitle|customTitle)"\s*:'
     rb'|"type"\s*:\s*"(?:file-history-snapshot|queue-operation|permission-mode)"'
 )
+_MESSAGE_KEYS = (b'"sessionId"', b'"message"', b'"role"')
 
 
 def folders() -> list[Path]:
@@ -25,8 +26,7 @@ def detect(path: Path, head: bytes) -> bool:
     if path.suffix.lower() == ".json" and not re.match(rb"[^\n]*\}\s*\n\s*\{", head):
         return False
     in_place = path.parent.parent.name == "projects" and UUID.fullmatch(path.stem) and head.strip()
-    has_messages = all(key in head for key in (b'"sessionId"', b'"message"', b'"role"'))
-    return bool(in_place or re.search(_SIGNS, head) or has_messages)
+    return bool(in_place or re.search(_SIGNS, head) or all(key in head for key in _MESSAGE_KEYS))
 
 
 def read(feed: Feed) -> Iterator[Session | Event]:
