@@ -2,25 +2,27 @@
 
 import re
 import unicodedata
-from functools import cache, lru_cache
+from functools import cache
 
 from msgspec import Struct
 
-# Maps a byte to "A" if it is a capital, "a" if it is another letter or a digit, else a space.
-_CASES = (
-    "".join("A" if c.isupper() else "a" if c.isalnum() else " " for c in map(chr, range(128)))
-    .encode()
-    .ljust(256)
+from engram_store.memo import memoized
+
+# In UTF-8, every byte that begins no combining accent, ligature or character of a script without spaces.
+_ORDINARY = bytes(set(range(256)) - {0xCC, 0xCD, 0xE0, 0xE1, *range(0xE3, 0xF0)})
+_CAPITAL, _SMALL, _UNUSUAL, _OTHER = b"Aa! "
+# Maps each byte to one of those four. Patterns are found much faster in such a map of a text.
+_CLASSES = bytes(
+    _CAPITAL if each.isupper() else _SMALL if each.isalnum() else _OTHER if each in _ORDINARY else _UNUSUAL
+    for each in map(int.to_bytes, range(256))
 )
 _HUMP = re.compile(rb"A(?:(?<=aA)|(?<=AAA)aa)[aA]*")
 _PARTS = re.compile(r"[A-Z]+[0-9]*(?![a-z])|[A-Z]?[a-z0-9]+")
 # Each starts with its sign, which the regex engine finds much faster than a letter.
-_SIGNED = {
-    "plusplus": re.compile(r"\+\+(?<=\b([A-Za-z])..)(?![\w+#])"),
-    "sharp": re.compile(r"#(?<=\b([A-Za-z]).)(?![\w+#])"),
-}
-# In UTF-8, every byte that begins no combining accent, ligature or character of a script without spaces.
-_ORDINARY = bytes(set(range(256)) - {0xCC, 0xCD, 0xE0, 0xE1, *range(0xE3, 0xF0)})
+_SIGNED = (
+    ("++", "plusplus", re.compile(r"\+\+(?<=\b([A-Za-z])..)(?![\w+#])")),
+    ("#", "sharp", re.compile(r"#(?<=\b([A-Za-z]).)(?![\w+#])")),
+)
 _LONGEST_IDENTIFIER = 64
 
 
@@ -47,7 +49,6 @@ def spaced(text: str) -> str:
     return unspaced_script().sub(lambda run: f" {' '.join(run[0])} ", unicodedata.normalize("NFKC", text))
 
 
-@lru_cache(1 << 14)
 def identifier_parts(word: str) -> str:
     return " ".join(_PARTS.findall(word))
 
@@ -56,21 +57,31 @@ def spelt_signs(text: str) -> list[str]:
     """C++ and C# as words that the index can tell from C."""
     if "+" not in text and "#" not in text:
         return []
-    return [letter + name for name, sign in _SIGNED.items() for letter in sign.findall(text)]
+    return [
+        letter + name for sign, name, pattern in _SIGNED if sign in text for letter in pattern.findall(text)
+    ]
 
 
 def index_terms(heading: str, text: str) -> tuple[str, str]:
     """The text as the index takes it, and the further words that lead to it."""
-    extra = " ".join([*map(identifier_parts, _humped_words(text)), *spelt_signs(text)])
-    return spaced(text), " ".join((*index_terms("", heading), extra)) if heading else extra
+    data = text.encode("utf-8", "replace")
+    classes = data.translate(_CLASSES)
+    extra = " ".join([*map(_parts_of, _humped_words(data, classes)), *spelt_signs(text)])
+    if _UNUSUAL in classes or "ß" in text:
+        text = spaced(text)
+    return text, " ".join((*index_terms("", heading), extra)) if heading else extra
 
 
-def _humped_words(text: str) -> dict[str, None]:
-    """camelCase words, each once. They are found much faster in a map of the text's cases."""
-    cases = text.encode("ascii", "replace").translate(_CASES)
-    words: dict[str, None] = {}
-    for hump in _HUMP.finditer(cases):
-        start, end = cases.rfind(b" ", 0, hump.start()) + 1, hump.end()
+def _humped_words(data: bytes, classes: bytes) -> dict[bytes, None]:
+    """camelCase words, each once."""
+    words: dict[bytes, None] = {}
+    for hump, end in map(re.Match.span, _HUMP.finditer(classes)):
+        start = classes.rfind(_OTHER, 0, hump) + 1
         if end - start <= _LONGEST_IDENTIFIER:
-            words[text[start:end]] = None
+            words[data[start:end]] = None
     return words
+
+
+@memoized
+def _parts_of(word: bytes) -> str:
+    return identifier_parts(word.decode())

@@ -73,8 +73,13 @@ def fold(text: str) -> str:
 
 def sentences(text: str) -> list[Span]:
     """Spans of the sentences, headings and list items of Markdown, without their markers or fenced code."""
+    return list(each_sentence(text))
+
+
+def each_sentence(text: str) -> Iterator[Span]:
+    """For a reader that stops early."""
     spans = (span for block in _blocks(text) for span in _split_block(text, *block))
-    return [_trimmed(text, *span) for span in spans if _WORD_CHARACTER.search(text, *span)]
+    return (_trimmed(text, *span) for span in spans if _WORD_CHARACTER.search(text, *span))
 
 
 def _blocks(text: str) -> Iterator[Span]:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import cache
 from itertools import chain
 
 from engram_store.common_words import FILLER, GENERIC
 from engram_store.decision_records import Stems
+from engram_store.memo import memoized
 from engram_store.text import STOP_WORDS, fold, word_set
 
 _WORD = re.compile(r"\d+(?:\.\d+)+|[^\W_]+(?:\+\+|#)?")
@@ -39,12 +40,12 @@ def stems(text: str) -> Stems:
     return tuple(dict.fromkeys(chain.from_iterable(map(_token_stems, tokens))))
 
 
-@lru_cache(maxsize=1 << 15)
+@memoized
 def _token_stems(token: str) -> Stems:
     return tuple(chain.from_iterable(map(_parts, _WORD.findall(_VERSION_MARK.sub("", token)))))
 
 
-@lru_cache(maxsize=1 << 14)
+@memoized
 def _parts(word: str) -> tuple[str, ...]:
     parts = map(fold, _HUMP.split(word))
     return tuple(_stem(part) for part in parts if part not in _EMPTY and len(part) > 1)

@@ -5,7 +5,7 @@ from collections import Counter
 
 from engram_store.paths import base_name
 from engram_store.records import Action, Event
-from engram_store.text import one_line, sentences
+from engram_store.text import each_sentence, one_line
 
 TITLE_LENGTH = 90
 UNTITLED = "Untitled session"
@@ -121,7 +121,7 @@ def gist(text: str, limit: int, enough: int = 90, lead_ins: bool = True) -> str:
     if preamble := _PREAMBLE.match(text):
         text = text[preamble.end() :]
     line = whole = ""
-    for start, end in sentences(text):
+    for start, end in each_sentence(text):
         sentence = _MARKUP.sub("", text[start:end]).strip()
         if sentence and not sentence.startswith("|") and not _FILLER.fullmatch(sentence):
             line = f"{_closed(line)} {sentence}" if line else sentence

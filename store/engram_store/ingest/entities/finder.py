@@ -19,6 +19,8 @@ from engram_store.ingest.entities.vocabulary import Vocabulary
 from engram_store.names import entity_key
 from engram_store.records import Mention, Passage, Shape
 
+_Use = tuple[Form, list[int]]  # with a passage's id for each occurrence
+
 _NO_SIGNS: dict[Sign, int] = dict.fromkeys(get_args(Sign), 0)
 _RUNS = ("run", "deliberate")
 _RECURRING_PHRASE = 2
@@ -38,7 +40,7 @@ class MentionFinder:
     def add(self, *passages: Passage) -> None:
         """Many at once are quicker: one pattern at a time over all of them suits the processor's caches."""
         bodies = [without_code(passage.text) for passage in passages]
-        for passage, body in zip(passages, bodies, strict=True):
+        for passage, body in zip(passages, bodies, strict=True) if self._vocabulary else ():
             self._note(passage.id, chain(self._vocabulary.find(passage.heading), self._vocabulary.find(body)))
         texts = [(each.id, f"{each.heading}\n {body}") for each, body in zip(passages, bodies, strict=True)]
         for forms_of in (self._tokens, capitalised_runs, phrases):
@@ -53,16 +55,17 @@ class MentionFinder:
         return chain.from_iterable(filter(None, map(forms_in, words)))
 
     def _note(self, passage_id: int, forms: Iterator[Form]) -> None:
+        passages = self._passages
         for form in forms:
-            self._passages[form].append(passage_id)
+            passages[form].append(passage_id)
 
     def mentions(self) -> list[Mention]:
         """In the order of their keys."""
-        uses: defaultdict[str, list[tuple[Form, list[int]]]] = defaultdict(list)
+        uses: defaultdict[str, list[_Use]] = defaultdict(list)
         for form, passages in self._passages.items():
             if reading := self._reading(form) if form[1] in _RUNS else form:
                 uses[entity_key(reading[0])].append((reading, passages))
-        keys = sorted(key for key, (first, *others) in uses.items() if others or not _is_passing(*first))
+        keys = sorted([key for key, each in uses.items() if len(each) > 1 or not _is_passing(each[0])])
         return [mention for key in keys if (mention := self._mention(key, uses[key]))]
 
     def _reading(self, form: Form) -> Form | None:
@@ -74,16 +77,16 @@ class MentionFinder:
             sign = "deliberate"  # "Use Redis"
         return (name, sign) if name else None
 
-    def _mention(self, key: str, uses: list[tuple[Form, list[int]]]) -> Mention | None:
+    def _mention(self, key: str, uses: list[_Use]) -> Mention | None:
         name, count = _commonest_spelling(uses)
-        signs = _NO_SIGNS.copy()
+        signs, ids = _NO_SIGNS.copy(), set()
         for (_, sign), passages in uses:
             signs[sign] += len(passages)
+            ids.update(passages)
         shape = "title" if signs["term"] else self._shape(name, signs)
         if shape is None:
             return None
-        ids = sorted(set(chain.from_iterable(passages for _, passages in uses)))
-        return Mention(key, name, self._vocabulary.shape_of(key) or shape, count, ids)
+        return Mention(key, name, self._vocabulary.shape_of(key) or shape, count, sorted(ids))
 
     def _shape(self, name: str, signs: dict[Sign, int]) -> Shape | None:
         capitalised = signs["deliberate"] + signs["run"]
@@ -102,11 +105,12 @@ class MentionFinder:
         return english and count >= _RECURRING_WORD and not name.endswith(("ed", "ly", "ing", "able"))
 
 
-def _is_passing(form: Form, passages: list[int]) -> bool:
-    return form[1] == "word" and len(passages) < _RECURRING_PHRASE
+def _is_passing(use: _Use) -> bool:
+    (_, sign), passages = use
+    return sign == "word" and len(passages) < _RECURRING_PHRASE
 
 
-def _commonest_spelling(uses: list[tuple[Form, list[int]]]) -> tuple[str, int]:
+def _commonest_spelling(uses: list[_Use]) -> tuple[str, int]:
     """With the number of occurrences. One that is a run, an identifier and a title counts once."""
     if len(uses) == 1:
         return uses[0][0][0], len(uses[0][1])

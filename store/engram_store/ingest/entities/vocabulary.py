@@ -33,12 +33,15 @@ class Vocabulary:
         self._terms = list(self._shapes)
         self._automaton = AhoCorasick(self._terms, store_patterns=False)
 
+    def __bool__(self) -> bool:
+        return bool(self._terms)
+
     def shape_of(self, key: str) -> Shape | None:
         return self._by_key.get(key)
 
     def find(self, text: str) -> Iterator[Form]:
         """The longest matches that do not overlap, as the text spells them."""
-        if not text or not self._terms:
+        if not text:
             return
         matches = self._automaton.find_matches_as_indexes(_flatten(text), overlapping=True)
         done = 0
