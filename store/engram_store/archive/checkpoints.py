@@ -9,7 +9,7 @@ from engram_store.archive.database import Database
 if TYPE_CHECKING:
     from multiprocessing.synchronize import Lock
 
-_LONG_LOG = 16_000  # pages
+_LONG_LOG = 4_000  # pages
 _PATIENCE = 2  # seconds: a worker that was killed never gives the turnstile back
 
 

@@ -20,10 +20,11 @@ AFTER_ALL_LETTERS = "\U0010ffff"
 IN_LIST = "IN (SELECT value FROM json_each(?))"  # takes `as_json(values)`
 Row = tuple[Any, ...]
 
+_WORKER_CACHE_KB = 12_000
 _PRAGMAS = """
 PRAGMA synchronous = NORMAL;
 PRAGMA cache_size = -64000;
-PRAGMA wal_autocheckpoint = 4000;
+PRAGMA wal_autocheckpoint = 1000;
 PRAGMA journal_size_limit = 33554432
 """
 
@@ -73,10 +74,12 @@ class Database:
             for statement in statements.split(";"):
                 self._connection.execute(statement)
 
-    def write_in_turns(self, turnstile: AbstractContextManager[object]) -> None:
+    def write_in_turns(self, turnstile: AbstractContextManager[object], scale: int) -> None:
         """For workers with a `Checkpointer` beside them. Their lock wakes faster than SQLite polls."""
         self._turnstile = turnstile
         self.rows("PRAGMA wal_autocheckpoint = 0")
+        # Each turn of another worker empties the cache, so it need only hold the index of events.
+        self.rows(f"PRAGMA cache_size = -{_WORKER_CACHE_KB * scale}")
 
     def writing(self) -> AbstractContextManager[None]:
         """All of it or none of it. Nested uses join the outermost."""
@@ -180,7 +183,7 @@ class Database:
     def _switch_to_wal(self) -> None:
         """SQLite does not wait for this lock by itself, and two first runs can meet here."""
         deadline = time.monotonic() + BUSY_SECONDS
-        self.rows("PRAGMA page_size = 8192")
+        self.rows("PRAGMA page_size = 32768")
         while True:
             try:
                 self.rows("PRAGMA journal_mode = WAL")

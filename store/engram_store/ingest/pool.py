@@ -7,7 +7,6 @@ import os
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
 from engram_store.archive import Archive
@@ -19,6 +18,8 @@ from engram_store.ingest.tasks import Task
 from engram_store.settings import Settings
 
 if TYPE_CHECKING:
+    from multiprocessing.synchronize import Lock
+
     from engram_store.ingest.worker import Worker
 
 _MOST_WORKERS = 6  # beyond this they only queue for the one write lock
@@ -54,7 +55,8 @@ def _run_in_pool(
     context = multiprocessing.get_context("spawn")
     turnstile = context.Lock()
     checkpointer = Checkpointer(archive.database, turnstile)
-    pool = ProcessPoolExecutor(workers, context, _start_worker, (archive.home, settings, turnstile))
+    start = (archive.home, settings, turnstile, tasks[0].scale)
+    pool = ProcessPoolExecutor(workers, context, _start_worker, start)
     try:
         pending = {pool.submit(_do, task) for task in tasks}
         while pending:
@@ -72,13 +74,13 @@ def _run_in_pool(
 _worker: Worker
 
 
-def _start_worker(home: Home, settings: Settings, turnstile: AbstractContextManager[object]) -> None:
+def _start_worker(home: Home, settings: Settings, turnstile: Lock, scale: int) -> None:
     global _worker
     gc.disable()  # the records hold no cycles, so once a task is often enough
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     archive = Archive(home)
-    archive.database.write_in_turns(turnstile)
+    archive.database.write_in_turns(turnstile, scale)
     _worker = _new_worker(archive, settings)
 
 
