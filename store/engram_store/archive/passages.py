@@ -1,6 +1,8 @@
 """Passages and the text index over them."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from operator import attrgetter
 
 from msgspec.json import decode
 
@@ -11,36 +13,37 @@ from engram_store.terms import Phrase, index_terms, spaced
 
 _COLUMNS = "id, ref, origin, kind, at, heading, text"
 
-Indexed = tuple[Passage, tuple[str, str]]
 
+class Prepared:
+    """Passages as the table and the index take them. Work this out before taking the write lock."""
 
-def indexed(passage: Passage) -> Indexed:
-    """A passage with what the index is to hold for it. Work this out before taking the write lock."""
-    return passage, index_terms(passage.heading, passage.text)
+    def __init__(self, passages: Iterable[Passage]) -> None:
+        ordered = sorted(passages, key=attrgetter("id"))  # the index takes ascending ids much faster
+        self.ids = [passage.id for passage in ordered]
+        self.rows = [(p.id, len(p.text), p.origin, p.kind, p.at, p.ref, p.heading, p.text) for p in ordered]
+        self.terms = [(p.id, *index_terms(p.heading, p.text)) for p in ordered]
 
 
 class Passages:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, passages: Sequence[Indexed]) -> None:
-        """The index takes ascending ids much faster than others."""
-        passages = sorted(passages, key=lambda pair: pair[0].id)
+    def add(self, parts: Sequence[Prepared]) -> None:
         self._database.run_many(
             "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            [(p.id, len(p.text), p.origin, p.kind, p.at, p.ref, p.heading, p.text) for p, _ in passages],
+            chain.from_iterable(part.rows for part in parts),
         )
         self._database.run_many(
             "INSERT INTO text_index (rowid, text, extra) VALUES (?, ?, ?)",
-            [(passage.id, *terms) for passage, terms in passages],
+            chain.from_iterable(part.terms for part in parts),
         )
 
     def remove(self, ids: Iterable[int]) -> None:
         """The index keeps no text, so it has to be told again what it held."""
-        passages = self.get(sorted(ids))
+        passages = self.get(ids)
         self._database.run_many(
             "INSERT INTO text_index (text_index, rowid, text, extra) VALUES ('delete', ?, ?, ?)",
-            [(passage.id, *terms) for passage, terms in map(indexed, passages)],
+            Prepared(passages).terms,
         )
         for table in ("passages", "vectors"):
             self._database.run_many(f"DELETE FROM {table} WHERE id = ?", [(each.id,) for each in passages])

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from engram_store.archive import Archive
 from engram_store.archive.documents import Entry
-from engram_store.archive.passages import indexed
+from engram_store.archive.passages import Prepared
 from engram_store.ingest.chat_digest import ChatDerivation
 from engram_store.ingest.entities import Vocabulary
 from engram_store.ingest.note_digest import NoteDerivation
@@ -34,10 +34,12 @@ DERIVATIONS: dict[DocumentKind, Callable[[Archive, Entry, Vocabulary], Derivatio
 
 
 class _Work(Struct):
+    """A document, or a part of a huge one."""
+
     entry: Entry
-    fresh: list[Passage] = []
-    ids: set[int] = set()
-    digest: Digest | None = None  # set when the document has been gone through
+    fresh: Prepared
+    ids: set[int]  # of all its passages so far
+    digest: Digest | None  # with the last part
 
 
 class Deriver:
@@ -57,18 +59,20 @@ class Deriver:
         self._commit()
 
     def _derive(self, entry: Entry) -> None:
-        work = _Work(entry)
-        self._work.append(work)
         derivation = DERIVATIONS[entry.kind](self._archive, entry, self._vocabulary)
         kept = self._lasting(entry, self._archive.passages.ids_of(entry.number))
+        fresh: list[Passage] = []
+        ids: set[int] = set()
         for passage in derivation.passages():
-            work.ids.add(passage.id)
+            ids.add(passage.id)
             if passage.id not in kept:
-                work.fresh.append(passage)
+                fresh.append(passage)
                 self._size += _PASSAGE_OVERHEAD + len(passage.text)
             if self._size > 2 * _FULL_AT:
+                self._work.append(_Work(entry, Prepared(fresh), ids, None))
                 self._commit()
-        work.digest = derivation.digest
+                fresh.clear()
+        self._work.append(_Work(entry, Prepared(fresh), ids, derivation.digest))
 
     @staticmethod
     def _lasting(entry: Entry, ids: set[int]) -> set[int]:
@@ -79,28 +83,25 @@ class Deriver:
         if not self._work:
             return
         archive = self._archive
-        fresh = {work.entry.number: list(map(indexed, work.fresh)) for work in self._work}
         with archive.writing():
             entries = archive.documents.numbered(work.entry.number for work in self._work)
             revisions = {entry.number: entry.revision for entry in entries}
             current = [work for work in self._work if revisions.get(work.entry.number) == work.entry.revision]
             self._remove_outdated(current)
-            archive.passages.add([each for work in current for each in fresh[work.entry.number]])
+            archive.passages.add([work.fresh for work in current])
             for work in current:
                 if work.digest:
                     archive.digests.save(work.entry.number, work.entry.revision, work.digest, len(work.ids))
                     archive.decisions.save_findings(work.entry.number, work.digest.decisions)
             archive.database.touch()
-        self._work = [work for work in self._work if not work.digest]
-        for work in self._work:
-            work.fresh = []
+        self._work.clear()
         self._size = 0
 
     def _remove_outdated(self, current: list[_Work]) -> None:
         outdated: set[int] = set()
         for work in current:
             stored = self._archive.passages.ids_of(work.entry.number)
-            outdated.update(passage.id for passage in work.fresh if passage.id in stored)
+            outdated |= stored.intersection(work.fresh.ids)
             if work.digest:
                 outdated |= stored - work.ids
         self._archive.passages.remove(outdated)
