@@ -1,6 +1,6 @@
 """Make a graph file agree with the archive, whether it starts empty or as a copy of the last one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import closing
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +11,7 @@ from engram_store.checksum import checksum
 from engram_store.graph import schema
 from engram_store.graph.engine import Engine
 from engram_store.graph.lexicon import Lexicon
-from engram_store.graph.rows import DocumentRows, edition, web_rows
+from engram_store.graph.rows import DocumentRows, PartRows, edition, web_rows
 from engram_store.graph.staging import Row, Staging, Table
 
 _DOCUMENTS = ":".join(schema.DOCUMENT_TABLES.values())
@@ -23,7 +23,7 @@ class CannotExtendError(RuntimeError):
 
 
 class Build:
-    """Use it within one snapshot of the archive. Rows are worked out while the engine loads earlier ones."""
+    """Use it within one snapshot of the archive."""
 
     def __init__(self, archive: Archive, scratch: Path) -> None:
         self._archive = archive
@@ -47,7 +47,7 @@ class Build:
         return web_rows(self._archive, self._documents)
 
     def create(self, engine: Engine) -> None:
-        engine.begin("; ".join(("BEGIN TRANSACTION", *schema.statements(), "COMMIT")))
+        engine.begin(list(schema.statements()))
         self._add(engine, self._documents, with_web=True)
 
     def extend(self, engine: Engine, redirects: dict[str, str], web_checksum: str) -> None:
@@ -86,22 +86,29 @@ class Build:
         for table in schema.DOCUMENT_TABLES.values():
             engine.query(f"MATCH (n:{table}) WHERE n.id IN $numbers DETACH DELETE n", numbers=numbers)
 
-    def _add(self, engine: Engine, numbers: Iterable[int], with_web: bool) -> None:
+    def _add(self, engine: Engine, numbers: Collection[int], with_web: bool) -> None:
+        """In three loads, each of which runs while the next is staged."""
         with closing(Staging(self._scratch)) as staging:
-            rows = DocumentRows(staging, self._lexicon)
             for table, web in self._web.items() if with_web else ():
                 staging.add(table, web)
             staging.begin_loading(engine, schema.WEB_NODES)
-            for number, trace in self._archive.digests.traces(numbers):
-                rows.add(self._documents[number], trace)
+
+            parts = PartRows(staging)
+            self._stage(parts, numbers)
+            new_files = parts.files.keys() - _held(engine, "File", "path").keys()
+            staging.add(("File",), [parts.files[key] for key in new_files])
+            staging.begin_loading(engine, (*schema.PART_TABLES, "File"))
+
+            documents = DocumentRows(staging, self._lexicon)
+            self._stage(documents, numbers)
             staging.add(("Project",), self._new_projects(engine))
-            staging.add(("Entity",), self._new_entities(engine, rows.entities))
-            staging.add(
-                ("File",),
-                [rows.files[key] for key in rows.files.keys() - _held(engine, "File", "path").keys()],
-            )
+            staging.add(("Entity",), self._new_entities(engine, documents.entities))
             staging.begin_loading(engine, schema.NODES)
         self._check(engine)
+
+    def _stage(self, rows: PartRows | DocumentRows, numbers: Collection[int]) -> None:
+        for number, trace in self._archive.digests.traces(numbers):
+            rows.add(self._documents[number], trace)
 
     def _new_projects(self, engine: Engine) -> list[Row]:
         """Also renames those that are there."""

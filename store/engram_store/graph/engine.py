@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -27,7 +28,7 @@ class Engine:
         if not read_only:
             _keep_freed_memory()
         self._connect = kuzu.Connection
-        self._begun: Future[None] | None = None
+        self._begun: Future[Rows] | None = None
         # On a large graph, a screen's queries would exhaust the pool if they ran all at once.
         self._turn = threading.Lock() if expected_size > _LEAST_POOL // 4 else nullcontext()
         self._database = kuzu.Database(
@@ -39,18 +40,16 @@ class Engine:
             max_num_threads=2,
         )
 
-    def begin(self, *statements: str) -> None:
-        """Run these on another core. The next query waits for them, and raises what went wrong."""
+    def begin(self, statements: Sequence[str]) -> None:
+        """Run these as one transaction on another core. The next query waits, and raises what went wrong."""
         from concurrent.futures import ThreadPoolExecutor
 
-        def run_all() -> None:
-            for cypher in statements:
-                self._execute(cypher, {})
-
-        self._finish()
-        thread = ThreadPoolExecutor(1)
-        self._begun = thread.submit(run_all)
-        thread.shutdown(wait=False)
+        if statements:
+            self._finish()
+            script = "; ".join(["BEGIN TRANSACTION", *statements, "COMMIT"])
+            thread = ThreadPoolExecutor(1)
+            self._begun = thread.submit(self._execute, script, {})
+            thread.shutdown(wait=False)
 
     def query(self, cypher: str, **parameters: object) -> Rows:
         self._finish()
@@ -68,7 +67,11 @@ class Engine:
     def _execute(self, cypher: str, parameters: dict[str, object]) -> Rows:
         """Each query has a connection of its own, so threads can share the engine."""
         with self._turn, self._connect(self._database) as connection:
-            results: Any = connection.execute(cypher, parameters)
+            try:
+                results: Any = connection.execute(cypher, parameters)
+            except RuntimeError as error:
+                # The traceback holds results of earlier statements, which crash if they outlive the database.
+                raise error.with_traceback(None) from None
             rows: Rows = (results[-1] if isinstance(results, list) else results).get_all()
             for result in results if isinstance(results, list) else [results]:
                 result.close()

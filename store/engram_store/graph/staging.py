@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TextIO
 
+from msgspec.json import encode
+
 from engram_store.graph.engine import Engine
 
 # A node table's name alone, or a relation's name with the two tables that it joins.
@@ -18,6 +20,12 @@ def quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
 
 
+def line_for_each(numbers: list[int], before: str = "", after: str = "") -> str:
+    """Rows that differ in one cell. The JSON encoder writes numbers much faster than Python does."""
+    cells = encode(numbers)[1:-1].decode()
+    return before + cells.replace(",", f"{after}\n{before}") + f"{after}\n" if numbers else ""
+
+
 class Staging:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -28,10 +36,10 @@ class Staging:
         if rows := list(rows):
             csv.writer(self._file(table), lineterminator="\n").writerows(rows)
 
-    def add_lines(self, table: Table, lines: list[str]) -> None:
+    def add_csv(self, table: Table, lines: str) -> None:
         """For the large tables: rows that are CSV already, which an f-string makes four times as fast."""
         if lines:
-            self._file(table).write("\n".join(lines) + "\n")
+            self._file(table).write(lines)
 
     def _file(self, table: Table) -> TextIO:
         if table not in self._files:
@@ -43,7 +51,7 @@ class Staging:
         """These node tables, which must be complete, and the relations among them."""
         complete = set(nodes)
         tables = [table for table in self._files if complete.issuperset(table[1:] or table)]
-        engine.begin(*map(self._copy_statement, sorted(tables, key=len)))
+        engine.begin([self._copy_statement(table) for table in sorted(tables, key=len)])
 
     def _copy_statement(self, table: Table) -> str:
         file = self._files.pop(table)
