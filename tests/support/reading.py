@@ -56,7 +56,7 @@ class Reading:
 
 def source_of(path):
     with sources.open_stream(path) as stream:
-        return sources.source_for(path, stream.read(sources.HEAD_BYTES))
+        return sources.source_for(path, sources.head_of(stream))
 
 
 def read(path):

@@ -55,7 +55,7 @@ class Ledger:
 
     def awaiting(self, message: str) -> Finding | None:
         """The decision that a commit carries out, if it is already made."""
-        said = stems(message[:200])
+        said = stems(message[:200]) if self._uncommitted or self.in_work else ()
         asked = (
             each
             for each in self.in_work

@@ -44,14 +44,10 @@ def read_transcripts(
 
 def is_transcript(path: Path) -> bool:
     try:
-        return sources.source_for(path, _head(path)) is not None
+        with sources.open_stream(path) as stream:
+            return sources.source_for(path, sources.head_of(stream)) is not None
     except (UnreadableError, OSError):
         return False
-
-
-def _head(path: Path) -> bytes:
-    with sources.open_stream(path) as stream:
-        return stream.read(sources.HEAD_BYTES)
 
 
 def _seal(data: bytes) -> Seal:
@@ -71,13 +67,13 @@ class _Reading:
         self._spoke = False
 
     def run(self) -> None:
-        head = _head(self._file.path)
-        source = self._source(head)
-        if source is None:
-            self.give_up(_UNKNOWN_FORMAT if self._file.expected and b"\n" in head.lstrip() else "")
-            return
-        start = self._bookmark
         with sources.open_stream(self._file.path) as stream:
+            head = sources.head_of(stream)
+            source = self._source(head)
+            if source is None:
+                self.give_up(_UNKNOWN_FORMAT if self._file.expected and b"\n" in head.lstrip() else "")
+                return
+            start = self._bookmark
             stream.seek(start.offset)
             feed = Feed(self._file.path, stream, start.offset, start.line, start.state)
             feed.between_lines = lambda: self._save_if_full(source, feed, head)

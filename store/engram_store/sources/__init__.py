@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Protocol, cast
 
 from engram_store.records import Event, Session
 from engram_store.sources.feed import Feed
-from engram_store.sources.streams import open_stream
+from engram_store.sources.streams import HEAD_BYTES, head_of, open_stream
 
 __all__ = [
     "HEAD_BYTES",
     "Feed",
     "Source",
     "could_be_transcript",
+    "head_of",
     "name_of",
     "open_stream",
     "resume_command",
@@ -25,7 +27,6 @@ __all__ = [
 
 # The modules of this package that read a format, in the order in which they are offered a file.
 FORMATS = ("codex", "gemini", "gemini_json", "exports", "claude")
-HEAD_BYTES = 64 << 10
 
 _SUFFIXES = (".jsonl", ".jsonl.zst", ".json", ".zip")
 _BOOKKEEPING = ("history.jsonl", "journal.jsonl", "session_index.jsonl", "sessions-index.json", "logs.json")
@@ -48,6 +49,7 @@ class Source(Protocol):
         """Each session, followed by its events. Text is neither redacted nor cut."""
 
 
+@cache
 def source_named(name: str) -> Source:
     return cast(Source, import_module(f"{__name__}.{name}"))
 

@@ -12,8 +12,8 @@ UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
 _YEAR_2200 = 7_258_118_400
 _MAX_TOKENS = 1 << 40
-_UNIQUE_ID_LENGTH = 20
-_NAME = re.compile(r"[\w.:-]{1,128}", re.ASCII)
+_NAME = re.compile(r"[0-9A-Za-z_.:-]{1,128}")
+_UNIQUE_NAME = re.compile(r"[0-9A-Za-z_.:-]{20,128}")
 _NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 _BLOB = re.compile(r"(?<![\w+/=-])[\w+/=-]{1000,}", re.ASCII)
 
@@ -50,9 +50,7 @@ def safe_id(native: str) -> str:
 
 def global_key(native: str, session_id: str) -> str:
     """A record's own id, behind its session's if it is too short to be unique everywhere."""
-    if len(native) >= _UNIQUE_ID_LENGTH and _NAME.fullmatch(native):
-        return native
-    return f"{session_id}:{safe_id(native)}"
+    return native if _UNIQUE_NAME.fullmatch(native) else f"{session_id}:{safe_id(native)}"
 
 
 def title_event(session_id: str, label: str, text: str, at: float = 0.0, about: str = "") -> Event:

@@ -4,20 +4,21 @@ import codecs
 import io
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any, BinaryIO
 
 from engram_store.errors import UnreadableError
 
 CHUNK_BYTES = 256 << 10
+HEAD_BYTES = 64 << 10
 FREE_EXPANSION_BYTES = 64 << 20
 MAX_ZSTD_RATIO = 1000
 
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 
-def open_stream(path: Path) -> BinaryIO:
+def open_stream(path: Path) -> io.BufferedReader:
     """Open a transcript for reading. The stream can always seek forward, but not always back."""
-    file = path.open("rb", buffering=CHUNK_BYTES)
+    file = io.BufferedReader(path.open("rb", buffering=0), CHUNK_BYTES)
     start = file.read(4)
     file.seek(0)
     if start == _ZSTD_MAGIC:
@@ -26,7 +27,12 @@ def open_stream(path: Path) -> BinaryIO:
         chunks = _transcoded(file)
     else:
         return file
-    return cast(BinaryIO, io.BufferedReader(_Chunks(chunks, file), CHUNK_BYTES))
+    return io.BufferedReader(_Chunks(chunks, file), CHUNK_BYTES)
+
+
+def head_of(stream: io.BufferedReader) -> bytes:
+    """The first bytes of a stream that was just opened, which stays at its start."""
+    return stream.peek()[:HEAD_BYTES]
 
 
 def _decompressed(file: BinaryIO) -> Iterator[bytes]:
