@@ -53,8 +53,8 @@ class Digests:
         run("INSERT OR REPLACE INTO traces VALUES (?, ?)", document, msgpack.encode(digest.trace))
         run("DELETE FROM names WHERE document = ?", document)
         # A spelling is stored behind its rank, so that max() picks an entity's best one.
-        self._database.run_many(
-            "INSERT INTO names VALUES (?, ?, ?, ?)",
+        self._database.insert(
+            "names",
             [
                 (
                     document,

@@ -109,7 +109,7 @@ class Events:
         before = self._revision(document)
         after, base = before + len(events), first_id(document)
         ids = range(base | before + 1 << PIECE_BITS, base | after + 1 << PIECE_BITS, 1 << PIECE_BITS)
-        bodies = list(map(encode, events))
+        bodies = list(map(bytearray, map(encode, events)))  # sqlite3 looks for an adapter for each `bytes`
         self._room -= sum(map(len, bodies))
         first = not self._database.value(
             "SELECT 1 FROM events WHERE id BETWEEN ? AND ? LIMIT 1", base, ids.start
@@ -117,8 +117,7 @@ class Events:
         if first and self._room > 0:
             self._remembered[document] = after, list(zip(ids, events, strict=True))
         keys, positions = [event.key for event in events], [event.position for event in events]
-        rows = zip(ids, _hashes(keys), keys, positions, bodies, strict=True)
-        self._database.run_many("INSERT INTO events VALUES (?, ?, ?, ?, ?)", rows)
+        self._database.insert("events", list(zip(ids, _hashes(keys), keys, positions, bodies, strict=True)))
         self._database.run("UPDATE documents SET revision = ? WHERE number = ?", after, document)
 
     def _revision(self, document: int) -> int:

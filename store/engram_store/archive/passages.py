@@ -29,10 +29,7 @@ class Passages:
         self._database = database
 
     def add(self, parts: Sequence[Prepared]) -> None:
-        self._database.run_many(
-            "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            chain.from_iterable(part.rows for part in parts),
-        )
+        self._database.insert("passages", [row for part in parts for row in part.rows])
         self._database.run_many(
             "INSERT INTO text_index (rowid, text, extra) VALUES (?, ?, ?)",
             chain.from_iterable(part.terms for part in parts),
