@@ -8,7 +8,7 @@ from engram_store.archive import Archive
 from engram_store.graph.decisions import decision_rows
 from engram_store.graph.lexicon import HIDDEN, Lexicon
 from engram_store.graph.schema import DOCUMENT_TABLES
-from engram_store.graph.staging import Row, Staging, Table, line_for_each, quoted
+from engram_store.graph.staging import Row, Staging, Table, paired, quoted
 from engram_store.paths import project_path
 from engram_store.records import Document, Mention, Trace
 from engram_store.sources.links import LinkResolver
@@ -28,7 +28,7 @@ class PartRows:
     def add(self, document: Document, trace: Trace) -> None:
         table, number, steps = DOCUMENT_TABLES[document.kind], document.number, trace.steps
         for name, ids in ((_prose_table(document), trace.prose), ("Recap", trace.recaps)):
-            lines = line_for_each(ids, after=f",{number}")
+            lines = paired(ids, number)
             self._add_csv((name,), lines)
             self._add_csv(("PART_OF", name, table), lines)
         actions = [
@@ -36,8 +36,7 @@ class PartRows:
             for s in steps
         ]
         self._add_csv(("Action",), "".join(actions))
-        ids = [step.passage for step in steps]
-        self._add_csv(("PART_OF", "Action", "Session"), line_for_each(ids, after=f",{number}"))
+        self._add_csv(("PART_OF", "Action", "Session"), paired([step.passage for step in steps], number))
         edits = [step for step in steps if step.path and step.outcome == "ok"]
         files = {path: quoted(self._file(document, path)) for path in {step.path for step in edits}}
         edited = [f"{step.passage},{files[step.path]}\n" for step in edits]

@@ -20,10 +20,9 @@ def quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
 
 
-def line_for_each(numbers: list[int], before: str = "", after: str = "") -> str:
-    """Rows that differ in one cell. The JSON encoder writes numbers much faster than Python does."""
-    cells = encode(numbers)[1:-1].decode()
-    return before + cells.replace(",", f"{after}\n{before}") + f"{after}\n" if numbers else ""
+def paired(numbers: list[int], other: int) -> str:
+    """A row for each number, with the other beside it. The JSON encoder is the fastest to write numbers."""
+    return (encode(numbers)[1:-1].decode() + ",").replace(",", f",{other}\n") if numbers else ""
 
 
 class Staging:
