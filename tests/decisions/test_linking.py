@@ -138,3 +138,18 @@ def test_the_words_of_a_name_from_code_do_not_take_it_up(history):
     history.say("We won't use url.Redacted because it keeps the user name.")
     history.say("Let's always redact the URL in errors.", "2026-05-02")
     assert statuses(history) == ["active", "active"]
+
+
+@pytest.mark.parametrize("by_model", [False, True])
+def test_a_decision_follows_its_project_when_a_later_session_names_the_remote(history, by_model):
+    moving = history.say("The queue needs thought." if by_model else SQLITE)
+    history.decisions()
+    if by_model:
+        [hit] = history.memory.search("thought").hits
+        history.memory.decisions.editor.add(Draft(chosen="Use SQLite", by_model=True, ref=hit.passage.ref))
+    [before] = history.decisions()
+    history.session().prompt("Open it.").record(
+        "pr-link", prUrl="https://example.com/acme/shop/pull/1"
+    ).save()
+    [after] = history.decisions()
+    assert before.project_id != after.project_id == history.memory.library.find(moving.id).project_id

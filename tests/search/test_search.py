@@ -92,6 +92,15 @@ def test_a_letter_is_found_in_any_of_its_forms(memory, projects, written, typed)
     assert memory.search(typed).match == memory.search(written).match == "exact"
 
 
+@pytest.mark.parametrize(
+    "written", ["— getUserName —", "调用getUserName。", "é getUserName", "🎉getUserName"]
+)
+def test_parts_of_an_identifier_are_found_beside_any_script(memory, projects, written):
+    Transcript(projects).prompt(written).save()
+    memory.ingest.run()
+    assert memory.search('"get user name"').match == "exact"
+
+
 def test_a_phrase_keeps_its_order(shop):
     assert shop.search('"middleware authentication"').match == "loose"
 

@@ -1,0 +1,26 @@
+from contextlib import closing
+
+import pytest
+
+from engram_store.archive.database import Database
+
+
+@pytest.fixture
+def database(tmp_path):
+    with closing(Database(tmp_path / "archive.sqlite")) as opened:
+        opened.script("CREATE TABLE pairs (number INTEGER PRIMARY KEY, word TEXT)")
+        yield opened
+
+
+def test_any_number_of_rows_is_inserted(database):
+    for count in range(60):
+        rows = [(number, f"word{number}") for number in range(count)]
+        database.run("DELETE FROM pairs")
+        database.insert("pairs", rows)
+        assert database.rows("SELECT * FROM pairs") == rows
+
+
+def test_an_insert_that_fails_leaves_none_of_its_rows(database):
+    with pytest.raises(RuntimeError, match="UNIQUE"):
+        database.insert("pairs", [(number % 30, "word") for number in range(50)])
+    assert database.rows("SELECT * FROM pairs") == []
