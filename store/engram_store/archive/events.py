@@ -40,8 +40,11 @@ class Events:
         finally:
             self._remembered, self._room = {}, 0
 
-    def add(self, document: int, events: Collection[Event], fresh: bool = True) -> None:
-        """Merge events with distinct keys into what is stored. If not `fresh`, they only fill gaps."""
+    def add(self, document: int, events: Collection[Event], fresh: bool = True) -> set[int]:
+        """Merge events with distinct keys into what is stored. If not `fresh`, they only fill gaps.
+
+        Returns the documents that may have changed: this one, and those that it shares events with.
+        """
         with self._database.writing():
             stored = self._stored([event.key for event in events])
             changed: dict[int, list[Event]] = defaultdict(list)
@@ -59,7 +62,7 @@ class Events:
                 self._remove([event.key for event in owned if event.key in stored])
                 self._append(owner, owned)
             self._database.run_many("INSERT OR IGNORE INTO copies VALUES (?, ?, ?)", claims)
-            self._settle_ownership(document)
+            return {document, *self._settle_ownership(document)}
 
     def of(self, document: int) -> Iterator[tuple[int, Event]]:
         """A session's own events with their ids, in the order they happened."""
@@ -123,8 +126,8 @@ class Events:
     def _revision(self, document: int) -> int:
         return self._database.value("SELECT revision FROM documents WHERE number = ?", document) or 0
 
-    def _settle_ownership(self, document: int) -> None:
-        """Give each event that this session shares to its owner, whatever the order of ingest."""
+    def _settle_ownership(self, document: int) -> set[int]:
+        """Give each shared event to its owner, whatever the order of ingest. Returns who shares them."""
         rows = self._database.rows(
             "SELECT e.key, e.id, group_concat(all_copies.document) FROM copies mine "
             "CROSS JOIN events e USING (hash, key) JOIN copies all_copies USING (key) "
@@ -143,6 +146,7 @@ class Events:
                 self._database.run(
                     f"UPDATE documents SET revision = revision + 1 WHERE number {IN_LIST}", as_json(holders)
                 )
+        return {holder for holders in shared for holder in holders}
 
     def _seniority(self, document: int, holders: frozenset[int]) -> tuple[bool, int, str]:
         """A session marked as a fork loses; then the one that went its own way first, or never, wins."""

@@ -35,6 +35,7 @@ class Batch:
     def __init__(self, archive: Archive, gate: Gate, redactor: Redactor, scale: int = 1) -> None:
         self.position = 0
         self.stored: set[int] = set()  # document numbers
+        self.touched: set[int] = set()  # those, and the ones that they share events with
         self._archive = archive
         self._gate = gate
         self._redactor = redactor
@@ -111,7 +112,7 @@ class Batch:
             return
         entry = self._updated(stored or Entry(pending.session.id, "session"), pending.session)
         number = entry.number if entry == stored else self._archive.documents.save(entry)
-        self._archive.events.add(number, pending.events.values())
+        self.touched |= self._archive.events.add(number, pending.events.values())
         self.stored.add(number)
 
     def _updated(self, stored: Entry, session: Session) -> Entry:

@@ -126,7 +126,7 @@ class Ingest:
         if archive.is_settled():
             return
         from engram_store.decisions.linking import link_decisions
-        from engram_store.ingest.chat_digest import sync_chats
+        from engram_store.ingest.chat_documents import sync_chats
         from engram_store.ingest.pool import run_tasks
         from engram_store.ingest.tasks import deriving_tasks
         from engram_store.ingest.vocabulary import refresh_vocabulary

@@ -24,7 +24,7 @@ _UNKNOWN_FORMAT = "is in no format that engram reads: the agent's format may hav
 def read_transcripts(
     archive: Archive, gate: Gate, redactor: Redactor, files: list[File], scale: int
 ) -> tuple[Harvest, set[int]]:
-    """Also returns the numbers of the documents that were written to."""
+    """Also returns the numbers of the documents that may have changed."""
     harvest, batch, redactions = Harvest(), Batch(archive, gate, redactor, scale), redactor.count
     for file in files:
         reading = _Reading(file, batch, archive.cursors.bookmark(file.path), gate)
@@ -39,7 +39,7 @@ def read_transcripts(
             batch.commit()
     batch.commit()
     harvest.redactions = redactor.count - redactions
-    return harvest, batch.stored
+    return harvest, batch.touched
 
 
 def is_transcript(path: Path) -> bool:

@@ -2,20 +2,10 @@
 
 from engram_store.archive import Archive
 from engram_store.checksum import checksum
-from engram_store.ingest.entities import Vocabulary
-from engram_store.ingest.note_digest import titles_of
 from engram_store.names import title_forms
 from engram_store.records import Term
 from engram_store.refs import Lane, document_of, lane_of
-from engram_store.sources.markdown import outline
 from engram_store.terms import Phrase
-
-
-def load_vocabulary(archive: Archive) -> Vocabulary:
-    terms = sorted(archive.digests.vocabulary())
-    return Vocabulary(
-        [term for term, taught in terms if not taught], [term for term, taught in terms if taught]
-    )
 
 
 def refresh_vocabulary(archive: Archive) -> None:
@@ -49,5 +39,8 @@ def _note_titles(archive: Archive) -> set[str]:
         if entry.kind == "note" and entry.removed:
             titles.pop(entry.number, None)
         elif entry.kind == "note":
+            from engram_store.ingest.note_digest import titles_of
+            from engram_store.sources.markdown import outline
+
             titles[entry.number] = titles_of(outline(archive.notes.current(entry.number).text, entry.path))
     return {title for each in titles.values() for title in each}

@@ -2,13 +2,13 @@
 
 from engram_store.archive import Archive
 from engram_store.ingest.derive import Deriver
+from engram_store.ingest.entities import Vocabulary
 from engram_store.ingest.gate import Gate
 from engram_store.ingest.projects import regroup
 from engram_store.ingest.redact import Redactor
 from engram_store.ingest.report import Harvest
 from engram_store.ingest.tasks import Task
 from engram_store.ingest.transcripts import read_transcripts
-from engram_store.ingest.vocabulary import load_vocabulary
 from engram_store.settings import Settings
 
 
@@ -17,7 +17,7 @@ class Worker:
         self._archive = archive
         self._gate = Gate(archive, settings.exclude)
         self._redactor = Redactor(settings.redaction.patterns)
-        self._deriver = Deriver(archive, load_vocabulary(archive))
+        self._deriver = Deriver(archive, _vocabulary(archive))
 
     def do(self, task: Task) -> tuple[int, Harvest]:
         self._deriver.derive(task.documents)
@@ -26,9 +26,16 @@ class Worker:
     def _read(self, task: Task) -> Harvest:
         archive = self._archive
         with archive.events.remembering(task.scale):
-            harvest, stored = read_transcripts(archive, self._gate, self._redactor, task.files, task.scale)
+            harvest, touched = read_transcripts(archive, self._gate, self._redactor, task.files, task.scale)
             if archive.places.has_ungrouped():
                 with archive.writing():
                     regroup(archive)
-            self._deriver.derive(number for number in archive.documents.stale() if number in stored)
+            self._deriver.derive(number for number in archive.documents.stale() if number in touched)
         return harvest
+
+
+def _vocabulary(archive: Archive) -> Vocabulary:
+    terms = sorted(archive.digests.vocabulary())
+    return Vocabulary(
+        [term for term, taught in terms if not taught], [term for term, taught in terms if taught]
+    )
