@@ -3,8 +3,10 @@ import zlib
 import pytest
 
 from engram_store.config import change_setting
+from engram_store.home import Home
+from engram_store.memory import Memory
 from tests.support.commands import files_holding
-from tests.support.figures import found
+from tests.support.figures import found, graphed, stored
 from tests.support.notes import write_notes
 from tests.support.transcripts import Transcript
 
@@ -134,6 +136,24 @@ def test_a_long_session_is_stored_in_several_commits(memory, projects, monkeypat
     memory.ingest.run([transcript.save().path])
     assert (only_session(memory).prompts, only_session(memory).edits) == (30, 30)
     assert found(memory, "step0 step29") == [transcript.id]
+
+
+def test_sessions_derived_abreast_are_stored_as_each_alone_is(memory, projects, tmp_path, monkeypatch):
+    for number in range(5):
+        transcript = Transcript(projects, day=f"2026-03-0{number + 1}")
+        for turn in range(4 * number + 1):
+            transcript.prompt(f"Let's use Store{turn} instead of Redis, because of `Job{number}`.").edit(
+                "a.py"
+            )
+        transcript.save()
+    monkeypatch.setattr("engram_store.ingest.session_digest._PAGE", 3)
+    monkeypatch.setattr("engram_store.ingest.derive._FULL_AT", 1000)
+    memory.ingest.run()
+    monkeypatch.setattr("engram_store.ingest.derive._FULL_AT", 1 << 20)
+    monkeypatch.setattr("engram_store.ingest.derive._ABREAST", 1)
+    with Memory(Home.at(tmp_path / "alone")) as alone:
+        alone.ingest.run()
+        assert (stored(memory), graphed(memory)) == (stored(alone), graphed(alone))
 
 
 def test_secrets_never_reach_the_disk(memory, projects, vault):

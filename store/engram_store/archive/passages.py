@@ -19,7 +19,6 @@ class Prepared:
 
     def __init__(self, passages: Iterable[Passage]) -> None:
         ordered = sorted(passages, key=attrgetter("id"))  # the index takes ascending ids much faster
-        self.ids = [passage.id for passage in ordered]
         self.rows = [(p.id, len(p.text), p.origin, p.kind, p.at, p.ref, p.heading, p.text) for p in ordered]
         self.terms = [(p.id, *index_terms(p.heading, p.text)) for p in ordered]
 

@@ -25,7 +25,7 @@ class ChatDerivation:
             self.digest = Digest(conversation.title, "", conversation.started, conversation.ended, Trace())
             self._recollections = archive.authored.all(Recollection, entry.id)
 
-    def passages(self) -> Iterator[Passage]:
+    def steps(self) -> Iterator[list[Passage]]:
         ordered = sorted(self._recollections, key=lambda each: (each.at, each.key))
         for index, each in enumerate(ordered):
             passage_id = first_id(self._number, Lane.PROSE) + (index << PIECE_BITS)
@@ -34,7 +34,7 @@ class ChatDerivation:
             self.digest.trace.prose.append(passage_id)
             if each.origin == "person":
                 self._decisions.add(Event(each.anchor, "prompt", each.at, each.text))
-            yield passage
+            yield [passage]
         self.digest.summary = one_line(" ".join(each.text for each in ordered), _SUMMARY_LENGTH)
         self.digest.decisions = self._decisions.findings()
         self.digest.trace.mentions = self._mentions.mentions()

@@ -26,7 +26,7 @@ class NoteDerivation:
         at = self._outline.dated or self._version.at
         self.digest = Digest(self._outline.title, self._outline.summary, at, at, Trace())
 
-    def passages(self) -> Iterator[Passage]:
+    def steps(self) -> Iterator[list[Passage]]:
         """A deleted note keeps its title and its history, and leaves search."""
         entry, structure, digest = self._entry, self._outline, self.digest
         if entry.removed:
@@ -46,5 +46,4 @@ class NoteDerivation:
         labels = dict.fromkeys(
             [*digest.titles, *(f"#{tag}" for tag in structure.tags), base_name(entry.path)]
         )
-        yield title_passage(entry.number, entry.id, "note", digest.ended, " · ".join(labels))
-        yield from sections
+        yield [title_passage(entry.number, entry.id, "note", digest.ended, " · ".join(labels)), *sections]

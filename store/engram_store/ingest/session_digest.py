@@ -1,7 +1,7 @@
 """Derive a session's passages and digest in one pass over its events."""
 
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from engram_store.archive import Archive
@@ -32,28 +32,33 @@ class SessionDerivation:
         self._files: dict[str, None] = {}
         self._times = array("d")
 
-    def passages(self) -> Iterator[Passage]:
-        """`digest` is complete once these are exhausted."""
+    def steps(self) -> Iterator[Sequence[Passage]]:
         events = self._archive.events.of(self._entry.number)
         while page := list(islice(events, _PAGE)):
             yield from self._read(page)
-        yield from self._finish()
+        yield self._conclude()
+        self.digest.decisions = self._decisions.findings()
+        yield ()
+        self.digest.trace.mentions = self._mentions.mentions()
 
-    def _read(self, page: list[tuple[int, Event]]) -> list[Passage]:
-        """Each step goes over the whole page, which is much quicker than taking turns for each event."""
+    def _read(self, page: list[tuple[int, Event]]) -> Iterator[Sequence[Passage]]:
         self._times.extend([event.at for _, event in page if event.at and event.kind not in _UNTIMED])
         self._usage = by_model([*self._usage, *(event.usage for _, event in page if event.usage)])
         page = [(event_id, event) for event_id, event in page if not event.usage]
-        for listener in (self._summary.add, self._decisions.add):
-            for _, event in page:
-                listener(event)
         passages: list[Passage] = []
         for event_id, event in page:
+            self._summary.add(event)
             if own := event_passages(self._entry.id, event_id, event):
                 self._note_event(event, own[0])
                 passages += own
-        self._note_prose([passage for passage in passages if passage.origin != "tool"])
-        return passages
+        yield passages
+        for _, event in page:
+            self._decisions.add(event)
+        yield ()
+        prose = [passage for passage in passages if passage.origin != "tool"]
+        self.digest.trace.prose += [passage.id for passage in prose]
+        for _ in self._mentions.adding(prose):
+            yield ()
 
     def _note_event(self, event: Event, first: Passage) -> None:
         digest = self.digest
@@ -74,11 +79,8 @@ class SessionDerivation:
                 Step(passage.id, action.kind, passage.at, action.outcome, path, action.commit)
             )
 
-    def _note_prose(self, passages: list[Passage]) -> None:
-        self.digest.trace.prose += [passage.id for passage in passages]
-        self._mentions.add(*passages)
-
-    def _finish(self) -> Iterator[Passage]:
+    def _conclude(self) -> list[Passage]:
+        """Returns the title, if the session has anything to show."""
         digest, entry = self.digest, self._entry
         digest.started, digest.ended = min(self._times, default=0.0), max(self._times, default=0.0)
         said_anything = bool(digest.trace.prose or digest.trace.steps or self._files)
@@ -86,16 +88,16 @@ class SessionDerivation:
         digest.title, digest.summary = self._summary.title(), self._summary.text()
         if written := written_summary(self._archive, entry.id, digest.ended):
             digest.title, digest.summary = self._summary.given_title() or written.title, written.text
-        if said_anything or inherits:
-            title = title_passage(entry.number, entry.id, "assistant", digest.started, digest.title)
-            if self._summary.given_title():  # any other title repeats a prompt
-                self._note_prose([title])
-            yield title
         digest.tokens = self._usage
         digest.files = list(self._files)
-        digest.decisions = self._decisions.findings()
         digest.trace.slots = sorted({int(at // SLOT_SECONDS) for at in self._times})
-        digest.trace.mentions = self._mentions.mentions()
+        if not (said_anything or inherits):
+            return []
+        title = title_passage(entry.number, entry.id, "assistant", digest.started, digest.title)
+        if self._summary.given_title():  # any other title repeats a prompt
+            digest.trace.prose.append(title.id)
+            self._mentions.add(title)
+        return [title]
 
     def _inherit(self) -> bool:
         """A fork names its parent, and borrows the parent's words until it has its own."""

@@ -1,7 +1,7 @@
 """Decides which entities a document mentions, from that document and the vocabulary alone."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import get_args
 
@@ -38,7 +38,11 @@ class MentionFinder:
         self._words = self._common_words = 0
 
     def add(self, *passages: Passage) -> None:
-        """Many at once are quicker: one pattern at a time over all of them suits the processor's caches."""
+        for _ in self.adding(passages):
+            pass
+
+    def adding(self, passages: Sequence[Passage]) -> Iterator[None]:
+        """One pattern at a time over all of them, with a pause after each."""
         bodies = [without_code(passage.text) for passage in passages]
         for passage, body in zip(passages, bodies, strict=True) if self._vocabulary else ():
             self._note(passage.id, chain(self._vocabulary.find(passage.heading), self._vocabulary.find(body)))
@@ -46,6 +50,7 @@ class MentionFinder:
         for forms_of in (self._tokens, capitalised_runs, phrases):
             for passage_id, text in texts:
                 self._note(passage_id, forms_of(text))
+            yield
 
     def _tokens(self, text: str) -> Iterator[Form]:
         words = text.split()
