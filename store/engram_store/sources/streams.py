@@ -18,7 +18,7 @@ _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 def open_stream(path: Path) -> io.BufferedReader:
     """Open a transcript for reading. The stream can always seek forward, but not always back."""
-    file = io.BufferedReader(path.open("rb", buffering=0), CHUNK_BYTES)
+    file: io.BufferedReader = io.BufferedReader(path.open("rb", buffering=0), CHUNK_BYTES)
     start = file.read(4)
     file.seek(0)
     if start == _ZSTD_MAGIC:
