@@ -13,7 +13,7 @@ from engram_store.ingest.session_digest import SessionDerivation
 from engram_store.records import Digest, DocumentKind, Passage
 from engram_store.refs import Lane, lane_of
 
-_ABREAST = 64  # documents
+_ABREAST = 32  # documents
 _FULL_AT = 8 << 20  # characters
 _PASSAGE_OVERHEAD = 400
 
