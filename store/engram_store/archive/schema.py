@@ -124,7 +124,7 @@ DERIVED = {
         text, extra, content='', columnsize=0, tokenize='unicode61 remove_diacritics 2'
     );
     INSERT INTO text_index (text_index, rank)
-    VALUES ('hashsize', 33554432), ('automerge', 16), ('crisismerge', 48), ('pgsz', 16000)""",
+    VALUES ('hashsize', 33554432), ('automerge', 16), ('crisismerge', 48)""",
     "text_words": "CREATE VIRTUAL TABLE text_words USING fts5vocab(text_index, row)",
     "text_instances": "CREATE VIRTUAL TABLE text_instances USING fts5vocab(text_index, instance)",
 }
