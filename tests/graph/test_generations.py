@@ -1,9 +1,13 @@
 import random
 import time
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing
 from datetime import date
 
 import pytest
 
+from engram_store.archive import Archive
+from engram_store.graph import Graph
 from engram_store.graph.generations import current_generation
 from engram_store.memory import Memory
 from tests.support.figures import graphed
@@ -55,6 +59,17 @@ def test_an_open_reader_does_not_block_an_ingest_and_sees_its_result(memory, pro
         writer.ingest.run()
     assert memory.overview().counts().sessions == 17
     assert len(list(memory.home.graphs.glob("*.kuzu"))) == 1
+
+
+def test_closing_the_graph_disturbs_no_query_and_builds_nothing(memory, history):
+    before = current_generation(memory.home.graphs)
+    with closing(Archive(memory.home)) as archive, ThreadPoolExecutor(3) as threads:
+        graph = Graph(archive)
+        counts = [threads.submit(graph.query, "MATCH (s:Session) RETURN count(*)") for _ in range(30)]
+        for _ in as_completed(counts):
+            graph.close()
+    assert [count.result() for count in counts] == [[[16]]] * 30
+    assert current_generation(memory.home.graphs) == before
 
 
 def test_nothing_is_published_when_nothing_changed(memory, history):

@@ -38,12 +38,12 @@ class Graph:
 
     def query(self, cypher: str, **parameters: object) -> Rows:
         """For the other modules of this package."""
-        generation = self.generation()
+        generation, engine = self.generation(), None
         try:
-            return self._engine(generation).query(cypher, **parameters)
+            engine = self._engine(generation)
+            return engine.query(cypher, **parameters)
         except RuntimeError as error:
-            opened = self._opened is not None and self._opened[0] == generation
-            if opened and not any(sign in str(error) for sign in _DAMAGE):
+            if engine and not any(sign in str(error) for sign in _DAMAGE):
                 raise
         return self._engine(self._rebuild(generation)).query(cypher, **parameters)
 
@@ -53,7 +53,9 @@ class Graph:
         return self._answered(generation.number, generation.state, cypher)
 
     def close(self) -> None:
-        self._opened = None
+        """Gives back the engine's memory once its running queries end. A later query opens it again."""
+        with self._opening:
+            self._opened = None
 
     def _engine(self, generation: Generation) -> Engine:
         """The engine that this replaces closes when the last query on it ends."""

@@ -39,7 +39,8 @@ class Edges:
             return
         editions = walk.editions(self._graph)
         changed = list({number for number, _ in editions.items() ^ self._editions.items()})
-        if not _extends(generation, earlier) or len(changed) > _WORTH_EXTENDING * len(editions):
+        afresh = not _extends(generation, earlier) or len(changed) > _WORTH_EXTENDING * len(editions)
+        if afresh:
             self._clear()
             self._read(None)
         elif changed:
@@ -51,6 +52,8 @@ class Edges:
         self.titles = np.array(titles, np.int64).reshape(-1, 2).T
         self.links = np.array(walk.links(self._graph), np.int64).reshape(-1, 2).T
         self.generation, self._editions = generation, editions
+        if afresh:
+            self._graph.close()  # its cache is full of edges that are now held here
 
     def _read(self, documents: list[int] | None) -> None:
         mentions = self._joined("entity", walk.mentions(self._graph, documents))
