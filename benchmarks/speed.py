@@ -33,6 +33,7 @@ ROWS = {
     "One more session": ("s", "parse"),
     "One search, whole process": ("s", "start"),
     "One recall, running process": ("s", "start"),
+    "Peak memory, recalling": ("MB", ""),
 }
 
 
@@ -93,6 +94,7 @@ def measure(tool: Tool, box: Box, questions: list[str]) -> Figures:
     if tool is ENGRAM:
         batch = box.run("engram recall --batch --json", text="\n".join(questions))
         figures["One recall, running process"] = batch.seconds / len(questions)
+        figures["Peak memory, recalling"] = batch.peak_megabytes
     return figures
 
 

@@ -77,7 +77,7 @@ def main() -> None:
             while not any(json.loads(line).get("state") for line in Path(log.name).read_text().splitlines()):
                 time.sleep(0.1)
             soak(memory, watcher.pid, int(sys.argv[1]) if sys.argv[1:] else 1000)
-            time.sleep(IDLE_SECONDS)
+            memory.ingest.publish()  # or the watcher would, at some point of its idle time
             before = cpu_seconds(watcher.pid)
             time.sleep(IDLE_SECONDS)
             print(f"\nIdle: {(cpu_seconds(watcher.pid) - before) / IDLE_SECONDS:.1%} of a core")
