@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 # Kuzu's defaults reserve terabytes of address space and most of the machine's memory.
 _LEAST_POOL = 256 << 20
 _LEAST_ADDRESS_SPACE = 1 << 30
-_LARGEST_KEPT_BLOCK = 31 << 20
 
 Rows = list[list[Any]]
 
@@ -25,8 +24,6 @@ class Engine:
     def __init__(self, path: Path, expected_size: int, read_only: bool) -> None:
         import kuzu
 
-        if not read_only:
-            _keep_freed_memory()
         self._connect = kuzu.Connection
         self._begun: Future[Rows] | None = None
         # On a large graph, a screen's queries would exhaust the pool if they ran all at once.
@@ -76,8 +73,3 @@ class Engine:
             for result in results if isinstance(results, list) else [results]:
                 result.close()
             return rows
-
-
-def _keep_freed_memory() -> None:
-    """Each COPY takes and frees tens of megabytes. glibc keeps such blocks once it has seen one freed."""
-    bytes(_LARGEST_KEPT_BLOCK)
