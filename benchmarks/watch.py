@@ -55,15 +55,19 @@ def seconds_until_found(memory: Memory, session: Transcript, author: Author, mar
 
 def soak(memory: Memory, watcher: int, appends: int) -> None:
     session, author = Transcript(Path.home() / ".claude" / "projects").prompt("A long day").save(), Author(0)
-    print("| Appends | Found after, median | Slowest | Watcher | On disk |\n|---|---|---|---|---|")
-    waits = []
+    print("| Appends | Found after, median | Slowest | Memory, median | Largest | On disk |")
+    print("|---" * 6 + "|")
+    waits, sizes = [], []
     for count in range(1, appends + 1):
         waits.append(seconds_until_found(memory, session, author, f"m{session.id[:8]}n{count}x"))
+        sizes.append(megabytes_resident(watcher))
         time.sleep(PAUSE_SECONDS)
         if count % max(appends // REPORTS, 1) == 0:
-            sizes = f"{megabytes_resident(watcher):.0f} MB | {megabytes_stored(memory.home.data):,.0f} MB"
-            print(f"| {count:,} | {median(waits):.2f} s | {max(waits):.2f} s | {sizes} |", flush=True)
-            waits.clear()
+            stored = megabytes_stored(memory.home.data)
+            cells = [f"{count:,}", f"{median(waits):.2f} s", f"{max(waits):.2f} s"]
+            cells += [f"{each:,.0f} MB" for each in (median(sizes), max(sizes), stored)]
+            print(f"| {' | '.join(cells)} |", flush=True)
+            waits, sizes = [], []
 
 
 def main() -> None:
