@@ -24,8 +24,8 @@ from textual import events
 
 from engram_store.home import Home
 from engram_store.memory import Memory
-from engram_store.records import Document
-from engram_tui.navigation import OpenDocument
+from engram_store.model.records import Document
+from engram_tui.ui.navigation import OpenDocument
 from tests.support.app import User, running
 from tests.support.transcripts import Transcript
 

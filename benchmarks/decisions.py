@@ -16,11 +16,11 @@ from msgspec import Struct
 from msgspec.json import decode
 from msgspec.structs import replace
 
-from engram_store.decision_records import Decision
 from engram_store.decisions.finder import DecisionFinder
 from engram_store.decisions.linking import link
 from engram_store.memory import Memory
-from engram_store.records import Event, Scope
+from engram_store.model.decisions import Decision
+from engram_store.model.records import Event, Scope
 
 LINKED = 2000
 

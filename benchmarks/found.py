@@ -19,15 +19,15 @@ from msgspec.json import decode
 from quality import Labelled, goes_by, memory_of, read_labelled, row
 
 from engram_store.archive import Archive
-from engram_store.library import Library
+from engram_store.library.documents import Library
 from engram_store.memory import Memory
+from engram_store.model.records import Document
 from engram_store.recall.arrays import Flags, Floats
 from engram_store.recall.bm25 import Terms
 from engram_store.recall.corpus import Outlines
 from engram_store.recall.question import read_question
 from engram_store.recall.reading import Reading
 from engram_store.recall.verdict import Signs, examine
-from engram_store.records import Document
 
 TINY = Path(__file__).parent / "questions" / "fitted" / "tiny.json"
 LEAST_REFUSED, LEAST_KEPT = 0.80, 0.85

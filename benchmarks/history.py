@@ -11,8 +11,8 @@ from datetime import date, timedelta
 from functools import cache, partial
 from pathlib import Path
 
-from engram_store.common_words import FILLER, GENERIC
-from engram_store.text import STOP_WORDS
+from engram_store.text.common_words import FILLER, GENERIC
+from engram_store.text.plain import STOP_WORDS
 from tests.support.transcripts import Transcript
 
 SESSION_BYTES = 600_000  # on average

@@ -22,9 +22,9 @@ from msgspec.json import decode
 
 from engram_store.home import Home
 from engram_store.memory import Memory
+from engram_store.model.records import Document, Scope
 from engram_store.recall.recall import Stage
 from engram_store.recall.results import Recalled
-from engram_store.records import Document, Scope
 
 TOP = 5
 LABELS = {

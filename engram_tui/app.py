@@ -16,9 +16,9 @@ from textual.theme import Theme
 from engram_store.errors import EngramError
 from engram_store.home import Home
 from engram_store.memory import Memory
-from engram_tui import themes
-from engram_tui.keys import Key, bindings, key_label
 from engram_tui.screens.shell import Shell
+from engram_tui.ui import themes
+from engram_tui.ui.keys import Key, bindings, key_label
 from engram_tui.widgets.panel import finish_loads, styles_beside
 
 # Textual lets up to two periods pass after a frame. At its 1/60 s, results would wait on the key's echo.
@@ -26,7 +26,7 @@ textual.screen.UPDATE_PERIOD = 1 / 200  # type: ignore[misc]
 
 
 def _commands() -> type[Provider]:
-    from engram_tui.palette import Commands
+    from engram_tui.screens.palette import Commands
 
     return Commands
 
@@ -73,14 +73,14 @@ class EngramApp(App[None]):
         self.theme_changed_signal.subscribe(self, self._remember_theme)
 
     def _check_key_ids(self) -> None:
-        from engram_tui.key_table import key_groups
+        from engram_tui.screens.key_table import key_groups
 
         known = {row.id for rows in key_groups().values() for row in rows}
         if unknown := sorted(self.remapped.keys() - known):
             raise EngramError(f"No key has the id {', '.join(unknown)}. docs/app.md lists them.")
 
     def _remember_theme(self, theme: Theme) -> None:
-        from engram_store.config import change_setting
+        from engram_store.model.config import change_setting
 
         if theme.name != self._remembered_theme:
             self._remembered_theme = theme.name

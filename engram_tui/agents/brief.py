@@ -5,12 +5,12 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from engram_store.library.pins import CAP, Loaded, length
 from engram_store.memory import Memory
-from engram_store.pins import CAP, Loaded, length
-from engram_store.records import Project, Scope
-from engram_store.text import one_line
+from engram_store.model.labels import counted, day
+from engram_store.model.records import Project, Scope
+from engram_store.text.plain import one_line
 from engram_tui.agents.marker import QUOTED_HISTORY, marked
-from engram_tui.shapes import counted, day
 
 _HISTORY_SIZE = 2100
 _LEFT_OFF_SIZE = 850
@@ -85,7 +85,7 @@ def _left_off(memory: Memory, project: Project, scope: Scope) -> Iterator[str]:
 
 
 def _decisions(memory: Memory, project: Project, scope: Scope) -> Iterator[str]:
-    from engram_tui.decision_shapes import decision_line, project_name
+    from engram_store.decisions.describe import decision_line, project_name
 
     since = time.time() - _DECISION_DAYS * 24 * 3600
     standing = memory.decisions.standing(scope, since)
@@ -112,7 +112,7 @@ def _keywords(memory: Memory, project: Project, scope: Scope) -> Iterator[str]:
 
 
 def _wiki(memory: Memory, project: Project, scope: Scope) -> Iterator[str]:
-    from engram_store.wiki.folders import wiki_index
+    from engram_store.library.wiki_folders import wiki_index
 
     if "session" in scope.kinds and (index := wiki_index(memory.home, project.id)):
         yield f"The compiled wiki's index: {index}"

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from engram_store.errors import EngramError
 from engram_store.home import Home
+from engram_store.model.labels import counted, day
 from engram_store.upkeep.health import Check
 from engram_tui.agents.journal import fault_log
 from engram_tui.agents.setup import hooks_are_disabled, installed_hooks, settings_path
-from engram_tui.shapes import counted, day
 
 _WEEK = 7 * 24 * 3600
 

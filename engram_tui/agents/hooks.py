@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from engram_store.home import Home
-from engram_store.settings import load_settings
+from engram_store.model.settings import load_settings
 from engram_tui.agents.journal import Journal, log_fault
 from engram_tui.agents.marker import QUOTED_HISTORY, marked
 
@@ -110,10 +110,10 @@ def _prompt(home: Home) -> str:
     request, switches = _request(), load_settings(home.config).hooks
     if not (switches.prompt and request.prompt):
         return ""
-    from engram_store.checksum import checksum
+    from engram_store.decisions.describe import caution_line
     from engram_store.memory import Memory
-    from engram_store.text import one_line
-    from engram_tui.decision_shapes import caution_line
+    from engram_store.text.checksum import checksum
+    from engram_store.text.plain import one_line
 
     journal, lines = Journal(home, "hook-warnings.log"), list[str]()
     with Memory(home, catch_up=False) as memory:

@@ -16,10 +16,9 @@ from mcp.types import ToolAnnotations
 from engram_store.errors import EngramError
 from engram_store.home import BusyError, Home
 from engram_store.memory import Memory
-from engram_store.text import one_line
+from engram_store.text.plain import one_line
 from engram_tui.agents.marker import QUOTED_HISTORY, marked
-from engram_tui.agents.tools import LONGEST_RESULT, Tool, finding, reading, writing
-from engram_tui.wiki import tools as concepts
+from engram_tui.agents.tools import LONGEST_RESULT, Tool, concepts, finding, reading, writing
 
 MODULES = (finding, reading, writing, concepts)
 PATIENCE_SECONDS = 30  # some agents give a tool only a minute

@@ -7,7 +7,7 @@ import typer
 
 from engram_store.home import Home
 from engram_store.memory import Memory
-from engram_store.settings import load_settings
+from engram_store.model.settings import load_settings
 from engram_tui.agents.edits import Change
 from engram_tui.agents.hooks import HOOKS, run_hook
 from engram_tui.agents.setup import hooks_are_disabled, installed_hooks, plan, settings_path

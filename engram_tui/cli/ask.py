@@ -6,18 +6,18 @@ from typing import Annotated
 
 import typer
 
-from engram_store.chats.records import Reply
+from engram_store.chat.intent import to_remember
 from engram_store.memory import Memory
-from engram_store.records import Scope
+from engram_store.model.chats import Reply
+from engram_store.model.labels import day
+from engram_store.model.records import Scope
 from engram_tui.cli.options import FREE_TEXT, Json, Kind, ProjectName, Words, project_id, queries
 from engram_tui.cli.output import emit, say, style, warn
-from engram_tui.hits import hit_json
 from engram_tui.llm.chat.answering import UNSUPPORTED, Answer, Inquiry
 from engram_tui.llm.chat.consolidation import catch_up
 from engram_tui.llm.chat.conversation import Chat, prepared
-from engram_tui.llm.chat.intent import to_remember
 from engram_tui.llm.endpoint import Endpoint
-from engram_tui.shapes import day
+from engram_tui.present.hits import hit_json
 
 app = typer.Typer()
 

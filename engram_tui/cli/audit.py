@@ -8,15 +8,15 @@ from typing import Annotated
 import typer
 from msgspec.structs import asdict, replace
 
+from engram_store.audit import Finding, Report, audit_folder
+from engram_store.audit.shelf import start_shelf
+from engram_store.git.repository import repository_at
 from engram_store.home import Home
 from engram_store.memory import Memory
-from engram_store.paths import is_catch_all
-from engram_store.repository import repository_at
-from engram_store.settings import load_settings
+from engram_store.model.paths import is_catch_all
+from engram_store.model.settings import load_settings
 from engram_tui.cli.options import Json, Limit
 from engram_tui.cli.output import emit, say, style, table, warn
-from engram_tui.wiki.audit import Finding, Report, audit_folder
-from engram_tui.wiki.shelf import start_shelf
 
 app = typer.Typer()
 shelf = typer.Typer(help="Keep a project's memory as themed Markdown files under an index.")

@@ -5,14 +5,15 @@ from typing import Annotated, Any
 import typer
 from msgspec.structs import asdict
 
-from engram_store.library import Citation, Library
+from engram_store.library.documents import Citation, Library
 from engram_store.memory import Memory
-from engram_store.records import Document, Event
-from engram_store.refs import Ref
+from engram_store.model.labels import day, iso, short_id
+from engram_store.model.records import Document, Event
+from engram_store.model.refs import Ref
 from engram_tui.cli.options import Json, Limit, ProjectName, project_id
 from engram_tui.cli.output import emit, say, style, table, warn
-from engram_tui.shapes import day, document_json, iso, session_json, short_id
-from engram_tui.transcript import session_markdown
+from engram_tui.present.shapes import document_json, session_json
+from engram_tui.present.transcript import session_markdown
 
 app = typer.Typer()
 

@@ -5,15 +5,15 @@ from typing import Annotated, Any
 import typer
 from msgspec import to_builtins
 
-from engram_store.chats.log import Exchange
-from engram_store.chats.records import Recollection, conversation_of
+from engram_store.chat.log import Exchange
 from engram_store.memory import Memory
-from engram_store.text import one_line
+from engram_store.model.chats import Recollection, conversation_of
+from engram_store.model.labels import day, iso
+from engram_store.text.plain import one_line
 from engram_tui.cli.ask import print_sources
 from engram_tui.cli.options import Json, Limit, Yes, confirm
 from engram_tui.cli.output import emit, say, style, table, warn
 from engram_tui.llm.chat.deleting import delete_from_chats
-from engram_tui.shapes import day, iso
 
 app, chats = typer.Typer(), typer.Typer()
 app.add_typer(chats, name="chats")

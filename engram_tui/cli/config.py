@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 from msgspec.json import encode
 
-from engram_store.config import change_setting, parse_value, setting
 from engram_store.home import Home
-from engram_store.settings import Settings, flatten, load_settings
+from engram_store.model.config import change_setting, parse_value, setting
+from engram_store.model.settings import Settings, flatten, load_settings
 from engram_tui.cli.options import FREE_TEXT, Json
 from engram_tui.cli.output import emit, say, table, warn
 

@@ -5,13 +5,14 @@ from typing import Annotated
 
 import typer
 
-from engram_store.decision_records import Context, Counterfactual, Decision, Draft, Episode
+from engram_store.decisions import describe
 from engram_store.decisions.weight import weight
 from engram_store.errors import EngramError
-from engram_store.library import Library
+from engram_store.library.documents import Library
 from engram_store.memory import Memory
-from engram_store.records import Scope
-from engram_tui import decision_shapes as shapes
+from engram_store.model.decisions import Context, Counterfactual, Decision, Draft, Episode
+from engram_store.model.labels import counted, day
+from engram_store.model.records import Scope
 from engram_tui.cli.options import (
     FREE_TEXT,
     Batch,
@@ -24,7 +25,7 @@ from engram_tui.cli.options import (
     queries,
 )
 from engram_tui.cli.output import emit, say, style, table, warn
-from engram_tui.shapes import counted, day
+from engram_tui.present import decisions as shapes
 
 app = typer.Typer()
 decisions = typer.Typer()
@@ -178,8 +179,8 @@ def _print_list(shown: list[Decision], total: int, library: Library) -> None:
     now = time.time()
     rows = [
         (
-            *(each.id, day(each.at), shapes.project_name(each, library)),
-            *(f"{weight(each, now):.2f}", shapes.status(each), shapes.decision_line(each)),
+            *(each.id, day(each.at), describe.project_name(each, library)),
+            *(f"{weight(each, now):.2f}", describe.status(each), describe.decision_line(each)),
         )
         for each in shown
     ]
@@ -192,11 +193,11 @@ def _print_list(shown: list[Decision], total: int, library: Library) -> None:
 
 def _print_episode(episode: Episode, library: Library) -> None:
     decision = episode.decision
-    about = (day(decision.at), shapes.project_name(decision, library), f"by {shapes.speaker(decision)}")
-    standing = (decision.category, shapes.status(decision), f"weight {weight(decision):.2f}")
+    about = (day(decision.at), describe.project_name(decision, library), f"by {describe.speaker(decision)}")
+    standing = (decision.category, describe.status(decision), f"weight {weight(decision):.2f}")
     say(style(decision.id, "cyan"), style(decision.chosen, "bold"), separator="  ")
     say(" " * 11, style(" · ".join(filter(None, about + standing)), "dim"))
-    for label, text in shapes.episode_details(episode):
+    for label, text in describe.episode_details(episode):
         say(style(f"{label:>10}", "dim"), text, separator="  ")
 
 
@@ -210,7 +211,7 @@ def _emit_context(answer: Context, library: Library) -> None:
 
 def _print_context(answer: Context, library: Library) -> None:
     for caution in answer.warnings:
-        say(style("Warning:", "yellow"), shapes.caution_line(caution, library))
+        say(style("Warning:", "yellow"), describe.caution_line(caution, library))
     for index, episode in enumerate(answer.episodes):
         if index or answer.warnings:
             say()

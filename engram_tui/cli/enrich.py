@@ -10,9 +10,9 @@ import typer
 
 from engram_store.errors import EngramError
 from engram_store.memory import Memory
+from engram_store.model.labels import counted
 from engram_tui.cli.options import Json, Kind, ProjectName, Yes, confirm, project_id
 from engram_tui.cli.output import emit, say, warn
-from engram_tui.shapes import counted
 
 if TYPE_CHECKING:
     from engram_tui.llm.enrich.ledger import Ledger

@@ -4,15 +4,16 @@ from typing import Annotated, Any
 
 import typer
 
-from engram_store.insights.cloud import Candidate
-from engram_store.insights.entities import standing
-from engram_store.insights.profile import Profile
 from engram_store.memory import Memory
-from engram_store.records import Scope
+from engram_store.model.labels import counted, day, iso, short_id
+from engram_store.model.records import Scope
+from engram_store.queries.cloud import Candidate
+from engram_store.queries.entities import standing
+from engram_store.queries.profile import Profile
 from engram_store.wiki.articles import CITATION
 from engram_tui.cli.options import Json, Limit, ProjectName, project_id
 from engram_tui.cli.output import emit, say, style, table, warn
-from engram_tui.shapes import counted, day, document_json, iso, short_id, sparkline
+from engram_tui.present.shapes import document_json, sparkline
 
 app = typer.Typer(help="Explore the vocabulary of your work, and correct it.", no_args_is_help=True)
 

@@ -5,17 +5,18 @@ from typing import Annotated, Any
 
 import typer
 
-from engram_store.events import event_text
-from engram_store.insights.files import Change, Visit
 from engram_store.memory import Memory
-from engram_store.refs import Ref
-from engram_store.text import one_line, strip_controls
+from engram_store.model.events import event_text
+from engram_store.model.labels import counted, day, iso, short_id
+from engram_store.model.refs import Ref
+from engram_store.queries.files import Change, Visit
+from engram_store.queries.resume import CannotResumeError, handover, resumption
+from engram_store.text.plain import one_line, strip_controls
 from engram_tui.cli import entities
 from engram_tui.cli.options import Json, Limit, ProjectName, Yes, confirm, project_id
 from engram_tui.cli.output import emit, say, style, warn, width
-from engram_tui.resume import CannotResumeError, handover, resumption
-from engram_tui.shapes import counted, day, iso, session_json, short_id
-from engram_tui.terminal import run_attached
+from engram_tui.present.shapes import session_json
+from engram_tui.ui.terminal import run_attached
 
 app = typer.Typer()
 app.add_typer(entities.app, name="entities")

@@ -8,10 +8,10 @@ from msgspec.structs import asdict
 from engram_store.errors import EngramError, UnreadableError
 from engram_store.ingest.report import Report, Tally
 from engram_store.memory import Memory
-from engram_store.paths import is_unicode, typed_path
+from engram_store.model.labels import counted
+from engram_store.model.paths import is_unicode, typed_path
 from engram_tui.cli.output import emit, say, warn
 from engram_tui.cli.progress import progress_bar
-from engram_tui.shapes import counted
 
 _STDIN = Path("-")
 _SKIPS_SHOWN = 10
@@ -45,7 +45,7 @@ def _check(path: Path) -> None:
 
 
 def _piped_text() -> str:
-    from engram_store.sources.notes import checked_text
+    from engram_store.sources.notes.files import checked_text
 
     raw = sys.stdin.buffer.read(_MOST_PIPED_BYTES + 1)
     if len(raw) > _MOST_PIPED_BYTES:

@@ -6,9 +6,10 @@ import typer
 from msgspec.structs import asdict
 
 from engram_store.memory import Memory
+from engram_store.model.labels import short_id
 from engram_tui.cli.options import Json, Limit, ProjectName, project_id
 from engram_tui.cli.output import emit, say, style, table, warn
-from engram_tui.shapes import document_json, short_id, sparkline
+from engram_tui.present.shapes import document_json, sparkline
 
 app = typer.Typer()
 

@@ -8,7 +8,7 @@ import typer
 
 from engram_store.errors import EngramError
 from engram_store.memory import Memory
-from engram_store.records import DocumentKind
+from engram_store.model.records import DocumentKind
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Limit = Annotated[int, typer.Option("--limit", min=0, max=1 << 30, help="At most this many; 0 means all.")]

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec.json import encode
 
-from engram_store.text import Span, strip_controls
+from engram_store.text.plain import Span, strip_controls
 
 SCHEMA_VERSION = 1
 

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import typer
 
 from engram_store.errors import EngramError, NotFoundError
+from engram_store.library.pins import Loaded, Pin
 from engram_store.memory import Memory
-from engram_store.pins import Loaded, Pin
 from engram_tui.agents.brief import brief as write_brief
 from engram_tui.cli.options import Json, ProjectName, Words, queries
 from engram_tui.cli.output import emit, say, style, warn

@@ -3,9 +3,10 @@
 import typer
 
 from engram_store.memory import Memory
+from engram_store.model.labels import day, short_id
 from engram_store.recall.highlight import Highlighter
-from engram_store.recall.results import Recalled
-from engram_store.text import STOP_WORDS
+from engram_store.recall.results import Recalled, trail
+from engram_store.text.plain import STOP_WORDS
 from engram_tui.cli.options import (
     FREE_TEXT,
     Batch,
@@ -18,8 +19,7 @@ from engram_tui.cli.options import (
     queries,
 )
 from engram_tui.cli.output import emit, marked, say, style, warn, width
-from engram_tui.hits import hit_json, trail
-from engram_tui.shapes import day, short_id
+from engram_tui.present.hits import hit_json
 
 app = typer.Typer()
 

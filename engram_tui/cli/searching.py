@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 
 from engram_store.memory import Memory
+from engram_store.model.labels import day, short_id
+from engram_store.model.records import DocumentKind, Scope
 from engram_store.recall.query import parse_query
 from engram_store.recall.search import Results
-from engram_store.records import DocumentKind, Scope
 from engram_tui.cli.output import emit, marked, say, style, warn, width
-from engram_tui.shapes import day, document_json, short_id
+from engram_tui.present.shapes import document_json
 
 LIMIT = 20
 

@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
-from engram_store.config import change_setting
 from engram_store.errors import EngramError
 from engram_store.memory import Memory
+from engram_store.model.config import change_setting
+from engram_store.model.labels import counted
 from engram_tui.cli.options import Json, Yes, confirm
 from engram_tui.cli.output import emit, say, table, warn
-from engram_tui.shapes import counted
 
 app = typer.Typer()
 semantic = typer.Typer(help="Recall by meaning too, with a small local model.", no_args_is_help=True)
@@ -26,7 +26,7 @@ Folder = Annotated[
 def on(folder: Folder = None, yes: Yes = False) -> None:
     """Get the model if need be, and embed what is stored. Run it again to resume."""
     from engram_store.recall.encoder import Encoder, model_file, require_extra
-    from engram_tui.model_download import download, offer
+    from engram_tui.cli.model_download import download, offer
 
     require_extra()
     with Memory() as memory:

@@ -7,11 +7,11 @@ import typer
 
 from engram_store.ingest.discover import in_agent_folder
 from engram_store.memory import Memory
-from engram_store.paths import typed_path
+from engram_store.model.labels import counted, day, iso
+from engram_store.model.paths import typed_path
 from engram_store.sources import usual_folders
 from engram_tui.cli.options import Json
 from engram_tui.cli.output import emit, say, table, warn
-from engram_tui.shapes import counted, day, iso
 
 app = typer.Typer()
 sources = typer.Typer(help="List the places that are read, or drop one.")

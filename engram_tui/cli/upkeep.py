@@ -11,13 +11,13 @@ from msgspec.structs import asdict
 from engram_store.errors import EngramError, NotFoundError
 from engram_store.home import Home, replacing
 from engram_store.memory import Memory
-from engram_store.paths import typed_path
+from engram_store.model.labels import counted
+from engram_store.model.paths import typed_path
 from engram_store.upkeep.export import is_export
 from engram_tui.cli.ingesting import print_report
 from engram_tui.cli.options import Json, ProjectName, Yes, confirm
 from engram_tui.cli.output import emit, say, style, warn
 from engram_tui.cli.progress import progress_bar
-from engram_tui.shapes import counted
 
 app = typer.Typer()
 
@@ -28,7 +28,7 @@ _STANDARD_STREAM = Path("-")
 @app.command()
 def doctor(json: Json = False) -> None:
     """Check the archive, the graph, the sources, the hooks and the model. Exits 1 on a fault."""
-    from engram_tui.doctor import examine
+    from engram_tui.cli.doctor import examine
 
     checks = examine()
     healthy = all(check.status != "fault" for check in checks)
@@ -74,7 +74,7 @@ def forget(
 
 
 def _refresh_wikis(memory: Memory) -> None:
-    from engram_tui.wiki.compile import refresh_wikis
+    from engram_store.wiki.compile import refresh_wikis
 
     for problem in refresh_wikis(memory):
         warn(problem)

@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 from msgspec.structs import asdict
 
+from engram_store.library.wiki_folders import Format
 from engram_store.memory import Memory
-from engram_store.wiki.folders import Format
+from engram_store.model.labels import counted
 from engram_tui.cli.options import Json, ProjectName, project_id
 from engram_tui.cli.output import emit, say, warn
-from engram_tui.shapes import counted
 
 app = typer.Typer()
 
@@ -25,7 +25,7 @@ def compile_command(
     json: Json = False,
 ) -> None:
     """Write memory as a Markdown wiki: an index, a digest a day and a page a concept."""
-    from engram_tui.wiki.compile import compile_wiki
+    from engram_store.wiki.compile import compile_wiki
 
     with Memory() as memory:
         wanted = project_id(memory, project)

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from msgspec import Struct, to_builtins
 
+from engram_store.model.settings import ModelSettings
 from engram_store.recall.packing import estimate_tokens
-from engram_store.settings import ModelSettings
-from engram_store.text import one_line, strip_controls
+from engram_store.text.plain import one_line, strip_controls
 from engram_tui.llm.endpoint import Endpoint, ModelError
 
 if TYPE_CHECKING:

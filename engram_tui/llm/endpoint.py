@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 
 from engram_store.errors import EngramError
-from engram_store.settings import ModelSettings
+from engram_store.model.settings import ModelSettings
 
 OPENAI_URL = "https://api.openai.com/v1"
 PLACEHOLDER_KEY = "no-key"  # local servers need none, but the client refuses an empty one

@@ -8,13 +8,13 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from engram_store.chats.records import Recollection, conversation_of
-from engram_store.refs import Ref
-from engram_tui.keys import Key, bindings
+from engram_store.model.chats import Recollection, conversation_of
+from engram_store.model.refs import Ref
 from engram_tui.llm.chat.deleting import delete_from_chats
-from engram_tui.navigation import OpenDocument
 from engram_tui.screens.dialogs import Confirm
 from engram_tui.screens.view import View
+from engram_tui.ui.keys import Key, bindings
+from engram_tui.ui.navigation import OpenDocument
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.panel import styles_beside
 from engram_tui.widgets.rows import Rows
@@ -74,7 +74,7 @@ class RecollectionsView(View):
 
     @on(Rows.Selected)
     async def _resume(self, event: Rows.Selected) -> None:
-        from engram_tui.widgets.chat import ChatPane
+        from engram_tui.screens.chat import ChatPane
 
         await self.shell.action_chat()
         await self.shell.query_one(ChatPane).resume(conversation_of(event.item))

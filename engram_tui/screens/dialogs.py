@@ -9,8 +9,8 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
-from engram_store.text import strip_controls
-from engram_tui.keys import Key, bindings
+from engram_store.text.plain import strip_controls
+from engram_tui.ui.keys import Key, bindings
 from engram_tui.widgets.panel import styles_beside
 from engram_tui.widgets.text import hint, line, plain
 

@@ -7,16 +7,16 @@ from textual import on
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
-from engram_store.insights.files import File, Visit
-from engram_store.insights.profile import Timeline
 from engram_store.memory import Memory
-from engram_store.records import Document
-from engram_store.refs import Ref
-from engram_tui.navigation import OpenDocument, OpenFile
+from engram_store.model.labels import counted
+from engram_store.model.records import Document
+from engram_store.model.refs import Ref
+from engram_store.queries.files import File, Visit
+from engram_store.queries.profile import Timeline
 from engram_tui.screens.reader.actions import action_block
 from engram_tui.screens.reader.transcript import request
 from engram_tui.screens.view import View
-from engram_tui.shapes import counted
+from engram_tui.ui.navigation import OpenDocument, OpenFile
 from engram_tui.widgets.documents import DocumentList, Entry
 from engram_tui.widgets.pager.blocks import Block
 from engram_tui.widgets.pager.pager import Pager

@@ -11,11 +11,11 @@ from textual.widgets import Static
 
 from engram_store.home import BusyError
 from engram_store.ingest.report import STAGES, Progress
-from engram_store.records import Document
-from engram_tui.navigation import TABS
+from engram_store.model.records import Document
 from engram_tui.screens.opening import Opening, read_opening
 from engram_tui.screens.sessions.listing import Listing
 from engram_tui.screens.stage import made
+from engram_tui.ui.navigation import TABS
 from engram_tui.widgets.live import Heard
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.text import FAINT, hint

@@ -8,9 +8,9 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from engram_tui.key_table import KeyRow
-from engram_tui.keys import Key, bindings, key_label
 from engram_tui.screens.dialogs import Dialog
+from engram_tui.screens.key_table import KeyRow
+from engram_tui.ui.keys import Key, bindings, key_label
 from engram_tui.widgets.panel import styles_beside
 from engram_tui.widgets.text import KEY, fit, line
 

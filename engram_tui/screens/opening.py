@@ -6,8 +6,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from engram_store.memory import Memory
-from engram_store.records import Project
-from engram_tui import navigation as go
+from engram_store.model.records import Project
+from engram_tui.ui import navigation as go
 
 SETTLING_SECONDS = 0.7  # the overview has the cores to itself for this long
 

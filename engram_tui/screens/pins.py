@@ -11,14 +11,14 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from engram_store.pins import ROOM, Loaded, Pin, used
-from engram_store.text import one_line
+from engram_store.library.pins import ROOM, Loaded, Pin, used
+from engram_store.text.plain import one_line
 from engram_tui.agents.brief import brief
-from engram_tui.editor import open_in_editor
-from engram_tui.keys import Key, bindings
-from engram_tui.navigation import OpenPins
 from engram_tui.screens.dialogs import Confirm, Prompt
 from engram_tui.screens.view import View
+from engram_tui.ui.editor import open_in_editor
+from engram_tui.ui.keys import Key, bindings
+from engram_tui.ui.navigation import OpenPins
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.panel import styles_beside
 from engram_tui.widgets.rows import Rows

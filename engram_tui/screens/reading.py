@@ -6,11 +6,11 @@ from textual.containers import Vertical
 from textual.widget import Widget
 
 from engram_store.errors import NotFoundError
-from engram_store.records import Document
-from engram_store.refs import Ref
-from engram_tui.keys import Key, bindings
-from engram_tui.navigation import OpenDocument
+from engram_store.model.records import Document
+from engram_store.model.refs import Ref
 from engram_tui.screens.view import View
+from engram_tui.ui.keys import Key, bindings
+from engram_tui.ui.navigation import OpenDocument
 from engram_tui.widgets.about import About
 from engram_tui.widgets.pager.blocks import Block, Line
 from engram_tui.widgets.pager.code import wrapped

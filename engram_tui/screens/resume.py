@@ -6,14 +6,14 @@ from textual.app import ComposeResult
 from textual.widgets import Static
 
 from engram_store.errors import EngramError
-from engram_store.library import Library
-from engram_store.records import Document
-from engram_tui.clipboard import copy
-from engram_tui.editor import run_suspended
-from engram_tui.keys import Key, bindings
-from engram_tui.resume import CannotResumeError, Resumption, handover, resumption
+from engram_store.library.documents import Library
+from engram_store.model.records import Document
+from engram_store.queries.resume import CannotResumeError, Resumption, handover, resumption
 from engram_tui.screens.dialogs import Confirm, Dialog
 from engram_tui.screens.shell import Shell
+from engram_tui.ui.clipboard import copy
+from engram_tui.ui.editor import run_suspended
+from engram_tui.ui.keys import Key, bindings
 from engram_tui.widgets.pager.markdown import prose
 from engram_tui.widgets.pager.pager import Pager
 from engram_tui.widgets.text import plain

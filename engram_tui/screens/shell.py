@@ -8,12 +8,12 @@ from textual.screen import Screen
 from textual.widget import Widget
 
 from engram_store.memory import Memory
-from engram_store.records import Document, Project
-from engram_tui import navigation as go
-from engram_tui.keys import Key, bindings
+from engram_store.model.records import Document, Project
 from engram_tui.screens.opening import SETTLING_SECONDS, Opening, read_opening, warm_up
 from engram_tui.screens.stage import Stage, made
 from engram_tui.screens.view import FailedView, View
+from engram_tui.ui import navigation as go
+from engram_tui.ui.keys import Key, bindings
 from engram_tui.widgets.bars import KeyBar, TabBar
 from engram_tui.widgets.live import Live
 from engram_tui.widgets.pane import Pane

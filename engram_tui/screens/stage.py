@@ -4,8 +4,8 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Input
 
-from engram_tui.navigation import TABS, imported
 from engram_tui.screens.view import FailedView, View
+from engram_tui.ui.navigation import TABS, imported
 from engram_tui.widgets.panel import Panel
 
 _LONGEST_HISTORY = 40

@@ -3,7 +3,7 @@
 from textual.geometry import Size
 from textual.widget import Widget
 
-from engram_store.records import Document
+from engram_store.model.records import Document
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.panel import Panel
 from engram_tui.widgets.rows import Rows

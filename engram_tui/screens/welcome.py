@@ -9,11 +9,11 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Static
 
-from engram_tui.keys import Key, bindings
+from engram_store.model.labels import counted
 from engram_tui.screens.dialogs import Confirm
 from engram_tui.screens.first_reading import ReadingView
 from engram_tui.screens.view import View
-from engram_tui.shapes import counted
+from engram_tui.ui.keys import Key, bindings
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.panel import styles_beside
 from engram_tui.widgets.text import FAINT, MUTED, fit, hint, line, spread, tail

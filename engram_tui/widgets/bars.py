@@ -6,7 +6,7 @@ from textual.reactive import reactive
 from textual.style import Style
 from textual.widget import Widget
 
-from engram_tui.navigation import TABS
+from engram_tui.ui.navigation import TABS
 from engram_tui.widgets.text import FAINT, KEY, MUTED, line, spread
 
 _LAST = ("help", "app.quit")

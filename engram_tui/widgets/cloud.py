@@ -10,12 +10,12 @@ from textual import events
 from textual.content import Content
 from textual.widget import Widget
 
-from engram_tui.keys import Key, bindings
-from engram_tui.navigation import OpenEntity
+from engram_tui.ui.keys import Key, bindings
+from engram_tui.ui.navigation import OpenEntity
 from engram_tui.widgets.text import MUTED, line
 
 if TYPE_CHECKING:
-    from engram_store.insights.cloud import Candidate
+    from engram_store.queries.cloud import Candidate
 
 _GAP = 2
 _LONGEST_NAME = 24

@@ -7,9 +7,9 @@ from functools import lru_cache
 from msgspec import Struct
 from textual.content import Content
 
+from engram_store.model.records import Document
 from engram_store.recall.highlight import Highlighter
-from engram_store.records import Document
-from engram_tui.navigation import OpenDocument
+from engram_tui.ui.navigation import OpenDocument
 from engram_tui.widgets.rows import Rows
 from engram_tui.widgets.summary import summary_parts
 from engram_tui.widgets.text import FAINT, MUTED, fit, line, marked, short_count, short_date, spread

@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
-from engram_tui.keys import Key, bindings
+from engram_tui.ui.keys import Key, bindings
 from engram_tui.widgets.rows import Rows
 from engram_tui.widgets.text import KEY
 

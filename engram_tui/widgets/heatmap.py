@@ -8,8 +8,8 @@ from textual import events
 from textual.content import Content
 from textual.widget import Widget
 
-from engram_tui.keys import Key, bindings
-from engram_tui.navigation import Rising
+from engram_tui.ui.keys import Key, bindings
+from engram_tui.ui.navigation import Rising
 from engram_tui.widgets.text import FAINT, KEY, MUTED
 
 WEEKS = 16

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from textual import on
 from textual.content import Content
 
-from engram_store.decision_records import Decision
-from engram_store.insights.related import Relation
-from engram_store.records import Document
-from engram_tui.navigation import Go, OpenDecision, OpenDocument
+from engram_store.model.decisions import Decision
+from engram_store.model.records import Document
+from engram_store.queries.related import Relation
+from engram_tui.ui.navigation import Go, OpenDecision, OpenDocument
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.rows import Rows
 from engram_tui.widgets.text import MUTED, line, short_date, spread, tail

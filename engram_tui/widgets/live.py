@@ -50,7 +50,7 @@ class Live(Panel):
         self.set_interval(_POLL_SECONDS, self._poll)
 
     def start(self) -> None:
-        from engram_tui.live import follow
+        from engram_tui.ui.live import follow
 
         if self._watcher is None:
             self._watcher = ExitStack()

@@ -17,7 +17,7 @@ from textual.widget import Widget
 from textual.worker import WorkType
 
 from engram_store.errors import EngramError
-from engram_store.text import strip_controls
+from engram_store.text.plain import strip_controls
 
 if TYPE_CHECKING:
     from engram_store.memory import Memory

@@ -9,10 +9,10 @@ from msgspec import Struct
 from textual.content import Content
 from textual.strip import Strip
 
+from engram_store.model.records import Document, Passage
+from engram_store.model.refs import Ref
 from engram_store.recall.highlight import Highlighter
-from engram_store.records import Document, Passage
-from engram_store.refs import Ref
-from engram_store.text import one_line
+from engram_store.text.plain import one_line
 from engram_tui.widgets.canvas import Canvas
 from engram_tui.widgets.documents import Entry, facts_of
 from engram_tui.widgets.pane import Pane

@@ -10,8 +10,8 @@ from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from engram_tui.keys import Key, bindings
-from engram_tui.navigation import Rising
+from engram_tui.ui.keys import Key, bindings
+from engram_tui.ui.navigation import Rising
 from engram_tui.widgets.canvas import Canvas
 from engram_tui.widgets.panel import styles_beside
 from engram_tui.widgets.text import fit

@@ -5,7 +5,7 @@ from datetime import date, datetime
 
 from textual.content import Content, Span
 
-from engram_store.text import strip_controls
+from engram_store.text.plain import strip_controls
 
 MUTED = "$foreground 65%"
 FAINT = "$foreground 46%"

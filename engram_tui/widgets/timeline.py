@@ -6,7 +6,7 @@ from datetime import date
 from textual.content import Content
 from textual.widget import Widget
 
-from engram_store.insights.profile import Timeline
+from engram_store.queries.profile import Timeline
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.text import FAINT, MUTED, line, spread, tail
 

@@ -8,28 +8,28 @@ from typing import TYPE_CHECKING, Self
 
 from engram_store.archive import Archive
 from engram_store.home import BusyError, Home
-from engram_store.library import Library
-from engram_store.records import Document, DocumentKind, Scope
-from engram_store.settings import Settings, load_settings
+from engram_store.library.documents import Library
+from engram_store.model.records import Document, DocumentKind, Scope
+from engram_store.model.settings import Settings, load_settings
 
 if TYPE_CHECKING:
-    from engram_store.authored import AuthoredRecords
-    from engram_store.chats.log import Chats
+    from engram_store.chat.log import Chats
     from engram_store.decisions.service import Decisions
     from engram_store.graph import Graph
-    from engram_store.ingest.redact import Redactor
     from engram_store.ingest.run import Ingest
     from engram_store.ingest.saved_notes import SavedNotes
-    from engram_store.insights.entities import Entities
-    from engram_store.insights.files import Files
-    from engram_store.insights.latest import Latest
-    from engram_store.insights.links import Links
-    from engram_store.insights.overview import Overview
-    from engram_store.insights.related import Relation
-    from engram_store.pins import Pins
+    from engram_store.library.authored import AuthoredRecords
+    from engram_store.library.pins import Pins
+    from engram_store.queries.entities import Entities
+    from engram_store.queries.files import Files
+    from engram_store.queries.latest import Latest
+    from engram_store.queries.links import Links
+    from engram_store.queries.overview import Overview
+    from engram_store.queries.related import Relation
     from engram_store.recall.recall import Recall
     from engram_store.recall.search import Search
     from engram_store.recall.semantic import Semantic
+    from engram_store.redact.redactor import Redactor
     from engram_store.upkeep import Upkeep
     from engram_store.wiki.service import Wiki
 
@@ -76,7 +76,7 @@ class Memory:
 
     def redactor(self) -> Redactor:
         """With today's rules, the person's own among them."""
-        from engram_store.ingest.redact import Redactor
+        from engram_store.redact.redactor import Redactor
 
         return Redactor(self.settings.redaction.patterns)
 
@@ -94,7 +94,7 @@ class Memory:
 
     @cached_property
     def authored(self) -> AuthoredRecords:
-        from engram_store.authored import AuthoredRecords
+        from engram_store.library.authored import AuthoredRecords
 
         return AuthoredRecords(self._archive, lambda: self.redactor().redact)
 
@@ -106,19 +106,19 @@ class Memory:
 
     @cached_property
     def files(self) -> Files:
-        from engram_store.insights.files import Files
+        from engram_store.queries.files import Files
 
         return Files(self._graph, self.library)
 
     @cached_property
     def entities(self) -> Entities:
-        from engram_store.insights.entities import Entities
+        from engram_store.queries.entities import Entities
 
         return Entities(self._graph, self.library, self.authored, self.ingest)
 
     @cached_property
     def chats(self) -> Chats:
-        from engram_store.chats.log import Chats
+        from engram_store.chat.log import Chats
 
         return Chats(self._archive, self.authored, lambda: self.ingest.writing(timeout=5))
 
@@ -130,7 +130,7 @@ class Memory:
 
     @cached_property
     def pins(self) -> Pins:
-        from engram_store.pins import Pins
+        from engram_store.library.pins import Pins
 
         return Pins(self.authored, self.library)
 
@@ -159,22 +159,22 @@ class Memory:
         return Decisions(self._archive, self, lambda: self._graph)
 
     def overview(self, project_id: str = "") -> Overview:
-        from engram_store.insights.overview import Overview
+        from engram_store.queries.overview import Overview
 
         return Overview(self._graph, self.library, project_id)
 
     def latest(self, scope: Scope) -> Latest:
-        from engram_store.insights.latest import Latest
+        from engram_store.queries.latest import Latest
 
         return Latest(self._archive, self.library, scope)
 
     def related(self, document: Document, limit: int = 10) -> list[Relation]:
-        from engram_store.insights.related import related
+        from engram_store.queries.related import related
 
         return related(self._graph, self.library, document, limit)
 
     def links(self, note: Document) -> Links:
-        from engram_store.insights.links import links
+        from engram_store.queries.links import links
 
         return links(self._graph, self.library, note)
 

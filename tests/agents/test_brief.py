@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engram_store.decision_records import Draft
+from engram_store.model.decisions import Draft
 from engram_store.sources.common import without_own_output
 from engram_tui.agents.marker import marked
 from tests.support.transcripts import Transcript

@@ -6,9 +6,9 @@ import sys
 import pytest
 
 from engram_store.archive import schema
-from engram_store.decision_records import Counterfactual, Draft
 from engram_store.home import Home
 from engram_store.memory import Memory
+from engram_store.model.decisions import Counterfactual, Draft
 from engram_tui.agents import hooks
 from engram_tui.agents.health import hook_checks
 from engram_tui.agents.journal import fault_log

@@ -1,7 +1,7 @@
 import pytest
 
 from engram_store.errors import EngramError
-from engram_store.pins import CAP, ROOM, length
+from engram_store.library.pins import CAP, ROOM, length
 from tests.support.commands import files_holding
 from tests.support.transcripts import Transcript
 

@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 from mcp import Client, StdioServerParameters
 
-from engram_store.decision_records import Draft
 from engram_store.home import Home
 from engram_store.memory import Memory
-from engram_store.records import Scope
+from engram_store.model.decisions import Draft
+from engram_store.model.records import Scope
 from engram_store.sources.common import without_own_output
 from engram_tui.agents.server import build_server
 from tests.support.commands import COMMAND, files_holding, start

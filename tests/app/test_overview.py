@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from engram_tui.navigation import OpenEntity, OpenFile
+from engram_tui.ui.navigation import OpenEntity, OpenFile
 from engram_tui.widgets.heatmap import Heatmap
 from engram_tui.widgets.sparks import sparks
 from tests.support.app import ingested, running, small_history
@@ -23,7 +23,7 @@ def opened(monkeypatch):
         requests.append(request)
         return "screens.nowhere:Nothing"
 
-    monkeypatch.setattr("engram_tui.navigation.route", route)
+    monkeypatch.setattr("engram_tui.ui.navigation.route", route)
     return requests
 
 

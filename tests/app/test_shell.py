@@ -8,15 +8,15 @@ import pytest
 from textual import on
 from textual.widgets import Input
 
-from engram_store.config import change_setting
 from engram_store.errors import EngramError
-from engram_store.insights.overview import Overview
-from engram_store.library import Library
-from engram_tui import navigation
+from engram_store.library.documents import Library
+from engram_store.model.config import change_setting
+from engram_store.queries.overview import Overview
 from engram_tui.app import launch
-from engram_tui.key_table import declared_bindings, key_table
 from engram_tui.screens.dialogs import Confirm, Prompt
+from engram_tui.screens.key_table import declared_bindings, key_table
 from engram_tui.screens.view import View
+from engram_tui.ui import navigation
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.rows import Rows
 from engram_tui.widgets.text import line
@@ -252,4 +252,4 @@ def test_no_two_keys_share_an_id():
 
 def test_the_manual_lists_the_keys_as_they_are():
     manual = (Path(__file__).parents[2] / "docs" / "app.md").read_text(encoding="utf-8")
-    assert manual.endswith(key_table() + "\n"), "run: python -m engram_tui.key_table docs/app.md"
+    assert manual.endswith(key_table() + "\n"), "run: python -m engram_tui.screens.key_table docs/app.md"

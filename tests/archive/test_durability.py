@@ -14,7 +14,7 @@ from engram_store.archive import schema
 from engram_store.errors import EngramError
 from engram_store.home import Home
 from engram_store.memory import Memory
-from engram_store.records import Term
+from engram_store.model.records import Term
 from tests.support.commands import eventually, start
 from tests.support.figures import found, graphed, stored
 from tests.support.transcripts import Transcript

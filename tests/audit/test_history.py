@@ -1,8 +1,8 @@
 import pytest
 
+from engram_store.audit import audit_folder, dismiss, restore
 from engram_store.memory import Memory
-from engram_store.settings_audit import AuditSettings
-from engram_tui.wiki.audit import audit_folder, dismiss, restore
+from engram_store.model.audit_settings import AuditSettings
 from tests.support.notes import write_notes
 from tests.support.transcripts import Transcript
 

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from engram_store.audit import audit_folder
 from engram_store.errors import EngramError
-from engram_store.settings_audit import AuditSettings
-from engram_tui.wiki.audit import audit_folder
+from engram_store.model.audit_settings import AuditSettings
 from tests.support.notes import write_notes
 
 

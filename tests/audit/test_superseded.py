@@ -1,7 +1,7 @@
 import pytest
 
-from engram_store.settings_audit import AuditSettings
-from engram_tui.wiki.audit import audit_folder
+from engram_store.audit import audit_folder
+from engram_store.model.audit_settings import AuditSettings
 from tests.support.notes import write_notes
 from tests.support.transcripts import Transcript
 

@@ -1,4 +1,4 @@
-from engram_tui.clipboard import copy_with_tool
+from engram_tui.ui.clipboard import copy_with_tool
 
 
 def test_the_systems_tool_is_used_except_over_ssh(programs, monkeypatch):

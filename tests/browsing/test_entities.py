@@ -2,9 +2,9 @@ from datetime import date
 
 import pytest
 
-from engram_store.records import Scope
+from engram_store.model.records import Scope
 from engram_store.wiki.articles import ConceptArticle
-from engram_tui.navigation import OpenEntity
+from engram_tui.ui.navigation import OpenEntity
 from tests.support.app import ingested, running
 from tests.support.notes import write_notes
 from tests.support.transcripts import Transcript

@@ -1,8 +1,8 @@
 import pytest
 
 from engram_store.errors import EngramError
-from engram_tui.editor import editor_command
-from engram_tui.navigation import OpenDocument
+from engram_tui.ui.editor import editor_command
+from engram_tui.ui.navigation import OpenDocument
 from tests.support.app import ingested, running
 from tests.support.notes import write_notes
 from tests.support.transcripts import Transcript

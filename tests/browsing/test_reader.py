@@ -1,6 +1,6 @@
 import pytest
 
-from engram_tui.navigation import OpenDocument
+from engram_tui.ui.navigation import OpenDocument
 from tests.support.app import ingested, running
 from tests.support.notes import write_notes
 from tests.support.transcripts import Transcript

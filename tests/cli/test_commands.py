@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from engram_store.home import Home
-from engram_store.settings import Settings, flatten
+from engram_store.model.settings import Settings, flatten
 from engram_tui.cli.parser import COMMANDS
 from tests.support.commands import COMMAND
 from tests.support.transcripts import Transcript

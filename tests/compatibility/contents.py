@@ -7,8 +7,8 @@ from pathlib import Path
 
 from msgspec.json import decode, encode
 
-from engram_store.records import Authored
-from engram_store.refs import Ref
+from engram_store.model.records import Authored
+from engram_store.model.refs import Ref
 
 FORMAT_1 = Path(__file__).with_name("format_1")
 FORGOTTEN = "f0690000-0000-4000-8000-000000000001"

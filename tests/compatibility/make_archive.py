@@ -17,14 +17,14 @@ from tempfile import TemporaryDirectory, gettempdir
 from unittest.mock import patch
 
 from engram_store.archive.schema import FORMAT
-from engram_store.ingest.written_summaries import WrittenSummary
+from engram_store.audit.dismissals import AuditDismissal
+from engram_store.derive.written_summaries import WrittenSummary
 from engram_store.memory import Memory
 from engram_store.wiki.articles import ConceptArticle, Source
 from engram_tui.demo import sample_home
 from engram_tui.demo.isolation import living_in
 from engram_tui.llm.enrich.decisions import ReadForDecisions
 from engram_tui.llm.enrich.ledger import PaidAnswer
-from engram_tui.wiki.audit.dismissals import AuditDismissal
 from tests.compatibility.contents import FORGOTTEN, FORMAT_1, authored_kinds, contents
 from tests.compatibility.json_keys import answer, engram
 from tests.support.transcripts import Transcript

@@ -1,6 +1,6 @@
 import pytest
 
-from engram_store.records import Scope
+from engram_store.model.records import Scope
 from tests.support.transcripts import Transcript
 
 

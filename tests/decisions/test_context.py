@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from engram_store.records import Scope
+from engram_store.model.records import Scope
 
 SQLITE = "Let's use SQLite for the job queue instead of Redis, because one process is enough."
 

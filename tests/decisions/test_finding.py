@@ -3,12 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import asdict
 
-from engram_store.decision_records import Decision
 from engram_store.decisions.cautions import cautions
 from engram_store.decisions.finder import DecisionFinder
-from engram_store.events import event_text
-from engram_store.records import Action, Event, Question
-from engram_store.refs import Ref
+from engram_store.model.decisions import Decision
+from engram_store.model.events import event_text
+from engram_store.model.records import Action, Event, Question
+from engram_store.model.refs import Ref
 
 OFFER = """There are three ways to keep the carts:
 

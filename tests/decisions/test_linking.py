@@ -1,9 +1,9 @@
 import pytest
 
-from engram_store.decision_records import Decision, Draft
 from engram_store.decisions.weight import weight
-from engram_store.records import Scope
-from engram_store.refs import Ref
+from engram_store.model.decisions import Decision, Draft
+from engram_store.model.records import Scope
+from engram_store.model.refs import Ref
 
 SQLITE = "Let's use SQLite for the job queue instead of Redis, because one process is enough."
 DAY = 86400

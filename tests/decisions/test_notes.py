@@ -1,6 +1,6 @@
 from datetime import date
 
-from engram_store.records import Scope
+from engram_store.model.records import Scope
 
 NYGARD = """# 7. Use PostgreSQL for orders
 

@@ -1,7 +1,7 @@
 import pytest
 
-from engram_store.records import Scope
-from engram_tui.navigation import OpenDecision
+from engram_store.model.records import Scope
+from engram_tui.ui.navigation import OpenDecision
 from tests.support.app import running
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from engram_store.memory import Memory
-from engram_store.records import Scope
+from engram_store.model.records import Scope
 from engram_tui.demo import sample_home, script
 from engram_tui.demo.history import PROJECTS
 from tests.support.app import running

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engram_store.ingest.entities import MentionFinder, Vocabulary
-from engram_store.records import Mention, Passage
+from engram_store.derive.entities import MentionFinder, Vocabulary
+from engram_store.model.records import Mention, Passage
 
 
 def mentions(*texts, titles=(), taught=(), heading=""):

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engram_store.ingest.excerpt import Sanitizer
-from engram_store.ingest.redact import Redactor
-from engram_store.records import Action, Event, Question
+from engram_store.model.records import Action, Event, Question
+from engram_store.redact.redactor import Redactor
 
 
 def noise(length, seed=0):

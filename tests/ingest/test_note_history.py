@@ -1,7 +1,7 @@
 import pytest
 
 from engram_store.ingest.report import Tally
-from engram_store.refs import Ref
+from engram_store.model.refs import Ref
 from tests.support.commands import files_holding
 from tests.support.figures import found
 from tests.support.transcripts import Transcript

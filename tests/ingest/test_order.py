@@ -6,7 +6,7 @@ import pytest
 
 from engram_store.home import Home
 from engram_store.memory import Memory
-from engram_store.refs import Ref
+from engram_store.model.refs import Ref
 from tests.support.figures import found, graphed, stored
 from tests.support.transcripts import Transcript
 

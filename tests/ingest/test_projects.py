@@ -4,8 +4,8 @@ import subprocess
 import pytest
 
 from engram_store.errors import EngramError
-from engram_store.paths import project_path
-from engram_store.repository import canonical
+from engram_store.git.repository import canonical
+from engram_store.model.paths import project_path
 from tests.support.commands import files_holding
 from tests.support.transcripts import Transcript
 

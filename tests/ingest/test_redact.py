@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engram_store.errors import EngramError
-from engram_store.ingest.redact import Redactor
-from engram_store.ingest.secrets import RULES
+from engram_store.redact.redactor import Redactor
+from engram_store.redact.rules import RULES
 
 ALPHABETS = {
     "": string.ascii_letters + string.digits,

@@ -2,9 +2,9 @@ import zlib
 
 import pytest
 
-from engram_store.config import change_setting
 from engram_store.home import Home
 from engram_store.memory import Memory
+from engram_store.model.config import change_setting
 from tests.support.commands import files_holding
 from tests.support.figures import found, graphed, stored
 from tests.support.notes import write_notes
@@ -129,7 +129,7 @@ def test_a_transcript_without_messages_is_reported(memory, projects):
 def test_a_long_session_is_stored_in_several_commits(memory, projects, monkeypatch):
     monkeypatch.setattr("engram_store.sources.feed.PAUSE_BYTES", 1)
     monkeypatch.setattr("engram_store.ingest.batch._FULL_AT", 3000)
-    monkeypatch.setattr("engram_store.ingest.derive._FULL_AT", 1000)
+    monkeypatch.setattr("engram_store.derive.deriver._FULL_AT", 1000)
     transcript = Transcript(projects)
     for number in range(30):
         transcript.prompt(f"step{number}").edit("a.py")
@@ -146,11 +146,11 @@ def test_sessions_derived_abreast_are_stored_as_each_alone_is(memory, projects, 
                 "a.py"
             )
         transcript.save()
-    monkeypatch.setattr("engram_store.ingest.session_digest._PAGE", 3)
-    monkeypatch.setattr("engram_store.ingest.derive._FULL_AT", 1000)
+    monkeypatch.setattr("engram_store.derive.session_digest._PAGE", 3)
+    monkeypatch.setattr("engram_store.derive.deriver._FULL_AT", 1000)
     memory.ingest.run()
-    monkeypatch.setattr("engram_store.ingest.derive._FULL_AT", 1 << 20)
-    monkeypatch.setattr("engram_store.ingest.derive._ABREAST", 1)
+    monkeypatch.setattr("engram_store.derive.deriver._FULL_AT", 1 << 20)
+    monkeypatch.setattr("engram_store.derive.deriver._ABREAST", 1)
     with Memory(Home.at(tmp_path / "alone")) as alone:
         alone.ingest.run()
         assert (stored(memory), graphed(memory)) == (stored(alone), graphed(alone))

@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from engram_tui.live import follow
+from engram_tui.ui.live import follow
 from tests.support.commands import COMMAND, eventually, start
 from tests.support.figures import found
 from tests.support.transcripts import Transcript

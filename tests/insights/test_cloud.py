@@ -1,5 +1,5 @@
-from engram_store.insights.cloud import Candidate, rank_cloud
-from engram_store.names import entity_key
+from engram_store.queries.cloud import Candidate, rank_cloud
+from engram_store.text.names import entity_key
 
 
 def entity(name, shape="name", mentions=10, days=3, projects=1):

@@ -2,12 +2,12 @@ import io
 
 import pytest
 
-from engram_store.config import change_setting
-from engram_store.decision_records import Counterfactual, Draft
 from engram_store.errors import EngramError
 from engram_store.home import Home
 from engram_store.memory import Memory
-from engram_store.refs import Ref
+from engram_store.model.config import change_setting
+from engram_store.model.decisions import Counterfactual, Draft
+from engram_store.model.refs import Ref
 from engram_tui.llm.chat.consolidation import catch_up, consolidate
 from engram_tui.llm.chat.conversation import LONGEST_MESSAGE, Chat
 from tests.support.model_server import INPUT_TOKENS, Cut, Failure

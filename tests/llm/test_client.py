@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from engram_store.settings import ModelSettings
+from engram_store.model.settings import ModelSettings
 from engram_tui.llm.client import Message, Model
 from engram_tui.llm.endpoint import PLACEHOLDER_KEY, Endpoint, ModelError
 from tests.support.model_server import INPUT_TOKENS, OUTPUT_TOKENS, Cut, Failure, ModelServer, Raw, Stall

@@ -2,9 +2,9 @@ from functools import partial
 
 import pytest
 
-from engram_store.config import change_setting
-from engram_store.records import Scope
-from engram_store.refs import Ref
+from engram_store.model.config import change_setting
+from engram_store.model.records import Scope
+from engram_store.model.refs import Ref
 from tests.support.commands import files_holding
 from tests.support.model_server import INPUT_TOKENS, OUTPUT_TOKENS, Failure
 from tests.support.transcripts import Transcript

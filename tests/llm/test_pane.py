@@ -1,9 +1,9 @@
 import asyncio
 
-from engram_store.refs import Ref
+from engram_store.model.refs import Ref
 from engram_tui.llm.chat.conversation import Chat
-from engram_tui.navigation import OpenDocument
-from engram_tui.widgets.chat import pane
+from engram_tui.screens.chat import pane
+from engram_tui.ui.navigation import OpenDocument
 from tests.support.app import running
 from tests.support.model_server import Failure, Stall
 

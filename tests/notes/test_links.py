@@ -1,7 +1,7 @@
 import pytest
 
-from engram_store.sources.links import LinkResolver
-from engram_store.sources.markdown import outline
+from engram_store.sources.notes.links import LinkResolver
+from engram_store.sources.notes.markdown import outline
 
 VAULT = [
     "/v/Home.md",

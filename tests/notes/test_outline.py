@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engram_store.records import Link
-from engram_store.sources.markdown import outline
+from engram_store.model.records import Link
+from engram_store.sources.notes.markdown import outline
 
 
 def sections(text, path="a.md"):

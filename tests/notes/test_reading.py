@@ -7,9 +7,10 @@ from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from engram_store.errors import UnreadableError
-from engram_store.sources import notes, pdf
-from engram_store.sources.markdown import outline
-from engram_store.sources.notes import GENERATED_MARK, decode_text, is_generated, is_note, read_note
+from engram_store.sources.notes import files as notes
+from engram_store.sources.notes import pdf
+from engram_store.sources.notes.files import GENERATED_MARK, decode_text, is_generated, is_note, read_note
+from engram_store.sources.notes.markdown import outline
 
 WIDE = ["utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
 

@@ -4,7 +4,7 @@ import pytest
 
 from engram_store.ingest.agent_notes import instruction_files, is_agent_memory
 from engram_store.ingest.walk import walk
-from engram_store.sources.notes import is_note
+from engram_store.sources.notes.files import is_note
 from tests.support.notes import write_notes
 
 

@@ -2,8 +2,8 @@ from datetime import date, timedelta
 
 import pytest
 
+from engram_store.model.refs import Ref
 from engram_store.recall.recall import Stage
-from engram_store.refs import Ref
 from tests.support.notes import write_notes
 from tests.support.transcripts import Transcript
 

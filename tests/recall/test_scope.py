@@ -1,5 +1,5 @@
-from engram_store.chats.records import Conversation, Recollection
-from engram_store.config import change_setting
+from engram_store.model.chats import Conversation, Recollection
+from engram_store.model.config import change_setting
 from tests.support.notes import write_notes
 
 

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import numpy as np
 import pytest
 
-from engram_store.config import change_setting
+from engram_store.model.config import change_setting
 from tests.support.commands import start
 from tests.support.embedding import TOPICS, write_model
 from tests.support.notes import write_notes

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from engram_store.records import Question, Usage
+from engram_store.model.records import Question, Usage
 from tests.support.reading import read, read_as_it_grows
 from tests.support.transcripts import Transcript
 

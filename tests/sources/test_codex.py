@@ -6,7 +6,7 @@ import zstandard
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from engram_store.records import Usage
+from engram_store.model.records import Usage
 from tests.support.reading import read, read_as_it_grows, write_lines
 
 START = 1_772_442_000

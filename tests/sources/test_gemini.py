@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from engram_store.records import Usage
+from engram_store.model.records import Usage
 from tests.support.reading import read, read_as_it_grows, write_lines
 
 HEADER = {

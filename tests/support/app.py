@@ -12,8 +12,8 @@ from pathlib import Path
 
 from textual.widgets import Input
 
-from engram_store.config import change_setting
 from engram_store.memory import Memory
+from engram_store.model.config import change_setting
 from engram_tui.app import EngramApp
 from engram_tui.widgets.panel import finish_loads
 from tests.support.transcripts import Transcript

@@ -9,8 +9,8 @@ import threading
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from engram_store.config import change_setting
 from engram_store.home import Home
+from engram_store.model.config import change_setting
 
 INPUT_TOKENS, OUTPUT_TOKENS = 120, 30
 

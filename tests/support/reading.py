@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from msgspec import structs
 
 from engram_store import sources
-from engram_store.records import Event, Session
+from engram_store.model.records import Event, Session
 
 
 @dataclass

@@ -1,6 +1,6 @@
 import pytest
 
-from engram_store.names import entity_key, resolve_variants, title_forms
+from engram_store.text.names import entity_key, resolve_variants, title_forms
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engram_store.text import fold, one_line, sentences, strip_controls
+from engram_store.text.plain import fold, one_line, sentences, strip_controls
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import io
 
 import pytest
 
-from engram_store.records import Term
+from engram_store.model.records import Term
 from tests.support.commands import files_holding
 from tests.support.figures import found
 from tests.support.transcripts import Transcript

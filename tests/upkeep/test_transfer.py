@@ -8,12 +8,12 @@ import subprocess
 
 import pytest
 
-from engram_store.config import change_setting
 from engram_store.errors import EngramError
 from engram_store.home import Home
 from engram_store.memory import Memory
-from engram_store.records import Term
-from engram_store.refs import Ref
+from engram_store.model.config import change_setting
+from engram_store.model.records import Term
+from engram_store.model.refs import Ref
 from tests.support.commands import files_holding, start
 from tests.support.figures import found, graphed, stored
 from tests.support.transcripts import Transcript

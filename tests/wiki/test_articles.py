@@ -4,8 +4,8 @@ from functools import partial
 import pytest
 from mcp import Client
 
-from engram_store.config import change_setting
-from engram_store.records import Scope
+from engram_store.model.config import change_setting
+from engram_store.model.records import Scope
 from engram_tui.agents.server import build_server
 from tests.support.model_server import Failure, ModelServer
 from tests.support.notes import write_notes

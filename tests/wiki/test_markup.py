@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from engram_store.sources.markdown import outline
-from engram_tui.wiki.compile.markup import escaped
-from engram_tui.wiki.compile.site import Site, file_name
+from engram_store.sources.notes.markdown import outline
+from engram_store.wiki.compile.markup import escaped
+from engram_store.wiki.compile.site import Site, file_name
 
 PIECES = [
     *"`*_\\[]()<>#!|$~^&-+=: \n",

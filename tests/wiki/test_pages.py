@@ -3,13 +3,13 @@ import re
 import pytest
 import yaml
 
-from engram_store.config import change_setting
-from engram_store.decision_records import Draft
+from engram_store.audit import audit_folder
 from engram_store.home import Home
 from engram_store.memory import Memory
-from engram_store.settings_audit import AuditSettings
-from engram_tui.wiki.audit import audit_folder
-from engram_tui.wiki.compile import compile_wiki
+from engram_store.model.audit_settings import AuditSettings
+from engram_store.model.config import change_setting
+from engram_store.model.decisions import Draft
+from engram_store.wiki.compile import compile_wiki
 from tests.support.notes import write_notes
 from tests.support.transcripts import Transcript
 

@@ -3,7 +3,7 @@ from datetime import date
 
 import pytest
 
-from engram_store.wiki.folders import wiki_index
+from engram_store.library.wiki_folders import wiki_index
 from tests.support.notes import write_notes
 from tests.support.transcripts import Transcript
 

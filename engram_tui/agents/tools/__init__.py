@@ -14,8 +14,8 @@ from pydantic import Field
 
 from engram_store.errors import EngramError
 from engram_store.memory import Memory
-from engram_store.records import Document, DocumentKind, Scope
-from engram_tui.shapes import day
+from engram_store.model.labels import day
+from engram_store.model.records import Document, DocumentKind, Scope
 
 LONGEST_RESULT = 16_000  # characters
 PAGE = 12_000

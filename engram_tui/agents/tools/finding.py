@@ -6,13 +6,15 @@ from typing import Annotated
 
 from msgspec import Struct
 
+from engram_store.decisions.describe import context_text
+from engram_store.git.repository import locate
 from engram_store.memory import Memory
-from engram_store.paths import portable, project_path
+from engram_store.model.paths import portable, project_path
+from engram_store.model.records import Document, DocumentKind, Passage, Scope
 from engram_store.recall.highlight import Highlighter
 from engram_store.recall.packing import Repeats
-from engram_store.records import Document, DocumentKind, Passage, Scope
-from engram_store.repository import locate
-from engram_store.text import STOP_WORDS, one_line
+from engram_store.recall.results import trail
+from engram_store.text.plain import STOP_WORDS, one_line
 from engram_tui.agents.tools import (
     SESSIONS_HIDDEN,
     Limit,
@@ -23,8 +25,6 @@ from engram_tui.agents.tools import (
     scope_of,
     working_folder,
 )
-from engram_tui.decision_shapes import context_text
-from engram_tui.hits import trail
 
 _CANDIDATES = 100
 _FLOOR = 0.03  # of the best score

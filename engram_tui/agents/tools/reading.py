@@ -6,18 +6,18 @@ from typing import Annotated
 
 from msgspec.structs import replace
 
-from engram_store.decision_records import Context
+from engram_store.decisions.describe import context_text
 from engram_store.errors import EngramError, NotFoundError
-from engram_store.events import event_text
-from engram_store.library import Citation, Library
+from engram_store.library.documents import Citation, Library
 from engram_store.memory import Memory
-from engram_store.records import Document, Event
-from engram_store.refs import Ref
-from engram_store.text import one_line
+from engram_store.model.decisions import Context
+from engram_store.model.events import event_text
+from engram_store.model.labels import iso
+from engram_store.model.records import Document, Event
+from engram_store.model.refs import Ref
+from engram_store.text.plain import one_line
 from engram_tui.agents.tools import PAGE, SESSIONS_HIDDEN, Page, Tool, about, heading, paged
-from engram_tui.decision_shapes import context_text
-from engram_tui.shapes import iso
-from engram_tui.transcript import session_markdown
+from engram_tui.present.transcript import session_markdown
 
 _AROUND = 800  # characters on each side of a cited passage
 _SPEAKERS = {"prompt": "User", "reply": "Assistant", "brief": "Brief to a subagent", "recap": "Recap"}

@@ -2,14 +2,14 @@
 
 from typing import Annotated, Literal
 
-from engram_store.decision_records import Counterfactual, Decision, Draft
 from engram_store.errors import EngramError
+from engram_store.git.repository import repository_at
 from engram_store.memory import Memory
-from engram_store.records import Project
-from engram_store.repository import repository_at
+from engram_store.model.decisions import Counterfactual, Decision, Draft
+from engram_store.model.labels import counted
+from engram_store.model.records import Project
 from engram_tui.agents.capture import session_file
 from engram_tui.agents.tools import Tool, about, working_folder
-from engram_tui.shapes import counted
 
 _WAIT_SECONDS = 30
 

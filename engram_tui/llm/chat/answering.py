@@ -6,19 +6,10 @@ from collections.abc import Callable, Iterable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from engram_store.chats.log import Exchange
-from engram_store.chats.records import Reply, Source
-from engram_store.memory import Memory
-from engram_store.recall.packing import pack
-from engram_store.recall.results import Recalled, RecallHit
-from engram_store.records import Scope
-from engram_store.refs import Ref
-from engram_store.text import one_line
-from engram_tui.llm.chat import prompts
-from engram_tui.llm.chat.citations import renumbered, settled
-from engram_tui.llm.chat.evidence import gather, why_retrieved
-from engram_tui.llm.chat.extract import best_sentences, overview
-from engram_tui.llm.chat.intent import (
+from engram_store.chat.citations import renumbered, settled
+from engram_store.chat.evidence import gather, why_retrieved
+from engram_store.chat.extract import best_sentences, overview
+from engram_store.chat.intent import (
     asks_when,
     asks_why,
     follows_up,
@@ -27,6 +18,15 @@ from engram_tui.llm.chat.intent import (
     subject_words,
     telling_words,
 )
+from engram_store.chat.log import Exchange
+from engram_store.memory import Memory
+from engram_store.model.chats import Reply, Source
+from engram_store.model.records import Scope
+from engram_store.model.refs import Ref
+from engram_store.recall.packing import pack
+from engram_store.recall.results import Recalled, RecallHit
+from engram_store.text.plain import one_line
+from engram_tui.llm.chat import prompts
 from engram_tui.llm.client import Completion, Model, size_of
 from engram_tui.llm.endpoint import ModelError
 

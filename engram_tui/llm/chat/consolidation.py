@@ -8,15 +8,15 @@ from contextlib import suppress
 from msgspec import Struct
 from msgspec.structs import replace
 
-from engram_store.chats.log import Exchange
-from engram_store.chats.records import Recollection, conversation_of
+from engram_store.chat.citations import renumbered, uncited
+from engram_store.chat.log import Exchange
+from engram_store.derive.entities import MentionFinder, Vocabulary
 from engram_store.home import BusyError
-from engram_store.ingest.entities import MentionFinder, Vocabulary
 from engram_store.memory import Memory
-from engram_store.records import Origin, Passage
-from engram_store.text import one_line
+from engram_store.model.chats import Recollection, conversation_of
+from engram_store.model.records import Origin, Passage
+from engram_store.text.plain import one_line
 from engram_tui.llm.chat import prompts
-from engram_tui.llm.chat.citations import renumbered, uncited
 from engram_tui.llm.client import Model
 from engram_tui.llm.endpoint import ModelError
 

@@ -5,14 +5,14 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from engram_store.chats.records import Reply, Turn
+from engram_store.chat.intent import statement, to_remember
 from engram_store.errors import EngramError
 from engram_store.memory import Memory
-from engram_store.records import Scope
-from engram_store.text import strip_controls
+from engram_store.model.chats import Reply, Turn
+from engram_store.model.records import Scope
+from engram_store.text.plain import strip_controls
 from engram_tui.llm.chat.answering import STOPPED, Answer, Inquiry
 from engram_tui.llm.chat.consolidation import catch_up
-from engram_tui.llm.chat.intent import statement, to_remember
 
 LONGEST_MESSAGE = 8000
 

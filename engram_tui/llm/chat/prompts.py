@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from datetime import date
 
-from engram_store.chats.log import Exchange
+from engram_store.chat.citations import uncited
+from engram_store.chat.log import Exchange
+from engram_store.model.labels import day
 from engram_store.recall.packing import QUOTED_DATA, Quote, quoted, within
 from engram_store.recall.results import RecallHit
-from engram_tui.llm.chat.citations import uncited
 from engram_tui.llm.client import Message
-from engram_tui.shapes import day
 
 _ANSWERING = f"""\
 You are engram, the memory of a software developer. Answer their question from the numbered sources alone.

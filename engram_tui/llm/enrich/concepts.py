@@ -11,10 +11,10 @@ from pydantic import Field, model_validator
 
 from engram_store.errors import EngramError
 from engram_store.memory import Memory
-from engram_store.names import entity_key
+from engram_store.model.records import Scope
 from engram_store.recall.packing import Quote, estimate_tokens, quoted
-from engram_store.records import Scope
-from engram_store.text import one_line
+from engram_store.text.names import entity_key
+from engram_store.text.plain import one_line
 from engram_store.wiki.articles import (
     CITATION,
     LONGEST_DEFINITION,
@@ -23,9 +23,9 @@ from engram_store.wiki.articles import (
     Dossier,
     numbers,
 )
+from engram_store.wiki.dossiers import BATCH, GUIDANCE, evidence_text
 from engram_tui.llm.enrich.ledger import Form, Ledger
 from engram_tui.llm.enrich.run import Task
-from engram_tui.wiki.dossiers import BATCH, GUIDANCE, evidence_text
 
 _INSTRUCTIONS = (
     f"Write an article on each of these concepts of a developer's wiki, under its name.\n{GUIDANCE}"

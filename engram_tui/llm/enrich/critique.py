@@ -6,11 +6,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 from pydantic import Field
 
-from engram_store.decision_records import LONGEST_QUOTE, Category, Counterfactual, Draft
+from engram_store.model.decisions import LONGEST_QUOTE, Category, Counterfactual, Draft
+from engram_store.model.records import Document, Passage
+from engram_store.model.refs import Ref
 from engram_store.recall.packing import Quote, quoted
-from engram_store.records import Document, Passage
-from engram_store.refs import Ref
-from engram_store.text import one_line
+from engram_store.text.plain import one_line
 from engram_tui.llm.enrich.ledger import Form, Ledger
 
 PASS_MARK = 7

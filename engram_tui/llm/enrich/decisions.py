@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
-from engram_store.checksum import checksum
-from engram_store.decision_records import Draft
 from engram_store.memory import Memory
+from engram_store.model.decisions import Draft
+from engram_store.model.records import Authored, Document, Passage, Scope
 from engram_store.recall.packing import estimate_tokens
-from engram_store.records import Authored, Document, Passage, Scope
+from engram_store.text.checksum import checksum
 from engram_tui.llm.enrich.critique import Reading
 from engram_tui.llm.enrich.ledger import Ledger
 from engram_tui.llm.enrich.run import Task

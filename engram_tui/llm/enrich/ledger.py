@@ -5,10 +5,10 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from engram_store.checksum import checksum
 from engram_store.memory import Memory
+from engram_store.model.records import Authored
 from engram_store.recall.packing import QUOTED_DATA
-from engram_store.records import Authored
+from engram_store.text.checksum import checksum
 from engram_tui.llm.client import Message, Model, size_of
 
 _LONGEST_ANSWER = 4000  # tokens

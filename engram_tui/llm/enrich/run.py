@@ -8,7 +8,7 @@ from typing import Protocol
 from msgspec import Struct, field
 
 from engram_store.memory import Memory
-from engram_store.records import Document, Scope
+from engram_store.model.records import Document, Scope
 from engram_tui.llm.client import TooLongError
 from engram_tui.llm.endpoint import ModelError
 from engram_tui.llm.enrich.ledger import BudgetSpentError, ForgottenError, Ledger, MalformedError

@@ -6,11 +6,11 @@ from itertools import chain
 
 from pydantic import field_validator
 
-from engram_store.ingest.written_summaries import WrittenSummary
+from engram_store.derive.written_summaries import WrittenSummary
 from engram_store.memory import Memory
+from engram_store.model.records import Document, Scope
 from engram_store.recall.packing import Quote, estimate_tokens, pack, quoted, within
-from engram_store.records import Document, Scope
-from engram_store.text import one_line
+from engram_store.text.plain import one_line
 from engram_tui.llm.enrich.ledger import Form, Ledger
 from engram_tui.llm.enrich.run import Task
 

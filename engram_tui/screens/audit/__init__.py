@@ -9,21 +9,21 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
 
-from engram_store.refs import Ref
-from engram_tui.editor import open_in_editor
-from engram_tui.keys import Key, bindings
-from engram_tui.navigation import OpenDocument
+from engram_store.audit import Finding, Report, audit_folder, dismiss, restore
+from engram_store.model.labels import counted
+from engram_store.model.refs import Ref
 from engram_tui.screens.audit.evidence import Evidence
 from engram_tui.screens.audit.folders import FolderPicker, known_folders, shortened
 from engram_tui.screens.audit.rows import Item, draw_item, item_key, lists_of
 from engram_tui.screens.view import View
-from engram_tui.shapes import counted
+from engram_tui.ui.editor import open_in_editor
+from engram_tui.ui.keys import Key, bindings
+from engram_tui.ui.navigation import OpenDocument
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.panel import styles_beside
 from engram_tui.widgets.rows import Rows
 from engram_tui.widgets.subtabs import SubTabs
 from engram_tui.widgets.text import MUTED, line
-from engram_tui.wiki.audit import Finding, Report, audit_folder, dismiss, restore
 
 # Each list, with what it says when it is empty.
 _LISTS = {

@@ -9,13 +9,13 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
+from engram_store.audit import Finding
 from engram_store.errors import UnreadableError
-from engram_store.sources.notes import read_note
+from engram_store.sources.notes.files import read_note
 from engram_tui.screens.audit.rows import Group, Item, within
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.panel import Panel
 from engram_tui.widgets.text import MUTED, hint, line, plain
-from engram_tui.wiki.audit import Finding
 
 _BEFORE, _AFTER = 120, 1500  # characters around the evidence
 

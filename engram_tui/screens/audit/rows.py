@@ -5,9 +5,9 @@ from pathlib import Path
 from msgspec import Struct
 from textual.content import Content
 
-from engram_tui.shapes import counted
+from engram_store.audit import Finding, Report
+from engram_store.model.labels import counted
 from engram_tui.widgets.text import MUTED, fit, line, tail
-from engram_tui.wiki.audit import Finding, Report
 
 _KIND_WIDTH = 18
 _COLOURS = {

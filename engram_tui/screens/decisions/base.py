@@ -6,18 +6,18 @@ from functools import partial
 from textual import on
 from textual.containers import Vertical
 
-from engram_store.decision_records import Decision, Draft, Episode
+from engram_store.decisions.describe import decision_line, project_name
 from engram_store.memory import Memory
-from engram_store.records import Document, Scope
-from engram_store.refs import Ref
-from engram_tui.clipboard import copy
-from engram_tui.decision_shapes import decision_line, project_name
-from engram_tui.keys import Key, bindings
-from engram_tui.navigation import OpenDecision, OpenDocument
+from engram_store.model.decisions import Decision, Draft, Episode
+from engram_store.model.records import Document, Scope
+from engram_store.model.refs import Ref
 from engram_tui.screens.decisions.form import DecisionForm
 from engram_tui.screens.decisions.tree import EpisodeTree
 from engram_tui.screens.dialogs import Prompt
 from engram_tui.screens.view import View
+from engram_tui.ui.clipboard import copy
+from engram_tui.ui.keys import Key, bindings
+from engram_tui.ui.navigation import OpenDecision, OpenDocument
 from engram_tui.widgets.documents import Entry
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.preview import Preview

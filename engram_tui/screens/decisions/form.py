@@ -3,8 +3,8 @@
 from textual.app import ComposeResult
 from textual.widgets import Input, Static
 
-from engram_store.decision_records import Counterfactual, Decision, Draft
 from engram_store.decisions.editor import LONGEST_FIELD
+from engram_store.model.decisions import Counterfactual, Decision, Draft
 from engram_tui.screens.dialogs import Dialog
 from engram_tui.widgets.text import MUTED, line
 

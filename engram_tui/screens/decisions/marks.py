@@ -2,9 +2,9 @@
 
 from textual.content import Content
 
-from engram_store.decision_records import Decision
+from engram_store.decisions.describe import status
 from engram_store.decisions.weight import weight
-from engram_tui.decision_shapes import status
+from engram_store.model.decisions import Decision
 from engram_tui.widgets.text import FAINT, MUTED
 
 _CELLS = 5

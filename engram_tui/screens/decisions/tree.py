@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 from textual.content import Content
 
-from engram_store.decision_records import Decision, Episode, Outcome, Related
-from engram_tui.decision_shapes import relatives, speaker
+from engram_store.decisions.describe import relatives, speaker
+from engram_store.model.decisions import Decision, Episode, Outcome, Related
 from engram_tui.screens.decisions.marks import gauge, glyph, status_word, title_style
 from engram_tui.widgets.rows import Rows
 from engram_tui.widgets.text import FAINT, MUTED, line, plain, short_date

@@ -9,17 +9,17 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Input
 
-from engram_store.decision_records import Decision, Draft
+from engram_store.decisions.describe import decision_line, other_options, project_name, speaker
 from engram_store.decisions.weight import weight
-from engram_store.records import Scope
-from engram_store.text import fold
-from engram_tui.decision_shapes import decision_line, other_options, project_name, speaker
-from engram_tui.keys import Key, bindings
-from engram_tui.navigation import OpenDecision
+from engram_store.model.decisions import Decision, Draft
+from engram_store.model.labels import counted
+from engram_store.model.records import Scope
+from engram_store.text.plain import fold
 from engram_tui.screens.decisions.base import EpisodeView
 from engram_tui.screens.decisions.form import DecisionForm
 from engram_tui.screens.decisions.marks import gauge, glyph, title_style
-from engram_tui.shapes import counted
+from engram_tui.ui.keys import Key, bindings
+from engram_tui.ui.navigation import OpenDecision
 from engram_tui.widgets.filter import FilterBar
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.panel import styles_beside

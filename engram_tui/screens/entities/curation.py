@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from engram_tui.keys import Key, bindings
 from engram_tui.screens.dialogs import Prompt
 from engram_tui.screens.view import View
+from engram_tui.ui.keys import Key, bindings
 
 
 class CuratingView(View):

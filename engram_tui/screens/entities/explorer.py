@@ -10,15 +10,15 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input
 
-from engram_store.insights.cloud import Candidate
-from engram_store.insights.entities import standing
-from engram_store.insights.topics import Topic
-from engram_store.records import Document, Term
-from engram_tui.keys import Key, bindings
-from engram_tui.navigation import OpenEntity
+from engram_store.model.records import Document, Term
+from engram_store.queries.cloud import Candidate
+from engram_store.queries.entities import standing
+from engram_store.queries.topics import Topic
 from engram_tui.screens.entities.curation import CuratingView
 from engram_tui.screens.entities.profile import ProfilePanel
 from engram_tui.screens.entities.topics import TopicCard, TopicMap
+from engram_tui.ui.keys import Key, bindings
+from engram_tui.ui.navigation import OpenEntity
 from engram_tui.widgets.filter import FilterBar
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.panel import styles_beside

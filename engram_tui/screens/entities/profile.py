@@ -7,13 +7,13 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Static
 
-from engram_store.insights.profile import Appearance, Profile, Timeline
 from engram_store.memory import Memory
-from engram_store.records import Document, Scope
+from engram_store.model.labels import counted
+from engram_store.model.records import Document, Scope
+from engram_store.queries.profile import Appearance, Profile, Timeline
 from engram_store.wiki.articles import CITATION, ConceptArticle
-from engram_tui.navigation import OpenEntity
 from engram_tui.screens.entities.curation import CuratingView
-from engram_tui.shapes import counted
+from engram_tui.ui.navigation import OpenEntity
 from engram_tui.widgets.documents import DocumentList, Entry
 from engram_tui.widgets.links import Link, LinkPane, decision_links
 from engram_tui.widgets.pane import Pane

@@ -13,9 +13,9 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Static
 
-from engram_store.insights.topics import NAMED_AFTER, Topic
-from engram_tui.keys import Key, bindings
-from engram_tui.shapes import counted
+from engram_store.model.labels import counted
+from engram_store.queries.topics import NAMED_AFTER, Topic
+from engram_tui.ui.keys import Key, bindings
 from engram_tui.widgets.panel import styles_beside
 from engram_tui.widgets.text import MUTED, line
 

@@ -8,14 +8,14 @@ from textual.app import ComposeResult
 from textual.widgets import Input
 
 from engram_store.memory import Memory
-from engram_store.paths import base_name
-from engram_store.records import Document, Scope
-from engram_store.refs import Ref
-from engram_tui.keys import Key, bindings
+from engram_store.model.labels import counted
+from engram_store.model.paths import base_name
+from engram_store.model.records import Document, Scope
+from engram_store.model.refs import Ref
 from engram_tui.screens.notes.note import edit_note
 from engram_tui.screens.notes.pages import text_blocks
 from engram_tui.screens.view import View
-from engram_tui.shapes import counted
+from engram_tui.ui.keys import Key, bindings
 from engram_tui.widgets.documents import DocumentList, Entry
 from engram_tui.widgets.filter import FilterBar
 from engram_tui.widgets.pager.blocks import Block

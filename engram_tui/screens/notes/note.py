@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from engram_store.errors import NotFoundError
-from engram_store.insights.links import Links
-from engram_store.library import Library
-from engram_store.records import Document, NoteVersion, Scope
-from engram_tui.editor import open_in_editor
-from engram_tui.keys import Key, bindings
-from engram_tui.navigation import OpenDocument
+from engram_store.library.documents import Library
+from engram_store.model.labels import counted
+from engram_store.model.records import Document, NoteVersion, Scope
+from engram_store.queries.links import Links
 from engram_tui.screens.notes.pages import anchor_of, history_blocks, text_blocks
 from engram_tui.screens.reading import ReadingView, notice
 from engram_tui.screens.view import View
-from engram_tui.shapes import counted
+from engram_tui.ui.editor import open_in_editor
+from engram_tui.ui.keys import Key, bindings
+from engram_tui.ui.navigation import OpenDocument
 from engram_tui.widgets.links import LinkPane, decision_links, document_link, relation_links
 from engram_tui.widgets.pager.blocks import Block
 from engram_tui.widgets.subtabs import SubTabs

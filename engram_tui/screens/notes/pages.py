@@ -8,8 +8,8 @@ from itertools import islice
 
 from textual.content import Content
 
-from engram_store.records import Document, NoteVersion
-from engram_store.sources.front_matter import read_front_matter
+from engram_store.model.records import Document, NoteVersion
+from engram_store.sources.notes.front_matter import read_front_matter
 from engram_tui.screens.reader.actions import change_size
 from engram_tui.widgets.pager.blocks import Block, pieces
 from engram_tui.widgets.pager.code import code_lines, diff_lines

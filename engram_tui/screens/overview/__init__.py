@@ -2,13 +2,13 @@
 
 from textual.app import ComposeResult
 
-from engram_store.records import Document
+from engram_store.model.labels import counted
+from engram_store.model.records import Document
 from engram_tui.screens.overview.activity import ActivityPane
 from engram_tui.screens.overview.headline import Headline
 from engram_tui.screens.overview.lists import HotspotsPane, ProjectsPane, RecentPane, TokensPane
 from engram_tui.screens.overview.vocabulary import EntitiesPane, FocusPane
 from engram_tui.screens.view import View
-from engram_tui.shapes import counted
 from engram_tui.widgets.panel import styles_beside
 from engram_tui.widgets.text import line
 

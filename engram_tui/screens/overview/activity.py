@@ -9,16 +9,16 @@ from textual import events
 from textual.content import Content
 from textual.widget import Widget
 
-from engram_store.records import Document
-from engram_tui.navigation import OpenDay, OpenDocument
-from engram_tui.shapes import counted
+from engram_store.model.labels import counted
+from engram_store.model.records import Document
+from engram_tui.ui.navigation import OpenDay, OpenDocument
 from engram_tui.widgets.documents import facts_of
 from engram_tui.widgets.heatmap import Heatmap
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.text import MUTED, fit, line, long_date
 
 if TYPE_CHECKING:
-    from engram_store.insights.overview import Overview
+    from engram_store.queries.overview import Overview
 
 _ROOM_FOR_DATE = 10
 _ROOM_FOR_TITLES = 28

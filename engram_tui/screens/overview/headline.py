@@ -9,11 +9,11 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Digits, Label
 
-from engram_tui.navigation import OpenTab
+from engram_tui.ui.navigation import OpenTab
 from engram_tui.widgets.panel import Panel
 
 if TYPE_CHECKING:
-    from engram_store.insights.overview import Counts, Overview
+    from engram_store.queries.overview import Counts, Overview
 
 _TABS = {"sessions": "sessions", "recaps": "sessions", "notes": "notes", "files": "", "entities": "entities"}
 

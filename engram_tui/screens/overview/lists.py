@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from engram_store.records import Project, Usage
-from engram_tui.navigation import OpenFile, OpenModel, OpenTab
-from engram_tui.shapes import counted
+from engram_store.model.labels import counted
+from engram_store.model.records import Project, Usage
+from engram_tui.ui.navigation import OpenFile, OpenModel, OpenTab
 from engram_tui.widgets.documents import DocumentList, Entry
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.rows import Rows
@@ -18,7 +18,7 @@ from engram_tui.widgets.sparks import sparks
 from engram_tui.widgets.text import FAINT, MUTED, fit, line, short_count, short_date, spread, tail
 
 if TYPE_CHECKING:
-    from engram_store.insights.overview import Hotspot, Overview
+    from engram_store.queries.overview import Hotspot, Overview
 
 _MOST_ROWS = 100
 _ROOM_FOR_SPARKS, _ROOM_FOR_DATES = 31, 41

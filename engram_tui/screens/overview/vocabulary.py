@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from engram_store.records import Document
-from engram_tui.shapes import counted
+from engram_store.model.labels import counted
+from engram_store.model.records import Document
 from engram_tui.widgets.cloud import Cloud, Periods
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.text import MUTED, line
 
 if TYPE_CHECKING:
-    from engram_store.insights.cloud import Candidate
-    from engram_store.insights.overview import Overview
+    from engram_store.queries.cloud import Candidate
+    from engram_store.queries.overview import Overview
 
     Group = tuple[Content, Sequence[Candidate]]
 

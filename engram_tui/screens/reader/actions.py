@@ -7,11 +7,11 @@ from functools import partial
 
 from textual.content import Content
 
-from engram_store.events import event_text
-from engram_store.paths import project_path
-from engram_store.records import Action, Document, Event
-from engram_store.text import one_line
-from engram_tui.shapes import counted
+from engram_store.model.events import event_text
+from engram_store.model.labels import counted
+from engram_store.model.paths import project_path
+from engram_store.model.records import Action, Document, Event
+from engram_store.text.plain import one_line
 from engram_tui.widgets.pager.blocks import Block, Line, undrawn
 from engram_tui.widgets.pager.code import CODE_TINT, code_lines, diff_lines, language_of, line_starts, wrapped
 from engram_tui.widgets.pager.markdown import Markdown

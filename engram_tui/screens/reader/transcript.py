@@ -8,8 +8,8 @@ from itertools import groupby
 
 from textual.content import Content
 
-from engram_store.records import Action, Document, Event
-from engram_store.text import one_line
+from engram_store.model.records import Action, Document, Event
+from engram_store.text.plain import one_line
 from engram_tui.screens.reader.actions import action_block, run_heading
 from engram_tui.widgets.pager.blocks import Block, Line, undrawn
 from engram_tui.widgets.pager.code import wrapped

@@ -9,18 +9,18 @@ from typing import NamedTuple
 from textual.content import Content
 
 from engram_store.errors import EngramError
-from engram_store.library import Library
+from engram_store.library.documents import Library
 from engram_store.memory import Memory
-from engram_store.records import Document, Scope
-from engram_store.text import fold
-from engram_tui.keys import Key, bindings
-from engram_tui.navigation import OpenDocument, OpenFile
-from engram_tui.resume import edited_files
+from engram_store.model.labels import counted, day, short_id
+from engram_store.model.records import Document, Scope
+from engram_store.queries.resume import edited_files
+from engram_store.text.plain import fold
+from engram_tui.present.transcript import session_markdown
 from engram_tui.screens.dialogs import Prompt
 from engram_tui.screens.reader.transcript import Transcript
 from engram_tui.screens.reading import ReadingView, notice
-from engram_tui.shapes import counted, day, short_id
-from engram_tui.transcript import session_markdown
+from engram_tui.ui.keys import Key, bindings
+from engram_tui.ui.navigation import OpenDocument, OpenFile
 from engram_tui.widgets.documents import facts_of
 from engram_tui.widgets.links import Link, LinkPane, decision_links, document_link, relation_links
 from engram_tui.widgets.pager.blocks import Block

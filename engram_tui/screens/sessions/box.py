@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from textual.suggester import Suggester
 from textual.widgets import Input
 
-from engram_tui.keys import Key, bindings
 from engram_tui.screens.sessions.completion import FIXED_VALUES, completions
+from engram_tui.ui.keys import Key, bindings
 from engram_tui.widgets.documents import DocumentList
 
 

@@ -2,10 +2,10 @@
 
 from textual.app import ComposeResult
 
-from engram_store.records import Document
-from engram_tui.navigation import OpenDay, OpenModel
+from engram_store.model.labels import counted
+from engram_store.model.records import Document
 from engram_tui.screens.view import View
-from engram_tui.shapes import counted
+from engram_tui.ui.navigation import OpenDay, OpenModel
 from engram_tui.widgets.documents import DocumentList, Entry
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.panel import Panel, styles_beside

@@ -6,12 +6,12 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.content import Content
 
+from engram_store.model.labels import counted
 from engram_store.recall.search import Order
-from engram_tui.keys import Key, bindings
 from engram_tui.screens.sessions.box import SearchBox
 from engram_tui.screens.sessions.finding import Found, Request, edited_files, filter_values, find
 from engram_tui.screens.sessions.listing import Listing
-from engram_tui.shapes import counted
+from engram_tui.ui.keys import Key, bindings
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.text import FAINT, KEY, MUTED, line
 

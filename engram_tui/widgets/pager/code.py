@@ -10,7 +10,7 @@ from pygments.token import Token
 from textual.content import Content
 from textual.highlight import HighlightTheme, highlight
 
-from engram_store.paths import base_name
+from engram_store.model.paths import base_name
 from engram_tui.widgets.pager.blocks import Line
 from engram_tui.widgets.text import FAINT, MUTED, plain
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from engram_store.text import Span
+from engram_store.text.plain import Span
 from engram_tui.widgets.pager.blocks import Block, Line, walk
 
 Finder = Callable[[str], list[Span]]

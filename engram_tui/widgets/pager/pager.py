@@ -8,9 +8,9 @@ from textual import events
 from textual.content import Content
 from textual.message import Message
 
-from engram_store.text import Span
-from engram_tui.clipboard import copy
-from engram_tui.keys import Key, bindings
+from engram_store.text.plain import Span
+from engram_tui.ui.clipboard import copy
+from engram_tui.ui.keys import Key, bindings
 from engram_tui.widgets.pager.blocks import Block, walk
 from engram_tui.widgets.pager.code import tinted
 from engram_tui.widgets.pager.finding import Finder, Spot, drawn_at, literally, paragraph_of

@@ -6,9 +6,9 @@ from textual import on
 from textual.widget import Widget
 from textual.widgets import Input
 
+from engram_store.model.refs import Ref
 from engram_store.recall.highlight import Highlighter
-from engram_store.refs import Ref
-from engram_tui.keys import Key, bindings
+from engram_tui.ui.keys import Key, bindings
 from engram_tui.widgets.filter import FilterBar
 from engram_tui.widgets.pager.blocks import Block, walk
 from engram_tui.widgets.pager.finding import Finder, Spot, literally, matches, passage

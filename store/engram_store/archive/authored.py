@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.json import decode, encode
 
 from engram_store.archive.database import AFTER_ALL_LETTERS, Database
-from engram_store.records import Authored
+from engram_store.model.records import Authored
 
 Record = TypeVar("Record", bound=Authored)
 

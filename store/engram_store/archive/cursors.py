@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.json import decode, encode
 
 from engram_store.archive.database import Database
-from engram_store.checksum import checksum
+from engram_store.text.checksum import checksum
 
 
 class Seal(Struct, frozen=True, array_like=True):

@@ -6,8 +6,8 @@ from hashlib import blake2b
 from msgspec import msgpack
 
 from engram_store.archive.database import IN_LIST, Database, as_json
-from engram_store.checksum import checksum
-from engram_store.decision_records import Decision, Finding
+from engram_store.model.decisions import Decision, Finding
+from engram_store.text.checksum import checksum
 
 _findings = msgpack.Decoder(list[Finding]).decode
 _decision = msgpack.Decoder(Decision).decode

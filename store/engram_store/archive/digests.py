@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct, msgpack
 
 from engram_store.archive.database import IN_LIST, Database, as_json
-from engram_store.records import Digest, Link, Shape, Trace, Usage
+from engram_store.model.records import Digest, Link, Shape, Trace, Usage
 
 # When documents disagree on what an entity is, the later shape here wins.
 _SHAPES: tuple[Shape, ...] = ("phrase", "name", "code", "title", "taught")

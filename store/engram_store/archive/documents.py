@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from engram_store.archive.database import IN_LIST, Database, as_json
-from engram_store.records import Document, DocumentKind
+from engram_store.model.records import Document, DocumentKind
 
 
 class Entry(Struct, gc=False):

@@ -6,7 +6,7 @@ from engram_store.archive.database import IN_LIST, Database, as_json
 from engram_store.archive.documents import Entry
 from engram_store.archive.passages import Passages
 from engram_store.archive.tombstones import Tombstones
-from engram_store.refs import id_range
+from engram_store.model.refs import id_range
 
 
 class Eraser:

@@ -8,9 +8,9 @@ from zlib import crc32
 from msgspec.json import Decoder, encode
 
 from engram_store.archive.database import IN_LIST, Database, as_json
-from engram_store.events import merge
-from engram_store.records import Event
-from engram_store.refs import PIECE_BITS, document_of, first_id, id_range
+from engram_store.model.events import merge
+from engram_store.model.records import Event
+from engram_store.model.refs import PIECE_BITS, document_of, first_id, id_range
 
 _decode = Decoder(Event).decode
 _PAGE = 200

@@ -1,8 +1,8 @@
 """Every version of every note."""
 
 from engram_store.archive.database import Database
-from engram_store.checksum import checksum
-from engram_store.records import NoteVersion
+from engram_store.model.records import NoteVersion
+from engram_store.text.checksum import checksum
 
 
 class Notes:

@@ -7,9 +7,9 @@ from operator import attrgetter
 from msgspec.json import decode
 
 from engram_store.archive.database import AFTER_ALL_LETTERS, Database, as_json
-from engram_store.records import Passage
-from engram_store.refs import id_range
-from engram_store.terms import Phrase, index_terms, spaced
+from engram_store.model.records import Passage
+from engram_store.model.refs import id_range
+from engram_store.text.terms import Phrase, index_terms, spaced
 
 _COLUMNS = "id, ref, origin, kind, at, heading, text"
 

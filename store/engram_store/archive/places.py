@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.json import decode, encode
 
 from engram_store.archive.database import Database
-from engram_store.records import Place
+from engram_store.model.records import Place
 
 
 class Membership(Struct, frozen=True):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from msgspec.json import decode
 
 from engram_store.archive.database import Database
-from engram_store.refs import id_range
+from engram_store.model.refs import id_range
 
 # A passage's role, as a position in this list. Ranking weighs each differently.
 ROLES = ("person", "assistant", "note", "title", "recap", "edit", "tool", "echo")

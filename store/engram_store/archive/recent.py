@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from engram_store.archive.database import IN_LIST, Database, as_json
 from engram_store.archive.digests import Name, decode_name
-from engram_store.refs import Lane, first_id
+from engram_store.model.refs import Lane, first_id
 
 
 class Recent:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from engram_store.archive.database import Database
-from engram_store.checksum import checksum
+from engram_store.text.checksum import checksum
 
 Subject = Literal["document", "event", "note", "project"]
 

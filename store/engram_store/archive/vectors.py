@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterable
 
 from engram_store.archive.database import Database
-from engram_store.records import Passage
-from engram_store.refs import DOCUMENT_SHIFT, Lane, first_id, id_range
+from engram_store.model.records import Passage
+from engram_store.model.refs import DOCUMENT_SHIFT, Lane, first_id, id_range
 
 
 class Vectors:

@@ -1,8 +1,8 @@
 """Warn where a text proposes an option that was turned down. A false warning costs more than a missed one."""
 
-from engram_store.decision_records import Caution, Decision
 from engram_store.decisions.matching import DESCRIBED, LIKELY, Match, Scale, match
 from engram_store.decisions.proposals import Proposal, proposals
+from engram_store.model.decisions import Caution, Decision
 
 MOST_WARNINGS = 3
 _RUNNER_UP = 0.7  # of the best score

@@ -1,9 +1,9 @@
 """What the words of two decisions say of how they stand to each other."""
 
-from engram_store.decision_records import Decision
 from engram_store.decisions.findings import is_refusal
 from engram_store.decisions.stems import IDENTIFIER, mass, stems
-from engram_store.refs import Ref
+from engram_store.model.decisions import Decision
+from engram_store.model.refs import Ref
 
 _ALIKE = 0.75
 

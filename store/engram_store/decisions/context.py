@@ -4,9 +4,9 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from engram_store.decision_records import Caution, Context, Decision, Episode, Related
 from engram_store.decisions.stems import mass, stems
 from engram_store.decisions.weight import weight
+from engram_store.model.decisions import Caution, Context, Decision, Episode, Related
 
 _CHARACTERS_A_TOKEN = 4
 _FRAME = 60  # characters of date, source and punctuation around each item

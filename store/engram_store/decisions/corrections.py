@@ -6,9 +6,9 @@ from typing import Literal
 from msgspec.structs import asdict, replace
 
 from engram_store.archive import Archive
-from engram_store.decision_records import Decision, Finding, Outcome, Tie
 from engram_store.decisions.findings import stemmed
-from engram_store.records import Authored, Document
+from engram_store.model.decisions import Decision, Finding, Outcome, Tie
+from engram_store.model.records import Authored, Document
 
 
 class AddedDecision(Authored):

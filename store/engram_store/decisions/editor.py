@@ -8,7 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from engram_store.decision_records import (
+from engram_store.decisions.corrections import AddedDecision, DecisionCorrection, bare
+from engram_store.decisions.findings import classify, decision_id
+from engram_store.errors import EngramError
+from engram_store.model.decisions import (
     LONGEST_QUOTE,
     Counterfactual,
     Decision,
@@ -19,11 +22,8 @@ from engram_store.decision_records import (
     Speaker,
     Tie,
 )
-from engram_store.decisions.corrections import AddedDecision, DecisionCorrection, bare
-from engram_store.decisions.findings import classify, decision_id
-from engram_store.errors import EngramError
-from engram_store.records import Scope
-from engram_store.refs import Ref
+from engram_store.model.records import Scope
+from engram_store.model.refs import Ref
 
 if TYPE_CHECKING:
     from engram_store.memory import Memory

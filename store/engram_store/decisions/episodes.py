@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from engram_store.decision_records import Decision, Episode, Related
+from engram_store.model.decisions import Decision, Episode, Related
 
 Ancestry = dict[str, list[tuple[str, str]]]
 

@@ -2,7 +2,6 @@
 
 from collections import deque
 
-from engram_store.decision_records import Counterfactual, Finding
 from engram_store.decisions.findings import Statement, found
 from engram_store.decisions.ledger import Ledger, absorb, complete
 from engram_store.decisions.rules import outcomes
@@ -13,8 +12,9 @@ from engram_store.decisions.rules.narration import announced
 from engram_store.decisions.rules.replies import read_prompt
 from engram_store.decisions.rules.steering import concedes, steer
 from engram_store.decisions.rules.wording import take_over
-from engram_store.events import event_text
-from engram_store.records import Action, Event
+from engram_store.model.decisions import Counterfactual, Finding
+from engram_store.model.events import event_text
+from engram_store.model.records import Action, Event
 
 _COMMITS_A_TURN = 4  # that count as decisions: a long run of commits is work, not choices
 _COURSES_A_TURN = 2

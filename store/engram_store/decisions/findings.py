@@ -6,11 +6,11 @@ from typing import TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from engram_store.checksum import checksum
-from engram_store.decision_records import LONGEST_QUOTE, Category, Draft, Finding, Signal
 from engram_store.decisions.stems import stems
-from engram_store.refs import Ref
-from engram_store.text import Span
+from engram_store.model.decisions import LONGEST_QUOTE, Category, Draft, Finding, Signal
+from engram_store.model.refs import Ref
+from engram_store.text.checksum import checksum
+from engram_store.text.plain import Span
 
 _Found = TypeVar("_Found", bound=Finding)
 

@@ -2,10 +2,10 @@
 
 from collections import deque
 
-from engram_store.decision_records import OLD_WAY, Counterfactual, Finding, Outcome, Stems
 from engram_store.decisions.findings import is_refusal, stemmed, widen
 from engram_store.decisions.rules.contrasts import alternatives
 from engram_store.decisions.stems import mass, stems
+from engram_store.model.decisions import OLD_WAY, Counterfactual, Finding, Outcome, Stems
 
 MOST_FINDINGS = 500
 _RECENT = 6

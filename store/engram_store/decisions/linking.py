@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from itertools import chain
 
 from engram_store.archive import Archive
-from engram_store.decision_records import Decision, Relation, Tie
 from engram_store.decisions.comparing import Stance, cause, is_same_subject, restates, taken_up
 from engram_store.decisions.corrections import authored_sources, gather
+from engram_store.model.decisions import Decision, Relation, Tie
 
 _RECENT = 12  # how many earlier uses of a stem are looked at: a common one tells little
 _CANDIDATES = 5

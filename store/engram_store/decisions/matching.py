@@ -8,10 +8,10 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from engram_store.decision_records import OLD_WAY, Decision
 from engram_store.decisions.findings import is_refusal
 from engram_store.decisions.proposals import ADDITION, REMOVAL, SECOND_HAND, Proposal
 from engram_store.decisions.stems import IDENTIFIER, mass, stems
+from engram_store.model.decisions import OLD_WAY, Decision
 
 LIKELY = 0.8
 DESCRIBED = 3  # so many words of its description name an option

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 
-from engram_store.decision_records import Counterfactual, Draft, Finding
 from engram_store.decisions.findings import Statement, decision_id, found
 from engram_store.decisions.rules.wording import brief, gist, plain, split_reason, taken_apart
 from engram_store.decisions.stems import stems
 from engram_store.decisions.tables import tabled
-from engram_store.records import NoteVersion, Outline, Section
-from engram_store.text import Span, sentences
+from engram_store.model.decisions import Counterfactual, Draft, Finding
+from engram_store.model.records import NoteVersion, Outline, Section
+from engram_store.text.plain import Span, sentences
 
 MOST_FINDINGS = 500
 _MOST_OPTIONS = 8

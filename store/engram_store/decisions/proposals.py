@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from engram_store.decisions.stems import stems
-from engram_store.text import sentences
+from engram_store.text.plain import sentences
 
 _MOST_SENTENCES = 60
 _LONGEST_SENTENCE = 600

@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from engram_store.archive import Archive
-from engram_store.decision_records import Caution, Context, Decision, Episode, Speaker
 from engram_store.errors import EngramError, NotFoundError
-from engram_store.records import Scope
+from engram_store.model.decisions import Caution, Context, Decision, Episode, Speaker
+from engram_store.model.records import Scope
 
 if TYPE_CHECKING:
     import numpy as np

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import chain
 
-from engram_store.common_words import FILLER, GENERIC
-from engram_store.decision_records import Stems
-from engram_store.memo import memoized
-from engram_store.text import STOP_WORDS, fold, word_set
+from engram_store.model.decisions import Stems
+from engram_store.text.common_words import FILLER, GENERIC
+from engram_store.text.memo import memoized
+from engram_store.text.plain import STOP_WORDS, fold, word_set
 
 _WORD = re.compile(r"\d+(?:\.\d+)+|[^\W_]+(?:\+\+|#)?")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")

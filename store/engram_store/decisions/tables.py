@@ -2,10 +2,10 @@
 
 import re
 
-from engram_store.decision_records import Counterfactual
 from engram_store.decisions.findings import Statement
 from engram_store.decisions.rules.wording import gist, option, plain, taken_apart
-from engram_store.records import Section
+from engram_store.model.decisions import Counterfactual
+from engram_store.model.records import Section
 
 _ROW = re.compile(r"(?m)^\|(.*)\|[ \t]*$")
 _CELL_END = re.compile(r"(?<!\\)\|")

@@ -2,7 +2,7 @@
 
 import time
 
-from engram_store.decision_records import Category, Decision
+from engram_store.model.decisions import Category, Decision
 
 INITIAL = 0.7
 HALF_LIFE_DAYS: dict[Category, int] = {

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from engram_store.archive import Archive
-from engram_store.checksum import checksum
 from engram_store.graph import schema
 from engram_store.graph.engine import Engine
 from engram_store.graph.lexicon import Lexicon
 from engram_store.graph.rows import DocumentRows, PartRows, edition, web_rows
 from engram_store.graph.staging import Row, Staging, Table
+from engram_store.text.checksum import checksum
 
 _DOCUMENTS = ":".join(schema.DOCUMENT_TABLES.values())
 _WORTH_EXTENDING = 0.25  # the share of documents that may have changed

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from engram_store.archive import Archive
-from engram_store.decision_records import Decision
 from engram_store.graph.schema import DOCUMENT_TABLES
 from engram_store.graph.staging import Row, Table
-from engram_store.records import Document
-from engram_store.text import one_line
+from engram_store.model.decisions import Decision
+from engram_store.model.records import Document
+from engram_store.text.plain import one_line
 
 if TYPE_CHECKING:
     from engram_store.graph import Graph

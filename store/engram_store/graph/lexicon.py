@@ -1,8 +1,8 @@
 """Which spellings are one entity, and what it is called."""
 
 from engram_store.archive import Archive
-from engram_store.names import resolve_variants
-from engram_store.records import Shape, Term
+from engram_store.model.records import Shape, Term
+from engram_store.text.names import resolve_variants
 
 HIDDEN = ""
 

@@ -9,9 +9,9 @@ from engram_store.graph.decisions import decision_rows
 from engram_store.graph.lexicon import HIDDEN, Lexicon
 from engram_store.graph.schema import DOCUMENT_TABLES
 from engram_store.graph.staging import Row, Staging, Table, paired, quoted
-from engram_store.paths import project_path
-from engram_store.records import Document, Mention, Trace
-from engram_store.sources.links import LinkResolver
+from engram_store.model.paths import project_path
+from engram_store.model.records import Document, Mention, Trace
+from engram_store.sources.notes.links import LinkResolver
 
 
 def edition(document: Document) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from engram_store.records import DocumentKind
+from engram_store.model.records import DocumentKind
 
 # Raise this with any change below: a graph of another layout is built again.
 LAYOUT = 1

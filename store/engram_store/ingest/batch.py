@@ -10,14 +10,14 @@ from msgspec.structs import replace
 from engram_store.archive import Archive
 from engram_store.archive.cursors import Bookmark, Cursor
 from engram_store.archive.documents import Entry
-from engram_store.authored import redacted
-from engram_store.events import merge
+from engram_store.git.repository import canonical
 from engram_store.ingest.excerpt import Sanitizer
 from engram_store.ingest.gate import Gate
-from engram_store.ingest.redact import Redactor
-from engram_store.records import Event, Session
-from engram_store.repository import canonical
-from engram_store.text import one_line, strip_controls
+from engram_store.library.authored import redacted
+from engram_store.model.events import merge
+from engram_store.model.records import Event, Session
+from engram_store.redact.redactor import Redactor
+from engram_store.text.plain import one_line, strip_controls
 
 _FULL_AT = 12 << 20  # characters
 _EVENT_OVERHEAD = 600

@@ -9,10 +9,10 @@ from msgspec import Struct
 
 from engram_store.ingest.agent_notes import is_agent_memory
 from engram_store.ingest.walk import walk
-from engram_store.paths import is_unicode
-from engram_store.records import Skip
+from engram_store.model.paths import is_unicode
+from engram_store.model.records import Skip
 from engram_store.sources import could_be_transcript, usual_folders
-from engram_store.sources.notes import is_note
+from engram_store.sources.notes.files import is_note
 
 _SPILLED_OUTPUT = {"tool-results", "tool-outputs"}
 

@@ -1,9 +1,9 @@
 """Makes an event fit to store: no control characters, no secrets, and of bounded size."""
 
-from engram_store.ingest.redact import Redactor
 from engram_store.ingest.shorten import GAP, head_of, telling_lines
-from engram_store.records import Action, Event, Question
-from engram_store.text import one_line, strip_controls
+from engram_store.model.records import Action, Event, Question
+from engram_store.redact.redactor import Redactor
+from engram_store.text.plain import one_line, strip_controls
 
 PROSE_LIMIT = 1_000_000
 COMMAND_LIMIT = 2_000

@@ -5,12 +5,12 @@ from functools import cache
 from pathlib import Path
 
 from engram_store.archive import Archive
-from engram_store.checksum import checksum
-from engram_store.ingest.projects import possible_roots
-from engram_store.paths import base_name, is_within, portable
-from engram_store.records import Event, Place, Session
-from engram_store.repository import locate
-from engram_store.settings import ExcludeSettings
+from engram_store.derive.projects import possible_roots
+from engram_store.git.repository import locate
+from engram_store.model.paths import base_name, is_within, portable
+from engram_store.model.records import Event, Place, Session
+from engram_store.model.settings import ExcludeSettings
+from engram_store.text.checksum import checksum
 
 
 class Gate:

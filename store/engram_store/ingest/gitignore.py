@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from engram_store.errors import UnreadableError
-from engram_store.sources.notes import read_note
+from engram_store.sources.notes.files import read_note
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec

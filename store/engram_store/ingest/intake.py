@@ -13,8 +13,8 @@ from engram_store.archive.documents import Entry
 from engram_store.ingest.discover import Discovery, File
 from engram_store.ingest.gate import Gate
 from engram_store.ingest.report import Harvest, OnProgress, Progress, Report, Tally
-from engram_store.records import Skip
-from engram_store.settings import Settings
+from engram_store.model.records import Skip
+from engram_store.model.settings import Settings
 
 _LOOKS_UNMOUNTED = "is empty, as an unmounted drive is; its notes stay until `engram sources remove`"
 _UNKNOWN_KIND = "is no transcript or chat export; a note needs an ending such as .md, .txt or .pdf"
@@ -109,7 +109,7 @@ class Intake:
         if files := returned + self._changed(list(allowed.values()), harvest):
             from engram_store.ingest.notes import NoteWriter
             from engram_store.ingest.own_pages import OwnPages
-            from engram_store.ingest.redact import Redactor
+            from engram_store.redact.redactor import Redactor
 
             own_pages = OwnPages(self._archive.home, self._named)
             redactor = Redactor(self._settings.redaction.patterns)

@@ -10,19 +10,19 @@ from msgspec.structs import replace
 from engram_store.archive import Archive
 from engram_store.archive.cursors import Cursor
 from engram_store.archive.documents import Entry
-from engram_store.checksum import checksum
 from engram_store.errors import UnreadableError
+from engram_store.git.repository import locate, repository_at
 from engram_store.ingest.agent_notes import is_agent_memory
 from engram_store.ingest.discover import File
 from engram_store.ingest.gate import Gate
 from engram_store.ingest.own_pages import OwnPages
-from engram_store.ingest.redact import Redactor
 from engram_store.ingest.report import Harvest, OnProgress, Progress
-from engram_store.records import Place, Skip
-from engram_store.repository import locate, repository_at
+from engram_store.model.records import Place, Skip
+from engram_store.redact.redactor import Redactor
 from engram_store.sources.common import without_own_output
-from engram_store.sources.notes import read_note
-from engram_store.text import strip_controls
+from engram_store.sources.notes.files import read_note
+from engram_store.text.checksum import checksum
+from engram_store.text.plain import strip_controls
 
 _NOTES_A_COMMIT = 500
 _INSTRUCTIONS = {"CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md"}

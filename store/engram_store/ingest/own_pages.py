@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from engram_store.home import Home
-from engram_store.sources.front_matter import read_front_matter
-from engram_store.sources.notes import is_generated
-from engram_store.wiki.folders import wiki_folders
+from engram_store.library.wiki_folders import wiki_folders
+from engram_store.sources.notes.files import is_generated
+from engram_store.sources.notes.front_matter import read_front_matter
 
 
 class OwnPages:

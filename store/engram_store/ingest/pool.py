@@ -15,7 +15,7 @@ from engram_store.errors import EngramError
 from engram_store.home import Home
 from engram_store.ingest.report import Harvest
 from engram_store.ingest.tasks import Task
-from engram_store.settings import Settings
+from engram_store.model.settings import Settings
 
 if TYPE_CHECKING:
     from multiprocessing.synchronize import Lock

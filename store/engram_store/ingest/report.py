@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from engram_store.records import Skip
+from engram_store.model.records import Skip
 
 STAGES = {
     "waiting": "Waiting for another ingest",

@@ -6,16 +6,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from engram_store.archive import Archive
+from engram_store.derive.projects import regroup
 from engram_store.errors import EngramError
 from engram_store.graph import Graph
 from engram_store.ingest.agent_notes import instruction_files
 from engram_store.ingest.discover import Discovery, agent_folders
 from engram_store.ingest.intake import Intake
-from engram_store.ingest.projects import regroup
 from engram_store.ingest.report import OnProgress, Progress, Report, Tally, quietly
-from engram_store.records import Skip
-from engram_store.settings import Settings
-from engram_store.sources.notes import is_note
+from engram_store.model.records import Skip
+from engram_store.model.settings import Settings
+from engram_store.sources.notes.files import is_note
 
 SWITCHED_OFF = "sessions.ingest is off; `engram config set sessions.ingest true` turns it on"
 
@@ -67,7 +67,7 @@ class Ingest:
         """A plain conversation that the person handed over."""
         from engram_store.ingest.batch import Batch
         from engram_store.ingest.gate import Gate
-        from engram_store.ingest.redact import Redactor
+        from engram_store.redact.redactor import Redactor
         from engram_store.sources.plain import read_conversation
 
         records = list(read_conversation(text, time.time()))
@@ -126,11 +126,11 @@ class Ingest:
         if archive.is_settled():
             return
         from engram_store.decisions.linking import link_decisions
-        from engram_store.ingest.chat_documents import sync_chats
+        from engram_store.derive.chat_documents import sync_chats
+        from engram_store.derive.vocabulary import refresh_vocabulary
+        from engram_store.derive.written_summaries import sync_summaries
         from engram_store.ingest.pool import run_tasks
         from engram_store.ingest.tasks import deriving_tasks
-        from engram_store.ingest.vocabulary import refresh_vocabulary
-        from engram_store.ingest.written_summaries import sync_summaries
 
         sync_chats(archive)
         sync_summaries(archive)
@@ -159,7 +159,7 @@ class Ingest:
         """Turn on the switches that the person has not set either way, and name them."""
         if self._has_consent():
             return []
-        from engram_store.config import change_setting
+        from engram_store.model.config import change_setting
 
         switches = self._settings().sessions
         unset = [f"sessions.{name}" for name in ("ingest", "retrieval") if getattr(switches, name) is None]

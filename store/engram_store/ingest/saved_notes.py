@@ -7,15 +7,15 @@ from collections.abc import Callable
 
 from engram_store.archive import Archive
 from engram_store.archive.documents import Entry
-from engram_store.checksum import checksum
 from engram_store.errors import EngramError
+from engram_store.git.repository import locate
 from engram_store.ingest.gate import Gate
-from engram_store.ingest.redact import Redactor
 from engram_store.ingest.run import Ingest
-from engram_store.records import Place
-from engram_store.repository import locate
-from engram_store.settings import Settings
-from engram_store.text import fold, one_line, strip_controls
+from engram_store.model.records import Place
+from engram_store.model.settings import Settings
+from engram_store.redact.redactor import Redactor
+from engram_store.text.checksum import checksum
+from engram_store.text.plain import fold, one_line, strip_controls
 
 AUTHOR = "agent"
 FOLDER = "engram:agent-notes"  # not absolute, so no ingest takes these notes for deleted files

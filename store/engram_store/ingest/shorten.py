@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from engram_store.text import Span
+from engram_store.text.plain import Span
 
 GAP = "…"
 

@@ -9,9 +9,9 @@ from engram_store.errors import UnreadableError
 from engram_store.ingest.batch import Batch
 from engram_store.ingest.discover import File
 from engram_store.ingest.gate import Gate
-from engram_store.ingest.redact import Redactor
 from engram_store.ingest.report import Harvest
-from engram_store.records import Event, Skip
+from engram_store.model.records import Event, Skip
+from engram_store.redact.redactor import Redactor
 from engram_store.sources import Feed, Source
 from engram_store.sources.common import digest
 

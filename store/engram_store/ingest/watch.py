@@ -15,9 +15,9 @@ from engram_store.home import BusyError, Home
 from engram_store.ingest.discover import is_agent_transcript
 from engram_store.ingest.report import OnProgress, Report
 from engram_store.ingest.run import Ingest
-from engram_store.settings import Settings
+from engram_store.model.settings import Settings
 from engram_store.sources import could_be_transcript
-from engram_store.sources.notes import is_note
+from engram_store.sources.notes.files import is_note
 
 _TICK_MS = 700
 _LONGEST_BATCH_MS = 300

@@ -1,15 +1,15 @@
 """Do one task after another, from the files to the archive."""
 
 from engram_store.archive import Archive
-from engram_store.ingest.derive import Deriver
-from engram_store.ingest.entities import Vocabulary
+from engram_store.derive.deriver import Deriver
+from engram_store.derive.entities import Vocabulary
+from engram_store.derive.projects import regroup
 from engram_store.ingest.gate import Gate
-from engram_store.ingest.projects import regroup
-from engram_store.ingest.redact import Redactor
 from engram_store.ingest.report import Harvest
 from engram_store.ingest.tasks import Task
 from engram_store.ingest.transcripts import read_transcripts
-from engram_store.settings import Settings
+from engram_store.model.settings import Settings
+from engram_store.redact.redactor import Redactor
 
 
 class Worker:

@@ -8,11 +8,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from engram_store.archive import Archive
-from engram_store.common_words import is_common
 from engram_store.recall.arrays import Floats, Integers, summed
 from engram_store.recall.corpus import Corpus
 from engram_store.recall.lookup import Found, Lookup
 from engram_store.recall.thesaurus import synonyms
+from engram_store.text.common_words import is_common
 
 _PASSAGE_SATURATION, _PASSAGE_DAMPING = 1.2, 0.75
 _DOCUMENT_SATURATION, _DOCUMENT_DAMPING = 4.0, 0.9

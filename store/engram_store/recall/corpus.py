@@ -6,9 +6,9 @@ import numpy as np
 
 from engram_store.archive import Archive
 from engram_store.archive.postings import ROLE_BITS, ROLES, Postings
+from engram_store.model.records import Document
 from engram_store.recall.arrays import Floats, Integers, locate
-from engram_store.records import Document
-from engram_store.text import fold
+from engram_store.text.plain import fold
 
 
 class Corpus:

@@ -8,9 +8,9 @@ import numpy as np
 from engram_store.graph import Graph, walk
 from engram_store.graph.engine import Rows
 from engram_store.graph.generations import Generation
+from engram_store.model.refs import DOCUMENT_SHIFT
 from engram_store.recall.arrays import Integers
 from engram_store.recall.results import Hop
-from engram_store.refs import DOCUMENT_SHIFT
 
 _WORTH_EXTENDING = 0.25  # the share of documents that may have changed
 

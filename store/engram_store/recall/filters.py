@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from engram_store.archive import Archive
-from engram_store.paths import portable
+from engram_store.model.paths import portable
+from engram_store.model.records import Document, Scope
 from engram_store.recall.query import Filter, Query
-from engram_store.records import Document, Scope
 
 Test = Callable[[Document], bool]
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from engram_store.text import Span, fold
+from engram_store.text.plain import Span, fold
 
 _WORDS = re.compile(r"[^\W_]+(?:\+\+|#)?")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")

@@ -5,12 +5,12 @@ from datetime import datetime, time
 import numpy as np
 from msgspec import Struct
 
-from engram_store.common_words import is_common
 from engram_store.recall.arrays import Flags, Floats
 from engram_store.recall.bm25 import Terms
 from engram_store.recall.corpus import Corpus
 from engram_store.recall.periods import Period
 from engram_store.recall.question import Question
+from engram_store.text.common_words import is_common
 
 _LONGEST_NAME = 5  # words
 _PROJECT_BONUS = 0.5

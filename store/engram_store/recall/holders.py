@@ -5,9 +5,9 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from engram_store.archive.passages import Passages
+from engram_store.model.refs import LANE_SHIFT, Lane, first_id
 from engram_store.recall.highlight import Highlighter
-from engram_store.refs import LANE_SHIFT, Lane, first_id
-from engram_store.terms import Phrase
+from engram_store.text.terms import Phrase
 
 MOST_PASSAGES = 40_000  # that can be listed within a keystroke
 

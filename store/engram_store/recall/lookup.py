@@ -11,7 +11,7 @@ from engram_store.recall.arrays import Integers
 from engram_store.recall.corpus import Corpus
 from engram_store.recall.spelling import inflections, one_slip_from
 from engram_store.recall.thesaurus import american, regular_forms
-from engram_store.terms import Phrase, identifier_parts, spelt_signs
+from engram_store.text.terms import Phrase, identifier_parts, spelt_signs
 
 _MOST_COUNTED = 2000  # passages; counting repeats of a commoner word costs much and changes little
 _COMMON, _COMMON_ONE_IN = 1000, 50

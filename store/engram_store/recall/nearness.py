@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engram_store.archive.vectors import Vectors
+from engram_store.model.records import Document
 from engram_store.recall.arrays import Floats, Integers, locate
 from engram_store.recall.corpus import Corpus
-from engram_store.records import Document
 
 _LARGEST_BYTE = 127
 

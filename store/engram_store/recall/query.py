@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from msgspec import Struct
 
-from engram_store.terms import Phrase, identifier_parts, spelt_signs
+from engram_store.text.terms import Phrase, identifier_parts, spelt_signs
 
 FILTERS = ("project", "agent", "file", "kind", "since", "until")
 MOST_TERMS = 64

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from engram_store.model.refs import LANE_SHIFT, Lane
 from engram_store.recall.arrays import Flags, Floats, Integers, largest, relative, summed
 from engram_store.recall.corpus import Corpus
-from engram_store.refs import LANE_SHIFT, Lane
 
 MOST_A_DOCUMENT = 3
 

@@ -7,7 +7,9 @@ from enum import IntEnum
 
 from engram_store.archive import Archive
 from engram_store.graph import Graph
-from engram_store.library import Library
+from engram_store.library.documents import Library
+from engram_store.model.records import Passage, Scope
+from engram_store.model.settings import Settings
 from engram_store.recall import ranking
 from engram_store.recall.arrays import Floats, largest
 from engram_store.recall.corpus import Corpus
@@ -21,8 +23,6 @@ from engram_store.recall.told import ON_THE_SUBJECT, told
 from engram_store.recall.verdict import is_found
 from engram_store.recall.views import View, Views
 from engram_store.recall.web import Web
-from engram_store.records import Passage, Scope
-from engram_store.settings import Settings
 
 Ranked = list[tuple[int, float, list[Hop]]]  # place, score and via
 

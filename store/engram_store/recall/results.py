@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from engram_store.records import Document, Passage
+from engram_store.model.records import Document, Passage
 
 
 class Hop(Struct, frozen=True, gc=False):
@@ -33,3 +33,8 @@ class Recalled(Struct, frozen=True):
     is_overview: bool = (
         False  # no subject was named, so the hits tell how each recent document began and ended
     )
+
+
+def trail(hit: RecallHit) -> str:
+    """The way that the walk took to a hit, on one line."""
+    return " → ".join(hop.name for hop in hit.via)

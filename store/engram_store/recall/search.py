@@ -8,14 +8,14 @@ from typing import Literal
 from msgspec import Struct
 
 from engram_store.archive import Archive
-from engram_store.library import Library
+from engram_store.library.documents import Library
+from engram_store.model.records import Document, Passage, Scope
+from engram_store.model.refs import Lane, document_of, first_id
 from engram_store.recall.filters import admitted
 from engram_store.recall.highlight import Highlighter
 from engram_store.recall.holders import MOST_PASSAGES, Holders, held_in, is_everywhere
 from engram_store.recall.query import Query, parse_query
-from engram_store.records import Document, Passage, Scope
-from engram_store.refs import Lane, document_of, first_id
-from engram_store.terms import Phrase
+from engram_store.text.terms import Phrase
 
 Match = Literal["exact", "loose", "none"]
 Order = Literal["relevance", "time"]

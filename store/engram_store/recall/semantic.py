@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from engram_store.archive import Archive
 from engram_store.archive.vectors import Vectors
 from engram_store.errors import EngramError
+from engram_store.model.settings import Settings
 from engram_store.recall.arrays import Floats, largest, relative
 from engram_store.recall.corpus import Corpus
 from engram_store.recall.encoder import Encoder, extra_is_installed, model_file
 from engram_store.recall.nearness import Nearness, packed
-from engram_store.settings import Settings
 
 _BATCH = 32
 _NEAREST = 100

@@ -9,10 +9,10 @@ from Stemmer import Stemmer
 
 from engram_store.archive import Archive
 from engram_store.archive.postings import Postings
-from engram_store.common_words import is_common
 from engram_store.recall.query import Word
-from engram_store.terms import Phrase, unspaced_script
-from engram_store.text import STOP_WORDS, fold, word_set
+from engram_store.text.common_words import is_common
+from engram_store.text.plain import STOP_WORDS, fold, word_set
+from engram_store.text.terms import Phrase, unspaced_script
 
 _WORDS = re.compile(r"[^\W_]+")
 _SHORTEST_MENDED = 4

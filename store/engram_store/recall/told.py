@@ -5,12 +5,12 @@ from itertools import pairwise
 import numpy as np
 
 from engram_store.archive import Archive
-from engram_store.common_words import is_filler
 from engram_store.recall.arrays import largest, values_at
 from engram_store.recall.question import WORDS
 from engram_store.recall.reading import Reading
 from engram_store.recall.thesaurus import stem
-from engram_store.text import STOP_WORDS, fold
+from engram_store.text.common_words import is_filler
+from engram_store.text.plain import STOP_WORDS, fold
 
 ON_THE_SUBJECT = 0.6
 

@@ -9,11 +9,11 @@ import re
 
 import numpy as np
 
-from engram_store.common_words import is_filler, is_plain_english
 from engram_store.recall.arrays import Floats, Integers, largest, values_at
 from engram_store.recall.bm25 import Term
 from engram_store.recall.question import Word
 from engram_store.recall.reading import Reading
+from engram_store.text.common_words import is_filler, is_plain_english
 
 # A logistic regression. After changing a sign or the scores, refit it with benchmarks/found.py.
 _WEIGHTS = {

@@ -4,12 +4,12 @@ from functools import lru_cache
 
 from engram_store.archive import Archive
 from engram_store.graph import Graph
-from engram_store.library import Library
+from engram_store.library.documents import Library
+from engram_store.model.records import Scope
 from engram_store.recall.bm25 import Terms
 from engram_store.recall.corpus import Corpus, Outlines
 from engram_store.recall.edges import Edges
 from engram_store.recall.web import Web
-from engram_store.records import Scope
 
 _MOST_SCOPES = 3
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engram_store.names import entity_key
 from engram_store.recall.arrays import Integers, locate
 from engram_store.recall.corpus import Corpus
 from engram_store.recall.edges import Edges
 from engram_store.recall.pagerank import Arcs, Network
 from engram_store.recall.results import Hop
+from engram_store.text.names import entity_key
 
 _TO_TITLE = 5.0  # the pull of an entity that has a note of its own
 _TO_TITLED = 10.0  # the pull of that note, against one mention

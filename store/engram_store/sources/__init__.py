@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Protocol, cast
 
-from engram_store.records import Event, Session
+from engram_store.model.records import Event, Session
 from engram_store.sources.feed import Feed
 from engram_store.sources.streams import HEAD_BYTES, head_of, open_stream
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from itertools import filterfalse
 from typing import Any, Literal
 
-from engram_store.paths import WINDOWS_PATH
-from engram_store.records import Action, Outcome, Question
+from engram_store.model.paths import WINDOWS_PATH
+from engram_store.model.records import Action, Outcome, Question
 from engram_store.sources.common import without_injections
 from engram_store.sources.shell import git_operations, runs_engram
 

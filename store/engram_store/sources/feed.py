@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import IO, Any, BinaryIO, TypeVar
 
 from engram_store.errors import UnreadableError
-from engram_store.records import Skip
+from engram_store.model.records import Skip
 from engram_store.sources.decoding import TOO_DEEP, UNSOUND, Shape, encode, values
 from engram_store.sources.documents import outer_objects
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from uuid import NAMESPACE_OID, uuid5
 
 from engram_store.errors import UnreadableError
-from engram_store.records import Event, EventKind, Session
+from engram_store.model.records import Event, EventKind, Session
 from engram_store.sources import HEAD_BYTES, source_for
 from engram_store.sources.actions import objects, text_at
 from engram_store.sources.common import digest, without_own_output

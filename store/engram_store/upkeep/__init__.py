@@ -8,17 +8,17 @@ from msgspec.structs import replace
 
 from engram_store.archive import Archive
 from engram_store.errors import EngramError, NotFoundError
+from engram_store.git.repository import locate
 from engram_store.graph import Graph
 from engram_store.ingest.discover import in_agent_folder
-from engram_store.ingest.redact import Redactor
 from engram_store.ingest.report import OnProgress, Report, quietly
 from engram_store.ingest.run import Ingest
-from engram_store.library import Library
-from engram_store.paths import typed_path
-from engram_store.records import Document, Project, ProjectRule
-from engram_store.repository import locate
-from engram_store.settings import Settings
-from engram_store.text import one_line, strip_controls
+from engram_store.library.documents import Library
+from engram_store.model.paths import typed_path
+from engram_store.model.records import Document, Project, ProjectRule
+from engram_store.model.settings import Settings
+from engram_store.redact.redactor import Redactor
+from engram_store.text.plain import one_line, strip_controls
 from engram_store.upkeep.export import write_export
 from engram_store.upkeep.health import Check, checks
 from engram_store.upkeep.importing import Import

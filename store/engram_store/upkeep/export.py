@@ -13,7 +13,7 @@ from msgspec.json import encode
 from engram_store.archive import Archive
 from engram_store.archive.authored import RawRecord
 from engram_store.archive.documents import Entry
-from engram_store.records import Event, NoteVersion, Place
+from engram_store.model.records import Event, NoteVersion, Place
 
 FORMAT = "engram-export"
 VERSION = 1

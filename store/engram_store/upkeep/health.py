@@ -10,9 +10,9 @@ from msgspec import Struct
 
 from engram_store.archive import Archive
 from engram_store.graph import Graph, dashboard
-from engram_store.settings import Settings
+from engram_store.model.settings import Settings
 from engram_store.sources import usual_folders
-from engram_store.text import one_line
+from engram_store.text.plain import one_line
 
 _DAY = 24 * 3600
 _LATE_AFTER_DAYS = 14  # agents delete transcripts after 30

@@ -13,20 +13,20 @@ from msgspec.structs import astuple, replace
 from engram_store.archive import Archive
 from engram_store.archive.authored import RawRecord
 from engram_store.archive.documents import Entry
-from engram_store.authored import redacted
-from engram_store.checksum import checksum
 from engram_store.errors import UnreadableError
 from engram_store.ingest.batch import LATEST_TIME
 from engram_store.ingest.excerpt import Sanitizer
 from engram_store.ingest.gate import Gate
-from engram_store.ingest.redact import Redactor
 from engram_store.ingest.report import Report, Tally
 from engram_store.ingest.run import SWITCHED_OFF
-from engram_store.records import Authored, DocumentKind, Event, NoteVersion, Skip
-from engram_store.settings import Settings
+from engram_store.library.authored import redacted
+from engram_store.model.records import Authored, DocumentKind, Event, NoteVersion, Skip
+from engram_store.model.settings import Settings
+from engram_store.redact.redactor import Redactor
 from engram_store.sources.common import token_usage
 from engram_store.sources.feed import MAX_LINE_BYTES
-from engram_store.text import strip_controls
+from engram_store.text.checksum import checksum
+from engram_store.text.plain import strip_controls
 from engram_store.upkeep import export
 
 _EVENTS_A_COMMIT = 5000

@@ -4,10 +4,10 @@ from msgspec.json import encode
 from msgspec.structs import replace
 
 from engram_store.archive import Archive
-from engram_store.authored import redacted
 from engram_store.ingest.excerpt import Sanitizer
-from engram_store.ingest.redact import Redactor
-from engram_store.settings import Settings
+from engram_store.library.authored import redacted
+from engram_store.model.settings import Settings
+from engram_store.redact.redactor import Redactor
 
 
 def redact_again(archive: Archive, settings: Settings) -> int:

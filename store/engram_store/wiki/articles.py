@@ -4,10 +4,10 @@ import re
 
 from msgspec import Struct
 
-from engram_store.checksum import checksum
 from engram_store.errors import EngramError
-from engram_store.records import Authored, Evidence, Origin, Passage
-from engram_store.text import one_line
+from engram_store.model.records import Authored, Evidence, Origin, Passage
+from engram_store.text.checksum import checksum
+from engram_store.text.plain import one_line
 from engram_store.wiki.concepts import Concept
 from engram_store.wiki.material import Material, in_order
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from datetime import date
 from functools import cached_property
 
-from engram_store.common_words import common_words
-from engram_store.decision_records import Decision
-from engram_store.insights.cloud import Candidate
-from engram_store.records import Document, Passage
-from engram_store.refs import document_of
+from engram_store.model.decisions import Decision
+from engram_store.model.records import Document, Passage
+from engram_store.model.refs import document_of
+from engram_store.queries.cloud import Candidate
+from engram_store.text.common_words import common_words
 from engram_store.wiki.material import Material, day_of, in_order
 from engram_store.wiki.quotes import Quote, Quoter, likeliest
 

@@ -9,10 +9,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from engram_store.decision_records import Decision
-from engram_store.ingest.summary import gist
-from engram_store.paths import project_path
-from engram_store.records import SLOT_SECONDS, Document, Passage, Step
+from engram_store.derive.summary import gist
+from engram_store.model.decisions import Decision
+from engram_store.model.paths import project_path
+from engram_store.model.records import SLOT_SECONDS, Document, Passage, Step
 from engram_store.wiki.concepts import Concept
 from engram_store.wiki.material import Material, day_of, in_order
 

@@ -8,10 +8,10 @@ from msgspec import Struct, field
 
 from engram_store.archive import Archive
 from engram_store.graph.lexicon import HIDDEN, Lexicon
-from engram_store.insights.cloud import Candidate
-from engram_store.records import Document, Passage, Scope, Step, Term
-from engram_store.refs import Ref, document_of
-from engram_store.sources.notes import is_generated
+from engram_store.model.records import Document, Passage, Scope, Step, Term
+from engram_store.model.refs import Ref, document_of
+from engram_store.queries.cloud import Candidate
+from engram_store.sources.notes.files import is_generated
 
 
 class Use(Struct, gc=False):

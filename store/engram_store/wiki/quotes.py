@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from engram_store.records import Passage
-from engram_store.text import sentences
+from engram_store.model.records import Passage
+from engram_store.text.plain import sentences
 
 _SHORTEST, _LONGEST = 15, 320
 _LINES_A_PASSAGE = 3

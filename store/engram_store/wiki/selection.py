@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-from engram_store.insights.cloud import Candidate, is_subject, rank_cloud
-from engram_store.names import entity_key
-from engram_store.text import word_set
+from engram_store.queries.cloud import Candidate, is_subject, rank_cloud
+from engram_store.text.names import entity_key
+from engram_store.text.plain import word_set
 from engram_store.wiki.concepts import Concept
 from engram_store.wiki.material import Material
 

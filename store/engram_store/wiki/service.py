@@ -4,12 +4,12 @@ from collections import defaultdict
 from functools import cached_property
 
 from engram_store.archive import Archive
-from engram_store.authored import AuthoredRecords
-from engram_store.decision_records import Decision
 from engram_store.decisions.service import Decisions
 from engram_store.errors import EngramError, NotFoundError
-from engram_store.library import Library
-from engram_store.records import Scope
+from engram_store.library.authored import AuthoredRecords
+from engram_store.library.documents import Library
+from engram_store.model.decisions import Decision
+from engram_store.model.records import Scope
 from engram_store.wiki.articles import ConceptArticle, Dossier, article_key, dossier_of
 from engram_store.wiki.concepts import Concept
 from engram_store.wiki.days import Day, days_of

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from engram_store.records import Document, Passage
-from engram_store.refs import document_of
+from engram_store.model.records import Document, Passage
+from engram_store.model.refs import document_of
 from engram_store.wiki.concepts import Concept
 from engram_store.wiki.quotes import Quote, likeliest
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from engram_store.decision_records import Counterfactual, Draft
 from engram_store.decisions.findings import Statement
 from engram_store.decisions.rules.statements import INTERJECTION, commitments, is_procedure
 from engram_store.decisions.rules.wording import (
@@ -16,9 +15,10 @@ from engram_store.decisions.rules.wording import (
     taken_apart,
 )
 from engram_store.decisions.stems import mass, stems
-from engram_store.paths import base_name
-from engram_store.records import Action, Question
-from engram_store.text import one_line, sentences
+from engram_store.model.decisions import Counterfactual, Draft
+from engram_store.model.paths import base_name
+from engram_store.model.records import Action, Question
+from engram_store.text.plain import one_line, sentences
 
 _ORNAMENT = re.compile(r"(?i)\A(?:option|approach) \w\b[ :.—–-]+(?=\S)| ?\((?:recommended|current)[^)]*\)")
 # Asked to learn a fact, or about the course of the session and not about the product.

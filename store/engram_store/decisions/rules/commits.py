@@ -2,12 +2,12 @@
 
 import re
 
-from engram_store.decision_records import OLD_WAY, Counterfactual
 from engram_store.decisions.findings import Statement
 from engram_store.decisions.rules.contrasts import alternatives
 from engram_store.decisions.rules.wording import LONGEST_OPTION, gist, plain, taken_apart
 from engram_store.decisions.stems import stems
-from engram_store.records import Action
+from engram_store.model.decisions import OLD_WAY, Counterfactual
+from engram_store.model.records import Action
 
 _LONGEST_BODY = 3000
 _CHORE = re.compile(

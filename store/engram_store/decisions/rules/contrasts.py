@@ -3,10 +3,10 @@
 import re
 from functools import lru_cache
 
-from engram_store.decision_records import Counterfactual
 from engram_store.decisions.rules.cues import Cue
 from engram_store.decisions.rules.wording import option, plain
 from engram_store.decisions.stems import mass, stems
+from engram_store.model.decisions import Counterfactual
 
 _CONTRAST = Cue(
     r"(?: instead of| rather than|[Rr]eplace[sd](?! by| with)|[Dd]ropped|[Rr]emoved(?= the)"

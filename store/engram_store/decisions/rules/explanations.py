@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from engram_store.decision_records import Counterfactual, Draft
 from engram_store.decisions.findings import Statement, as_one
 from engram_store.decisions.rules.cues import Cue
 from engram_store.decisions.rules.wording import (
@@ -17,6 +16,7 @@ from engram_store.decisions.rules.wording import (
     taken_apart,
 )
 from engram_store.decisions.stems import mass, stems
+from engram_store.model.decisions import Counterfactual, Draft
 
 _LOOKED_AT = 8000  # characters
 _MOST = 6  # choices in one reply

@@ -2,12 +2,12 @@
 
 import re
 
-from engram_store.decision_records import Draft
 from engram_store.decisions.findings import Statement
 from engram_store.decisions.rules.advice import remedy
 from engram_store.decisions.rules.statements import is_procedure
 from engram_store.decisions.rules.wording import gist, is_unclear, sentence_at, taken_apart
 from engram_store.decisions.stems import mass, stems
+from engram_store.model.decisions import Draft
 
 _LOOKED_AT = 2000  # characters
 # These turn something down by themselves, so a reason is enough.

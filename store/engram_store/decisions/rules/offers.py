@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from engram_store.decision_records import Counterfactual, Draft
 from engram_store.decisions.rules.cues import Cue
 from engram_store.decisions.rules.leads import FILLER
 from engram_store.decisions.rules.statements import is_procedure
 from engram_store.decisions.rules.wording import LONGEST_CHOICE, brief, gist, headline, split_reason
 from engram_store.decisions.stems import mass, stems
-from engram_store.text import sentences
+from engram_store.model.decisions import Counterfactual, Draft
+from engram_store.text.plain import sentences
 
 MOST_OPTIONS = 5
 _LOOKED_AT = 6000  # characters at the end of a reply

@@ -2,11 +2,11 @@
 
 import re
 
-from engram_store.decision_records import LONGEST_QUOTE, Outcome, OutcomeKind
-from engram_store.events import event_text
-from engram_store.records import Action, Event
-from engram_store.refs import Ref
-from engram_store.text import one_line
+from engram_store.model.decisions import LONGEST_QUOTE, Outcome, OutcomeKind
+from engram_store.model.events import event_text
+from engram_store.model.records import Action, Event
+from engram_store.model.refs import Ref
+from engram_store.text.plain import one_line
 
 _TESTS = re.compile(
     r"\b(?:pytest|jest|vitest|ctest|unittest"

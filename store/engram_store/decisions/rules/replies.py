@@ -13,7 +13,7 @@ from engram_store.decisions.rules.offers import Offer, Option, label_in, offers
 from engram_store.decisions.rules.statements import INTERJECTION, OWN_WORDS, commitments
 from engram_store.decisions.rules.wording import gist, split_reason
 from engram_store.decisions.stems import stems
-from engram_store.records import Action
+from engram_store.model.records import Action
 
 _SHORT = 400
 _CLAUSE_END = re.compile(r"[,;\n]|\. | because ")

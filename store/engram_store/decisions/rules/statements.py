@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from engram_store.decision_records import Draft
 from engram_store.decisions.findings import Statement
 from engram_store.decisions.rules.cues import Cue
 from engram_store.decisions.rules.leads import FILLER, SETTLING, leads_in, signs_in
 from engram_store.decisions.rules.wording import gist, sentence_at, taken_apart
 from engram_store.decisions.stems import mass, stems
-from engram_store.text import Span
+from engram_store.model.decisions import Draft
+from engram_store.text.plain import Span
 
 OWN_WORDS = 700  # characters: what comes later in a long prompt is mostly pasted
 INTERJECTION = re.compile(rf"(?i)\A{FILLER}")

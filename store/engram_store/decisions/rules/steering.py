@@ -7,7 +7,7 @@ from engram_store.decisions.rules.leads import SETTLING
 from engram_store.decisions.rules.statements import INTERJECTION, is_procedure
 from engram_store.decisions.rules.wording import taken_apart
 from engram_store.decisions.stems import mass, stems
-from engram_store.text import sentences
+from engram_store.text.plain import sentences
 
 _LONGEST = 300  # characters
 _ENOUGH = 2

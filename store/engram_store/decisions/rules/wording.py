@@ -2,9 +2,9 @@
 
 import re
 
-from engram_store.decision_records import Counterfactual, Draft
 from engram_store.decisions.stems import stems
-from engram_store.text import Span, one_line
+from engram_store.model.decisions import Counterfactual, Draft
+from engram_store.text.plain import Span, one_line
 
 LONGEST_OPTION = 120
 LONGEST_CHOICE = 160

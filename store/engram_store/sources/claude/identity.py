@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from engram_store.records import Session
+from engram_store.model.records import Session
 from engram_store.sources.actions import remember
 from engram_store.sources.claude.schema import Record, text_of
 from engram_store.sources.common import UUID, digest, safe_id

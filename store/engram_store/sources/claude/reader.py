@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from engram_store.records import Action, Event, EventKind, Session
+from engram_store.model.records import Action, Event, EventKind, Session
 from engram_store.sources import actions
 from engram_store.sources.claude import tools, wording
 from engram_store.sources.claude.identity import Identity, thread_briefed

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from engram_store.records import Action
+from engram_store.model.records import Action
 from engram_store.sources import actions
 from engram_store.sources.actions import Call, Expect, text_at
 from engram_store.sources.claude import wording

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from engram_store.records import Action
+from engram_store.model.records import Action
 from engram_store.sources import actions
 from engram_store.sources.actions import Expect, remember, text_at
 from engram_store.sources.codex import tools

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from engram_store.records import Session
+from engram_store.model.records import Session
 from engram_store.sources.actions import text_at
 from engram_store.sources.codex import home
 from engram_store.sources.codex.schema import Git, Item, Line

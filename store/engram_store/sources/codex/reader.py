@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from engram_store.records import Action, Event, EventKind, Session
+from engram_store.model.records import Action, Event, EventKind, Session
 from engram_store.sources import actions
 from engram_store.sources.codex import home, tools, wording
 from engram_store.sources.codex.calls import Calls, Half

@@ -4,7 +4,7 @@ import re
 import shlex
 from typing import Any, NamedTuple
 
-from engram_store.records import Action, Outcome
+from engram_store.model.records import Action, Outcome
 from engram_store.sources import actions
 from engram_store.sources.actions import Call, Expect, text_at
 from engram_store.sources.codex.schema import Change, Item, fields_of, texts

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from engram_store.records import Event, EventKind, Usage
+from engram_store.model.records import Event, EventKind, Usage
 from engram_store.sources.actions import text_at
 from engram_store.sources.common import global_key, moment, without_own_output
 

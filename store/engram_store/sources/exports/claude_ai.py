@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from engram_store.records import Event, EventKind
+from engram_store.model.records import Event, EventKind
 from engram_store.sources.actions import other_action, text_at
 from engram_store.sources.common import global_key, moment, without_own_output
 

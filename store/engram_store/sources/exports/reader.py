@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from engram_store.errors import UnreadableError
-from engram_store.records import Event, Session
+from engram_store.model.records import Event, Session
 from engram_store.sources.common import digest, moment, safe_id, title_event
 from engram_store.sources.decoding import Shape
 from engram_store.sources.exports import ZIP_MAGIC, chatgpt, claude_ai, zipped

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from engram_store.records import Event, Session
+from engram_store.model.records import Event, Session
 from engram_store.sources.common import agent_home
 from engram_store.sources.feed import Feed
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct, field
 
-from engram_store.records import Event, EventKind, Session
+from engram_store.model.records import Event, EventKind, Session
 from engram_store.sources.common import (
     digest,
     global_key,

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from engram_store.records import Action, Outcome
+from engram_store.model.records import Action, Outcome
 from engram_store.sources import actions
 from engram_store.sources.actions import Call, text_at
 

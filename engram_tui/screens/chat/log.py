@@ -1,0 +1,168 @@
+"""The exchanges of a conversation, with a cursor that moves over their citations."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from textual.app import ComposeResult
+from textual.containers import VerticalGroup, VerticalScroll
+from textual.content import Content
+from textual.message import Message
+from textual.widget import Widget
+from textual.widgets import Static
+
+from engram_store.model.chats import Reply, Source
+from engram_tui.llm.chat.answering import UNSUPPORTED
+from engram_tui.screens.chat.prose import prose
+from engram_tui.ui.keys import Key, bindings
+from engram_tui.widgets.text import FAINT, KEY, MUTED, hint, line, plain, short_date, spread
+
+
+@dataclass
+class Cited(Message):
+    source: Source
+    question: str
+
+
+class Citation(Widget):
+    """Under the cursor, it also says why it was retrieved."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self, number: int, source: Source, question: str) -> None:
+        super().__init__()
+        self._number, self._source, self._question = number, source, question
+
+    def compose(self) -> ComposeResult:
+        yield _Heading(self._number, self._source)
+        yield Static(line(f"{self._source.kind} · {self._source.why}", MUTED), classes="why")
+
+    def on_click(self) -> None:
+        self.open()
+
+    def open(self) -> None:
+        self.post_message(Cited(self._source, self._question))
+
+
+class _Heading(Widget):
+    def __init__(self, number: int, source: Source) -> None:
+        super().__init__(classes="heading")
+        self._left = Content.assemble((f"[{number}] ", KEY), line(source.title, MUTED))
+        self._right = line(short_date(source.at), FAINT)
+
+    def render(self) -> Content:
+        return spread(self._left, self._right, self.size.width)
+
+
+class _Answer(Static):
+    def on_mount(self) -> None:
+        self.auto_links = False
+
+    def action_cite(self, number: int) -> None:
+        for citation in list(self.query_ancestor(Said).query(Citation))[number - 1 : number]:
+            citation.open()
+
+
+class Said(VerticalGroup):
+    """A message and its reply."""
+
+    def __init__(self, question: str, reply: Reply | None = None, waiting: bool = False) -> None:
+        super().__init__()
+        self.question, self.reply, self._waiting = question, reply, waiting
+
+    def compose(self) -> ComposeResult:
+        yield Static(plain(self.question), classes="question")
+        if self.reply:
+            yield from self._replied(self.reply)
+        else:
+            yield _Answer(
+                line("Recalling…" if self._waiting else "No reply is kept.", MUTED), classes="answer"
+            )
+
+    def grow(self, text: str) -> None:
+        for answer in self.query(_Answer):
+            answer.update(prose(text) + plain(" ▍", "$primary"))
+
+    async def finish(self, reply: Reply | None) -> None:
+        self.reply, self._waiting = reply, False
+        await self.recompose()
+
+    def _replied(self, reply: Reply) -> Iterator[Widget]:
+        if reply.notice:
+            yield Static(plain(reply.notice), classes="notice")
+        if reply.text:
+            yield _Answer(prose(reply.text), classes="answer")
+        if reply.unsupported:
+            yield Static(plain(UNSUPPORTED), classes="notice")
+        if reply.cited:
+            citations = (
+                Citation(number, source, self.question) for number, source in enumerate(reply.cited, 1)
+            )
+            yield VerticalGroup(*citations, classes="citations")
+        if reply.input_tokens:
+            yield Static(line(f"{reply.input_tokens:,} tokens in, {reply.output_tokens:,} out", FAINT))
+
+
+class ChatLog(VerticalScroll):
+    BINDINGS = bindings(
+        "Citations",
+        Key("enter", "open", "Open the cited passage", footer="open"),
+        Key("up,k", "step(-1)", "Go to the previous citation"),
+        Key("down,j", "step(1)", "Go to the next citation"),
+    )
+
+    class Left(Message):
+        """The cursor has gone past the last citation."""
+
+    _current: Citation | None = None
+
+    async def show(self, exchanges: list[Said]) -> None:
+        self._current = None
+        await self.remove_children()
+        await self.mount_all(exchanges or [Static(hint(_WELCOME), classes="welcome")])
+        self.scroll_end(animate=False)
+
+    async def add(self, said: Said) -> None:
+        self._current = None
+        await self.remove_children(".welcome")
+        await self.mount(said)
+        self.follow(said)
+
+    def follow(self, said: Said) -> None:
+        """Show as much of it as fits. Of a finished one the start matters most, of a growing one the end."""
+        self.call_after_refresh(
+            lambda: self.scroll_to(
+                y=said.virtual_region.y if said.reply else self.max_scroll_y, animate=False
+            )
+        )
+
+    def on_focus(self) -> None:
+        if not self._current and (groups := self.query(".citations")):
+            self._move_to(groups.last().query(Citation).first())
+
+    def action_open(self) -> None:
+        if self._current:
+            self._current.open()
+
+    def action_step(self, by: int) -> None:
+        citations = list(self.query(Citation))
+        index = citations.index(self._current) + by if self._current in citations else by
+        if 0 <= index < len(citations) and self._current:
+            self._move_to(citations[index])
+        elif by > 0:
+            self.post_message(self.Left())
+        else:
+            self.scroll_up(animate=False)
+
+    def _move_to(self, citation: Citation) -> None:
+        self.query(Citation).remove_class("-current")
+        self._current = citation.add_class("-current")
+        self.call_after_refresh(citation.scroll_visible, animate=False)
+
+
+_WELCOME = """\
+Ask about anything you have worked on, or tell me something to remember.
+
+`↑` goes to the citations
+`^s` changes the scope
+`^o` lists conversations
+`^l` shows what is remembered"""

@@ -1,0 +1,1 @@
+"""What all screens share: keys, themes, messages, the editor and the clipboard."""

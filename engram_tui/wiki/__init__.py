@@ -1,1 +1,0 @@
-"""Jobs on plain Markdown: compiling the wiki and auditing notes."""

@@ -1,0 +1,1 @@
+"""Saved conversations, and answers that need no model."""

@@ -1,0 +1,111 @@
+"""The passages that an answer may draw on."""
+
+from functools import cache, partial
+from itertools import takewhile
+
+from msgspec.structs import replace
+
+from engram_store.chat.intent import asks_for_the_gist, asks_why, subject_words
+from engram_store.decisions.describe import decision_line, episode_details
+from engram_store.memory import Memory
+from engram_store.model.decisions import Episode
+from engram_store.model.records import Document, Passage, Scope
+from engram_store.model.refs import Ref
+from engram_store.recall.highlight import Highlighter
+from engram_store.recall.results import Hop, Recalled, RecallHit, trail
+
+_HITS = 10
+_FOLLOWED = 4
+_CONCLUSION_SHARE = 0.7
+_DECISIONS = 2
+_NAMED_WORDS = 5
+_THE_REPLY = "the reply that followed"
+_A_DECISION = "a recorded decision"
+
+
+def gather(memory: Memory, query: str, scope: Scope) -> Recalled:
+    """Best first. What engram itself once answered is no evidence."""
+    document = memory.library.get(scope.document_id or "")
+    if document and scope.admits(document) and asks_for_the_gist(query):
+        return Recalled(True, _gist(memory, document), [])
+    recalled = memory.recall(query, scope, _HITS)
+    hits = [
+        hit
+        for hit in recalled.hits
+        if (hit.passage.kind, hit.passage.origin) != ("recollection", "assistant")
+    ]
+    if not (recalled.found and hits):
+        return replace(recalled, found=False, hits=[])
+    if recalled.is_overview:
+        return replace(recalled, hits=hits)
+    decided = _decisions(memory, query, scope, hits[0].score) if asks_why(query) else []
+    return Recalled(True, decided + _with_conclusions(memory, hits), recalled.unknown_words)
+
+
+def why_retrieved(hit: RecallHit, query: str) -> str:
+    """The way that the walk took, and the question's words that the passage holds."""
+    text = f"{hit.passage.heading} {hit.passage.text}"
+    held = [word for word in subject_words(query) if Highlighter([word]).spans(text)]
+    reasons = (hit.via and f"via {trail(hit)}", held and f"mentions {', '.join(held[:_NAMED_WORDS])}")
+    return "; ".join(reason for reason in reasons if reason) or "close to the question"
+
+
+def _gist(memory: Memory, document: Document) -> list[RecallHit]:
+    """A note's first sections; a session's first prompt, and how each of its turns ended."""
+    passages = _in_order(memory, document)
+    prompts = [each for each in passages if each.kind == "prompt"]
+    endings = [each for prompt in prompts[::-1][:_HITS] for each in _conclusion(passages, prompt)[:1]]
+    sections = [each for each in passages if each.kind == "section"]
+    chosen = enumerate([*prompts[:1], *endings, *sections[:_HITS]], 1)
+    return [RecallHit(document, passage, 1 / rank, []) for rank, passage in chosen]
+
+
+def _in_order(memory: Memory, document: Document) -> list[Passage]:
+    return sorted(memory.library.passages(document), key=lambda each: each.at)
+
+
+def _decisions(memory: Memory, query: str, scope: Scope, score: float) -> list[RecallHit]:
+    """Each as a passage that tells the decision, and whose ref leads to the words it came from."""
+    hits = []
+    for episode in memory.decisions.context(query, scope, limit=_DECISIONS).episodes:
+        decision = episode.decision
+        if document := memory.library.get(decision.document):
+            origin = "assistant" if decision.stated_by == "agent" else decision.stated_by
+            passage = Passage(0, decision.ref, origin, "decision", decision.at, "", _account(episode))
+            hits.append(RecallHit(document, passage, score, [Hop("passage", _A_DECISION, decision.ref)]))
+    return hits
+
+
+def _account(episode: Episode) -> str:
+    """The first line says it all in short."""
+    decision = episode.decision
+    status = "Decided" if decision.status == "active" else "Decided, and later superseded"
+    details = (f"{label}: {text}" for label, text in episode_details(episode) if label != "source")
+    return "\n".join((f"{status}: {decision_line(decision)}", *details))
+
+
+def _with_conclusions(memory: Memory, hits: list[RecallHit]) -> list[RecallHit]:
+    """A question is often found in the asking or the doing, and answered where that turn ends."""
+    passages_of = cache(partial(_in_order, memory))
+    best = {hit.passage.ref: hit for hit in reversed(hits)}
+    for hit in hits[:_FOLLOWED]:
+        if hit.document.kind == "session" and hit.passage.kind != "recap":
+            score, via = (
+                hit.score * _CONCLUSION_SHARE,
+                [*hit.via, Hop("passage", _THE_REPLY, hit.passage.ref)],
+            )
+            for passage in _conclusion(passages_of(hit.document), hit.passage):
+                known = best.get(passage.ref, RecallHit(hit.document, passage, 0, via))
+                best[passage.ref] = replace(known, score=max(known.score, score))
+    return sorted(best.values(), key=lambda hit: -hit.score)
+
+
+def _conclusion(passages: list[Passage], start: Passage) -> list[Passage]:
+    """The opening of the last reply before the person spoke again."""
+    later = (each for each in passages if each.at > start.at)
+    replies = [each for each in takewhile(lambda each: each.kind != "prompt", later) if each.kind == "reply"]
+    return [each for each in replies if _event(each) == _event(replies[-1])][:2]
+
+
+def _event(passage: Passage) -> str:
+    return ref.anchor if (ref := Ref.parse(passage.ref)) else ""

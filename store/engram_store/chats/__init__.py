@@ -1,1 +1,0 @@
-"""Conversations with engram, and the recollections that they are consolidated into."""

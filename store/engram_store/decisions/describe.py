@@ -1,0 +1,105 @@
+"""Decisions in plain words, for commands, chat and agents."""
+
+import re
+from collections.abc import Iterator
+
+from engram_store.library.documents import Library
+from engram_store.model.decisions import OLD_WAY, Caution, Context, Decision, Episode, Outcome, Related
+from engram_store.model.labels import day
+
+_ORDINARY_START = re.compile(r"\A(?:An?|The|[A-Z][a-z]+(?= (?:an?|the|with|to|on|in|it) ))\b")
+_SPEAKERS = {"person": "you", "assistant": "the assistant", "note": "a note", "agent": "an agent"}
+
+
+def speaker(decision: Decision) -> str:
+    return _SPEAKERS[decision.stated_by]
+
+
+def status(decision: Decision) -> str:
+    return "confirmed" if decision.confirmed and decision.status == "active" else decision.status
+
+
+def project_name(decision: Decision, library: Library) -> str:
+    if document := library.get(decision.document):
+        return document.project
+    return next((each.name for each in library.projects() if each.id == decision.project_id), "")
+
+
+def relatives(episode: Episode) -> dict[str, list[Related]]:
+    return {
+        "caused by": episode.causes,
+        "led to": episode.effects,
+        "supersedes": episode.predecessors,
+        "superseded by": episode.successors,
+        "contradicts": episode.contradictions,
+    }
+
+
+def other_options(decision: Decision) -> list[str]:
+    """The rejected options that can follow a "not", and that the choice does not name itself."""
+    options = (each.option for each in decision.rejected if not each.option.startswith(OLD_WAY))
+    return [
+        each for each in options if not re.search(rf"(?i)(?<!\w){re.escape(each)}(?!\w)", decision.chosen)
+    ]
+
+
+def decision_line(decision: Decision) -> str:
+    options = [_ORDINARY_START.sub(lambda word: word[0].lower(), each) for each in other_options(decision)]
+    line = f"{decision.chosen}, not {' or '.join(options)}" if options else decision.chosen
+    if decision.signal == "question":
+        line = f"{decision.subject} → {line}"
+    return f"{line}: {decision.reason}" if decision.reason else line
+
+
+def caution_line(caution: Caution, library: Library) -> str:
+    decision, project = caution.decision, project_name(caution.decision, library)
+    where = f"{day(decision.at)} in {project}" if project else day(decision.at)
+    concern = caution.reason.removesuffix(decision.reason).rstrip("; ")
+    asked = f"{decision.subject} → " if decision.signal == "question" else ""
+    chosen = ": ".join(filter(None, (asked + decision.chosen, decision.reason)))
+    return (
+        f"“{caution.rejected}” was turned down on {': '.join(filter(None, (where, concern)))}. "
+        f"Chosen: {chosen} [{decision.ref or decision.id}]"
+    )
+
+
+def outcome_line(outcome: Outcome) -> str:
+    by = f" by {_SPEAKERS[outcome.by]}" if outcome.by else ""
+    return f"{outcome.kind}{by}: {outcome.text}"
+
+
+def episode_details(episode: Episode) -> Iterator[tuple[str, str]]:
+    """All that an episode has to tell besides what was chosen, each with a label."""
+    decision = episode.decision
+    if decision.subject.lower() not in decision.chosen.lower():
+        yield "subject", decision.subject
+    if decision.reason:
+        yield "reason", decision.reason
+    for index, each in enumerate(decision.rejected):
+        later = " (taken up later)" * (index in decision.lifted)
+        yield "rejected", ": ".join(filter(None, (each.option + later, each.concern)))
+    yield from (("outcome", outcome_line(each)) for each in decision.outcomes)
+    for name, group in relatives(episode).items():
+        for other in group:
+            yield name, f"{'← ' * (other.depth - 1)}{other.decision.chosen} ({other.decision.id})"
+    if episode.restatements:
+        yield "restated", ", ".join(dict.fromkeys(day(each.at) for each in episode.restatements))
+    if decision.ref:
+        yield "quote", f"“{' '.join(decision.quote.split())}”"
+        yield "source", decision.ref
+
+
+def context_text(context: Context, library: Library) -> str:
+    """Empty when no decision bears on the text."""
+    lines = [f"Warning: {caution_line(each, library)}" for each in context.warnings]
+    for episode in context.episodes:
+        decision = episode.decision
+        about = (
+            day(decision.at),
+            project_name(decision, library),
+            decision.status,
+            f"by: {decision.stated_by}",
+        )
+        lines.append(f"Decision {decision.id} ({', '.join(filter(None, about))}): {decision.chosen}")
+        lines += [f"  {label}: {text}" for label, text in episode_details(episode)]
+    return "\n".join(lines)

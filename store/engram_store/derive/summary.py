@@ -1,0 +1,139 @@
+"""Title and summarise a session with no model: what was asked, what was done, how it ended."""
+
+import re
+from collections import Counter
+
+from engram_store.model.paths import base_name
+from engram_store.model.records import Action, Event
+from engram_store.text.plain import each_sentence, one_line
+
+TITLE_LENGTH = 90
+UNTITLED = "Untitled session"
+
+_TITLE_RANKS = {"summary": 1, "generated": 2, "custom": 3}
+_OPENING = 3000  # characters of a message that can matter here
+_EARLY_PROMPTS = 5
+_PLANS = "/.claude/plans/"  # files with random names, which say nothing of the work
+_MARKUP = re.compile(
+    r"\*\*|```\w*|`|</?[a-z][\w-]*_[\w-]+>|\[(?:Image|Pasted text) #\d+[^\]]*\]|^</?[\w-]+>"
+    r"|^<\w+-[\w-]+ [^<>]{0,200}>|</\w+-[\w-]+>$|<!--.{0,300}?-->|^[❯$] |\\$",
+    re.MULTILINE,
+)
+_LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)")
+_PREAMBLE = re.compile(
+    r"(?:implement the following plan|please implement this plan)\W*(?:plan\W+)?", re.IGNORECASE
+)
+_FILLER = re.compile(
+    r"(?:perfect|great|excellent|done|all done|all set|ok(?:ay)?|sure|good|summary|findings|result|"
+    r"you(?:'re| are) (?:absolutely )?right|(?:here's|here is) (?:a|the|what)\b.{0,50})\W*",
+    re.IGNORECASE,
+)
+
+
+class Summary:
+    """Feed it a session's events in order. It holds a few of them, however long the session."""
+
+    def __init__(self) -> None:
+        self._titles: list[Event] = []
+        self._keys: set[str] = set()
+        self._requests: list[Event] = []
+        self._first_other = ""
+        self._briefed = False
+        self._ending = ""
+        self._files: Counter[str] = Counter()
+        self._commands = 0
+        self._commits: list[str] = []
+
+    def add(self, event: Event) -> None:
+        if event.action:
+            self._add_action(event.action)
+        elif event.kind == "title":
+            self._titles.append(event)
+        elif event.kind in ("prompt", "reply", "brief", "recap"):
+            self._add_message(event)
+
+    def _add_message(self, event: Event) -> None:
+        self._keys.add(event.key)
+        if event.kind == "prompt" and len(self._requests) < _EARLY_PROMPTS:
+            self._requests.append(event)
+        if not self._first_other:
+            self._first_other, self._briefed = event.text, event.kind != "reply"
+        if (event.kind == "reply" or event.label == "away") and not (event.thread and self._requests):
+            self._ending = event.text
+
+    def _add_action(self, action: Action) -> None:
+        self._first_other = self._first_other or action.target
+        self._commands += action.kind in ("command", "git")
+        if action.outcome == "ok" and action.kind == "edit" and action.target and _PLANS not in action.target:
+            self._files[base_name(action.target)] += 1
+        elif action.outcome == "ok" and "commit" in action.git:
+            self._commits.append(action.subject)
+
+    def given_title(self) -> str:
+        """A summary record is often about some other session, and counts only if it names a message here."""
+        usable = [
+            title for title in self._titles if title.text and (not title.about or title.about in self._keys)
+        ]
+        best = max(usable, key=lambda title: (_TITLE_RANKS.get(title.label, 0), title.position), default=None)
+        return best.text if best else ""
+
+    def title(self) -> str:
+        return self.given_title() or gist(self._request(), TITLE_LENGTH, enough=30) or UNTITLED
+
+    def text(self) -> str:
+        parts = (
+            ("Asked", gist(self._request(), 200) if self._requests or self._briefed else ""),
+            ("Did", self._work()),
+            ("Ended", gist(self._ending, 260, lead_ins=False)),
+        )
+        return " ".join(f"{label}: {_closed(part)}" for label, part in parts if part) or self.title()
+
+    def _request(self) -> str:
+        """The first prompt that says something: not a greeting, nor a bare slash command."""
+
+        def substance(prompt: Event) -> int:
+            return min(len(prompt.text[:200].split()) - (prompt.label == "command") * 2, 3)
+
+        return max(self._requests, key=substance).text if self._requests else self._first_other
+
+    def _work(self) -> str:
+        done = []
+        if self._files:
+            names = [name for name, _ in self._files.most_common(3)]
+            others = len(self._files) - len(names)
+            done.append(
+                f"edited {', '.join(names)}" + (f" and {_counted(others, 'more file')}" if others else "")
+            )
+        if self._commands:
+            done.append(f"ran {_counted(self._commands, 'command')}")
+        if self._commits:
+            subject = next((f" (“{one_line(each, 72)}”)" for each in reversed(self._commits) if each), "")
+            done.append(f"made {_counted(len(self._commits), 'commit')}{subject}")
+        return "; ".join(done)
+
+
+def gist(text: str, limit: int, enough: int = 90, lead_ins: bool = True) -> str:
+    """The opening sentences of a message as one plain line, without markup or pleasantries.
+
+    Without `lead_ins`, it does not end on a later sentence that only announces a list or some code.
+    """
+    text = _LINK.sub(r"\1", text[:_OPENING].lstrip())
+    if preamble := _PREAMBLE.match(text):
+        text = text[preamble.end() :]
+    line = whole = ""
+    for start, end in each_sentence(text):
+        sentence = _MARKUP.sub("", text[start:end]).strip()
+        if sentence and not sentence.startswith("|") and not _FILLER.fullmatch(sentence):
+            line = f"{_closed(line)} {sentence}" if line else sentence
+            whole = line if lead_ins or not sentence.endswith(":") else whole
+        if len(line) >= enough:
+            break
+    return one_line(whole or line or _MARKUP.sub("", text), limit).rstrip(":")
+
+
+def _closed(sentence: str) -> str:
+    return sentence if sentence[-1] in ".!?…:;,。" else f"{sentence}."
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,46 @@
+"""Keep documents in step with the names that are looked for in them: note titles and taught terms."""
+
+from engram_store.archive import Archive
+from engram_store.model.records import Term
+from engram_store.model.refs import Lane, document_of, lane_of
+from engram_store.text.checksum import checksum
+from engram_store.text.names import title_forms
+from engram_store.text.terms import Phrase
+
+
+def refresh_vocabulary(archive: Archive) -> None:
+    """Have every document that holds a new or a dropped term derived again."""
+    terms = archive.authored.all(Term)
+    _notice(archive, terms)
+    wanted = {(title, False) for title in _note_titles(archive)}
+    wanted |= {(term.name, True) for term in terms if term.taught}
+    changed = wanted ^ archive.digests.vocabulary()
+    if not changed:
+        return
+    forms = {form for term, _ in changed for form in title_forms(term)}
+    holders = (passage for form in forms for passage in archive.passages.matching([Phrase(form)]))
+    affected = {document_of(passage) for passage in holders if lane_of(passage) != Lane.TOOL}
+    with archive.writing():
+        archive.documents.revise(affected)
+        archive.digests.save_vocabulary(wanted)
+
+
+def _notice(archive: Archive, terms: list[Term]) -> None:
+    """Hiding or merging an entity changes no document, but the graph has to follow."""
+    if (current := checksum(repr(terms))) != archive.database.meta("terms"):
+        with archive.writing():
+            archive.database.set_meta("terms", current)
+            archive.database.touch()
+
+
+def _note_titles(archive: Archive) -> set[str]:
+    titles = archive.digests.titles()
+    for entry in archive.documents.numbered(archive.documents.stale()):
+        if entry.kind == "note" and entry.removed:
+            titles.pop(entry.number, None)
+        elif entry.kind == "note":
+            from engram_store.derive.note_digest import titles_of
+            from engram_store.sources.notes.markdown import outline
+
+            titles[entry.number] = titles_of(outline(archive.notes.current(entry.number).text, entry.path))
+    return {title for each in titles.values() for title in each}

@@ -1,0 +1,1 @@
+"""Reads git repositories, and never writes to one."""

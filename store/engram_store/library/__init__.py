@@ -1,0 +1,1 @@
+"""Stored documents, pins and authored records."""

@@ -1,0 +1,186 @@
+"""Browse what is stored: projects, documents, their events and versions, and what a ref points at."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import Struct
+
+from engram_store.archive import Archive
+from engram_store.errors import EngramError, NotFoundError
+from engram_store.model.events import by_model, event_text
+from engram_store.model.paths import is_catch_all, is_within, portable, typed_path
+from engram_store.model.records import Document, DocumentKind, Event, NoteVersion, Passage, Project, Usage
+from engram_store.model.refs import TITLE_ANCHOR, Ref
+
+
+class Citation(Struct, frozen=True):
+    """What a ref points at: `text`, which lies in `event` for a session and in `version` for a note."""
+
+    ref: Ref
+    document: Document
+    text: str
+    event: Event | None = None
+    version: NoteVersion | None = None
+
+
+class _Catalog:
+    def __init__(self, state: str, documents: list[Document]) -> None:
+        self.state = state
+        self.everything = {document.id: document for document in documents}
+        self.by_number = {document.number: document for document in documents if not document.removed}
+
+
+class Library:
+    """Needs only the archive, and sees every change as soon as it is committed."""
+
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+        self._cached = _Catalog("", [])
+
+    @property
+    def state(self) -> str:
+        """Changes whenever what is shown may have."""
+        return self._archive.state
+
+    def by_number(self) -> dict[int, Document]:
+        """Every document but the deleted notes, newest first. Do not change it."""
+        return self._catalog().by_number
+
+    def documents(self, kind: DocumentKind, project_id: str = "") -> list[Document]:
+        """Newest first."""
+        return [
+            each
+            for each in self.by_number().values()
+            if each.kind == kind and project_id in ("", each.project_id)
+        ]
+
+    def get(self, document_id: str) -> Document | None:
+        return self._catalog().everything.get(document_id)
+
+    def find(self, name: str) -> Document:
+        """The document with this id, unique start of an id, ref or path."""
+        if ref := Ref.parse(name):
+            return self.cite(ref).document
+        documents = self._catalog().everything
+        if name in documents:
+            return documents[name]
+        path = str(typed_path(name)) if name else None
+        matches = [each for each in documents.values() if each.path == path]
+        matches = matches or [each for each in documents.values() if name and each.id.startswith(name)]
+        if len(matches) > 1:
+            examples = ", ".join(match.id for match in matches[:3])
+            raise EngramError(
+                f"{name!r} fits {len(matches)} documents, such as {examples}. Give more of the id."
+            )
+        if not matches:
+            raise NotFoundError(f"No session or note goes by {name!r}. `engram search` finds ids.")
+        return matches[0]
+
+    def cite(self, ref: Ref) -> Citation:
+        """An event is found by its key, so a ref holds even if a fork's records have changed owner."""
+        if found := self._archive.events.find(ref.anchor):
+            number, event = found
+            if document := self.by_number().get(number):
+                return Citation(ref, document, event_text(event)[ref.start : ref.end], event=event)
+        if document := self.get(ref.document):
+            for version in self.versions(document):
+                if ref.anchor == f"v{version.number}":
+                    return Citation(ref, document, version.text[ref.start : ref.end], version=version)
+            for passage in self.passages(document):
+                if passage.ref.startswith(f"{document.id}@{ref.anchor}:"):
+                    return Citation(
+                        ref,
+                        document,
+                        document.title if ref.anchor == TITLE_ANCHOR else passage.text[ref.start : ref.end],
+                    )
+        raise NotFoundError(f"Nothing is stored at {ref}. It may have been forgotten.")
+
+    def events(self, session: Document) -> list[Event]:
+        """In order, with those of subagents woven in. What a fork copied is with the session it came from."""
+        return [event for _, event in self._archive.events.of(session.number)]
+
+    def versions(self, note: Document) -> list[NoteVersion]:
+        """Oldest first."""
+        return self._archive.notes.versions(note.number)
+
+    def passages(self, document: Document) -> list[Passage]:
+        return self._archive.passages.of(document.number)
+
+    def passages_by_id(self, ids: Iterable[int]) -> list[Passage]:
+        return self._archive.passages.get(ids)
+
+    def tokens(self, documents: Iterable[Document]) -> list[Usage]:
+        """A total for each model, the most output first."""
+        by_document = self._archive.digests.tokens()
+        totals = by_model(usage for document in documents for usage in by_document.get(document.number, ()))
+        return sorted(totals, key=lambda usage: -usage.output)
+
+    def sessions_using(self, model: str) -> list[Document]:
+        """Newest first."""
+        users = {
+            number
+            for number, used in self._archive.digests.tokens().items()
+            if any(each.model == model for each in used)
+        }
+        return [session for session in self.documents("session") if session.number in users]
+
+    def projects(self) -> list[Project]:
+        """The one last worked on comes first."""
+        members: dict[str, list[Document]] = defaultdict(list)
+        for document in sorted(self.by_number().values(), key=lambda each: each.kind != "session"):
+            if document.project_id:
+                members[document.project_id].append(document)
+        return [_project(documents) for documents in members.values()]
+
+    def project_at(self, folder: Path | str) -> Project | None:
+        """The project that holds this folder, be it through a worktree or a clone not yet seen."""
+        from engram_store.git.repository import locate
+
+        place, projects = locate(str(folder)), {project.id: project for project in self.projects()}
+        known = self._archive.places.in_use()
+        best: tuple[int, str] = (0, "")
+        for number, member in self._archive.places.memberships().items():
+            other = known.get(number)
+            if other and (place.root == other.root or (place.remote and place.remote == other.remote)):
+                best = max(best, (len(place.root) + (place.remote == other.remote), member.id))
+            elif (
+                not place.repository and is_within(place.root, member.root) and not is_catch_all(member.root)
+            ):
+                best = max(best, (len(member.root), member.id))
+        return projects.get(best[1])
+
+    def project(self, name: str) -> Project:
+        """By its name, its id, or a path within it."""
+        projects, wanted = self.projects(), name.casefold()
+        matches = [
+            each
+            for each in projects
+            if wanted in (each.name.casefold(), each.id) or portable(name) in each.roots
+        ]
+        matches = matches or [each for each in projects if each.name.casefold().startswith(f"{wanted} (")]
+        if len(matches) > 1:
+            raise EngramError(
+                f"{name!r} could be {' or '.join(each.name for each in matches)}. Give a full name or a path."
+            )
+        path = typed_path(name)
+        is_path = name.startswith("~") or Path(name).is_absolute() or path.is_dir()
+        if not matches and is_path and (found := self.project_at(path)):
+            return found
+        if not matches:
+            raise NotFoundError(f"There is no project {name!r}. `engram projects list` shows them.")
+        return matches[0]
+
+    def _catalog(self) -> _Catalog:
+        catalog = self._cached
+        if catalog.state != (state := self.state):
+            catalog = self._cached = _Catalog(state, self._archive.documents.catalog())
+        return catalog
+
+
+def _project(documents: list[Document]) -> Project:
+    latest, kinds = documents[0], [document.kind for document in documents]
+    roots = tuple(dict.fromkeys(document.root for document in documents))
+    return Project(
+        latest.project_id, latest.project, roots, kinds.count("session"), kinds.count("note"), latest.ended
+    )

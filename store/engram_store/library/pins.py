@@ -1,0 +1,210 @@
+"""Pins: facts and index files that an agent is given, whole, at the start of every session."""
+
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from engram_store.errors import EngramError, NotFoundError, UnreadableError
+from engram_store.git.repository import locate
+from engram_store.library.authored import AuthoredRecords
+from engram_store.library.documents import Library
+from engram_store.model.paths import base_name, is_catch_all, is_within, portable
+from engram_store.model.records import Authored, Place, Project
+from engram_store.text.checksum import checksum
+from engram_store.text.plain import strip_controls
+
+CAP = 10_000  # Claude Code swaps a hook's output for a preview when it is longer
+ROOM = CAP - 250  # the rest is for the brief's markers and headings
+
+_MOST_BYTES = 4 * CAP
+_CALL_OUTS = {
+    "missing": "is missing or cannot be read. Tell the user.",
+    "outgrown": "has outgrown the cap. Read it yourself now, and tell the user.",
+}
+
+State = Literal["whole", "missing", "outgrown", "crowded out"]
+
+
+class Pin(Authored, kw_only=True):
+    """A fact, or the path of a file. With no `root` it holds in every project."""
+
+    text: str = ""
+    file: str = ""
+    root: str = ""
+    remote: str = ""
+
+
+class Loaded(Struct):
+    """A pin with its text as it is now."""
+
+    pin: Pin
+    text: str
+    state: State = "whole"
+
+    @property
+    def block(self) -> str:
+        """What an agent is told."""
+        if self.state == "crowded out":
+            return ""
+        if self.state != "whole":
+            return f"- The pinned file {self.pin.file} {_CALL_OUTS[self.state]}"
+        return f"\nPinned file {self.pin.file}:\n{self.text}" if self.pin.file else f"- {self.text}"
+
+    @property
+    def size(self) -> int:
+        """A file is charged for its call-out at least, so that a call-out never displaces another pin."""
+        if not self.block:
+            return 0
+        call_out = Loaded(self.pin, "", "outgrown").block if self.pin.file else ""
+        return max(length(self.block), length(call_out)) + 1
+
+
+def length(text: str) -> int:
+    """As Claude Code counts, in UTF-16 units."""
+    return len(text.encode("utf-16-le", "replace")) // 2
+
+
+class Pins:
+    """Needs only the archive. A `folder` is any folder of a project; None stands for all projects."""
+
+    def __init__(self, authored: AuthoredRecords, library: Library) -> None:
+        self._authored = authored
+        self._library = library
+
+    def all(self) -> list[Loaded]:
+        """Each as it loads in its own project."""
+        pins = self._authored.all(Pin)
+        briefs = {root: self.at(root) for root in {pin.root for pin in pins}}
+        return [each for pin in pins for each in briefs[pin.root] if each.pin == pin]
+
+    def at(self, folder: Path | str | None) -> list[Loaded]:
+        """Those that load in this folder, oldest first. Together they fit in `ROOM`."""
+        return _fitted([_load(pin) for pin in self._holding(folder)])
+
+    def add(self, text: str, folder: Path | str | None = None) -> Pin:
+        """Pinning the same again changes nothing."""
+        text = strip_controls(text).strip()
+        if not text:
+            raise EngramError("There is nothing to pin. Give a fact, or a file with --file.")
+        if len(text) > ROOM:
+            raise _over_the_cap(len(text) - ROOM)
+        return self._add(folder, text=text)
+
+    def add_file(self, path: Path, folder: Path | str | None = None) -> Pin:
+        """Only the path is stored: the file is read each time that it loads."""
+        return self._add(folder, file=str(path.expanduser().resolve()))
+
+    def reword(self, pin: Pin, text: str) -> Pin:
+        """The old words stay if the new ones are refused."""
+        with self._authored.writing():
+            self.remove(pin)
+            return self.add(text, pin.root)
+
+    def remove(self, pin: Pin) -> None:
+        self._authored.remove(Pin, pin.key)
+
+    def find(self, name: str) -> Pin:
+        """By its id or the start of it, its whole text, or its file."""
+        pins, path = self._authored.all(Pin), str(Path(name).expanduser().absolute())
+        matches = [pin for pin in pins if name and (name == pin.text or path == pin.file)]
+        matches = matches or [pin for pin in pins if name and pin.key.startswith(name)]
+        if len(matches) > 1:
+            ids = ", ".join(pin.key for pin in matches[:5])
+            raise EngramError(f"{name!r} fits {len(matches)} pins ({ids}). Give one's whole id.")
+        if not matches:
+            raise NotFoundError(f"No pin goes by {name!r}. `engram pin list` shows their ids.")
+        return matches[0]
+
+    def project_name(self, pin: Pin) -> str:
+        """Empty for a pin of all projects."""
+        project = self._project_at(pin.root) if pin.root else None
+        return project.name if project else base_name(pin.root)
+
+    def _add(self, folder: Path | str | None, text: str = "", file: str = "") -> Pin:
+        root, remote = self._home_of(folder) if folder else ("", "")
+        key, sources = checksum(f"{root}\n{text}\n{file}")[:8], (root,) if root else ()
+        with self._authored.writing():
+            for pin in self._holding(root):
+                if (pin.text, pin.file, bool(pin.root)) == (text, file, bool(root)):
+                    return pin
+            pin = Pin(key=key, sources=sources, text=text, file=file, root=root, remote=remote)
+            pin = self._authored.put(pin)
+            self._check_room(pin)  # after the put, since redaction changes lengths
+        return pin
+
+    def _check_room(self, new: Pin) -> None:
+        """In every project where it would load."""
+        loaded = _load(new)
+        if loaded.state == "missing":
+            raise EngramError(f"Cannot pin {new.file}: it is missing or is not text. Name a text file.")
+        if loaded.state == "outgrown":
+            raise EngramError(f"{new.file} is over the cap of {CAP:,} characters. Pin a shorter index of it.")
+        for root in {pin.root for pin in self._authored.all(Pin)}:
+            if new in (pins := self._holding(root)):
+                others = _fitted([_load(pin) for pin in pins if pin != new])
+                if (excess := used([*others, loaded]) - ROOM) > 0:
+                    raise _over_the_cap(excess)
+
+    def _home_of(self, folder: Path | str) -> tuple[str, str]:
+        """The root and remote to keep. A known project's root is one that `forget` will look for."""
+        place, project = locate(str(folder)), self._project_at(folder)
+        return project.roots[0] if project and place.root not in project.roots else place.root, place.remote
+
+    def _holding(self, folder: Path | str | None) -> list[Pin]:
+        pins = self._authored.all(Pin)
+        if not folder or not any(pin.root for pin in pins):
+            return [pin for pin in pins if not pin.root]
+        place, project = locate(str(folder)), self._project_at(folder)
+        return [pin for pin in pins if _holds(pin, place, project.roots if project else ())]
+
+    def _project_at(self, folder: Path | str) -> Project | None:
+        """Pins load even when what is derived is damaged."""
+        try:
+            return self._library.project_at(portable(str(folder)))
+        except (EngramError, RuntimeError):
+            return None
+
+
+def used(pins: list[Loaded]) -> int:
+    return sum(each.size for each in pins)
+
+
+def _holds(pin: Pin, place: Place, roots: tuple[str, ...]) -> bool:
+    if pin.root in ("", place.root, *roots) or (pin.remote and pin.remote == place.remote):
+        return True
+    return not place.repository and is_within(place.root, pin.root) and not is_catch_all(pin.root)
+
+
+def _load(pin: Pin) -> Loaded:
+    if not pin.file:
+        return Loaded(pin, pin.text)
+    from engram_store.sources.notes.files import read_note
+
+    try:
+        if Path(pin.file).stat().st_size > _MOST_BYTES:
+            return Loaded(pin, "", "outgrown")
+        return Loaded(pin, strip_controls(read_note(Path(pin.file))).strip())
+    except (OSError, UnreadableError):
+        return Loaded(pin, "", "missing")
+
+
+def _fitted(pins: list[Loaded]) -> list[Loaded]:
+    """Files can grow and projects can merge. The largest files give way first, then the newest pins."""
+    files = [each for each in pins if each.pin.file and each.state == "whole"]
+    for each in sorted(files, key=lambda each: -each.size):
+        if used(pins) > ROOM:
+            each.state = "outgrown"
+    excess = used(pins) - ROOM
+    for each in reversed(pins):
+        if excess > 0:
+            excess -= each.size
+            each.state = "crowded out"
+    return pins
+
+
+def _over_the_cap(excess: int) -> EngramError:
+    return EngramError(
+        f"That would pass the cap of {CAP:,} characters by {excess:,}, and a pin is never cut. "
+        "Shorten it, or remove another (`engram pin list`)."
+    )

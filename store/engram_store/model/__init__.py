@@ -1,0 +1,1 @@
+"""The records, refs, paths and settings that every other package shares."""

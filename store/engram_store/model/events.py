@@ -1,0 +1,79 @@
+"""What can be said of events whatever their source: how two halves join, and what text they hold."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import TypeVar
+
+from msgspec import Struct
+from msgspec.structs import astuple, fields, replace
+
+from engram_store.model.records import Action, Event, Usage
+
+_Record = TypeVar("_Record", bound=Struct)
+_DEFAULTS: dict[type, list[object]] = {
+    record: [field.default for field in fields(record)] for record in (Event, Action)
+}
+
+
+def merge(earlier: Event, later: Event) -> Event:
+    """Join two parts or revisions of one event. Nothing that is known becomes unknown."""
+    if earlier.action and later.action and earlier.action.tool and not later.action.tool:
+        return replace(earlier, action=_with_result(earlier.action, later.action))
+    merged = _overlay(earlier, later)
+    if earlier.action and later.action:
+        merged.action = _overlay(earlier.action, later.action)
+    if earlier.usage and later.usage:
+        merged.usage = _largest(earlier.usage, later.usage)
+    placed = _placed(earlier, later)
+    merged.at, merged.position = placed.at, placed.position
+    return merged
+
+
+def _with_result(call: Action, result: Action) -> Action:
+    """What `_overlay` would make of these two, sooner: half of all merges are this one."""
+    return replace(
+        call,
+        outcome=call.outcome if result.outcome == "unknown" else result.outcome,
+        output=result.output or call.output,
+        commit=result.commit or call.commit,
+        feedback=result.feedback or call.feedback,
+        answers=result.answers or call.answers,
+        subagent=result.subagent or call.subagent,
+    )
+
+
+def _overlay(earlier: _Record, later: _Record) -> _Record:
+    values = zip(astuple(earlier), astuple(later), _DEFAULTS[type(earlier)], strict=True)
+    return type(earlier)(*[old if new == default else new for old, new, default in values])
+
+
+def _largest(one: Usage, other: Usage) -> Usage:
+    return Usage(other.model or one.model, *map(max, astuple(one)[1:], astuple(other)[1:]))
+
+
+def _placed(earlier: Event, later: Event) -> Event:
+    """The part that says when it happened: an action's call, a title's last use, else the first."""
+    if earlier.action and later.action and bool(earlier.action.tool) != bool(later.action.tool):
+        return earlier if earlier.action.tool else later
+    return later if (later.position > earlier.position) == (later.kind == "title") else earlier
+
+
+def by_model(usages: Iterable[Usage]) -> list[Usage]:
+    """A total for each model, in the order of their names."""
+    counts = defaultdict(list)
+    for usage in usages:
+        counts[usage.model].append((usage.input, usage.output, usage.cache_read, usage.cache_write))
+    return [Usage(model, *map(sum, zip(*counts[model], strict=True))) for model in sorted(counts)]
+
+
+def event_text(event: Event) -> str:
+    """The text that a ref's span points into. A result only adds to the end, so spans stay true."""
+    action = event.action
+    if action is None:
+        return event.text
+    parts = [action.target, event.text]
+    if action.questions or action.answers:
+        parts += ["\n- ".join((question.text, *question.options)) for question in action.questions]
+        parts += [each for question in action.questions for each in question.descriptions]
+        parts += [f"{question} → {answer}" for question, answer in action.answers]
+    return "\n".join(filter(None, (*parts, action.output, action.feedback)))

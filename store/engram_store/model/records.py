@@ -1,0 +1,295 @@
+"""The records that every part of engram passes around. Times are seconds since the epoch."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from engram_store.model.decisions import Finding
+
+DocumentKind = Literal["session", "note", "chat"]
+Origin = Literal["person", "assistant", "tool", "note"]
+Outcome = Literal["unknown", "ok", "failed", "refused"]
+ActionKind = Literal["edit", "command", "git", "read", "plan", "question", "delegate", "other"]
+EventKind = Literal[
+    "prompt",  # typed by the person; label "command" for a slash command
+    "reply",  # written by the assistant
+    "brief",  # what an agent asked of its subagent
+    "recap",  # label "away" or "compaction"
+    "title",  # label "custom", "generated" or "summary"
+    "action",
+    "usage",
+    "notice",  # label "interrupt", "error", "task" or "pull-request"
+    "unknown",  # a record that no reader understands yet, as JSON; the label is its type
+]
+Shape = Literal["name", "code", "phrase", "title", "taught"]
+
+SLOT_SECONDS = 15 * 60  # every time zone starts its days on a quarter hour
+
+
+class Evidence(Struct, omit_defaults=True, gc=False):
+    """Base of what is stored as JSON. Fields may be added, with a default, but never renamed."""
+
+
+class Session(Evidence):
+    """Who a transcript belongs to and where it ran, as far as the file has told."""
+
+    id: str
+    agent: str
+    cwd: str = ""
+    branch: str = ""
+    remote: str = ""
+    forked_from: str = ""
+    transcript: str = ""  # the main file; empty when a subagent's file is speaking
+    worktree: str = ""  # one that the agent made, with the checkout that it was made from
+    worktree_of: str = ""
+
+
+class Question(Evidence):
+    text: str
+    options: tuple[str, ...] = ()
+    descriptions: tuple[str, ...] = ()  # one for each option, or none at all
+
+
+class Action(Evidence):
+    """A tool call. The call and its result may arrive apart: each fills in its own half."""
+
+    tool: str = ""  # empty while only the result is known
+    kind: ActionKind = "other"
+    target: str = ""  # the path of an edit or a read, the command line, else a short description
+    git: tuple[str, ...] = ()  # the git operations in a command, such as "commit" and "push"
+    subject: str = ""  # of the commit that the command makes
+    questions: tuple[Question, ...] = ()
+    added: int = 0
+    removed: int = 0
+
+    outcome: Outcome = "unknown"
+    output: str = ""
+    commit: str = ""  # the hash
+    feedback: str = ""  # what the person said when refusing
+    answers: tuple[tuple[str, str], ...] = ()  # question, answer
+    subagent: str = ""  # the thread that a delegation started
+
+
+class Usage(Evidence):
+    """The tokens of one model reply. The four counts do not overlap."""
+
+    model: str = ""
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+
+
+class Event(Evidence):
+    """One thing that happened in a session.
+
+    `key` is unique across all sessions, and the same in every copy that a fork makes. Two events
+    with one key are parts or revisions of one event.
+    """
+
+    key: str
+    kind: EventKind
+    at: float = 0.0
+    text: str = ""  # for an action: the lines of an edit with "+" and "-" in front, a plan, a brief
+    label: str = ""
+    thread: str = ""  # the subagent's id; empty on the main thread
+    about: str = ""  # the key of the event that a summary title describes
+    action: Action | None = None
+    usage: Usage | None = None
+    position: int = 0  # order within the session; the ingest sets it
+
+
+class NoteVersion(Evidence):
+    number: int
+    at: float
+    text: str
+
+
+class Link(Struct, frozen=True):
+    """A link in a note, as written."""
+
+    target: str  # without the heading; empty for a link within the note
+    heading: str = ""
+    label: str = ""
+    line: int = 0
+    wiki: bool = False
+
+
+class Section(Struct, frozen=True):
+    """A span of a note's text under one heading."""
+
+    headings: tuple[str, ...]  # outermost first
+    start: int
+    end: int
+
+
+class Outline(Struct, frozen=True):
+    """The structure of a note."""
+
+    title: str
+    summary: str = ""
+    aliases: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    links: tuple[Link, ...] = ()
+    sections: tuple[Section, ...] = ()
+    dated: float = 0.0  # the date that the note gives for itself, if any
+
+
+class Passage(Struct, frozen=True, gc=False):
+    """The unit of search and recall. `ref` names it for good; `id` only until the next change."""
+
+    id: int
+    ref: str
+    origin: Origin
+    kind: str  # the kind of its event or action, else "section" or "recollection"
+    at: float
+    heading: str
+    text: str
+
+
+class Mention(Struct, array_like=True, gc=False):
+    """An entity as one document uses it."""
+
+    key: str
+    name: str  # the document's commonest spelling
+    shape: Shape
+    count: int
+    passages: list[int]
+
+
+class Skip(Struct, frozen=True):
+    """Something that an ingest could not use. `line` is None when it is the whole file."""
+
+    path: str
+    line: int | None
+    reason: str
+
+
+class Place(Evidence):
+    """Where work was done, as it looked at ingest. Paths use forward slashes on every system."""
+
+    root: str  # the main checkout, or just the folder when it is no repository
+    checkout: str  # the working tree: differs from `root` in a worktree
+    remote: str = ""  # host/owner/name, without credentials
+    fingerprint: str = ""  # recognises a repository with no remote after it has moved
+    repository: bool = False
+
+
+class Project(Struct, frozen=True):
+    id: str
+    name: str
+    roots: tuple[str, ...]  # the one last worked in comes first
+    sessions: int = 0
+    notes: int = 0
+    ended: float = 0.0
+
+
+class Document(Struct, frozen=True, gc=False):
+    """A session, note or chat as lists show it. `number` is private to one archive; `id` is for good."""
+
+    number: int
+    id: str
+    kind: DocumentKind
+    path: str
+    agent: str
+    cwd: str
+    branch: str
+    host: str
+    project_id: str
+    project: str
+    root: str
+    checkout: str
+    revision: int
+    title: str
+    summary: str
+    forked_from: str
+    started: float
+    ended: float
+    prompts: int
+    messages: int
+    edits: int
+    output_tokens: int
+    passages: int
+    removed: bool  # a note whose file is gone
+
+
+class Step(Struct, array_like=True, gc=False):
+    """An edit, command or git operation, as the graph holds it."""
+
+    passage: int
+    kind: ActionKind
+    at: float
+    outcome: Outcome
+    path: str = ""
+    commit: str = ""
+
+
+class Trace(Struct, gc=False):
+    """What a document adds to the graph."""
+
+    prose: list[int] = []  # passage ids, in reading order
+    recaps: list[int] = []
+    steps: list[Step] = []
+    mentions: list[Mention] = []
+    slots: list[int] = []  # the quarter hours with activity; a day depends on the reader's time zone
+    names: list[str] = []  # the keys of a note's own title and aliases
+
+
+class Digest(Struct, gc=False):
+    """What is derived from a document as a whole."""
+
+    title: str
+    summary: str
+    started: float
+    ended: float
+    trace: Trace
+    forked_from: str = ""
+    prompts: int = 0
+    messages: int = 0
+    edits: int = 0
+    tokens: list[Usage] = []  # a total for each model
+    files: list[str] = []  # edited or read
+    links: list[Link] = []
+    titles: list[str] = []  # a note's title and aliases
+    decisions: list[Finding] = []
+
+
+class Scope(Struct, frozen=True):
+    """The documents that a request may see. A note or chat of no project belongs to every project."""
+
+    kinds: frozenset[DocumentKind] = frozenset({"session", "note", "chat"})
+    project_id: str | None = None
+    document_id: str | None = None
+
+    def admits(self, document: Document) -> bool:
+        if document.kind not in self.kinds or self.document_id not in (None, document.id):
+            return False
+        if self.project_id in (None, document.project_id):
+            return True
+        return not document.project_id and document.kind != "session"
+
+
+class Authored(Evidence, kw_only=True):
+    """Base of what people, their agents and paid models write, and nothing can derive again.
+
+    A subclass's name is part of the archive format.
+    """
+
+    key: str
+    sources: tuple[str, ...] = ()  # document ids and project roots: forgetting any removes this record
+
+
+class Term(Authored):
+    """The person's word on an entity, under the entity's key."""
+
+    name: str
+    taught: bool = False
+    alias_of: str = ""  # another entity's key
+    hidden: bool = False
+
+
+class ProjectRule(Authored):
+    """The person's word on the project at a root path, which is the key."""
+
+    name: str = ""
+    merged_into: str = ""  # another root

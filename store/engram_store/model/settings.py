@@ -1,0 +1,143 @@
+"""What config.toml can say, and its defaults."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from engram_store.errors import EngramError
+from engram_store.model.audit_settings import AuditSettings
+
+_PROSE = "Please fix the test that fails when we run it again."
+_TYPE_NAMES = {
+    "bool": "true or false",
+    "str": "text in quotes",
+    "int": "a whole number",
+    "float": "a number",
+    "array": "a list",
+    "object": "a table",
+}
+
+
+class Table(Struct, forbid_unknown_fields=True):
+    """A misspelt key is an error, since a switch that silently stays on is worse."""
+
+
+class SessionSettings(Table):
+    ingest: bool | None = None  # unset until the person has been asked
+    retrieval: bool | None = None
+
+
+class ExcludeSettings(Table):
+    projects: list[str] = []  # names or paths
+    paths: list[str] = []  # folders, files or glob patterns
+
+
+class RedactionSettings(Table):
+    patterns: list[str] = []
+
+    def __post_init__(self) -> None:
+        for pattern in self.patterns:
+            try:
+                regex = re.compile(pattern, re.MULTILINE)
+            except (re.error, OverflowError, RecursionError) as error:
+                raise ValueError(f"the pattern {pattern!r} is no regular expression ({error})") from error
+            # What is redacted is gone for good, so a slip such as .* must not get as far as the archive.
+            group = regex.groupindex.get("secret", 0)
+            if sum(len(match[group] or "") for match in regex.finditer(_PROSE)) > len(_PROSE) / 2:
+                raise ValueError(f"the pattern {pattern!r} would erase most ordinary text")
+
+
+class ModelSettings(Table):
+    model: str = ""
+    cheap_model: str = ""
+    base_url: str = ""
+    api_key_env: str = ""
+    proxy: str = ""
+    timeout: Annotated[float, Meta(gt=0)] = 60.0
+    context_tokens: Annotated[int, Meta(ge=200)] = 3000
+    rewrite: bool = False
+
+
+class SemanticSettings(Table):
+    enabled: bool = False
+    model: str = "Xenova/all-MiniLM-L6-v2"
+    folder: str = ""  # holds the model's files; empty for engram's own
+
+
+class HookSettings(Table):
+    stop: bool = False
+    prompt: bool = False
+    cross_project: bool = False
+
+
+class AppSettings(Table):
+    theme: str = "engram"
+    watch: bool = True
+
+
+class Settings(Table):
+    sessions: SessionSettings = field(default_factory=SessionSettings)
+    exclude: ExcludeSettings = field(default_factory=ExcludeSettings)
+    redaction: RedactionSettings = field(default_factory=RedactionSettings)
+    llm: ModelSettings = field(default_factory=ModelSettings)
+    semantic: SemanticSettings = field(default_factory=SemanticSettings)
+    hooks: HookSettings = field(default_factory=HookSettings)
+    app: AppSettings = field(default_factory=AppSettings)
+    audit: AuditSettings = field(default_factory=AuditSettings)
+    keys: dict[str, str] = {}
+
+
+def load_settings(path: Path) -> Settings:
+    return parse_settings(config_text(path), path)
+
+
+def config_text(path: Path) -> str:
+    try:
+        raw = path.read_bytes()
+        return raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    except (OSError, UnicodeError) as error:
+        raise EngramError(f"Cannot read {path}: {error}. Save it as UTF-8, or remove it.") from error
+
+
+def parse_settings(text: str, path: Path) -> Settings:
+    try:
+        return msgspec.convert(tomllib.loads(text), Settings)
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        raise EngramError(f"{path}: {plain_cause(error)}. Correct it there.") from error
+
+
+def plain_cause(error: BaseException) -> str:
+    """A fault in the file, told in TOML's terms and with the dotted key."""
+    cause, _, key = str(error).removesuffix("`" if " - at `$." in str(error) else "").partition(" - at `$.")
+    if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", cause, re.DOTALL):
+        return no_such_setting(f"{key}.{unknown[1]}".lstrip("."))
+    if expected := re.match(r"Expected `(\w+)[^`]*`( [<>]=? [\d.]+)?", cause):
+        return f"{key} must be {_TYPE_NAMES.get(expected[1], expected[1])}{expected[2] or ''}"
+    return f"{key}: {cause}" if key else cause
+
+
+def no_such_setting(key: str) -> str:
+    from difflib import get_close_matches
+
+    known = flatten(Settings())
+    close = [each for each in known if each.endswith(f".{key}")] or get_close_matches(key, known, 1)
+    return f"there is no setting {key!r}" + (f" (did you mean {close[0]}?)" if close else "")
+
+
+def flatten(settings: Settings) -> dict[str, Any]:
+    return dict(_leaves(msgspec.to_builtins(settings), ""))
+
+
+def _leaves(table: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+    for name, value in table.items():
+        if isinstance(value, dict):
+            yield from _leaves(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value

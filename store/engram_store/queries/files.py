@@ -1,0 +1,122 @@
+"""A file's history across sessions: what was asked, and what changed."""
+
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+
+from engram_store.errors import EngramError
+from engram_store.git.repository import locate
+from engram_store.graph import Graph, explore
+from engram_store.library.documents import Library
+from engram_store.model.paths import base_name, portable, project_path
+from engram_store.model.records import Document, Event
+from engram_store.model.refs import Ref, document_of
+
+
+class File(Struct, frozen=True, order=True):
+    project_id: str
+    path: str  # within the project; absolute if it lies outside
+
+
+class Visit(Struct, frozen=True):
+    """One session's work on a file."""
+
+    session: Document
+    passages: list[int]  # of its edits, oldest first
+    times: list[float]
+
+
+class Change(Struct, frozen=True):
+    """The edits that one prompt led to. A fork's first edits can have none."""
+
+    prompt: Event | None
+    edits: list[Event]
+
+    @property
+    def added(self) -> int:
+        return sum(edit.action.added for edit in self.edits if edit.action)
+
+    @property
+    def removed(self) -> int:
+        return sum(edit.action.removed for edit in self.edits if edit.action)
+
+
+class Files:
+    def __init__(self, graph: Graph, library: Library) -> None:
+        self._graph = graph
+        self._library = library
+
+    def find(self, name: str, folder: Path, project_id: str = "") -> list[File]:
+        """By an absolute path, one relative to `folder` or to the project, or a tail that only one file has.
+
+        There is more than one only if sessions of several projects edited the same file.
+        """
+        tail = portable(name.replace("\\", "/"))
+        rows = explore.files_ending(self._graph, base_name(tail)) if tail and "\0" not in tail else []
+        files = sorted(File(*row) for row in rows if project_id in ("", row[0]))
+        return files and (self._at(files, tail, folder) or self._ending(files, tail, folder))
+
+    def history(self, *files: File) -> list[Visit]:
+        """The latest first. An edit that failed or was refused changed nothing, and is left out."""
+        edits: dict[int, list[tuple[float, int]]] = defaultdict(list)
+        for file in files:
+            for passage, at in explore.edits_of(self._graph, file.project_id, file.path):
+                edits[document_of(passage)].append((at, passage))
+        catalog = self._library.by_number()
+        visits = [
+            _visit(catalog[number], sorted(each)) for number, each in edits.items() if number in catalog
+        ]
+        return sorted(visits, key=lambda visit: (-visit.times[-1], visit.session.id))
+
+    def changes(self, visit: Visit) -> list[Change]:
+        """In the order they were made."""
+        refs = (Ref.parse(passage.ref) for passage in self._library.passages_by_id(visit.passages))
+        keys = {ref.anchor for ref in refs if ref}
+        changes = [Change(None, [])]
+        for event in self._library.events(visit.session):
+            if event.kind == "prompt" and not event.thread:
+                changes.append(Change(event, []))
+            elif event.key in keys:
+                changes[-1].edits.append(event)
+        return [change for change in changes if change.edits]
+
+    def _at(self, files: list[File], name: str, folder: Path) -> list[File]:
+        """Those that the name means as a path, through any checkout of their project."""
+        checkouts: dict[str, set[str]] = defaultdict(set)
+        for session in self._library.documents("session"):
+            checkouts[session.project_id] |= {session.root, session.checkout}
+        paths = {name if name[1:3] == ":/" else portable(str(folder / name))}
+        with suppress(OSError, RuntimeError):  # what this system cannot look up may still be stored
+            local = (folder / Path(name).expanduser()).resolve()
+            paths.add(portable(str(local)))
+            if local.parent.is_dir() and (project := self._library.project_at(local.parent)):
+                checkouts[project.id].add(locate(str(local.parent)).checkout)
+        return [
+            file
+            for file in files
+            if any(
+                file.path in (path, project_path(path, [checkout]))
+                for path in paths
+                for checkout in checkouts[file.project_id]
+            )
+        ]
+
+    def _ending(self, files: list[File], tail: str, folder: Path) -> list[File]:
+        """The project at hand goes before the others, and a whole path before a tail."""
+        here = self._library.project_at(folder)
+        files = [file for file in files if f"/{file.path}".endswith(f"/{tail}")]
+        files = [file for file in files if here and file.project_id == here.id] or files
+        files = [file for file in files if file.path == tail] or files
+        if len(files) > 1:
+            names = {project.id: project.name for project in self._library.projects()}
+            examples = ", ".join(f"{file.path} in {names.get(file.project_id)}" for file in files[:3])
+            raise EngramError(
+                f"{tail!r} fits {len(files)} files, such as {examples}. Give more of the path, or --project."
+            )
+        return files
+
+
+def _visit(session: Document, edits: list[tuple[float, int]]) -> Visit:
+    return Visit(session, [passage for _, passage in edits], [at for at, _ in edits])

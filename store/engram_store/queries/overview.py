@@ -1,0 +1,102 @@
+"""The figures of the overview, for one project or for all."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from datetime import date, timedelta
+from functools import cached_property
+from math import ceil
+
+from msgspec import Struct
+
+from engram_store.graph import Graph, dashboard
+from engram_store.library.documents import Library
+from engram_store.model.records import SLOT_SECONDS, Document
+from engram_store.queries.cloud import Candidate, rank_cloud
+
+WEEKS = 16
+_CLOUD_CANDIDATES = 3000
+
+
+class Counts(Struct, frozen=True):
+    sessions: int
+    notes: int
+    recaps: int
+    files: int
+    entities: int
+
+
+class Hotspot(Struct, frozen=True):
+    path: str
+    project_id: str
+    edits: int
+    weekly: list[int]  # oldest first, ending with the week of `Overview.last_day`
+
+
+def monday_of(day: date) -> date:
+    return day - timedelta(days=day.weekday())
+
+
+def _last_day(active: Iterable[date]) -> date:
+    """Where the sixteen weeks end: today, or the last active day when nothing is recent."""
+    today = date.today()
+    last = max((day for day in active if day <= today), default=today)
+    return today if today - last < timedelta(weeks=2) else last
+
+
+def _weekly(days: Iterable[date], last_day: date) -> list[int]:
+    first_monday = monday_of(last_day) - timedelta(weeks=WEEKS - 1)
+    weeks = Counter((day - first_monday).days // 7 for day in days)
+    return [weeks[week] for week in range(WEEKS)]
+
+
+class Overview:
+    """Days are local days. Make a new one to see later changes."""
+
+    def __init__(self, graph: Graph, library: Library, project_id: str = "") -> None:
+        self._graph = graph
+        self._library = library
+        self._project_id = project_id
+
+    def counts(self) -> Counts:
+        return Counts(*dashboard.counts(self._graph, self._project_id))
+
+    def heatmap(self) -> dict[date, int]:
+        """The number of sessions on each active day, oldest first."""
+        return {day: len(sessions) for day, sessions in self._activity.items()}
+
+    def sessions_on(self, day: date) -> list[Document]:
+        numbers = self._activity.get(day, ())
+        return [document for document in self._library.documents("session") if document.number in numbers]
+
+    @property
+    def last_day(self) -> date:
+        return _last_day(self._activity)
+
+    def hotspots(self, limit: int) -> list[Hotspot]:
+        last_day = self.last_day
+        return [
+            Hotspot(path, project_id, len(times), _weekly(map(date.fromtimestamp, times), last_day))
+            for project_id, path, times in dashboard.most_edited(self._graph, self._project_id, limit)
+        ]
+
+    def weekly_by_project(self) -> dict[str, list[int]]:
+        """The sessions that ended in each of the sixteen weeks, of all projects under "". Needs no graph."""
+        days = defaultdict(list)
+        for session in self._library.documents("session"):
+            for project_id in {"", session.project_id}:
+                days[project_id].append(date.fromtimestamp(session.ended))
+        last_day = _last_day(days.get("", ()))
+        return {project_id: _weekly(own, last_day) for project_id, own in days.items()}
+
+    def entities(self, limit: int, since: float = 0, until: float = dashboard.NO_END) -> list[Candidate]:
+        """The project's vocabulary, most telling first; given a period, of what ended in it."""
+        candidates = _CLOUD_CANDIDATES if limit else 0
+        rows = dashboard.entity_use(self._graph, self._project_id, candidates, int(since), ceil(until))
+        return rank_cloud([Candidate(*row) for row in rows], limit)
+
+    @cached_property
+    def _activity(self) -> dict[date, set[int]]:
+        days: dict[date, set[int]] = defaultdict(set)
+        for slot, sessions in sorted(dashboard.activity(self._graph, self._project_id)):
+            days[date.fromtimestamp(slot * SLOT_SECONDS)].update(sessions)
+        return dict(days)

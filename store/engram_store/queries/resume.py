@@ -1,0 +1,120 @@
+"""Reopen a session in its agent or, where that cannot be done, sum it up for a new one."""
+
+import shutil
+import socket
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import Struct
+
+from engram_store.errors import EngramError
+from engram_store.library.documents import Library
+from engram_store.model.labels import day
+from engram_store.model.paths import project_path
+from engram_store.model.records import Action, Document, Event
+from engram_store.sources import resume_command
+from engram_store.text.plain import one_line
+
+_REQUESTS = 8
+_FILES = 20
+_COMMITS = 10
+
+
+class CannotResumeError(EngramError):
+    """The agent cannot reopen the session, so a hand-over summary has to do."""
+
+
+class Resumption(Struct, frozen=True):
+    command: list[str]
+    folder: Path
+    offer: str = ""  # to be agreed to first, when the folder is not the session's own
+
+
+def resumption(library: Library, session: Document) -> Resumption:
+    if session.kind != "session":
+        raise EngramError(
+            f"{session.title!r} is a {session.kind}. `engram sessions` lists what can be resumed."
+        )
+    command = resume_command(session.agent, session.id)
+    if command is None:
+        raise CannotResumeError(f"A {session.agent} conversation cannot be reopened from a terminal.")
+    _check_transcript(session)
+    folder = _folder(library, session)
+    program = shutil.which(command[0])
+    if program is None:
+        raise CannotResumeError(f"{command[0]} is not installed, or not on your PATH.")
+    offer = (
+        "" if folder == Path(session.cwd) else f"{session.cwd or 'Its folder'} is gone. Resume in {folder}?"
+    )
+    return Resumption([str(Path(program).absolute()), *command[1:]], folder, offer)
+
+
+def _check_transcript(session: Document) -> None:
+    """The file decides, not the host's name, which on a laptop changes with the network."""
+    if session.path and any(Path(session.path + suffix).is_file() for suffix in ("", ".zst")):
+        return
+    if session.host not in ("", socket.gethostname()):
+        raise CannotResumeError(f"This session ran on {session.host}, and its transcript is not here.")
+    raise CannotResumeError(f"{session.agent} has deleted this session's transcript.")
+
+
+def _folder(library: Library, session: Document) -> Path:
+    roots = [root for each in library.projects() if each.id == session.project_id for root in each.roots]
+    for folder in map(Path, (session.cwd, session.checkout, session.root, *roots)):
+        if folder.is_absolute() and folder.is_dir():
+            return folder
+    raise CannotResumeError(f"The session's folder {session.cwd} is gone, and so is its project's.")
+
+
+def handover(session: Document, events: list[Event]) -> str:
+    """What a new session needs to carry on, as Markdown to paste into it."""
+    own = [event for event in events if not event.thread]
+    done = [event.action for event in events if event.action and event.action.outcome == "ok"]
+    recaps, replies = ([event.text for event in own if event.kind == kind] for kind in ("recap", "reply"))
+    facts = (session.agent, day(session.ended), session.cwd, session.branch and f"branch {session.branch}")
+    sections = {
+        "What I asked": _bullets(_requests(own), _REQUESTS),
+        "Files changed": _bullets(edited_files(session, events), _FILES),
+        "Commits": _bullets(_commits(done), _COMMITS),
+        "Latest recap": _start(recaps[-1]) if recaps else "",
+        "Last reply": _start(replies[-1]) if replies else "",
+    }
+    blocks = [
+        f"I am carrying on from an earlier session: {session.title}",
+        " · ".join(filter(None, facts)),
+        *(f"## {heading}\n\n{text}" for heading, text in sections.items() if text),
+        f"`engram show {session.id}` prints all of it.",
+    ]
+    return "\n\n".join(blocks)
+
+
+def edited_files(session: Document, events: Iterable[Event]) -> dict[str, int]:
+    """Paths within the project, each with its number of edits, in the order they were first edited."""
+    counts: dict[str, int] = {}
+    for action in (event.action for event in events if event.action):
+        if action.kind == "edit" and action.outcome == "ok" and action.target:
+            path = project_path(action.target, (session.root, session.checkout))
+            counts[path] = counts.get(path, 0) + 1
+    return counts
+
+
+def _requests(events: list[Event]) -> list[str]:
+    return [one_line(event.text, 400) for event in events if event.kind == "prompt"]
+
+
+def _commits(actions: list[Action]) -> list[str]:
+    return [one_line(f"{each.commit} {each.subject}", 120) for each in actions if "commit" in each.git]
+
+
+def _bullets(items: Iterable[str], limit: int) -> str:
+    """Of too many, the first and the latest."""
+    lines = [item for item in items if item]
+    if len(lines) > limit:
+        lines[1 : 1 - limit] = [f"({len(lines) - limit} more)"]
+    return "\n".join(f"- {line}" for line in lines)
+
+
+def _start(text: str, limit: int = 2000) -> str:
+    """Quoted, so that its headings and an unclosed code fence stay within it."""
+    lines = (text if len(text) <= limit else f"{text[:limit]}…").strip().splitlines()
+    return "\n".join(f"> {line}".rstrip() for line in lines)

@@ -1,0 +1,66 @@
+"""Group entities into named topics: communities in the web of what is mentioned together."""
+
+import heapq
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from itertools import combinations
+
+import networkx as nx
+from msgspec import Struct
+
+from engram_store.model.refs import document_of
+from engram_store.queries.cloud import Candidate
+
+_STRONGEST_TIES = 6  # of each entity; with all of them, long sessions would join everything to everything
+_SAME_DOCUMENT = 0.5  # what it counts for, next to meeting in one passage
+_RESOLUTION = 1.3
+_SMALLEST = 2
+NAMED_AFTER = 3
+
+
+class Topic(Struct, frozen=True):
+    entities: list[Candidate]  # the most telling first
+    documents: int
+
+    @property
+    def name(self) -> str:
+        return " · ".join(entity.name for entity in self.entities[:NAMED_AFTER])
+
+
+def find_topics(entities: list[Candidate], passages: Mapping[str, list[int]]) -> list[Topic]:
+    """`entities` come most telling first. The same input always gives the same topics, the widest first."""
+    in_passages = [set(passages.get(entity.key, ())) for entity in entities]
+    in_documents = [set(map(document_of, ids)) for ids in in_passages]
+    ties = _similarities(in_passages)
+    for pair, similarity in _similarities(in_documents).items():
+        ties[pair] += _SAME_DOCUMENT * similarity
+    web: nx.Graph[int] = nx.Graph()
+    web.add_weighted_edges_from(_strongest(ties))
+    groups = sorted(map(sorted, nx.community.louvain_communities(web, resolution=_RESOLUTION, seed=0)))
+    topics = [
+        Topic([entities[each] for each in group], len(set().union(*(in_documents[each] for each in group))))
+        for group in groups
+        if len(group) >= _SMALLEST
+    ]
+    return sorted(topics, key=lambda topic: -topic.documents)
+
+
+def _similarities(places: list[set[int]]) -> dict[tuple[int, int], float]:
+    """The cosine of each two entities that share a place."""
+    present = defaultdict(list)
+    for entity, its_places in enumerate(places):
+        for place in its_places:
+            present[place].append(entity)
+    shared = Counter(pair for company in present.values() for pair in combinations(company, 2))
+    cosines = {(a, b): count / math.sqrt(len(places[a]) * len(places[b])) for (a, b), count in shared.items()}
+    return defaultdict(float, cosines)
+
+
+def _strongest(ties: dict[tuple[int, int], float]) -> Iterable[tuple[int, int, float]]:
+    by_entity = defaultdict(list)
+    for (one, other), weight in ties.items():
+        by_entity[one].append((weight, one, other))
+        by_entity[other].append((weight, one, other))
+    kept = {tie for own in by_entity.values() for tie in heapq.nlargest(_STRONGEST_TIES, own)}
+    return sorted((one, other, weight) for weight, one, other in kept)

@@ -1,0 +1,1 @@
+"""Reads notes: their text, front matter, outline and links."""

@@ -1,0 +1,115 @@
+"""The wiki's folder: which files are engram's, and bringing those up to date."""
+
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import DecodeError, Struct, msgpack
+
+from engram_store.errors import UnreadableError
+from engram_store.home import Home, write_atomically
+from engram_store.sources.notes.files import GENERATED_MARK, is_generated, read_note
+from engram_store.text.checksum import checksum
+from engram_store.wiki.compile.region import Additions, Marks, additions_in, joined, marks_of
+from engram_store.wiki.compile.site import Page, caseless
+
+_FOLDERS = ("", "concepts", "days", "projects")
+
+
+class Changes(Struct):
+    written: int = 0
+    unchanged: int = 0
+    removed: int = 0
+    kept: list[str] = []  # pages that memory no longer calls for, but that hold the person's text
+    edited: list[str] = []  # pages in which the person had changed engram's part
+
+
+class Vault:
+    def __init__(self, home: Home, folder: Path) -> None:
+        self._folder = folder
+        self._ledger = home.data / f"wiki-{checksum(str(folder))}.marks"
+        self._marks = self._read_marks()
+        self._own: dict[str, str] = {}  # the text of each page
+        self._foreign: set[str] = set()
+        for path in self._entries():
+            name = path.relative_to(folder).as_posix()
+            if text := _own_text(path):
+                self._own[name] = text
+            else:
+                self._foreign.add(caseless(name))
+
+    @property
+    def has_pages(self) -> bool:
+        return bool(self._own)
+
+    def is_free(self, path: str) -> bool:
+        return caseless(path) not in self._foreign
+
+    def update(self, pages: list[Page]) -> Changes:
+        changes, wanted = Changes(), {page.path for page in pages}
+        spare = {caseless(name): name for name in self._own if name not in wanted}
+        for page in pages:
+            if page.path not in self._own and (name := spare.get(caseless(page.path))):
+                self._rename(name, page.path)
+            self._write(page, self._additions(page, changes), changes)
+        for name in sorted(self._own.keys() - wanted):
+            self._retire(name, changes)
+        write_atomically(self._ledger, msgpack.encode(self._marks))
+        return changes
+
+    def _retire(self, name: str, changes: Changes) -> None:
+        emptied = Page(name, [GENERATED_MARK, "type: Note"], ["engram has nothing more on this."])
+        if additions := self._additions(emptied, changes):
+            self._write(emptied, additions, changes)
+            changes.kept.append(name)
+        else:
+            (self._folder / name).unlink(missing_ok=True)
+            self._marks.pop(name, None)
+            changes.removed += 1
+
+    def _additions(self, page: Page, changes: Changes) -> Additions:
+        if page.path not in self._own:
+            return Additions()
+        additions = additions_in(self._own[page.path], page, self._marks.get(page.path, frozenset()))
+        if additions.edited:
+            changes.edited.append(page.path)
+        return additions
+
+    def _write(self, page: Page, additions: Additions, changes: Changes) -> None:
+        text, path = joined(page, additions), self._folder / page.path
+        self._marks[page.path] = marks_of(page)
+        if text == self._own.get(page.path):
+            changes.unchanged += 1
+            return
+        if page.path in self._own:
+            write_atomically(path, text.encode(), stat.S_IMODE(path.stat().st_mode))
+        else:
+            path.parent.mkdir(exist_ok=True)
+            with path.open("xb") as file:
+                file.write(text.encode())
+        changes.written += 1
+
+    def _rename(self, old: str, new: str) -> None:
+        """A name's commonest spelling can change its case, and its page takes the person's text along."""
+        (self._folder / old).rename(self._folder / new)
+        self._own[new], self._marks[new] = self._own.pop(old), self._marks.pop(old, frozenset())
+
+    def _entries(self) -> Iterator[Path]:
+        for folder in (self._folder / name for name in _FOLDERS):
+            if folder.is_dir():
+                yield from (path for path in sorted(folder.iterdir()) if path.suffix.lower() == ".md")
+
+    def _read_marks(self) -> dict[str, Marks]:
+        try:
+            return msgpack.decode(self._ledger.read_bytes(), type=dict[str, Marks])
+        except (FileNotFoundError, DecodeError):
+            return {}
+
+
+def _own_text(path: Path) -> str:
+    """Empty for a file that engram did not write."""
+    try:
+        text = "" if path.is_symlink() else read_note(path)
+    except UnreadableError:
+        return ""
+    return text if is_generated(text) else ""
