@@ -188,7 +188,12 @@ class Database:
         self._switch_to_wal()
         with self.writing():
             for found in range(self.value("PRAGMA user_version"), schema.FORMAT):
-                self.script(f"{schema.MIGRATIONS[found]}; PRAGMA user_version = {found + 1}")
+                for step in schema.MIGRATIONS[found]:
+                    if isinstance(step, str):
+                        self.script(step)
+                    else:
+                        step(self._connection)
+                self.script(f"PRAGMA user_version = {found + 1}")
             if self.meta("derivation") != schema.DERIVATION:
                 self.reset_derived()
                 self.set_meta("outdated", self.value("SELECT count(*) FROM documents"))

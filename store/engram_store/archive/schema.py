@@ -1,6 +1,9 @@
 """The archive's tables, and the steps from each released format to the next."""
 
-FORMAT = 1
+import sqlite3
+from collections.abc import Callable
+
+FORMAT = 2
 
 # What was read. Nothing can make it again once the agents have deleted their files.
 EVIDENCE = """
@@ -68,8 +71,18 @@ CREATE TABLE authored (
 CREATE TABLE tombstones (checksum TEXT PRIMARY KEY) WITHOUT ROWID;
 """
 
-# Each entry takes the first two tiers from the format that is its key to the next.
-MIGRATIONS: dict[int, str] = {0: EVIDENCE + AUTHORED}
+# SQL statements separated by semicolons, or a function for what SQL cannot do.
+MigrationStep = str | Callable[[sqlite3.Connection], None]
+
+# The steps that take the first two tiers from the format that is their key to the next, in one
+# transaction. A new archive runs them all, so EVIDENCE and AUTHORED stay as format 1 had them.
+MIGRATIONS: dict[int, list[MigrationStep]] = {
+    0: [EVIDENCE, AUTHORED],
+    1: [
+        # Format 1 left deleted chats and pins in free pages.
+        "INSERT OR REPLACE INTO meta SELECT 'scrub', 1 FROM authored WHERE body IS NULL LIMIT 1",
+    ],
+}
 
 # Raise this with any change to the tables below or to how their rows are made: the tier is then
 # dropped and made again, which needs no migration.
