@@ -110,7 +110,7 @@ def _prompt(home: Home) -> str:
     request, switches = _request(), load_settings(home.config).hooks
     if not (switches.prompt and request.prompt):
         return ""
-    from engram_store.decisions.describe import caution_line
+    from engram_store.decisions.describe import warning_line
     from engram_store.memory import Memory
     from engram_store.text.checksum import checksum
     from engram_store.text.plain import one_line
@@ -126,7 +126,7 @@ def _prompt(home: Home) -> str:
             is_due = each.sure and each.decision.is_the_persons and mark not in journal.lines()
             if is_due and len(lines) < _MOST_WARNINGS:
                 journal.append(mark)
-                lines.append(f"- {one_line(caution_line(each, memory.library), 1500)}")
+                lines.append(f"- {one_line(warning_line(each, memory.library), 1500)}")
     heading = f"The user turned this down before. Mention it, and ask if that has changed.\n{QUOTED_HISTORY}"
     return marked("warning", "\n".join([heading, *lines])) if lines else ""
 

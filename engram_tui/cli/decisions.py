@@ -210,8 +210,8 @@ def _emit_context(answer: Context, library: Library) -> None:
 
 
 def _print_context(answer: Context, library: Library) -> None:
-    for caution in answer.warnings:
-        say(style("Warning:", "yellow"), describe.caution_line(caution, library))
+    for warning in answer.warnings:
+        say(style("Warning:", "yellow"), describe.warning_line(warning, library))
     for index, episode in enumerate(answer.episodes):
         if index or answer.warnings:
             say()

@@ -5,7 +5,7 @@ from typing import Any
 from engram_store.decisions.describe import project_name, relatives
 from engram_store.decisions.weight import weight
 from engram_store.library.documents import Library
-from engram_store.model.decisions import Caution, Decision, Episode
+from engram_store.model.decisions import Decision, Episode, RejectionWarning
 from engram_store.model.labels import iso
 
 
@@ -57,7 +57,7 @@ def episode_json(episode: Episode, library: Library) -> dict[str, Any]:
     return decision_json(episode.decision, library) | around | {"restated": restated}
 
 
-def caution_json(caution: Caution, library: Library) -> dict[str, Any]:
-    decision = caution.decision
-    words = {"rejected": caution.rejected, "reason": caution.reason, "chosen": decision.chosen}
-    return {"id": decision.id, **words, "sure": caution.sure, **_source_json(decision, library)}
+def caution_json(warning: RejectionWarning, library: Library) -> dict[str, Any]:
+    decision = warning.decision
+    words = {"rejected": warning.rejected, "reason": warning.reason, "chosen": decision.chosen}
+    return {"id": decision.id, **words, "sure": warning.sure, **_source_json(decision, library)}

@@ -156,7 +156,14 @@ class Memory:
     def decisions(self) -> Decisions:
         from engram_store.decisions.service import Decisions
 
-        return Decisions(self._archive, self, lambda: self._graph)
+        return Decisions(
+            self._archive,
+            self.library,
+            self.authored,
+            write_lock=lambda: self.ingest.writing(),
+            graph=lambda: self._graph,
+            semantic=lambda: self.semantic if self.settings.semantic.enabled else None,
+        )
 
     def overview(self, project_id: str = "") -> Overview:
         from engram_store.queries.overview import Overview

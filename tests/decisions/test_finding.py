@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import asdict
 
-from engram_store.decisions.cautions import cautions
 from engram_store.decisions.finder import DecisionFinder
+from engram_store.decisions.warnings import rejection_warnings
 from engram_store.model.decisions import Decision
 from engram_store.model.events import event_text
 from engram_store.model.records import Action, Event, Question
@@ -278,8 +278,10 @@ def test_a_rejected_option_is_known_again_by_its_description():
     asked = Question("When are thumbnails made?", ("Eager", "Late"), told)
     [found] = find(action("question", questions=(asked,), answers=((asked.text, "Eager"),)))
     decisions = [Decision(**asdict(found))]
-    assert [each.rejected for each in cautions("Resize images in the request handler", decisions)] == ["Late"]
-    assert cautions("Render thumbnails on upload", decisions) == []
+    assert [
+        each.rejected for each in rejection_warnings("Resize images in the request handler", decisions)
+    ] == ["Late"]
+    assert rejection_warnings("Render thumbnails on upload", decisions) == []
 
 
 def test_a_refusal_turns_down_what_was_tried():

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from engram_store.audit.facts import statements
 from engram_store.audit.page import Page
 from engram_store.audit.report import Finding
-from engram_store.decisions.comparing import Stance
-from engram_store.decisions.stems import mass, stems
+from engram_store.decisions.comparing import DecisionTerms
+from engram_store.decisions.stems import specificity, stems
 from engram_store.model.decisions import Decision
 from engram_store.model.labels import day
 from engram_store.text.prose import plain
@@ -37,23 +37,23 @@ _CONFIDENCE = 0.8
 class _Reversal(Struct, frozen=True):
     """A decision gave up `dropped` for `subject`. All are word stems."""
 
-    stance: Stance
+    terms: DecisionTerms
     dropped: frozenset[str]
     subject: frozenset[str]
 
     def overturns(self, sentence: str, heading: str, line: str) -> bool:
-        said, choice = frozenset(stems(sentence)), self.stance.choice
+        said, choice = frozenset(stems(sentence)), self.terms.choice
         if not self.dropped <= said or self._knows_better(frozenset(stems(line)) | said):
             return False
         if self.subject:
-            return 2 * mass(self.subject & said.union(stems(heading))) > mass(self.subject)
+            return 2 * specificity(self.subject & said.union(stems(heading))) > specificity(self.subject)
         in_use = {stem for word in _IN_USE.findall(sentence) for stem in stems(word)}
         return len(choice & said) >= 2 or self.dropped <= in_use
 
     def _knows_better(self, said: frozenset[str]) -> bool:
         """Whether the note also names what was chosen."""
-        choice = self.stance.choice
-        return bool(choice) and (choice <= said or any(mass([stem]) == 1 for stem in choice & said))
+        choice = self.terms.choice
+        return bool(choice) and (choice <= said or any(specificity([stem]) == 1 for stem in choice & said))
 
 
 class Reversals:
@@ -64,7 +64,7 @@ class Reversals:
         self._by_stem: dict[str, list[_Reversal]] = defaultdict(list)
         for decision in decisions:
             for reversal in _reversals(decision, by_id) if decision.status == "active" else ():
-                if mass(reversal.dropped) >= 1:
+                if specificity(reversal.dropped) >= 1:
                     self._by_stem[min(reversal.dropped)].append(reversal)
 
     def findings(self, page: Page) -> Iterator[Finding]:
@@ -75,23 +75,23 @@ class Reversals:
             if (heading and start < heading.end) or _NOT_ASSERTED.search(f"{above}\n{sentence}"):
                 continue
             near = (each for stem in stems(sentence) for each in self._by_stem.get(stem, ()))
-            later = (each for each in near if each.stance.decision.at > page.outline.dated)
+            later = (each for each in near if each.terms.decision.at > page.outline.dated)
             if found := next(
                 (each for each in later if each.overturns(sentence, above, page.quote(line))), None
             ):
-                yield _finding(page, line, sentence, found.stance.decision)
+                yield _finding(page, line, sentence, found.terms.decision)
 
 
 def _reversals(decision: Decision, by_id: dict[str, Decision]) -> Iterator[_Reversal]:
     """An option that only the assistant passed over was never the project's way."""
     if decision.kind == "note":
         return
-    stance = Stance(decision)
-    for earlier in map(Stance, _predecessors(decision, by_id)):
-        yield _Reversal(stance, earlier.choice - stance.about, stance.topic or earlier.topic)
+    terms = DecisionTerms(decision)
+    for earlier in map(DecisionTerms, _predecessors(decision, by_id)):
+        yield _Reversal(terms, earlier.choice - terms.about, terms.topic or earlier.topic)
     if decision.is_the_persons or decision.signal in ("agreement", "added"):
-        options = (option for number, option in enumerate(stance.against) if number not in decision.lifted)
-        yield from (_Reversal(stance, option, stance.topic) for option in options)
+        options = (option for number, option in enumerate(terms.against) if number not in decision.lifted)
+        yield from (_Reversal(terms, option, terms.topic) for option in options)
 
 
 def _predecessors(decision: Decision, by_id: dict[str, Decision]) -> list[Decision]:

@@ -1,14 +1,14 @@
 """What the words of two decisions say of how they stand to each other."""
 
 from engram_store.decisions.findings import is_refusal
-from engram_store.decisions.stems import IDENTIFIER, mass, stems
+from engram_store.decisions.stems import IDENTIFIER, specificity, stems
 from engram_store.model.decisions import Decision
 from engram_store.model.refs import Ref
 
 _ALIKE = 0.75
 
 
-class Stance:
+class DecisionTerms:
     """A decision's stems as sets."""
 
     __slots__ = ("about", "against", "choice", "decision", "is_bare", "pro", "topic", "words")
@@ -26,7 +26,7 @@ class Stance:
         self.is_bare = not topic and len(pro) <= 2  # "Use Postgres" has no subject to share
 
 
-def restates(new: Stance, old: Stance) -> bool:
+def restates(new: DecisionTerms, old: DecisionTerms) -> bool:
     later, earlier = new.decision, old.decision
     if later.status != earlier.status or bool(new.choice) != bool(old.choice):
         return False
@@ -43,7 +43,7 @@ def restates(new: Stance, old: Stance) -> bool:
     return not differ and not taken_up(new, old) and not taken_up(old, new)
 
 
-def taken_up(chooser: Stance, rejecter: Stance) -> list[int]:
+def taken_up(chooser: DecisionTerms, rejecter: DecisionTerms) -> list[int]:
     """Which of one decision's rejected options the other chooses."""
     choice = chooser.choice
     if choice.isdisjoint(rejecter.words) or (rejecter.choice and rejecter.choice <= chooser.pro):
@@ -54,7 +54,8 @@ def taken_up(chooser: Stance, rejecter: Stance) -> list[int]:
         index
         for index, option in enumerate(rejecter.against)
         if (common := option & choice)
-        and mass(common) >= max(_ALIKE * mass(option), 0.4 * mass(choice - rejecter.about), 0.6)
+        and specificity(common)
+        >= max(_ALIKE * specificity(option), 0.4 * specificity(choice - rejecter.about), 0.6)
         and _names_code(chooser.decision, rejecter.decision.rejected[index].option, common)
     ]
 
@@ -65,9 +66,14 @@ def _names_code(chooser: Decision, option: str, common: frozenset[str]) -> bool:
     return not names or any(each in chooser.chosen.lower() for each in names)
 
 
-def is_same_subject(new: Stance, old: Stance) -> bool:
+def is_same_subject(new: DecisionTerms, old: DecisionTerms) -> bool:
     """Two answers to one question. Backoff for the job queue does not replace SQLite for the job queue."""
-    if not new.topic or new.topic != old.topic or mass(new.topic) < 0.6 or new.decision.at == old.decision.at:
+    if (
+        not new.topic
+        or new.topic != old.topic
+        or specificity(new.topic) < 0.6
+        or new.decision.at == old.decision.at
+    ):
         return False
     if not new.choice or not old.choice or new.choice <= old.choice or old.choice <= new.choice:
         return False
@@ -75,22 +81,26 @@ def is_same_subject(new: Stance, old: Stance) -> bool:
     return asked or _names_something(new) == _names_something(old)
 
 
-def cause(new: Stance, old: Stance) -> str:
+def cause(new: DecisionTerms, old: DecisionTerms) -> str:
     """The words that show that the later decision follows from the earlier, or nothing."""
     later, choice = new.decision, old.choice
     given = choice.intersection(later.grounds)
-    if given and mass(given) >= max(min(0.75 * mass(choice), 3), 1) and later.signal != "commit":
+    if (
+        given
+        and specificity(given) >= max(min(0.75 * specificity(choice), 3), 1)
+        and later.signal != "commit"
+    ):
         return f"because {later.reason}"
     if later.document and later.document == old.decision.document and later.at > old.decision.at:
         built_on = choice & new.about
-        if built_on and mass(built_on) >= max(min(0.5 * mass(choice), 1.6), 1):
+        if built_on and specificity(built_on) >= max(min(0.5 * specificity(choice), 1.6), 1):
             return f"builds on “{old.decision.chosen}”"
     return ""
 
 
-def _names_something(stance: Stance) -> bool:
-    words = stance.decision.chosen.split()
-    return len(stance.choice) == 1 or any(word[0].isupper() for word in words[1:])
+def _names_something(terms: DecisionTerms) -> bool:
+    words = terms.decision.chosen.split()
+    return len(terms.choice) == 1 or any(word[0].isupper() for word in words[1:])
 
 
 def _overlap(one: str, other: str) -> bool:

@@ -4,9 +4,9 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from engram_store.decisions.stems import mass, stems
+from engram_store.decisions.stems import specificity, stems
 from engram_store.decisions.weight import weight
-from engram_store.model.decisions import Caution, Context, Decision, Episode, Related
+from engram_store.model.decisions import Context, Decision, Episode, RejectionWarning, Related
 
 _CHARACTERS_A_TOKEN = 4
 _FRAME = 60  # characters of date, source and punctuation around each item
@@ -29,7 +29,7 @@ def nearest(text: str, decisions: list[Decision], similarity: Sequence[float] = 
 def _word_scores(wanted: frozenset[str], decisions: list[Decision]) -> list[float]:
     central = [wanted.intersection(each.pro + each.topic + sum(each.contra, ())) for each in decisions]
     uses = Counter(stem for matched in central for stem in matched)
-    worth = {stem: mass([stem]) * math.log(2 + len(decisions) / (1 + uses[stem])) for stem in wanted}
+    worth = {stem: specificity([stem]) * math.log(2 + len(decisions) / (1 + uses[stem])) for stem in wanted}
     enough = min(sum(worth.values()), 8 * max(worth.values(), default=0))
     scores = []
     for matched, decision in zip(central, decisions, strict=True):
@@ -39,13 +39,13 @@ def _word_scores(wanted: frozenset[str], decisions: list[Decision]) -> list[floa
     return scores
 
 
-def within_budget(episodes: list[Episode], warnings: list[Caution], tokens: int) -> Context:
+def within_budget(episodes: list[Episode], warnings: list[RejectionWarning], tokens: int) -> Context:
     """Warnings have the first claim. An episode too large for what is left is given without its relatives."""
     room = tokens * _CHARACTERS_A_TOKEN if tokens else math.inf
-    warned: list[Caution] = []
-    for caution in warnings:
-        if (size := _FRAME + len(caution.rejected + caution.reason + caution.decision.chosen)) <= room:
-            warned.append(caution)
+    warned: list[RejectionWarning] = []
+    for warning in warnings:
+        if (size := _FRAME + len(warning.rejected + warning.reason + warning.decision.chosen)) <= room:
+            warned.append(warning)
             room -= size
     kept: list[Episode] = []
     for whole in episodes:

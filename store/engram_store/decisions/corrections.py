@@ -7,6 +7,7 @@ from msgspec.structs import asdict, replace
 
 from engram_store.archive import Archive
 from engram_store.decisions.findings import stemmed
+from engram_store.errors import EngramError, NotFoundError
 from engram_store.model.decisions import Decision, Finding, Outcome, Tie
 from engram_store.model.records import Authored, Document
 
@@ -26,6 +27,16 @@ class DecisionCorrection(Authored):
     wording: Finding | None = None  # as confirmed or edited; it stays even if the rules stop finding it
     reinforced: tuple[float, ...] = ()
     outcomes: tuple[Outcome, ...] = ()
+
+
+def with_id(prefix: str, decisions: list[Decision]) -> Decision:
+    """The one decision whose id starts with `prefix`."""
+    matches = [each for each in decisions if prefix and each.id.startswith(prefix)]
+    if len(matches) > 1:
+        raise EngramError(f"{prefix!r} fits {len(matches)} decisions. Give more of the id.")
+    if not matches:
+        raise NotFoundError(f"No decision has the id {prefix!r}. `engram decisions` lists their ids.")
+    return matches[0]
 
 
 def bare(decision: Decision) -> Finding:

@@ -4,7 +4,15 @@ import re
 from collections.abc import Iterator
 
 from engram_store.library.documents import Library
-from engram_store.model.decisions import OLD_WAY, Caution, Context, Decision, Episode, Outcome, Related
+from engram_store.model.decisions import (
+    OLD_WAY,
+    Context,
+    Decision,
+    Episode,
+    Outcome,
+    RejectionWarning,
+    Related,
+)
 from engram_store.model.labels import day
 
 _ORDINARY_START = re.compile(r"\A(?:An?|The|[A-Z][a-z]+(?= (?:an?|the|with|to|on|in|it) ))\b")
@@ -51,14 +59,14 @@ def decision_line(decision: Decision) -> str:
     return f"{line}: {decision.reason}" if decision.reason else line
 
 
-def caution_line(caution: Caution, library: Library) -> str:
-    decision, project = caution.decision, project_name(caution.decision, library)
+def warning_line(warning: RejectionWarning, library: Library) -> str:
+    decision, project = warning.decision, project_name(warning.decision, library)
     where = f"{day(decision.at)} in {project}" if project else day(decision.at)
-    concern = caution.reason.removesuffix(decision.reason).rstrip("; ")
+    concern = warning.reason.removesuffix(decision.reason).rstrip("; ")
     asked = f"{decision.subject} → " if decision.signal == "question" else ""
     chosen = ": ".join(filter(None, (asked + decision.chosen, decision.reason)))
     return (
-        f"“{caution.rejected}” was turned down on {': '.join(filter(None, (where, concern)))}. "
+        f"“{warning.rejected}” was turned down on {': '.join(filter(None, (where, concern)))}. "
         f"Chosen: {chosen} [{decision.ref or decision.id}]"
     )
 
@@ -91,7 +99,7 @@ def episode_details(episode: Episode) -> Iterator[tuple[str, str]]:
 
 def context_text(context: Context, library: Library) -> str:
     """Empty when no decision bears on the text."""
-    lines = [f"Warning: {caution_line(each, library)}" for each in context.warnings]
+    lines = [f"Warning: {warning_line(each, library)}" for each in context.warnings]
     for episode in context.episodes:
         decision = episode.decision
         about = (

@@ -1,16 +1,17 @@
 """Add decisions and correct them. When a call returns, the links and the graph have followed."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from contextlib import AbstractContextManager
+from typing import Any
 
 from msgspec.structs import replace
 
-from engram_store.decisions.corrections import AddedDecision, DecisionCorrection, bare
+from engram_store.decisions.corrections import AddedDecision, DecisionCorrection, bare, with_id
 from engram_store.decisions.findings import classify, decision_id
 from engram_store.errors import EngramError
+from engram_store.library.authored import AuthoredRecords
+from engram_store.library.documents import Library
 from engram_store.model.decisions import (
     LONGEST_QUOTE,
     Counterfactual,
@@ -22,11 +23,7 @@ from engram_store.model.decisions import (
     Speaker,
     Tie,
 )
-from engram_store.model.records import Scope
 from engram_store.model.refs import Ref
-
-if TYPE_CHECKING:
-    from engram_store.memory import Memory
 
 LONGEST_FIELD = 2000
 MOST_REJECTED = 20
@@ -34,15 +31,23 @@ _REMEMBERED = 20  # reinforcements and reported outcomes, for each decision
 
 
 class Editor:
-    def __init__(self, memory: Memory, decisions: Callable[[], list[Decision]]) -> None:
-        self._memory = memory
+    def __init__(
+        self,
+        library: Library,
+        authored: AuthoredRecords,
+        write_lock: Callable[[], AbstractContextManager[None]],
+        decisions: Callable[[], list[Decision]],
+    ) -> None:
+        self._library = library
+        self._authored = authored
+        self._write_lock = write_lock
         self._decisions = decisions
 
     def add(self, *drafts: Draft) -> list[Decision]:
         """Adding the same words again changes nothing. Give many at once: each call publishes a graph."""
         records = [self._record(draft) for draft in drafts]
-        authored = self._memory.authored
-        with self._memory.ingest.writing(), authored.writing():
+        authored = self._authored
+        with self._write_lock(), authored.writing():
             for record in records:
                 if record.sources or not self._stands(record.key):
                     authored.put(record)
@@ -94,17 +99,17 @@ class Editor:
         self, decision: Decision, change: Callable[[DecisionCorrection], DecisionCorrection]
     ) -> Decision:
         """A decision's restatements share its verdict, and its wording where that leaks nothing."""
-        authored, first = self._memory.authored, decision.restates or decision.id
-        with self._memory.ingest.writing(), authored.writing():
+        authored, first = self._authored, decision.restates or decision.id
+        with self._write_lock(), authored.writing():
             blank = DecisionCorrection(key=decision.id, sources=_sources(decision))
             own = authored.put(change(authored.get(DecisionCorrection, decision.id) or blank))
             for each in self._decisions():
                 if first in (each.id, each.restates) and each.id != decision.id:
                     authored.put(self._shared(own, each))
-        return self._memory.decisions.get(decision.id, Scope())
+        return with_id(decision.id, self._decisions())
 
     def _shared(self, correction: DecisionCorrection, twin: Decision) -> DecisionCorrection:
-        old = self._memory.authored.get(DecisionCorrection, twin.id) or DecisionCorrection(key=twin.id)
+        old = self._authored.get(DecisionCorrection, twin.id) or DecisionCorrection(key=twin.id)
         wording = correction.wording and replace(bare(twin), chosen=correction.wording.chosen)
         if wording and correction.wording:
             wording.subject = correction.wording.subject
@@ -115,10 +120,10 @@ class Editor:
 
     def _revive(self, record: AddedDecision) -> None:
         """What the person dismissed comes back only if they add it themselves."""
-        correction = self._memory.authored.get(DecisionCorrection, record.key)
+        correction = self._authored.get(DecisionCorrection, record.key)
         by_person = record.finding.stated_by == "person" and record.finding.signal == "added"
         if correction and correction.verdict == "dismissed" and by_person:
-            self._memory.authored.remove(DecisionCorrection, record.key)
+            self._authored.remove(DecisionCorrection, record.key)
 
     def _record(self, draft: Draft) -> AddedDecision:
         finding = Finding(**_words(draft), stated_by=draft.stated_by, at=time.time())
@@ -143,13 +148,13 @@ class Editor:
         if ref is None:
             raise EngramError(f"{text!r} is not a ref. `engram search --json` gives refs.")
         ref = replace(ref, end=min(ref.end, ref.start + LONGEST_QUOTE))
-        citation = self._memory.library.cite(ref)
+        citation = self._library.cite(ref)
         finding.ref, finding.quote = str(ref), citation.text
         finding.at = (citation.event and citation.event.at) or citation.document.ended
         return citation.document.id
 
     def _original(self, name: str) -> str:
-        decision = self._memory.decisions.get(name, Scope())
+        decision = with_id(name, self._decisions())
         return decision.restates or decision.id
 
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from itertools import chain
 
 from engram_store.archive import Archive
-from engram_store.decisions.comparing import Stance, cause, is_same_subject, restates, taken_up
+from engram_store.decisions.comparing import DecisionTerms, cause, is_same_subject, restates, taken_up
 from engram_store.decisions.corrections import authored_sources, gather
 from engram_store.model.decisions import Decision, Relation, Tie
 
@@ -37,7 +37,7 @@ def link(decisions: list[Decision]) -> None:
             decision.status = "superseded"
         if decision.ties:
             _obey_given_ties(decision, by_id)
-        projects[decision.project_id].add(Stance(decision))
+        projects[decision.project_id].add(DecisionTerms(decision))
     _contradict_across(list(projects.values()))
     for decision in decisions:
         if original := by_id.get(decision.restates):
@@ -48,22 +48,22 @@ def link(decisions: list[Decision]) -> None:
 
 class _Project:
     def __init__(self) -> None:
-        self.stances: list[Stance] = []
+        self.all_terms: list[DecisionTerms] = []
         self._uses: dict[str, list[int]] = defaultdict(list)
 
-    def add(self, new: Stance) -> None:
+    def add(self, new: DecisionTerms) -> None:
         near = self._near(new)
         if twin := next((old for old in near if restates(new, old)), None):
             _fold(new.decision, twin.decision)
             return
         if new.decision.status != "dismissed":
             self._relate(new, [old for old in near if old.decision.status != "dismissed"])
-        number, uses = len(self.stances), self._uses
-        self.stances.append(new)
+        number, uses = len(self.all_terms), self._uses
+        self.all_terms.append(new)
         for stem in new.words:
             uses[stem].append(number)
 
-    def _near(self, new: Stance) -> list[Stance]:
+    def _near(self, new: DecisionTerms) -> list[DecisionTerms]:
         """The earlier decisions that share most words with this one."""
         uses = self._uses
         known = [uses[stem][-_RECENT:] for stem in new.words.union(new.decision.grounds) if stem in uses]
@@ -71,9 +71,9 @@ class _Project:
             return []
         shared = Counter(chain.from_iterable(known))
         best = sorted(zip(shared.values(), shared, strict=True), reverse=True)[:_CANDIDATES]
-        return [self.stances[number] for _, number in best]
+        return [self.all_terms[number] for _, number in best]
 
-    def _relate(self, new: Stance, near: list[Stance]) -> None:
+    def _relate(self, new: DecisionTerms, near: list[DecisionTerms]) -> None:
         caused = False
         for old in near:
             if evidence := _conflict(new, old):
@@ -83,7 +83,7 @@ class _Project:
                 _tie(new.decision, "CAUSED_BY", old.decision, evidence)
 
 
-def _conflict(new: Stance, old: Stance) -> str:
+def _conflict(new: DecisionTerms, old: DecisionTerms) -> str:
     """Why the two cannot both hold, or nothing."""
     if new.about.isdisjoint(old.about) and not (new.is_bare or old.is_bare):
         return ""
@@ -94,7 +94,7 @@ def _conflict(new: Stance, old: Stance) -> str:
     return f"decides “{new.decision.subject}” anew" if is_same_subject(new, old) else ""
 
 
-def _settle(new: Stance, old: Stance, evidence: str) -> None:
+def _settle(new: DecisionTerms, old: DecisionTerms, evidence: str) -> None:
     later, earlier = new.decision, old.decision
     if not _overrules(later, earlier):
         _tie(later, "CONTRADICTS", earlier, evidence)
@@ -145,19 +145,19 @@ def _obey_given_ties(decision: Decision, by_id: dict[str, Decision]) -> None:
         old = by_id.get(tie.other)
         if old and tie.relation == "SUPERSEDES" and old.status == "active":
             old.status = "superseded"
-            old.lifted = tuple(taken_up(Stance(decision), Stance(old)))
+            old.lifted = tuple(taken_up(DecisionTerms(decision), DecisionTerms(old)))
 
 
 def _contradict_across(projects: list[_Project]) -> None:
     """No project overrules another, so opposed decisions on one subject both stand."""
-    by_subject: dict[frozenset[str], list[Stance]] = defaultdict(list)
-    for stance in (each for project in projects for each in project.stances):
-        if stance.topic and stance.decision.status == "active":
-            by_subject[stance.topic].append(stance)
-    for stances in by_subject.values():
-        stances.sort(key=lambda each: (each.decision.at, each.decision.id))
-        for index, new in enumerate(stances):
-            for old in stances[max(index - _CANDIDATES, 0) : index]:
+    by_subject: dict[frozenset[str], list[DecisionTerms]] = defaultdict(list)
+    for terms in (each for project in projects for each in project.all_terms):
+        if terms.topic and terms.decision.status == "active":
+            by_subject[terms.topic].append(terms)
+    for all_terms in by_subject.values():
+        all_terms.sort(key=lambda each: (each.decision.at, each.decision.id))
+        for index, new in enumerate(all_terms):
+            for old in all_terms[max(index - _CANDIDATES, 0) : index]:
                 apart = old.decision.project_id != new.decision.project_id
                 if apart and (taken_up(new, old) or taken_up(old, new)):
                     _tie(new.decision, "CONTRADICTS", old.decision, _conflict(new, old))

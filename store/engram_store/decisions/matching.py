@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from engram_store.decisions.findings import is_refusal
 from engram_store.decisions.proposals import ADDITION, REMOVAL, SECOND_HAND, Proposal
-from engram_store.decisions.stems import IDENTIFIER, mass, stems
+from engram_store.decisions.stems import IDENTIFIER, specificity, stems
 from engram_store.model.decisions import OLD_WAY, Decision
 
 LIKELY = 0.8
@@ -47,9 +47,9 @@ class Scale:
         return sum([self._weights.get(stem) or self._weigh(stem) for stem in some])
 
     def _weigh(self, stem: str) -> float:
-        """Kinder than `mass` to everyday words, of which most options are made."""
+        """Kinder than `specificity` to everyday words, of which most options are made."""
         rarity = _USUAL / max(self._uses[stem], _USUAL)
-        return self._weights.setdefault(stem, math.sqrt(mass([stem])) * rarity**_RARITY)
+        return self._weights.setdefault(stem, math.sqrt(specificity([stem])) * rarity**_RARITY)
 
     @cached_property
     def _uses(self) -> Counter[str]:
@@ -137,7 +137,7 @@ def _siding(proposal: Proposal, decision: Decision, index: int, scale: Scale) ->
 
 def _bare_name(proposal: Proposal, decision: Decision, index: int, name: frozenset[str]) -> Match | None:
     """Redis for a cache is not the Redis that was refused for a queue, but "use Redis" may be."""
-    if mass(name) < 1 or not name <= proposal.adopted:
+    if specificity(name) < 1 or not name <= proposal.adopted:
         return None
     if name == proposal.words:
         return Match(decision, index, _SURE, not decision.topic)

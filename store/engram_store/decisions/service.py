@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from engram_store.archive import Archive
-from engram_store.errors import EngramError, NotFoundError
-from engram_store.model.decisions import Caution, Context, Decision, Episode, Speaker
+from engram_store.decisions.corrections import with_id
+from engram_store.library.authored import AuthoredRecords
+from engram_store.library.documents import Library
+from engram_store.model.decisions import Context, Decision, Episode, RejectionWarning, Speaker
 from engram_store.model.records import Scope
 
 if TYPE_CHECKING:
@@ -17,16 +20,28 @@ if TYPE_CHECKING:
 
     from engram_store.decisions.editor import Editor
     from engram_store.graph import Graph
-    from engram_store.memory import Memory
+    from engram_store.recall.semantic import Semantic
 
 _MOST_EMBEDDED = 500  # the newest; older ones are still found by their words
 LONGEST_TEXT = 20_000  # characters of a text that are compared with decisions
 
 
 class Decisions:
-    def __init__(self, archive: Archive, memory: Memory, graph: Callable[[], Graph]) -> None:
+    def __init__(
+        self,
+        archive: Archive,
+        library: Library,
+        authored: AuthoredRecords,
+        write_lock: Callable[[], AbstractContextManager[None]],
+        graph: Callable[[], Graph],
+        semantic: Callable[[], Semantic | None],
+    ) -> None:
+        """Leaving `write_lock` links decisions again. `semantic` gives None while `[semantic]` is off."""
         self._archive = archive
-        self._memory = memory
+        self._library = library
+        self._authored = authored
+        self._write_lock = write_lock
+        self._semantic = semantic
         self._graph = graph
         self._vectors: dict[str, NDArray[np.float32]] = {}
         self._cached: tuple[str, list[Decision]] = ("", [])
@@ -35,7 +50,7 @@ class Decisions:
     def editor(self) -> Editor:
         from engram_store.decisions.editor import Editor
 
-        return Editor(self._memory, self._all)
+        return Editor(self._library, self._authored, self._write_lock, self._all)
 
     def find(
         self,
@@ -65,21 +80,16 @@ class Decisions:
 
     def get(self, name: str, scope: Scope) -> Decision:
         """By its id or a unique start of it."""
-        matches = [each for each in self._visible(scope, True) if name and each.id.startswith(name)]
-        if len(matches) > 1:
-            raise EngramError(f"{name!r} fits {len(matches)} decisions. Give more of the id.")
-        if not matches:
-            raise NotFoundError(f"No decision goes by {name!r}. `engram decisions` lists their ids.")
-        return matches[0]
+        return with_id(name, self._visible(scope, True))
 
     def episode(self, decision: Decision, scope: Scope) -> Episode:
         return self._episodes([decision], scope)[0]
 
-    def warnings(self, text: str, scope: Scope) -> list[Caution]:
+    def warnings(self, text: str, scope: Scope) -> list[RejectionWarning]:
         """Where the text proposes what was turned down before, the likeliest first."""
-        from engram_store.decisions.cautions import cautions
+        from engram_store.decisions.warnings import rejection_warnings
 
-        return cautions(text[:LONGEST_TEXT], self.find(scope))
+        return rejection_warnings(text[:LONGEST_TEXT], self.find(scope))
 
     def context(self, text: str, scope: Scope, budget: int = 1500, limit: int = 5) -> Context:
         """The nearest decisions with their episodes, and warnings, in about `budget` tokens; 0 is any."""
@@ -95,11 +105,12 @@ class Decisions:
 
     def _similarity(self, text: str, decisions: list[Decision]) -> Sequence[float]:
         """Nothing unless `[semantic]` is on. Each decision is embedded once for as long as this lives."""
-        if not decisions or not self._memory.settings.semantic.enabled or not self._memory.semantic.enabled:
+        semantic = self._semantic()
+        if not decisions or not semantic or not semantic.enabled:
             return ()
         lines = [f"{each.subject} {each.chosen}. {each.reason}" for each in decisions[:_MOST_EMBEDDED]]
         new = [line for line in dict.fromkeys(lines) if line not in self._vectors]
-        asked, *vectors = self._memory.semantic.embed([text, *new])
+        asked, *vectors = semantic.embed([text, *new])
         self._vectors.update(zip(new, vectors, strict=True))
         return [float(self._vectors[line] @ asked) for line in lines]
 

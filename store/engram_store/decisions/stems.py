@@ -71,7 +71,7 @@ def _synonyms() -> dict[str, str]:
     return {root: group[0] for group in groups for root in group}
 
 
-def mass(some: Iterable[str]) -> float:
+def specificity(some: Iterable[str]) -> float:
     """How much these stems say: a name counts 1, an everyday word less."""
     ordinary = _ordinary()
     return sum([ordinary.get(stem, 1.0) for stem in some])

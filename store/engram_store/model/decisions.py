@@ -132,7 +132,7 @@ class Episode(Struct):
     restatements: list[Decision] = []
 
 
-class Caution(Struct, frozen=True):
+class RejectionWarning(Struct, frozen=True):
     """A warning that a text proposes what `decision` turned down. A `sure` one is fit to show unasked."""
 
     decision: Decision
@@ -143,5 +143,5 @@ class Caution(Struct, frozen=True):
 
 class Context(Struct, frozen=True):
     episodes: list[Episode]
-    warnings: list[Caution]
+    warnings: list[RejectionWarning]
     left_out: int = 0  # episodes that the budget had no room for

@@ -14,7 +14,7 @@ from engram_store.decisions.rules.wording import (
     split_reason,
     taken_apart,
 )
-from engram_store.decisions.stems import mass, stems
+from engram_store.decisions.stems import specificity, stems
 from engram_store.model.decisions import Counterfactual, Draft
 from engram_store.model.paths import base_name
 from engram_store.model.records import Action, Question
@@ -88,7 +88,11 @@ def objection(feedback: str) -> list[Statement]:
     """What is said in refusing is an order whatever its form, unless it asks or only steers the session."""
     for start, end in sentences(feedback[:400])[:2]:
         draft = taken_apart(INTERJECTION.sub("", feedback[start:end]))
-        if feedback[end - 1] != "?" and mass(stems(draft.chosen)) >= 1 and not is_procedure(draft.chosen):
+        if (
+            feedback[end - 1] != "?"
+            and specificity(stems(draft.chosen)) >= 1
+            and not is_procedure(draft.chosen)
+        ):
             return [Statement(draft, (start, len(feedback)), "refusal")]
     return []
 
@@ -110,7 +114,7 @@ def plan_title(plan: str) -> str:
 def planned(plan: str, text: str, approved: bool) -> Statement | None:
     """A plan's title says what is to be done, its context why, and an "instead of" what is not."""
     title = plan_title(plan)
-    if mass(stems(title)) < 1.5 or is_procedure(title):
+    if specificity(stems(title)) < 1.5 or is_procedure(title):
         return None
     start = text.find(plan)
     if not approved:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from engram_store.decisions.rules.cues import Cue
 from engram_store.decisions.rules.wording import option, plain
-from engram_store.decisions.stems import mass, stems
+from engram_store.decisions.stems import specificity, stems
 from engram_store.model.decisions import Counterfactual
 
 _CONTRAST = Cue(
@@ -27,7 +27,8 @@ def alternatives(text: str, about: frozenset[str]) -> tuple[Counterfactual, ...]
     return tuple(
         Counterfactual(name)
         for name, said in _contrasts(text)
-        if mass(about & said) >= min(1, mass(about)) and mass(frozenset(stems(name)) - about) >= 1
+        if specificity(about & said) >= min(1, specificity(about))
+        and specificity(frozenset(stems(name)) - about) >= 1
     )
 
 

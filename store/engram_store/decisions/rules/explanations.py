@@ -15,7 +15,7 @@ from engram_store.decisions.rules.wording import (
     split_reason,
     taken_apart,
 )
-from engram_store.decisions.stems import mass, stems
+from engram_store.decisions.stems import specificity, stems
 from engram_store.model.decisions import Counterfactual, Draft
 
 _LOOKED_AT = 8000  # characters
@@ -124,7 +124,7 @@ def _skipped(item: re.Match[str]) -> Statement | None:
     """A suggestion that is turned down for what it would cost."""
     what, why = split_reason(_spelled_out(_LABEL_END.sub(" — ", item[1], count=1)))
     option = _suggestion(what)
-    if not why or not _COSTLY.search(item[1]) or _NO_ISSUE.search(item[1]) or mass(stems(option)) <= 1:
+    if not why or not _COSTLY.search(item[1]) or _NO_ISSUE.search(item[1]) or specificity(stems(option)) <= 1:
         return None
     draft = Draft(
         chosen=f"Skip {option}", rejected=(Counterfactual(option),), reason=why, stated_by="assistant"

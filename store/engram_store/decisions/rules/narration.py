@@ -6,7 +6,7 @@ from engram_store.decisions.findings import Statement
 from engram_store.decisions.rules.advice import remedy
 from engram_store.decisions.rules.statements import is_procedure
 from engram_store.decisions.rules.wording import gist, is_unclear, sentence_at, taken_apart
-from engram_store.decisions.stems import mass, stems
+from engram_store.decisions.stems import specificity, stems
 from engram_store.model.decisions import Draft
 
 _LOOKED_AT = 2000  # characters
@@ -51,7 +51,7 @@ def _course(verb: str, before: str, after: str) -> Draft | None:
     draft = taken_apart(f"{verb} {order}")
     if is_unclear(draft.chosen) or _INCIDENTAL.search(draft.chosen) or is_procedure(draft.chosen):
         return None
-    if mass(stems(draft.chosen)) < (1 if " instead" in order or " rather " in order else 2):
+    if specificity(stems(draft.chosen)) < (1 if " instead" in order or " rather " in order else 2):
         return None
     given_first = before.removesuffix(" so ") if before.endswith(" so ") else ""
     draft.reason = draft.reason or gist(given_first or "".join(f"so {each}" for each in purpose))

@@ -9,7 +9,7 @@ from engram_store.decisions.rules.cues import Cue
 from engram_store.decisions.rules.leads import FILLER
 from engram_store.decisions.rules.statements import is_procedure
 from engram_store.decisions.rules.wording import LONGEST_CHOICE, brief, gist, headline, split_reason
-from engram_store.decisions.stems import mass, stems
+from engram_store.decisions.stems import specificity, stems
 from engram_store.model.decisions import Counterfactual, Draft
 from engram_store.text.plain import sentences
 
@@ -88,9 +88,12 @@ class Offer(Struct):
         """The one option whose own words the sentence uses."""
         said, titles = set(stems(sentence)), [set(stems(each.title)) for each in self.options]
         own = [title.difference(*(other for other in titles if other is not title)) for title in titles]
-        scores = [mass(words & said) if mass(words & said) >= 0.3 * mass(words) else 0 for words in own]
+        scores = [
+            specificity(words & said) if specificity(words & said) >= 0.3 * specificity(words) else 0
+            for words in own
+        ]
         best = max(scores)
-        if best >= max(0.6, min(0.25 * mass(said), 1.2)) and sorted(scores)[-2] <= best / 2:
+        if best >= max(0.6, min(0.25 * specificity(said), 1.2)) and sorted(scores)[-2] <= best / 2:
             return self.options[scores.index(best)]
         echoed = [each for each in self.options if _opening(each.title) in sentence.lower()]
         return echoed[0] if len(echoed) == 1 else None
@@ -163,7 +166,7 @@ def _either(text: str) -> list[Option]:
     question = text.rstrip()[-300:]
     sides = _SIDES.search(question) if question.endswith("?") and " or " in question else None
     options = [_option("", each) for each in sides.groups()] if sides else []
-    return options if all(mass(stems(each.title)) >= 0.6 for each in options) else []
+    return options if all(specificity(stems(each.title)) >= 0.6 for each in options) else []
 
 
 def _bulleted(text: str) -> list[Option]:

@@ -7,7 +7,7 @@ from engram_store.decisions.findings import Statement
 from engram_store.decisions.rules.cues import Cue
 from engram_store.decisions.rules.leads import FILLER, SETTLING, leads_in, signs_in
 from engram_store.decisions.rules.wording import gist, sentence_at, taken_apart
-from engram_store.decisions.stems import mass, stems
+from engram_store.decisions.stems import specificity, stems
 from engram_store.model.decisions import Draft
 from engram_store.text.plain import Span
 
@@ -126,7 +126,7 @@ def _has_substance(draft: Draft, settles: bool) -> bool:
         return False
     if draft.rejected:
         return bool(stems(chosen)) or settles
-    return not _VAGUE.match(chosen) and mass(stems(chosen)) >= (
+    return not _VAGUE.match(chosen) and specificity(stems(chosen)) >= (
         0.6 if settles or _SETS.search(chosen) else 1.5
     )
 

@@ -6,7 +6,7 @@ from engram_store.decisions.findings import Statement
 from engram_store.decisions.rules.leads import SETTLING
 from engram_store.decisions.rules.statements import INTERJECTION, is_procedure
 from engram_store.decisions.rules.wording import taken_apart
-from engram_store.decisions.stems import mass, stems
+from engram_store.decisions.stems import specificity, stems
 from engram_store.text.plain import sentences
 
 _LONGEST = 300  # characters
@@ -47,5 +47,6 @@ def _force(text: str) -> int:
 
 def _directs(sentence: str) -> bool:
     return (
-        not (_ONLY_TELLS.match(sentence.lower()) or is_procedure(sentence)) and mass(stems(sentence)) >= 1.5
+        not (_ONLY_TELLS.match(sentence.lower()) or is_procedure(sentence))
+        and specificity(stems(sentence)) >= 1.5
     )

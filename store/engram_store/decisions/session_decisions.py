@@ -4,7 +4,7 @@ from collections import deque
 
 from engram_store.decisions.findings import is_refusal, stemmed, widen
 from engram_store.decisions.rules.contrasts import alternatives
-from engram_store.decisions.stems import mass, stems
+from engram_store.decisions.stems import specificity, stems
 from engram_store.model.decisions import OLD_WAY, Counterfactual, Finding, Outcome, Stems
 
 MOST_FINDINGS = 500
@@ -13,7 +13,7 @@ _READ = 600  # characters of a commit message that say what it is about
 _ENOUGH_OPTIONS = 3
 
 
-class Ledger:
+class SessionDecisions:
     def __init__(self) -> None:
         self.found: list[Finding] = []
         self.this_turn: list[Finding] = []
@@ -30,7 +30,7 @@ class Ledger:
 
     def keep_if_new(self, finding: Finding) -> None:
         """Plans, commits and summaries mostly say again what has just been decided."""
-        if said := next((each for each in self.found[-_RECENT:] if _echoes(finding, each)), None):
+        if said := next((each for each in self.found[-_RECENT:] if _repeats(finding, each)), None):
             absorb(said, finding)
         else:
             self.keep(finding)
@@ -88,7 +88,7 @@ class Ledger:
         self.found = [each for each in self.found if not _is_declined(each)]
         approved = frozenset(stems(title))
         for finding in self.found[-_RECENT:]:
-            if finding.contra and mass(approved.intersection(finding.contra[0])) >= 0.6 * mass(
+            if finding.contra and specificity(approved.intersection(finding.contra[0])) >= 0.6 * specificity(
                 approved.union(finding.contra[0])
             ):
                 finding.rejected, finding.contra = (), ()
@@ -153,10 +153,10 @@ def _is_listed(option: str, finding: Finding) -> bool:
 
 def _is_about(finding: Finding, said: Stems) -> bool:
     own = frozenset(finding.pro + finding.topic)
-    return mass(own.intersection(said)) >= min(1.5, mass(own) / 2)
+    return specificity(own.intersection(said)) >= min(1.5, specificity(own) / 2)
 
 
-def _echoes(new: Finding, old: Finding) -> bool:
+def _repeats(new: Finding, old: Finding) -> bool:
     """The person gets the benefit of the doubt, and so does whoever turns the old choice down."""
     said, known = frozenset(new.pro), old.pro + old.topic
     if not is_refusal(old) and any(set(option) <= set(old.pro) for option in new.contra):
@@ -165,4 +165,6 @@ def _echoes(new: Finding, old: Finding) -> bool:
     share = 0.75 if new.stated_by == "person" or after_commit else 0.5
     if new.signal == "commit" and len(said.intersection(known)) < min(2, len(known)):
         return False
-    return new.id == old.id or mass(said.intersection(known)) >= share * min(mass(said), mass(known))
+    return new.id == old.id or specificity(said.intersection(known)) >= share * min(
+        specificity(said), specificity(known)
+    )

@@ -2,13 +2,13 @@
 
 from engram_store.decisions.matching import DESCRIBED, LIKELY, Match, Scale, match
 from engram_store.decisions.proposals import Proposal, proposals
-from engram_store.model.decisions import Caution, Decision
+from engram_store.model.decisions import Decision, RejectionWarning
 
 MOST_WARNINGS = 3
 _RUNNER_UP = 0.7  # of the best score
 
 
-def cautions(text: str, decisions: list[Decision]) -> list[Caution]:
+def rejection_warnings(text: str, decisions: list[Decision]) -> list[RejectionWarning]:
     """One for each decision, the likeliest first. `decisions` has the newest first."""
     scale = Scale(decisions)
     matches = [each for proposal in proposals(text) for each in _matches(proposal, decisions, scale)]
@@ -17,7 +17,7 @@ def cautions(text: str, decisions: list[Decision]) -> list[Caution]:
     for each in matches:
         if each.score >= _RUNNER_UP * matches[0].score:
             best.setdefault(each.decision.id, each)
-    return [_caution(each) for each in best.values()][:MOST_WARNINGS]
+    return [_warning(each) for each in best.values()][:MOST_WARNINGS]
 
 
 def _matches(proposal: Proposal, decisions: list[Decision], scale: Scale) -> list[Match]:
@@ -32,7 +32,7 @@ def _matches(proposal: Proposal, decisions: list[Decision], scale: Scale) -> lis
     ]
 
 
-def _caution(found: Match) -> Caution:
+def _warning(found: Match) -> RejectionWarning:
     decision, rejected = found.decision, found.decision.rejected[found.index]
     reason = "; ".join(dict.fromkeys(filter(None, (rejected.concern, decision.reason))))
-    return Caution(decision, rejected.option, reason, found.sure and decision.status == "active")
+    return RejectionWarning(decision, rejected.option, reason, found.sure and decision.status == "active")
