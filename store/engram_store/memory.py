@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Self
 from engram_store.archive import Archive
 from engram_store.home import BusyError, Home
 from engram_store.library.documents import Library
+from engram_store.library.hidden import HiddenFinder
+from engram_store.model.exclusions import Exclusions
 from engram_store.model.records import Document, DocumentKind, Scope
 from engram_store.model.settings import Settings, load_settings
 
@@ -42,6 +44,7 @@ class Memory:
         self.home = home or Home.locate()
         self._archive = Archive(self.home)
         self.library = Library(self._archive)
+        self._hidden = HiddenFinder(self._archive)
         if catch_up and self._archive.is_outdated():
             with suppress(BusyError), self.ingest.writing(timeout=0):
                 pass  # leaving it derives everything again, unless another process is already at that
@@ -68,11 +71,13 @@ class Memory:
         return f"{self._archive.state} {self._graph.published_state()}"
 
     def scope(self, kind: DocumentKind | None = None, project_id: str = "", document_id: str = "") -> Scope:
-        """What recall, chat and agents may see. No request gets past `sessions.retrieval`."""
+        """What recall, chat and agents may see. It obeys `sessions.retrieval` and the exclusions."""
+        settings = self.settings
         kinds = frozenset({kind}) if kind else Scope().kinds
-        if self.settings.sessions.retrieval is False:
+        if settings.sessions.retrieval is False:
             kinds &= {"note"}  # a chat can repeat what a session said
-        return Scope(kinds, project_id or None, document_id or None)
+        hidden = self._hidden.find(Exclusions.of(settings.exclude.projects, settings.exclude.paths))
+        return Scope(kinds, project_id or None, document_id or None, hidden)
 
     def redactor(self) -> Redactor:
         """With today's rules, the person's own among them."""

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from engram_store.model.decisions import Finding
+from engram_store.model.exclusions import Hidden
 
 DocumentKind = Literal["session", "note", "chat"]
 Origin = Literal["person", "assistant", "tool", "note"]
@@ -68,6 +69,9 @@ class Action(Evidence):
     feedback: str = ""  # what the person said when refusing
     answers: tuple[tuple[str, str], ...] = ()  # question, answer
     subagent: str = ""  # the thread that a delegation started
+
+    # The whole texts that an edit's changed lines come from. Redaction reads them, then drops them.
+    unabridged: tuple[str, ...] = ()
 
 
 class Usage(Evidence):
@@ -255,18 +259,35 @@ class Digest(Struct, gc=False):
 
 
 class Scope(Struct, frozen=True):
-    """The documents that a request may see. A note or chat of no project belongs to every project."""
+    """What a request may see. A note or chat of no project belongs to every project.
+
+    Only a scope from `Memory.scope` obeys the consent switch and the exclusions. Narrow one with
+    `msgspec.structs.replace`, which keeps them.
+    """
 
     kinds: frozenset[DocumentKind] = frozenset({"session", "note", "chat"})
     project_id: str | None = None
     document_id: str | None = None
+    hidden: Hidden = Hidden()
 
     def admits(self, document: Document) -> bool:
-        if document.kind not in self.kinds or self.document_id not in (None, document.id):
+        return self.admits_record(document.kind, document.project_id, document.id)
+
+    def admits_record(self, kind: str, project_id: str, document_id: str = "") -> bool:
+        """For what belongs to a document or a project, such as a decision."""
+        if kind not in self.kinds or self.document_id not in (None, document_id):
             return False
-        if self.project_id in (None, document.project_id):
-            return True
-        return not document.project_id and document.kind != "session"
+        if document_id in self.hidden.documents or project_id in self.hidden.projects:
+            return False
+        return self.project_id in (None, project_id) or (not project_id and kind != "session")
+
+    def hides_project(self, project_id: str) -> bool:
+        """Whether a project is excluded, so that not even its name may be shown."""
+        return project_id in self.hidden.projects
+
+    def hides_path(self, path: str) -> bool:
+        """Whether the file or folder at this absolute path is excluded."""
+        return self.hidden.covers_path(path)
 
 
 class Authored(Evidence, kw_only=True):

@@ -1,0 +1,50 @@
+"""Finds the stored documents and projects that the exclusions cover."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from engram_store.archive import Archive
+from engram_store.model.chats import Recollection, conversation_of
+from engram_store.model.exclusions import Exclusions, Hidden
+from engram_store.model.paths import is_catch_all
+
+
+class HiddenFinder:
+    """Keeps its last result until the archive or the exclusions change."""
+
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+        self._cached = "", Hidden()
+
+    def find(self, exclusions: Exclusions) -> Hidden:
+        if not exclusions:
+            return Hidden()
+        state, hidden = self._cached
+        if (state, hidden.exclusions) != (current := self._archive.state, exclusions):
+            hidden = self._compute(exclusions)
+            self._cached = current, hidden
+        return hidden
+
+    def _compute(self, exclusions: Exclusions) -> Hidden:
+        catalog, covers_path = self._archive.documents.catalog(), cache(exclusions.covers_path)
+        members = self._archive.places.memberships().values()
+        projects = {each.id for each in members if exclusions.covers_project(each.root, each.name)}
+        roots = {each.root for each in members if each.id in projects and not is_catch_all(each.root)}
+        documents = {
+            each.id
+            for each in catalog
+            if each.project_id in projects or any(map(covers_path, (each.path, each.cwd, each.checkout)))
+        }
+        documents |= set(self._chats_quoting(documents))
+        shown = {each.project_id for each in catalog if each.id not in documents}
+        projects |= {each.project_id for each in catalog if each.project_id} - shown
+        return Hidden(exclusions, frozenset(documents), frozenset(projects), frozenset(roots))
+
+    def _chats_quoting(self, documents: set[str]) -> Iterator[str]:
+        """A chat can quote a chat, so repeat until no more are found."""
+        remaining = self._archive.authored.all(Recollection)
+        while documents := {
+            conversation_of(each) for each in remaining if not documents.isdisjoint(each.sources)
+        }:
+            remaining = [each for each in remaining if conversation_of(each) not in documents]
+            yield from documents

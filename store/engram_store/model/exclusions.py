@@ -1,0 +1,96 @@
+"""The projects and paths that the settings exclude, and the stored things that they cover."""
+
+import os
+import re
+import sys
+import unicodedata
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Self
+
+from msgspec import Struct
+
+from engram_store.model.paths import base_name, is_within, portable
+
+_IGNORES_CASE = sys.platform in ("darwin", "win32")
+_WILDCARD = re.compile(r"[*?\[]")
+
+
+class Exclusions(Struct, frozen=True):
+    """The `exclude` settings. Entries and paths are compared as written and with their links resolved."""
+
+    projects: frozenset[str] = frozenset()
+    paths: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, projects: Iterable[str], paths: Iterable[str]) -> Self:
+        return cls(
+            frozenset(each.lower() for entry in projects for each in _entry_spellings(entry)),
+            frozenset(each for entry in paths for each in _entry_spellings(entry)),
+        )
+
+    def __bool__(self) -> bool:
+        return bool(self.projects or self.paths)
+
+    def covers_path(self, path: Path | str) -> bool:
+        """By `exclude.paths`. An entry that is not absolute matches at any depth."""
+        return bool(self.paths and path) and any(
+            is_within(name, entry)
+            or fnmatchcase(f"{name}/", f"{entry}/*")
+            or fnmatchcase(f"{name}/", f"*/{entry}/*")
+            for name in _spellings(str(path))
+            for entry in self.paths
+        )
+
+    def covers_project(self, root: str, name: str = "") -> bool:
+        """By `exclude.projects`: the project's name, its folder's name, or a path at or above its root."""
+        return bool(self.projects) and (
+            _comparable(name).lower() in self.projects
+            or any(
+                base_name(folder) == entry or is_within(folder, entry)
+                for folder in map(str.lower, _spellings(root))
+                for entry in self.projects
+            )
+        )
+
+
+class Hidden(Struct, frozen=True, cache_hash=True):
+    """What is stored but excluded."""
+
+    exclusions: Exclusions = Exclusions()
+    documents: frozenset[str] = frozenset()  # ids
+    projects: frozenset[str] = frozenset()  # ids
+    roots: frozenset[str] = frozenset()  # of the projects that `exclude.projects` covers
+
+    def covers_path(self, path: Path | str) -> bool:
+        """Whether a file or folder is excluded itself, or lies in an excluded project."""
+        if not (self.exclusions and path):
+            return False
+        return (
+            self.exclusions.covers_path(path)
+            or self.exclusions.covers_project(str(path))
+            or any(
+                is_within(name, _comparable(root)) for name in _spellings(str(path)) for root in self.roots
+            )
+        )
+
+
+def _entry_spellings(entry: str) -> set[str]:
+    """Links are resolved in the folders before the first wildcard."""
+    entry = portable(os.path.expanduser(entry.strip()))
+    wildcard = _WILDCARD.search(entry)
+    end = max(entry.rfind("/", 0, wildcard.start()), 0) if wildcard else len(entry)
+    resolved = {folder + _comparable(entry[end:]) for folder in _spellings(entry[:end])}
+    return (resolved | _spellings(entry)) - {""}
+
+
+def _spellings(path: str) -> set[str]:
+    """A path as written, and with its links resolved."""
+    on_disk = os.path.isabs(path) and "\0" not in path
+    return {_comparable(path), _comparable(os.path.realpath(path) if on_disk else path)}
+
+
+def _comparable(path: str) -> str:
+    path = unicodedata.normalize("NFC", portable(path))
+    return path.lower() if _IGNORES_CASE else path
