@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from engram_store.ingest.excerpt import Sanitizer
 from engram_store.model.records import Action, Event, Question
 from engram_store.redact.redactor import Redactor
+from engram_store.sources.actions import diff_call, edit_call
 
 
 def noise(length, seed=0):
@@ -97,6 +98,43 @@ def test_no_line_of_a_private_key_survives(before):
     lines = [noise(64, seed) for seed in range(50)]
     kept = output(before + "-----BEGIN RSA PRIVATE" + " KEY-----\n" + "\n".join(lines), "failed")
     assert not any(line[:12] in kept for line in lines)
+
+
+def stored_edit(call, patterns=()):
+    action, text = call
+    event = Sanitizer(Redactor(patterns)).clean(Event("k", "action", text=text, action=action))
+    assert event.action.unabridged == ()
+    return event.text
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_an_edit_is_redacted_with_its_unchanged_lines(newline):
+    before = f"- name: DB_PASSWORD{newline}  value: swordfish{newline}  replicas: 1"
+    after = before.replace("swordfish", "Qw7rt5YuP3").replace(": 1", ": 2")
+    assert stored_edit(edit_call("Edit", "k.yaml", [("a", "b"), (before, after)])).split("\n") == [
+        *("-a", "+b"),
+        *("-  value: [redacted:secret]", "-  replicas: 1"),
+        *("+  value: [redacted:secret]", "+  replicas: 2"),
+    ]
+
+
+def test_a_patch_is_redacted_with_its_context_lines():
+    hunks = "@@ env:\n - name: DB_PASSWORD\n-  value: swordfish\n+  value: Qw7rt5YuP3\n - name: PORT"
+    stored = stored_edit(diff_call("apply_patch", "k.yaml", hunks))
+    assert stored == "-  value: [redacted:secret]\n+  value: [redacted:secret]"
+
+
+def test_a_changed_line_in_the_middle_of_a_private_key_goes():
+    key = (
+        "-----BEGIN PRIVATE" + f" KEY-----\n{noise(64)}\n{{}}\n{noise(64, 1)}\n-----END PRIVATE" + " KEY-----"
+    )
+    call = edit_call("Edit", "key.pem", [(key.format(noise(64, 2)), key.format(noise(64, 3)))])
+    assert stored_edit(call) == "-[redacted:private-key]\n+[redacted:private-key]"
+
+
+def test_user_patterns_see_the_whole_edit():
+    call = edit_call("Write", "doors.txt", [("door:\n1234", "door:\n5678")])
+    assert stored_edit(call, [r"^door:\n(?P<secret>\d+)"]) == "-[redacted:custom]\n+[redacted:custom]"
 
 
 PIECES = [TOKEN, "password = f(x)", "\n", " ", "error: no\n", "\x1b[0m", "word " * 90, "x" * 700, LOG[:900]]

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engram_store.sources.actions import absolute, edit_call, other_action
+from engram_store.sources.actions import absolute, other_action
 from engram_store.sources.shell import git_operations, runs_engram
 
 
@@ -63,11 +63,7 @@ def test_paths_follow_the_rules_of_their_own_system(path, cwd, expected):
     assert absolute(path, cwd) == expected
 
 
-def test_an_edit_of_a_private_key_keeps_the_lines_that_redaction_looks_for():
-    key = "-----BEGIN PRIVATE" + " KEY-----\n{}\n-----END PRIVATE" + " KEY-----"
-    action, text = edit_call("Edit", "key.pem", [(key.format("old"), key.format("new"))])
-    assert (action.added, action.removed, text.count("BEGIN")) == (1, 1, 2)
-
-
 def test_a_tool_is_not_described_by_its_password():
     assert other_action("mcp__db__connect", {"password": "swordfish", "host": "db1"}).target == "db1"
+    assert other_action("mcp__ci__set", {"value": "swordfish", "name": "DB_PASSWORD"}).target == "DB_PASSWORD"
+    assert other_action("mcp__vault__put_secret", {"value": "swordfish", "name": "db"}).target == "db"

@@ -28,6 +28,9 @@ class Sanitizer:
     def clean(self, event: Event) -> Event:
         if event.kind == "title":
             event.text = self._title(event.text)
+        elif event.action and event.action.unabridged:
+            event.text = self._changed_lines(event.text, event.action.unabridged)
+            event.action.unabridged = ()
         elif event.text:
             event.text = self._head(event.text, _text_limit(event))
         if event.label:
@@ -67,6 +70,19 @@ class Sanitizer:
             )
         if action.answers:
             action.answers = tuple((self._head(asked), self._head(said)) for asked, said in action.answers)
+
+    def _changed_lines(self, diff: str, unabridged: tuple[str, ...]) -> str:
+        """Each line of an edit, redacted as it is within its whole text, where its name may stand."""
+        safe: dict[str, str] = {}
+        for text in map(strip_controls, unabridged):
+            if (redacted := self._redact(text, keep_lines=True)) != text:
+                pairs = zip(text.split("\n"), redacted.split("\n"), strict=True)
+                safe |= {line: masked for line, masked in pairs if line != masked}
+        diff = strip_controls(diff)
+        if safe:
+            lines = diff.split("\n")
+            diff = "\n".join(safe.get(line) or line[:1] + safe.get(line[1:], line[1:]) for line in lines)
+        return self._redact(diff if len(diff) <= EDIT_LIMIT * _SLACK else head_of(diff, EDIT_LIMIT))
 
     def _title(self, text: str) -> str:
         line = self._redact(" ".join(self._head(text, _WINDOW).split()))

@@ -13,6 +13,7 @@ from engram_store.redact.rules.rule import Rule
 Finding = tuple[int, int, str]  # start, end, name of the rule
 
 _MARKER = re.compile(r"\[redacted:[a-z0-9-]{1,30}\]")
+_LINE = re.compile(r".+")
 _BLOCK = 1 << 18
 _LONGEST_TRIGGER = 32
 _PASSES = 4  # a marker changes what its neighbours look like, so a text that changed is read again
@@ -25,14 +26,15 @@ class Redactor:
         self.count = 0
         self._patterns = [_compile(pattern) for pattern in patterns]
 
-    def redact(self, text: str) -> str:
+    def redact(self, text: str, *, keep_lines: bool = False) -> str:
+        """With `keep_lines`, a secret of several lines leaves a marker on each, so line numbers hold."""
         for _ in range(_PASSES):
             findings = _known_secrets(text)
             if self._patterns:
                 findings += self._user_secrets(text)
             if not findings:
                 break
-            text = self._replace(text, findings)
+            text = self._replace(text, findings, keep_lines)
         return text
 
     def _user_secrets(self, text: str) -> Iterator[Finding]:
@@ -43,17 +45,27 @@ class Redactor:
                 if start < end and not any(_in_marker(text, *span) for span in inside):
                     yield start, end, "custom"
 
-    def _replace(self, text: str, findings: list[Finding]) -> str:
-        """Findings that overlap become one marker. Of two that start together, the later rule names it."""
+    def _replace(self, text: str, findings: list[Finding], keep_lines: bool) -> str:
         pieces: list[str] = []
         done = 0
-        names = {start: name for start, _, name in findings}
-        for start, end, _ in sorted(findings):
-            if start >= done:
-                pieces += text[done:start], f"[redacted:{names[start]}]"
-                self.count += 1
-            done = max(done, end)
+        for start, end, name in _merged(findings):
+            marker = f"[redacted:{name}]"
+            pieces += text[done:start], _LINE.sub(marker, text[start:end]) if keep_lines else marker
+            self.count += 1
+            done = end
         return "".join(pieces) + text[done:]
+
+
+def _merged(findings: list[Finding]) -> list[Finding]:
+    """Findings that overlap become one. Of two that start together, the later rule names it."""
+    names = {start: name for start, _, name in findings}
+    merged: list[Finding] = []
+    for start, end, _ in sorted(findings):
+        if merged and start < merged[-1][1]:
+            start, earlier_end, _ = merged.pop()
+            end = max(end, earlier_end)
+        merged.append((start, end, names[start]))
+    return merged
 
 
 def _compile(pattern: str) -> re.Pattern[str]:

@@ -20,8 +20,11 @@ _MAX_PENDING = 100
 _SHELL_DRIVE = re.compile(r"/([A-Za-z])/")  # as Git Bash writes a drive
 _COMMIT_LINE = re.compile(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] ", re.MULTILINE)
 _OWN_TOOL = re.compile(r"(?:mcp_+)?(?:plugin_engram_)?engram(?:[-_]tui)?[_.]")
-# A value is stored without its name, and redaction could not know it then.
+# An argument is stored without its name, so redaction could not recognise one that is a secret.
 _SECRET_ARGUMENT = re.compile(r"(?i)pass(?:w|phrase|$)|pwd|secret|token|key$|auth(?!or$)|credential|cookie")
+# These hold the secret when the tool or another argument names one: {"value": …, "name": "DB_PASSWORD"}.
+_VALUE_ARGUMENTS = ("value", "text", "data", "body", "content", "input")
+_LONGEST_LABEL = 100
 _TELLING_ARGUMENTS = ("query", "pattern", "url", "skill", "subject", "description", "title", "path", "prompt")
 
 
@@ -63,31 +66,30 @@ def result_action(expect: Expect, outcome: Outcome, output: str) -> Action:
 
 def edit_call(tool: str, path: str, replacements: Iterable[tuple[str, str]]) -> Call:
     """An edit that is given as pairs of old and new text."""
-    shown: list[str] = []
-    added = removed = 0
+    changed: list[str] = []
+    unabridged: list[str] = []
     for old, new in replacements:
         before, after = _lines(old), _lines(new)
-        gone, came = _missing(before, after), _missing(after, before)
-        removed += len(gone)
-        added += len(came)
-        if _holds_key(old) or _holds_key(new):
-            gone, came = before, after
-        shown += [sign + f"\n{sign}".join(lines) for sign, lines in (("-", gone), ("+", came)) if lines]
-    return Action(tool, "edit", path, added=added, removed=removed), "\n".join(shown)
+        changed += [f"-{line}" for line in _missing(before, after)]
+        changed += [f"+{line}" for line in _missing(after, before)]
+        unabridged += filter(None, (old, new))
+    return _edit(tool, path, changed, unabridged)
 
 
 def diff_call(tool: str, path: str, hunks: str) -> Call:
     """An edit that is given as the hunks of a diff, without the header that names the file."""
     lines = hunks.split("\n")
-    changed = [line for line in lines if line.startswith(("+", "-"))]
+    before = "\n".join(line[1:] for line in lines if not line.startswith("+"))
+    after = "\n".join(line[1:] for line in lines if not line.startswith("-"))
+    return _edit(tool, path, [line for line in lines if line.startswith(("+", "-"))], [before, after])
+
+
+def _edit(tool: str, path: str, changed: list[str], unabridged: list[str]) -> Call:
     added = sum(line[0] == "+" for line in changed)
-    action = Action(tool, "edit", path, added=added, removed=len(changed) - added)
-    return action, hunks if _holds_key(hunks) else "\n".join(changed)
-
-
-def _holds_key(text: str) -> bool:
-    """Redaction knows a private key by its first line, so an edit of one keeps its unchanged lines."""
-    return "PRIVATE KEY" in text
+    action = Action(
+        tool, "edit", path, added=added, removed=len(changed) - added, unabridged=tuple(unabridged)
+    )
+    return action, "\n".join(changed)
 
 
 def question_action(tool: str, asked: object) -> Action:
@@ -105,10 +107,13 @@ def _question(asked: dict[str, Any]) -> Question:
 
 def other_action(tool: str, arguments: dict[str, Any]) -> Action:
     """A call to a tool that has no rule, described by its most telling argument."""
-    target = text_at(arguments, *_TELLING_ARGUMENTS) or text_at(
-        arguments, *filterfalse(_SECRET_ARGUMENT.search, arguments)
-    )
-    return Action(tool, "other", target)
+    names = list(filterfalse(_SECRET_ARGUMENT.search, arguments))
+    labels = [
+        value for value in arguments.values() if isinstance(value, str) and len(value) <= _LONGEST_LABEL
+    ]
+    if _SECRET_ARGUMENT.search(tool) or any(map(_SECRET_ARGUMENT.search, labels)):
+        names = [name for name in names if name not in _VALUE_ARGUMENTS]
+    return Action(tool, "other", text_at(arguments, *_TELLING_ARGUMENTS, *names))
 
 
 def text_at(fields: dict[str, Any], *names: str) -> str:
