@@ -46,7 +46,8 @@ def test_the_scope_hides_what_is_stored_and_excluded(engram, memory, projects, k
     engram("config", "set", f"exclude.{key}", json.dumps([entry]))
     scope, hidden = memory.scope(), memory.library.get(payroll.id)
     assert [each.id for each in memory.library.documents("session") if scope.admits(each)] == [shop.id]
-    assert scope.hides_project(hidden.project_id) and scope.hides_path("/work/hr/payroll/bonus.py")
+    assert scope.hides_project(hidden.project_id)
+    assert scope.hides_path("/work/hr/payroll/bonus.py")
     assert not scope.hides_path("/work/shop/cart.py")
     engram("config", "unset", f"exclude.{key}")
     assert memory.scope().admits(hidden)

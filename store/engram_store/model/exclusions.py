@@ -78,7 +78,7 @@ class Hidden(Struct, frozen=True, cache_hash=True):
 
 def _entry_spellings(entry: str) -> set[str]:
     """Links are resolved in the folders before the first wildcard."""
-    entry = portable(os.path.expanduser(entry.strip()))
+    entry = portable(str(Path.home()) + entry[1:] if entry.startswith("~/") else entry.strip())
     wildcard = _WILDCARD.search(entry)
     end = max(entry.rfind("/", 0, wildcard.start()), 0) if wildcard else len(entry)
     resolved = {folder + _comparable(entry[end:]) for folder in _spellings(entry[:end])}
@@ -87,7 +87,7 @@ def _entry_spellings(entry: str) -> set[str]:
 
 def _spellings(path: str) -> set[str]:
     """A path as written, and with its links resolved."""
-    on_disk = os.path.isabs(path) and "\0" not in path
+    on_disk = Path(path).is_absolute() and "\0" not in path
     return {_comparable(path), _comparable(os.path.realpath(path) if on_disk else path)}
 
 
