@@ -28,7 +28,7 @@ def session_file(memory: Memory, name: str) -> Path:
     """Its real path, if this is a transcript in an agent's usual folder or in one that the person named."""
     from engram_store.ingest.discover import is_agent_transcript
     from engram_store.ingest.transcripts import is_transcript
-    from engram_store.sources import could_be_transcript
+    from engram_store.sources.agents import could_be_transcript
 
     with suppress(OSError, ValueError, RuntimeError):
         path = Path(name).expanduser().resolve()

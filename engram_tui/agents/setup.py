@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from engram_store.sources.common import agent_home
+from engram_store.sources.agents.claude import ClaudeCode
 from engram_tui.agents.edits import Change, Json, json_edit, parse_object, read_text, with_line_ends_of
 from engram_tui.agents.launcher import chosen_home, launcher, runs_own, shell_words
 from engram_tui.agents.marker import marked, opening
@@ -49,7 +49,7 @@ def hooks_are_disabled() -> bool:
 
 
 def _claude_folder() -> Path:
-    return agent_home("CLAUDE_CONFIG_DIR", ".claude")
+    return ClaudeCode().home()
 
 
 def _hooks_change(remove: bool) -> Change:

@@ -7,9 +7,10 @@ from msgspec.structs import asdict
 
 from engram_store.library.documents import Citation, Library
 from engram_store.memory import Memory
-from engram_store.model.labels import day, iso, short_id
+from engram_store.model.labels import day, iso
 from engram_store.model.records import Document, Event
 from engram_store.model.refs import Ref
+from engram_store.sources.agents import short_id
 from engram_tui.cli.options import Json, Limit, ProjectName, project_id
 from engram_tui.cli.output import emit, say, style, table, warn
 from engram_tui.present.shapes import document_json, session_json

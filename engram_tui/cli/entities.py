@@ -5,11 +5,12 @@ from typing import Annotated, Any
 import typer
 
 from engram_store.memory import Memory
-from engram_store.model.labels import counted, day, iso, short_id
+from engram_store.model.labels import counted, day, iso
 from engram_store.model.records import Scope
 from engram_store.queries.cloud import Candidate
 from engram_store.queries.entities import standing
 from engram_store.queries.profile import Profile
+from engram_store.sources.agents import short_id
 from engram_store.wiki.articles import CITATION
 from engram_tui.cli.options import Json, Limit, ProjectName, project_id
 from engram_tui.cli.output import emit, say, style, table, warn

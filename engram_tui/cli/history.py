@@ -7,10 +7,11 @@ import typer
 
 from engram_store.memory import Memory
 from engram_store.model.events import event_text
-from engram_store.model.labels import counted, day, iso, short_id
+from engram_store.model.labels import counted, day, iso
 from engram_store.model.refs import Ref
 from engram_store.queries.files import Change, Visit
 from engram_store.queries.resume import CannotResumeError, handover, resumption
+from engram_store.sources.agents import short_id
 from engram_store.text.plain import one_line, strip_controls
 from engram_tui.cli import entities
 from engram_tui.cli.options import Json, Limit, ProjectName, Yes, confirm, project_id

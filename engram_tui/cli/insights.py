@@ -6,7 +6,7 @@ import typer
 from msgspec.structs import asdict
 
 from engram_store.memory import Memory
-from engram_store.model.labels import short_id
+from engram_store.sources.agents import short_id
 from engram_tui.cli.options import Json, Limit, ProjectName, project_id
 from engram_tui.cli.output import emit, say, style, table, warn
 from engram_tui.present.shapes import document_json, sparkline

@@ -3,9 +3,10 @@
 import typer
 
 from engram_store.memory import Memory
-from engram_store.model.labels import day, short_id
+from engram_store.model.labels import day
 from engram_store.recall.highlight import Highlighter
 from engram_store.recall.results import Recalled, trail
+from engram_store.sources.agents import short_id
 from engram_store.text.plain import STOP_WORDS
 from engram_tui.cli.options import (
     FREE_TEXT,

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 
 from engram_store.memory import Memory
-from engram_store.model.labels import day, short_id
+from engram_store.model.labels import day
 from engram_store.model.records import DocumentKind, Scope
 from engram_store.recall.query import parse_query
 from engram_store.recall.search import Results
+from engram_store.sources.agents import short_id
 from engram_tui.cli.output import emit, marked, say, style, warn, width
 from engram_tui.present.shapes import document_json
 

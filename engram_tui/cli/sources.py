@@ -9,7 +9,7 @@ from engram_store.ingest.discover import in_agent_folder
 from engram_store.memory import Memory
 from engram_store.model.labels import counted, day, iso
 from engram_store.model.paths import typed_path
-from engram_store.sources import usual_folders
+from engram_store.sources.agents import usual_folders
 from engram_tui.cli.options import Json
 from engram_tui.cli.output import emit, say, table, warn
 

@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from engram_store.ingest.discover import File
     from engram_tui.agents.edits import Change
 
-_AGENTS = {"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI"}
 _WIDTH = 66
 _LOGO = """\
 ┏━╸┏┓╻┏━╸┏━┓┏━┓┏┳┓
@@ -51,13 +50,13 @@ class Source(Struct, frozen=True):
 def survey() -> list[Source]:
     """Goes by names and sizes alone: no file is opened."""
     from engram_store.ingest.discover import Discovery
-    from engram_store.sources import usual_folders
+    from engram_store.sources.agents import agent_named, usual_folders
 
     sources = []
     for agent, folders in usual_folders().items():
         found = Discovery()
         found.add(folder for folder in folders if folder.is_dir())
-        sources.append(Source(_AGENTS.get(agent, agent), folders[0], [*found.transcripts.values()]))
+        sources.append(Source(agent_named(agent).label, folders[0], [*found.transcripts.values()]))
     return sorted(sources, key=lambda source: (-source.size, source.agent))
 
 

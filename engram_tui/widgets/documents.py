@@ -9,12 +9,12 @@ from textual.content import Content
 
 from engram_store.model.records import Document
 from engram_store.recall.highlight import Highlighter
+from engram_store.sources.agents import agent_named
 from engram_tui.ui.navigation import OpenDocument
 from engram_tui.widgets.rows import Rows
 from engram_tui.widgets.summary import summary_parts
 from engram_tui.widgets.text import FAINT, MUTED, fit, line, marked, short_count, short_date, spread
 
-_AGENT_STYLES = {"claude": "$text-accent 80%", "codex": "$text-success 80%", "gemini": "$text-primary 80%"}
 _PROJECT = "$text-secondary 85%"
 _MARKDOWN = re.compile(r"`+|\*\*|^#{1,6} |^\|[-|: ]+$|^\|| \|$", re.MULTILINE)
 _TABLE_WIDTH = 72  # from here on, the facts fit beside the title
@@ -27,7 +27,8 @@ class Entry(Struct, frozen=True):
 
 
 def agent_of(document: Document) -> Content:
-    return line(document.agent or document.kind, _AGENT_STYLES.get(document.agent, MUTED))
+    colour = agent_named(document.agent).colour
+    return line(document.agent or document.kind, f"$text-{colour} 80%" if colour else MUTED)
 
 
 def size_of(document: Document) -> str:

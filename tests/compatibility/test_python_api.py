@@ -1,13 +1,10 @@
 """The examples in the docs run as they are printed."""
 
 import re
-import sys
 from pathlib import Path
-from types import ModuleType
 
 import pytest
 
-from engram_store import sources
 from engram_store.errors import EngramError
 from engram_store.home import Home
 from engram_store.memory import Memory
@@ -48,13 +45,3 @@ def test_the_public_names(note, tmp_path):
     with pytest.raises(EngramError):
         memory.ingest.run([tmp_path / "absent"])
     memory.close()
-
-
-def test_the_example_of_a_source(memory, monkeypatch):
-    acme = ModuleType("engram_store.sources.acme")
-    monkeypatch.setitem(sys.modules, acme.__name__, acme)
-    monkeypatch.setattr(sources, "FORMATS", ("acme", *sources.FORMATS))
-    exec(examples("CONTRIBUTING.md")[0], vars(acme))
-    Path("log.jsonl").write_text('{"acme_session": "s1", "id": "1", "role": "user", "text": "a heron"}\n')
-    memory.ingest.run([Path("log.jsonl")])
-    assert [hit.document.id for hit in memory.search("heron agent:acme").hits] == ["s1"]

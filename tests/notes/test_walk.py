@@ -2,8 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from engram_store.ingest.agent_notes import instruction_files, is_agent_memory
+from engram_store.ingest.discover import instruction_files
 from engram_store.ingest.walk import walk
+from engram_store.sources.agents import is_agent_memory
 from engram_store.sources.notes.files import is_note
 from tests.support.notes import write_notes
 

@@ -5,7 +5,7 @@ import pytest
 
 from engram_store.errors import UnreadableError
 from engram_store.sources.plain import read_conversation
-from tests.support.reading import Reading, read, source_of
+from tests.support.reading import Reading, format_of, read
 
 
 def node(parent, role, text, at=None, **fields):
@@ -106,7 +106,7 @@ def test_a_zip_of_shards(tmp_path, names):
 
 
 def test_another_kind_of_zip_is_no_export(tmp_path):
-    assert source_of(zipped(tmp_path, {"package.json": {"name": "shop"}})) is None
+    assert format_of(zipped(tmp_path, {"package.json": {"name": "shop"}})) is None
 
 
 def test_a_zip_that_expands_hugely_is_refused(tmp_path):
@@ -131,7 +131,7 @@ def test_what_comes_before_the_damage_is_kept(tmp_path, rest, reason):
     path.write_text(f"[{json.dumps(CLAUDE)}, {rest}", encoding="utf-8")
     found = Reading()
     with pytest.raises(UnreadableError, match=reason):
-        found.read_on(path, source_of(path))
+        found.read_on(path, format_of(path))
     assert set(found.sessions) == {"claude-1"}
 
 

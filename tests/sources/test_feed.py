@@ -6,12 +6,13 @@ import pytest
 import zstandard
 from msgspec import Struct
 
-from engram_store import sources
 from engram_store.errors import UnreadableError
-from engram_store.sources import documents, feed
+from engram_store.sources import agents, feed
+from engram_store.sources.agent import MAX_SKIPS_A_FILE, ReadCursor
 from engram_store.sources.common import moment
-from engram_store.sources.decoding import Shape
-from tests.support.reading import read, source_of
+from engram_store.sources.decoding import LenientDecoder
+from engram_store.sources.streams import open_stream
+from tests.support.reading import format_of, read
 from tests.support.transcripts import Transcript
 
 
@@ -21,8 +22,8 @@ class Word(Struct):
 
 
 def words(content):
-    source = feed.Feed(Path("log.jsonl"), io.BytesIO(content))
-    return [record.text for record in source.records(Shape(Word))], source
+    source = feed.Feed(Path("log.jsonl"), io.BytesIO(content), ReadCursor())
+    return [record.text for record in source.records(LenientDecoder(Word))], source.cursor
 
 
 @pytest.mark.parametrize(
@@ -32,6 +33,7 @@ def words(content):
         (b'{"text":"a"}{"text":"b"}\n', ["a", "b"]),
         (b'\0\0\0{"text":"a"}\n', ["a"]),
         (rb'{"text":"half \ud83d whole \ud83d\ude00"}' + b"\n", ["half \ufffd whole 😀"]),
+        (rb'{"text":"\\ud83d \ude00\ud83d\ud83d\ude00"}' + b"\n", ["\\ud83d \ufffd\ufffd😀"]),
         (b'{"text":"caf\xe9"}\n', ["caf\ufffd"]),
         ('{"text":"a\u2028b\tc", "score": NaN}\n'.encode(), ["a\u2028b\tc"]),
     ],
@@ -51,7 +53,7 @@ def test_a_bad_line_is_reported_without_being_quoted(bad):
 
 @pytest.mark.parametrize(("written", "count"), [("12.0", 12), ('"12"', 12), ('"n/a"', 0), ("null", 0)])
 def test_numbers_as_other_tools_rewrite_them(written, count):
-    assert Shape(Word).read(f'{{"text": "a", "count": {written}}}') == Word("a", count)
+    assert LenientDecoder(Word).read(f'{{"text": "a", "count": {written}}}') == Word("a", count)
 
 
 def test_a_line_that_is_still_being_written_is_left():
@@ -67,23 +69,24 @@ def test_an_overlong_line_is_passed_over(monkeypatch):
 
 def test_the_report_of_bad_lines_is_bounded():
     skipped = words(b"?\n" * 120)[1].skipped
-    assert (len(skipped), skipped[-1].reason) == (feed.MAX_SKIPS_A_FILE + 1, "and 100 more")
+    assert (len(skipped), skipped[-1].reason) == (MAX_SKIPS_A_FILE + 1, "and 100 more")
 
 
 def test_the_offset_is_offered_only_after_its_line_was_dealt_with(monkeypatch):
-    monkeypatch.setattr(feed, "PAUSE_BYTES", 1)
+    monkeypatch.setattr(feed, "CHECKPOINT_BYTES", 1)
     log = []
-    source = feed.Feed(Path("log"), io.BytesIO(b"{}\n{}\n"), between_lines=lambda: log.append(source.offset))
+    source = feed.Feed(Path("log"), io.BytesIO(b"{}\n{}\n"), ReadCursor())
+    source.cursor.checkpoint = lambda: log.append(source.cursor.offset)
     log.extend(source.lines())
     assert log == [b"{}\n", 3, b"{}\n", 6]
 
 
 @pytest.mark.parametrize("chunk", [1, 7, 1000])
 def test_objects_are_found_wherever_the_chunks_fall(monkeypatch, chunk):
-    monkeypatch.setattr(documents, "CHUNK_BYTES", chunk)
+    monkeypatch.setattr(feed, "CHUNK_BYTES", chunk)
     items = [{"text": 'a } " \\ {'}, {"nested": [{"deep": {}}]}, {}]
     stream = io.BytesIO(json.dumps(["{", *items, 3], indent=1).encode())
-    assert [json.loads(each) for each in documents.outer_objects(stream)] == items
+    assert [json.loads(each) for each in feed.outer_objects(stream)] == items
 
 
 @pytest.mark.parametrize("pack", [zstandard.compress, lambda data: data.decode().encode("utf-16")])
@@ -91,8 +94,7 @@ def test_compressed_and_utf16_files_read_and_seek_like_plain_ones(tmp_path, pack
     session = Transcript(tmp_path).prompt("café").reply("Yes.").save()
     plain = read(session.path)
     assert read(session.save(pack(session.encoded())).path) == plain
-    with sources.open_stream(session.path) as stream:
-        stream.seek(50)
+    with open_stream(session.path, 50) as stream:
         assert stream.read() == session.encoded()[50:]
 
 
@@ -100,8 +102,8 @@ def test_compressed_and_utf16_files_read_and_seek_like_plain_ones(tmp_path, pack
 def test_bad_compressed_files_are_refused(tmp_path, size, damage, reason):
     path = tmp_path / "log.jsonl.zst"
     path.write_bytes(zstandard.compress(bytes(size)) + damage)
-    with sources.open_stream(path) as stream, pytest.raises(UnreadableError, match=reason):
-        stream.seek(1 << 30)
+    with open_stream(path) as stream, pytest.raises(UnreadableError, match=reason):
+        stream.read()
 
 
 @pytest.mark.parametrize(
@@ -126,29 +128,41 @@ def test_a_transcript_is_known_by_content(tmp_path):
     session = Transcript(tmp_path).prompt("x" * 100_000)
     path = tmp_path / "notes.JSONL"
     path.write_bytes(b"// saved by hand\n" + session.encoded())
-    assert sources.name_of(source_of(path)) == "claude"
+    assert format_of(path).name == "claude"
     path.write_text('{"name": "shop", "message": "hello"}\n', encoding="utf-8")
-    assert source_of(path) is None
+    assert format_of(path) is None
 
 
 def test_which_names_are_worth_opening():
     worth = ["a.JSONL", "a.jsonl.zst", "conversations.json", "export.zip"]
     not_worth = ["history.jsonl", "agent-a.meta.json", "s/tool-results/a.json", "session_index.jsonl", "a.md"]
-    assert [name for name in worth + not_worth if sources.could_be_transcript(Path(name))] == worth
+    assert [name for name in worth + not_worth if agents.could_be_transcript(Path(name))] == worth
 
 
 def test_the_usual_folders_follow_each_agents_variable(scratch_home, monkeypatch, tmp_path):
-    assert sources.usual_folders()["gemini"] == [scratch_home / ".gemini" / "tmp"]
+    assert agents.usual_folders()["gemini"] == [scratch_home / ".gemini" / "tmp"]
     for variable in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
         monkeypatch.setenv(variable, str(tmp_path))
-    assert sources.usual_folders() == {
+    assert agents.usual_folders() == {
         "claude": [tmp_path / "projects"],
         "codex": [tmp_path / "sessions", tmp_path / "archived_sessions"],
         "gemini": [tmp_path / ".gemini" / "tmp"],
     }
 
 
-def test_resume_commands():
-    assert sources.resume_command("codex", "abc-1") == ["codex", "resume", "abc-1"]
-    assert sources.resume_command("chatgpt", "abc-1") is None
-    assert sources.resume_command("claude", "--dangerous") is None
+@pytest.mark.parametrize("size", [1_100, 1_500, 1_900, 5_000])
+def test_a_conversation_past_the_limit_is_refused_wherever_the_chunks_fall(monkeypatch, size):
+    monkeypatch.setattr(feed, "MAX_OBJECT_BYTES", 1_050)
+    monkeypatch.setattr(feed, "CHUNK_BYTES", 256)
+    stream = io.BytesIO(json.dumps([{"text": "a" * 1_000}, {"text": "a" * size}]).encode())
+    objects = feed.outer_objects(stream)
+    assert len(json.loads(next(objects))["text"]) == 1_000
+    with pytest.raises(UnreadableError, match="holds a conversation of more than"):
+        next(objects)
+
+
+def test_a_compressed_file_of_several_frames_is_read_whole(tmp_path):
+    path = tmp_path / "log.jsonl.zst"
+    path.write_bytes(zstandard.compress(b"one\n") + zstandard.compress(b"two\n"))
+    with open_stream(path) as stream:
+        assert list(stream) == [b"one\n", b"two\n"]

@@ -1,12 +1,13 @@
-"""Run a source over a file as an ingest would, and merge what it yields."""
+"""Run a reader over a file as an ingest would, and merge what it yields."""
 
 import json
 from dataclasses import dataclass, field
 
-from msgspec import structs
-
-from engram_store import sources
+from engram_store.model.events import merge
 from engram_store.model.records import Event, Session
+from engram_store.sources.agent import ReadCursor
+from engram_store.sources.agents import detect_format
+from engram_store.sources.streams import read_head
 
 
 @dataclass
@@ -33,13 +34,11 @@ class Reading:
     def texts(self, *kinds):
         return [event.text for event in self.of(*kinds)]
 
-    def read_on(self, path, source):
-        with sources.open_stream(path) as stream:
-            stream.seek(self.offset)
-            feed = sources.Feed(path, stream, self.offset, self.line, self.state)
-            self.take(source.read(feed))
-        self.offset, self.line, self.state = feed.offset, feed.line, json.loads(json.dumps(feed.state))
-        self.skipped += feed.skipped
+    def read_on(self, path, file_format):
+        cursor = ReadCursor(self.offset, self.line, self.state)
+        self.take(file_format.read(path, cursor))
+        self.offset, self.line, self.state = cursor.offset, cursor.line, json.loads(json.dumps(cursor.state))
+        self.skipped += cursor.skipped
         return self
 
     def take(self, records):
@@ -50,22 +49,22 @@ class Reading:
             else:
                 assert introduced, "an event came before its session"
                 assert record.key.split() == [record.key]
-                self.merged[record.key] = _merge(self.merged.get(record.key), record)
+                earlier = self.merged.get(record.key)
+                self.merged[record.key] = merge(earlier, record) if earlier else record
         return self
 
 
-def source_of(path):
-    with sources.open_stream(path) as stream:
-        return sources.source_for(path, sources.head_of(stream))
+def format_of(path):
+    return detect_format(path, read_head(path))
 
 
 def read(path):
-    return Reading().read_on(path, source_of(path))
+    return Reading().read_on(path, format_of(path))
 
 
 def read_as_it_grows(path, cuts):
     """Read the file when it has each of these sizes, and then whole."""
-    content, source, reading = path.read_bytes(), source_of(path), Reading()
+    content, source, reading = path.read_bytes(), format_of(path), Reading()
     for size in [*sorted(cuts), len(content)]:
         path.write_bytes(content[:size])
         reading.read_on(path, source)
@@ -76,16 +75,3 @@ def write_lines(path, records):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
     return path
-
-
-def _merge(old, new):
-    if old is None or new is None:
-        return old or new
-    given = {
-        each.name: getattr(new, each.name)
-        for each in structs.fields(new)
-        if getattr(new, each.name) != each.default
-    }
-    if "action" in given:
-        given["action"] = _merge(old.action, new.action)
-    return structs.replace(old, **given)

@@ -7,10 +7,10 @@ from textual import on
 from textual.app import ComposeResult
 from textual.content import Content
 
-from engram_store.ingest.agent_notes import is_agent_memory
 from engram_store.memory import Memory
 from engram_store.model.labels import counted
 from engram_store.model.paths import is_catch_all
+from engram_store.sources.agents import is_agent_memory
 from engram_tui.screens.dialogs import Dialog
 from engram_tui.widgets.rows import Rows
 from engram_tui.widgets.text import MUTED, line, spread, tail

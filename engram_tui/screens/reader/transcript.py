@@ -9,6 +9,7 @@ from itertools import groupby
 from textual.content import Content
 
 from engram_store.model.records import Action, Document, Event
+from engram_store.sources.agents import agent_named
 from engram_store.text.plain import one_line
 from engram_tui.screens.reader.actions import action_block, run_heading
 from engram_tui.widgets.pager.blocks import Block, Line, undrawn
@@ -17,7 +18,6 @@ from engram_tui.widgets.pager.markdown import prose
 from engram_tui.widgets.text import FAINT, MUTED, line, plain, spread
 
 _PROMPT_TINT = "on $primary 10%"
-_AGENTS = {"chatgpt": "ChatGPT", "claude-ai": "Claude"}
 _RECAPS = {"away": "Recap", "compaction": "Summary of the compacted context"}
 _ROUTINE = ("edit", "command", "git", "read", "other")
 _AUDITED = ("edit", "command", "git")
@@ -61,7 +61,8 @@ class Transcript:
     def __init__(self, session: Document, events: Sequence[Event]) -> None:
         self._session = session
         self.events = [each for each in events if each.kind not in ("usage", "title", "unknown")]
-        self._agent = _AGENTS.get(session.agent, session.agent.title())
+        agent = agent_named(session.agent)
+        self._agent = agent.speaker or agent.label
 
     def conversation(self) -> list[Block]:
         """A subagent's work lies within the call that started it, or where it began if that is not known."""

@@ -11,9 +11,10 @@ from textual.content import Content
 from engram_store.errors import EngramError
 from engram_store.library.documents import Library
 from engram_store.memory import Memory
-from engram_store.model.labels import counted, day, short_id
+from engram_store.model.labels import counted, day
 from engram_store.model.records import Document, Scope
 from engram_store.queries.resume import edited_files
+from engram_store.sources.agents import short_id
 from engram_store.text.plain import fold
 from engram_tui.present.transcript import session_markdown
 from engram_tui.screens.dialogs import Prompt

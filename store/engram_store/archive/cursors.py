@@ -10,8 +10,8 @@ from engram_store.archive.database import Database
 from engram_store.text.checksum import checksum
 
 
-class Seal(Struct, frozen=True, array_like=True):
-    """Recognises some bytes without holding them."""
+class BytesChecksum(Struct, frozen=True, array_like=True):
+    """The length and checksum of a run of bytes."""
 
     size: int = 0
     checksum: str = ""
@@ -20,14 +20,16 @@ class Seal(Struct, frozen=True, array_like=True):
 class Bookmark(Struct, omit_defaults=True):
     """Where to go on in a transcript, and how to tell that it is still the same file."""
 
-    source: str = ""
+    source: str = ""  # the name of its format
     offset: int = 0
     line: int = 0
     position: int = 0
     size: int = 0
-    head: Seal = Seal()  # of the file's first bytes
-    tail: Seal = Seal()  # of those that end at the offset
+    head: BytesChecksum = BytesChecksum()  # of the file's first bytes
+    tail: BytesChecksum = BytesChecksum()  # of those that end at the offset
     state: dict[str, Any] = {}
+    rules: str = ""  # if a database's session was left out: the exclusions and tombstones at the time
+    sessions: list[str] = []  # those read from a database so far
 
 
 class Cursor(Struct, gc=False):
@@ -36,7 +38,7 @@ class Cursor(Struct, gc=False):
 
 
 def file_key(path: Path) -> str:
-    """Cursors go by checksum, so the name of a forgotten file stays nowhere."""
+    """Cursors are keyed by a checksum, so that a forgotten file's name is not stored."""
     return checksum(str(path))
 
 
@@ -62,7 +64,7 @@ class Cursors:
         )
 
     def drop_bookmarks(self) -> None:
-        """A file that changes is then read from its start, which doubles nothing."""
+        """A file that changes is then read from its start. Events merge by key, so none is duplicated."""
         self._database.run("UPDATE cursors SET body = ''")
 
     def sources(self) -> list[Path]:

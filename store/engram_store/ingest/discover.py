@@ -1,20 +1,27 @@
 """Find the transcripts and notes under some paths, without opening any."""
 
+import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
 from msgspec import Struct
 
-from engram_store.ingest.agent_notes import is_agent_memory
 from engram_store.ingest.walk import walk
 from engram_store.model.paths import is_unicode
 from engram_store.model.records import Skip
-from engram_store.sources import could_be_transcript, usual_folders
+from engram_store.sources.agents import (
+    AGENTS,
+    WAL_SUFFIX,
+    could_be_transcript,
+    is_agent_memory,
+    is_output_folder,
+    project_instructions,
+    usual_folders,
+)
 from engram_store.sources.notes.files import is_note
-
-_SPILLED_OUTPUT = {"tool-results", "tool-outputs"}
 
 
 class File(Struct, frozen=True, gc=False):
@@ -22,7 +29,7 @@ class File(Struct, frozen=True, gc=False):
     size: int
     modified: float
     stamp: str
-    expected: bool  # named by the person or in an agent's folder: worth a word if it cannot be read
+    expected: bool  # named by the person or in an agent's folder: reported if it cannot be read
 
 
 def agent_folders() -> list[Path]:
@@ -49,6 +56,46 @@ def is_agent_transcript(path: Path) -> bool:
     return could_be_transcript(path) and path.is_file() and in_agent_folder(path)
 
 
+def instruction_files(project_roots: Iterable[Path]) -> Iterator[Path]:
+    """The user's instruction files for each agent, then each project's; each real file once."""
+    places = [agent.home() / name for agent in AGENTS for name in agent.user_instructions]
+    names = project_instructions()
+    for root in project_roots:
+        if root.is_absolute() and os.access(root, os.F_OK):  # not so for a project of another machine
+            places += (root / name for name in names)
+    seen: set[str] = set()
+    for path in chain.from_iterable(map(_instructions_at, places)):
+        if (real := os.path.realpath(path)) not in seen:
+            seen.add(real)
+            yield path
+
+
+def _instructions_at(place: Path) -> list[Path]:
+    """The file itself, or the Markdown files in the folder."""
+    with suppress(OSError):
+        mode = place.stat().st_mode
+        if stat.S_ISREG(mode):
+            return [place]
+        if stat.S_ISDIR(mode):
+            return list(walk(place, _is_markdown, lambda _folder, _error: None, gitignore=False))
+    return []
+
+
+def _is_markdown(path: Path) -> bool:
+    return path.suffix.lower() == ".md"
+
+
+def _stamp(path: Path, status: os.stat_result) -> str:
+    """Differs whenever the file has changed, or a database's write-ahead log has."""
+    stamp = f"{status.st_size}:{status.st_mtime_ns}"
+    if any(path.name in agent.transcript_names for agent in AGENTS):
+        with suppress(OSError):
+            log = Path(f"{path}{WAL_SUFFIX}").stat()
+            if log.st_size:  # merely opening a database can create an empty one
+                return f"{stamp}+{log.st_size}:{log.st_mtime_ns}"
+    return stamp
+
+
 class Discovery:
     def __init__(self) -> None:
         self.transcripts: dict[Path, File] = {}
@@ -65,20 +112,25 @@ class Discovery:
                 continue
             if path.is_dir():
                 folders = _transcript_folders(path)
-                self._add_agent_home(path, folders) if folders else self._add_folder(path)
+                if folders:
+                    self._add_agent_home(path, folders)
+                else:
+                    self._add_folder(path)
             elif path.exists() or not (is_note(path) and path.parent.is_dir()):
                 self._add_file(path, expected=True)
-                self._add_subagents(path)
+                self._add_companions(path)
             else:
                 self.reached.append(path)
 
-    def _add_subagents(self, transcript: Path) -> None:
-        folder = transcript.with_suffix("") / "subagents"
-        if could_be_transcript(transcript) and folder.is_dir():
-            self._add_folder(folder)
+    def _add_companions(self, transcript: Path) -> None:
+        if not could_be_transcript(transcript):
+            return
+        for agent in AGENTS:
+            for folder in filter(Path.is_dir, agent.companions(transcript)):
+                self._add_folder(folder)
 
     def _add_agent_home(self, home: Path, folders: list[Path]) -> None:
-        """The rest of it is plug-ins, caches and logs."""
+        """Take only sessions and instructions. The rest is plug-ins, caches and logs."""
         self.reached.append(home)
         for folder in folders:
             self._add_folder(folder, of_agent=True)
@@ -95,7 +147,7 @@ class Discovery:
             return (
                 is_agent_memory(path)
                 if of_agent
-                else is_note(path) and _SPILLED_OUTPUT.isdisjoint(path.parts)
+                else is_note(path) and not any(map(is_output_folder, path.parts))
             )
 
         for path in walk(folder, wanted, self._cannot_reach, gitignore=not of_agent):
@@ -113,7 +165,7 @@ class Discovery:
         if not stat.S_ISREG(status.st_mode):
             self._skip(path, "is not a regular file")
             return
-        file = File(path, status.st_size, status.st_mtime, f"{status.st_size}:{status.st_mtime_ns}", expected)
+        file = File(path, status.st_size, status.st_mtime, _stamp(path, status), expected)
         (self.notes if is_note(path) else self.transcripts)[path] = file
 
     def _cannot_reach(self, path: Path, error: OSError) -> None:

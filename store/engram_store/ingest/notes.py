@@ -12,20 +12,20 @@ from engram_store.archive.cursors import Cursor
 from engram_store.archive.documents import Entry
 from engram_store.errors import UnreadableError
 from engram_store.git.repository import locate, repository_at
-from engram_store.ingest.agent_notes import is_agent_memory
 from engram_store.ingest.discover import File
 from engram_store.ingest.gate import Gate
 from engram_store.ingest.own_pages import OwnPages
 from engram_store.ingest.report import Harvest, OnProgress, Progress
 from engram_store.model.records import Place, Skip
 from engram_store.redact.redactor import Redactor
+from engram_store.sources.agents import is_agent_memory, project_instructions
 from engram_store.sources.common import without_own_output
 from engram_store.sources.notes.files import read_note
 from engram_store.text.checksum import checksum
 from engram_store.text.plain import strip_controls
 
 _NOTES_A_COMMIT = 500
-_INSTRUCTIONS = {"CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md"}
+_INSTRUCTIONS = set(project_instructions())
 
 
 def _stored_path(path: Path) -> str:

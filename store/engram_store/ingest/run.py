@@ -9,8 +9,7 @@ from engram_store.archive import Archive
 from engram_store.derive.projects import regroup
 from engram_store.errors import EngramError
 from engram_store.graph import Graph
-from engram_store.ingest.agent_notes import instruction_files
-from engram_store.ingest.discover import Discovery, agent_folders
+from engram_store.ingest.discover import Discovery, agent_folders, instruction_files
 from engram_store.ingest.intake import Intake
 from engram_store.ingest.report import OnProgress, Progress, Report, Tally, quietly
 from engram_store.model.records import Skip

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from engram_store import sources
 from engram_store.archive import Archive
-from engram_store.archive.cursors import Bookmark, Cursor, Seal
+from engram_store.archive.cursors import Bookmark, BytesChecksum, Cursor
 from engram_store.errors import UnreadableError
 from engram_store.ingest.batch import Batch
 from engram_store.ingest.discover import File
@@ -12,10 +11,12 @@ from engram_store.ingest.gate import Gate
 from engram_store.ingest.report import Harvest
 from engram_store.model.records import Event, Skip
 from engram_store.redact.redactor import Redactor
-from engram_store.sources import Feed, Source
+from engram_store.sources.agent import Format, ReadCursor
+from engram_store.sources.agents import detect_format, format_named
 from engram_store.sources.common import digest
+from engram_store.sources.streams import open_stream, read_head
 
-_SEALED_BYTES = 8 << 10
+_CHECKED_BYTES = 8 << 10
 _MESSAGES = {"prompt", "reply", "brief", "action"}
 _NO_MESSAGE = "holds no message: the agent's format may have changed"
 _UNKNOWN_FORMAT = "is in no format that engram reads: the agent's format may have changed"
@@ -27,7 +28,7 @@ def read_transcripts(
     """Also returns the numbers of the documents that may have changed."""
     harvest, batch, redactions = Harvest(), Batch(archive, gate, redactor, scale), redactor.count
     for file in files:
-        reading = _Reading(file, batch, archive.cursors.bookmark(file.path), gate)
+        reading = _FileReading(file, batch, archive.cursors.bookmark(file.path), gate)
         try:
             reading.run()
         except UnreadableError as error:
@@ -44,17 +45,18 @@ def read_transcripts(
 
 def is_transcript(path: Path) -> bool:
     try:
-        with sources.open_stream(path) as stream:
-            return sources.source_for(path, sources.head_of(stream)) is not None
+        return detect_format(path, read_head(path)) is not None
     except (UnreadableError, OSError):
         return False
 
 
-def _seal(data: bytes) -> Seal:
-    return Seal(len(data), digest(data))
+def _checksum(data: bytes) -> BytesChecksum:
+    return BytesChecksum(len(data), digest(data))
 
 
-class _Reading:
+class _FileReading:
+    """One pass over one file, which leaves its events and its cursor in the batch."""
+
     def __init__(self, file: File, batch: Batch, bookmark: Bookmark, gate: Gate) -> None:
         self.sessions: dict[str, None] = {}
         self.skipped: list[Skip] = []
@@ -62,96 +64,110 @@ class _Reading:
         self._batch = batch
         self._bookmark = bookmark
         self._gate = gate
-        self._page: list[Event] = []  # read, and not yet in the batch
-        self._turned_away = False
-        self._spoke = False
+        self._events: list[Event] = []  # read, and not yet in the batch
+        self._left_out = False  # whether a session was excluded or forgotten
+        self._has_messages = False
 
     def run(self) -> None:
-        with sources.open_stream(self._file.path) as stream:
-            head = sources.head_of(stream)
-            source = self._source(head)
-            if source is None:
-                self.give_up(_UNKNOWN_FORMAT if self._file.expected and b"\n" in head.lstrip() else "")
-                return
-            start = self._bookmark
-            stream.seek(start.offset)
-            feed = Feed(self._file.path, stream, start.offset, start.line, start.state)
-            feed.between_lines = lambda: self._save_if_full(source, feed, head)
-            try:
-                self._consume(source, feed)
-            finally:
-                self._hand_over()
-                self.skipped += feed.skipped
-        if feed.offset and not (
-            start.offset or self._spoke or self._turned_away or feed.state.get("ignored")
-        ):
-            self.skipped.append(Skip(str(self._file.path), None, _NO_MESSAGE))
-        self._mark(self._file.stamp, source, feed, head)
+        head = read_head(self._file.path)
+        file_format = format_named(self._bookmark.source)
+        if file_format is None or not self._can_continue(file_format, head):
+            self._bookmark = Bookmark()
+            file_format = detect_format(self._file.path, head)
+        if file_format is None:
+            self.give_up(_UNKNOWN_FORMAT if self._file.expected and b"\n" in head.lstrip() else "")
+        else:
+            self._read(file_format, head)
 
     def give_up(self, reason: str) -> None:
         if reason:
             self.skipped.append(Skip(str(self._file.path), None, reason))
-        self._batch.mark(
-            self._file.path, Cursor(self._gate.unread_stamp(self._file.stamp), list(self.sessions))
-        )
+        stamp = self._gate.unread_stamp(self._file.stamp)
+        self._batch.mark(self._file.path, Cursor(stamp, list(self.sessions)))
 
-    def _source(self, head: bytes) -> Source | None:
-        if self._was_only_appended_to(head):
-            return sources.source_named(self._bookmark.source)
-        self._bookmark = Bookmark()
-        return sources.source_for(self._file.path, head)
-
-    def _was_only_appended_to(self, head: bytes) -> bool:
-        """Any other file is read from its start, which doubles nothing."""
+    def _can_continue(self, file_format: Format, head: bytes) -> bool:
+        """If not, the file is read from its start. Events merge by key, so none is duplicated."""
         mark, size = self._bookmark, self._file.size
-        if not mark.offset or size < mark.size or size == mark.size == mark.offset:
+        if file_format.storage == "database":
+            return mark.rules in ("", self._rules())
+        rewritten_in_place = size == mark.size == mark.offset
+        if not mark.offset or size < mark.size or rewritten_in_place:
             return False
-        with sources.open_stream(self._file.path) as stream:
-            stream.seek(mark.offset - mark.tail.size)
-            return (_seal(head[: mark.head.size]), _seal(stream.read(mark.tail.size))) == (
-                mark.head,
-                mark.tail,
-            )
+        with open_stream(self._file.path, mark.offset - mark.tail.size) as stream:
+            tail = stream.read(mark.tail.size)
+        return _checksum(head[: mark.head.size]) == mark.head and _checksum(tail) == mark.tail
 
-    def _consume(self, source: Source, feed: Feed) -> None:
-        batch, page = self._batch, self._page
+    def _rules(self) -> str:
+        return self._gate.unread_stamp("")
+
+    def _read(self, file_format: Format, head: bytes) -> None:
+        start = self._bookmark
+        cursor = ReadCursor(start.offset, start.line, start.state)
+        cursor.checkpoint = lambda: self._commit_if_full(file_format, cursor, head)
+        self._left_out = bool(start.rules)
+        try:
+            self._consume(file_format, cursor)
+        finally:
+            self._flush()
+            self.skipped += cursor.skipped
+        is_explained = start.offset or self._left_out or cursor.state.get("ignored")
+        if cursor.offset and not self._has_messages and not is_explained:
+            self.skipped.append(Skip(str(self._file.path), None, _NO_MESSAGE))
+        self._mark(self._file.stamp, file_format, cursor, head)
+
+    def _consume(self, file_format: Format, cursor: ReadCursor) -> None:
+        batch, events, is_log = self._batch, self._events, file_format.storage == "log"
         batch.position = self._bookmark.position
-        for record in source.read(feed):
+        for record in file_format.read(self._file.path, cursor):
             if isinstance(record, Event):
-                page.append(record)
+                events.append(record)
                 continue
-            self._hand_over()
-            if not source.APPENDS and record.id not in self.sessions:
+            self._flush()
+            if not is_log and record.id not in self.sessions:
                 batch.position = 0
                 if batch.full:
                     batch.commit()
             if batch.begin(record):
                 self.sessions[record.id] = None
             else:
-                self._turned_away = True
-                if source.APPENDS:
+                self._left_out = True
+                if is_log:
                     return
 
-    def _hand_over(self) -> None:
-        self._spoke = self._spoke or any(event.kind in _MESSAGES for event in self._page)
-        self._batch.add(self._page)
-        self._page.clear()
+    def _flush(self) -> None:
+        self._has_messages = self._has_messages or any(event.kind in _MESSAGES for event in self._events)
+        self._batch.add(self._events)
+        self._events.clear()
 
-    def _save_if_full(self, source: Source, feed: Feed, head: bytes) -> None:
-        self._hand_over()
+    def _commit_if_full(self, file_format: Format, cursor: ReadCursor, head: bytes) -> None:
+        self._flush()
         if self._batch.full:
-            self._mark("", source, feed, head)
+            self._mark("", file_format, cursor, head)
             self._batch.commit()
 
-    def _mark(self, stamp: str, source: Source, feed: Feed, head: bytes) -> None:
+    def _mark(self, stamp: str, file_format: Format, cursor: ReadCursor, head: bytes) -> None:
         bookmark = None
-        if self._turned_away:
-            stamp = self._gate.unread_stamp(stamp)
-        elif source.APPENDS:
-            start = _seal(head[: min(feed.offset, _SEALED_BYTES)])
-            end = _seal(feed.last_read[-_SEALED_BYTES:]) if feed.last_read else self._bookmark.tail
+        if file_format.storage == "database":
+            self.sessions.update(dict.fromkeys(self._bookmark.sessions))
+            rules = self._rules() if self._left_out else ""
             bookmark = Bookmark(
-                *(sources.name_of(source), feed.offset, feed.line, self._batch.position),
-                *(self._file.size, start, end, feed.state),
+                file_format.name, state=cursor.state, rules=rules, sessions=list(self.sessions)
             )
+        elif file_format.storage == "log" and not self._left_out:
+            bookmark = self._log_bookmark(file_format, cursor, head)
+        if self._left_out:
+            stamp = self._gate.unread_stamp(stamp)
         self._batch.mark(self._file.path, Cursor(stamp, list(self.sessions)), bookmark)
+
+    def _log_bookmark(self, file_format: Format, cursor: ReadCursor, head: bytes) -> Bookmark:
+        tail = cursor.last_bytes[-_CHECKED_BYTES:]
+        return Bookmark(
+            source=file_format.name,
+            offset=cursor.offset,
+            line=cursor.line,
+            position=self._batch.position,
+            size=self._file.size,
+            head=_checksum(head[: min(cursor.offset, _CHECKED_BYTES)]),
+            tail=_checksum(tail) if tail else self._bookmark.tail,
+            state=cursor.state,
+        )

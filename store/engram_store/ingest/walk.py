@@ -6,8 +6,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from engram_store.ingest.gitignore import IgnoreRules
+from engram_store.sources.agents import project_instructions
 
-_CLAUDE_INSTRUCTIONS = ("CLAUDE.md", "rules")
+# The hidden folders where agents keep instructions are entered, but only for those.
+_INSTRUCTIONS = set(project_instructions())
+_INSTRUCTION_FOLDERS = {name.partition("/")[0] for name in _INSTRUCTIONS if name.startswith(".")}
 
 
 def walk(
@@ -72,13 +75,13 @@ class _Walk:
                 self._take(folder / name, f"{real}{os.sep}{name}")
 
     def _entries(self, folder: Path) -> dict[str, os.DirEntry[str]]:
-        only_instructions = folder.name == ".claude" and folder != self._root
+        only_instructions = folder.name in _INSTRUCTION_FOLDERS and folder != self._root
         try:
             with os.scandir(folder) as entries:
                 return {
                     entry.name: entry
                     for entry in entries
-                    if not only_instructions or entry.name in _CLAUDE_INSTRUCTIONS
+                    if not only_instructions or f"{folder.name}/{entry.name}" in _INSTRUCTIONS
                 }
         except OSError as error:
             self._on_error(folder, error)
@@ -104,4 +107,4 @@ def _is_folder(entry: os.DirEntry[str] | Path) -> bool:
 
 
 def _is_hidden(name: str) -> bool:
-    return name == "node_modules" or (name.startswith(".") and name != ".claude")
+    return name == "node_modules" or (name.startswith(".") and name not in _INSTRUCTION_FOLDERS)

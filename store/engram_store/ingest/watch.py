@@ -16,7 +16,7 @@ from engram_store.ingest.discover import is_agent_transcript
 from engram_store.ingest.report import OnProgress, Report
 from engram_store.ingest.run import Ingest
 from engram_store.model.settings import Settings
-from engram_store.sources import could_be_transcript
+from engram_store.sources.agents import changed_transcript
 from engram_store.sources.notes.files import is_note
 
 _TICK_MS = 700
@@ -127,7 +127,7 @@ class Watcher:
         path = Path(name)
         if not _NEVER_READ.isdisjoint(path.parts) or path.is_relative_to(self._home.data):
             return False
-        if could_be_transcript(path):
+        if changed_transcript(path):
             return change != Change.deleted
         may_be_folder = change == Change.deleted or (change == Change.added and path.is_dir())
         return is_note(path) or path.name == ".gitignore" or may_be_folder

@@ -1,5 +1,6 @@
 """Reopen a session in its agent or, where that cannot be done, sum it up for a new one."""
 
+import re
 import shutil
 import socket
 from collections.abc import Iterable
@@ -12,12 +13,13 @@ from engram_store.library.documents import Library
 from engram_store.model.labels import day
 from engram_store.model.paths import project_path
 from engram_store.model.records import Action, Document, Event
-from engram_store.sources import resume_command
+from engram_store.sources.agents import agent_named
 from engram_store.text.plain import one_line
 
 _REQUESTS = 8
 _FILES = 20
 _COMMITS = 10
+_SAFE_ID = re.compile(r"\w[\w.-]*")  # any other could pass for an option
 
 
 class CannotResumeError(EngramError):
@@ -35,9 +37,10 @@ def resumption(library: Library, session: Document) -> Resumption:
         raise EngramError(
             f"{session.title!r} is a {session.kind}. `engram sessions` lists what can be resumed."
         )
-    command = resume_command(session.agent, session.id)
-    if command is None:
-        raise CannotResumeError(f"A {session.agent} conversation cannot be reopened from a terminal.")
+    agent = agent_named(session.agent)
+    command = agent.resume(session)
+    if command is None or not _SAFE_ID.fullmatch(session.id):
+        raise CannotResumeError(f"This {agent.label} conversation cannot be reopened from a terminal.")
     _check_transcript(session)
     folder = _folder(library, session)
     program = shutil.which(command[0])
@@ -50,12 +53,12 @@ def resumption(library: Library, session: Document) -> Resumption:
 
 
 def _check_transcript(session: Document) -> None:
-    """The file decides, not the host's name, which on a laptop changes with the network."""
+    """Look for the file first: a laptop's host name changes with the network."""
     if session.path and any(Path(session.path + suffix).is_file() for suffix in ("", ".zst")):
         return
     if session.host not in ("", socket.gethostname()):
         raise CannotResumeError(f"This session ran on {session.host}, and its transcript is not here.")
-    raise CannotResumeError(f"{session.agent} has deleted this session's transcript.")
+    raise CannotResumeError(f"{agent_named(session.agent).label} has deleted this session's transcript.")
 
 
 def _folder(library: Library, session: Document) -> Path:
@@ -76,8 +79,8 @@ def handover(session: Document, events: list[Event]) -> str:
         "What I asked": _bullets(_requests(own), _REQUESTS),
         "Files changed": _bullets(edited_files(session, events), _FILES),
         "Commits": _bullets(_commits(done), _COMMITS),
-        "Latest recap": _start(recaps[-1]) if recaps else "",
-        "Last reply": _start(replies[-1]) if replies else "",
+        "Latest recap": _quoted(recaps[-1]) if recaps else "",
+        "Last reply": _quoted(replies[-1]) if replies else "",
     }
     blocks = [
         f"I am carrying on from an earlier session: {session.title}",
@@ -107,14 +110,14 @@ def _commits(actions: list[Action]) -> list[str]:
 
 
 def _bullets(items: Iterable[str], limit: int) -> str:
-    """Of too many, the first and the latest."""
+    """Shorten a long list to its first and last items."""
     lines = [item for item in items if item]
     if len(lines) > limit:
         lines[1 : 1 - limit] = [f"({len(lines) - limit} more)"]
     return "\n".join(f"- {line}" for line in lines)
 
 
-def _start(text: str, limit: int = 2000) -> str:
-    """Quoted, so that its headings and an unclosed code fence stay within it."""
+def _quoted(text: str, limit: int = 2000) -> str:
+    """The text's start as a block quote, which contains its headings and any unclosed code fence."""
     lines = (text if len(text) <= limit else f"{text[:limit]}…").strip().splitlines()
     return "\n".join(f"> {line}".rstrip() for line in lines)

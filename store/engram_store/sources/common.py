@@ -1,10 +1,8 @@
 """What every reader needs: times, keys, and text with the injected parts taken out."""
 
-import os
 import re
 from datetime import UTC, datetime
 from hashlib import blake2b
-from pathlib import Path
 
 from engram_store.model.records import Event, Usage
 
@@ -16,11 +14,6 @@ _NAME = re.compile(r"[0-9A-Za-z_.:-]{1,128}")
 _UNIQUE_NAME = re.compile(r"[0-9A-Za-z_.:-]{20,128}")
 _NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 _BLOB = re.compile(r"(?<![\w+/=-])[\w+/=-]{1000,}", re.ASCII)
-
-
-def agent_home(variable: str, default: str) -> Path:
-    """The folder that an environment variable names, else the default one in the user's home."""
-    return Path(os.environ.get(variable) or Path.home() / default).expanduser()
 
 
 def moment(stamp: str | float | None) -> float:

@@ -1,4 +1,4 @@
-"""JSON into typed records: quickly when it is sound, forgivingly when it is not."""
+"""Decode JSON into typed records, salvaging what can be read of malformed ones."""
 
 import json
 import re
@@ -13,16 +13,18 @@ from engram_store.errors import UnreadableError
 
 T = TypeVar("T")
 
-# What msgspec raises for anything but sound JSON of the expected types.
-UNSOUND = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+# What msgspec raises for anything but valid JSON of the expected types.
+DECODE_ERRORS = (msgspec.DecodeError, UnicodeError, RecursionError)
 TOO_DEEP = "JSON nested too deeply"
-LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_PADDING = re.compile("[\\s\0\ufeff]*")
+# msgspec refuses raw control characters, NaN and records that share a line; transcripts have all three.
+_LENIENT_PARSER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+_PADDING = re.compile("[\\s\\0\ufeff]*")
+# Escaped backslashes and whole surrogate pairs are matched only so that they are kept.
+_LONE_SURROGATE = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
 
 
-class Shape(Generic[T]):
+class LenientDecoder(Generic[T]):
     """Decodes JSON as one type. Fields that the type does not name are passed over unparsed."""
 
     def __init__(self, kind: type[T] | UnionType) -> None:
@@ -30,16 +32,16 @@ class Shape(Generic[T]):
         self.strict: Callable[[bytes | msgspec.Raw | str], T] = msgspec.json.Decoder(kind).decode
 
     def read(self, data: bytes | msgspec.Raw | str) -> T | None:
-        """The value, or None if the data holds nothing of this shape."""
+        """The value, or None if the data holds nothing of this type."""
         try:
             return self.strict(data) if data else None
-        except (*UNSOUND, UnicodeEncodeError):
+        except DECODE_ERRORS:
             try:
-                return self.fit(next(values(data), None))
+                return self.convert(next(lenient_values(data), None))
             except UnreadableError:
                 return None
 
-    def fit(self, value: object) -> T:
+    def convert(self, value: object) -> T:
         """A parsed value as this type, less any field of a type that was not expected."""
         try:
             return self.strict(encode(_prune(value, self._layout)))
@@ -53,38 +55,36 @@ class Shape(Generic[T]):
         return msgspec.inspect.type_info(self._kind)
 
 
-def values(data: bytes | msgspec.Raw | str) -> Iterator[Any]:
+def lenient_values(data: bytes | msgspec.Raw | str) -> Iterator[Any]:
     """The JSON values in some data, despite invalid UTF-8, raw control characters or a missing newline."""
-    text = data if isinstance(data, str) else bytes(data).decode(errors="replace")
-    position = skip_padding(text, 0)
+    text = _without_lone_surrogates(data if isinstance(data, str) else bytes(data).decode(errors="replace"))
+    position = _skip_padding(text, 0)
     while position < len(text):
         try:
-            value, position = LENIENT.raw_decode(text, position)
+            value, position = _LENIENT_PARSER.raw_decode(text, position)
         except RecursionError as error:
             raise UnreadableError(TOO_DEEP) from error
         except ValueError as error:
             raise UnreadableError("not valid JSON") from error
         yield value
-        position = skip_padding(text, position)
-
-
-def skip_padding(text: str, position: int) -> int:
-    padding = _PADDING.match(text, position)
-    return padding.end() if padding else position
+        position = _skip_padding(text, position)
 
 
 def encode(value: object) -> bytes:
-    """JSON in valid UTF-8: half of a surrogate pair becomes the replacement character."""
     try:
         return msgspec.json.encode(value)
-    except UnicodeEncodeError:
-        return mend_surrogates(json.dumps(value, ensure_ascii=False)).encode()
     except RecursionError as error:
         raise UnreadableError(TOO_DEEP) from error
 
 
-def mend_surrogates(text: str) -> str:
-    return _SURROGATE.sub("\ufffd", text)
+def _without_lone_surrogates(json_text: str) -> str:
+    """An agent that cuts a text can leave half an emoji, which UTF-8 cannot hold. It becomes U+FFFD."""
+    return _LONE_SURROGATE.sub(lambda escape: escape[1] or "\ufffd", json_text)
+
+
+def _skip_padding(text: str, position: int) -> int:
+    padding = _PADDING.match(text, position)
+    return padding.end() if padding else position
 
 
 def _prune(value: Any, layout: "msgspec.inspect.Type") -> Any:

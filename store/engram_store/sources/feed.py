@@ -1,124 +1,144 @@
-"""The bytes of one transcript file, from where the last read stopped."""
+"""The records of a JSONL or JSON transcript, from where the last read stopped."""
 
+import re
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, BinaryIO, TypeVar
+from typing import IO, BinaryIO, TypeVar
 
 from engram_store.errors import UnreadableError
-from engram_store.model.records import Skip
-from engram_store.sources.decoding import TOO_DEEP, UNSOUND, Shape, encode, values
-from engram_store.sources.documents import outer_objects
+from engram_store.sources.agent import ReadCursor
+from engram_store.sources.decoding import DECODE_ERRORS, TOO_DEEP, LenientDecoder, encode, lenient_values
+from engram_store.sources.streams import CHUNK_BYTES, open_stream
 
 T = TypeVar("T")
 
 MAX_LINE_BYTES = 64 << 20
-MAX_SKIPS_A_FILE = 20
-PAUSE_BYTES = 1 << 20
+MAX_OBJECT_BYTES = 128 << 20
+MAX_DEPTH = 500
+CHECKPOINT_BYTES = 1 << 20
+
+_UP_TO_A_BRACE = re.compile(rb'(?:[^"{}]++|"(?:[^"\\]++|\\.)*+")*+', re.DOTALL)
 
 
 class Feed:
-    """What a source reads from.
+    """Decodes a stream, moves the cursor along, and reports what cannot be decoded."""
 
-    `offset`, `line` and `state` are stored together with the events read so far, so a source
-    keeps in `state` whatever it must remember between lines: small, JSON, and no user text.
-    `between_lines` is called now and then, at a point where all three agree with the events yielded.
-    """
-
-    def __init__(
-        self,
-        path: Path,
-        stream: BinaryIO,
-        offset: int = 0,
-        line: int = 0,
-        state: dict[str, Any] | None = None,
-        between_lines: Callable[[], None] = lambda: None,
-    ) -> None:
+    def __init__(self, path: Path, stream: BinaryIO, cursor: ReadCursor) -> None:
         self.path = path
-        self.stream = stream
-        self.offset = offset
-        self.line = line
-        self.state = {} if state is None else state
-        self.between_lines = between_lines
-        self.skipped: list[Skip] = []
+        self.cursor = cursor
         self.raw = b""  # the JSON of the record that is being read
-        self.last_read = b""  # the bytes that end at `offset`
-        self._skips = 0
+        self._stream = stream
 
     def lines(self) -> Iterator[bytes]:
         """Each complete line that is not blank. One that is still being written is left for later."""
-        readline, paused_at = self.stream.readline, self.offset
+        readline, cursor = self._stream.readline, self.cursor
+        last_checkpoint = cursor.offset
         while line := readline(MAX_LINE_BYTES):
-            whole, size, ended = line, len(line), line[-1] == 10
-            if not self.offset:
+            whole, size, ended = line, len(line), line.endswith(b"\n")
+            if not cursor.offset:
                 line = line.removeprefix(BOM_UTF8)
-            if not ended and size < MAX_LINE_BYTES and not _is_whole(line):
+            if not ended and size < MAX_LINE_BYTES and not _is_complete(line):
                 return
-            self.line += 1
-            self.offset += size
-            self.last_read = whole
+            cursor.line += 1
+            cursor.offset += size
+            cursor.last_bytes = whole
             if not ended and size == MAX_LINE_BYTES:
-                ended = self._pass_long_line()
+                ended = self._skip_long_line()
             elif not line.isspace():
                 yield line
             if not ended:
-                self.line -= 1  # its newline, when it comes, is the end of this same line
-            if self.offset - paused_at >= PAUSE_BYTES:
-                paused_at = self.offset
-                self.between_lines()
+                cursor.line -= 1  # its newline, when it comes, is the end of this same line
+            if cursor.offset - last_checkpoint >= CHECKPOINT_BYTES:
+                last_checkpoint = cursor.offset
+                cursor.checkpoint()
 
-    def records(self, shape: Shape[T]) -> Iterator[T]:
+    def records(self, decoder: LenientDecoder[T]) -> Iterator[T]:
         """Each line as a record. A line that cannot be made into one is skipped and reported."""
-        return self._decoded(self.lines(), shape)
+        return self._decoded(self.lines(), decoder)
 
-    def objects(self, shape: Shape[T], stream: IO[bytes] | None = None) -> Iterator[T]:
+    def objects(self, decoder: LenientDecoder[T], stream: IO[bytes] | None = None) -> Iterator[T]:
         """Each outermost object of a whole JSON file as a record."""
-        return self._decoded(outer_objects(stream or self.stream), shape)
+        return self._decoded(outer_objects(stream or self._stream), decoder)
 
-    def skip(self, reason: str) -> None:
-        """Report the current line. The reason must not quote it: nothing is redacted yet."""
-        self._skips += 1
-        more = self._skips - MAX_SKIPS_A_FILE
-        if more > 0:
-            self.skipped[MAX_SKIPS_A_FILE:] = [Skip(str(self.path), None, f"and {more} more")]
-        else:
-            self.skipped.append(Skip(str(self.path), self.line or None, reason))
-
-    def _decoded(self, texts: Iterator[bytes], shape: Shape[T]) -> Iterator[T]:
-        decode = shape.strict
+    def _decoded(self, texts: Iterator[bytes], decoder: LenientDecoder[T]) -> Iterator[T]:
+        decode = decoder.strict
         for text in texts:
             try:
                 record = decode(text)
-            except UNSOUND:
-                yield from self._salvage(text, shape)
+            except DECODE_ERRORS:
+                yield from self._salvage(text, decoder)
             else:
                 self.raw = text
                 yield record
 
-    def _salvage(self, line: bytes, shape: Shape[T]) -> Iterator[T]:
+    def _salvage(self, line: bytes, decoder: LenientDecoder[T]) -> Iterator[T]:
         try:
-            for value in values(line):
-                record = shape.fit(value)
+            for value in lenient_values(line):
+                record = decoder.convert(value)
                 self.raw = encode(value)
                 yield record
         except UnreadableError as error:
-            self.skip(str(error))
-        except RecursionError:
-            self.skip(TOO_DEEP)
+            self.cursor.skip(self.path, str(error))
 
-    def _pass_long_line(self) -> bool:
+    def _skip_long_line(self) -> bool:
         """Move past the rest of a line without holding it, and say whether it has ended."""
-        self.skip(f"line longer than {MAX_LINE_BYTES >> 20} MB")
-        while piece := self.stream.readline(1 << 20):
-            self.offset += len(piece)
-            self.last_read = piece
+        self.cursor.skip(self.path, f"line longer than {MAX_LINE_BYTES >> 20} MB")
+        while piece := self._stream.readline(CHUNK_BYTES):
+            self.cursor.offset += len(piece)
+            self.cursor.last_bytes = piece
             if piece.endswith(b"\n"):
                 return True
         return False
 
 
-def _is_whole(line: bytes) -> bool:
+@contextmanager
+def open_feed(path: Path, cursor: ReadCursor) -> Iterator[Feed]:
+    with open_stream(path, cursor.offset) as stream:
+        yield Feed(path, stream, cursor)
+
+
+def outer_objects(stream: IO[bytes]) -> Iterator[bytes]:
+    """The JSON of each outermost object, be it alone, in an array or one of a series.
+
+    Only braces are matched. A streaming parser would stop at the first malformed conversation of an
+    export, and lose all those after it.
+    """
+    held = bytearray()
+    position = start = depth = 0
+    # Read sizes double while a long string is unfinished, but stop one byte past the limit.
+    while chunk := stream.read(min(max(CHUNK_BYTES, len(held) - position), MAX_OBJECT_BYTES + 1 - len(held))):
+        held += chunk
+        while (position := _next_brace(held, position)) < len(held) and held[position] in b"{}":
+            if held[position] == ord("{"):
+                if not depth:
+                    start = position
+                depth += 1
+            elif depth:
+                depth -= 1
+                if not depth:
+                    yield bytes(memoryview(held)[start : position + 1])
+            if depth > MAX_DEPTH:
+                raise UnreadableError(TOO_DEEP)
+            position += 1
+        done = start if depth else position
+        del held[:done]
+        position, start = position - done, 0
+        if len(held) >= MAX_OBJECT_BYTES:
+            raise UnreadableError(f"holds a conversation of more than {MAX_OBJECT_BYTES >> 20} MB")
+    if depth:
+        raise UnreadableError("ends in the middle of a conversation")
+
+
+def _next_brace(data: bytearray, position: int) -> int:
+    """Where the next brace outside a string is. Failing that, an unfinished string, or the end."""
+    passed = _UP_TO_A_BRACE.match(data, position)
+    return passed.end() if passed else position
+
+
+def _is_complete(line: bytes) -> bool:
     try:
-        return line.rstrip().endswith(b"}") and bool(list(values(line)))
+        return line.rstrip().endswith(b"}") and bool(list(lenient_values(line)))
     except UnreadableError:
         return False

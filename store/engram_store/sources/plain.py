@@ -7,10 +7,11 @@ from uuid import NAMESPACE_OID, uuid5
 
 from engram_store.errors import UnreadableError
 from engram_store.model.records import Event, EventKind, Session
-from engram_store.sources import HEAD_BYTES, source_for
 from engram_store.sources.actions import objects, text_at
+from engram_store.sources.agents import detect_format
 from engram_store.sources.common import digest, without_own_output
-from engram_store.sources.decoding import mend_surrogates, values
+from engram_store.sources.decoding import lenient_values
+from engram_store.sources.streams import HEAD_BYTES
 
 Turn = tuple[str, str]  # who spoke, and what they said
 
@@ -33,12 +34,9 @@ _OPENINGS = [
 def read_conversation(text: str, at: float) -> Iterator[Session | Event]:
     """The same text always makes the same session. Text in which nobody is named is one prompt."""
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").strip()
-    spoken = [
-        (who, mend_surrogates(without_own_output(said)).strip())
-        for who, said in _json_turns(text) or _text_turns(text)
-    ]
+    spoken = [(who, without_own_output(said).strip()) for who, said in _json_turns(text) or _text_turns(text)]
     turns = [(_KINDS[who], said) for who, said in spoken if who in _KINDS and said]
-    if not turns and source_for(Path("-"), text[:HEAD_BYTES].encode(errors="replace")):
+    if not turns and detect_format(Path("-"), text[:HEAD_BYTES].encode(errors="replace")):
         raise UnreadableError("the input is a transcript or an export: save it as a file and name that")
     if not turns:
         raise UnreadableError(
@@ -53,7 +51,7 @@ def read_conversation(text: str, at: float) -> Iterator[Session | Event]:
 def _json_turns(text: str) -> list[Turn]:
     """From a list of messages, an object that has one, or a message a line."""
     try:
-        found = list(values(text)) if text.startswith(("[", "{")) else []
+        found = list(lenient_values(text)) if text.startswith(("[", "{")) else []
     except UnreadableError:
         return []
     lists = [value.get("messages", [value]) if isinstance(value, dict) else value for value in found]

@@ -11,7 +11,7 @@ from msgspec import Struct
 from engram_store.archive import Archive
 from engram_store.graph import Graph, dashboard
 from engram_store.model.settings import Settings
-from engram_store.sources import usual_folders
+from engram_store.sources.agents import usual_folders
 from engram_store.text.plain import one_line
 
 _DAY = 24 * 3600

@@ -1,17 +1,14 @@
 """The data exports of ChatGPT and Claude.ai: JSON lists of conversations, loose or in a ZIP."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
-from engram_store.model.records import Event, Session
-from engram_store.sources.feed import Feed
+from engram_store.sources.agent import Agent, Format, ReadCursor, Records
 
-APPENDS = False
 ZIP_MAGIC = b"PK\x03\x04"
 
 
-def detect(path: Path, head: bytes) -> bool:
+def _detect(path: Path, head: bytes) -> bool:
     if head.startswith(ZIP_MAGIC):
         from engram_store.sources.exports.zipped import holds_export
 
@@ -19,10 +16,28 @@ def detect(path: Path, head: bytes) -> bool:
     return holds_conversations(path.name, head)
 
 
-def read(feed: Feed) -> Iterator[Session | Event]:
+def _read(path: Path, cursor: ReadCursor) -> Records:
     from engram_store.sources.exports.reader import read_export
+    from engram_store.sources.feed import open_feed
 
-    return read_export(feed)
+    with open_feed(path, cursor) as feed:
+        yield from read_export(feed)
+
+
+_EXPORT = Format("exports", "document", _detect, _read)
+
+
+class ChatGpt(Agent):
+    name = "chatgpt"
+    label = "ChatGPT"
+    formats = (_EXPORT,)
+
+
+class ClaudeAi(Agent):
+    name = "claude-ai"
+    label = "Claude.ai"
+    speaker = "Claude"
+    formats = (_EXPORT,)
 
 
 def holds_conversations(name: str, head: bytes) -> bool:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from engram_store.errors import UnreadableError
 from engram_store.model.records import Event, Session
 from engram_store.sources.common import digest, moment, safe_id, title_event
-from engram_store.sources.decoding import Shape
+from engram_store.sources.decoding import LenientDecoder
 from engram_store.sources.exports import ZIP_MAGIC, chatgpt, claude_ai, zipped
 from engram_store.sources.feed import Feed
 
@@ -30,7 +30,7 @@ class Conversation(Struct):
     conversations: "list[Conversation] | None" = None
 
 
-_CONVERSATION = Shape(Conversation)
+_CONVERSATION = LenientDecoder(Conversation)
 
 
 def read_export(feed: Feed) -> Iterator[Session | Event]:

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from engram_store.model.labels import counted, short_id
+from engram_store.model.labels import counted
 from engram_store.model.paths import base_name
 from engram_store.model.records import Document
+from engram_store.sources.agents import short_id
 from engram_store.text.plain import one_line
 from engram_store.wiki.articles import CITATION, ConceptArticle, numbers
 from engram_store.wiki.compile.markup import bullets, code, escaped, quoted, section, some

@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 
-from engram_store.model.labels import counted, short_id
+from engram_store.model.labels import counted
+from engram_store.sources.agents import short_id
 from engram_store.text.plain import one_line
 from engram_store.wiki.compile.markup import bullets, code, escaped, quoted, section
 from engram_store.wiki.compile.phrases import concept_links, decided, kinds_of_work, most_edited

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct, field
 
 from engram_store.model.records import Event, EventKind, Session
+from engram_store.sources.agents.gemini import project, tools
 from engram_store.sources.common import (
     digest,
     global_key,
@@ -17,9 +18,8 @@ from engram_store.sources.common import (
     without_injections,
     without_own_output,
 )
-from engram_store.sources.decoding import Shape, encode
+from engram_store.sources.decoding import LenientDecoder, encode
 from engram_store.sources.feed import Feed
-from engram_store.sources.gemini import project, tools
 
 _CONTEXT = ("<session_context>", "This is the Gemini CLI. We are setting up the context")
 _INJECTED = ("System: Please continue.", "<hook_context>")
@@ -60,16 +60,16 @@ class Entry(Struct, rename="camel"):
     update: "Entry | None" = field(default=None, name="$set")
 
 
-ENTRY = Shape(Entry)
+ENTRY = LenientDecoder(Entry)
 
 
-class Reader:
+class GeminiReader:
     """Rewinding and compressing take messages out of Gemini's context, but they were said, and stay."""
 
     def __init__(self, feed: Feed) -> None:
         self._feed = feed
-        self._state = feed.state
-        feed.state.setdefault("ignored", True)
+        self._state = feed.cursor.state
+        feed.cursor.state.setdefault("ignored", True)
 
     def read(self, entries: Iterable[Entry]) -> Iterator[Session | Event]:
         if "id" in self._state:
@@ -85,7 +85,7 @@ class Reader:
                 yield from self._message(message, self._feed.raw if message is line else b"")
             if entry.summary and not self._state["thread"]:
                 yield title_event(self._state["id"], "generated", entry.summary)
-        if self._feed.skipped:
+        if self._feed.cursor.skipped:
             self._state["ignored"] = False
 
     def _introduce(self, header: Entry) -> None:

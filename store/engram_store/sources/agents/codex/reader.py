@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 
 from engram_store.model.records import Action, Event, EventKind, Session
 from engram_store.sources import actions
-from engram_store.sources.codex import home, tools, wording
-from engram_store.sources.codex.calls import Calls, Half
-from engram_store.sources.codex.identity import Identity
-from engram_store.sources.codex.schema import LINE, Item, Line, TokenCount, fields_of, texts
+from engram_store.sources.agents.codex import home, tools, wording
+from engram_store.sources.agents.codex.calls import Calls, Half
+from engram_store.sources.agents.codex.identity import CodexIdentity
+from engram_store.sources.agents.codex.schema import LINE, Item, Line, TokenCount, fields_of, texts
 from engram_store.sources.common import (
     digest,
     global_key,
@@ -33,15 +33,15 @@ _NOISE = frozenset(
 )
 
 
-class Reader:
+class CodexReader:
     def __init__(self, feed: Feed) -> None:
         self._feed = feed
-        self._state = feed.state
-        self._identity = Identity(feed)
-        self._calls = Calls(feed.state)
+        self._state = feed.cursor.state
+        self._identity = CodexIdentity(feed)
+        self._calls = Calls(feed.cursor.state)
         self._at = 0.0
         self._stamp = 0.0
-        feed.state.setdefault("ignored", True)
+        feed.cursor.state.setdefault("ignored", True)
 
     def read(self) -> Iterator[Session | Event]:
         identity = self._identity
@@ -58,7 +58,7 @@ class Reader:
                     continue
             if not line.record_type:
                 yield from self._line(line, item)
-        if self._feed.skipped:
+        if self._feed.cursor.skipped:
             self._state["ignored"] = False
         if (
             identity.known
@@ -78,7 +78,7 @@ class Reader:
             return ()
         self._at = moment(line.timestamp) or self._state["started"]
         self._stamp = self._at if line.timestamp else self._count()
-        return _HANDLERS.get(kind, Reader._unknown)(self, item)
+        return _HANDLERS.get(kind, CodexReader._unknown)(self, item)
 
     def _count(self) -> int:
         """Where lines have no times, this tells one "yes" from the next."""
@@ -218,20 +218,20 @@ class Reader:
         yield unknown_event(key, self._at, item.type, self._feed.raw, self._identity.thread)
 
 
-_HANDLERS: dict[str, Callable[[Reader, Item], Iterable[Session | Event]]] = {
-    "turn_context": Reader._context,
-    "message": Reader._message,
-    "Plan": Reader._plan,
-    "web_search_call": Reader._web_search,
-    "token_count": Reader._usage,
-    "thread_name_updated": Reader._renamed,
+_HANDLERS: dict[str, Callable[[CodexReader, Item], Iterable[Session | Event]]] = {
+    "turn_context": CodexReader._context,
+    "message": CodexReader._message,
+    "Plan": CodexReader._plan,
+    "web_search_call": CodexReader._web_search,
+    "token_count": CodexReader._usage,
+    "thread_name_updated": CodexReader._renamed,
     "compacted": lambda reader, item: reader._say("recap", without_injections(item.message), "compaction"),
     "turn_aborted": lambda reader, _: reader._say("notice", "Turn interrupted", "interrupt"),
     "error": lambda reader, item: reader._say("notice", item.message, "error"),
-    **dict.fromkeys(("user_message", "UserMessage"), Reader._shown_prompt),
-    **dict.fromkeys(("agent_message", "AgentMessage"), Reader._reply),
-    **dict.fromkeys(("function_call", "custom_tool_call", "local_shell_call"), Reader._call),
-    **dict.fromkeys(("function_call_output", "custom_tool_call_output"), Reader._output),
-    **dict.fromkeys(("exec_command_end", "CommandExecution"), Reader._command_ended),
-    **dict.fromkeys(("patch_apply_end", "FileChange"), Reader._patch_ended),
+    **dict.fromkeys(("user_message", "UserMessage"), CodexReader._shown_prompt),
+    **dict.fromkeys(("agent_message", "AgentMessage"), CodexReader._reply),
+    **dict.fromkeys(("function_call", "custom_tool_call", "local_shell_call"), CodexReader._call),
+    **dict.fromkeys(("function_call_output", "custom_tool_call_output"), CodexReader._output),
+    **dict.fromkeys(("exec_command_end", "CommandExecution"), CodexReader._command_ended),
+    **dict.fromkeys(("patch_apply_end", "FileChange"), CodexReader._patch_ended),
 }

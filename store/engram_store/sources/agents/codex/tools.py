@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from engram_store.model.records import Action, Outcome
 from engram_store.sources import actions
 from engram_store.sources.actions import Call, Expect, text_at
-from engram_store.sources.codex.schema import Change, Item, fields_of, texts
+from engram_store.sources.agents.codex.schema import Change, Item, fields_of, texts
 
 _SHELLS = frozenset({"shell", "shell_command", "exec_command", "local_shell", "container.exec"})
 _BOOKKEEPING = frozenset({"update_plan", "wait", "wait_agent", "close_agent", "tool_search"})

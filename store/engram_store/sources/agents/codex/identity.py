@@ -5,8 +5,8 @@ from typing import Any
 
 from engram_store.model.records import Session
 from engram_store.sources.actions import text_at
-from engram_store.sources.codex import home
-from engram_store.sources.codex.schema import Git, Item, Line
+from engram_store.sources.agents.codex import home
+from engram_store.sources.agents.codex.schema import Git, Item, Line
 from engram_store.sources.common import UUID, digest, moment, safe_id
 from engram_store.sources.feed import Feed
 
@@ -15,11 +15,11 @@ _REPLAY_SECONDS = 1.0
 _CREDENTIALS = re.compile(r"(?<=://)[^/]*@|[?#].*")
 
 
-class Identity:
+class CodexIdentity:
     def __init__(self, feed: Feed) -> None:
         self._path = feed.path
-        self._state = feed.state
-        self._known: dict[str, str] = feed.state.setdefault("session", {})
+        self._state = feed.cursor.state
+        self._known: dict[str, str] = feed.cursor.state.setdefault("session", {})
 
     @property
     def known(self) -> bool:

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Raw, Struct, field
 
-from engram_store.sources.decoding import Shape
+from engram_store.sources.decoding import LenientDecoder
 
 
 class Block(Struct, gc=False):
@@ -98,9 +98,9 @@ class Details(Struct, rename="camel"):
     new_todos: Raw = Raw()
 
 
-RECORD = Shape(Record)
-DETAILS = Shape(Details)
-CONTENT: Shape[str | list[Block]] = Shape(str | list[Block])
+RECORD = LenientDecoder(Record)
+DETAILS = LenientDecoder(Details)
+CONTENT: LenientDecoder[str | list[Block]] = LenientDecoder(str | list[Block])
 
 
 def text_of(content: str | list[Block] | None) -> str:

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from engram_store.sources.decoding import Shape
+from engram_store.sources.decoding import LenientDecoder
 
 
 class Part(Struct, gc=False):
@@ -91,8 +91,8 @@ class Line(Item):
     record_type: str = ""
 
 
-LINE = Shape(Line)
-OBJECT: Shape[dict[str, Any]] = Shape(dict[str, Any])
+LINE = LenientDecoder(Line)
+OBJECT: LenientDecoder[dict[str, Any]] = LenientDecoder(dict[str, Any])
 
 
 def texts(content: Text) -> list[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from engram_store.sources.decoding import Shape
+from engram_store.sources.decoding import LenientDecoder
 
 _WORKSPACE = re.compile(r"Workspace Directories:\**\s+- (.+)|currently working in the directory: (.+)")
 _MAX_PATH = 1024
@@ -15,6 +15,9 @@ _MAX_PATH = 1024
 
 class _Registry(Struct):
     projects: dict[str, str] = {}  # the name of each project's folder under tmp/, by its path
+
+
+_REGISTRY = LenientDecoder(_Registry)
 
 
 def registered_root(transcript: Path, project_hash: str) -> str:
@@ -25,7 +28,7 @@ def registered_root(transcript: Path, project_hash: str) -> str:
     with suppress(OSError):
         return (folder / ".project_root").read_text(encoding="utf-8", errors="replace").strip()
     with suppress(OSError):
-        registry = Shape(_Registry).read((folder.parent.parent / "projects.json").read_bytes()) or _Registry()
+        registry = _REGISTRY.read((folder.parent.parent / "projects.json").read_bytes()) or _Registry()
         for path, name in registry.projects.items():
             if name == folder.name or _hash(path) == project_hash:
                 return path

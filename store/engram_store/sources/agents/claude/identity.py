@@ -5,7 +5,7 @@ from pathlib import Path
 
 from engram_store.model.records import Session
 from engram_store.sources.actions import remember
-from engram_store.sources.claude.schema import Record, text_of
+from engram_store.sources.agents.claude.schema import Record, text_of
 from engram_store.sources.common import UUID, digest, safe_id
 from engram_store.sources.feed import Feed
 from engram_store.sources.streams import CHUNK_BYTES, open_stream
@@ -15,11 +15,11 @@ _PULL_REQUEST = re.compile(r"(?P<repository>https://[\w.-]+/[\w.-]+/(?P<name>[\w
 _PUNCTUATION = re.compile(r"[\W_]")
 
 
-class Identity:
+class ClaudeIdentity:
     def __init__(self, feed: Feed) -> None:
         self._path = feed.path
-        self._state = feed.state
-        self._known: dict[str, str] = feed.state.setdefault("session", {})
+        self._state = feed.cursor.state
+        self._known: dict[str, str] = feed.cursor.state.setdefault("session", {})
         self._name = feed.path.name.partition(".")[0]
         self.subagent = safe_id(self._name.removeprefix("agent-")) if self._name.startswith("agent-") else ""
         self.id = self._known.get("id", "")

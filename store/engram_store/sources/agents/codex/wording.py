@@ -3,7 +3,7 @@
 import re
 
 from engram_store.sources.actions import objects, text_at
-from engram_store.sources.codex.schema import fields_of
+from engram_store.sources.agents.codex.schema import fields_of
 from engram_store.sources.common import tagged, without_injections, without_own_output, without_spans
 
 # Codex's own context comes in the user's name, as a block that is one snake_case element.

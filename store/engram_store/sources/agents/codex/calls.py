@@ -6,8 +6,8 @@ from typing import Any
 from engram_store.model.records import Action
 from engram_store.sources import actions
 from engram_store.sources.actions import Expect, remember, text_at
-from engram_store.sources.codex import tools
-from engram_store.sources.codex.schema import Item, fields_of
+from engram_store.sources.agents.codex import tools
+from engram_store.sources.agents.codex.schema import Item, fields_of
 from engram_store.sources.common import digest, safe_id
 
 Half = tuple[str, Action, str]  # the key, the action and the text of an event

@@ -5,8 +5,8 @@ from typing import Any
 from engram_store.model.records import Action
 from engram_store.sources import actions
 from engram_store.sources.actions import Call, Expect, text_at
-from engram_store.sources.claude import wording
-from engram_store.sources.claude.schema import CONTENT, DETAILS, Block, Details, Record, text_of
+from engram_store.sources.agents.claude import wording
+from engram_store.sources.agents.claude.schema import CONTENT, DETAILS, Block, Details, Record, text_of
 from engram_store.sources.common import safe_id, without_injections
 
 _SHELLS = frozenset({"Bash", "PowerShell"})

@@ -6,10 +6,10 @@ from functools import lru_cache
 from pathlib import Path
 
 from engram_store.errors import UnreadableError
-from engram_store.sources.codex.schema import LINE, Item
+from engram_store.sources.agent import ReadCursor
+from engram_store.sources.agents.codex.schema import LINE, Item
 from engram_store.sources.common import UUID
-from engram_store.sources.feed import Feed
-from engram_store.sources.streams import open_stream
+from engram_store.sources.feed import open_feed
 
 _DAY = 86_400
 
@@ -31,8 +31,8 @@ def find_rollout(near: Path, thread: str) -> Path | None:
 
 
 def header_of(rollout: Path) -> Item | None:
-    with suppress(OSError, UnreadableError), open_stream(rollout) as stream:
-        return next((line.payload for line in Feed(rollout, stream).records(LINE)), None)
+    with suppress(OSError, UnreadableError), open_feed(rollout, ReadCursor()) as feed:
+        return next((line.payload for line in feed.records(LINE)), None)
     return None
 
 
@@ -47,8 +47,8 @@ def thread_name(rollout: Path, thread: str) -> str:
 
 @lru_cache(maxsize=1)
 def _names(index: Path, _version: tuple[int, int]) -> dict[str, str]:
-    with open_stream(index) as stream:
-        return {line.id or "": line.thread_name or "" for line in Feed(index, stream).records(LINE)}
+    with open_feed(index, ReadCursor()) as feed:
+        return {line.id or "": line.thread_name or "" for line in feed.records(LINE)}
 
 
 def _home(rollout: Path) -> Path | None:

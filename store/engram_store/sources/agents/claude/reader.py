@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 
 from engram_store.model.records import Action, Event, EventKind, Session
 from engram_store.sources import actions
-from engram_store.sources.claude import tools, wording
-from engram_store.sources.claude.identity import Identity, thread_briefed
-from engram_store.sources.claude.schema import CONTENT, RECORD, Block, Message, Record, text_of
+from engram_store.sources.agents.claude import tools, wording
+from engram_store.sources.agents.claude.identity import ClaudeIdentity, thread_briefed
+from engram_store.sources.agents.claude.schema import CONTENT, RECORD, Block, Message, Record, text_of
 from engram_store.sources.common import (
     digest,
     global_key,
@@ -40,18 +40,18 @@ def _is_noise(record: Record) -> bool:
     return record.subtype in _SYSTEM_NOISE if record.type == "system" else record.type in _NOISE
 
 
-class Reader:
+class ClaudeReader:
     """One pass over a file. Each handler adds the events of the current record to `_events`."""
 
     def __init__(self, feed: Feed) -> None:
         self._feed = feed
-        self._state = feed.state
-        self._identity = Identity(feed)
-        self._pending: dict[str, actions.Expect] = feed.state.setdefault("pending", {})
+        self._state = feed.cursor.state
+        self._identity = ClaudeIdentity(feed)
+        self._pending: dict[str, actions.Expect] = feed.cursor.state.setdefault("pending", {})
         self._events: list[Event] = []
         self._thread = ""
         self._at = 0.0
-        feed.state.setdefault("ignored", True)
+        feed.cursor.state.setdefault("ignored", True)
 
     def read(self) -> Iterator[Session | Event]:
         identity, events = self._identity, self._events
@@ -66,11 +66,11 @@ class Reader:
                 identity.inline_thread(record) if record.is_sidechain else ""
             )
             self._at = moment(record.timestamp)
-            _HANDLERS.get(record.type, Reader._unknown)(self, record)
+            _HANDLERS.get(record.type, ClaudeReader._unknown)(self, record)
             if events:
                 yield from events
                 events.clear()
-        if self._feed.skipped and not self._state.get("housekeeping"):
+        if self._feed.cursor.skipped and not self._state.get("housekeeping"):
             self._state["ignored"] = False
 
     def _is_housekeeping(self, record: Record) -> bool:
@@ -248,12 +248,12 @@ class Reader:
         )
 
 
-_HANDLERS: dict[str, Callable[[Reader, Record], None]] = {
-    "assistant": Reader._assistant,
-    "user": Reader._user,
-    "attachment": Reader._attachment,
-    "system": Reader._system,
-    "pr-link": Reader._pull_request,
+_HANDLERS: dict[str, Callable[[ClaudeReader, Record], None]] = {
+    "assistant": ClaudeReader._assistant,
+    "user": ClaudeReader._user,
+    "attachment": ClaudeReader._attachment,
+    "system": ClaudeReader._system,
+    "pr-link": ClaudeReader._pull_request,
     "worktree-state": lambda reader, record: None,  # it has told the identity all that it has to tell
-    **dict.fromkeys(_TITLE_LABELS, Reader._title),
+    **dict.fromkeys(_TITLE_LABELS, ClaudeReader._title),
 }

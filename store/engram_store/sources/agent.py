@@ -1,0 +1,105 @@
+"""The `Agent` seam: what engram needs to know about one agent, and about each format that it writes."""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from engram_store.model.records import Document, Event, Session, Skip
+
+MAX_SKIPS_A_FILE = 20
+
+Records = Iterator[Session | Event]
+Colour = Literal["", "primary", "secondary", "accent", "success", "warning"]  # a role in the app's theme
+Storage = Literal[
+    "log",  # one session, appended to: reading goes on from the cursor's offset
+    "document",  # rewritten whole: reading starts afresh each time
+    "database",  # SQLite: the cursor's state is kept, and the reader yields each changed session whole
+]
+
+
+class ReadCursor(Struct):
+    """How far a file has been read. It is saved in the same transaction as the events read so far."""
+
+    offset: int = 0
+    line: int = 0
+    state: dict[str, Any] = {}  # what the reader must remember: small, JSON, and free of user text
+    last_bytes: bytes = b""  # those that end at `offset`
+    # A reader calls this now and then, when the cursor covers exactly what it has yielded.
+    checkpoint: Callable[[], None] = lambda: None
+    skipped: list[Skip] = []
+    skip_count: int = 0
+
+    def skip(self, path: Path, reason: str) -> None:
+        """Report the current record as unreadable. The reason must not quote it: nothing is redacted yet."""
+        self.skip_count += 1
+        more = self.skip_count - MAX_SKIPS_A_FILE
+        if more > 0:
+            self.skipped[MAX_SKIPS_A_FILE:] = [Skip(str(path), None, f"and {more} more")]
+        else:
+            self.skipped.append(Skip(str(path), self.line or None, reason))
+
+
+class Format(Struct, frozen=True):
+    name: str  # archives hold it in their cursors, so it never changes
+    storage: Storage
+    detect: Callable[[Path, bytes], bool]  # given the file's first 64 KB
+    read: Callable[[Path, ReadCursor], Records]  # each session, then its events, neither redacted nor cut
+    detect_last: bool = False  # for a format so widely imitated that all others get the first look
+
+
+class Agent:
+    """Subclass this and override what applies. Every command loads it, so import readers inside functions."""
+
+    name: str  # as stored in `Session.agent`
+    label: str  # the product's name
+    speaker = ""  # the name above its replies, if not the label
+    colour: Colour = ""
+    formats: tuple[Format, ...] = ()
+
+    # Where its files are.
+    session_folders: tuple[str, ...] = ()  # relative to `home()`
+    transcript_names: tuple[str, ...] = ()  # file names to read and watch besides JSON, JSONL and ZIP files
+    ignored_names: tuple[str, ...] = ()  # patterns for JSON and JSONL files that hold no conversation
+    output_folders: tuple[str, ...] = ()  # names of the folders where it saves long tool output
+    # Instruction files, and folders of them: relative to `home()`, and to a project's root.
+    user_instructions: tuple[str, ...] = ()
+    project_instructions: tuple[str, ...] = ()
+
+    resume_command: tuple[str, ...] = ()  # followed by the session's id
+    short_id_length = 8
+
+    def home(self) -> Path:
+        """The agent's own folder, whether or not it exists."""
+        return Path.home() / f".{self.name}"
+
+    def folders(self) -> list[Path]:
+        """Where it keeps its sessions, whether or not it is installed."""
+        return [self.home() / name for name in self.session_folders]
+
+    def companions(self, transcript: Path) -> list[Path]:
+        """Folders with more of this transcript's session, such as its subagents. They need not exist."""
+        return []
+
+    def is_memory(self, path: Path) -> bool:
+        """Whether this file is a note that the agent keeps for itself among its sessions."""
+        return False
+
+    def retention_days(self) -> float | None:
+        """How long after its last change the agent deletes a transcript; None if it never does."""
+        return None
+
+    def short_id(self, session_id: str) -> str:
+        """A prefix of the id that is long enough to tell sessions apart."""
+        return session_id[: self.short_id_length]
+
+    def resume(self, session: Document) -> list[str] | None:
+        """The command that reopens the session, if the agent has one."""
+        return [*self.resume_command, session.id] if self.resume_command else None
+
+
+def folder_from_environment(variable: str, default: str) -> Path:
+    """The folder that an environment variable names, else `default` in the user's home."""
+    return Path(os.environ.get(variable) or Path.home() / default).expanduser()

@@ -1,0 +1,89 @@
+"""The registry of agents, and the questions that are asked of all of them."""
+
+import fnmatch
+import re
+from functools import cache
+from pathlib import Path
+
+from engram_store.model.records import Document
+from engram_store.sources import exports
+from engram_store.sources.agent import Agent, Format
+from engram_store.sources.agents import claude, codex, gemini
+
+AGENTS: list[Agent] = [
+    claude.ClaudeCode(),
+    codex.Codex(),
+    gemini.GeminiCli(),
+    exports.ChatGpt(),
+    exports.ClaudeAi(),
+]
+
+WAL_SUFFIX = "-wal"  # SQLite's write-ahead log, which changes while the database file does not
+_TRANSCRIPT_SUFFIXES = (".jsonl", ".jsonl.zst", ".json", ".zip")
+
+
+class _UnregisteredAgent(Agent):
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.label = name.title()
+
+
+def agent_named(name: str) -> Agent:
+    """Any name has an agent: a piped conversation's is `text`, and an import may bring one from elsewhere."""
+    return next((agent for agent in AGENTS if agent.name == name), None) or _UnregisteredAgent(name)
+
+
+def short_id(document: Document) -> str:
+    return agent_named(document.agent).short_id(document.id) if document.kind == "session" else document.id
+
+
+def format_named(name: str) -> Format | None:
+    return next((each for each in _formats() if each.name == name), None)
+
+
+def detect_format(path: Path, head: bytes) -> Format | None:
+    return next((each for each in _formats() if each.detect(path, head)), None)
+
+
+def could_be_transcript(path: Path) -> bool:
+    """Whether a file is worth opening, going by its path alone."""
+    name = path.name.lower()
+    if name.endswith(_TRANSCRIPT_SUFFIXES):
+        return not _ignored_names(*AGENTS).match(name) and not is_output_folder(path.parent.name)
+    return any(path.name in agent.transcript_names for agent in AGENTS)
+
+
+def changed_transcript(path: Path) -> Path | None:
+    """The transcript to read again when this file changes, if any."""
+    if path.name.endswith(WAL_SUFFIX):
+        path = Path(str(path).removesuffix(WAL_SUFFIX))
+    return path if could_be_transcript(path) else None
+
+
+def is_output_folder(name: str) -> bool:
+    return any(name in agent.output_folders for agent in AGENTS)
+
+
+def is_agent_memory(path: Path) -> bool:
+    return any(agent.is_memory(path) for agent in AGENTS)
+
+
+def project_instructions() -> list[str]:
+    """Every agent's instruction files and folders, relative to a project's root; the top-level ones first."""
+    names = dict.fromkeys(name for agent in AGENTS for name in agent.project_instructions)
+    return sorted(names, key=lambda name: "/" in name)
+
+
+def usual_folders() -> dict[str, list[Path]]:
+    """By agent, where sessions are kept."""
+    return {agent.name: folders for agent in AGENTS if (folders := agent.folders())}
+
+
+def _formats() -> list[Format]:
+    formats = dict.fromkeys(each for agent in AGENTS for each in agent.formats)
+    return sorted(formats, key=lambda each: each.detect_last)
+
+
+@cache
+def _ignored_names(*agents: Agent) -> re.Pattern[str]:
+    return re.compile("|".join(fnmatch.translate(name) for agent in agents for name in agent.ignored_names))

@@ -1,0 +1,47 @@
+"""Codex: a JSONL "rollout" for each thread, compressed once it is a week old."""
+
+import re
+from pathlib import Path
+
+from engram_store.sources.agent import Agent, Format, ReadCursor, Records, folder_from_environment
+
+_ENVELOPE = rb'"type"\s*:\s*"(?:session_meta|response_item|event_msg|turn_context)"'
+_OLDEST_LAYOUT = rb'(?m)^\s*\{\s*"record_type"\s*:\s*"state"\s*\}'
+
+
+def _detect(path: Path, head: bytes) -> bool:
+    if b'"parentUuid"' in head:
+        return False
+    if b'"payload"' in head and re.search(_ENVELOPE, head):
+        return True
+    if b'"record_type"' in head and re.search(_OLDEST_LAYOUT, head):
+        return True
+    return path.name.startswith("rollout-") and b'"timestamp"' in head
+
+
+def _read(path: Path, cursor: ReadCursor) -> Records:
+    from engram_store.sources.agents.codex.reader import CodexReader
+    from engram_store.sources.feed import open_feed
+
+    with open_feed(path, cursor) as feed:
+        yield from CodexReader(feed).read()
+
+
+class Codex(Agent):
+    name = "codex"
+    label = "Codex"
+    colour = "success"
+    formats = (Format("codex", "log", _detect, _read),)
+    session_folders = ("sessions", "archived_sessions")
+    ignored_names = ("history.jsonl", "session_index.jsonl")
+    user_instructions = ("AGENTS.md",)
+    project_instructions = ("AGENTS.md",)
+    resume_command = ("codex", "resume")
+
+    def home(self) -> Path:
+        return folder_from_environment("CODEX_HOME", ".codex")
+
+    def short_id(self, session_id: str) -> str:
+        """A version 7 UUID starts with its time, so sessions of the same minute share eight characters."""
+        is_version_7 = session_id[14:15] == "7"
+        return session_id[:13] if is_version_7 else super().short_id(session_id)
