@@ -47,7 +47,7 @@ class EngramApp(App[None]):
         self.shell = Shell(memory)
         settings = memory.settings
         self._remembered_theme = settings.app.theme
-        self.remapped = settings.keys
+        self._remapped = settings.keys
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
         self.theme = settings.app.theme if settings.app.theme in self.available_themes else themes.DARK.name
@@ -64,8 +64,8 @@ class EngramApp(App[None]):
 
     def on_mount(self) -> None:
         gc.set_threshold(50_000, 20, 100)  # a full pass over the widgets would stall a keystroke
-        if self.remapped:
-            self.set_keymap(self.remapped)
+        if self._remapped:
+            self.set_keymap(self._remapped)
             self.call_after_refresh(self.shell.load, self._check_key_ids, None, "keys")
         if self.theme != self._remembered_theme:
             self.shell.warn(f"There is no theme {self._remembered_theme!r}. Pick one in the palette.")
@@ -73,10 +73,10 @@ class EngramApp(App[None]):
         self.theme_changed_signal.subscribe(self, self._remember_theme)
 
     def _check_key_ids(self) -> None:
-        from engram_tui.screens.key_table import key_groups
+        from engram_tui.screens.help import key_groups
 
         known = {row.id for rows in key_groups().values() for row in rows}
-        if unknown := sorted(self.remapped.keys() - known):
+        if unknown := sorted(self._remapped.keys() - known):
             raise EngramError(f"No key has the id {', '.join(unknown)}. docs/app.md lists them.")
 
     def _remember_theme(self, theme: Theme) -> None:

@@ -14,7 +14,7 @@ from engram_tui.llm.chat.deleting import delete_from_chats
 from engram_tui.screens.dialogs import Confirm
 from engram_tui.screens.view import View
 from engram_tui.ui.keys import Key, bindings
-from engram_tui.ui.navigation import OpenDocument
+from engram_tui.ui.navigation import OpenDocument, ResumeChat
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.panel import styles_beside
 from engram_tui.widgets.rows import Rows
@@ -73,11 +73,8 @@ class RecollectionsView(View):
         return Content("\n").join([plain(f"{recollection.text}\n"), *sources])
 
     @on(Rows.Selected)
-    async def _resume(self, event: Rows.Selected) -> None:
-        from engram_tui.screens.chat import ChatPane
-
-        await self.shell.action_chat()
-        await self.shell.query_one(ChatPane).resume(conversation_of(event.item))
+    def _resume(self, event: Rows.Selected) -> None:
+        self.post_message(ResumeChat(conversation_of(event.item)))
 
     def action_delete(self) -> None:
         if doomed := self._rows.current:

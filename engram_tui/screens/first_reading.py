@@ -12,11 +12,9 @@ from textual.widgets import Static
 from engram_store.home import BusyError
 from engram_store.ingest.report import STAGES, Progress
 from engram_store.model.records import Document
+from engram_tui.screens.live import WatcherUpdate
 from engram_tui.screens.opening import Opening, read_opening
 from engram_tui.screens.sessions.listing import Listing
-from engram_tui.screens.stage import made
-from engram_tui.ui.navigation import TABS
-from engram_tui.widgets.live import Heard
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.text import FAINT, hint
 
@@ -40,7 +38,7 @@ class ReadingView(Listing):
         yield from super().compose()
 
     def on_mount(self) -> None:
-        self.shell.live.heard.subscribe(self, self._follow)
+        self.shell.live.updates.subscribe(self, self._follow)
         self.shell.live.start()
         self.shell.load(self._read_newest, lambda _: self.shell.action_reload(), "newest")
 
@@ -66,31 +64,31 @@ class ReadingView(Listing):
         if not sessions:
             self.pane.empty("Reading the newest sessions first", "They appear here in a moment.")
 
-    def _follow(self, heard: Heard) -> None:
-        if heard.progress:
-            self._show_progress(heard.progress)
-        elif heard.state in ("watching", "standby"):
-            self.shell.live.heard.unsubscribe(self)
+    def _follow(self, update: WatcherUpdate) -> None:
+        if update.progress:
+            self._show_progress(update.progress)
+        elif update.state in ("watching", "standby"):
+            self.shell.live.updates.unsubscribe(self)
             self._show_progress(Progress("graph"))
             self.load(self._published, self._finish)
         else:
-            self._say("Reading has stopped", heard.fault)
+            self._say("Reading has stopped", update.fault)
 
     def _published(self) -> Opening:
         self.memory.ingest.publish()
         return read_opening(self.memory)
 
     def _finish(self, opening: Opening) -> None:
-        """Whoever has begun to browse is left in peace."""
+        """Switch to the overview, unless the person has moved the cursor."""
         shell = self.shell
         if not opening.watch:
             shell.live.stop()
         if self.rows.cursor == 0:
             if shell.view is self:
                 shell.choose_project(opening.project)
-            shell.call_later(shell.stage.set_tab, "overview", made(TABS["overview"]))
+            shell.replace_overview()
         else:
-            shell.stage.release_tab("overview")
+            shell.release_overview()
             self._say("Everything has been read", "`1` opens the overview.")
 
     def _show_progress(self, progress: Progress) -> None:

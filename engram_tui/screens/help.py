@@ -1,24 +1,53 @@
 """All keys, with those that work here first."""
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, cast
+from collections.abc import Iterator, Mapping, Sequence
 
+from msgspec import Struct
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.content import Content
+from textual.dom import DOMNode
 from textual.widgets import Static
 
+# Imported for their keys, which `declared_bindings` finds through their classes.
+from engram_tui.screens import chat, resume, routes, welcome  # noqa: F401
 from engram_tui.screens.dialogs import Dialog
-from engram_tui.screens.key_table import KeyRow
 from engram_tui.ui.keys import Key, bindings, key_label
 from engram_tui.widgets.panel import styles_beside
 from engram_tui.widgets.text import KEY, fit, line
 
-if TYPE_CHECKING:
-    from engram_tui.app import EngramApp
-
 _COLUMN_WIDTH = 64
 _KEYS_WIDTH = 19
+_FIRST = ("App", "List", "Heatmap", "Cloud", "Sessions", "Search")
+
+
+class KeyRow(Struct, frozen=True):
+    id: str
+    keys: str
+    help: str
+
+
+def key_groups() -> dict[str, list[KeyRow]]:
+    groups: dict[str, dict[str, KeyRow]] = {name: {} for name in _FIRST}
+    for binding in declared_bindings():
+        if binding.id and binding.group:
+            row = KeyRow(binding.id, binding.key, binding.tooltip)
+            groups.setdefault(binding.group.description, {}).setdefault(binding.id, row)
+    return {name: list(rows.values()) for name, rows in groups.items()}
+
+
+def declared_bindings() -> Iterator[Binding]:
+    own = (each for each in _subclasses(DOMNode) if each.__module__.startswith("engram_tui."))
+    for each in sorted(set(own), key=lambda each: (each.__module__, each.__name__)):
+        yield from (key for key in vars(each).get("BINDINGS", ()) if isinstance(key, Binding))
+
+
+def _subclasses(base: type) -> Iterator[type]:
+    subclasses: list[type] = base.__subclasses__()
+    for each in subclasses:
+        yield each
+        yield from _subclasses(each)
 
 
 class Help(Dialog[None]):
@@ -30,9 +59,9 @@ class Help(Dialog[None]):
         Key("k", "up", "Scroll up"),
     )
 
-    def __init__(self, groups: Mapping[str, Sequence[KeyRow]], active: Sequence[str]) -> None:
+    def __init__(self, active: Sequence[str], remapped: Mapping[str, str]) -> None:
         super().__init__()
-        remapped = cast("EngramApp", self.app).remapped
+        groups = key_groups()
         group_of = {row.id: name for name, rows in groups.items() for row in rows}
         names = dict.fromkeys([*(group_of[each] for each in active if each in group_of), *groups])
         self._blocks = [_block(name, groups[name], remapped) for name in names]

@@ -10,12 +10,12 @@ from engram_store.library.documents import Library
 from engram_store.model.records import Document
 from engram_store.queries.resume import CannotResumeError, Resumption, handover, resumption
 from engram_tui.screens.dialogs import Confirm, Dialog
-from engram_tui.screens.shell import Shell
 from engram_tui.ui.clipboard import copy
 from engram_tui.ui.editor import run_suspended
 from engram_tui.ui.keys import Key, bindings
 from engram_tui.widgets.pager.markdown import prose
 from engram_tui.widgets.pager.pager import Pager
+from engram_tui.widgets.panel import Panel
 from engram_tui.widgets.text import plain
 
 _INTERRUPTED = 130
@@ -43,7 +43,7 @@ class Handover(Dialog[None]):
         self.dismiss(None)
 
 
-def resume(shell: Shell, session: Document) -> None:
+def resume(shell: Panel, session: Document) -> None:
     shell.load(partial(_prepare, shell.memory.library, session), partial(_carry_out, shell), "resuming")
 
 
@@ -54,7 +54,7 @@ def _prepare(library: Library, session: Document) -> Resumption | tuple[str, str
         return str(error), handover(session, library.events(session))
 
 
-def _carry_out(shell: Shell, plan: Resumption | tuple[str, str]) -> None:
+def _carry_out(shell: Panel, plan: Resumption | tuple[str, str]) -> None:
     def start(agreed: bool | None) -> None:
         if agreed and isinstance(plan, Resumption):
             _start(shell, plan)
@@ -67,7 +67,7 @@ def _carry_out(shell: Shell, plan: Resumption | tuple[str, str]) -> None:
         _start(shell, plan)
 
 
-def _start(shell: Shell, plan: Resumption) -> None:
+def _start(shell: Panel, plan: Resumption) -> None:
     try:
         status = run_suspended(shell.app, plan.command, plan.folder)
     except EngramError as error:

@@ -9,17 +9,18 @@ from textual.widget import Widget
 
 from engram_store.memory import Memory
 from engram_store.model.records import Document, Project
-from engram_tui.screens.opening import SETTLING_SECONDS, Opening, read_opening, warm_up
-from engram_tui.screens.stage import Stage, made
-from engram_tui.screens.view import FailedView, View
+from engram_tui.screens.live import Live
+from engram_tui.screens.opening import Opening, read_opening
+from engram_tui.screens.stage import Stage
+from engram_tui.screens.view import FailedView, View, view_or_failure
 from engram_tui.ui import navigation as go
 from engram_tui.ui.keys import Key, bindings
 from engram_tui.widgets.bars import KeyBar, TabBar
-from engram_tui.widgets.live import Live
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.panel import Panel, styles_beside
 from engram_tui.widgets.rows import Rows
 
+_SETTLING_SECONDS = 0.7  # background work waits this long, so that the overview loads first
 _SIGNS = {"search": ("slash", "/"), "zoom": ("plus", "+")}  # Textual does not know that an input takes these
 
 
@@ -52,7 +53,8 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
         self._memory = memory
         self.project: Project | None = None
         self._last_project: Project | None = None
-        self.stage, self.tab_bar, self.live = Stage(), TabBar(), Live()
+        self.stage, self.tab_bar = Stage(_tab_view), TabBar()
+        self.live = Live(self.tab_bar, lambda: self.stage.is_loading)
         self.chat: View | None = None
 
     @property
@@ -67,13 +69,17 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
     def document(self) -> Document | None:
         return self.view.document if self.view else None
 
+    @property
+    def can_go_back(self) -> bool:
+        return self.stage.can_go_back
+
     def compose(self) -> ComposeResult:
         yield from (self.tab_bar, Panel(self.stage, id="body"), KeyBar(), self.live)
 
     def on_mount(self) -> None:
-        self.call_after_refresh(self.load, self._look_around, self._start, "start")
+        self.call_after_refresh(self.load, self._read_opening, self._start, "start")
 
-    def _look_around(self) -> Opening | Exception:
+    def _read_opening(self) -> Opening | Exception:
         try:
             return read_opening(self.memory)
         except Exception as error:
@@ -84,13 +90,13 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
             await self.stage.set_tab("overview", FailedView(opening))
             return
         self.choose_project(opening.project)
-        await self.stage.set_tab("overview", made(go.WELCOME if opening.first_run else go.TABS["overview"]))
+        await self.stage.set_tab("overview", view_or_failure(_welcome if opening.first_run else _overview))
         self.live.poll_from(opening.state)
         if not opening.first_run:
-            self.set_timer(SETTLING_SECONDS, partial(self._settle, opening.watch))
+            self.set_timer(_SETTLING_SECONDS, partial(self._settle, opening.watch))
 
     def _settle(self, watch: bool) -> None:
-        self.load(partial(warm_up, self.memory), channel="warm up")
+        self.load(partial(_warm_up, self.memory), channel="warm up")
         if watch:
             self.live.start()
 
@@ -98,6 +104,15 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
         self.project, self._last_project = project, project or self._last_project
         self.tab_bar.project = project.name if project else ""
         self.action_reload()
+
+    async def open_view(self, view: View) -> None:
+        await self.stage.open(view)
+
+    def replace_overview(self, view: View | None = None) -> None:
+        self.call_later(self.stage.set_tab, "overview", view or view_or_failure(_overview))
+
+    def release_overview(self) -> None:
+        self.stage.release_tab("overview")
 
     def action_switch_project(self) -> None:
         """With no project chosen so far, "this" is that of the document in view."""
@@ -147,9 +162,11 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
             self.post_message(go.OpenPins())
 
     async def action_chat(self) -> None:
+        from engram_tui.screens.chat import ChatPane
+
         self.maximized = None
         if self.chat is None:
-            self.chat = made(go.CHAT).add_class("-docked")
+            self.chat = view_or_failure(ChatPane).add_class("-docked")
             await self.query_one("#body").mount(self.chat)
             self.chat.reload()
         self.chat.display = True
@@ -169,12 +186,11 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
         self.maximized = None if self.maximized else next(panes, None)
 
     def action_help(self) -> None:
-        self.load(lambda: go.imported("key_table:key_groups")(), self._show_help, "help")
+        from engram_tui.screens.help import Help
 
-    def _show_help(self, groups: object) -> None:
-        active = [each.binding.id for each in self.active_bindings.values()]
+        active = [each.binding.id for each in self.active_bindings.values() if each.binding.id]
         if self.is_active:
-            self.app.push_screen(go.imported("screens.help:Help")(groups, active))
+            self.app.push_screen(Help(active, self.memory.settings.keys))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "resume":
@@ -189,7 +205,10 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
 
     @on(go.Go)
     async def _open(self, request: go.Go) -> None:
-        await self.stage.open(made(go.route(request), request), "pins" * isinstance(request, go.OpenPins))
+        from engram_tui.screens.routes import view_for
+
+        tab = "pins" if isinstance(request, go.OpenPins) else ""
+        await self.stage.open(view_or_failure(partial(view_for, request)), tab)
 
     @on(go.OpenTab)
     async def _open_tab(self, request: go.OpenTab) -> None:
@@ -197,7 +216,16 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
 
     @on(go.Resume)
     def _resume(self, request: go.Resume) -> None:
-        self.load(lambda: go.imported(go.RESUME), lambda resume: resume(self, request.session), "resume")
+        from engram_tui.screens.resume import resume
+
+        resume(self, request.session)
+
+    @on(go.ResumeChat)
+    async def _resume_chat(self, request: go.ResumeChat) -> None:
+        from engram_tui.screens.chat import ChatPane
+
+        await self.action_chat()
+        await self.query_one(ChatPane).resume(request.conversation_id)
 
     def watch_focused(self, focused: Widget | None) -> None:
         """Textual drops the focus when a widget is hidden, even if it is back by then."""
@@ -215,3 +243,29 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
     @on(Rows.Highlighted)
     def _cursor_moved(self) -> None:
         self.query_one(KeyBar).update()
+
+
+def _overview() -> View:
+    from engram_tui.screens.overview import OverviewView
+
+    return OverviewView()
+
+
+def _welcome() -> View:
+    from engram_tui.screens.welcome import WelcomeView
+
+    return WelcomeView()
+
+
+def _tab_view(name: str) -> View:
+    from engram_tui.screens.routes import TAB_VIEWS
+
+    return TAB_VIEWS[name]()
+
+
+def _warm_up(memory: Memory) -> None:
+    """Import the other views before they are opened, and consolidate any chat that was killed."""
+    import engram_tui.screens.routes  # noqa: F401
+    from engram_tui.llm.chat.consolidation import catch_up
+
+    catch_up(memory)

@@ -1,22 +1,15 @@
 """The views that have been opened, and the way back through them."""
 
+from collections.abc import Callable
+
 from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Input
 
-from engram_tui.screens.view import FailedView, View
-from engram_tui.ui.navigation import TABS, imported
+from engram_tui.screens.view import FailedView, View, view_or_failure
 from engram_tui.widgets.panel import Panel
 
 _LONGEST_HISTORY = 40
-
-
-def made(path: str, *arguments: object) -> View:
-    try:
-        view: View = imported(path)(*arguments)
-    except Exception as error:
-        return FailedView(error)
-    return view
 
 
 class Stage(Panel):
@@ -25,8 +18,9 @@ class Stage(Panel):
     class Switched(Message):
         pass
 
-    def __init__(self) -> None:
+    def __init__(self, tab_view: Callable[[str], View]) -> None:
         super().__init__()
+        self._tab_view = tab_view
         self._history: list[tuple[str, View]] = []  # each with the tab that it was reached from
         self._tabs: dict[str, View] = {}
 
@@ -49,14 +43,14 @@ class Stage(Panel):
 
     async def open_tab(self, name: str) -> None:
         if name not in self._tabs or isinstance(self._tabs[name], FailedView):
-            self._tabs[name] = made(TABS[name])
+            self._tabs[name] = view_or_failure(lambda: self._tab_view(name))
         view = self._tabs[name]
         if isinstance(view.last_focused, Input):
             view.last_focused = None  # or the next tab's digit would be typed into it
         await self.open(view, name)
 
     async def set_tab(self, name: str, view: View) -> None:
-        """The view takes the place of the tab's present one, in the history too, or else starts that."""
+        """Replace the tab's view, in the history too. A tab with no view yet goes first in the history."""
         former, self._tabs[name] = self._tabs.get(name), view
         history = [(tab, view if each is former else each) for tab, each in self._history]
         await self._switch(history if former else [(name, view), *history])
@@ -75,10 +69,10 @@ class Stage(Panel):
             await self._switch(self._history[:-1])
 
     def reload(self) -> None:
-        """Those out of sight wait until they are shown."""
+        """Reload the visible view now, and hidden ones when they are next shown."""
         for view in self.query_children(View):
             view.stale = True
-        self._freshen()
+        self._reload_if_stale()
 
     def focus_view(self) -> None:
         self.screen.set_focus(self.view.focus_target() if self.view else None, scroll_visible=False)
@@ -103,9 +97,9 @@ class Stage(Panel):
             if not view.is_attached:
                 await self.mount(view)
             self.focus_view()
-            self._freshen()
+            self._reload_if_stale()
 
-    def _freshen(self) -> None:
+    def _reload_if_stale(self) -> None:
         if (view := self.view) and view.stale and view.is_mounted:
             view.stale = False
             view.reload()

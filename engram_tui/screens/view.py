@@ -1,12 +1,53 @@
 """The base of what fills the shell."""
 
+from collections.abc import Callable
+from functools import cached_property
+from typing import Protocol, TypeVar, cast
+
 from textual.geometry import Size
 from textual.widget import Widget
 
 from engram_store.model.records import Document
+from engram_tui.screens.live import Live
 from engram_tui.widgets.pane import Pane
-from engram_tui.widgets.panel import Panel
+from engram_tui.widgets.panel import Host, Panel
 from engram_tui.widgets.rows import Rows
+
+T = TypeVar("T")
+
+
+class ViewHost(Host, Protocol):
+    """What a view may ask of the shell."""
+
+    live: Live
+
+    @property
+    def view(self) -> "View | None": ...
+
+    @property
+    def document(self) -> Document | None: ...
+
+    @property
+    def can_go_back(self) -> bool: ...
+
+    def action_reload(self) -> None: ...
+
+    def refresh_bindings(self) -> None: ...
+
+    def tell(self, message: str) -> None: ...
+
+    def load(
+        self, work: Callable[[], T], show: Callable[[T], object] | None = None, channel: str = ""
+    ) -> None:
+        """Like `Panel.load`, for work that must go on after the view is closed."""
+
+    async def open_view(self, view: "View") -> None: ...
+
+    def replace_overview(self, view: "View | None" = None) -> None:
+        """Show this view, or else the usual one, in the overview's tab."""
+
+    def release_overview(self) -> None:
+        """The overview's tab gets its usual view when it is next opened."""
 
 
 class View(Panel):
@@ -22,6 +63,10 @@ class View(Panel):
 
     stale = True
     last_focused: Widget | None = None
+
+    @cached_property
+    def shell(self) -> ViewHost:
+        return cast(ViewHost, self.host)
 
     @property
     def document(self) -> Document | None:
@@ -69,6 +114,13 @@ def _takes_focus(widget: Widget) -> bool:
     )
 
 
+def view_or_failure(make: Callable[[], View]) -> View:
+    try:
+        return make()
+    except Exception as error:
+        return FailedView(error)
+
+
 class FailedView(View):
     """Stands in for a view that could not be made."""
 
@@ -78,4 +130,4 @@ class FailedView(View):
         self._error = error
 
     def reload(self) -> None:
-        self._pane.failed(self._error, "`esc` goes back." if self.shell.stage.can_go_back else "`q` quits.")
+        self._pane.failed(self._error, "`esc` goes back." if self.shell.can_go_back else "`q` quits.")

@@ -116,7 +116,7 @@ class WelcomeView(View, can_focus=True):
     def _consented(self, switches: list[str]) -> None:
         if switches:
             self.tell(f"Turned on {' and '.join(switches)}. To undo: engram config set KEY false")
-        self.shell.call_later(self.shell.stage.set_tab, "overview", ReadingView(self._files))
+        self.shell.replace_overview(ReadingView(self._files))
 
     def action_set_up(self) -> None:
         self.load(_planned_set_up, self._offer_set_up, "set up")

@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.widget import Widget
 
 from engram_tui.ui.keys import Key, bindings
-from engram_tui.ui.navigation import Rising
+from engram_tui.ui.navigation import BubblingMessage
 from engram_tui.widgets.text import FAINT, KEY, MUTED
 
 WEEKS = 16
@@ -39,11 +39,11 @@ class Heatmap(Widget, can_focus=True):
     )
 
     @dataclass
-    class Highlighted(Rising):
+    class Highlighted(BubblingMessage):
         day: date
 
     @dataclass
-    class Selected(Rising):
+    class Selected(BubblingMessage):
         day: date
 
     def __init__(self) -> None:

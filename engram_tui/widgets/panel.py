@@ -9,7 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cached_property, partial
 from inspect import isawaitable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
 from textual.geometry import Region
 from textual.strip import Strip
@@ -21,8 +21,7 @@ from engram_store.text.plain import strip_controls
 
 if TYPE_CHECKING:
     from engram_store.memory import Memory
-    from engram_tui.app import EngramApp
-    from engram_tui.screens.shell import Shell
+    from engram_store.model.records import Project
 
 T = TypeVar("T")
 
@@ -30,7 +29,7 @@ _unfinished: set[Future[Any]] = set()
 
 
 def finish_loads() -> None:
-    """Wait for the work that outlasts a closed app, before its memory goes."""
+    """Wait for background loads to end, so that Memory can be closed after the app."""
     wait(_unfinished.copy())
 
 
@@ -46,22 +45,33 @@ def explained(error: Exception) -> str:
     return f"{type(error).__name__}: {error}\n`engram doctor` checks what is stored."
 
 
+class Host(Protocol):
+    """What a widget may know of the screen that holds it."""
+
+    project: Project | None
+
+    @property
+    def memory(self) -> Memory: ...
+
+    def choose_project(self, project: Project | None) -> None: ...
+
+
 class Panel(Widget):
     @cached_property
-    def shell(self) -> Shell:
-        return cast("EngramApp", self.app).shell
+    def host(self) -> Host:
+        return cast(Host, self.app.screen_stack[0])
 
     @property
     def memory(self) -> Memory:
-        return self.shell.memory
+        return self.host.memory
 
     @property
     def project_id(self) -> str:
-        """Of the project in view; empty for all."""
-        return self.shell.project.id if self.shell.project else ""
+        """The id of the project in view, or empty for all projects."""
+        return self.host.project.id if self.host.project else ""
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        """With no look of its own, it lets the screen show through: each layer drawn costs every frame."""
+        """Draw nothing without a border or background, since every drawn layer slows each frame."""
         return super().render_lines(crop) if self.styles.border or self.styles.background.a else []
 
     def load(
@@ -72,7 +82,7 @@ class Panel(Widget):
         A later load on the same widget and channel takes this one's place, so an old result never
         replaces a newer one. If either function raises, `failed` is told.
         """
-        fetch: WorkType[Any] = partial(self._fetch, work, show, self._lanes[channel])
+        fetch: WorkType[Any] = partial(self._fetch, work, show, self._executors[channel])
         self.run_worker(fetch, group=f"load {channel}", description=channel or "load", exclusive=True)
 
     def failed(self, error: Exception) -> None:
@@ -85,14 +95,14 @@ class Panel(Widget):
         self.notify(strip_controls(message), severity="warning", markup=False)
 
     @cached_property
-    def _lanes(self) -> dict[str, ThreadPoolExecutor]:
-        """With one thread a channel, work that is replaced while it waits never starts."""
+    def _executors(self) -> dict[str, ThreadPoolExecutor]:
+        """One thread for each channel, so that queued work can be cancelled before it starts."""
         return defaultdict(partial(ThreadPoolExecutor, 1))
 
     async def _fetch(
-        self, work: Callable[[], T], show: Callable[[T], object] | None, lane: ThreadPoolExecutor
+        self, work: Callable[[], T], show: Callable[[T], object] | None, executor: ThreadPoolExecutor
     ) -> None:
-        _unfinished.add(future := lane.submit(work))
+        _unfinished.add(future := executor.submit(work))
         future.add_done_callback(_unfinished.discard)
         try:
             result = await asyncio.wrap_future(future)

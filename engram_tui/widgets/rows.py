@@ -11,7 +11,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from engram_tui.ui.keys import Key, bindings
-from engram_tui.ui.navigation import Rising
+from engram_tui.ui.navigation import BubblingMessage
 from engram_tui.widgets.canvas import Canvas
 from engram_tui.widgets.panel import styles_beside
 from engram_tui.widgets.text import fit
@@ -21,7 +21,7 @@ _MOST_KEPT = 500  # drawn rows
 
 
 @dataclass
-class RowMessage(Rising):
+class RowMessage(BubblingMessage):
     rows: "Rows[Any]"
     item: Any
 

@@ -2,6 +2,7 @@ from datetime import date
 
 import pytest
 
+from engram_tui.screens.view import View
 from engram_tui.ui.navigation import OpenEntity, OpenFile
 from engram_tui.widgets.heatmap import Heatmap
 from engram_tui.widgets.sparks import sparks
@@ -21,9 +22,9 @@ def opened(monkeypatch):
 
     def route(request):
         requests.append(request)
-        return "screens.nowhere:Nothing"
+        return View()
 
-    monkeypatch.setattr("engram_tui.ui.navigation.route", route)
+    monkeypatch.setattr("engram_tui.screens.routes.view_for", route)
     return requests
 
 

@@ -8,15 +8,16 @@ import pytest
 from textual import on
 from textual.widgets import Input
 
+from docs.key_table import key_table
 from engram_store.errors import EngramError
 from engram_store.library.documents import Library
 from engram_store.model.config import change_setting
 from engram_store.queries.overview import Overview
 from engram_tui.app import launch
+from engram_tui.screens import routes
 from engram_tui.screens.dialogs import Confirm, Prompt
-from engram_tui.screens.key_table import declared_bindings, key_table
+from engram_tui.screens.help import declared_bindings
 from engram_tui.screens.view import View
-from engram_tui.ui import navigation
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.rows import Rows
 from engram_tui.widgets.text import line
@@ -59,7 +60,7 @@ async def test_a_failing_query_fails_its_pane_alone_and_can_be_repeated(history,
 
 
 async def test_a_view_that_cannot_be_made_is_a_failed_pane(history, monkeypatch):
-    monkeypatch.setitem(navigation.TABS, "audit", "screens.nowhere:Nothing")
+    monkeypatch.setitem(routes.TAB_VIEWS, "audit", Mock(side_effect=RuntimeError))
     async with running(history) as user:
         await user.press("6")
         assert "could not be shown" in user.screen
@@ -252,4 +253,4 @@ def test_no_two_keys_share_an_id():
 
 def test_the_manual_lists_the_keys_as_they_are():
     manual = (Path(__file__).parents[2] / "docs" / "app.md").read_text(encoding="utf-8")
-    assert manual.endswith(key_table() + "\n"), "run: python -m engram_tui.screens.key_table docs/app.md"
+    assert manual.endswith(key_table() + "\n"), "run: python docs/key_table.py"

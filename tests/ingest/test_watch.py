@@ -6,8 +6,8 @@ import sys
 import threading
 
 import pytest
-
 from engram_tui.ui.live import follow
+
 from tests.support.commands import COMMAND, eventually, start
 from tests.support.figures import found
 from tests.support.transcripts import Transcript

@@ -187,7 +187,7 @@ class ChatPane(View):
             self.tell("No conversation is saved yet.")
 
     async def action_recollections(self) -> None:
-        await self.shell.stage.open(RecollectionsView())
+        await self.shell.open_view(RecollectionsView())
 
     def action_citations(self) -> None:
         self._log.focus()

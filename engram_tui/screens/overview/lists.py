@@ -52,7 +52,7 @@ class ProjectsPane(Pane):
 
     def on_rows_highlighted(self) -> None:
         if (project := self._rows.current) and project.id != self.project_id:
-            self.shell.choose_project(project if project.id else None)
+            self.host.choose_project(project if project.id else None)
 
     def on_rows_selected(self) -> None:
         self.post_message(OpenTab("sessions"))

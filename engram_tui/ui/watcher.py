@@ -10,13 +10,12 @@ from contextlib import contextmanager
 import msgspec
 
 from engram_store.home import Home
-from engram_store.ingest.report import OnProgress, Progress, Report
+from engram_store.ingest.report import OnProgress, Progress
 
 
 @contextmanager
 def follow(
     home: Home,
-    on_change: Callable[[Report], None],
     on_progress: OnProgress,
     on_state: Callable[[str], None],
     on_fault: Callable[[str], None],
@@ -35,8 +34,6 @@ def follow(
             match message["event"]:
                 case "progress":
                     on_progress(msgspec.convert(message, Progress))
-                case "report" if (report := msgspec.convert(message, Report)).changed:
-                    on_change(report)
                 case "state":
                     on_state(message["state"])
                 case "fault":
