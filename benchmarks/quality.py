@@ -29,8 +29,7 @@ from engram_store.recall.results import Recalled
 TOP = 5
 LABELS = {
     Stage.BM25: "BM25 alone",
-    Stage.CONTEXT: "+ context",
-    Stage.SYNONYMS: "+ synonyms (no walk)",
+    Stage.CONTEXT: "+ context (no walk)",
     Stage.WALK: "+ walk (full)",
 }
 

@@ -12,6 +12,7 @@ from engram_store.library.documents import Library
 from engram_store.memory import Memory
 from engram_store.model.decisions import Context, Counterfactual, Decision, Draft, Episode
 from engram_store.model.labels import counted, day
+from engram_store.model.periods import parse_period
 from engram_store.model.records import Scope
 from engram_tui.cli.options import (
     FREE_TEXT,
@@ -57,7 +58,7 @@ def list_decisions(
     with Memory() as memory:
         document = memory.library.find(session).id if session else None
         scope = Scope(project_id=project_id(memory, project) or None, document_id=document)
-        found = memory.decisions.find(scope, about, _moment(since), dismissed=True)
+        found = memory.decisions.find(scope, about, parse_period(since).start if since else 0, dismissed=True)
         shown = found[: limit or None]
         if json:
             emit(total=len(found), decisions=[shapes.decision_json(each, memory.library) for each in shown])
@@ -158,16 +159,6 @@ def context(
         for text in queries(words, batch):
             answer = memory.decisions.context(text, scope, budget, limit)
             _emit_context(answer, library) if json or batch else _print_context(answer, library)
-
-
-def _moment(text: str | None) -> float:
-    if text is None:
-        return 0
-    from engram_store.recall.query import moment
-
-    if (at := moment(text, end=False)) is None:
-        raise EngramError(f"{text!r} is not a time. Give an age such as 7d, or a date such as 2026-05-01.")
-    return at
 
 
 def _report(memory: Memory, decision: Decision, json: bool) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from engram_store.memory import Memory
 from engram_store.model.labels import day
 from engram_store.model.records import DocumentKind, Scope
-from engram_store.recall.query import parse_query
 from engram_store.recall.search import Results
 from engram_store.sources.agents import short_id
 from engram_tui.cli.output import emit, marked, say, style, warn, width
@@ -26,17 +25,9 @@ def search_and_print(
         scope = Scope(kinds, memory.library.project(project).id if project else None)
         for query in queries:
             results = memory.search(query, limit, scope)
-            _warn_of_filters(memory, query, results)
+            if results.problem:
+                warn(results.problem)
             _emit(results) if as_json else _print(results, empty=not memory.library.by_number())
-
-
-def _warn_of_filters(memory: Memory, text: str, results: Results) -> None:
-    query = parse_query(text)
-    for ignored in query.ignored:
-        warn(f"{ignored} was ignored. Write a time as 7d, yesterday, 2026-05 or 2026-05-01.")
-    for each in query.filters if results.match == "none" else ():
-        if not each.negated and not memory.search(f'{each.name}:"{each.value}"', 1).hits:
-            warn(f"Nothing at all has {each.name}:{each.value}.")
 
 
 def _emit(results: Results) -> None:
@@ -45,11 +36,11 @@ def _emit(results: Results) -> None:
         document_json(hit.document) | {"ref": hit.passage.ref, "snippet": snippet(hit.passage.text)}
         for hit in results.hits
     ]
-    emit(match=results.match, total=results.total, hits=hits)
+    emit(match=results.match, total=results.total, hits=hits, problem=results.problem)
 
 
 def _print(results: Results, empty: bool) -> None:
-    if results.match == "none":
+    if results.match == "none" and not results.problem:
         warn("Nothing is stored yet. Run `engram ingest`." if empty else "Nothing found.")
     elif results.match == "loose":
         warn("Nothing has all of these words. The nearest:")

@@ -28,6 +28,8 @@ def test_batch_answers_each_line(engram, load):
 
 def test_search_names_a_filter_that_cannot_work(engram, load):
     load()
-    assert "since:soon was ignored" in engram("search", "footer since:soon").err
-    assert "Nothing at all has project:nosuch" in engram("search", "footer project:nosuch").err
-    assert "at all" not in engram("search", "wombat project:shop").err
+    done = engram("search", "footer since:soon", "--json")
+    assert "'soon' is not a time" in done.err
+    assert '"hits":[]' in done.out.replace(" ", "")
+    assert "Nothing has project:nosuch" in engram("search", "footer project:nosuch").err
+    assert "Nothing has" not in engram("search", "wombat project:shop").err

@@ -17,7 +17,7 @@ def test_the_walk_crosses_from_a_note_to_a_session_with_no_word_in_common(memory
 
     assert (hit.via[-1].kind, hit.via[-1].name) == ("entity", "InkRoller")
     assert "Parcel labels" in memory.library.cite(Ref.parse(hit.via[-2].ref)).text
-    without_walk = memory.recall("what about parcel labels?", memory.scope(), stage=Stage.SYNONYMS)
+    without_walk = memory.recall("what about parcel labels?", memory.scope(), stage=Stage.CONTEXT)
     assert {hit.document.kind for hit in without_walk.hits} == {"note"}
 
 
@@ -46,7 +46,6 @@ def test_the_walk_follows_a_link_between_notes(vault, load, ask):
         ("the importer retried twice", "retrying importers"),
         ("list its capabilities", "capability"),
         ("we are copying it", "copies"),
-        ("ran out of memory", "RAM"),
         ("the tokenizer stalls", "tokeniser"),
         ("the kubernetes rollout", "kuberentes"),
         ("call parseHeaderBlock here", "header block"),
@@ -60,12 +59,6 @@ def test_other_forms_of_a_word_find_it(session, load, ids, written, asked):
     wanted = session(written)
     load()
     assert ids(asked)[0] == wanted.id
-
-
-def test_the_word_itself_beats_its_synonym(session, load, ids):
-    synonym, itself = session("empty that directory"), session("empty that folder")
-    load()
-    assert ids("folder")[:2] == [itself.id, synonym.id]
 
 
 def test_a_named_project_or_month_comes_first(session, load, ids):

@@ -101,6 +101,31 @@ def test_parts_of_an_identifier_are_found_beside_any_script(memory, projects, wr
     assert memory.search('"get user name"').match == "exact"
 
 
+@pytest.mark.parametrize(
+    ("query", "reason"),
+    [
+        ("middleware since:lastwek", "'lastwek' is not a time"),
+        ("middleware -until:2026-02-30", "is not a time"),
+        ("since:soon", "is not a time"),
+        ("middleware -kind:nots", "'nots' is not a kind"),
+        ("middleware agent:clod", "Nothing has agent:clod"),
+        ("middleware since:2026-06 until:2026-03", "not before"),
+        ("middleware " * 64 + "zzqqxx", "over 64 terms"),
+        ("middleware" + " " * 6400 + "zzqqxx", "characters long"),
+    ],
+    ids=lambda value: value[:40],
+)
+def test_a_query_that_cannot_be_read_matches_nothing_and_says_why(shop, query, reason):
+    results = shop.search(query)
+    assert (results.match, results.hits) == ("none", [])
+    assert reason in results.problem
+
+
+def test_every_time_filter_holds(shop):
+    assert titles(shop, "middleware kind:session -since:2026-05") == ("exact", ["Login"])
+    assert titles(shop, "middleware kind:session since:2026-05 since:2020") == ("exact", ["Blog"])
+
+
 def test_a_phrase_keeps_its_order(shop):
     assert shop.search('"middleware authentication"').match == "loose"
 

@@ -24,6 +24,7 @@ class Found(Struct, frozen=True):
     words: list[str] = []
     loose: bool = False
     widened: bool = False  # taken from all projects, though one is in view
+    problem: str = ""  # why the text can match nothing
 
 
 def find(memory: Memory, request: Request, limit: int) -> Found:
@@ -45,7 +46,9 @@ def find(memory: Memory, request: Request, limit: int) -> Found:
         else Entry(hit.document, hit.passage.text, hit.passage.ref)
         for hit in results.hits
     ]
-    return Found(request, entries, results.total, results.words, results.match == "loose", widened)
+    return Found(
+        request, entries, results.total, results.words, results.match == "loose", widened, results.problem
+    )
 
 
 def filter_values(memory: Memory) -> dict[str, list[str]]:

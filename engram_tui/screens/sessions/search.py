@@ -110,7 +110,7 @@ class SessionsView(Listing):
         count = counted(found.total, "result" if searching else "session")
         self.pane.retitle(f"{title} in {place}", f"{count} · {order}" if found.entries else "")
         if not found.entries and searching:
-            self.pane.empty("Nothing found", "Try other words, or drop a filter.")
+            self.pane.empty("Nothing found", found.problem or "Try other words, or drop a filter.")
         elif not found.entries:
             self.pane.empty("No sessions yet", "`engram ingest` reads them.")
 

@@ -2,10 +2,9 @@
 
 import re
 
-from Stemmer import Stemmer
-
 from engram_store.text.common_words import is_filler
 from engram_store.text.plain import STOP_WORDS, fold, word_set
+from engram_store.text.stems import stem_all
 
 _WORD = re.compile(r"[^\W_]+")
 _TO_REMEMBER = re.compile(
@@ -101,7 +100,7 @@ def subject_words(text: str) -> list[str]:
 
 
 def stems(text: str) -> set[str]:
-    return set(Stemmer("english", 0).stemWords(subject_words(text)))
+    return set(stem_all(subject_words(text)))
 
 
 def telling_words(text: str) -> list[str]:

@@ -5,20 +5,17 @@ from functools import lru_cache
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 
 from engram_store.archive import Archive
 from engram_store.recall.arrays import Floats, Integers, summed
 from engram_store.recall.corpus import Corpus
 from engram_store.recall.lookup import Found, Lookup
-from engram_store.recall.thesaurus import synonyms
 from engram_store.text.common_words import is_common
 
 _PASSAGE_SATURATION, _PASSAGE_DAMPING = 1.2, 0.75
 _DOCUMENT_SATURATION, _DOCUMENT_DAMPING = 4.0, 0.9
 _SAYS_OF_DOCUMENT = {"person": 2.0, "edit": 0.3, "tool": 0.3, "echo": 0.0}
 _SAYS_OF_PASSAGE = {"edit": 0.7, "tool": 0.7}
-_SYNONYM_WEIGHT = 0.7
 _UNSEEN_PASSAGES = 100  # added to the count, since a few passages tell little of how rare a word is
 _REMEMBERED = 128  # words; a common one takes megabytes in a large memory
 
@@ -47,47 +44,29 @@ class Terms:
         self.passage_weights = corpus.by_role(_SAYS_OF_PASSAGE)
         self.greatest_rarity = self._rarity(0)
         self.word = lru_cache(_REMEMBERED)(self._word)
-        self.widened = lru_cache(_REMEMBERED)(self._widened)
         self.phrase = lru_cache(_REMEMBERED)(self._phrase)
-        self._synonym = lru_cache(2 * _REMEMBERED)(self._lookup.synonym)
 
     def _word(self, typed: str, key: str) -> Term:
         """A word that is neither in the scope nor everyday English may be a typo."""
         term = self._term(key, self._lookup.word(typed, key))
-        meant = None if term.uses or is_common(key) or synonyms(key) else self._lookup.mended(key)
+        meant = None if term.uses or is_common(key) else self._lookup.mended(key)
         if not meant or (typed.istitle() and is_common(meant)):  # "Stripe" is a name, not "strip" misspelt
             return term
         return self._term(meant, self._lookup.word(meant, meant))
-
-    def _widened(self, typed: str, key: str) -> Term:
-        """Each passage counts the word itself or its best synonym, which is never taken as rarer."""
-        term = self.word(typed, key)
-        if term.uses > self._lookup.common:
-            return term
-        found = (self._synonym(each) for each in synonyms(term.spelling))
-        others = [self._term(key, each, _SYNONYM_WEIGHT, term) for each in found if len(each.places)]
-        return _strongest([term, *others]) if others else term
 
     def _phrase(self, *words: str) -> Term:
         """Side by side, or written as one."""
         return self._term(" ".join(words), self._lookup.phrases([" ".join(words), "".join(words)]))
 
-    def _term(self, spelling: str, found: Found, weight: float = 1.0, at_most: Term | None = None) -> Term:
+    def _term(self, spelling: str, found: Found) -> Term:
         places, counts, weights = found.places, found.counts.astype(np.float32), self._weights[found.places]
         totals = summed(self._corpus.owners[places], counts * weights, len(self._document_norms))
         uses = int(np.count_nonzero(weights))
-        rarity, document_rarity = (
-            self._rarity(uses),
-            math.log((len(totals) + 1) / (np.count_nonzero(totals) + 0.5)),
-        )
-        if at_most:
-            rarity, document_rarity = (
-                min(rarity, at_most.rarity),
-                min(document_rarity, at_most.document_rarity),
-            )
-        held = np.broadcast_to(np.float32(weight * rarity), len(places))
+        rarity = self._rarity(uses)
+        document_rarity = math.log((len(totals) + 1) / (np.count_nonzero(totals) + 0.5))
+        held = np.broadcast_to(np.float32(rarity), len(places))
         gains = held * counts / (counts + self._passage_norms[places])
-        document_gains = weight * document_rarity * totals / (totals + self._document_norms)
+        document_gains = document_rarity * totals / (totals + self._document_norms)
         return Term(spelling, uses, rarity, document_rarity, places, held, gains, document_gains)
 
     def _rarity(self, uses: int) -> float:
@@ -96,16 +75,3 @@ class Terms:
 
 def _norms(lengths: Floats, damping: float) -> Floats:
     return 1 - damping + damping * lengths * len(lengths) / (float(lengths.sum()) or 1)
-
-
-def _strongest(terms: list[Term]) -> Term:
-    """The first term, with the best that any of them gives each passage and document."""
-    places = np.concatenate([term.places for term in terms])
-    order = np.argsort(places, kind="stable")
-    starts = np.flatnonzero(np.diff(places[order], prepend=-1))
-    held = np.maximum.reduceat(np.concatenate([term.held for term in terms])[order], starts)
-    gains = np.maximum.reduceat(np.concatenate([term.gains for term in terms])[order], starts)
-    document_gains = np.max([term.document_gains for term in terms], axis=0)
-    return replace(
-        terms[0], places=places[order[starts]], held=held, gains=gains, document_gains=document_gains
-    )

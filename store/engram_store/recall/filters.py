@@ -33,6 +33,16 @@ def admitted(
     return catalog
 
 
+def unmet_filter(archive: Archive, catalog: dict[int, Document], query: Query, scope: Scope) -> str:
+    """Says which filter no document of the scope passes, if one does not."""
+    if query.since is not None and query.until is not None and query.since >= query.until:
+        return "Nothing can match: since: is not before until:."
+    for each in query.filters:
+        if not each.negated and not admitted(archive, catalog, Query(filters=[each]), scope):
+            return f"Nothing has {each.name}:{each.value}."
+    return ""
+
+
 def _negated(test: Test) -> Test:
     return lambda document: not test(document)
 

@@ -1,14 +1,11 @@
 """The documents that a question points at apart from its subject: by project, by time, by kind."""
 
-from datetime import datetime, time
-
 import numpy as np
 from msgspec import Struct
 
 from engram_store.recall.arrays import Flags, Floats
 from engram_store.recall.bm25 import Terms
 from engram_store.recall.corpus import Corpus
-from engram_store.recall.periods import Period
 from engram_store.recall.question import Question
 from engram_store.text.common_words import is_common
 
@@ -38,7 +35,9 @@ def read_hints(question: Question, corpus: Corpus, terms: Terms) -> Hints:
         in_project = members | (mentioning & corpus.is_shared)
         near_project = members | mentioning | corpus.is_shared
     if question.period:
-        in_period = _active_in(question.period, corpus)
+        in_period = np.array(
+            [question.period.overlaps(each.started, each.ended) for each in corpus.documents]
+        )
     kinds = _NOTE_BONUS * question.wants_notes * corpus.is_note + _CHAT_BONUS * corpus.is_chat
     bonus = (1 + _PROJECT_BONUS * in_project) * (1 + _PERIOD_BONUS * in_period) * (1 + kinds)
     return Hints(frozenset().union(*names), in_project, near_project, in_period, bonus)
@@ -48,9 +47,3 @@ def _projects_named(question: Question, corpus: Corpus) -> set[tuple[str, ...]]:
     """A project called "tests" is not named by every question about tests."""
     runs = (tuple(question.tokens[start:end]) for start, end in question.runs(_LONGEST_NAME))
     return {run for run in runs if (name := "".join(run)) in corpus.project_numbers and not is_common(name)}
-
-
-def _active_in(period: Period, corpus: Corpus) -> Flags:
-    since = datetime.combine(period.first, time.min).timestamp()
-    until = datetime.combine(period.last, time.max).timestamp()
-    return np.array([each.ended >= since and each.started <= until for each in corpus.documents], bool)

@@ -10,11 +10,10 @@ from engram_store.archive.postings import Postings
 from engram_store.recall.arrays import Integers
 from engram_store.recall.corpus import Corpus
 from engram_store.recall.spelling import inflections, one_slip_from
-from engram_store.recall.thesaurus import american, regular_forms
+from engram_store.text.stems import american
 from engram_store.text.terms import Phrase, identifier_parts, spelt_signs
 
 _MOST_COUNTED = 2000  # passages; counting repeats of a commoner word costs much and changes little
-_COMMON, _COMMON_ONE_IN = 1000, 50
 _SHORTEST_INFLECTED = 3
 _SHORTEST_MENDED = 6  # a shorter word is one slip away from too many others
 
@@ -31,7 +30,6 @@ class Lookup:
         self._archive = archive
         self._postings = Postings(archive.database)
         self._corpus = corpus
-        self.common = max(_COMMON, len(corpus) // _COMMON_ONE_IN)  # passages
 
     def word(self, typed: str, key: str) -> Found:
         if not (typed.isascii() and typed.isalnum()):
@@ -41,16 +39,6 @@ class Lookup:
         forms = {form for spelling in {key, american(key)} for form in inflections(self._archive, spelling)}
         found = self._counted(sorted(forms))
         return found if len(found.places) else self.phrases([identifier_parts(typed)])
-
-    def synonym(self, word: str) -> Found:
-        """Nothing, if it is too common in the scope to stand for anything."""
-        forms, most = regular_forms(word), self.common
-        ids = self._postings.first_holding(forms, most + 1)
-        places = self._corpus.places(ids)
-        if len(places) <= most < len(ids):
-            places = self.phrases(forms).places
-        places = places if len(places) <= most else places[:0]
-        return Found(places, np.ones_like(places))
 
     def phrases(self, alternatives: Iterable[str]) -> Found:
         places = self._corpus.places(self._archive.passages.matching(map(Phrase, alternatives)))

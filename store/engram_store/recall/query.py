@@ -1,19 +1,21 @@
-"""The search syntax. No input is an error: what cannot be understood is searched for as words."""
+"""The search syntax. Stray syntax is searched for as words; a filter that cannot be read matches nothing."""
 
 import re
-import time
-from datetime import datetime, timedelta
+from typing import get_args
 
 from msgspec import Struct
 
+from engram_store.errors import EngramError
+from engram_store.model.periods import parse_period
+from engram_store.model.records import DocumentKind
 from engram_store.text.terms import Phrase, identifier_parts, spelt_signs
 
 FILTERS = ("project", "agent", "file", "kind", "since", "until")
+KINDS = get_args(DocumentKind)
 MOST_TERMS = 64
+LONGEST_QUERY = 6400  # characters
 
 _TOKEN = re.compile(r'(-?)(?:([A-Za-z]+):)?(?:["“”]([^"“”]*)["“”]?|(\S+))')
-_AGO = re.compile(r"(\d{1,5})([hdwmy])")
-_HOURS = {"h": 1, "d": 24, "w": 24 * 7, "m": 24 * 30, "y": 24 * 365}
 _WORD_CHARACTER = re.compile(r"[^\W_]")
 
 
@@ -50,7 +52,7 @@ class Query(Struct):
     filters: list[Filter] = []
     since: float | None = None
     until: float | None = None
-    ignored: list[str] = []  # times that could not be read
+    error: str = ""  # why the query cannot be read; it then matches nothing
 
     @property
     def words(self) -> list[Word]:
@@ -58,13 +60,17 @@ class Query(Struct):
 
     @property
     def narrows(self) -> bool:
-        return bool(self.filters or self.excluded) or (self.since, self.until) != (None, None)
+        return bool(self.filters or self.excluded or self.error) or (self.since, self.until) != (None, None)
 
 
 def parse_query(text: str) -> Query:
     query, joining = Query(), False
     text = text.encode("utf-8", "replace").decode()  # an argument can hold bytes that are no text
-    tokens = list(_TOKEN.finditer(text[: MOST_TERMS * 100]))[:MOST_TERMS]
+    if len(text) > LONGEST_QUERY:
+        return Query(error=f"The search is over {LONGEST_QUERY:,} characters long. Shorten it.")
+    tokens = list(_TOKEN.finditer(text))
+    if len(tokens) > MOST_TERMS:
+        return Query(error=f"The search has over {MOST_TERMS} terms. Use fewer, or put a phrase in quotes.")
     for token in tokens:
         minus, name, quoted, bare = token.groups()
         if token[0] in ("OR", "AND") and query.required:
@@ -111,26 +117,23 @@ def _add_filter(query: Query, name: str, value: str, negated: bool) -> bool:
     if name not in FILTERS:
         return False
     if name in ("since", "until"):
-        at = moment(value, end=name == "until")
-        setattr(query, name, at)
-        query.ignored += [f"{name}:{value}"] * (at is None)
+        _add_time(query, name, value, negated)
+    elif name == "kind" and not any(kind.startswith(value.lower().removesuffix("s")) for kind in KINDS):
+        query.error = f"kind: {value!r} is not a kind. Use one of {', '.join(KINDS)}."
     elif value:
         query.filters.append(Filter(name, value, negated))
     return True
 
 
-def moment(text: str, end: bool) -> float | None:
-    """The start or the end of `7d`, `today`, `yesterday`, a month or a date, in local time."""
-    text = text.lower()
-    if ago := _AGO.fullmatch(text):
-        return time.time() - int(ago[1]) * _HOURS[ago[2]] * 3600
-    midnight = datetime.now().replace(hour=0, minute=0, second=0, microsecond=0)
+def _add_time(query: Query, name: str, value: str, negated: bool) -> None:
+    """A second bound can only narrow. `-since:X` means before X, and `-until:X` after it."""
     try:
-        if text in ("today", "yesterday"):
-            return (midnight + timedelta(days=end - (text == "yesterday"))).timestamp()
-        if len(text) == len("2026-05"):
-            month = datetime.fromisoformat(f"{text}-01")
-            return ((month + timedelta(days=31)).replace(day=1) if end else month).timestamp()
-        return (datetime.fromisoformat(text.upper()) + timedelta(days=end and "t" not in text)).timestamp()
-    except (ValueError, OverflowError, OSError):
-        return None
+        period = parse_period(value)
+    except EngramError as error:
+        query.error = f"{name}: {error}"
+        return
+    at = period.start if name == "since" else period.end
+    if (name == "since") != negated:
+        query.since = at if query.since is None else max(query.since, at)
+    else:
+        query.until = at if query.until is None else min(query.until, at)

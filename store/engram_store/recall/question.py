@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from engram_store.recall.periods import Period, find_period
-from engram_store.recall.thesaurus import stem
+from engram_store.model.periods import Period, find_period
 from engram_store.text.common_words import is_common, is_filler
 from engram_store.text.plain import STOP_WORDS, fold, word_set
+from engram_store.text.stems import stem
 from engram_store.text.terms import unspaced_script
 
 LONGEST_QUESTION = 4000  # characters; the rest is not read

@@ -16,15 +16,12 @@ _PAIR_WEIGHT_IN_DOCUMENT = 0.4
 
 
 class Reading:
-    def __init__(self, question: Question, corpus: Corpus, terms: Terms, with_synonyms: bool) -> None:
+    def __init__(self, question: Question, corpus: Corpus, terms: Terms) -> None:
         self.question = question
         self.corpus = corpus
         self.terms = terms
         self.hints = read_hints(question, corpus, terms)
-        self.words = [
-            (word, (terms.widened if with_synonyms and word.is_subject else terms.word)(word.text, word.key))
-            for word in question.words
-        ]
+        self.words = [(word, terms.word(word.text, word.key)) for word in question.words]
 
     def bm25(self) -> Floats:
         """The baseline that the rest is measured against."""

@@ -34,8 +34,7 @@ class Stage(IntEnum):
 
     BM25 = 0
     CONTEXT = 1
-    SYNONYMS = 2
-    WALK = 3
+    WALK = 2
 
 
 class Recall:
@@ -54,7 +53,7 @@ class Recall:
             corpus = view.corpus
             if not len(corpus):
                 return Recalled(False, [], [word.text for word in asked.words if word.is_subject])
-            reading, limit = Reading(asked, corpus, view.terms, stage >= Stage.SYNONYMS), limit or len(corpus)
+            reading, limit = Reading(asked, corpus, view.terms), limit or len(corpus)
             if reading.asks_for_overview(one_document=bool(scope.document_id)):
                 wanted = reading.hints.in_project & reading.hints.in_period
                 hits = self._hits(corpus, [(*each, []) for each in ranking.latest(corpus, wanted, limit)])

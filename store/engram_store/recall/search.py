@@ -11,7 +11,7 @@ from engram_store.archive import Archive
 from engram_store.library.documents import Library
 from engram_store.model.records import Document, Passage, Scope
 from engram_store.model.refs import Lane, document_of, first_id
-from engram_store.recall.filters import admitted
+from engram_store.recall.filters import admitted, unmet_filter
 from engram_store.recall.highlight import Highlighter
 from engram_store.recall.holders import MOST_PASSAGES, Holders, held_in, is_everywhere
 from engram_store.recall.query import Query, parse_query
@@ -40,6 +40,7 @@ class Results(Struct, frozen=True):
     hits: list[SearchHit]
     words: list[str]  # what matched, mended spellings included
     total: int = 0  # estimated, if a word is too common to count
+    problem: str = ""  # why nothing can match: a filter that cannot be read or names nothing
 
     @property
     def highlighter(self) -> Highlighter:
@@ -60,8 +61,15 @@ class Search:
     ) -> Results:
         """One hit a document. Filters with no words list what passes them, newest first."""
         query = parse_query(text)
+        if query.error:
+            return Results("none", [], [], problem=query.error)
         with self._archive.snapshot():
-            documents = self._candidates(query, scope or Scope())
+            scope = scope or Scope()
+            documents = self._candidates(query, scope)
+            if not documents and (
+                problem := unmet_filter(self._archive, self._library.by_number(), query, scope)
+            ):
+                return Results("none", [], [], problem=problem)
             if named := _named_by_id(query, documents):
                 return self._listed(named, limit)
             if not query.required:

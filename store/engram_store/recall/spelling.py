@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from string import ascii_lowercase
 
 from rapidfuzz.distance import OSA
-from Stemmer import Stemmer
 
 from engram_store.archive import Archive
 from engram_store.archive.postings import Postings
 from engram_store.recall.query import Word
 from engram_store.text.common_words import is_common
 from engram_store.text.plain import STOP_WORDS, fold, word_set
+from engram_store.text.stems import stem, stem_all
 from engram_store.text.terms import Phrase, unspaced_script
 
 _WORDS = re.compile(r"[^\W_]+")
@@ -45,13 +45,12 @@ def loosened(archive: Archive, words: list[Word]) -> Iterator[list[Phrase]]:
 
 def inflections(archive: Archive, word: str) -> list[str]:
     """The indexed words with this word's stem."""
-    stemmer = Stemmer("english", 0)
-    root = stemmer.stemWord(word)
+    root = stem(word)
     bases = {root, root + root[-1], root[:-1] if root[-1] in "eil" else root}  # stop-ped, cop-y, flexib-ility
     forms = [root, *(base + ending for base in bases for ending in _ENDINGS)]
-    kin = [word, *(form for form, stem in zip(forms, stemmer.stemWords(forms), strict=True) if stem == root)]
+    kin = [word, *(form for form, each in zip(forms, stem_all(forms), strict=True) if each == root)]
     kin += [f"{form}s" for form in kin] + [f"{form[:-1]}ies" for form in kin if form[-1] == "y"]
-    return [form for form in Postings(archive.database).indexed(kin) if stemmer.stemWord(form) == root]
+    return [form for form in Postings(archive.database).indexed(kin) if stem(form) == root]
 
 
 def mended(archive: Archive, word: str) -> list[str]:

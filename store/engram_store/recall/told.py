@@ -8,9 +8,9 @@ from engram_store.archive import Archive
 from engram_store.recall.arrays import largest, values_at
 from engram_store.recall.question import WORDS
 from engram_store.recall.reading import Reading
-from engram_store.recall.thesaurus import stem
 from engram_store.text.common_words import is_filler
 from engram_store.text.plain import STOP_WORDS, fold
+from engram_store.text.stems import stem
 
 ON_THE_SUBJECT = 0.6
 
