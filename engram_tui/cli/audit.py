@@ -72,7 +72,7 @@ def _audit(folder: Path) -> Report:
     if not home.archive.exists():  # to open the memory would create it
         return audit_folder(folder, settings)
     with Memory(home) as memory:
-        return audit_folder(folder, settings, memory)
+        return memory.audit.run(folder, settings)
 
 
 def _print_findings(report: Report) -> None:

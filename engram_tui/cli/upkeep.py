@@ -74,9 +74,7 @@ def forget(
 
 
 def _refresh_wikis(memory: Memory) -> None:
-    from engram_store.wiki.compile import refresh_wikis
-
-    for problem in refresh_wikis(memory):
+    for problem in memory.wiki_compiler.refresh_all():
         warn(problem)
 
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 from msgspec.structs import asdict
 
+from engram_store.errors import EngramError
 from engram_store.library.wiki_folders import Format
 from engram_store.memory import Memory
 from engram_store.model.labels import counted
@@ -19,21 +20,21 @@ app = typer.Typer()
 def compile_command(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write; it is created if need be.")],
     format: Annotated[
-        Format, typer.Option("--format", help="An Obsidian vault, or an Open Knowledge Format bundle.")
-    ] = "obsidian",
+        Format | None,
+        typer.Option("--format", help="An Obsidian vault (the default), or an Open Knowledge Format bundle."),
+    ] = None,
     project: ProjectName = None,
+    all_projects: Annotated[
+        bool, typer.Option("--all-projects", help="Widen a wiki that holds one project.")
+    ] = False,
     json: Json = False,
 ) -> None:
-    """Write memory as a Markdown wiki: an index, a digest a day and a page a concept."""
-    from engram_store.wiki.compile import compile_wiki
-
+    """Write memory as a Markdown wiki. It keeps its project and format until told otherwise."""
+    if project and all_projects:
+        raise EngramError("Give either --project or --all-projects, not both.")
     with Memory() as memory:
-        wanted = project_id(memory, project)
-        compiled = compile_wiki(memory, folder, format, wanted)
-        if compiled.before and compiled.before.project_id and not wanted:
-            warn("This wiki held one project, and now holds all. --project narrows it again.")
-        if compiled.before and compiled.before.format != format:
-            warn(f"This wiki has changed its format. --format {compiled.before.format} changes it back.")
+        wanted = project_id(memory, project) if project or all_projects else None
+        compiled = memory.wiki_compiler.compile(folder, format, wanted)
         if "session" not in memory.scope().kinds:
             warn("sessions.retrieval is off, so the wiki holds only what notes say.")
         elif not compiled.days and not compiled.concepts:

@@ -15,6 +15,7 @@ from engram_store.model.records import Document, DocumentKind, Scope
 from engram_store.model.settings import Settings, load_settings
 
 if TYPE_CHECKING:
+    from engram_store.audit import Auditor
     from engram_store.chat.log import Chats
     from engram_store.decisions.service import Decisions
     from engram_store.graph import Graph
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from engram_store.recall.semantic import Semantic
     from engram_store.redact.redactor import Redactor
     from engram_store.upkeep import Upkeep
+    from engram_store.wiki.compile.compiler import WikiCompiler
     from engram_store.wiki.service import Wiki
 
 
@@ -144,6 +146,22 @@ class Memory:
         from engram_store.wiki.service import Wiki
 
         return Wiki(self._archive, self.library, self.authored, self.decisions)
+
+    @cached_property
+    def wiki_compiler(self) -> WikiCompiler:
+        from engram_store.wiki.compile.compiler import WikiCompiler
+
+        return WikiCompiler(
+            self.home, self.library, self.wiki, lambda project: self.scope(project_id=project)
+        )
+
+    @cached_property
+    def audit(self) -> Auditor:
+        from engram_store.audit import Auditor
+        from engram_store.audit.dismissals import Dismissals
+        from engram_store.audit.stale import WorkHistory
+
+        return Auditor(WorkHistory(self.library, self.search, self.decisions), Dismissals(self.authored))
 
     @cached_property
     def saved_notes(self) -> SavedNotes:

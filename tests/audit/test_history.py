@@ -1,6 +1,5 @@
 import pytest
 
-from engram_store.audit import audit_folder, dismiss, restore
 from engram_store.memory import Memory
 from engram_store.model.audit_settings import AuditSettings
 from tests.support.notes import write_notes
@@ -24,7 +23,7 @@ def session(tmp_path, shop):
 
 
 def stale(memory, folder):
-    return [each for each in audit_folder(folder, AuditSettings(), memory).findings if each.rule == "stale"]
+    return [each for each in memory.audit.run(folder, AuditSettings()).findings if each.rule == "stale"]
 
 
 def test_a_file_that_sessions_used_and_that_is_gone(memory, shop, session, tmp_path):
@@ -48,9 +47,9 @@ def test_another_projects_notes_are_not_judged_by_this_history(memory, session, 
 
 
 def test_a_dismissal_holds_while_the_note_changes_around_it(memory, folder):
-    [finding] = audit_folder(write_notes(folder, {"a.md": "[[gone]]"}), AuditSettings(), memory).findings
-    dismiss(memory, finding)
-    report = audit_folder(write_notes(folder, {"a.md": "# A\n\n[[gone]]"}), AuditSettings(), memory)
+    [finding] = memory.audit.run(write_notes(folder, {"a.md": "[[gone]]"}), AuditSettings()).findings
+    memory.audit.dismissals.add(finding)
+    report = memory.audit.run(write_notes(folder, {"a.md": "# A\n\n[[gone]]"}), AuditSettings())
     assert (report.findings, [each.line for each in report.dismissed]) == ([], [3])
-    restore(memory, finding)
-    assert len(audit_folder(folder, AuditSettings(), memory).findings) == 1
+    memory.audit.dismissals.remove(finding)
+    assert len(memory.audit.run(folder, AuditSettings()).findings) == 1

@@ -1,6 +1,5 @@
 import pytest
 
-from engram_store.audit import audit_folder
 from engram_store.model.audit_settings import AuditSettings
 from tests.support.notes import write_notes
 from tests.support.transcripts import Transcript
@@ -21,7 +20,7 @@ def stale(tmp_path, projects, memory):
     memory.ingest.run([projects])
 
     def find(text, folder=shop / "docs"):
-        findings = audit_folder(write_notes(folder, {"map.md": text}), AuditSettings(), memory).findings
+        findings = memory.audit.run(write_notes(folder, {"map.md": text}), AuditSettings()).findings
         return [each for each in findings if each.rule == "stale"]
 
     return find

@@ -9,7 +9,6 @@ from engram_store.memory import Memory
 from engram_store.model.audit_settings import AuditSettings
 from engram_store.model.config import change_setting
 from engram_store.model.decisions import Draft
-from engram_store.wiki.compile import compile_wiki
 from tests.support.notes import write_notes
 from tests.support.transcripts import Transcript
 
@@ -111,7 +110,7 @@ def test_the_order_of_ingest_does_not_show(compiled, projects, tmp_path):
     with Memory(Home.at(tmp_path / "other")) as other:
         for path in sorted(projects.rglob("*.jsonl"), reverse=True):
             other.ingest.run([path])
-        compile_wiki(other, tmp_path / "again")
+        other.wiki_compiler.compile(tmp_path / "again")
     assert all((tmp_path / "again" / name).read_text("utf-8") == text for name, text in compiled().items())
 
 

@@ -3,7 +3,10 @@ from datetime import date
 
 import pytest
 
+from engram_store.errors import EngramError
+from engram_store.home import Home
 from engram_store.library.wiki_folders import wiki_index
+from engram_store.memory import Memory
 from tests.support.notes import write_notes
 from tests.support.transcripts import Transcript
 
@@ -123,13 +126,21 @@ def test_its_own_pages_are_not_ingested(engram, vault, format):
     assert engram.json("ingest", vault)["notes"]["added"] == 0
 
 
-@pytest.mark.parametrize(("format", "is_read"), [("obsidian", False), ("okf", True)])
-def test_a_bundle_is_ingested_when_named_or_carried_elsewhere(engram, compiled, wiki, vault, format, is_read):
-    pages = compiled("--format", format)
-    assert engram.json("ingest", wiki)["notes"]["added"] == len(pages) * is_read
+@pytest.mark.parametrize("format", ["obsidian", "okf"])
+def test_a_copy_of_its_own_wiki_is_never_read(engram, compiled, wiki, vault, format):
+    compiled("--format", format)
     shutil.copytree(wiki, vault / "carried")
-    assert engram.json("ingest", vault)["notes"]["added"] == len(pages) * is_read
-    assert not [name for name, page in compiled("--format", format).items() if "note-" in page]
+    assert engram.json("ingest", wiki)["notes"]["added"] == 0
+    for session in ("first", "second", "blog"):
+        engram("forget", session, "--yes")
+    assert engram.json("ingest", vault)["notes"]["added"] == 0
+
+
+def test_a_bundle_from_another_memory_is_read(compiled, wiki, tmp_path):
+    pages = compiled("--format", "okf")
+    with Memory(Home.at(tmp_path / "other")) as other:
+        assert other.ingest.run([wiki]).notes.added == len(pages)
+        assert other.wiki.contents(other.scope()).concepts == []
 
 
 def test_a_file_in_the_way_is_named(engram, wiki):
@@ -138,8 +149,51 @@ def test_a_file_in_the_way_is_named(engram, wiki):
     assert [path.name for path in wiki.iterdir()] == ["days"]
 
 
-def test_an_option_that_was_left_off_this_time_is_pointed_out(engram, wiki):
-    assert engram("compile", wiki, "--project", "shop", "--format", "okf").err == ""
-    said = engram("compile", wiki).err
-    assert ("now holds all" in said, "--format okf" in said) == (True, True)
-    assert engram("compile", wiki).err == ""
+def test_a_wiki_keeps_its_project_and_format_until_told_otherwise(compiled):
+    narrow = compiled("--project", "shop", "--format", "okf")
+    assert "wombat" not in "".join(narrow.values())
+    assert compiled() == narrow
+    wide = compiled("--all-projects")
+    assert "wombat" in "".join(wide.values())
+    assert "okf_version" in wide["index.md"]
+
+
+def test_a_moved_wiki_keeps_its_project(engram, compiled, wiki, tmp_path):
+    compiled("--project", "shop")
+    assert engram.json("compile", wiki.rename(tmp_path / "moved"))["written"] == 0
+
+
+def test_a_wiki_follows_its_project_through_a_merge(engram, compiled):
+    compiled("--project", "blog")
+    engram("projects", "merge", "blog", "shop")
+    assert "wombat" in "".join(compiled().values())
+
+
+def test_the_wiki_of_an_unknown_project_is_left_alone(compiled, wiki, tmp_path):
+    pages = compiled("--project", "shop")
+    with Memory(Home.at(tmp_path / "other")) as other, pytest.raises(EngramError, match="not in memory"):
+        other.wiki_compiler.compile(wiki)
+    assert (wiki / REDIS).read_text("utf-8") == pages[REDIS]
+
+
+def test_only_the_owner_can_read_a_wiki(compiled, wiki):
+    compiled()
+    assert not [path for path in (wiki, *wiki.rglob("*")) if path.stat().st_mode & 0o077]
+
+
+def test_a_wiki_of_the_first_release_becomes_private_once(compiled, wiki):
+    pages = compiled("--project", "shop")
+    (wiki / ".engram-wiki.json").unlink()
+    for expected in (0o600, 0o644):
+        (wiki / REDIS).chmod(0o644)
+        assert compiled() == pages
+        assert (wiki / REDIS).stat().st_mode & 0o777 == expected
+
+
+def test_what_a_killed_compile_left_is_cleared(compiled, wiki):
+    pages = compiled()
+    (wiki / REDIS).write_text("")
+    partial = wiki / "days/.2026-03-04.md.0123abcd.tmp"
+    partial.write_text(pages[DAY])
+    assert compiled() == pages
+    assert not partial.exists()

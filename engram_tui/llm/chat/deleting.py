@@ -5,7 +5,5 @@ from engram_store.memory import Memory
 
 def delete_from_chats(memory: Memory, key: str) -> list[str]:
     """A recollection, or a conversation with all of its own. Returns a warning for each wiki out of reach."""
-    from engram_store.wiki.compile import refresh_wikis
-
     memory.chats.discard(key) if "." in key else memory.chats.delete(key)
-    return refresh_wikis(memory)
+    return memory.wiki_compiler.refresh_all()

@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
 
-from engram_store.audit import Finding, Report, audit_folder, dismiss, restore
+from engram_store.audit import Finding, Report
 from engram_store.model.labels import counted
 from engram_store.model.refs import Ref
 from engram_tui.screens.audit.evidence import Evidence
@@ -95,8 +95,9 @@ class AuditView(View):
         finding, report = self._rows.current, self._report
         if not report or not isinstance(finding, Finding):
             return
-        change = restore if finding in report.dismissed else dismiss
-        self.load(lambda: change(self.memory, finding), channel=f"dismiss {finding.fingerprint}")
+        dismissals = self.memory.audit.dismissals
+        change = dismissals.remove if finding in report.dismissed else dismissals.add
+        self.load(lambda: change(finding), channel=f"dismiss {finding.fingerprint}")
         self._show(_toggled(report, finding))
 
     def on_rows_highlighted(self) -> None:
@@ -106,7 +107,7 @@ class AuditView(View):
     def _audit(self) -> Report | None:
         known = (folder for folder, _ in known_folders(self.memory, self.project_id, unasked=True))
         folder = self._folder or next(known, None)
-        return audit_folder(folder, self.memory.settings.audit, self.memory) if folder else None
+        return self.memory.audit.run(folder, self.memory.settings.audit) if folder else None
 
     def _switch_to(self, folder: Path | None) -> None:
         if folder:

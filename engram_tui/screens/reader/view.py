@@ -9,6 +9,7 @@ from typing import NamedTuple
 from textual.content import Content
 
 from engram_store.errors import EngramError
+from engram_store.home import write_atomically
 from engram_store.library.documents import Library
 from engram_store.memory import Memory
 from engram_store.model.labels import counted, day
@@ -160,8 +161,9 @@ def _family(library: Library, session: Document) -> list[Link]:
 def _write(library: Library, session: Document, name: str) -> str:
     try:
         path = Path(name).expanduser().absolute()
-        with path.open("x", encoding="utf-8") as file:
-            file.write(session_markdown(session, library.events(session)))
+        if path.exists():
+            raise EngramError(f"{path} exists already. Give another path.")
+        write_atomically(path, session_markdown(session, library.events(session)).encode())
     except (OSError, RuntimeError) as error:
         raise EngramError(
             f"Cannot write {name}: {getattr(error, 'strerror', error)}. Give another path."

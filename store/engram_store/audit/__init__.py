@@ -1,30 +1,41 @@
 """A lint pass over a folder of notes or memory files. It only reads."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from pathlib import Path
 
 from engram_store.audit.broken_links import broken_links
-from engram_store.audit.dismissals import dismiss, dismissed_fingerprints, restore
+from engram_store.audit.dismissals import Dismissals
 from engram_store.audit.folder import Folder
 from engram_store.audit.report import Community, Finding, Hub, Report
 from engram_store.audit.shape import no_related, orphans, too_long
 from engram_store.audit.similar import Comparison
-from engram_store.audit.stale import stale
+from engram_store.audit.stale import WorkHistory, stale
 from engram_store.audit.structure import communities, hubs
-from engram_store.memory import Memory
 from engram_store.model.audit_settings import AuditSettings, Rule
 
-__all__ = ["Community", "Finding", "Hub", "Report", "audit_folder", "dismiss", "restore"]
+__all__ = ["Auditor", "Community", "Finding", "Hub", "Report", "audit_folder"]
 
 
-def audit_folder(folder: Path, settings: AuditSettings, memory: Memory | None = None) -> Report:
-    """With a memory, its history is compared with the notes and its dismissals are honoured."""
+class Auditor:
+    """Audits with a memory: notes are compared with its history, and dismissed findings are set apart."""
+
+    def __init__(self, history: WorkHistory, dismissals: Dismissals) -> None:
+        self._history = history
+        self.dismissals = dismissals
+
+    def run(self, folder: Path, settings: AuditSettings) -> Report:
+        return audit_folder(folder, settings, self._history, self.dismissals.fingerprints())
+
+
+def audit_folder(
+    folder: Path, settings: AuditSettings, history: WorkHistory | None = None, dismissed: Container[str] = ()
+) -> Report:
     notes = Folder(folder, settings)
     comparison = Comparison(notes)
     rules: dict[Rule, Callable[[], Iterable[Finding]]] = {
         "broken-link": lambda: broken_links(notes),
         "unlinked-similar": comparison.unlinked_similar,
-        "stale": lambda: stale(notes, memory) if memory else (),
+        "stale": lambda: stale(notes, history) if history else (),
         "orphan": lambda: orphans(notes),
         "too-long": lambda: too_long(notes),
         "no-related": lambda: no_related(notes),
@@ -36,7 +47,6 @@ def audit_folder(folder: Path, settings: AuditSettings, memory: Memory | None = 
         if rule not in settings.disable
         for finding in sorted(find(), key=lambda finding: (finding.path, finding.line, finding.other or ""))
     ]
-    dismissed = dismissed_fingerprints(memory) if memory else set()
     return Report(
         folder=str(notes.root),
         notes=len(notes.pages),

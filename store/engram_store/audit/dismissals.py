@@ -1,7 +1,7 @@
-"""Findings that the person has seen and wants no more."""
+"""Findings that the person dismissed."""
 
 from engram_store.audit.report import Finding
-from engram_store.memory import Memory
+from engram_store.library.authored import AuthoredRecords
 from engram_store.model.records import Authored
 
 
@@ -9,13 +9,15 @@ class AuditDismissal(Authored):
     """The key is the finding's fingerprint, so no text of the note is kept."""
 
 
-def dismiss(memory: Memory, finding: Finding) -> None:
-    memory.authored.put(AuditDismissal(key=finding.fingerprint))
+class Dismissals:
+    def __init__(self, authored: AuthoredRecords) -> None:
+        self._authored = authored
 
+    def add(self, finding: Finding) -> None:
+        self._authored.put(AuditDismissal(key=finding.fingerprint))
 
-def restore(memory: Memory, finding: Finding) -> None:
-    memory.authored.remove(AuditDismissal, finding.fingerprint)
+    def remove(self, finding: Finding) -> None:
+        self._authored.remove(AuditDismissal, finding.fingerprint)
 
-
-def dismissed_fingerprints(memory: Memory) -> set[str]:
-    return {dismissal.key for dismissal in memory.authored.all(AuditDismissal)}
+    def fingerprints(self) -> set[str]:
+        return {dismissal.key for dismissal in self._authored.all(AuditDismissal)}

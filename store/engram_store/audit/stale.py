@@ -7,17 +7,20 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from engram_store.audit.folder import Folder
 from engram_store.audit.page import Page
 from engram_store.audit.report import Finding
 from engram_store.audit.superseded import Reversals
+from engram_store.decisions.service import Decisions
 from engram_store.git.repository import repository_at
 from engram_store.ingest.walk import walk
-from engram_store.memory import Memory
+from engram_store.library.documents import Library
 from engram_store.model.paths import project_path
 from engram_store.model.records import Document, Project, Scope
+from engram_store.recall.search import Search
 
 _FILE_NAME = re.compile(
     r"(?<![\w./~*<>{}$:@-])(?:\./)?((?:[\w.-]++/)*+[\w-][\w.-]{0,100}\.[a-zA-Z]\w{0,5})\b(?![/(])"
@@ -29,18 +32,25 @@ _TELLS_OF_THE_PAST = re.compile(
 _GONE_CONFIDENCE = 0.9  # the file may be on another branch
 
 
-def stale(folder: Folder, memory: Memory) -> Iterator[Finding]:
-    for project, pages in _pages_by_project(folder, memory).items():
-        files = _ProjectFiles(memory, project, folder.root)
-        reversals = Reversals(memory.decisions.find(Scope(project_id=project.id)))
+class WorkHistory(Struct, frozen=True):
+    """The parts of memory that notes are compared with."""
+
+    library: Library
+    search: Search
+    decisions: Decisions
+
+
+def stale(folder: Folder, history: WorkHistory) -> Iterator[Finding]:
+    for project, pages in _pages_by_project(folder, history.library).items():
+        files = _ProjectFiles(history, project, folder.root)
+        reversals = Reversals(history.decisions.find(Scope(project_id=project.id)))
         for page in pages:
             yield from reversals.findings(page)
             yield from _gone_files(page, files)
 
 
-def _pages_by_project(folder: Folder, memory: Memory) -> dict[Project, list[Page]]:
+def _pages_by_project(folder: Folder, library: Library) -> dict[Project, list[Page]]:
     """An ingested note knows its project even when it lies outside it, as auto memory does."""
-    library = memory.library
     projects = {project.id: project for project in library.projects() if project.sessions}
     if not projects:
         return {}
@@ -90,8 +100,8 @@ def _checkout(project: Project, audited: Path) -> Path | None:
 
 
 class _ProjectFiles:
-    def __init__(self, memory: Memory, project: Project, audited: Path) -> None:
-        self._memory = memory
+    def __init__(self, history: WorkHistory, project: Project, audited: Path) -> None:
+        self._history = history
         self._scope = Scope(frozenset({"session"}), project.id)
         self._root = _checkout(project, audited)
         self._used: dict[str, set[str]] = {}
@@ -101,14 +111,14 @@ class _ProjectFiles:
         root, ending = self._root, f"/{name}"
         if root is None or any(path.endswith(ending) for path in self._present.get(Path(name).name, ())):
             return None
-        for hit in self._memory.search(f"file:{name}", 0, self._scope).hits:
+        for hit in self._history.search(f"file:{name}", 0, self._scope).hits:
             if paths := [path for path in self._files_of(hit.document) if f"/{path}".endswith(ending)]:
                 return None if any(os.access(root / path, os.F_OK) for path in paths) else hit.document
         return None
 
     def _files_of(self, session: Document) -> set[str]:
         if session.id not in self._used:
-            actions = (event.action for event in self._memory.library.events(session) if event.action)
+            actions = (event.action for event in self._history.library.events(session) if event.action)
             targets = (
                 each.target for each in actions if each.kind in ("edit", "read") and each.outcome == "ok"
             )

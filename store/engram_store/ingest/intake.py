@@ -111,7 +111,7 @@ class Intake:
             from engram_store.ingest.own_pages import OwnPages
             from engram_store.redact.redactor import Redactor
 
-            own_pages = OwnPages(self._archive.home, self._named)
+            own_pages = OwnPages(self._archive)
             redactor = Redactor(self._settings.redaction.patterns)
             writer = NoteWriter(self._archive, self._gate, redactor, own_pages, self._movable(unseen))
             harvest.add(writer.write(files, progress))

@@ -80,7 +80,7 @@ class NoteWriter:
             text = without_own_output(text)
         name = _stored_path(file.path)
         is_stored = name in self._by_path
-        if self._own_pages.keeps_out(file.path, text, is_stored) or not (text.strip() or is_stored):
+        if self._own_pages.includes(file.path, text) or not (text.strip() or is_stored):
             return None
         text = self._redactor.redact(strip_controls(text))
         return (

@@ -16,6 +16,7 @@ class WikiFolder(Struct, frozen=True):
     format: Format = "obsidian"
     project_id: str = ""
     index: str = "index.md"
+    project_root: str = ""
 
 
 def wiki_folders(home: Home) -> list[WikiFolder]:

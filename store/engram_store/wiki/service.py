@@ -27,6 +27,12 @@ class Contents:
         self.concepts = concepts_of(material, articles)
         self._decisions = decisions
 
+    @property
+    def first_source(self) -> str:
+        """The id of the oldest document that the wiki draws on."""
+        documents = self.material.documents.values()
+        return min(((each.started, each.id) for each in documents), default=(0, ""))[1]
+
     @cached_property
     def days(self) -> list[Day]:
         return days_of(self.material, self.concepts, self._decisions)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from urllib.parse import quote
 from zlib import crc32
 
 from msgspec import Struct
@@ -21,7 +22,7 @@ _OWN_KEYS = word_set("date first_seen generated generator last_seen okf_version 
 _REWORDABLE = ("description", "title", "type")
 _MOVED = "## Moved here from the generated part"
 
-Marks = frozenset[int]  # of the lines that engram last wrote in a page; it keeps no copy of them
+Marks = frozenset[int]  # a CRC32 of each line that engram last wrote in a page, so no text is kept
 
 
 class Additions(Struct):
@@ -48,7 +49,7 @@ def additions_in(text: str, page: Page, written: Marks) -> Additions:
     end = _END_LINE.search(text, first)
     inside, after = (text[first : end.start()], text[end.end() :]) if end else (text[first:], "")
     lines = inside.split("\n")
-    edited = not begin or begin[1] != _seal(lines)
+    edited = not begin or begin[1] != _body_checksum(lines)
     if edited and (theirs := _unknown(lines, written | marks_of(page))):
         after = f"\n{_MOVED}\n\n{theirs}\n{after}"
     before = text[start : begin.start()] if begin else ""
@@ -58,7 +59,8 @@ def additions_in(text: str, page: Page, written: Marks) -> Additions:
 def joined(page: Page, additions: Additions) -> str:
     theirs = set(map(_key, additions.fields))
     fields = [*(each for each in page.fields if _key(each) not in theirs), *additions.fields]
-    begin = f"{GENERATED_REGION} {_seal(page.body)} {_ADVICE} -->"
+    source = f" from:{quote(page.source)}" if page.source else ""
+    begin = f"{GENERATED_REGION} {_body_checksum(page.body)}{source} {_ADVICE} -->"
     front, body = "\n".join(fields), "\n".join(page.body).strip()
     return f"---\n{front}\n---\n{additions.before}{begin}\n\n{body}\n\n{_END}\n{additions.after}"
 
@@ -80,12 +82,12 @@ def _unknown(lines: list[str], known: Marks) -> str:
     return re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).strip("\n").rstrip()
 
 
-def _seal(lines: Iterable[str]) -> str:
+def _body_checksum(lines: Iterable[str]) -> str:
     return checksum("\n".join(filter(None, map(str.rstrip, lines))))[:8]
 
 
 def _mark(line: str) -> int:
-    """Editors change the spacing and quoting of what they did not touch."""
+    """Ignores spacing and quotes, which editors change in lines that the person did not touch."""
     return crc32("".join(line.replace('"', "").replace("'", "").split()).encode())
 
 

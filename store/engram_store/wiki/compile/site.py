@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Hashable
 from datetime import date
-from itertools import count
+from itertools import chain, count
 from urllib.parse import quote
 
 from msgspec import Struct
@@ -29,12 +29,14 @@ class Page(Struct):
     path: str  # from the wiki's folder, with "/"
     fields: list[str]  # the lines of its front matter
     body: list[str]
+    source: str = ""  # in a bundle, a document's id by which a memory recognises its own pages
 
 
 class Site:
-    def __init__(self, format: Format, is_free: Callable[[str], bool]) -> None:
+    def __init__(self, format: Format, is_free: Callable[[str], bool], source: str = "") -> None:
         """`is_free` tells whether engram may write at a path."""
         self.is_bundle = format == "okf"
+        self.source = source if self.is_bundle else ""
         self._is_free = is_free
         self._paths: dict[Hashable, str] = {}
         self._taken: set[str] = set()
@@ -44,7 +46,7 @@ class Site:
         stem = file_name(name)
         if folder and stem.lower() in _RESERVED:
             stem = f"{stem} ({folder.removesuffix('s/')})"
-        paths = (f"{folder}{stem}{f' ({number})' * (number > 1)}.md" for number in count(1))
+        paths = chain([f"{folder}{stem}.md"], (f"{folder}{stem} ({number}).md" for number in count(2)))
         path = next(each for each in paths if caseless(each) not in self._taken and self._is_free(each))
         self._taken.add(caseless(path))
         self._paths[subject] = path
@@ -74,7 +76,7 @@ class Site:
         ]
         if self.is_bundle:
             lines.append('generated: {by: "process:engram"}')
-        return Page(self._paths[subject], lines, [f"# {escaped(title)}", "", *body])
+        return Page(self._paths[subject], lines, [f"# {escaped(title)}", "", *body], self.source)
 
 
 def file_name(name: str) -> str:

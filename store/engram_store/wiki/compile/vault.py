@@ -4,16 +4,23 @@ import stat
 from collections.abc import Iterator
 from pathlib import Path
 
-from msgspec import DecodeError, Struct, msgpack
+from msgspec import DecodeError, Struct, json, msgpack
 
-from engram_store.errors import UnreadableError
-from engram_store.home import Home, write_atomically
+from engram_store.errors import EngramError, UnreadableError
+from engram_store.home import OWNER_ONLY, Home, write_atomically
+from engram_store.library.wiki_folders import Format
 from engram_store.sources.notes.files import GENERATED_MARK, is_generated, read_note
 from engram_store.text.checksum import checksum
 from engram_store.wiki.compile.region import Additions, Marks, additions_in, joined, marks_of
 from engram_store.wiki.compile.site import Page, caseless
 
 _FOLDERS = ("", "concepts", "days", "projects")
+_OPTIONS_FILE = ".engram-wiki.json"
+
+
+class WikiOptions(Struct, frozen=True):
+    format: Format
+    project_id: str
 
 
 class Changes(Struct):
@@ -26,8 +33,8 @@ class Changes(Struct):
 
 class Vault:
     def __init__(self, home: Home, folder: Path) -> None:
-        self._folder = folder
-        self._ledger = home.data / f"wiki-{checksum(str(folder))}.marks"
+        self.folder = folder
+        self._marks_file = home.data / f"wiki-{checksum(str(folder))}.marks"
         self._marks = self._read_marks()
         self._own: dict[str, str] = {}  # the text of each page
         self._foreign: set[str] = set()
@@ -35,7 +42,7 @@ class Vault:
             name = path.relative_to(folder).as_posix()
             if text := _own_text(path):
                 self._own[name] = text
-            else:
+            elif not _is_empty(path):  # an empty file holds nothing to lose, so a page may replace it
                 self._foreign.add(caseless(name))
 
     @property
@@ -45,7 +52,33 @@ class Vault:
     def is_free(self, path: str) -> bool:
         return caseless(path) not in self._foreign
 
+    def saved_options(self) -> WikiOptions | None:
+        path = self.folder / _OPTIONS_FILE
+        try:
+            return json.decode(path.read_bytes(), type=WikiOptions)
+        except FileNotFoundError:
+            return None
+        except DecodeError as error:
+            raise EngramError(f"{path} is damaged ({error}). Delete it and compile again.") from error
+
+    def save_options(self, options: WikiOptions) -> None:
+        saved = self.saved_options()
+        if saved is None:  # pages of a wiki with no saved options were created readable by all users
+            for name in self._own:
+                (self.folder / name).chmod(OWNER_ONLY)
+        if saved != options:
+            self.folder.mkdir(0o700, parents=True, exist_ok=True)
+            write_atomically(self.folder / _OPTIONS_FILE, json.encode(options))
+
+    def remove_partial_files(self) -> None:
+        """The temporary files that a killed compile left behind."""
+        for name in _FOLDERS:
+            for path in (self.folder / name).glob(f".*.md.{'[0-9a-f]' * 8}.tmp"):
+                path.unlink()
+
     def update(self, pages: list[Page]) -> Changes:
+        self.remove_partial_files()
+        self._save_marks_ahead(pages)
         changes, wanted = Changes(), {page.path for page in pages}
         spare = {caseless(name): name for name in self._own if name not in wanted}
         for page in pages:
@@ -54,8 +87,13 @@ class Vault:
             self._write(page, self._additions(page, changes), changes)
         for name in sorted(self._own.keys() - wanted):
             self._retire(name, changes)
-        write_atomically(self._ledger, msgpack.encode(self._marks))
+        write_atomically(self._marks_file, msgpack.encode(self._marks))
         return changes
+
+    def _save_marks_ahead(self, pages: list[Page]) -> None:
+        """After a kill, both the old lines and the new must be known as engram's, or they would be kept."""
+        ahead = {page.path: marks_of(page) | self._marks.get(page.path, frozenset()) for page in pages}
+        write_atomically(self._marks_file, msgpack.encode(self._marks | ahead))
 
     def _retire(self, name: str, changes: Changes) -> None:
         emptied = Page(name, [GENERATED_MARK, "type: Note"], ["engram has nothing more on this."])
@@ -63,7 +101,7 @@ class Vault:
             self._write(emptied, additions, changes)
             changes.kept.append(name)
         else:
-            (self._folder / name).unlink(missing_ok=True)
+            (self.folder / name).unlink(missing_ok=True)
             self._marks.pop(name, None)
             changes.removed += 1
 
@@ -76,34 +114,36 @@ class Vault:
         return additions
 
     def _write(self, page: Page, additions: Additions, changes: Changes) -> None:
-        text, path = joined(page, additions), self._folder / page.path
+        text, path = joined(page, additions), self.folder / page.path
         self._marks[page.path] = marks_of(page)
         if text == self._own.get(page.path):
             changes.unchanged += 1
             return
-        if page.path in self._own:
-            write_atomically(path, text.encode(), stat.S_IMODE(path.stat().st_mode))
-        else:
-            path.parent.mkdir(exist_ok=True)
-            with path.open("xb") as file:
-                file.write(text.encode())
+        mode = stat.S_IMODE(path.stat().st_mode) if page.path in self._own else OWNER_ONLY
+        path.parent.mkdir(0o700, exist_ok=True)
+        write_atomically(path, text.encode(), mode)
         changes.written += 1
 
     def _rename(self, old: str, new: str) -> None:
         """A name's commonest spelling can change its case, and its page takes the person's text along."""
-        (self._folder / old).rename(self._folder / new)
+        (self.folder / old).rename(self.folder / new)
         self._own[new], self._marks[new] = self._own.pop(old), self._marks.pop(old, frozenset())
 
     def _entries(self) -> Iterator[Path]:
-        for folder in (self._folder / name for name in _FOLDERS):
+        for folder in (self.folder / name for name in _FOLDERS):
             if folder.is_dir():
                 yield from (path for path in sorted(folder.iterdir()) if path.suffix.lower() == ".md")
 
     def _read_marks(self) -> dict[str, Marks]:
         try:
-            return msgpack.decode(self._ledger.read_bytes(), type=dict[str, Marks])
+            return msgpack.decode(self._marks_file.read_bytes(), type=dict[str, Marks])
         except (FileNotFoundError, DecodeError):
             return {}
+
+
+def _is_empty(path: Path) -> bool:
+    status = path.lstat()
+    return stat.S_ISREG(status.st_mode) and status.st_size == 0
 
 
 def _own_text(path: Path) -> str:
