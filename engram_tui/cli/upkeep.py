@@ -46,8 +46,7 @@ def reindex(json: Json = False) -> None:
     """Rebuild all that is derived from the archive alone, applying today's redaction rules."""
     with Memory() as memory, progress_bar() as progress:
         redactions = memory.upkeep.reindex(progress)
-        if redactions:
-            _refresh_wikis(memory)
+        _warn_of_wikis(memory)
         documents = len(memory.library.by_number())
     if json:
         emit(documents=documents, redactions=redactions)
@@ -67,14 +66,14 @@ def forget(
         raise EngramError("Name one thing to forget: a session's id, a note's path, or --project NAME.")
     with Memory() as memory:
         forgotten = _forget_project(memory, project, yes) if project else _forget_named(memory, name, yes)
-        _refresh_wikis(memory)
+        _warn_of_wikis(memory)
     emit(forgotten=forgotten) if json else say(
         f"Forgot {counted(len(forgotten), 'document')}. The source files are untouched."
     )
 
 
-def _refresh_wikis(memory: Memory) -> None:
-    for problem in memory.wiki_compiler.refresh_all():
+def _warn_of_wikis(memory: Memory) -> None:
+    for problem in memory.upkeep.wiki_problems():
         warn(problem)
 
 
@@ -144,8 +143,7 @@ def import_export(
     stream = sys.stdin.buffer if file == _STANDARD_STREAM else _opened(file)
     with stream, Memory() as memory, progress_bar() as progress:
         report = memory.upkeep.import_from(stream, progress)
-        if report.sessions.removed or report.notes.removed:
-            _refresh_wikis(memory)
+        _warn_of_wikis(memory)
     emit(**asdict(report)) if json else print_report(report)
 
 

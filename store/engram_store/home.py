@@ -1,8 +1,10 @@
 """Where engram keeps its files."""
 
+import glob
 import os
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,6 +13,7 @@ from msgspec import Struct
 from engram_store.errors import EngramError
 
 OWNER_ONLY = 0o600
+_DESCRIPTORS = Path("/proc/self/fd")
 
 
 class BusyError(EngramError):
@@ -42,6 +45,15 @@ class Home(Struct, frozen=True):
     @property
     def graphs(self) -> Path:
         return self.data / "graph"
+
+    @property
+    def backups(self) -> Path:
+        return self.data / "backups"
+
+    @property
+    def damaged(self) -> Path:
+        """Where `repair` keeps the files that it replaced."""
+        return self.data / "damaged"
 
     def create(self) -> None:
         try:
@@ -76,17 +88,39 @@ class Home(Struct, frozen=True):
 
 @contextmanager
 def replacing(path: Path, mode: int = OWNER_ONLY) -> Iterator[BinaryIO]:
-    """Write a file so that readers see the old content or the new, never a part. A link stays a link."""
+    """Write a file so that readers see the old content or the new, never a part. A link stays a link.
+
+    On Linux the file has no name until it is complete, so a killed writer leaves no partial copy.
+    """
     path = path.resolve()
     staging = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    unnamed = _open_unnamed(path.parent, mode)
     try:
-        with open(staging, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        with unnamed or open(staging, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
+            if unnamed:
+                # Passing src_dir_fd makes Python call linkat, which can follow the link in /proc.
+                os.link(f"{_DESCRIPTORS}/{file.fileno()}", staging, src_dir_fd=file.fileno())
         staging.replace(path)
     finally:
         staging.unlink(missing_ok=True)
+
+
+def remove_staging_files(path: Path) -> None:
+    """Delete what killed calls of `replacing(path)` left behind."""
+    path = path.resolve()
+    for staging in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 8}.tmp"):
+        staging.unlink(missing_ok=True)
+
+
+def _open_unnamed(folder: Path, mode: int) -> BinaryIO | None:
+    """None where the system or the file system has no O_TMPFILE."""
+    if sys.platform == "linux" and _DESCRIPTORS.is_dir():
+        with suppress(OSError):
+            return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_WRONLY, mode), "wb")
+    return None
 
 
 def write_atomically(path: Path, content: bytes, mode: int = OWNER_ONLY) -> None:

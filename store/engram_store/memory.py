@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from engram_store.recall.search import Search
     from engram_store.recall.semantic import Semantic
     from engram_store.redact.redactor import Redactor
-    from engram_store.upkeep import Upkeep
+    from engram_store.upkeep.service import Upkeep
     from engram_store.wiki.compile.compiler import WikiCompiler
     from engram_store.wiki.service import Wiki
 
@@ -48,8 +48,7 @@ class Memory:
         self.library = Library(self._archive)
         self._hidden = HiddenFinder(self._archive)
         if catch_up and self._archive.is_outdated():
-            with suppress(BusyError), self.ingest.writing(timeout=0):
-                pass  # leaving it derives everything again, unless another process is already at that
+            self._catch_up()
 
     def __enter__(self) -> Self:
         return self
@@ -97,13 +96,13 @@ class Memory:
     def ingest(self) -> Ingest:
         from engram_store.ingest.run import Ingest
 
-        return Ingest(self._archive, self._graph, lambda: self.settings)
+        return Ingest(self._archive, self._graph, lambda: self.settings, self._after_write)
 
     @cached_property
     def authored(self) -> AuthoredRecords:
         from engram_store.library.authored import AuthoredRecords
 
-        return AuthoredRecords(self._archive, lambda: self.redactor().redact)
+        return AuthoredRecords(self._archive, lambda: self.redactor().redact, self._catch_up)
 
     @cached_property
     def recall(self) -> Recall:
@@ -171,7 +170,7 @@ class Memory:
 
     @cached_property
     def upkeep(self) -> Upkeep:
-        from engram_store.upkeep import Upkeep
+        from engram_store.upkeep.service import Upkeep
 
         return Upkeep(self._archive, self._graph, self.library, self.ingest, lambda: self.settings)
 
@@ -207,6 +206,21 @@ class Memory:
         from engram_store.queries.links import links
 
         return links(self._graph, self.library, note)
+
+    def _catch_up(self) -> None:
+        """Derive and purge what is due, unless another writer holds the lock and so will."""
+        with suppress(BusyError), self.ingest.writing(timeout=0):
+            pass
+
+    def _after_write(self, may_back_up: bool) -> None:
+        from engram_store.upkeep.backups import back_up_if_due
+
+        if self._archive.duties.pending():
+            from engram_store.upkeep.purge import purge
+
+            purge(self._archive, self._graph, self.wiki_compiler.refresh)
+        if may_back_up:
+            back_up_if_due(self._archive, self.settings.backup.keep)
 
     @cached_property
     def _graph(self) -> Graph:

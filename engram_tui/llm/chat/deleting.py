@@ -6,4 +6,4 @@ from engram_store.memory import Memory
 def delete_from_chats(memory: Memory, key: str) -> list[str]:
     """A recollection, or a conversation with all of its own. Returns a warning for each wiki out of reach."""
     memory.chats.discard(key) if "." in key else memory.chats.delete(key)
-    return memory.wiki_compiler.refresh_all()
+    return memory.upkeep.wiki_problems()

@@ -6,6 +6,7 @@ from engram_store.archive.database import Database
 from engram_store.archive.decisions import DecisionTables
 from engram_store.archive.digests import Digests
 from engram_store.archive.documents import Documents
+from engram_store.archive.duties import Duties
 from engram_store.archive.eraser import Eraser
 from engram_store.archive.events import Events
 from engram_store.archive.notes import Notes
@@ -32,7 +33,8 @@ class Archive:
         self.digests = Digests(database)
         self.passages = Passages(database)
         self.decisions = DecisionTables(database)
-        self.eraser = Eraser(database, self.passages, self.tombstones)
+        self.duties = Duties(database)
+        self.eraser = Eraser(database, self.passages, self.tombstones, self.duties)
 
     @property
     def state(self) -> str:
@@ -43,6 +45,10 @@ class Archive:
     def epoch(self) -> str:
         """Changes when the derived tier is made anew, so nothing built on the old one is extended."""
         return str(self.database.meta("epoch"))
+
+    def is_empty(self) -> bool:
+        tables = ("documents", "authored", "tombstones")
+        return not any(self.database.value(f"SELECT 1 FROM {table} LIMIT 1") for table in tables)
 
     def is_settled(self) -> bool:
         """Whether all that is derived, across documents too, reflects the first two tiers."""

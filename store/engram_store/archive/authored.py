@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.json import decode, encode
 
 from engram_store.archive.database import AFTER_ALL_LETTERS, Database
+from engram_store.archive.schema import deletion_key
 from engram_store.model.records import Authored
 
 Record = TypeVar("Record", bound=Authored)
@@ -41,32 +42,39 @@ class AuthoredTable:
         return [decode(body, type=kind) for body in bodies]
 
     def put(self, record: Authored) -> None:
-        self._write(type(record), record.key, encode(record).decode())
+        self._write(type(record).__name__, record.key, time.time(), encode(record).decode())
 
     def remove(self, kind: type[Authored], key: str) -> None:
-        """The empty row that stays keeps an older export from bringing the record back."""
-        self._write(kind, key, None)
+        """Leaves a deletion marker, which keeps an older export from bringing the record back."""
+        self._write(kind.__name__, key, time.time(), None)
 
     def raw(self) -> list[RawRecord]:
         rows = self._database.rows("SELECT kind, key, at, body FROM authored ORDER BY kind, key")
         return [RawRecord(kind, key, at, decode(body) if body else None) for kind, key, at, body in rows]
 
     def put_raw(self, record: RawRecord) -> None:
-        """Unless a later one is stored."""
-        self._database.run(
-            "INSERT INTO authored VALUES (?, ?, ?, ?) ON CONFLICT (kind, key) "
-            "DO UPDATE SET at = excluded.at, body = excluded.body WHERE excluded.at >= at",
-            *(
-                record.kind,
-                record.key,
-                record.at,
-                None if record.body is None else encode(record.body).decode(),
-            ),
-        )
+        """Store a record or a deletion marker, unless a later change to that record is stored."""
+        with self._database.writing():
+            key = self.deleted_by(record) or record.key
+            sql = "SELECT max(at) FROM authored WHERE kind = ? AND key IN (?, ?)"
+            if record.at >= (self._database.value(sql, record.kind, key, deletion_key(key)) or 0):
+                body = None if record.body is None else encode(record.body).decode()
+                self._write(record.kind, key, record.at, body)
+
+    def deleted_by(self, marker: RawRecord) -> str | None:
+        """The key of the stored record that this deletion marker stands for, if it is one."""
+        if marker.body is not None:
+            return None
+        keys = self._database.column("SELECT key FROM authored WHERE kind = ? AND body NOT NULL", marker.kind)
+        wanted = deletion_key(marker.key)
+        return next((key for key in keys if deletion_key(key) == wanted), None)
 
     def last_change(self) -> str:
         return str(self._database.rows("SELECT count(*), total(at) FROM authored"))
 
-    def _write(self, kind: type[Authored], key: str, body: str | None) -> None:
-        sql = "INSERT OR REPLACE INTO authored VALUES (?, ?, ?, ?)"
-        self._database.run(sql, kind.__name__, key, time.time(), body)
+    def _write(self, kind: str, key: str, at: float, body: str | None) -> None:
+        """A record and its deletion marker replace each other."""
+        run, marker = self._database.run, deletion_key(key)
+        with self._database.writing():
+            run("DELETE FROM authored WHERE kind = ? AND key IN (?, ?)", kind, key, marker)
+            run("INSERT INTO authored VALUES (?, ?, ?, ?)", kind, marker if body is None else key, at, body)

@@ -25,14 +25,26 @@ _ROWS_A_STATEMENT = 24
 _WORKER_CACHE_KB = 12_000
 _PRAGMAS = """
 PRAGMA synchronous = NORMAL;
+PRAGMA secure_delete = ON;
 PRAGMA cache_size = -64000;
 PRAGMA wal_autocheckpoint = 1000;
 PRAGMA journal_size_limit = 33554432
 """
 
 
+OLDEST_SQLITE = (3, 34, 0)
+_HEADER_BYTES = 100
+_SIGNS_OF_DAMAGE = ("unsupported file format", "Could not decode to UTF-8", "vtable constructor failed")
+_MOST_FORMATS = 1000  # a higher format number comes from damage, not from an upgrade
+
+
 class DamagedArchiveError(EngramError):
-    pass
+    def __init__(self, path: Path, cause: str) -> None:
+        super().__init__(path, cause)  # so that a worker process can pickle it
+        self.finding = f"{path} is damaged ({cause})"
+
+    def __str__(self) -> str:
+        return f"{self.finding} and was left as it is. Run `engram repair`."
 
 
 class Database:
@@ -40,6 +52,7 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._marker = path.with_suffix(".created")
         self._turnstile: AbstractContextManager[object] = nullcontext()
         self._local = threading.local()
 
@@ -96,7 +109,11 @@ class Database:
 
     def writing(self) -> AbstractContextManager[None]:
         """All of it or none of it. Nested uses join the outermost."""
-        return nullcontext() if self._connection.in_transaction else self._write()
+        return nullcontext() if self.in_transaction else self._write()
+
+    @property
+    def in_transaction(self) -> bool:
+        return self._connection.in_transaction
 
     @contextmanager
     def _write(self) -> Iterator[None]:
@@ -111,14 +128,23 @@ class Database:
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[None]:
         connection = self._connection
+        if self._inode() != self._local.inode:  # `repair` has replaced the file under a running server
+            connection = self._open()
         try:
-            connection.execute(begin)
-            yield
-            connection.commit()
-        except sqlite3.DatabaseError as error:
-            raise self._explained(error) from error
+            with self.explaining_errors():
+                connection.execute(begin)
+                yield
+                connection.commit()
         finally:
             connection.rollback()
+
+    @contextmanager
+    def explaining_errors(self) -> Iterator[None]:
+        """Turn SQLite's errors into ones that name the cause and the cure."""
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            raise self._explained(error) from error
 
     def meta(self, name: str) -> Any:
         return self.value("SELECT value FROM meta WHERE name = ?", name)
@@ -144,7 +170,22 @@ class Database:
         self.touch()
 
     def faults(self) -> list[str]:
-        return [line for line in self.column("PRAGMA quick_check(3)") if line != "ok"]
+        """Damage to the file's structure, or else to the text of its rows."""
+        lines = [line for line in self.column("PRAGMA integrity_check(3)") if line != "ok"]
+        return [" ".join(line.rpartition("***")[2].split())[:80] for line in lines] or self.unreadable_rows()
+
+    def unreadable_rows(self) -> list[str]:
+        """SQLite keeps no checksums, so a zeroed block inside a row passes its own check."""
+        conditions = {
+            "events": "NOT json_valid(CAST(body AS TEXT))",
+            "authored": "NOT json_valid(coalesce(body, 'null'))",
+            "note_versions": "instr(CAST(text AS BLOB), x'00')",
+        }
+        return [
+            f"unreadable rows in {table}: {count}"
+            for table, condition in conditions.items()
+            if (count := self.value(f"SELECT count(*) FROM {table} WHERE {condition}"))
+        ]
 
     def close(self) -> None:
         if connection := self._local.__dict__.pop("connection", None):
@@ -156,12 +197,21 @@ class Database:
         return connection or self._open()
 
     def _open(self) -> sqlite3.Connection:
+        _refuse_old_sqlite()
         try:
+            was_created = self.was_created()
+            # Before connecting, since SQLite deletes the write-ahead log of an empty file.
+            if was_created and (not self.path.exists() or self.path.stat().st_size < _HEADER_BYTES):
+                raise DamagedArchiveError(self.path, "it is empty" if self.path.exists() else "it is missing")
             if not self.path.exists():
                 self.path.touch(OWNER_ONLY)
+            self._local.inode = self._inode()
             connection = self._local.connection = self._connect()
             connection.executescript(_PRAGMAS)
-            if self._refuse_newer() < schema.FORMAT or self.meta("derivation") != schema.DERIVATION:
+            found = self._refuse_newer()
+            if was_created and not found:
+                raise DamagedArchiveError(self.path, "its format number is gone")
+            if found < schema.FORMAT or self.meta("derivation") != schema.DERIVATION:
                 self._upgrade()
         except BaseException as error:
             self.close()
@@ -169,6 +219,16 @@ class Database:
                 raise self._explained(error) from error
             raise
         return connection
+
+    def was_created(self) -> bool:
+        """Whether an archive has been here. Format 1 left no marker, but its graph tells the same."""
+        return self._marker.exists() or self.path.with_name("graph").is_dir()
+
+    def _inode(self) -> int | None:
+        try:
+            return self.path.stat().st_ino
+        except FileNotFoundError:
+            return None
 
     def _connect(self) -> sqlite3.Connection:
         """On a read-only disk no log can be kept, and none is needed to search or to export."""
@@ -178,7 +238,9 @@ class Database:
 
     def _refuse_newer(self) -> int:
         found: int = self.value("PRAGMA user_version")
-        if found > schema.FORMAT or (found == schema.FORMAT and self.meta("derivation") > schema.DERIVATION):
+        if not 0 <= found < _MOST_FORMATS:
+            raise DamagedArchiveError(self.path, f"its format number is {found}")
+        if found > schema.FORMAT or (found and (self.meta("derivation") or 0) > schema.DERIVATION):
             raise EngramError(
                 f"{self.path} was written by a newer version of engram. Upgrade engram to use it."
             )
@@ -187,21 +249,16 @@ class Database:
     def _upgrade(self) -> None:
         self._switch_to_wal()
         with self.writing():
-            for found in range(self.value("PRAGMA user_version"), schema.FORMAT):
-                for step in schema.MIGRATIONS[found]:
-                    if isinstance(step, str):
-                        self.script(step)
-                    else:
-                        step(self._connection)
-                self.script(f"PRAGMA user_version = {found + 1}")
+            migrate(self._connection)
             if self.meta("derivation") != schema.DERIVATION:
                 self.reset_derived()
                 self.set_meta("outdated", self.value("SELECT count(*) FROM documents"))
+        self._marker.touch(OWNER_ONLY)
 
     def _switch_to_wal(self) -> None:
         """SQLite does not wait for this lock by itself, and two first runs can meet here."""
         deadline = time.monotonic() + BUSY_SECONDS
-        self.rows("PRAGMA page_size = 32768")
+        self.rows(f"PRAGMA page_size = {schema.PAGE_SIZE}")
         while True:
             try:
                 self.rows("PRAGMA journal_mode = WAL")
@@ -213,11 +270,8 @@ class Database:
 
     def _explained(self, error: Exception) -> Exception:
         code = getattr(error, "sqlite_errorname", "")
-        if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            return DamagedArchiveError(
-                f"{self.path} is damaged ({error}) and was left as it is. "
-                "Restore a backup, or move it aside and `engram import` an export."
-            )
+        if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")) or str(error).startswith(_SIGNS_OF_DAMAGE):
+            return DamagedArchiveError(self.path, str(error).partition(" with text ")[0])
         if code.startswith("SQLITE_BUSY"):
             return BusyError(f"Another process is holding {self.path}. Try again when it has finished.")
         if code.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
@@ -229,6 +283,27 @@ class Database:
         ):
             return EngramError(f"Cannot use {self.path}: {error}. Check its permissions, or set ENGRAM_HOME.")
         return RuntimeError(f"Unexpected fault in the archive: {error}")
+
+
+def migrate(connection: sqlite3.Connection) -> None:
+    """Bring the first two tiers to today's format, inside the caller's transaction."""
+    [(current,)] = connection.execute("PRAGMA user_version")
+    for found in range(current, schema.FORMAT):
+        for step in schema.MIGRATIONS[found]:
+            if isinstance(step, str):
+                for statement in step.split(";"):
+                    connection.execute(statement)
+            else:
+                step(connection)
+        connection.execute(f"PRAGMA user_version = {found + 1}")
+
+
+def _refuse_old_sqlite() -> None:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise EngramError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and engram needs 3.34 or later. "
+            "Install engram with a newer Python, such as one from `uv python install`."
+        )
 
 
 def as_json(values: Iterable[object]) -> str:

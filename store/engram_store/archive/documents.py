@@ -63,14 +63,13 @@ class Documents:
     def save(self, entry: Entry) -> int:
         """Add or change the row with this id, and return its number."""
         with self._database.writing():
-            [number] = self._database.column(
+            self._database.run(
                 f"INSERT INTO documents ({', '.join(_WRITTEN)}) VALUES ({', '.join('?' * len(_WRITTEN))}) "
                 f"ON CONFLICT (id) DO UPDATE SET ({', '.join(_WRITTEN)}) = "
-                f"({', '.join(f'excluded.{name}' for name in _WRITTEN)}), revision = revision + 1 "
-                "RETURNING number",
+                f"({', '.join(f'excluded.{name}' for name in _WRITTEN)}), revision = revision + 1",
                 *astuple(entry)[: len(_WRITTEN)],
             )
-        return int(number)
+            return int(self._database.value("SELECT number FROM documents WHERE id = ?", entry.id))
 
     def revise(self, numbers: Iterable[int]) -> None:
         """Have these documents derived again."""

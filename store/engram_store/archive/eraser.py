@@ -4,16 +4,20 @@ from collections.abc import Iterable
 
 from engram_store.archive.database import IN_LIST, Database, as_json
 from engram_store.archive.documents import Entry
+from engram_store.archive.duties import Duties
 from engram_store.archive.passages import Passages
 from engram_store.archive.tombstones import Tombstones
 from engram_store.model.refs import id_range
 
 
 class Eraser:
-    def __init__(self, database: Database, passages: Passages, tombstones: Tombstones) -> None:
+    def __init__(
+        self, database: Database, passages: Passages, tombstones: Tombstones, duties: Duties
+    ) -> None:
         self._database = database
         self._passages = passages
         self._tombstones = tombstones
+        self._duties = duties
 
     def erase(self, entries: list[Entry], roots: Iterable[str] = ()) -> None:
         """Also erases what was authored from these documents or for these project roots."""
@@ -45,8 +49,7 @@ class Eraser:
                 f"WHERE EXISTS (SELECT 1 FROM json_each(body, '$.sources') WHERE value {IN_LIST})",
                 as_json([*ids, *roots]),
             )
-            self._database.new_epoch()
-            self.scrub_later()
+            self._duties.request()
 
     def _erase_note(self, entry: Entry) -> None:
         """Its texts are buried too, or renaming the file would bring it back."""
@@ -69,13 +72,13 @@ class Eraser:
 
     def _erase_orphaned_titles(self) -> None:
         """Claude Code can write one session's title into the file of another."""
-        graveyard = self._tombstones.graveyard()
+        tombstones = self._tombstones.load()
         titles = self._database.rows(
             "SELECT id, json_extract(CAST(body AS TEXT), '$.about') FROM events "
             "WHERE instr(body, CAST(? AS BLOB))",
             '"about":',
         )
-        orphaned = [(event,) for event, about in titles if about and graveyard.holds("event", about)]
+        orphaned = [(event,) for event, about in titles if about and tombstones.holds("event", about)]
         self._database.run_many("DELETE FROM events WHERE id = ?", orphaned)
 
     def _tables_by_document(self) -> list[str]:
@@ -85,14 +88,10 @@ class Eraser:
             "WHERE t.type = 'table' AND c.name = 'document'"
         )
 
-    def scrub_later(self) -> None:
-        """The duty is stored, so that it outlives a kill."""
-        self._database.set_meta("scrub", 1)
-
-    def scrub_if_due(self) -> None:
-        """Deleted text lingers in the text index, in free pages and in the write-ahead log."""
-        if self._database.meta("scrub"):
-            self._database.run("INSERT INTO text_index (text_index) VALUES ('optimize')")
-            self._database.rows("VACUUM")
-            if not self._database.value("PRAGMA wal_checkpoint(TRUNCATE)"):
-                self._database.set_meta("scrub", 0)
+    def scrub(self) -> bool:
+        """Rewrite the text indexes, the file and the log. Returns False if a reader kept the log in use."""
+        sql = "SELECT name FROM sqlite_schema WHERE sql LIKE 'CREATE VIRTUAL TABLE % USING fts5(%'"
+        for index in self._database.column(sql):
+            self._database.run(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
+        self._database.rows("VACUUM")
+        return not self._database.value("PRAGMA wal_checkpoint(TRUNCATE)")

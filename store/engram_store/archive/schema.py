@@ -3,7 +3,10 @@
 import sqlite3
 from collections.abc import Callable
 
+from engram_store.text.checksum import checksum
+
 FORMAT = 2
+PAGE_SIZE = 32768
 
 # What was read. Nothing can make it again once the agents have deleted their files.
 EVIDENCE = """
@@ -71,6 +74,20 @@ CREATE TABLE authored (
 CREATE TABLE tombstones (checksum TEXT PRIMARY KEY) WITHOUT ROWID;
 """
 
+DELETED_PREFIX = "deleted:"
+
+
+def deletion_key(key: str) -> str:
+    """The key of the row that marks an authored record as deleted. Its own key can be the person's words."""
+    return key if key.startswith(DELETED_PREFIX) else DELETED_PREFIX + checksum(key)
+
+
+def _hide_deleted_keys(connection: sqlite3.Connection) -> None:
+    deleted = connection.execute("SELECT rowid, key FROM authored WHERE body IS NULL").fetchall()
+    sql = "UPDATE authored SET key = ? WHERE rowid = ?"
+    connection.executemany(sql, [(deletion_key(key), row) for row, key in deleted])
+
+
 # SQL statements separated by semicolons, or a function for what SQL cannot do.
 MigrationStep = str | Callable[[sqlite3.Connection], None]
 
@@ -79,8 +96,12 @@ MigrationStep = str | Callable[[sqlite3.Connection], None]
 MIGRATIONS: dict[int, list[MigrationStep]] = {
     0: [EVIDENCE, AUTHORED],
     1: [
-        # Format 1 left deleted chats and pins in free pages.
-        "INSERT OR REPLACE INTO meta SELECT 'scrub', 1 FROM authored WHERE body IS NULL LIMIT 1",
+        _hide_deleted_keys,
+        # Format 1 could leave deleted text in any copy: request every duty (see archive/duties.py).
+        """INSERT INTO meta SELECT 'duty:' || value, 'upgrade'
+        FROM json_each('["archive", "graph", "wikis", "backups"]')
+        WHERE EXISTS (SELECT 1 FROM tombstones) OR EXISTS (SELECT 1 FROM authored WHERE body IS NULL)
+           OR EXISTS (SELECT 1 FROM meta WHERE name = 'scrub' AND value)""",
     ],
 }
 

@@ -9,7 +9,7 @@ from engram_store.text.checksum import checksum
 Subject = Literal["document", "event", "note", "project"]
 
 
-class Graveyard:
+class TombstoneSet:
     """The tombstones at one moment. A document goes by its id, an event by its key, the rest by path."""
 
     def __init__(self, checksums: Iterable[str]) -> None:
@@ -23,8 +23,8 @@ class Tombstones:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def graveyard(self) -> Graveyard:
-        return Graveyard(self._database.column("SELECT checksum FROM tombstones"))
+    def load(self) -> TombstoneSet:
+        return TombstoneSet(self._database.column("SELECT checksum FROM tombstones"))
 
     def add(self, subject: Subject, names: Iterable[str]) -> None:
         self.add_checksums(checksum(f"{subject}:{name}") for name in names)

@@ -17,7 +17,7 @@ class Dismissals:
         self._authored.put(AuditDismissal(key=finding.fingerprint))
 
     def remove(self, finding: Finding) -> None:
-        self._authored.remove(AuditDismissal, finding.fingerprint)
+        self._authored.remove(AuditDismissal, finding.fingerprint, purge=())
 
     def fingerprints(self) -> set[str]:
         return {dismissal.key for dismissal in self._authored.all(AuditDismissal)}

@@ -74,8 +74,8 @@ class Chats:
     def answer(self, reply: Reply) -> Reply:
         """Not kept if its turn was deleted, or a source forgotten, while it was being written."""
         with self._authored.writing():
-            graveyard = self._archive.tombstones.graveyard()
-            forgotten = any(graveyard.holds("document", source) for source in reply.sources)
+            tombstones = self._archive.tombstones.load()
+            forgotten = any(tombstones.holds("document", source) for source in reply.sources)
             if forgotten or not self._authored.get(Turn, reply.key):
                 return reply
             return self._authored.put(
@@ -119,7 +119,7 @@ class Chats:
             if [get(Recollection, each.key) for each in replaced] != replaced:
                 return
             for old in replaced:
-                self._authored.remove(Recollection, old.key)
+                self._authored.remove(Recollection, old.key, purge=())
             for record in (*fresh, *(replace(each.turn, consolidated=True) for each in exchanges)):
                 self._authored.put(record)
 

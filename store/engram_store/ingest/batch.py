@@ -53,7 +53,9 @@ class Batch:
         """Say whose events follow. Returns whether that session may be stored."""
         session = self._cleaned(session)
         place = self._gate.place_of(session)
-        if self._gate.graveyard.holds("document", session.id) or (place and self._gate.excludes_place(place)):
+        if self._gate.tombstones.holds("document", session.id) or (
+            place and self._gate.excludes_place(place)
+        ):
             self._pending.pop(session.id, None)
             self._current = None
             return False

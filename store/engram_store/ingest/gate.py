@@ -15,25 +15,25 @@ from engram_store.text.checksum import checksum
 
 class Gate:
     def __init__(self, archive: Archive, exclude: ExcludeSettings) -> None:
-        self.graveyard = archive.tombstones.graveyard()
+        self.tombstones = archive.tombstones.load()
         self._locate = cache(locate)
         self._patterns = [_expanded(pattern) for pattern in exclude.paths]
         self._projects = {_expanded(project).lower() for project in exclude.projects}
         if self._projects:
             known = archive.places.memberships().values()
             self._projects |= {each.root.lower() for each in known if each.name.lower() in self._projects}
-        self._rules = checksum(f"{exclude} {len(self.graveyard.checksums)}")
+        self._rules = checksum(f"{exclude} {len(self.tombstones.checksums)}")
 
     def unread_stamp(self, stamp: str) -> str:
         """For a file that was left unread: it is looked at again when it changes, or these rules do."""
         return f"{stamp} {self._rules}"
 
     def admitted(self, events: list[Event]) -> list[Event]:
-        return list(filter(self.admits_event, events)) if self.graveyard.checksums else events
+        return list(filter(self.admits_event, events)) if self.tombstones.checksums else events
 
     def admits_event(self, event: Event) -> bool:
-        graveyard = self.graveyard
-        return not (graveyard.holds("event", event.key) or graveyard.holds("event", event.about))
+        tombstones = self.tombstones
+        return not (tombstones.holds("event", event.key) or tombstones.holds("event", event.about))
 
     def excludes_path(self, path: Path | str) -> bool:
         """A pattern without a slash matches a file or folder of that name anywhere."""
@@ -58,12 +58,12 @@ class Gate:
         return (
             any(map(self._excludes_root, [place.root, *possible_roots(place)]))
             or self.excludes_path(place.checkout)
-            or self.graveyard.holds("project", place.remote)
+            or self.tombstones.holds("project", place.remote)
         )
 
     def _excludes_root(self, root: str) -> bool:
         name = root.lower()
-        return self.graveyard.holds("project", root) or any(
+        return self.tombstones.holds("project", root) or any(
             base_name(name) == project or is_within(name, project) for project in self._projects
         )
 

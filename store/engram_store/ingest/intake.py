@@ -121,7 +121,7 @@ class Intake:
         return harvest, {entry.id for entry in gone}
 
     def _admits_note(self, path: Path) -> bool:
-        return not (self._gate.excludes_path(path) or self._gate.graveyard.holds("note", str(path)))
+        return not (self._gate.excludes_path(path) or self._gate.tombstones.holds("note", str(path)))
 
     def _missing(self, unseen: list[Entry], harvest: Harvest) -> list[Entry]:
         """A note is missing only if the place where it lay could be looked at."""

@@ -84,7 +84,9 @@ class NoteWriter:
             return None
         text = self._redactor.redact(strip_controls(text))
         return (
-            None if any(self._gate.graveyard.holds("note", each) for each in (name, checksum(text))) else text
+            None
+            if any(self._gate.tombstones.holds("note", each) for each in (name, checksum(text)))
+            else text
         )
 
     def _store(self, file: File, text: str) -> str:
@@ -114,7 +116,7 @@ class NoteWriter:
     def _new_id(self, path: str) -> str:
         """The same on every machine that has the note at this path, unless a renamed note has kept it."""
         note_id = f"note-{checksum(path)[:10]}"
-        while self._archive.documents.entry(note_id) or self._gate.graveyard.holds("document", note_id):
+        while self._archive.documents.entry(note_id) or self._gate.tombstones.holds("document", note_id):
             note_id = f"note-{checksum(note_id)[:10]}"
         return note_id
 

@@ -19,7 +19,7 @@ class OwnPages:
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
         self._wikis = wiki_folders(archive.home)
-        self._forgotten = archive.tombstones.graveyard()
+        self._forgotten = archive.tombstones.load()
 
     def includes(self, path: Path, text: str) -> bool:
         if not is_generated(text):

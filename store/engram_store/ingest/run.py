@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from engram_store.archive import Archive
 from engram_store.derive.projects import regroup
 from engram_store.errors import EngramError
 from engram_store.graph import Graph
+from engram_store.home import BusyError
 from engram_store.ingest.discover import Discovery, agent_folders, instruction_files
 from engram_store.ingest.intake import Intake
 from engram_store.ingest.report import OnProgress, Progress, Report, Tally, quietly
@@ -20,7 +21,15 @@ SWITCHED_OFF = "sessions.ingest is off; `engram config set sessions.ingest true`
 
 
 class Ingest:
-    def __init__(self, archive: Archive, graph: Graph, settings: Callable[[], Settings]) -> None:
+    def __init__(
+        self,
+        archive: Archive,
+        graph: Graph,
+        settings: Callable[[], Settings],
+        after_write: Callable[[bool], None],
+    ) -> None:
+        """`after_write` runs last under the lock, and is told whether the caller has time for a backup."""
+        self._after_write = after_write
         self._archive = archive
         self._graph = graph
         self._settings = settings
@@ -93,15 +102,18 @@ class Ingest:
         with self._archive.home.lock("ingest", timeout, lambda: progress(Progress("waiting"))):
             yield
             self._derive(progress)
-            self._archive.eraser.scrub_if_due()
             if publish and not self._graph.is_current():
                 progress(Progress("graph"))
                 self._graph.publish()
+            self._after_write(publish)
 
     def publish(self) -> None:
         """Let the graph catch up after `refresh(publish=False)`. An ingest can run meanwhile."""
         if not self._graph.is_current():
             self._graph.publish()
+            with suppress(BusyError), self._archive.home.lock("ingest", timeout=0):
+                if self._archive.is_settled():
+                    self._after_write(True)
 
     def sources(self) -> list[Path]:
         """The folders and notes that the person has named."""

@@ -41,7 +41,7 @@ class SavedNotes:
         page = f"---\nauthor: {AUTHOR}\n---\n# {title.lstrip('# ')}\n\n{text}\n"
         with self._ingest.writing(timeout=_WAIT_SECONDS), self._archive.writing():
             gate = Gate(self._archive, settings.exclude)
-            if gate.graveyard.holds("note", checksum(page)) or (place and gate.excludes_place(place)):
+            if gate.tombstones.holds("note", checksum(page)) or (place and gate.excludes_place(place)):
                 raise EngramError(
                     "Not saved: the user has had this note or its project forgotten or excluded."
                 )
@@ -61,4 +61,4 @@ class SavedNotes:
 def _free_id(name: str, gate: Gate) -> str:
     """A forgotten note's id is never used again."""
     note_id = f"note-{checksum(name)[:10]}"
-    return _free_id(note_id, gate) if gate.graveyard.holds("document", note_id) else note_id
+    return _free_id(note_id, gate) if gate.tombstones.holds("document", note_id) else note_id

@@ -1,12 +1,14 @@
 """Records that people, their agents and paid models write."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import msgspec
 
 from engram_store.archive import Archive
 from engram_store.archive.authored import Record
+from engram_store.archive.duties import ALL_COPIES, Duty
 from engram_store.model.records import Authored
 from engram_store.text.plain import strip_controls
 
@@ -14,10 +16,26 @@ from engram_store.text.plain import strip_controls
 class AuthoredRecords:
     """Subclass `Authored` and put it here: it is then redacted, exported and forgotten like the rest."""
 
-    def __init__(self, archive: Archive, redaction: Callable[[], Callable[[str], str]]) -> None:
+    def __init__(
+        self, archive: Archive, redaction: Callable[[], Callable[[str], str]], purge: Callable[[], None]
+    ) -> None:
+        """`purge` carries out the pending duties, unless a writer that will do so holds the ingest lock."""
+        self._archive = archive
         self._table = archive.authored
         self._redaction = redaction
-        self.writing = archive.writing
+        self._purge = purge
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """One transaction. What was removed in it is then purged from the disk."""
+        archive = self._archive
+        is_outermost = not archive.database.in_transaction
+        with archive.writing():
+            before = archive.duties.pending()
+            yield
+            has_removed = archive.duties.pending() != before
+        if is_outermost and has_removed:
+            self._purge()
 
     def get(self, kind: type[Record], key: str) -> Record | None:
         return self._table.get(kind, key)
@@ -32,8 +50,11 @@ class AuthoredRecords:
         self._table.put(clean)
         return clean
 
-    def remove(self, kind: type[Authored], key: str) -> None:
-        self._table.remove(kind, key)
+    def remove(self, kind: type[Authored], key: str, purge: tuple[Duty, ...] = ALL_COPIES) -> None:
+        """`purge` names the places that can hold the record's text. Give none if another record keeps it."""
+        with self.writing():
+            self._table.remove(kind, key)
+            self._archive.duties.request(purge)
 
 
 def redacted(value: Any, redact: Callable[[str], str]) -> Any:

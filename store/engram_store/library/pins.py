@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from engram_store.archive.duties import STORED_COPIES
 from engram_store.errors import EngramError, NotFoundError, UnreadableError
 from engram_store.git.repository import locate
 from engram_store.library.authored import AuthoredRecords
@@ -102,7 +103,7 @@ class Pins:
             return self.add(text, pin.root)
 
     def remove(self, pin: Pin) -> None:
-        self._authored.remove(Pin, pin.key)
+        self._authored.remove(Pin, pin.key, purge=STORED_COPIES)
 
     def find(self, name: str) -> Pin:
         """By its id or the start of it, its whole text, or its file."""

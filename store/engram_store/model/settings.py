@@ -75,6 +75,10 @@ class HookSettings(Table):
     cross_project: bool = False
 
 
+class BackupSettings(Table):
+    keep: Annotated[int, Meta(ge=0)] = 3  # 0: none is taken unasked
+
+
 class AppSettings(Table):
     theme: str = "engram"
     watch: bool = True
@@ -87,6 +91,7 @@ class Settings(Table):
     llm: ModelSettings = field(default_factory=ModelSettings)
     semantic: SemanticSettings = field(default_factory=SemanticSettings)
     hooks: HookSettings = field(default_factory=HookSettings)
+    backup: BackupSettings = field(default_factory=BackupSettings)
     app: AppSettings = field(default_factory=AppSettings)
     audit: AuditSettings = field(default_factory=AuditSettings)
     keys: dict[str, str] = {}

@@ -95,7 +95,7 @@ def write_export(archive: Archive, stream: BinaryIO) -> dict[str, int]:
 
 def _lines(archive: Archive) -> Iterator[Line]:
     yield Header(FORMAT, VERSION)
-    yield from map(Tombstone, sorted(archive.tombstones.graveyard().checksums))
+    yield from map(Tombstone, sorted(archive.tombstones.load().checksums))
     places = archive.places.in_use()
     for session in archive.documents.entries("session"):
         yield SessionLine(session.id, **_fields(session), place=places.get(session.place or 0))

@@ -93,7 +93,7 @@ class Import:
             self._report.skipped = [Skip("sessions", None, SWITCHED_OFF)]
             return False
         gate = self._gate
-        buried = gate.graveyard.holds("document", line.id) or gate.graveyard.holds("note", line.path)
+        buried = gate.tombstones.holds("document", line.id) or gate.tombstones.holds("note", line.path)
         return not (
             buried or gate.excludes_path(line.path) or (line.place and gate.excludes_place(line.place))
         )
@@ -114,7 +114,7 @@ class Import:
         self._archive.tombstones.add_checksums(self._tombstones)
         self._tombstones, self._gate = [], Gate(self._archive, self._settings.exclude)
         entries = self._archive.documents.entries()
-        if buried := [entry for entry in entries if self._gate.graveyard.holds("document", entry.id)]:
+        if buried := [entry for entry in entries if self._gate.tombstones.holds("document", entry.id)]:
             self._archive.eraser.erase(buried)
 
     def _store_entry(self, line: export.DocumentLine, kind: DocumentKind) -> Entry:
@@ -139,7 +139,7 @@ class Import:
             NoteVersion(each.number, _plausible(each.at), self._redactor.redact(strip_controls(each.text)))
             for each in self._versions
         ]
-        if not versions or self._gate.graveyard.holds("note", checksum(versions[-1].text)):
+        if not versions or self._gate.tombstones.holds("note", checksum(versions[-1].text)):
             return
         if not (
             line.removed or self._archive.documents.entry(line.id)
@@ -167,8 +167,10 @@ class Import:
             sources = () if record.body is None else msgspec.convert(record.body, Authored).sources
         except msgspec.ValidationError as error:
             raise UnreadableError(f"The export has a damaged {record.kind} record: {error}.") from error
-        graveyard = self._gate.graveyard
-        if not any(graveyard.holds("document", each) or graveyard.holds("project", each) for each in sources):
+        tombstones = self._gate.tombstones
+        if not any(
+            tombstones.holds("document", each) or tombstones.holds("project", each) for each in sources
+        ):
             self._archive.authored.put_raw(replace(record, body=redacted(record.body, self._redactor.redact)))
 
 

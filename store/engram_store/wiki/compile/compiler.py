@@ -54,9 +54,6 @@ class WikiCompiler:
                 )
             return self._write(vault, replace(wiki, format=format or wiki.format))
 
-    def refresh_all(self) -> list[str]:
-        return [problem for wiki in wiki_folders(self._home)[::-1] if (problem := self.refresh(wiki))]
-
     def refresh(self, wiki: WikiFolder) -> str:
         """Compile a wiki again, unless it was deleted. Returns what went wrong, or "" if nothing did."""
         try:
