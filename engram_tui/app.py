@@ -63,7 +63,6 @@ class EngramApp(App[None]):
         return key_label(binding.key).replace("ctrl+", "^")
 
     def on_mount(self) -> None:
-        gc.set_threshold(50_000, 20, 100)  # a full pass over the widgets would stall a keystroke
         if self._remapped:
             self.set_keymap(self._remapped)
             self.call_after_refresh(self.shell.load, self._check_key_ids, None, "keys")
@@ -92,6 +91,7 @@ class EngramApp(App[None]):
 def launch(home: Home | None = None) -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise EngramError("The app needs a terminal. `engram --help` lists the commands that work without.")
+    gc.set_threshold(50_000, 10, 10)  # fewer collections, since a full one stalls a keystroke
     with Memory(home) as memory:
         app = EngramApp(memory)
         app.run()

@@ -116,6 +116,7 @@ async def running(memory, size=(120, 40), watch=False):
         await user.idle()
         yield user
     finish_loads()
+    memory.close()  # an open graph holds about 80 MB, and the closed app still refers to it
 
 
 def small_history(projects):
