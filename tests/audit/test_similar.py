@@ -22,7 +22,7 @@ def test_the_documented_figures_on_held_out_pairs(findings):
         return sum(len(findings("unlinked-similar", each, **settings)) for each in notes)
 
     assert reported("same") >= 13
-    assert reported("different") <= 3
+    assert reported("different") <= 2
     assert reported("same", min_confidence=0.65) >= 10
     assert reported("different", min_confidence=0.65) <= 1
 
@@ -32,12 +32,12 @@ def test_near_misses_are_not_reported(findings, first, second):
     assert not findings("unlinked-similar", {"a.md": first, "b.md": second})
 
 
-def test_nine_in_ten_paraphrases_are_found_among_each_other(findings):
+def test_three_in_four_paraphrases_are_found_among_each_other(findings):
     same = pairs("pairs.tsv", "same")
     notes = {f"{n}-{side}.md": text for n, pair in enumerate(same) for side, text in enumerate(pair)}
     found = [[each.evidence, each.other_evidence] for each in findings("unlinked-similar", notes)]
     assert all(pair in same for pair in found)
-    assert len(found) >= 0.9 * len(same)
+    assert len(found) >= 0.75 * len(same)
 
 
 def test_one_finding_a_pair_with_both_sentences_and_their_lines(findings):

@@ -1,4 +1,4 @@
-"""The English that the audit knows: words that mean the same, the opposite, or little."""
+"""The English that the audit knows: word forms, negations, opposites and filler."""
 
 from engram_store.text.plain import STOP_WORDS, word_set
 
@@ -15,77 +15,42 @@ EMPTY_WORDS = STOP_WORDS | word_set("""
     taken takes thing things use used uses using want wants way well whenever
 """)
 
-# Each line is one meaning. The first word stands for the rest.
-SYNONYMS = """
-    create generate
-    delete remove erase purge drop discard wipe
-    change modify alter edit update
-    store save persist live hold held reside
-    start begin launch boot
-    stop halt terminate kill
-    run execute ran
-    send sent deliver dispatch
+# Each line holds forms of one word that the stemmer does not join: irregular ones and abbreviations.
+WORD_FORMS = """
+    run ran
+    send sent
     write wrote written
-    build built compile
+    build built
     rebuild rebuilt
-    choose chose chosen pick select
-    buy bought purchase
+    choose chose chosen
+    buy bought
     pay paid payment
-    check verify validate confirm
-    fix repair mend
-    show display shown
-    deploy deployment ship release rollout
-    approve approval signoff
-    rotate rotation
-    retry reattempt
-    expire expiry expiration lapse
-    fail failure
+    show shown
     break broke broken
-    limit cap maximum max
-    own owner responsible
-    prefer preference favour favor
-    answer reply response respond
-    short brief concise terse
-    fast quick quickly
-    big large huge
-    small tiny
+    meet met
+    deploy deployment
+    expire expiry
+    fail failure
     daily day
-    nightly night overnight
+    nightly night
     weekly week
     monthly month
-    yearly year annual annually
+    yearly year
     hourly hour
     minute min
-    manual manually hand
-    automatic automatically auto
-    folder directory dir
+    maximum max
+    automatic auto
+    directory dir
     repository repo
     database db
-    configuration config settings
+    configuration config
     documentation docs
     dependency deps
     application app
     environment env
     production prod
     authentication auth
-    secret credential
-    customer client
-    bug defect
-    picture image photo
-    money monetary
     integer int
-    meeting meet met
-    invoice bill
-    active current
-    old outdated obsolete legacy
-    email mail
-    lint linter
-    time timestamp
-    above exceed
-    amount sum
-    spreadsheet sheet
-    directly straight
-    duplicate copy
     pr pullrequest
 """
 
@@ -103,7 +68,7 @@ ALTERNATIVES = """
     encrypt decrypt
     include exclude
     increase decrease
-    minimum limit
+    minimum maximum
     first second third fourth fifth last
     public private
     internal external
@@ -135,8 +100,8 @@ PHRASES = {
     "signed off": "signoff",
     "signs off": "signoff",
     "set up": "setup",
-    "at most": "limit",
-    "no more than": "limit",
+    "at most": "maximum",
+    "no more than": "maximum",
     "prior to": "before",
     "leave out": "without",
     "wi-fi": "wifi",

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from functools import lru_cache
 from math import sqrt
 
-import Stemmer
 from msgspec import Struct
 from rapidfuzz.distance import Levenshtein
 
-from engram_store.audit.vocabulary import ALTERNATIVES, EMPTY_WORDS, NEGATIONS, NUMBERS, PHRASES, SYNONYMS
+from engram_store.audit.vocabulary import ALTERNATIVES, EMPTY_WORDS, NEGATIONS, NUMBERS, PHRASES, WORD_FORMS
 from engram_store.text.plain import fold
+from engram_store.text.stems import stem
 
 MIN_SHARED = 3
 
@@ -20,17 +20,13 @@ _NAME = re.compile(r"(?<=[\w,] )[A-Z]\w++")
 _CLAUSE_END = re.compile(r"[;,:.]\s|\b(?:but|so|because|and)\b")
 
 
-def _stem(word: str) -> str:
-    return str(Stemmer.Stemmer("english", 0).stemWord(word))  # a stemmer cannot be shared by threads
-
-
-_MEANING = {_stem(word): _stem(line.split()[0]) for line in SYNONYMS.splitlines() for word in line.split()}
+_BASE_FORM = {stem(word): stem(line.split()[0]) for line in WORD_FORMS.splitlines() for word in line.split()}
 
 
 @lru_cache(maxsize=100_000)
 def _term(word: str) -> str:
-    stem = _stem(NUMBERS.get(word, word))
-    return _MEANING.get(stem, stem)
+    stemmed = stem(NUMBERS.get(word, word))
+    return _BASE_FORM.get(stemmed, stemmed)
 
 
 _ALTERNATIVES = [frozenset(map(_term, line.split())) for line in ALTERNATIVES.strip().splitlines()]
@@ -39,7 +35,7 @@ _EMPTY = (EMPTY_WORDS - {"not"}) | {"ca", "wo"}  # what "can't" and "won't" leav
 
 class Wording(Struct, frozen=True, gc=False):
     text: str
-    terms: frozenset[str]  # the stems that carry its meaning, with synonyms made one
+    terms: frozenset[str]  # the stems that carry its meaning
 
 
 def wording(text: str) -> Wording:
