@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 from engram_store.home import Home
 from engram_store.memory import Memory
 from engram_tui.agents.journal import fault_log
-from engram_tui.agents.launcher import launcher
+from engram_tui.agents.setup.launcher import launcher
 
 RUNS = 21
 PROMPT = "Let's use Redis for the job queue"

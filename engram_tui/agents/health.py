@@ -9,32 +9,30 @@ from engram_store.home import Home
 from engram_store.model.labels import counted, day
 from engram_store.upkeep.health import Check
 from engram_tui.agents.journal import fault_log
-from engram_tui.agents.setup import hooks_are_disabled, installed_hooks, settings_path
+from engram_tui.agents.setup import SETUPS
+from engram_tui.agents.setup.protocol import Setup
 
 _WEEK = 7 * 24 * 3600
 
 
 def hook_checks(home: Home) -> list[Check]:
-    return [_installation(), *_recent_faults(home)]
+    return [*map(_installation, SETUPS), *_recent_faults(home)]
 
 
-def _installation() -> Check:
+def _installation(setup: Setup) -> Check:
+    label, file, command = setup.agent.label, setup.hooks_file(), f"`engram setup {setup.agent.name}`"
     try:
-        commands = installed_hooks()
+        hooks = setup.installed_hooks()
     except (EngramError, ValueError, RecursionError):
-        return Check(
-            "hooks", "warning", f"{settings_path()} cannot be read", "`engram setup claude` says why."
-        )
-    programs = [words[0] for words in commands if Path(words[0]).is_absolute()]  # an agent has its own PATH
+        return Check("hooks", "warning", f"{file} cannot be read", f"{command} says why.")
+    programs = [words[0] for words in hooks if Path(words[0]).is_absolute()]  # an agent has its own PATH
     if gone := [program for program in programs if not shutil.which(program)]:
-        return Check("hooks", "fault", f"they run {gone[0]}, which is gone", "Run `engram setup claude`.")
-    if not commands:
-        return Check("hooks", "ok", "none installed; `engram setup claude` connects Claude Code")
-    if hooks_are_disabled():
-        return Check(
-            "hooks", "warning", "Claude Code runs none", f"Unset disableAllHooks in {settings_path()}."
-        )
-    return Check("hooks", "ok", f"{len(commands)} in {settings_path()}")
+        return Check("hooks", "fault", f"{label} runs {gone[0]}, which is gone", f"Run {command}.")
+    if not hooks:
+        return Check("hooks", "ok", f"none installed; {command} connects {label}")
+    if blocker := setup.hooks_blocker():
+        return Check("hooks", "warning", f"{label} runs none", f"Unset {blocker} in {file}.")
+    return Check("hooks", "ok", f"{len(hooks)} in {file}")
 
 
 def _recent_faults(home: Home) -> list[Check]:
@@ -43,5 +41,5 @@ def _recent_faults(home: Home) -> list[Check]:
     if not recent:
         return []
     detail = f"{counted(len(recent), 'fault')} in the last week; the latest: {recent[-1]}"
-    cure = f"`engram brief` or `engram ingest` shows the cause. Delete {log.path} once it is mended."
+    cure = f"`engram brief` or `engram ingest` shows the cause. Delete {log.path}* once it is fixed."
     return [Check("hook faults", "warning", detail, cure)]

@@ -16,9 +16,9 @@ from engram_store.model.settings import load_settings
 from engram_tui.agents.journal import Journal, log_fault
 from engram_tui.agents.marker import QUOTED_HISTORY, marked
 
-_MOST_INPUT = 32 << 20
+_MAX_INPUT = 32 << 20
 _CAPTURE_SECONDS = 1.1  # of the 1.5 that Claude Code gives a session's end
-_MOST_WARNINGS = 3
+_MAX_WARNINGS = 3
 _NO_BRIEF = "engram could not load its pinned facts. Tell the user to run `engram doctor`."
 _FILE_FACTS = (
     "If this turn brought a lasting fact that is not written down yet (a decision and its reason, a "
@@ -47,7 +47,7 @@ class Request(Struct):
 
 
 def run_hook(event: str, options: Sequence[str] = ()) -> None:
-    """Never raises: an agent takes a failing hook's exit code for a verdict."""
+    """Never raises: to an agent, a hook's non-zero exit code can mean "block this" or an error."""
     try:
         name, _, folder = "=".join(options).partition("=")
         if name == "--home":
@@ -124,7 +124,7 @@ def _prompt(home: Home) -> str:
         for each in memory.decisions.warnings(request.prompt, scope):
             mark = checksum(f"{request.session_id} {each.decision.id} {each.rejected}")
             is_due = each.sure and each.decision.is_the_persons and mark not in journal.lines()
-            if is_due and len(lines) < _MOST_WARNINGS:
+            if is_due and len(lines) < _MAX_WARNINGS:
                 journal.append(mark)
                 lines.append(f"- {one_line(warning_line(each, memory.library), 1500)}")
     heading = f"The user turned this down before. Mention it, and ask if that has changed.\n{QUOTED_HISTORY}"
@@ -135,7 +135,7 @@ def _request() -> Request:
     import json  # msgspec refuses the half emoji that an agent leaves when it cuts a text
 
     try:
-        text = "{}" if sys.stdin.isatty() else sys.stdin.read(_MOST_INPUT)
+        text = "{}" if sys.stdin.isatty() else sys.stdin.read(_MAX_INPUT)
         return msgspec.convert(json.loads(text.removeprefix("\ufeff")), Request)
     except Exception as error:
         raise UnreadableInputError from error

@@ -1,36 +1,38 @@
-"""The two small files in which hooks remember something. Neither holds any text of the person's."""
+"""The hooks' small logs, of faults and of warnings already given. Neither holds any user text."""
 
-import os
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
-from engram_store.home import OWNER_ONLY, Home, write_atomically
+from engram_store.home import OWNER_ONLY, Home
 
-_MOST_BYTES = 64 << 10
+_FILE_BYTES = 32 << 10
 
 
 class Journal:
-    """Lines that any number of processes append to. When it is full, the older half goes."""
+    """Lines that hook processes append to. A full file is rotated, and the one before it is dropped."""
 
     def __init__(self, home: Home, name: str) -> None:
         self._home = home
         self.path = home.data / name
 
     def lines(self) -> list[str]:
-        try:
-            return self.path.read_text("utf-8", "replace").splitlines()
-        except OSError:
-            return []
+        lines = []
+        for path in (Path(f"{self.path}.1"), self.path):
+            with suppress(OSError):
+                lines += path.read_text("utf-8", "replace").splitlines()
+        return lines
 
     def append(self, line: str) -> None:
+        from logging import makeLogRecord
+        from logging.handlers import RotatingFileHandler
+
         self._home.create()
-        with open(self.path, "ab", opener=lambda name, flags: os.open(name, flags, OWNER_ONLY)) as file:
-            file.write(f"{line}\n".encode())
-            is_full = file.tell() > _MOST_BYTES
-        if is_full:
-            lines = self.lines()
-            write_atomically(self.path, "".join(f"{each}\n" for each in lines[len(lines) // 2 :]).encode())
+        with closing(
+            RotatingFileHandler(self.path, maxBytes=_FILE_BYTES, backupCount=1, encoding="utf-8")
+        ) as log:
+            log.emit(makeLogRecord({"msg": line}))
+        self.path.chmod(OWNER_ONLY)
 
 
 def fault_log(home: Home) -> Journal:

@@ -10,6 +10,9 @@ from textual.content import Content
 from textual.widgets import Static
 
 from engram_store.model.labels import counted
+from engram_tui.agents.setup import SETUPS
+from engram_tui.agents.setup.edits import Change
+from engram_tui.agents.setup.protocol import pending_changes
 from engram_tui.screens.dialogs import Confirm
 from engram_tui.screens.first_reading import ReadingView
 from engram_tui.screens.view import View
@@ -20,8 +23,10 @@ from engram_tui.widgets.text import FAINT, MUTED, fit, hint, line, spread, tail
 
 if TYPE_CHECKING:
     from engram_store.ingest.discover import File
-    from engram_tui.agents.edits import Change
 
+_SETUP = SETUPS[0]  # the one that the first run offers
+_AGENT = _SETUP.agent
+_CONSENT = "This also lets engram read your sessions, which the hooks need in order to save them."
 _WIDTH = 66
 _LOGO = """\
 ┏━╸┏┓╻┏━╸┏━┓┏━┓┏┳┓
@@ -60,17 +65,6 @@ def survey() -> list[Source]:
     return sorted(sources, key=lambda source: (-source.size, source.agent))
 
 
-def _planned_set_up() -> "list[Change]":
-    from engram_tui.agents.setup import plan
-
-    return plan()
-
-
-def _apply(changes: "list[Change]") -> None:
-    for change in changes:
-        change.apply()
-
-
 def _source_row(source: Source) -> Content:
     at_home = source.folder.is_relative_to(Path.home())
     folder = Path("~", source.folder.relative_to(Path.home())) if at_home else source.folder
@@ -87,7 +81,7 @@ class WelcomeView(View, can_focus=True):
     BINDINGS = bindings(
         "First run",
         Key("enter,y", "read", "Read the sessions that were found", footer="read them"),
-        Key("s", "set_up", "Connect Claude Code to engram", footer="connect Claude Code"),
+        Key("s", "set_up", f"Connect {_AGENT.label} to engram", footer=f"connect {_AGENT.label}"),
     )
 
     def __init__(self) -> None:
@@ -119,19 +113,26 @@ class WelcomeView(View, can_focus=True):
         self.shell.replace_overview(ReadingView(self._files))
 
     def action_set_up(self) -> None:
-        self.load(_planned_set_up, self._offer_set_up, "set up")
+        self.load(partial(pending_changes, _SETUP), self._offer_set_up, "set up")
 
-    def _offer_set_up(self, changes: "list[Change]") -> None:
+    def _offer_set_up(self, changes: list[Change]) -> None:
         if changes:
-            question = Confirm("Connect Claude Code", "\n\n".join(map(str, changes)), "connect")
+            question = Confirm(
+                f"Connect {_AGENT.label}", "\n\n".join([_CONSENT, *map(str, changes)]), "connect"
+            )
             self.app.push_screen(question, partial(self._set_up, changes))
         else:
-            self.tell("Claude Code is connected already.")
+            self.tell(f"{_AGENT.label} is connected already.")
 
-    def _set_up(self, changes: "list[Change]", agreed: bool | None) -> None:
+    def _set_up(self, changes: list[Change], agreed: bool | None) -> None:
         if agreed:
-            done = "Connected. `engram setup claude --remove` undoes it."
-            self.load(partial(_apply, changes), lambda _: self.tell(done), "connect")
+            done = f"Connected. `engram setup {_AGENT.name} --remove` undoes it."
+            self.load(partial(self._connect, changes), lambda _: self.tell(done), "connect")
+
+    def _connect(self, changes: list[Change]) -> None:
+        for change in changes:
+            change.apply()
+        self.memory.ingest.consent()
 
     def _show(self, sources: list[Source]) -> None:
         self._files = [file for source in sources for file in source.files]
@@ -139,7 +140,7 @@ class WelcomeView(View, can_focus=True):
         read = "Read them, and new ones as they come" if found else "Read sessions as soon as there are any"
         choices = (
             f"`enter`  {read}",
-            "`s    `  Connect Claude Code to this memory (engram setup claude)",
+            f"`s    `  Connect {_AGENT.label} to this memory (engram setup {_AGENT.name})",
             "`q    `  Leave. `engram demo` shows the app on sample data",
         )
         blocks = (

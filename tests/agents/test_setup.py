@@ -9,7 +9,8 @@ import pytest
 
 from engram_store.home import Home
 from engram_tui.agents.health import hook_checks
-from engram_tui.agents.setup import plan
+from engram_tui.agents.setup.claude import ClaudeSetup
+from engram_tui.agents.setup.protocol import pending_changes
 from engram_tui.cli import run
 
 MINE = {
@@ -54,7 +55,8 @@ def test_the_installed_hook_runs_with_no_path_and_no_engram_home(engram, memory,
     memory.pins.add("Answer briefly")
     engram("setup", "claude", "--yes")
     [group] = read(settings)["hooks"]["SessionStart"]
-    words = shlex.split(group["hooks"][0]["command"])
+    [hook] = group["hooks"]
+    words = [hook["command"], *hook["args"]] if "args" in hook else shlex.split(hook["command"])
     environment = {name: value for name, value in os.environ.items() if name not in ("PATH", "ENGRAM_HOME")}
     assert Path(words[0]).is_absolute()
     assert (
@@ -68,7 +70,7 @@ def test_nothing_is_written_without_a_yes(engram, scratch_home):
 
 
 def test_the_instruction_is_a_question_of_its_own(engram, settings, monkeypatch):
-    answers = iter([True, False])
+    answers = iter([True, False, True])
     monkeypatch.setattr("typer.confirm", lambda *_, **__: next(answers))
     monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
     assert run(["setup", "claude"]) == 0
@@ -116,7 +118,7 @@ def test_a_linked_file_stays_linked_and_keeps_its_mode(engram, settings, vault):
 
 
 def test_what_the_agent_wrote_while_the_person_was_asked_is_kept(scratch_home):
-    changes = plan()
+    changes = pending_changes(ClaudeSetup())
     (scratch_home / ".claude.json").write_text('{"numStartups": 7}', "utf-8")
     for change in changes:
         change.apply()
@@ -134,11 +136,41 @@ def test_doctor_finds_a_moved_command_and_setup_mends_it(engram, settings):
     assert [check.status for check in hook_checks(Home.locate())] == ["ok"]
 
 
-def test_it_gives_no_consent_and_its_instruction_is_not_read_back(engram, memory):
-    assert "engram ingest" in engram("setup", "claude", "--yes").err
-    assert memory.settings.sessions.ingest is None
+def test_yes_is_consent_to_read_and_the_instruction_is_not_read_back(engram, memory):
+    assert engram.json("setup", "claude", "--yes")["switched_on"] == ["sessions.ingest", "sessions.retrieval"]
+    assert memory.settings.sessions.ingest is True
     memory.ingest.run()
     assert memory.search("find_related_code_sessions").hits == []
+
+
+def test_consent_can_be_withheld(memory, monkeypatch, capsys):
+    monkeypatch.setattr("typer.confirm", lambda question, **_: "sessions" not in question)
+    monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
+    assert run(["setup", "claude"]) == 0
+    assert memory.settings.sessions.ingest is None
+    assert "save no session" in capsys.readouterr().err
+
+
+def test_yes_does_not_overrule_a_switch_that_is_off(engram, memory):
+    engram("config", "set", "sessions.ingest", "false")
+    assert "save no session" in engram("setup", "claude", "--yes").err
+    assert memory.settings.sessions.ingest is False
+
+
+def test_a_path_that_needs_quotes_is_passed_without_a_shell(engram, settings, tmp_path, monkeypatch):
+    home = tmp_path / "José's memory"
+    monkeypatch.setenv("ENGRAM_HOME", str(home))
+    released = {"type": "command", "command": "'/old place/engram' hook stop --home '/a b'", "timeout": 99}
+    settings.write_text(json.dumps({"hooks": {"Stop": [{"hooks": [released]}]}}), "utf-8")
+    engram("setup", "claude", "--yes")
+    [group] = read(settings)["hooks"]["Stop"]
+    [hook] = group["hooks"]
+    assert Path(hook["command"]).is_file()
+    assert (hook["args"][-4:], hook["timeout"]) == (["hook", "stop", "--home", home.as_posix()], 99)
+    assert engram.json("setup", "claude", "--yes")["changed"] == []
+    assert [check.status for check in hook_checks(Home.locate())] == ["ok"]
+    engram("setup", "claude", "--remove", "--yes")
+    assert "hooks" not in read(settings)
 
 
 def test_a_file_in_a_layout_of_its_own_comes_back_to_the_byte(engram, settings):

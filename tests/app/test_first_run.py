@@ -33,6 +33,7 @@ async def test_claude_is_connected_only_after_a_yes(memory, scratch_home):
     async with running(memory) as user:
         await user.press("s", "escape")
         assert not settings.exists()
+        assert memory.settings.sessions.ingest is None
         await user.press("s", "y")
         assert "hook" in settings.read_text(encoding="utf-8")
-    assert memory.settings.sessions.ingest is None
+    assert memory.settings.sessions.ingest is True

@@ -3,6 +3,7 @@
 import ntpath
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterable
 from itertools import filterfalse
 from typing import Any, Literal
@@ -140,15 +141,11 @@ def _lines(text: str) -> list[str]:
 
 
 def _missing(lines: list[str], others: list[str]) -> list[str]:
-    """The lines left over when each of `others` cancels one that is equal to it."""
-    if not others:
-        return lines
-    spare = dict.fromkeys(others, 0)
-    for line in others:
-        spare[line] += 1
+    """The multiset difference `lines - others`, in the order of `lines`."""
+    spare = Counter(others)
     missing = []
     for line in lines:
-        if spare.get(line):
+        if spare[line]:
             spare[line] -= 1
         else:
             missing.append(line)

@@ -1,4 +1,4 @@
-"""The command by which an agent starts engram, and how to know it again."""
+"""The command by which an agent starts engram, and how to recognise it in a settings file."""
 
 import os
 import re
@@ -9,12 +9,12 @@ import sysconfig
 from itertools import pairwise
 from pathlib import Path
 
-_OWN_NAME = re.compile(r"(?:.*[\\/])?engram(?:[-_]tui)?(?:\.exe)?", re.IGNORECASE)
+_PROGRAM = re.compile(r"(?:.*[\\/])?engram(?:[-_]tui)?(?:\.exe)?", re.IGNORECASE)
 
 
 def launcher() -> list[str]:
-    """Absolute, since an agent's PATH is often not the shell's. A link is kept: it outlasts upgrades."""
-    running = shutil.which(sys.argv[0]) if _OWN_NAME.fullmatch(sys.argv[0]) else None
+    """An absolute path, since an agent has its own PATH. Symlinks stay unresolved to survive upgrades."""
+    running = shutil.which(sys.argv[0]) if _PROGRAM.fullmatch(sys.argv[0]) else None
     script = running or shutil.which("engram", path=sysconfig.get_path("scripts"))
     program, *arguments = [script] if script else [sys.executable, "-P", "-m", "engram_tui"]
     return [Path(program).absolute().as_posix(), *arguments]
@@ -26,9 +26,14 @@ def chosen_home() -> str:
     return Path(folder).expanduser().absolute().as_posix() if folder else ""
 
 
-def runs_own(words: list[str], subcommand: str) -> bool:
+def hook_command(event: str) -> list[str]:
+    home = ["--home", chosen_home()] if chosen_home() else []
+    return [*launcher(), "hook", event, *home]
+
+
+def runs_engram_command(words: list[str], subcommand: str) -> bool:
     """Whether these words start this subcommand of engram, wherever it is installed."""
-    return any(_OWN_NAME.fullmatch(word) and following == subcommand for word, following in pairwise(words))
+    return any(_PROGRAM.fullmatch(word) and following == subcommand for word, following in pairwise(words))
 
 
 def shell_words(command: object) -> list[str]:

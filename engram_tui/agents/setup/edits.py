@@ -96,7 +96,7 @@ def parse_object(text: str) -> Json:
 
 
 def json_edit(change: Callable[[Json], None]) -> Callable[[str], str]:
-    """An edit of a text, from one that changes its parsed object in place."""
+    """Turn a function that changes a parsed object in place into an edit of the file's text."""
 
     def edit(text: str) -> str:
         settings = parse_object(text)
@@ -105,9 +105,26 @@ def json_edit(change: Callable[[Json], None]) -> Callable[[str], str]:
             return text
         indent = _INDENT.search(text)
         written = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False)
-        return with_line_ends_of(text, written + "\n" * (not text or text.endswith("\n")))
+        ending = "\n" if not text or text.endswith("\n") else ""
+        return with_line_ends_of(text, written + ending)
 
     return edit
+
+
+def section(settings: Json, name: str) -> Json:
+    found = settings.get(name) or {}
+    if not isinstance(found, dict):
+        raise ValueError(f"{name} is not an object")
+    return found
+
+
+def put(settings: Json, name: str, key: str, value: object) -> None:
+    """Set a key in a section. An empty value removes the key, and the section if that empties it."""
+    updated = settings[name] = section(settings, name) | {key: value}
+    if not value:
+        del updated[key]
+    if not updated:
+        del settings[name]
 
 
 def with_line_ends_of(original: str, text: str) -> str:
