@@ -50,12 +50,15 @@ def _piped_text() -> str:
     raw = sys.stdin.buffer.read(_MOST_PIPED_BYTES + 1)
     if len(raw) > _MOST_PIPED_BYTES:
         raise EngramError(
-            f"A piped conversation may have {_MOST_PIPED_BYTES >> 20} MB. Save it as a file and name that."
+            f"A piped conversation may have {_MOST_PIPED_BYTES >> 20} MB. Pipe it in parts; "
+            "or, if it is an agent's transcript or a chat export, name its file: `engram ingest PATH`."
         )
     try:
         return checked_text(raw)
     except UnreadableError as error:
-        raise EngramError("The input is not text. Save it as a file and name that.") from error
+        raise EngramError(
+            "The input is not text. For a ZIP export or a PDF, name its file: `engram ingest PATH`."
+        ) from error
 
 
 def print_report(report: Report) -> None:

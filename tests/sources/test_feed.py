@@ -86,7 +86,7 @@ def test_objects_are_found_wherever_the_chunks_fall(monkeypatch, chunk):
     monkeypatch.setattr(feed, "CHUNK_BYTES", chunk)
     items = [{"text": 'a } " \\ {'}, {"nested": [{"deep": {}}]}, {}]
     stream = io.BytesIO(json.dumps(["{", *items, 3], indent=1).encode())
-    assert [json.loads(each) for each in feed.outer_objects(stream)] == items
+    assert [json.loads(each) for each in feed.outer_objects(stream, pytest.fail)] == items
 
 
 @pytest.mark.parametrize("pack", [zstandard.compress, lambda data: data.decode().encode("utf-16")])
@@ -150,15 +150,18 @@ def test_the_usual_folders_follow_each_agents_variable(scratch_home, monkeypatch
     }
 
 
-@pytest.mark.parametrize("size", [1_100, 1_500, 1_900, 5_000])
-def test_a_conversation_past_the_limit_is_refused_wherever_the_chunks_fall(monkeypatch, size):
+@pytest.mark.parametrize(
+    "large", ["a" * 1_100, "a" * 1_900, '\\"} {' * 2_000, "\\" * 3_001, [{}] * 900], ids=range(5)
+)
+@pytest.mark.parametrize("chunk", [255, 256])
+def test_a_conversation_past_the_limit_costs_only_itself(monkeypatch, large, chunk):
     monkeypatch.setattr(feed, "MAX_OBJECT_BYTES", 1_050)
-    monkeypatch.setattr(feed, "CHUNK_BYTES", 256)
-    stream = io.BytesIO(json.dumps([{"text": "a" * 1_000}, {"text": "a" * size}]).encode())
-    objects = feed.outer_objects(stream)
-    assert len(json.loads(next(objects))["text"]) == 1_000
-    with pytest.raises(UnreadableError, match="holds a conversation of more than"):
-        next(objects)
+    monkeypatch.setattr(feed, "CHUNK_BYTES", chunk)
+    before, after, reasons = {"text": "a" * 1_000}, {"text": "b"}, []
+    stream = io.BytesIO(json.dumps([before, {"text": large}, after]).encode())
+    assert [json.loads(each) for each in feed.outer_objects(stream, reasons.append)] == [before, after]
+    [reason] = reasons
+    assert "conversation of more than" in reason
 
 
 def test_a_compressed_file_of_several_frames_is_read_whole(tmp_path):

@@ -2,8 +2,9 @@
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, BinaryIO, TypeVar
 
@@ -60,7 +61,9 @@ class Feed:
 
     def objects(self, decoder: LenientDecoder[T], stream: IO[bytes] | None = None) -> Iterator[T]:
         """Each outermost object of a whole JSON file as a record."""
-        return self._decoded(outer_objects(stream or self._stream), decoder)
+        return self._decoded(
+            outer_objects(stream or self._stream, partial(self.cursor.skip, self.path)), decoder
+        )
 
     def _decoded(self, texts: Iterator[bytes], decoder: LenientDecoder[T]) -> Iterator[T]:
         decode = decoder.strict
@@ -99,7 +102,7 @@ def open_feed(path: Path, cursor: ReadCursor) -> Iterator[Feed]:
         yield Feed(path, stream, cursor)
 
 
-def outer_objects(stream: IO[bytes]) -> Iterator[bytes]:
+def outer_objects(stream: IO[bytes], on_skip: Callable[[str], None]) -> Iterator[bytes]:
     """The JSON of each outermost object, be it alone, in an array or one of a series.
 
     Only braces are matched. A streaming parser would stop at the first malformed conversation of an
@@ -107,18 +110,17 @@ def outer_objects(stream: IO[bytes]) -> Iterator[bytes]:
     """
     held = bytearray()
     position = start = depth = 0
+    too_large = False  # whether the current object is being skipped
     # Read sizes double while a long string is unfinished, but stop one byte past the limit.
     while chunk := stream.read(min(max(CHUNK_BYTES, len(held) - position), MAX_OBJECT_BYTES + 1 - len(held))):
         held += chunk
         while (position := _next_brace(held, position)) < len(held) and held[position] in b"{}":
-            if held[position] == ord("{"):
-                if not depth:
-                    start = position
-                depth += 1
-            elif depth:
-                depth -= 1
-                if not depth:
-                    yield bytes(memoryview(held)[start : position + 1])
+            opens = held[position] == ord("{")
+            if opens and depth == 0:
+                start, too_large = position, False
+            elif not opens and depth == 1 and not too_large:
+                yield bytes(memoryview(held)[start : position + 1])
+            depth = depth + 1 if opens else max(depth - 1, 0)
             if depth > MAX_DEPTH:
                 raise UnreadableError(TOO_DEEP)
             position += 1
@@ -126,9 +128,17 @@ def outer_objects(stream: IO[bytes]) -> Iterator[bytes]:
         del held[:done]
         position, start = position - done, 0
         if len(held) >= MAX_OBJECT_BYTES:
-            raise UnreadableError(f"holds a conversation of more than {MAX_OBJECT_BYTES >> 20} MB")
+            if not too_large:
+                on_skip(f"a conversation of more than {MAX_OBJECT_BYTES >> 20} MB was left out")
+            held, position, too_large = _open_string_stub(held[position:]), 0, True
     if depth:
         raise UnreadableError("ends in the middle of a conversation")
+
+
+def _open_string_stub(unfinished: bytearray) -> bytearray:
+    """Shorten an unfinished JSON string to its opening quote and any half of an escape at its end."""
+    backslashes = len(unfinished) - len(unfinished.rstrip(b"\\"))
+    return unfinished[:1] + b"\\" * (backslashes % 2)
 
 
 def _next_brace(data: bytearray, position: int) -> int:

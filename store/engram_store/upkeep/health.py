@@ -9,13 +9,19 @@ from typing import Literal
 from msgspec import Struct
 
 from engram_store.archive import Archive
+from engram_store.archive.cursors import file_key
 from engram_store.graph import Graph, dashboard
+from engram_store.ingest.discover import Discovery, File
+from engram_store.ingest.gate import Gate
+from engram_store.model.labels import counted
 from engram_store.model.settings import Settings
-from engram_store.sources.agents import usual_folders
+from engram_store.sources.agent import Agent
+from engram_store.sources.agents import AGENTS, usual_folders
 from engram_store.text.plain import one_line
 
 _DAY = 24 * 3600
 _LATE_AFTER_DAYS = 14  # agents delete transcripts after 30
+_EXPIRY_NOTICE_DAYS = 10
 _LOW_DISK = 200 << 20
 
 
@@ -36,6 +42,7 @@ def checks(archive: Archive, graph: Graph, settings: Settings) -> list[Check]:
         _files(archive),
         _graph(archive, graph),
         *_sources(archive, settings),
+        *_expiring(archive, settings),
         _recency(archive),
     ]
 
@@ -85,6 +92,35 @@ def _sources(archive: Archive, settings: Settings) -> Iterator[Check]:
         else:
             cure = "Mount or restore it, or drop it with `engram sources remove`."
             yield Check("source", "fault", f"{path} cannot be reached", cure)
+
+
+def _expiring(archive: Archive, settings: Settings) -> Iterator[Check]:
+    """Transcripts that their agent is about to delete, and that have not been read to their end."""
+    cursors, gate = archive.cursors.all(), Gate(archive, settings.exclude)
+
+    def is_unread(file: File) -> bool:
+        cursor = cursors.get(file_key(file.path))
+        is_current = cursor and cursor.stamp in (file.stamp, gate.unread_stamp(file.stamp))
+        return not is_current and not gate.excludes_path(file.path)
+
+    for agent in AGENTS:
+        if unread := list(filter(is_unread, _near_deletion(agent))):
+            detail = f"{counted(len(unread), 'unread transcript')} will soon expire in {agent.label}"
+            if settings.sessions.ingest is False:
+                cure = "To keep them, run `engram config set sessions.ingest true`, then `engram ingest`."
+                yield Check("expiry", "warning", detail, cure)
+            else:
+                yield Check("expiry", "fault", detail, "Run `engram ingest` before they are deleted.")
+
+
+def _near_deletion(agent: Agent) -> list[File]:
+    days = agent.retention_days()
+    if days is None:
+        return []
+    cutoff = time.time() - (days - min(_EXPIRY_NOTICE_DAYS, days / 2)) * _DAY
+    found = Discovery()
+    found.add(folder.resolve() for folder in agent.folders() if os.access(folder, os.R_OK))
+    return [file for file in found.transcripts.values() if file.size and file.modified < cutoff]
 
 
 def _recency(archive: Archive) -> Check:

@@ -41,7 +41,10 @@ def read_export(feed: Feed) -> Iterator[Session | Event]:
                 found = True
                 yield from _session(chat, str(feed.path))
     if not found:
-        raise UnreadableError("holds no ChatGPT or Claude.ai conversation")
+        skipped = feed.cursor.skipped
+        raise UnreadableError(
+            skipped.pop().reason if skipped else "holds no ChatGPT or Claude.ai conversation"
+        )
 
 
 def _entries(feed: Feed) -> Iterator[Conversation]:

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from engram_store.sources.agent import Agent, Format, ReadCursor, Records, folder_from_environment
 
+_DEFAULT_RETENTION_DAYS = 30
+
 
 def _detect_log(path: Path, head: bytes) -> bool:
     return b'"projectHash"' in head and any(map(_is_header, head.split(b"\n")))
@@ -58,3 +60,6 @@ class GeminiCli(Agent):
 
     def home(self) -> Path:
         return folder_from_environment("GEMINI_CLI_HOME", "") / ".gemini"
+
+    def retention_days(self) -> float:
+        return _DEFAULT_RETENTION_DAYS
