@@ -1,0 +1,72 @@
+"""Where a Markdown text has its code and its headings, by markdown-it's block pass."""
+
+from functools import cache, lru_cache
+from itertools import accumulate
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+_MAX_NESTING = 64  # a level of a list takes two
+
+
+class MarkdownBlock(NamedTuple):
+    """Whole lines, without the last line end."""
+
+    kind: Literal["fence", "indented", "heading"]
+    start: int
+    end: int
+    level: int = 0  # of a heading
+    text: str = ""  # a heading's inline Markdown, or the line that opens a fence
+
+
+def markdown_blocks(text: str) -> list[MarkdownBlock]:
+    """Blocks of code at any depth, and the headings outside lists and quotes, in order."""
+    tokens: list[Token] = []
+    parser = _parser()
+    parser.block.parse(text, parser, {}, tokens)
+    line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+    blocks = []
+    for index, token in enumerate(tokens):
+        if token.map is None:
+            continue
+        start, end = line_starts[token.map[0]], line_starts[token.map[1]] - 1
+        if token.type == "fence":
+            blocks.append(MarkdownBlock("fence", start, end, text=token.markup + token.info))
+        elif token.type == "code_block":
+            blocks.append(MarkdownBlock("indented", start, end))
+        elif token.type == "heading_open" and token.level == 0:
+            blocks.append(MarkdownBlock("heading", start, end, int(token.tag[1]), tokens[index + 1].content))
+    return blocks
+
+
+def code_blocks(text: str) -> tuple[MarkdownBlock, ...]:
+    """The fenced blocks of a message. Most messages have none, and are not parsed."""
+    return _fenced_blocks(text) if "```" in text or "~~~" in text else ()
+
+
+def in_code_block(text: str, at: int) -> bool:
+    return any(block.start <= at < block.end for block in code_blocks(text))
+
+
+def without_code_blocks(text: str) -> str:
+    """An empty line stands where each fenced block was."""
+    parts, done = [], 0
+    for block in code_blocks(text):
+        parts.append(text[done : block.start])
+        done = block.end
+    return "".join([*parts, text[done:]])
+
+
+@lru_cache(maxsize=8)  # several rules look at one message in turn
+def _fenced_blocks(text: str) -> tuple[MarkdownBlock, ...]:
+    return tuple(block for block in markdown_blocks(text) if block.kind == "fence")
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    """Without HTML blocks, which would hide the Markdown in `<details>` or in an agent's own tags."""
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark", {"maxNesting": _MAX_NESTING}).disable(["html_block", "reference"])
