@@ -1,6 +1,5 @@
 """A list of sessions and notes. Opening a row opens its document."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -10,13 +9,13 @@ from textual.content import Content
 from engram_store.model.records import Document
 from engram_store.recall.highlight import Highlighter
 from engram_store.sources.agents import agent_named
+from engram_store.text.markdown import plain_text
 from engram_tui.ui.navigation import OpenDocument
 from engram_tui.widgets.rows import Rows
 from engram_tui.widgets.summary import summary_parts
 from engram_tui.widgets.text import FAINT, MUTED, fit, line, marked, short_count, short_date, spread
 
 _PROJECT = "$text-secondary 85%"
-_MARKDOWN = re.compile(r"`+|\*\*|^#{1,6} |^\|[-|: ]+$|^\|| \|$", re.MULTILINE)
 _TABLE_WIDTH = 72  # from here on, the facts fit beside the title
 
 
@@ -102,7 +101,7 @@ class DocumentList(Rows[Entry]):
         return spread(self._marked(entry.document.title), date, width)
 
     def _detail(self, entry: Entry, width: int) -> Content:
-        text = line(_MARKDOWN.sub("", entry.detail or _gist(entry.document))).plain
+        text = line(plain_text(entry.detail or _gist(entry.document))).plain
         return "  " + self._marked(self._highlighter.snippet(text, width - 4), "$foreground 62%")
 
     def _marked(self, text: str, style: str = "") -> Content:

@@ -12,23 +12,18 @@ from textual.strip import Strip
 from engram_store.model.records import Document, Passage
 from engram_store.model.refs import Ref
 from engram_store.recall.highlight import Highlighter
+from engram_store.text.markdown import styled_runs
 from engram_store.text.plain import one_line
 from engram_tui.widgets.canvas import Canvas
 from engram_tui.widgets.documents import Entry, facts_of
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.summary import summary_parts
-from engram_tui.widgets.text import FAINT, MUTED, fit, line, long_date, marked, plain, tail
+from engram_tui.widgets.text import FAINT, MUTED, RUN_STYLES, fit, line, long_date, marked, plain, tail
 
 _FOLLOWING = 12
 _LONGEST_PASSAGE = 1200
 _ROOM_FOR_CONTEXT = 16  # rows
 _SPEAKERS = {"prompt": ("You", "$text-primary"), "reply": ("Assistant", "$text-secondary")}
-_MARKS = re.compile(
-    r"^ *```.*\n((?s:.+?))(?:\n *``` *$|\Z)|`([^`\n]+)`|\[([^][\n]+)\]\([^()\s]+\)"  # code, links
-    r"|\*\*([^*\n]+)\*\*|(?<!\S)\*(\w[\w ]*)\*(?!\w)|^#{1,6} +(.+)"  # emphasis, headings
-    r"|^(?: *```.*|\|[-|: ]+$)\n?",  # stray fences, tables' rules
-    re.MULTILINE,
-)
 
 
 class Glimpse(Struct, frozen=True):
@@ -60,16 +55,7 @@ def _holding(passages: list[Passage], ref: Ref | None) -> Passage | None:
 
 def _lightly_styled(text: str) -> Content:
     """Markdown's commonest marks become styles. The reader renders the rest."""
-    parts: list[str | tuple[str, str]] = []
-    position = 0
-    for mark in _MARKS.finditer(text):
-        code, strong = "".join(mark.groups("")[:3]), "".join(mark.groups("")[3:])
-        parts += [
-            text[position : mark.start()],
-            (code, "$text-secondary") if code else (strong.replace("`", ""), "bold"),
-        ]
-        position = mark.end()
-    return Content.assemble(*parts, text[position:])
+    return Content.assemble(*((run.text, RUN_STYLES[run.style]) for run in styled_runs(text)))
 
 
 class _Page(Canvas):

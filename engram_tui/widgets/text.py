@@ -10,6 +10,7 @@ from engram_store.text.plain import strip_controls
 MUTED = "$foreground 65%"
 FAINT = "$foreground 46%"
 KEY = "bold $text-accent"
+RUN_STYLES = {"text": "", "strong": "bold", "code": "$text-secondary", "block": "$text-secondary"}
 MATCH = "bold underline $text-accent on $accent 15%"
 
 

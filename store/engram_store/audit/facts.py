@@ -12,8 +12,9 @@ from msgspec import Struct
 from engram_store.audit.folder import Folder
 from engram_store.audit.page import Page
 from engram_store.audit.wording import MIN_SHARED, Wording, wording
+from engram_store.text.markdown import plain_note_text
 from engram_store.text.plain import Span, sentences
-from engram_store.text.prose import HIDDEN, plain
+from engram_store.text.prose import HIDDEN
 
 MAX_LENGTH = 400
 
@@ -91,7 +92,7 @@ def comparable_pairs(group: list[Fact]) -> Iterator[tuple[Fact, Fact]]:
 def _facts_of(page: Page, related: range) -> Iterator[Fact]:
     skipped = {*related, *(page.line_at(heading.start) for heading in page.headings)}
     spans = [span for span in statements(page) if page.line_at(span[0]) not in skipped]
-    singles = [Fact(page, start, end, wording(plain(page.text[start:end]))) for start, end in spans]
+    singles = [Fact(page, start, end, wording(plain_note_text(page.text[start:end]))) for start, end in spans]
     for fact in (*singles, *_joined(singles)):
         if len(fact.wording.terms) >= MIN_SHARED and not _LEANS_ON_CONTEXT.match(fact.wording.text):
             yield fact

@@ -14,7 +14,7 @@ from engram_store.decisions.comparing import DecisionTerms
 from engram_store.decisions.stems import specificity, stems
 from engram_store.model.decisions import Decision
 from engram_store.model.labels import day
-from engram_store.text.prose import plain
+from engram_store.text.markdown import plain_note_text
 
 _NOT_ASSERTED = re.compile(
     r"n['’]t\b|\b(?:alternatives?|avoid|before|consider\w*|could|deprecated|dropped|earlier|formerly|history|if"
@@ -69,7 +69,7 @@ class Reversals:
 
     def findings(self, page: Page) -> Iterator[Finding]:
         for start, end in statements(page, 2) if self._by_stem and not _RETIRED.search(page.text) else ():
-            sentence, line = plain(page.text[start:end]), page.line_at(start)
+            sentence, line = plain_note_text(page.text[start:end]), page.line_at(start)
             heading = next((each for each in reversed(page.headings) if each.start <= start), None)
             above = heading.text if heading else page.outline.title
             if (heading and start < heading.end) or _NOT_ASSERTED.search(f"{above}\n{sentence}"):

@@ -1,33 +1,18 @@
 """Title and summarise a session with no model: what was asked, what was done, how it ended."""
 
-import re
 from collections import Counter
 
 from engram_store.model.paths import base_name
 from engram_store.model.records import Action, Event
-from engram_store.text.plain import each_sentence, one_line
+from engram_store.text.plain import one_line
+from engram_store.text.statements import gist, punctuated
 
 TITLE_LENGTH = 90
 UNTITLED = "Untitled session"
 
 _TITLE_RANKS = {"summary": 1, "generated": 2, "custom": 3}
-_OPENING = 3000  # characters of a message that can matter here
 _EARLY_PROMPTS = 5
 _PLANS = "/.claude/plans/"  # files with random names, which say nothing of the work
-_MARKUP = re.compile(
-    r"\*\*|```\w*|`|</?[a-z][\w-]*_[\w-]+>|\[(?:Image|Pasted text) #\d+[^\]]*\]|^</?[\w-]+>"
-    r"|^<\w+-[\w-]+ [^<>]{0,200}>|</\w+-[\w-]+>$|<!--.{0,300}?-->|^[❯$] |\\$",
-    re.MULTILINE,
-)
-_LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)")
-_PREAMBLE = re.compile(
-    r"(?:implement the following plan|please implement this plan)\W*(?:plan\W+)?", re.IGNORECASE
-)
-_FILLER = re.compile(
-    r"(?:perfect|great|excellent|done|all done|all set|ok(?:ay)?|sure|good|summary|findings|result|"
-    r"you(?:'re| are) (?:absolutely )?right|(?:here's|here is) (?:a|the|what)\b.{0,50})\W*",
-    re.IGNORECASE,
-)
 
 
 class Summary:
@@ -86,7 +71,7 @@ class Summary:
             ("Did", self._work()),
             ("Ended", gist(self._ending, 260, lead_ins=False)),
         )
-        return " ".join(f"{label}: {_closed(part)}" for label, part in parts if part) or self.title()
+        return " ".join(f"{label}: {punctuated(part)}" for label, part in parts if part) or self.title()
 
     def _request(self) -> str:
         """The first prompt that says something: not a greeting, nor a bare slash command."""
@@ -110,29 +95,6 @@ class Summary:
             subject = next((f" (“{one_line(each, 72)}”)" for each in reversed(self._commits) if each), "")
             done.append(f"made {_counted(len(self._commits), 'commit')}{subject}")
         return "; ".join(done)
-
-
-def gist(text: str, limit: int, enough: int = 90, lead_ins: bool = True) -> str:
-    """The opening sentences of a message as one plain line, without markup or pleasantries.
-
-    Without `lead_ins`, it does not end on a later sentence that only announces a list or some code.
-    """
-    text = _LINK.sub(r"\1", text[:_OPENING].lstrip())
-    if preamble := _PREAMBLE.match(text):
-        text = text[preamble.end() :]
-    line = whole = ""
-    for start, end in each_sentence(text):
-        sentence = _MARKUP.sub("", text[start:end]).strip()
-        if sentence and not sentence.startswith("|") and not _FILLER.fullmatch(sentence):
-            line = f"{_closed(line)} {sentence}" if line else sentence
-            whole = line if lead_ins or not sentence.endswith(":") else whole
-        if len(line) >= enough:
-            break
-    return one_line(whole or line or _MARKUP.sub("", text), limit).rstrip(":")
-
-
-def _closed(sentence: str) -> str:
-    return sentence if sentence[-1] in ".!?…:;,。" else f"{sentence}."
 
 
 def _counted(count: int, noun: str) -> str:

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from engram_store.text.blocks import code_blocks
+
 Span = tuple[int, int]
 
 
@@ -37,7 +39,6 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 _BARE_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "ħ": "h", "æ": "ae", "œ": "oe"})
 
 _LINE = re.compile(r"(?m)^[ \t>]*+((?:[-*+•]|\d{1,3}[.)]|#{1,6})[ \t]++(?:\[[ xX]\] )?)?(.*)")
-_FENCE = re.compile(r"`{3,}+(?!.*`)|~{3,}")
 _SENTENCE_END = re.compile(r"""[.!?…](?<!\be\.g\.)(?<!\bi\.e\.)["'”’)*_]{0,3}(?=\s)|[。！？]""")
 _ABBREVIATION = re.compile(r"\b(?:[A-Z]|vs|cf|approx|Mrs?|Ms|Dr|St|Prof|Jr|Sr|Fig)\.\Z")
 _WORD_CHARACTER = re.compile(r"[^\W_]")
@@ -98,15 +99,11 @@ def _blocks(text: str) -> Iterator[Span]:
 
 
 def _unfenced_lines(text: str) -> Iterator[re.Match[str]]:
-    opening = ""
-    for line in _LINE.finditer(text):
-        fence = _FENCE.match(line[2])
-        if fence and not opening:
-            opening = fence[0]
-        elif not opening:
-            yield line
-        elif fence and fence[0].startswith(opening) and fence[0] == line[2].rstrip():
-            opening = ""
+    done = 0
+    for block in code_blocks(text):
+        yield from _LINE.finditer(text, done, block.start)
+        done = block.end
+    yield from _LINE.finditer(text, done)
 
 
 def _split_block(text: str, start: int, end: int) -> Iterator[Span]:

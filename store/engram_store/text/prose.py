@@ -8,6 +8,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from engram_store.text.markdown import plain_note_text
+
 HIDDEN = "\x1a"  # stands in for a character of code or of a comment
 
 _FENCE = re.compile(r"[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++)?(`{3,}+(?=[^`]*+$)|~{3,}+|\$\$(?=\s*+$))")
@@ -26,16 +28,6 @@ _HEADING = re.compile(
     re.MULTILINE,
 )
 _HEADING_TAIL = re.compile(r" (?:#++|\{#[\w-]++\})$")
-_MARKUP = re.compile(
-    r"(?<!`)`++(?P<code>[^`]++)`++"
-    r"|\\(?P<escaped>[^\w\s])"
-    r"|!\[[^\[\]]*+\]\([^()]*+\)"
-    r"|!?\[\[(?:[^\[\]|]*+\|)?(?P<wiki>[^\[\]]*+)\]\]"
-    r"|\[(?P<label>(?:!\[[^\[\]]*+\]|[^\[\]])*+)\](?:\((?:[^()]|\([^()]*+\))*+\)|\[[^\[\]]*+\])"
-    r"|%%[^%]*+%%|<!--[^<>]*+>"
-    r"|</?(?:a|b|br|div|em|h[1-6]|i|img|kbd|p|picture|source|span|strong|sub|sup)\b[^<>]*+>"
-    r"|\*\*++|~~|(?<![\w*])[*_](?P<stressed>[^\s*_][^*_]*+)[*_](?![\w*])"
-)
 
 
 class Heading(Struct, frozen=True):
@@ -59,17 +51,7 @@ def find_headings(text: str, prose: str) -> Iterator[Heading]:
         else:
             level, start = 1 if match[4][0] == "=" else 2, match.start(3)
             words = text[start : match.end(3)]
-        yield Heading(level, plain(_HEADING_TAIL.sub("", words.rstrip())), start, match.end())
-
-
-def plain(markdown: str) -> str:
-    """Inline Markdown as it reads, on one line."""
-    return " ".join(_MARKUP.sub(_words_of, markdown).split())
-
-
-def _words_of(match: re.Match[str]) -> str:
-    words = match[match.lastgroup] if match.lastgroup else ""
-    return _MARKUP.sub(_words_of, words) if match.lastgroup in ("label", "stressed") else words
+        yield Heading(level, plain_note_text(_HEADING_TAIL.sub("", words.rstrip())), start, match.end())
 
 
 def _hide_span(match: re.Match[str]) -> str:

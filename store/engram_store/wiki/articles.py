@@ -7,6 +7,7 @@ from msgspec import Struct
 from engram_store.errors import EngramError
 from engram_store.model.records import Authored, Evidence, Origin, Passage
 from engram_store.text.checksum import checksum
+from engram_store.text.markdown import plain_text
 from engram_store.text.plain import one_line
 from engram_store.wiki.concepts import Concept
 from engram_store.wiki.material import Material, in_order
@@ -106,7 +107,7 @@ def dossier_of(concept: Concept, material: Material, project_id: str) -> Dossier
 
 def _excerpt(passage: Passage, quote: str, concept: Concept) -> str:
     """From the quote on, or else from just before the name, so that any cut keeps what matters."""
-    text = " ".join(passage.text.replace("**", "").split())
+    text = " ".join(plain_text(passage.text, keep_ticks=True).split())
     if quote:
         return one_line(text[text.index(quote) :] if quote in text else quote, _EXCERPT)
     named = concept.quoter.pattern.search(text)

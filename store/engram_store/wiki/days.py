@@ -9,17 +9,16 @@ from typing import Literal
 
 from msgspec import Struct
 
-from engram_store.derive.summary import gist
 from engram_store.model.decisions import Decision
 from engram_store.model.paths import project_path
 from engram_store.model.records import SLOT_SECONDS, Document, Passage, Step
+from engram_store.text.statements import gist, is_narration, reads_as_prose
 from engram_store.wiki.concepts import Concept
 from engram_store.wiki.material import Material, day_of, in_order
 
 Work = Literal["development", "research", "operations"]
 
 _REQUESTS = 5
-_ENOUGH_WORDS = 4  # "yes", "go on" and "commit it" say nothing a day later
 _OPENING = 600  # characters of a message that can matter here
 _REPORT = 200
 _OUTSIDE_PROJECT = re.compile(r"/|[A-Z]:/")
@@ -33,9 +32,6 @@ _OPERATIONS_TALK = re.compile(
     r"|restart|roll ?back|upgrade)\b",
     re.IGNORECASE,
 )
-_ANNOUNCES = re.compile(r"(?:now,? )?(?:let me|let's|i'll|i will|i['’]m \w+ing)\b", re.IGNORECASE)
-_LEFT_HANGING = re.compile(r"(?<=.{40}[.!?]) [A-Z][^.!?]*\w\Z")  # it led in to a list or to code
-_WORD = re.compile(r"(?<!\S)[^\W\d_][\w'’-]*[,.?!:]?(?!\S)")
 
 
 class Stint:
@@ -57,7 +53,7 @@ class Stint:
         likely = [*prompts[:2], *sorted(longest, key=in_order)]
         gists = (gist(each.text[:_OPENING], 200, enough=70) for each in likely)
         asked = list(dict.fromkeys(filter(None, gists)))
-        full = list(filter(_says_something, asked)) or asked[:1]
+        full = list(filter(reads_as_prose, asked)) or asked[:1]
         kept = {*full[:1], *sorted(full[1:], key=len, reverse=True)[: _REQUESTS - 1]}
         return [each for each in full if each in kept]
 
@@ -66,9 +62,10 @@ class Stint:
         """The last reply that reports, rather than announces the next step, as short ones mostly do."""
         replies = self._openings("reply")[::-1]
         reports = [each for each in replies if len(each.text) >= _REPORT][:3]
-        gists = (gist(each.text[:_OPENING], 320, enough=160) for each in (*reports, *replies[:3]))
-        report = next((each for each in gists if each and not _ANNOUNCES.match(each)), "")
-        return _LEFT_HANGING.sub("", report)
+        gists = (
+            gist(each.text[:_OPENING], 320, enough=160, lead_ins=False) for each in (*reports, *replies[:3])
+        )
+        return next((each for each in gists if each and not is_narration(each)), "")
 
     @cached_property
     def work(self) -> Work:
@@ -120,13 +117,6 @@ def days_of(material: Material, concepts: list[Concept], decisions: list[Decisio
         if digest := days.get(mentioned):
             digest.concepts.append(concept)
     return sorted(days.values(), key=lambda each: each.date)
-
-
-def _says_something(request: str) -> bool:
-    """Unlike a bare yes, or a pasted log."""
-    words = _WORD.findall(request)
-    enough = len(words) >= _ENOUGH_WORDS or not request.isascii()
-    return enough and 3 * len(words) >= 2 * len(request.split()) and request[0] not in "[<"
 
 
 def _stints(material: Material) -> Iterator[tuple[date, Stint]]:

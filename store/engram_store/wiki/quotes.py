@@ -7,18 +7,15 @@ from functools import lru_cache
 from msgspec import Struct
 
 from engram_store.model.records import Passage
-from engram_store.text.plain import sentences
+from engram_store.text.blocks import in_code_block
+from engram_store.text.statements import statements
 
-_SHORTEST, _LONGEST = 15, 320
+_LONGEST = 320
 _LINES_A_PASSAGE = 3
 _SEPARATORS = re.compile(r"[-_ ]+")
 _AT_START = r"(?<![A-Za-z0-9_/-].)"
-_MARKUP = re.compile(r"\*\*|\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)|\*(?<= .)(\w[\w ]{0,40})\*")
-_NO_STATEMENT = re.compile(
-    r"^[|<{$+@]|[:{(,;]$|\t|^\d+→|^now\b"
-    r"|\b(?:let me|let's see|i['’]ll|i will|i need to|i['’]m (?:\w+ing|going)"
-    r"|want me to|the user|should i|shall i|do you want|would you like|you are an?|your (?:job|task))\b",
-    re.IGNORECASE,
+_ABOUT_THE_TALK = re.compile(
+    r"^now\b|\b(?:let me|i['’]ll|the user|you are an?|your (?:job|task))\b", re.IGNORECASE
 )
 _CHANGE = re.compile(
     r"\b(?:added|adds|changed|chose|decided|dropped|extracted|fixed|implemented|instead of|introduced"
@@ -95,7 +92,7 @@ class Quoter:
                 return
             start = text.rfind(gap, 0, match.start()) + 1
             end = stop if (stop := text.find(gap, match.end())) >= 0 else len(text)
-            if text.count("```", 0, start) % 2 == 0 and not text.startswith(("#", "    ", "\t"), start):
+            if not in_code_block(text, start) and not text.startswith(("#", "    ", "\t"), start):
                 yield text[start:end]
 
     def _worth(self, quote: Quote) -> float:
@@ -146,13 +143,5 @@ def _forms(spelling: str) -> set[str]:
 
 @lru_cache(maxsize=1 << 12)
 def _statements(paragraph: str) -> list[str]:
-    bare = (_MARKUP.sub(_words_of, paragraph[start:end]) for start, end in sentences(paragraph))
-    return list(filter(_is_statement, (" ".join(each.split()) for each in bare)))
-
-
-def _words_of(markup: re.Match[str]) -> str:
-    return markup[1] or markup[2] or ""
-
-
-def _is_statement(text: str) -> bool:
-    return _SHORTEST <= len(text) <= _LONGEST and text.count("`") % 2 == 0 and not _NO_STATEMENT.search(text)
+    found = statements(paragraph, typed=True)
+    return [each for each in found if len(each) <= _LONGEST and not _ABOUT_THE_TALK.search(each)]

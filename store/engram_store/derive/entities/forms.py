@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal
 
+from engram_store.text.blocks import without_code_blocks
 from engram_store.text.common_words import BOILERPLATE, common_words, is_common, is_filler
 from engram_store.text.memo import memoized
 from engram_store.text.plain import STOP_WORDS
@@ -17,7 +18,8 @@ Form = tuple[str, Sign]
 
 LONGEST_NAME = 80
 
-_NOT_PROSE = re.compile(r"```(?:(?:[^`]++|`(?!``))*+```|\w(?s:.*))|\[redacted:[\w-]{1,30}\]")
+_REDACTED = re.compile(r"\[redacted:[\w-]{1,30}\]")
+
 
 _CAPITALS = "A-Z" + "".join(filter(str.isupper, map(chr, [*range(0xC0, 0x590), *range(0x1E00, 0x2000)])))
 _SMALL = "a-zß-ɏά-ώа-џ"
@@ -60,7 +62,7 @@ _GENERATED = re.compile(
 
 
 def without_code(text: str) -> str:
-    return _NOT_PROSE.sub("\n", text) if "```" in text or "[redacted:" in text else text
+    return _REDACTED.sub("\n", without_code_blocks(text))
 
 
 def capitalised_runs(text: str) -> Iterator[Form]:

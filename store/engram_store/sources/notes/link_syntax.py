@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from engram_store.model.records import Link
-from engram_store.text.prose import HIDDEN, plain
+from engram_store.text.markdown import plain_note_text
+from engram_store.text.prose import HIDDEN
 
 _MAX_LABEL = 300
 _TITLE = r"""(?:\s++(?:"[^"\n]{0,300}+"|'[^'\n]{0,300}+'))?"""
@@ -45,7 +46,7 @@ def find_links(text: str, prose: str) -> Iterator[Link]:
         if kind == "wiki":
             yield _wikilink(written, line)
         elif HIDDEN not in match[kind]:
-            yield _markdown_link(written, plain(text[start : start + min(label, _MAX_LABEL)]), line)
+            yield _markdown_link(written, plain_note_text(text[start : start + min(label, _MAX_LABEL)]), line)
 
 
 def _links_as_written(prose: str) -> Iterator[tuple[int, int, re.Match[str]]]:

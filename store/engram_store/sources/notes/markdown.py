@@ -8,8 +8,9 @@ from engram_store.model.records import Outline, Section
 from engram_store.sources.notes.files import NOTE_SUFFIXES, is_markdown
 from engram_store.sources.notes.front_matter import FrontMatter, read_front_matter
 from engram_store.sources.notes.link_syntax import find_links, front_matter_links
+from engram_store.text.markdown import plain_note_text
 from engram_store.text.plain import one_line
-from engram_store.text.prose import HIDDEN, Heading, find_headings, hide_code, plain
+from engram_store.text.prose import HIDDEN, Heading, find_headings, hide_code
 
 TITLE_LENGTH = 200
 SUMMARY_LENGTH = 300
@@ -103,7 +104,7 @@ def _first_paragraph(text: str, prose: str, sections: Iterable[Section]) -> str:
         for match in _PARAGRAPH.finditer(prose, section.start, section.end):
             lines = zip(match[0].split("\n"), text[match.start() : match.end()].split("\n"), strict=False)
             kept = "\n".join(line for shown, line in lines if shown.strip(HIDDEN + " =-"))
-            words = plain(_LINE_MARKER.sub("", kept[: 8 * SUMMARY_LENGTH]))
+            words = plain_note_text(_LINE_MARKER.sub("", kept[: 8 * SUMMARY_LENGTH]))
             if not words.startswith(("|", "<", "#")) and any(map(str.isalpha, words)):
                 return words
     return ""
