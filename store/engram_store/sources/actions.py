@@ -130,7 +130,7 @@ def objects(value: object) -> list[dict[str, Any]]:
 
 
 def remember(pending: dict[str, Any], key: str, value: object) -> None:
-    """Note something until its result comes. Some never do, so the oldest make room."""
+    """Keep a call's state until its result comes. Some never get one, so the oldest are evicted."""
     pending[key] = value
     if len(pending) > _MAX_PENDING:
         del pending[next(iter(pending))]

@@ -37,12 +37,12 @@ def digest(content: str | bytes) -> str:
 
 
 def safe_id(native: str) -> str:
-    """An id as it stands, or a hash of it if it could not be part of a ref."""
+    """The id unchanged, or a hash of it if it could not be part of a ref."""
     return native if not native or _NAME.fullmatch(native) else digest(native)
 
 
 def global_key(native: str, session_id: str) -> str:
-    """A record's own id, behind its session's if it is too short to be unique everywhere."""
+    """A record's own id, prefixed with its session's if it is too short to be unique everywhere."""
     return native if _UNIQUE_NAME.fullmatch(native) else f"{session_id}:{safe_id(native)}"
 
 
@@ -51,7 +51,7 @@ def title_event(session_id: str, label: str, text: str, at: float = 0.0, about: 
 
 
 def unknown_event(key: str, at: float, label: str, raw: bytes, thread: str = "") -> Event:
-    """A record that no reader understands, kept for one that will."""
+    """Keep an unrecognised record as JSON, for a later version to read."""
     text = _BLOB.sub("[data]", raw.decode(errors="replace").strip())
     return Event(key, "unknown", at, without_own_output(text), label, thread)
 
@@ -59,8 +59,6 @@ def unknown_event(key: str, at: float, label: str, raw: bytes, thread: str = "")
 def token_usage(model: str, read: int, written: int, cache_read: int, cache_write: int) -> Usage:
     """A count that is negative or absurd is taken as 0."""
     counts = read, written, cache_read, cache_write
-    if 0 <= read | written | cache_read | cache_write < _MAX_TOKENS:
-        return Usage(model, *counts)
     return Usage(model, *(count if 0 <= count < _MAX_TOKENS else 0 for count in counts))
 
 
@@ -81,7 +79,7 @@ def without_spans(text: str, opening: str, closing: str) -> str:
 
 
 def without_own_output(text: str) -> str:
-    """What engram told an agent must not come back as a memory."""
+    """Remove engram's marked output, so that it is not stored again as a memory."""
     return without_spans(text, "<engram-memory", "</engram-memory>") if "<" in text else text
 
 

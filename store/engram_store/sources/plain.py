@@ -13,7 +13,7 @@ from engram_store.sources.common import digest, without_own_output
 from engram_store.sources.decoding import lenient_values
 from engram_store.sources.streams import HEAD_BYTES
 
-Turn = tuple[str, str]  # who spoke, and what they said
+SpokenTurn = tuple[str, str]  # who spoke, and what they said
 
 _KINDS: dict[str, EventKind] = {
     **dict.fromkeys(("user", "human", "you", "me", "prompt", "q"), "prompt"),
@@ -48,7 +48,7 @@ def read_conversation(text: str, at: float) -> Iterator[Session | Event]:
         yield Event(f"{session_id}:{number}", kind, at, said)
 
 
-def _json_turns(text: str) -> list[Turn]:
+def _json_turns(text: str) -> list[SpokenTurn]:
     """From a list of messages, an object that has one, or a message a line."""
     try:
         found = list(lenient_values(text)) if text.startswith(("[", "{")) else []
@@ -67,7 +67,7 @@ def _content(message: dict[str, object]) -> str:
     )
 
 
-def _text_turns(text: str) -> list[Turn]:
+def _text_turns(text: str) -> list[SpokenTurn]:
     turns: list[tuple[str, list[str]]] = [("user", [])]
     in_code = False
     for line in text.split("\n"):

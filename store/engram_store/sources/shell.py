@@ -1,17 +1,21 @@
-"""Enough of the shell's grammar to tell which programs a command line runs."""
+"""Enough of the shell's grammar to tell which programs a command line runs.
+
+`shlex` knows no here-documents and rejects unbalanced quotes, and tree-sitter-bash takes quadratic time
+to recover from a malformed pipeline. Transcripts hold any text, so this tokenises with a regex.
+"""
 
 import re
 from collections.abc import Iterator
 from itertools import pairwise
 
 _HEREDOC = re.compile(r"""(?<!<)<<-?[ \t]*\\?["']?([A-Za-z_]\w*+)["']?""")
-_HELD = re.compile(r"\0(\d{1,9})\0")
+_HEREDOC_MARK = re.compile(r"\0(\d{1,9})\0")
 _QUOTED = r"""'[^']*+'|"(?:[^"\\]++|\\.)*+"|\\."""
 _TOKEN = re.compile(rf"""\#[^\n]*+|[;&|()`\n]|(?:[^\s;&|()`'"\\]++|{_QUOTED})++""", re.DOTALL)
 _QUOTES = re.compile(_QUOTED, re.DOTALL)
 _SEPARATORS = frozenset(";&|()`\n")
 # Words that come before the program: the shell's own, and programs that start another.
-_LEAD_INS = frozenset(
+_PREFIX_WORDS = frozenset(
     {"if", "then", "else", "elif", "do", "while", "until", "!", "{", "time", "env", "sudo", "command", "exec"}
     | {"nice", "nohup", "timeout", "xargs", "uv", "uvx", "pipx", "poetry", "run", "python", "python3"}
 )
@@ -23,14 +27,16 @@ _ENGRAM = frozenset({"engram", "engram-tui", "engram_tui"})
 
 
 def runs_engram(command: str) -> bool:
-    return "engram" in command and any(name in _ENGRAM for name, _ in _programs(_lift_heredocs(command)[0]))
+    return "engram" in command and any(
+        name in _ENGRAM for name, _ in _programs(_extract_heredocs(command)[0])
+    )
 
 
 def git_operations(command: str) -> tuple[tuple[str, ...], str]:
     """The git verbs that a command line runs, and the subject of the commit that it makes."""
     if not _MENTIONS_GIT.search(command):
         return (), ""
-    script, heredocs = _lift_heredocs(command)
+    script, heredocs = _extract_heredocs(command)
     verbs, subject = {}, ""
     for name, arguments in _programs(script):
         if name == "git" and (verb := _git_verb(arguments)):
@@ -40,7 +46,7 @@ def git_operations(command: str) -> tuple[tuple[str, ...], str]:
     return tuple(verbs), subject
 
 
-def _lift_heredocs(command: str) -> tuple[str, list[str]]:
+def _extract_heredocs(command: str) -> tuple[str, list[str]]:
     """The script with a numbered mark in place of each here-document, and their bodies."""
     parts: list[str] = []
     bodies: list[str] = []
@@ -75,7 +81,7 @@ def _programs(script: str) -> Iterator[tuple[str, list[str]]]:
                     words[1:],
                 )
             words = []
-        elif words or not (token in _LEAD_INS or "=" in token or token[0] in "-#0123456789"):
+        elif words or not (token in _PREFIX_WORDS or "=" in token or token[0] in "-#0123456789"):
             words.append(token)
 
 
@@ -88,7 +94,7 @@ def _git_verb(arguments: list[str]) -> str:
 
 def _commit_subject(arguments: list[str], heredocs: list[str]) -> str:
     message = _message_option(arguments)
-    held = _HELD.search(message or " ".join(arguments))
+    held = _HEREDOC_MARK.search(message or " ".join(arguments))
     if held and int(held[1]) < len(heredocs):
         message = heredocs[int(held[1])]
     return "" if message.startswith("$") else message.strip().partition("\n")[0].strip()

@@ -16,35 +16,35 @@ _ENTITY = re.compile('\ue200entity\ue202\\["[^"\ue200]*", ?"([^"\ue200]*)"[^\ue2
 _CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]|【[\\d:]+†[^【】]*】")
 
 
-class Author(Struct):
+class MessageAuthor(Struct):
     role: str = ""
 
 
-class Content(Struct):
+class ChatGptContent(Struct):
     content_type: str = ""
     parts: list[Any] | None = None
 
 
-class Metadata(Struct):
+class MessageMetadata(Struct):
     model_slug: str | None = None
     is_visually_hidden_from_conversation: bool | None = None
 
 
-class Message(Struct):
-    author: Author = field(default_factory=Author)
-    content: Content = field(default_factory=Content)
-    metadata: Metadata = field(default_factory=Metadata)
+class ChatGptMessage(Struct):
+    author: MessageAuthor = field(default_factory=MessageAuthor)
+    content: ChatGptContent = field(default_factory=ChatGptContent)
+    metadata: MessageMetadata = field(default_factory=MessageMetadata)
     create_time: float | str | None = None
     recipient: str | None = None
 
 
-class Node(Struct):
+class MessageNode(Struct):
     parent: str | None = None
-    message: Message | None = None
+    message: ChatGptMessage | None = None
 
 
 def events(
-    session_id: str, nodes: dict[str, Node], current: str, started: float, model: str
+    session_id: str, nodes: dict[str, MessageNode], current: str, started: float, model: str
 ) -> Iterator[Event]:
     at = started
     for name in _shown(nodes, current):
@@ -56,7 +56,7 @@ def events(
                 yield Event(f"{key}.usage", "usage", at, usage=Usage(author))
 
 
-def _shown(nodes: dict[str, Node], current: str) -> list[str]:
+def _shown(nodes: dict[str, MessageNode], current: str) -> list[str]:
     """The path from the root to the current node. The other branches are edits and retries."""
     name: str | None = current if current in nodes else _newest_leaf(nodes)
     path: dict[str, None] = {}
@@ -66,13 +66,13 @@ def _shown(nodes: dict[str, Node], current: str) -> list[str]:
     return list(reversed(path))
 
 
-def _newest_leaf(nodes: dict[str, Node]) -> str | None:
+def _newest_leaf(nodes: dict[str, MessageNode]) -> str | None:
     parents = {node.parent for node in nodes.values()}
-    leaves = {name: node.message or Message() for name, node in nodes.items() if name not in parents}
+    leaves = {name: node.message or ChatGptMessage() for name, node in nodes.items() if name not in parents}
     return max(leaves, key=lambda name: (moment(leaves[name].create_time), name), default=None)
 
 
-def _text(message: Message) -> str:
+def _text(message: ChatGptMessage) -> str:
     hidden = message.metadata.is_visually_hidden_from_conversation or (message.recipient or "all") != "all"
     if hidden or message.content.content_type not in ("text", "multimodal_text"):
         return ""

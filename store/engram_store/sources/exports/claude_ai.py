@@ -13,7 +13,7 @@ _KINDS: dict[str, EventKind] = {"human": "prompt", "assistant": "reply"}
 _PASTED = ("", "paste.txt")
 
 
-class Block(Struct):
+class ClaudeAiBlock(Struct):
     type: str = ""
     text: str = ""
     name: str = ""
@@ -25,16 +25,16 @@ class Attachment(Struct):
     extracted_content: str = ""
 
 
-class Message(Struct):
+class ClaudeAiMessage(Struct):
     uuid: str = ""
     sender: str = ""
     text: str = ""
-    content: list[Block] = []
+    content: list[ClaudeAiBlock] = []
     created_at: str | float = ""
     attachments: list[Attachment] = []
 
 
-def events(session_id: str, messages: list[Message], started: float) -> Iterator[Event]:
+def events(session_id: str, messages: list[ClaudeAiMessage], started: float) -> Iterator[Event]:
     at = started
     for number, message in enumerate(messages):
         key, at = global_key(message.uuid or str(number), session_id), moment(message.created_at) or at
@@ -52,7 +52,7 @@ def events(session_id: str, messages: list[Message], started: float) -> Iterator
                 )
 
 
-def _text(message: Message) -> str:
+def _text(message: ClaudeAiMessage) -> str:
     """A long paste is turned into an attachment, but is part of what the person said."""
     said = [block.text for block in message.content if block.type == "text" and block.text] or [message.text]
     pasted = [each.extracted_content for each in message.attachments if each.file_name in _PASTED]

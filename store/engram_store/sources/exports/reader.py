@@ -12,7 +12,7 @@ from engram_store.sources.exports import ZIP_MAGIC, chatgpt, claude_ai, zipped
 from engram_store.sources.feed import Feed
 
 
-class Conversation(Struct):
+class ExportedChat(Struct):
     # ChatGPT.
     id: str | None = None
     conversation_id: str | None = None
@@ -20,17 +20,17 @@ class Conversation(Struct):
     create_time: float | str | None = None
     current_node: str | None = None
     default_model_slug: str | None = None
-    mapping: dict[str, chatgpt.Node] | None = None
+    mapping: dict[str, chatgpt.MessageNode] | None = None
     # Claude.ai.
     uuid: str | None = None
     name: str | None = None
     created_at: float | str | None = None
-    chat_messages: list[claude_ai.Message] | None = None
+    chat_messages: list[claude_ai.ClaudeAiMessage] | None = None
     # Some tools put the list inside an object.
-    conversations: "list[Conversation] | None" = None
+    conversations: "list[ExportedChat] | None" = None
 
 
-_CONVERSATION = LenientDecoder(Conversation)
+_CONVERSATION = LenientDecoder(ExportedChat)
 
 
 def read_export(feed: Feed) -> Iterator[Session | Event]:
@@ -47,7 +47,7 @@ def read_export(feed: Feed) -> Iterator[Session | Event]:
         )
 
 
-def _entries(feed: Feed) -> Iterator[Conversation]:
+def _entries(feed: Feed) -> Iterator[ExportedChat]:
     with feed.path.open("rb") as file:
         is_zip = file.read(len(ZIP_MAGIC)) == ZIP_MAGIC
     if not is_zip:
@@ -58,7 +58,7 @@ def _entries(feed: Feed) -> Iterator[Conversation]:
             yield from feed.objects(_CONVERSATION, stream)
 
 
-def _session(chat: Conversation, transcript: str) -> Iterator[Session | Event]:
+def _session(chat: ExportedChat, transcript: str) -> Iterator[Session | Event]:
     title, started = (chat.title or chat.name or "").strip(), moment(chat.create_time or chat.created_at)
     name = safe_id(chat.conversation_id or chat.id or chat.uuid or digest(f"{title} {started}"))
     if chat.mapping is not None:

@@ -19,7 +19,7 @@ _DAMAGE = (BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, Value
 
 
 def holds_export(path: Path, head: bytes) -> bool:
-    """A damaged ZIP that was plainly an export counts, so that reading it reports the damage."""
+    """True also for a damaged ZIP with an export's file names, so that reading reports the damage."""
     try:
         with opened(path) as archive:
             return bool(_members(archive))
@@ -55,12 +55,12 @@ def _members(archive: ZipFile) -> list[ZipInfo]:
         (each for each in files if "__MACOSX/" not in each.filename), key=lambda each: each.filename
     )
     named = [member for member in files if is_export_name(member.filename)]
-    if named or not any(_looks_right(archive, member) for member in files[:_MAX_PEEKS]):
+    if named or not any(_has_conversations(archive, member) for member in files[:_MAX_PEEKS]):
         return named
-    return [member for member in files if _looks_right(archive, member)]
+    return [member for member in files if _has_conversations(archive, member)]
 
 
-def _looks_right(archive: ZipFile, member: ZipInfo) -> bool:
+def _has_conversations(archive: ZipFile, member: ZipInfo) -> bool:
     if not _can_stream(member):
         return False
     with archive.open(member) as stream:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from engram_store.model.records import Session
 from engram_store.sources.actions import remember
-from engram_store.sources.agents.claude.schema import Record, text_of
+from engram_store.sources.agents.claude.schema import ClaudeRecord, text_of
 from engram_store.sources.common import UUID, digest, safe_id
 from engram_store.sources.feed import Feed
 from engram_store.sources.streams import CHUNK_BYTES, open_stream
@@ -27,7 +27,7 @@ class ClaudeIdentity:
     def session(self) -> Session:
         return Session(agent="claude", transcript="" if self.subagent else str(self._path), **self._known)
 
-    def learn(self, record: Record) -> bool:
+    def learn(self, record: ClaudeRecord) -> bool:
         """Take the first value seen of each fact, and say whether this record had a new one."""
         known = self._known
         before = len(known)
@@ -50,7 +50,7 @@ class ClaudeIdentity:
             known.setdefault("forked_from", safe_id(origin))
         return len(known) > before
 
-    def inline_thread(self, record: Record) -> str:
+    def inline_thread(self, record: ClaudeRecord) -> str:
         """Version 1 wrote subagents into the main file, interleaved and nameless: follow their chains."""
         if record.agent_id:
             return safe_id(record.agent_id)
@@ -66,12 +66,12 @@ class ClaudeIdentity:
         return thread in self._state.get("tips", {}).values()
 
     def has_transcript(self, subagent: str) -> bool:
-        """Whether a subagent's own words are on disk, so that the parent's copy of its answer can go."""
+        """Whether the subagent has its own file, which makes the parent's copy of its answer redundant."""
         folder, name = self._path.parent, f"agent-{subagent}.jsonl"
         return (folder / self._name / "subagents" / name).is_file() or (folder / name).is_file()
 
-    def _session_id(self, record: Record) -> str:
-        """The file's name, since a file may open with another session's records; unless it was renamed."""
+    def _session_id(self, record: ClaudeRecord) -> str:
+        """The file's name if it is a UUID, since a file may open with another session's records."""
         if not self.subagent and UUID.fullmatch(self._name):
             return self._name
         return safe_id(
@@ -80,7 +80,7 @@ class ClaudeIdentity:
 
 
 def thread_briefed(brief: str) -> str:
-    """A name for a nameless subagent, from the one thing that it shares with the call that started it."""
+    """An id for an unnamed subagent: a hash of its brief, which the call that started it also holds."""
     return digest(brief.strip())[:8]
 
 

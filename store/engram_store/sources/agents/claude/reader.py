@@ -6,7 +6,14 @@ from engram_store.model.records import Action, Event, EventKind, Session
 from engram_store.sources import actions
 from engram_store.sources.agents.claude import tools, wording
 from engram_store.sources.agents.claude.identity import ClaudeIdentity, thread_briefed
-from engram_store.sources.agents.claude.schema import CONTENT, RECORD, Block, Message, Record, text_of
+from engram_store.sources.agents.claude.schema import (
+    CONTENT,
+    RECORD,
+    ClaudeMessage,
+    ClaudeRecord,
+    ContentBlock,
+    text_of,
+)
 from engram_store.sources.common import (
     digest,
     global_key,
@@ -31,10 +38,10 @@ _SYSTEM_NOISE = frozenset(
 )
 _HOUSEKEEPERS = ("acompact-", "aprompt_suggestion-")
 _TITLE_LABELS = {"custom-title": "custom", "ai-title": "generated", "summary": "summary"}
-_UNSPOKEN = frozenset({"text", "thinking", "redacted_thinking", "image", "document"})
+_KNOWN_BLOCKS = frozenset({"text", "thinking", "redacted_thinking", "image", "document"})
 
 
-def _is_noise(record: Record) -> bool:
+def _is_noise(record: ClaudeRecord) -> bool:
     if record.type == "attachment":
         return not record.attachment or record.attachment.type != "queued_command"
     return record.subtype in _SYSTEM_NOISE if record.type == "system" else record.type in _NOISE
@@ -73,7 +80,7 @@ class ClaudeReader:
         if self._feed.cursor.skipped and not self._state.get("housekeeping"):
             self._state["ignored"] = False
 
-    def _is_housekeeping(self, record: Record) -> bool:
+    def _is_housekeeping(self, record: ClaudeRecord) -> bool:
         """Whether this subagent only warms the cache or compacts its parent's context."""
         if "housekeeping" not in self._state:
             text = text_of(record.message.content).strip() if record.message else ""
@@ -84,36 +91,38 @@ class ClaudeReader:
                 return True  # 2.0 wrote only the answer to "Warmup"
         return bool(self._state["housekeeping"])
 
-    def _key(self, record: Record, part: int = 0) -> str:
+    def _key(self, record: ClaudeRecord, part: int = 0) -> str:
         key = global_key(record.uuid or digest(self._feed.raw.strip()), self._identity.id)
         return f"{key}.{part}" if part else key
 
-    def _say(self, record: Record, kind: EventKind, text: str, label: str = "", part: int = 0) -> None:
+    def _say(self, record: ClaudeRecord, kind: EventKind, text: str, label: str = "", part: int = 0) -> None:
         if text:
             self._events.append(Event(self._key(record, part), kind, self._at, text, label, self._thread))
 
     def _act(self, key: str, action: Action, text: str = "", label: str = "") -> None:
         self._events.append(Event(key, "action", self._at, text, label, self._thread, "", action))
 
-    def _assistant(self, record: Record) -> None:
+    def _assistant(self, record: ClaudeRecord) -> None:
         message = record.message
         if message is None:
             return self._unknown(record)
         if message.model == "<synthetic>" or record.is_api_error_message:
             return self._say(record, "notice", text_of(message.content).strip().partition("\n")[0], "error")
         self._state["ignored"] = False
-        blocks = [Block("text", message.content)] if isinstance(message.content, str) else message.content
+        blocks = (
+            [ContentBlock("text", message.content)] if isinstance(message.content, str) else message.content
+        )
         for part, block in enumerate(blocks):
             if block.type == "tool_use":
                 self._call(record, block, part)
             elif block.text:
                 self._say(record, "reply", without_own_output(block.text).strip(), part=part)
-            elif block.type not in _UNSPOKEN:
+            elif block.type not in _KNOWN_BLOCKS:
                 self._unknown(record, part)
         return self._usage(record, message)
 
-    def _usage(self, record: Record, message: Message) -> None:
-        """A reply takes a line for each of its blocks, and most repeat the counts of the one before."""
+    def _usage(self, record: ClaudeRecord, message: ClaudeMessage) -> None:
+        """Count tokens once: each block of a reply has its own line, and most repeat the counts."""
         if (tokens := message.usage) is None:
             return
         counted = [message.id or record.uuid, tokens.input_tokens, tokens.output_tokens]
@@ -127,7 +136,7 @@ class ClaudeReader:
         )
         self._events.append(Event(key, "usage", self._at, "", "", self._thread, usage=usage))
 
-    def _call(self, record: Record, block: Block, part: int) -> None:
+    def _call(self, record: ClaudeRecord, block: ContentBlock, part: int) -> None:
         arguments = block.input if isinstance(block.input, dict) else {}
         cwd = record.cwd or self._identity.session().cwd
         action, text = tools.call_half(block.name or "unknown", arguments, cwd)
@@ -137,7 +146,7 @@ class ClaudeReader:
             actions.remember(self._state.setdefault("briefed", {}), key, thread_briefed(text))
         self._act(key, action, without_own_output(text))
 
-    def _result(self, record: Record, block: Block) -> None:
+    def _result(self, record: ClaudeRecord, block: ContentBlock) -> None:
         key = global_key(block.tool_use_id, self._identity.id)
         expect = self._pending.pop(key, None)
         action = tools.result_half(block, record, expect)
@@ -145,14 +154,14 @@ class ClaudeReader:
             thread = self._state["briefed"].pop(key, "")
             if not action.subagent and self._identity.ran_inline(thread):
                 action.subagent = thread
-        if action.subagent and self._spoke_for_itself(action.subagent):
+        if action.subagent and self._has_own_records(action.subagent):
             action.output = ""
         self._act(key, action)
 
-    def _spoke_for_itself(self, subagent: str) -> bool:
+    def _has_own_records(self, subagent: str) -> bool:
         return self._identity.ran_inline(subagent) or self._identity.has_transcript(subagent)
 
-    def _user(self, record: Record) -> None:
+    def _user(self, record: ClaudeRecord) -> None:
         if record.message is None:
             return self._unknown(record)
         content = record.message.content
@@ -165,11 +174,13 @@ class ClaudeReader:
             self._message(record, content)
         return None
 
-    def _message(self, record: Record, content: str | list[Block]) -> None:
-        """Sort what came in the user's name, most of which no person typed."""
+    def _message(self, record: ClaudeRecord, content: str | list[ContentBlock]) -> None:
+        """Classify a record with the user's role. Most are written by Claude Code, not typed."""
         written = text_of(content)
         text = wording.typed_text(written)
-        if not written and not any(isinstance(block, Block) and block.type in _UNSPOKEN for block in content):
+        if not written and not any(
+            isinstance(block, ContentBlock) and block.type in _KNOWN_BLOCKS for block in content
+        ):
             self._state["ignored"] = False
         elif record.is_compact_summary or text.startswith(wording.CONTINUATION):
             self._say(record, "recap", wording.compaction_recap(text), "compaction")
@@ -182,11 +193,11 @@ class ClaudeReader:
         elif record.origin and record.origin.kind == "task-notification":
             self._say(record, "notice", text, "task")
         elif text.startswith(("<bash-input>", *wording.SHELL_OUTPUT)):
-            self._own_command(record, text)
+            self._shell_escape(record, text)
         elif text and not text.startswith(wording.NOISE):
             self._prompt(record, text)
 
-    def _prompt(self, record: Record, text: str) -> None:
+    def _prompt(self, record: ClaudeRecord, text: str) -> None:
         self._state["ignored"] = False
         if self._thread:
             self._say(record, "brief", text)
@@ -195,12 +206,12 @@ class ClaudeReader:
         else:
             self._say(record, "prompt", text)
 
-    def _task_report(self, record: Record, text: str) -> None:
-        result = "" if self._spoke_for_itself(safe_id(tagged(text, "task-id"))) else tagged(text, "result")
+    def _task_report(self, record: ClaudeRecord, text: str) -> None:
+        result = "" if self._has_own_records(safe_id(tagged(text, "task-id"))) else tagged(text, "result")
         summary = tagged(text.partition("<result>")[0], "summary")
         self._say(record, "notice", f"{summary}\n\n{result}".strip(), "task")
 
-    def _own_command(self, record: Record, text: str) -> None:
+    def _shell_escape(self, record: ClaudeRecord, text: str) -> None:
         """A command that the person ran with `!`. Its output is the next record, and has no exit code."""
         if command := tagged(text, "bash-input"):
             action = actions.command_action("shell", command)
@@ -211,36 +222,36 @@ class ClaudeReader:
             output = f"{tagged(text, 'bash-stdout')}\n{tagged(text, 'bash-stderr')}".strip()
             self._act(key, actions.result_action(expect, "unknown", output))
 
-    def _attachment(self, record: Record) -> None:
+    def _attachment(self, record: ClaudeRecord) -> None:
         """A prompt that was typed while the agent was busy is recorded nowhere else."""
         if record.attachment and record.attachment.prompt and not record.is_meta:
             self._message(record, record.attachment.prompt)
 
-    def _system(self, record: Record) -> None:
+    def _system(self, record: ClaudeRecord) -> None:
         if record.subtype == "away_summary":
             text = without_injections(text_of(CONTENT.read(record.content)))
             self._say(record, "recap", wording.away_recap(text), "away")
         else:
             self._unknown(record)
 
-    def _title(self, record: Record) -> None:
+    def _title(self, record: ClaudeRecord) -> None:
         label = _TITLE_LABELS[record.type]
         text = (record.custom_title or record.ai_title or record.summary).strip()
         about = record.leaf_uuid and global_key(record.leaf_uuid, self._identity.id)
         if text and not self._repeats(label, text + about):
             self._events.append(title_event(self._identity.id, label, text, self._at, about))
 
-    def _pull_request(self, record: Record) -> None:
+    def _pull_request(self, record: ClaudeRecord) -> None:
         if record.pr_url and not self._repeats("pull-request", record.pr_url):
             key = f"{self._identity.id}:pr:{digest(record.pr_url)}"
             self._events.append(Event(key, "notice", self._at, record.pr_url, "pull-request"))
 
     def _repeats(self, label: str, text: str) -> bool:
-        """Titles and links are written again after every turn."""
+        """Whether this equals the last text with this label. Titles and links repeat every turn."""
         last, self._state[label] = self._state.get(label), digest(text)
         return bool(last == self._state[label])
 
-    def _unknown(self, record: Record, part: int = 0) -> None:
+    def _unknown(self, record: ClaudeRecord, part: int = 0) -> None:
         self._state["ignored"] = False
         label = f"{record.type}.{record.subtype}" if record.subtype else record.type
         self._events.append(
@@ -248,12 +259,12 @@ class ClaudeReader:
         )
 
 
-_HANDLERS: dict[str, Callable[[ClaudeReader, Record], None]] = {
+_HANDLERS: dict[str, Callable[[ClaudeReader, ClaudeRecord], None]] = {
     "assistant": ClaudeReader._assistant,
     "user": ClaudeReader._user,
     "attachment": ClaudeReader._attachment,
     "system": ClaudeReader._system,
     "pr-link": ClaudeReader._pull_request,
-    "worktree-state": lambda reader, record: None,  # it has told the identity all that it has to tell
+    "worktree-state": lambda reader, record: None,  # only `ClaudeIdentity.learn` needs it
     **dict.fromkeys(_TITLE_LABELS, ClaudeReader._title),
 }

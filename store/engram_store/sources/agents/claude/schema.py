@@ -7,7 +7,7 @@ from msgspec import Meta, Raw, Struct, field
 from engram_store.sources.decoding import LenientDecoder
 
 
-class Block(Struct, gc=False):
+class ContentBlock(Struct, gc=False):
     type: str = ""
     text: str = ""
     id: str = ""
@@ -18,39 +18,39 @@ class Block(Struct, gc=False):
     is_error: bool | None = None
 
 
-class Tokens(Struct, gc=False):
+class ClaudeTokens(Struct, gc=False):
     input_tokens: int = 0
     output_tokens: int = 0
     cache_read_input_tokens: int | None = None
     cache_creation_input_tokens: int | None = None
 
 
-class Message(Struct, gc=False):
+class ClaudeMessage(Struct, gc=False):
     id: str = ""
     model: str = ""
-    content: str | list[Block] = ""
-    usage: Tokens | None = None
+    content: str | list[ContentBlock] = ""
+    usage: ClaudeTokens | None = None
 
 
-class Attachment(Struct, rename="camel", gc=False):
+class RecordAttachment(Struct, rename="camel", gc=False):
     type: str = ""
-    prompt: str | list[Block] = ""
+    prompt: str | list[ContentBlock] = ""
 
 
 class Fork(Struct, rename="camel", gc=False):
     session_id: str = ""
 
 
-class Worktree(Struct, rename="camel", gc=False):
+class WorktreeSession(Struct, rename="camel", gc=False):
     original_cwd: str = ""
     worktree_path: str = ""
 
 
-class Origin(Struct, gc=False):
+class MessageOrigin(Struct, gc=False):
     kind: str = ""
 
 
-class Record(Struct, rename="camel", gc=False):
+class ClaudeRecord(Struct, rename="camel", gc=False):
     type: str = ""
     subtype: str = ""
     uuid: str = ""
@@ -65,28 +65,28 @@ class Record(Struct, rename="camel", gc=False):
     is_meta: bool = False
     is_compact_summary: bool = False
     is_api_error_message: bool = False
-    message: Message | None = None
+    message: ClaudeMessage | None = None
     tool_use_result: Raw = Raw()
-    attachment: Attachment | None = None
+    attachment: RecordAttachment | None = None
     content: Raw = Raw()
     ai_title: str = ""
     custom_title: str = ""
     summary: str = ""
     leaf_uuid: str = ""
     pr_url: str = ""
-    origin: Origin | None = None
-    worktree_session: Worktree | None = None
+    origin: MessageOrigin | None = None
+    worktree_session: WorktreeSession | None = None
 
 
-class Commit(Struct):
+class ReportedCommit(Struct):
     sha: Annotated[str, Meta(pattern=r"^[0-9a-f]{0,64}$")] = ""
 
 
 class GitOperation(Struct):
-    commit: Commit = field(default_factory=Commit)
+    commit: ReportedCommit = field(default_factory=ReportedCommit)
 
 
-class Details(Struct, rename="camel"):
+class ResultDetails(Struct, rename="camel"):
     """The `toolUseResult` beside a result."""
 
     agent_id: str = ""
@@ -98,12 +98,12 @@ class Details(Struct, rename="camel"):
     new_todos: Raw = Raw()
 
 
-RECORD = LenientDecoder(Record)
-DETAILS = LenientDecoder(Details)
-CONTENT: LenientDecoder[str | list[Block]] = LenientDecoder(str | list[Block])
+RECORD = LenientDecoder(ClaudeRecord)
+DETAILS = LenientDecoder(ResultDetails)
+CONTENT: LenientDecoder[str | list[ContentBlock]] = LenientDecoder(str | list[ContentBlock])
 
 
-def text_of(content: str | list[Block] | None) -> str:
+def text_of(content: str | list[ContentBlock] | None) -> str:
     if isinstance(content, list):
         return "\n".join(block.text for block in content if block.text)
     return content or ""

@@ -6,7 +6,14 @@ from engram_store.model.records import Action
 from engram_store.sources import actions
 from engram_store.sources.actions import Call, Expect, text_at
 from engram_store.sources.agents.claude import wording
-from engram_store.sources.agents.claude.schema import CONTENT, DETAILS, Block, Details, Record, text_of
+from engram_store.sources.agents.claude.schema import (
+    CONTENT,
+    DETAILS,
+    ClaudeRecord,
+    ContentBlock,
+    ResultDetails,
+    text_of,
+)
 from engram_store.sources.common import safe_id, without_injections
 
 _SHELLS = frozenset({"Bash", "PowerShell"})
@@ -40,7 +47,7 @@ def expectation(call: Action) -> Expect:
     return "quiet" if call.tool in _BOOKKEEPING else actions.expectation(call)
 
 
-def result_half(block: Block, record: Record, expect: Expect | None) -> Action:
+def result_half(block: ContentBlock, record: ClaudeRecord, expect: Expect | None) -> Action:
     """`expect` is None for a result that was written before its call."""
     expect = expect or _guess(_details(record))
     if not block.is_error and expect in ("quiet", "own"):
@@ -71,11 +78,11 @@ def _replacements(arguments: dict[str, Any]) -> list[tuple[str, str]]:
     ]
 
 
-def _details(record: Record) -> Details:
-    return DETAILS.read(record.tool_use_result) or Details()
+def _details(record: ClaudeRecord) -> ResultDetails:
+    return DETAILS.read(record.tool_use_result) or ResultDetails()
 
 
-def _guess(details: Details) -> Expect:
+def _guess(details: ResultDetails) -> Expect:
     if details.file or details.file_path or details.new_todos:
         return "quiet"
     return "answers" if details.answers else "report" if details.agent_id else "commit"
@@ -88,7 +95,7 @@ def _failure(output: str, expect: Expect) -> Action:
     return actions.result_action(expect, "failed", output)
 
 
-def _answers(output: str, details: Details) -> Action:
+def _answers(output: str, details: ResultDetails) -> Action:
     answers = tuple(
         (question, answer if isinstance(answer, str) else ", ".join(answer))
         for question, answer in details.answers.items()
@@ -96,7 +103,7 @@ def _answers(output: str, details: Details) -> Action:
     return Action(outcome="ok", answers=answers, output="" if answers else output)
 
 
-def _report(output: str, details: Details) -> Action:
+def _report(output: str, details: ResultDetails) -> Action:
     answer, footer_id = wording.split_agent_footer(output)
     launched = details.status == "async_launched" or answer.startswith("Async agent launched")
     return Action(

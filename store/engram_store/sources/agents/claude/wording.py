@@ -9,7 +9,7 @@ SHELL_OUTPUT = ("<bash-stdout>", "<bash-stderr>")
 INTERRUPTION = "[Request interrupted by user"
 CONTINUATION = "This session is being continued from a previous conversation"
 NO_OUTPUT = "(Bash completed with no output)"
-# These work the agent and ask nothing of it. Every /clear leaves a file that holds no more than that.
+# Slash commands that control Claude Code and are not prompts. Each /clear leaves a file with nothing else.
 _CONTROLS = "clear exit quit resume login logout model status cost usage context config doctor help"
 NOISE = (
     *(f"<command-name>/{name}</command-name>" for name in _CONTROLS.split()),

@@ -7,13 +7,13 @@ from engram_store.model.records import Action
 from engram_store.sources import actions
 from engram_store.sources.actions import Expect, remember, text_at
 from engram_store.sources.agents.codex import tools
-from engram_store.sources.agents.codex.schema import Item, fields_of
+from engram_store.sources.agents.codex.schema import RolloutItem, fields_of
 from engram_store.sources.common import digest, safe_id
 
-Half = tuple[str, Action, str]  # the key, the action and the text of an event
+ActionPart = tuple[str, Action, str]  # the key, the action and the text of an event
 
 
-class Calls:
+class CallTracker:
     """Each method takes the key of a call, and yields the halves of actions that a record holds."""
 
     def __init__(self, state: dict[str, Any]) -> None:
@@ -22,10 +22,10 @@ class Calls:
         self._processes: dict[str, tuple[str, int, Expect]] = state.setdefault("processes", {})
         # What a script was seen to do, by a hash of the target, until Codex reports having done it.
         self._scripted: dict[str, str] = state.setdefault("scripted", {})
-        # Actions whose outcome Codex has reported, which is surer than what the model was told.
+        # Actions whose outcome Codex has reported, which is more reliable than the tool output.
         self._settled: dict[str, bool] = state.setdefault("settled", {})
 
-    def call(self, key: str, item: Item, cwd: str) -> Iterator[Half]:
+    def call(self, key: str, item: RolloutItem, cwd: str) -> Iterator[ActionPart]:
         if item.name == "write_stdin":
             process = fields_of(item.arguments).get("session_id")
             running = self._processes.pop(str(process), None) if isinstance(process, int | str) else None
@@ -40,7 +40,7 @@ class Calls:
                 remember(self._scripted, digest(action.target), _part_key(key, part))
             yield _part_key(key, part), action, text
 
-    def output(self, key: str, item: Item) -> Iterator[Half]:
+    def output(self, key: str, item: RolloutItem) -> Iterator[ActionPart]:
         waiting = self._pending.pop(key, (key, 1, "output"))
         first, count, expect = waiting
         outcome, output, process = tools.result_of(item)
@@ -50,10 +50,10 @@ class Calls:
             part_key = _part_key(first, part)
             self._forget_scripted(part_key)
             if not self._settled.pop(part_key, False):
-                yield part_key, _result(expect, tools.Result(outcome, "" if part else output)), ""
+                yield part_key, _result(expect, tools.CallResult(outcome, "" if part else output)), ""
 
-    def command_ended(self, key: str, item: Item) -> Iterator[Half]:
-        """Codex's own account, with the exit code and all the output, even of a long-running command."""
+    def command_ended(self, key: str, item: RolloutItem) -> Iterator[ActionPart]:
+        """The end-of-command event has the exit code and all the output, even of a long-running command."""
         call = actions.command_action("exec_command", tools.command_line(item.command))
         key = self._scripted.pop(digest(call.target), key)
         outcome, output = tools.reported_outcome(item), item.aggregated_output or ""
@@ -61,7 +61,7 @@ class Calls:
             yield key, call, ""
         yield self._settle(key, actions.result_action(actions.expectation(call), outcome, output))
 
-    def patch_ended(self, key: str, item: Item, cwd: str) -> Iterator[Half]:
+    def patch_ended(self, key: str, item: RolloutItem, cwd: str) -> Iterator[ActionPart]:
         edits = tools.change_calls(item.changes or {}, cwd)
         for part, (action, text) in enumerate(edits):
             part_key = self._scripted.pop(digest(action.target), _part_key(key, part))
@@ -76,7 +76,7 @@ class Calls:
         for target in [target for target, scripted in self._scripted.items() if scripted == key]:
             del self._scripted[target]
 
-    def _settle(self, key: str, result: Action) -> Half:
+    def _settle(self, key: str, result: Action) -> ActionPart:
         remember(self._settled, key, True)
         return key, result, ""
 
@@ -85,7 +85,7 @@ def _part_key(key: str, part: int) -> str:
     return f"{key}.{part}" if part else key
 
 
-def _result(expect: Expect, result: tools.Result) -> Action:
+def _result(expect: Expect, result: tools.CallResult) -> Action:
     if expect == "report" and result.outcome == "ok":
         return Action(outcome="ok", subagent=safe_id(text_at(fields_of(result.output), "agent_id")))
     if expect == "answers" and (answers := tools.answers_in(result.output)):

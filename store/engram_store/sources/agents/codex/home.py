@@ -7,7 +7,7 @@ from pathlib import Path
 
 from engram_store.errors import UnreadableError
 from engram_store.sources.agent import ReadCursor
-from engram_store.sources.agents.codex.schema import LINE, Item
+from engram_store.sources.agents.codex.schema import LINE, RolloutItem
 from engram_store.sources.common import UUID
 from engram_store.sources.feed import open_feed
 
@@ -30,7 +30,7 @@ def find_rollout(near: Path, thread: str) -> Path | None:
     return next((path for folder in folders for path in folder.glob(f"rollout-*{thread}.jsonl*")), None)
 
 
-def header_of(rollout: Path) -> Item | None:
+def header_of(rollout: Path) -> RolloutItem | None:
     with suppress(OSError, UnreadableError), open_feed(rollout, ReadCursor()) as feed:
         return next((line.payload for line in feed.records(LINE)), None)
     return None

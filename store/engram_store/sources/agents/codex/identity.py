@@ -6,7 +6,7 @@ from typing import Any
 from engram_store.model.records import Session
 from engram_store.sources.actions import text_at
 from engram_store.sources.agents.codex import home
-from engram_store.sources.agents.codex.schema import Git, Item, Line
+from engram_store.sources.agents.codex.schema import GitInfo, RolloutItem, RolloutLine
 from engram_store.sources.common import UUID, digest, moment, safe_id
 from engram_store.sources.feed import Feed
 
@@ -37,11 +37,11 @@ class CodexIdentity:
     def session(self) -> Session:
         return Session(agent="codex", transcript="" if self.thread else str(self._path), **self._known)
 
-    def introduce(self, header: Item) -> None:
+    def introduce(self, header: RolloutItem) -> None:
         """Only the first header counts: a fork repeats its parent's after its own."""
         named = UUID.search(self._path.name)
         rollout = safe_id(header.id or (named[0] if named else digest(self._path.name)))
-        parent, git = self._root(header), header.git or Git()
+        parent, git = self._root(header), header.git or GitInfo()
         self._known.update(
             id=parent or rollout,
             cwd=header.cwd,
@@ -59,8 +59,8 @@ class CodexIdentity:
             self._known["cwd"] = cwd
         return news
 
-    def is_replayed(self, line: Line, item: Item) -> bool:
-        """A fork opens with its parent's turns under new times, but their ids tell their age.
+    def is_replayed(self, line: RolloutLine, item: RolloutItem) -> bool:
+        """Whether a line repeats the parent of a fork: its turn id is older than the fork's own.
 
         Where turns have no such ids, the replay is the burst of lines that follows the parent's header.
         """
@@ -79,7 +79,7 @@ class CodexIdentity:
             state["replay"] = "over"
         return state["replay"] in ("burst", "old turn")
 
-    def _root(self, header: Item) -> str:
+    def _root(self, header: RolloutItem) -> str:
         """The session that a subagent works for, through any subagents between them."""
         root = ""
         for _ in range(_MAX_DEPTH):
@@ -87,12 +87,12 @@ class CodexIdentity:
                 break
             root = safe_id(parent)
             rollout = home.find_rollout(self._path, root) if _spawn(header).get("depth") != 1 else None
-            header = (home.header_of(rollout) if rollout else None) or Item()
+            header = (home.header_of(rollout) if rollout else None) or RolloutItem()
         return root
 
 
-def _parent(header: Item) -> str:
-    """`codex review` is filed as a subagent, but is the whole of what the person asked for."""
+def _parent(header: RolloutItem) -> str:
+    """The parent thread's id. `codex review` is recorded as a subagent, but counts as its own session."""
     if not isinstance(header.source, dict) or "subagent" not in header.source:
         return ""
     if header.source["subagent"] == "review" and header.originator == "codex_exec":
@@ -101,7 +101,7 @@ def _parent(header: Item) -> str:
     return root or text_at(_spawn(header), "parent_thread_id") or header.parent_thread_id or ""
 
 
-def _spawn(header: Item) -> dict[str, Any]:
+def _spawn(header: RolloutItem) -> dict[str, Any]:
     found = header.source
     for name in ("subagent", "thread_spawn"):
         found = found.get(name) if isinstance(found, dict) else None

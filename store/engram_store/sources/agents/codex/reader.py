@@ -5,9 +5,16 @@ from collections.abc import Callable, Iterable, Iterator
 from engram_store.model.records import Action, Event, EventKind, Session
 from engram_store.sources import actions
 from engram_store.sources.agents.codex import home, tools, wording
-from engram_store.sources.agents.codex.calls import Calls, Half
+from engram_store.sources.agents.codex.calls import ActionPart, CallTracker
 from engram_store.sources.agents.codex.identity import CodexIdentity
-from engram_store.sources.agents.codex.schema import LINE, Item, Line, TokenCount, fields_of, texts
+from engram_store.sources.agents.codex.schema import (
+    LINE,
+    RolloutItem,
+    RolloutLine,
+    TokenCount,
+    fields_of,
+    texts,
+)
 from engram_store.sources.common import (
     digest,
     global_key,
@@ -38,7 +45,7 @@ class CodexReader:
         self._feed = feed
         self._state = feed.cursor.state
         self._identity = CodexIdentity(feed)
-        self._calls = Calls(feed.cursor.state)
+        self._calls = CallTracker(feed.cursor.state)
         self._at = 0.0
         self._stamp = 0.0
         feed.cursor.state.setdefault("ignored", True)
@@ -51,7 +58,7 @@ class CodexReader:
             item = line.payload or line
             if not identity.known:
                 is_header = line.type == "session_meta" or not line.type
-                identity.introduce(item if is_header else Item())
+                identity.introduce(item if is_header else RolloutItem())
                 self._state["started"] = moment(item.timestamp or line.timestamp)
                 yield identity.session()
                 if is_header:
@@ -67,7 +74,7 @@ class CodexReader:
         ):
             yield title_event(identity.rollout, "generated", name)
 
-    def _line(self, line: Line, item: Item) -> Iterable[Session | Event]:
+    def _line(self, line: RolloutLine, item: RolloutItem) -> Iterable[Session | Event]:
         if self._identity.is_replayed(line, item):
             if item.info:
                 self._total_changed(item.info)
@@ -81,15 +88,15 @@ class CodexReader:
         return _HANDLERS.get(kind, CodexReader._unknown)(self, item)
 
     def _count(self) -> int:
-        """Where lines have no times, this tells one "yes" from the next."""
+        """A counter in place of a missing timestamp, so that equal messages get different keys."""
         self._state["count"] = count = self._state.get("count", 0) + 1
         return int(count)
 
     def _key(self, kind: str, content: str) -> str:
-        """Most records have no id, so they are known by what was said and when."""
+        """Most records have no id, so the key is a hash of their content and time."""
         return digest(f"{self._identity.rollout} {self._stamp} {kind} {content}")
 
-    def _call_key(self, item: Item) -> str:
+    def _call_key(self, item: RolloutItem) -> str:
         native = item.call_id or item.id
         return (
             global_key(native, self._identity.rollout)
@@ -101,12 +108,12 @@ class CodexReader:
         if text:
             yield Event(self._key(kind, text), kind, self._at, text, label, self._identity.thread)
 
-    def _act(self, halves: Iterable[Half], label: str = "") -> Iterator[Event]:
+    def _act(self, halves: Iterable[ActionPart], label: str = "") -> Iterator[Event]:
         thread = self._identity.thread
         for key, action, text in halves:
             yield Event(key, "action", self._at, without_own_output(text), label, thread, action=action)
 
-    def _is_twin(self, kind: str, text: str, origin: str) -> bool:
+    def _is_duplicate(self, kind: str, text: str, origin: str) -> bool:
         """Each message is written twice, for the model and for the screen, in either order."""
         mark = digest("".join(text[:400].split())[:200])
         last = self._state.pop(kind, None)
@@ -115,7 +122,7 @@ class CodexReader:
         self._state[kind] = [mark, origin]
         return False
 
-    def _context(self, item: Item) -> Iterator[Session]:
+    def _context(self, item: RolloutItem) -> Iterator[Session]:
         self._state.update(model=item.model or self._state.get("model", ""), cwd=item.cwd or self._cwd())
         if self._identity.learn_cwd(item.cwd):
             yield self._identity.session()
@@ -123,7 +130,7 @@ class CodexReader:
     def _cwd(self) -> str:
         return self._state.get("cwd") or self._identity.session().cwd
 
-    def _message(self, item: Item) -> Iterator[Session | Event]:
+    def _message(self, item: RolloutItem) -> Iterator[Session | Event]:
         if item.role == "assistant":
             yield from self._reply(item)
         elif item.role == "user":
@@ -135,7 +142,7 @@ class CodexReader:
 
     def _injection(self, block: str) -> Iterator[Session | Event]:
         if block.startswith("<environment_context>"):
-            yield from self._context(Item(cwd=tagged(block.partition("</cwd>")[0], "cwd")))
+            yield from self._context(RolloutItem(cwd=tagged(block.partition("</cwd>")[0], "cwd")))
         elif block.startswith("<user_shell_command>"):
             call = actions.command_action("shell", tagged(block.partition("<result>")[0], "command"))
             outcome, output, _ = tools.parse_output(tagged(block, "result"))
@@ -148,50 +155,50 @@ class CodexReader:
             if isinstance(status, dict) and not home.find_rollout(self._feed.path, subagent):
                 yield from self._say("notice", without_injections(actions.text_at(status, *status)), "task")
 
-    def _shown_prompt(self, item: Item) -> Iterator[Event]:
-        """What the screen showed has no injected text, so from here on it is the only source of prompts."""
+    def _shown_prompt(self, item: RolloutItem) -> Iterator[Event]:
+        """A prompt as displayed has no injected text, so once one is seen the model's copies are ignored."""
         self._state["screen"] = True
         return self._prompt(item.message or "\n".join(texts(item.content)), "screen")
 
     def _prompt(self, text: str, origin: str) -> Iterator[Event]:
         text = wording.typed_text(text)
-        if text and not self._is_twin("prompt", text, origin):
+        if text and not self._is_duplicate("prompt", text, origin):
             self._state["ignored"] = False
             identity = self._identity
             yield from self._say("brief" if identity.thread else "prompt", text)
             if not identity.thread and (title := wording.review_title(text, identity.session().branch)):
                 yield title_event(identity.rollout, "summary", title, self._at)
 
-    def _reply(self, item: Item) -> Iterator[Event]:
+    def _reply(self, item: RolloutItem) -> Iterator[Event]:
         self._state["ignored"] = False
         text, plan = wording.reply_and_plan(item.message or "\n".join(texts(item.content)))
-        if text and not self._is_twin("reply", text, item.type):
+        if text and not self._is_duplicate("reply", text, item.type):
             yield from self._say("reply", text)
-        yield from self._plan(Item(item.type, text=plan))
+        yield from self._plan(RolloutItem(item.type, text=plan))
 
-    def _plan(self, item: Item) -> Iterator[Event]:
-        if (text := item.text.strip()) and not self._is_twin("plan", text, item.type):
+    def _plan(self, item: RolloutItem) -> Iterator[Event]:
+        if (text := item.text.strip()) and not self._is_duplicate("plan", text, item.type):
             yield from self._act([(self._key("plan", text), Action("plan", "plan"), text)])
 
-    def _call(self, item: Item) -> Iterator[Event]:
+    def _call(self, item: RolloutItem) -> Iterator[Event]:
         return self._act(self._calls.call(self._call_key(item), item, self._cwd()))
 
-    def _web_search(self, item: Item) -> Iterator[Event]:
+    def _web_search(self, item: RolloutItem) -> Iterator[Event]:
         action = actions.other_action("web_search", item.action or {})
         action.outcome = tools.reported_outcome(item)
         return self._act([(self._call_key(item), action, "")])
 
-    def _output(self, item: Item) -> Iterator[Event]:
+    def _output(self, item: RolloutItem) -> Iterator[Event]:
         return self._act(self._calls.output(self._call_key(item), item))
 
-    def _command_ended(self, item: Item) -> Iterable[Event]:
+    def _command_ended(self, item: RolloutItem) -> Iterable[Event]:
         by_person = item.source == "user_shell"  # comes again as a <user_shell_command>
         return () if by_person else self._act(self._calls.command_ended(self._call_key(item), item))
 
-    def _patch_ended(self, item: Item) -> Iterator[Event]:
+    def _patch_ended(self, item: RolloutItem) -> Iterator[Event]:
         return self._act(self._calls.patch_ended(self._call_key(item), item, self._cwd()))
 
-    def _usage(self, item: Item) -> Iterator[Event]:
+    def _usage(self, item: RolloutItem) -> Iterator[Event]:
         if item.info and self._total_changed(item.info):
             last = item.info.last_token_usage
             cached = last.cached_input_tokens, last.cache_write_input_tokens
@@ -208,17 +215,17 @@ class CodexReader:
         self._state["total"] = total
         return changed
 
-    def _renamed(self, item: Item) -> Iterator[Event]:
+    def _renamed(self, item: RolloutItem) -> Iterator[Event]:
         if item.thread_name and not self._identity.thread:
             yield title_event(self._identity.rollout, "generated", item.thread_name, self._at)
 
-    def _unknown(self, item: Item) -> Iterator[Event]:
+    def _unknown(self, item: RolloutItem) -> Iterator[Event]:
         self._state["ignored"] = False
         key = self._key("unknown", digest(self._feed.raw.strip()))
         yield unknown_event(key, self._at, item.type, self._feed.raw, self._identity.thread)
 
 
-_HANDLERS: dict[str, Callable[[CodexReader, Item], Iterable[Session | Event]]] = {
+_HANDLERS: dict[str, Callable[[CodexReader, RolloutItem], Iterable[Session | Event]]] = {
     "turn_context": CodexReader._context,
     "message": CodexReader._message,
     "Plan": CodexReader._plan,

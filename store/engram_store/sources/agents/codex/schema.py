@@ -7,19 +7,19 @@ from msgspec import Struct, field
 from engram_store.sources.decoding import LenientDecoder
 
 
-class Part(Struct, gc=False):
+class CodexPart(Struct, gc=False):
     text: str = ""
 
 
-Text = str | list[Part] | None
+TextContent = str | list[CodexPart] | None
 
 
-class Git(Struct):
+class GitInfo(Struct):
     branch: str | None = None
     repository_url: str | None = None
 
 
-class Tokens(Struct, gc=False):
+class CodexTokens(Struct, gc=False):
     input_tokens: int = 0  # includes the cached ones
     cached_input_tokens: int = 0
     cache_write_input_tokens: int = 0
@@ -27,18 +27,18 @@ class Tokens(Struct, gc=False):
 
 
 class TokenCount(Struct, gc=False):
-    total_token_usage: Tokens = field(default_factory=Tokens)
-    last_token_usage: Tokens = field(default_factory=Tokens)
+    total_token_usage: CodexTokens = field(default_factory=CodexTokens)
+    last_token_usage: CodexTokens = field(default_factory=CodexTokens)
 
 
-class Change(Struct):
+class ReportedChange(Struct):
     type: str = ""
     content: str = ""
     unified_diff: str = ""
     move_path: str | None = None
 
 
-class Item(Struct, gc=False):
+class RolloutItem(Struct, gc=False):
     """Every kind of payload at once: each uses a few of the fields."""
 
     type: str = ""
@@ -54,16 +54,16 @@ class Item(Struct, gc=False):
     forked_from_id: str | None = None
     originator: str = ""
     source: Any = None
-    git: Git | None = None
+    git: GitInfo | None = None
     subagent_history_start_ordinal: int | None = None
     thread_name: str | None = None
 
     # Messages.
     role: str = ""
-    content: Text = None
+    content: TextContent = None
     message: str = ""
     text: str = ""
-    item: "Item | None" = None
+    item: "RolloutItem | None" = None
     info: TokenCount | None = None
 
     # Calls and their results.
@@ -73,29 +73,29 @@ class Item(Struct, gc=False):
     arguments: str | dict[str, Any] = ""
     input: str = ""
     action: dict[str, Any] | None = None
-    output: str | list[Part] | dict[str, Any] | None = None
+    output: str | list[CodexPart] | dict[str, Any] | None = None
     command: str | list[str] = ""
     aggregated_output: str | None = None
     stderr: str | None = None
     exit_code: int | None = None
     success: bool | None = None
     status: Any = None
-    changes: dict[str, Change] | None = None
+    changes: dict[str, ReportedChange] | None = None
 
 
-class Line(Item):
+class RolloutLine(RolloutItem):
     """An envelope around a payload, or in the oldest layout the bare item."""
 
-    payload: Item | None = None
+    payload: RolloutItem | None = None
     ordinal: int | None = None
     record_type: str = ""
 
 
-LINE = LenientDecoder(Line)
+LINE = LenientDecoder(RolloutLine)
 OBJECT: LenientDecoder[dict[str, Any]] = LenientDecoder(dict[str, Any])
 
 
-def texts(content: Text) -> list[str]:
+def texts(content: TextContent) -> list[str]:
     return [part.text for part in content if part.text] if isinstance(content, list) else [content or ""]
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from engram_store.model.records import Action, Outcome
 from engram_store.sources import actions
 from engram_store.sources.actions import Call, Expect, text_at
-from engram_store.sources.agents.codex.schema import Change, Item, fields_of, texts
+from engram_store.sources.agents.codex.schema import ReportedChange, RolloutItem, fields_of, texts
 
 _SHELLS = frozenset({"shell", "shell_command", "exec_command", "local_shell", "container.exec"})
 _BOOKKEEPING = frozenset({"update_plan", "wait", "wait_agent", "close_agent", "tool_search"})
@@ -27,13 +27,13 @@ _REFUSAL = re.compile(r"[^\n]{0,200}?(?:rejected|aborted) by user")
 _FAILURE = re.compile(r"(?:[\w/]+ ){0,3}failed\b|unsupported |error[: ]|patch rejected")
 
 
-class Result(NamedTuple):
+class CallResult(NamedTuple):
     outcome: Outcome
     output: str
     process: str = ""  # of a command that is still running
 
 
-def calls_of(item: Item, cwd: str) -> list[Call]:
+def calls_of(item: RolloutItem, cwd: str) -> list[Call]:
     """One call can be several actions: a patch edits many files, and a script runs many commands."""
     tool = "__".join(filter(None, [(item.namespace or "").rstrip("_"), item.name])) or item.type.removesuffix(
         "_call"
@@ -64,7 +64,7 @@ def command_line(command: object) -> str:
     return "\n".join(words) if words[:1] == ["apply_patch"] else shlex.join(words)
 
 
-def change_calls(changes: dict[str, Change], cwd: str) -> list[Call]:
+def change_calls(changes: dict[str, ReportedChange], cwd: str) -> list[Call]:
     """The edits that Codex reports having made."""
     calls = []
     for path, change in changes.items():
@@ -78,27 +78,29 @@ def change_calls(changes: dict[str, Change], cwd: str) -> list[Call]:
     return sorted(calls, key=lambda call: call[0].target)
 
 
-def result_of(item: Item) -> Result:
+def result_of(item: RolloutItem) -> CallResult:
     fields = {} if isinstance(item.output, list) else fields_of(item.output)
     if isinstance(metadata := fields.get("metadata"), dict) and "exit_code" in metadata:
-        return Result("ok" if metadata["exit_code"] == 0 else "failed", text_at(fields, "output"))
+        return CallResult("ok" if metadata["exit_code"] == 0 else "failed", text_at(fields, "output"))
     if isinstance(item.output, dict):
-        return Result("failed" if fields.get("success") is False else "ok", text_at(fields, "content"))
+        return CallResult("failed" if fields.get("success") is False else "ok", text_at(fields, "content"))
     return parse_output("\n".join(texts(item.output)))
 
 
-def parse_output(text: str) -> Result:
+def parse_output(text: str) -> CallResult:
     if not text.startswith(_PREAMBLE):
-        return Result("refused" if _REFUSAL.match(text) else "failed" if _FAILURE.match(text) else "ok", text)
+        return CallResult(
+            "refused" if _REFUSAL.match(text) else "failed" if _FAILURE.match(text) else "ok", text
+        )
     preamble, _, output = text.partition("\nOutput:")
     if code := _EXIT_CODE.search(preamble):
-        return Result("failed" if int(code[1]) else "ok", output)
+        return CallResult("failed" if int(code[1]) else "ok", output)
     if running := _RUNNING.search(preamble):
-        return Result("unknown", output, running[1])
-    return Result("failed" if preamble.startswith("Script failed") else "ok", output)
+        return CallResult("unknown", output, running[1])
+    return CallResult("failed" if preamble.startswith("Script failed") else "ok", output)
 
 
-def reported_outcome(item: Item) -> Outcome:
+def reported_outcome(item: RolloutItem) -> Outcome:
     """From the event that ends a command or a patch."""
     if item.status == "declined":
         return "refused"

@@ -28,7 +28,7 @@ def typed_text(text: str) -> str:
 
 
 def review_title(prompt: str, branch: str) -> str:
-    """Every `codex review` opens with the same words; the branch tells one from the next."""
+    """A title from the branch, since every `codex review` has the same prompt."""
     review = _REVIEW.match(prompt) if branch else None
     return f"Review {branch} against {review[1]}" if review else ""
 

@@ -27,12 +27,12 @@ _SCRIPTED_REPLIES = ("Got it. Thanks for the context!", "Got it. Thanks for the 
 _ATTACHED_FILES = "--- Content from referenced files ---"
 
 
-class Part(Struct):
+class GeminiPart(Struct):
     text: str = ""
     thought: bool = False
 
 
-class Tokens(Struct):
+class GeminiTokens(Struct):
     input: int = 0  # includes the cached ones
     output: int = 0
     cached: int = 0
@@ -40,38 +40,38 @@ class Tokens(Struct):
     tool: int = 0
 
 
-class Entry(Struct, rename="camel"):
+class GeminiEntry(Struct, rename="camel"):
     """A message, a header, an update of the header, or in the older layout a whole session."""
 
     id: str = ""
     type: str = ""
     timestamp: str | float = ""
-    content: str | list[Part | str] = ""
-    display_content: str | list[Part | str] = ""
+    content: str | list[GeminiPart | str] = ""
+    display_content: str | list[GeminiPart | str] = ""
     model: str = ""
-    tokens: Tokens | None = None
-    tool_calls: list[tools.ToolCall] = []
+    tokens: GeminiTokens | None = None
+    tool_calls: list[tools.GeminiToolCall] = []
 
     session_id: str = ""
     project_hash: str = ""
     start_time: str | float = ""
     summary: str = ""
-    messages: "list[Entry]" = []
-    update: "Entry | None" = field(default=None, name="$set")
+    messages: "list[GeminiEntry]" = []
+    update: "GeminiEntry | None" = field(default=None, name="$set")
 
 
-ENTRY = LenientDecoder(Entry)
+ENTRY = LenientDecoder(GeminiEntry)
 
 
 class GeminiReader:
-    """Rewinding and compressing take messages out of Gemini's context, but they were said, and stay."""
+    """Messages that a rewind or a compression removed from Gemini's context are kept."""
 
     def __init__(self, feed: Feed) -> None:
         self._feed = feed
         self._state = feed.cursor.state
         feed.cursor.state.setdefault("ignored", True)
 
-    def read(self, entries: Iterable[Entry]) -> Iterator[Session | Event]:
+    def read(self, entries: Iterable[GeminiEntry]) -> Iterator[Session | Event]:
         if "id" in self._state:
             yield self._session()
         for line in entries:
@@ -88,7 +88,7 @@ class GeminiReader:
         if self._feed.cursor.skipped:
             self._state["ignored"] = False
 
-    def _introduce(self, header: Entry) -> None:
+    def _introduce(self, header: GeminiEntry) -> None:
         path = self._feed.path
         own = safe_id(header.session_id or path.stem)
         parent = safe_id(path.parent.name) if path.parent.parent.name == "chats" else ""
@@ -101,7 +101,7 @@ class GeminiReader:
         transcript = "" if self._state["thread"] else str(self._feed.path)
         return Session(self._state["id"], "gemini", self._state["cwd"], transcript=transcript)
 
-    def _learn_cwd(self, message: Entry) -> bool:
+    def _learn_cwd(self, message: GeminiEntry) -> bool:
         text = _text(message.content)
         roots = [project.announced_root(text)] if text.startswith(_CONTEXT) else []
         roots += (
@@ -110,7 +110,7 @@ class GeminiReader:
         self._state["cwd"] = next(filter(None, roots), "")
         return bool(self._state["cwd"])
 
-    def _message(self, message: Entry, raw: bytes) -> Iterator[Event]:
+    def _message(self, message: GeminiEntry, raw: bytes) -> Iterator[Event]:
         thread, at = self._state["thread"], moment(message.timestamp) or self._state["started"]
         key = global_key(message.id or digest(encode(message)), thread or self._state["id"])
         kind, label, text = _classify(message)
@@ -136,7 +136,7 @@ class GeminiReader:
             yield Event(f"{key}.usage", "usage", at, thread=thread, usage=usage)
 
 
-def _classify(message: Entry) -> tuple[EventKind, str, str]:
+def _classify(message: GeminiEntry) -> tuple[EventKind, str, str]:
     """The kind, label and text of a message. Noise has no text."""
     text = without_injections(_text(message.content))
     match message.type:
@@ -156,8 +156,8 @@ def _classify(message: Entry) -> tuple[EventKind, str, str]:
     return "unknown", "", ""
 
 
-def _text(content: str | list[Part | str]) -> str:
+def _text(content: str | list[GeminiPart | str]) -> str:
     if isinstance(content, str):
         return content
-    parts = (Part(part) if isinstance(part, str) else part for part in content)
+    parts = (GeminiPart(part) if isinstance(part, str) else part for part in content)
     return "\n".join(part.text for part in parts if part.text and not part.thought)

@@ -19,7 +19,7 @@ _SHELL_FRAMING = re.compile(
 )
 
 
-class ToolCall(Struct):
+class GeminiToolCall(Struct):
     id: str = ""
     name: str = "unknown"
     args: dict[str, Any] = {}
@@ -27,11 +27,11 @@ class ToolCall(Struct):
     status: str = ""
 
 
-def path_of(call: ToolCall) -> str:
+def path_of(call: GeminiToolCall) -> str:
     return text_at(call.args, "file_path", "absolute_path", "dir_path", "path")
 
 
-def call_half(call: ToolCall, cwd: str) -> Call:
+def call_half(call: GeminiToolCall, cwd: str) -> Call:
     tool, arguments = call.name, call.args
     match tool:
         case "run_shell_command":
@@ -50,7 +50,7 @@ def call_half(call: ToolCall, cwd: str) -> Call:
     return actions.other_action(tool, arguments), ""
 
 
-def result_half(call: ToolCall, action: Action) -> Action:
+def result_half(call: GeminiToolCall, action: Action) -> Action:
     outcome, output = _OUTCOMES.get(call.status, "unknown"), _output(call.result)
     if action.kind in ("command", "git"):
         # The tool succeeds in running a command that fails.
