@@ -10,7 +10,7 @@ from engram_store.memory import Memory
 from engram_store.model.settings import load_settings
 from engram_tui.agents.hooks import HOOKS, run_hook
 from engram_tui.agents.setup import SETUPS
-from engram_tui.agents.setup.edits import Change
+from engram_tui.agents.setup.edits import SettingsEdit
 from engram_tui.agents.setup.protocol import Setup, pending_changes
 from engram_tui.cli.options import Json, Yes, confirm
 from engram_tui.cli.output import emit, say, warn
@@ -52,7 +52,7 @@ for _each in SETUPS:
     _add_setup_command(_each)
 
 
-def _agreed(changes: list[Change], yes: bool) -> list[Change]:
+def _agreed(changes: list[SettingsEdit], yes: bool) -> list[SettingsEdit]:
     agreed = [change for change in changes if not change.optional]
     if agreed:
         _show(agreed)
@@ -81,7 +81,7 @@ def _accepts(question: str, yes: bool) -> bool:
     return yes or (sys.stdin.isatty() and typer.confirm(question, default=True, err=True))
 
 
-def _show(changes: list[Change]) -> None:
+def _show(changes: list[SettingsEdit]) -> None:
     for line in "\n".join(map(str, changes)).splitlines():
         warn(line)
 

@@ -11,7 +11,7 @@ from textual.widgets import Static
 
 from engram_store.model.labels import counted
 from engram_tui.agents.setup import SETUPS
-from engram_tui.agents.setup.edits import Change
+from engram_tui.agents.setup.edits import SettingsEdit
 from engram_tui.agents.setup.protocol import pending_changes
 from engram_tui.screens.dialogs import Confirm
 from engram_tui.screens.first_reading import ReadingView
@@ -115,7 +115,7 @@ class WelcomeView(View, can_focus=True):
     def action_set_up(self) -> None:
         self.load(partial(pending_changes, _SETUP), self._offer_set_up, "set up")
 
-    def _offer_set_up(self, changes: list[Change]) -> None:
+    def _offer_set_up(self, changes: list[SettingsEdit]) -> None:
         if changes:
             question = Confirm(
                 f"Connect {_AGENT.label}", "\n\n".join([_CONSENT, *map(str, changes)]), "connect"
@@ -124,12 +124,12 @@ class WelcomeView(View, can_focus=True):
         else:
             self.tell(f"{_AGENT.label} is connected already.")
 
-    def _set_up(self, changes: list[Change], agreed: bool | None) -> None:
+    def _set_up(self, changes: list[SettingsEdit], agreed: bool | None) -> None:
         if agreed:
             done = f"Connected. `engram setup {_AGENT.name} --remove` undoes it."
             self.load(partial(self._connect, changes), lambda _: self.tell(done), "connect")
 
-    def _connect(self, changes: list[Change]) -> None:
+    def _connect(self, changes: list[SettingsEdit]) -> None:
         for change in changes:
             change.apply()
         self.memory.ingest.consent()

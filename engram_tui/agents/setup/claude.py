@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from engram_store.sources.agents.claude import ClaudeCode
-from engram_tui.agents.setup.edits import Change, Json, json_edit, parse_object, put, read_text, section
+from engram_tui.agents.setup.edits import Json, SettingsEdit, json_edit, parse_object, put, read_text, section
 from engram_tui.agents.setup.instruction import instruction_change
 from engram_tui.agents.setup.json_hooks import install_hooks, installed_commands, remove_hooks
 from engram_tui.agents.setup.launcher import chosen_home, hook_command, launcher, runs_engram_command
@@ -27,7 +27,7 @@ _NEEDS_NO_QUOTES = re.compile(r"[\w/:.-]+", re.ASCII)  # in sh and in PowerShell
 class ClaudeSetup:
     agent = ClaudeCode()
 
-    def changes(self, remove: bool) -> list[Change]:
+    def changes(self, remove: bool) -> list[SettingsEdit]:
         instruction = instruction_change(self.agent.home() / "CLAUDE.md", remove)
         return [self._hooks_change(remove), self._server_change(remove), instruction]
 
@@ -43,23 +43,27 @@ class ClaudeSetup:
     def _settings(self) -> Json:
         return parse_object(read_text(self.hooks_file()))
 
-    def _hooks_change(self, remove: bool) -> Change:
+    def _hooks_change(self, remove: bool) -> SettingsEdit:
         commands = {event: hook_command(name) for event, name in _EVENTS.items()}
         entries = {event: _hook_entry(words) for event, words in commands.items()}
         install = json_edit(partial(install_hooks, entries))
         if remove:
             uninstall = json_edit(partial(remove_hooks, list(_EVENTS)))
-            return Change(self.hooks_file(), ["- engram's hooks"], uninstall, opposite=install)
+            return SettingsEdit(self.hooks_file(), ["- engram's hooks"], uninstall, opposite=install)
         summary = [f"+ {event} hook: {shlex.join(words)}" for event, words in commands.items()]
-        return Change(self.hooks_file(), summary, install)
+        return SettingsEdit(self.hooks_file(), summary, install)
 
-    def _server_change(self, remove: bool) -> Change:
+    def _server_change(self, remove: bool) -> SettingsEdit:
         """This is what `claude mcp add --scope user` writes."""
         folder = self.agent.home() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
         path, install = folder / ".claude.json", json_edit(_add_server)
         if remove:
-            return Change(path, [f"- MCP server {SERVER_NAME}"], json_edit(_remove_server), opposite=install)
-        return Change(path, [f"+ MCP server {SERVER_NAME}: {shlex.join([*launcher(), 'mcp'])}"], install)
+            return SettingsEdit(
+                path, [f"- MCP server {SERVER_NAME}"], json_edit(_remove_server), opposite=install
+            )
+        return SettingsEdit(
+            path, [f"+ MCP server {SERVER_NAME}: {shlex.join([*launcher(), 'mcp'])}"], install
+        )
 
 
 def _hook_entry(words: list[str]) -> Json:

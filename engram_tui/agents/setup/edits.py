@@ -18,7 +18,7 @@ Json = dict[str, Any]
 _INDENT = re.compile(r"^[ \t]+(?=\")", re.MULTILINE)
 
 
-class Change(Struct, frozen=True):
+class SettingsEdit(Struct, frozen=True):
     """`edit` takes the file's text, "" if there is none, and gives the new text. It undoes `opposite`."""
 
     path: Path

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from engram_tui.agents.marker import marked, opening
-from engram_tui.agents.setup.edits import Change, with_line_ends_of
+from engram_tui.agents.setup.edits import SettingsEdit, with_line_ends_of
 
 _INSTRUCTION = (
     "Before starting real work, call engram's `find_related_code_sessions` with the task and its files.\n"
@@ -14,10 +14,12 @@ _INSTRUCTION = (
 _BLOCK = re.compile(rf"(\r?\n)?{opening('instruction')}.*?</engram-memory>(?:\r?\n)?", re.DOTALL)
 
 
-def instruction_change(path: Path, remove: bool) -> Change:
+def instruction_change(path: Path, remove: bool) -> SettingsEdit:
     if remove:
-        return Change(path, ["- engram's instruction"], partial(_BLOCK.sub, ""))
-    return Change(path, [f"+ {line}" for line in _INSTRUCTION.splitlines()], _with_instruction, optional=True)
+        return SettingsEdit(path, ["- engram's instruction"], partial(_BLOCK.sub, ""))
+    return SettingsEdit(
+        path, [f"+ {line}" for line in _INSTRUCTION.splitlines()], _with_instruction, optional=True
+    )
 
 
 def _with_instruction(text: str) -> str:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Protocol
 
 from engram_store.sources.agent import Agent
-from engram_tui.agents.setup.edits import Change
+from engram_tui.agents.setup.edits import SettingsEdit
 
 SERVER_NAME = "engram"  # the session readers recognise the MCP server's results by this name
 
@@ -13,7 +13,7 @@ class Setup(Protocol):
     @property
     def agent(self) -> Agent: ...
 
-    def changes(self, remove: bool) -> list[Change]:
+    def changes(self, remove: bool) -> list[SettingsEdit]:
         """Every edit that connects the agent, or disconnects it, whether or not it has been made."""
 
     def hooks_file(self) -> Path: ...
@@ -25,6 +25,6 @@ class Setup(Protocol):
         """The setting in the hooks file that keeps the agent from running hooks; empty if there is none."""
 
 
-def pending_changes(setup: Setup, remove: bool = False) -> list[Change]:
+def pending_changes(setup: Setup, remove: bool = False) -> list[SettingsEdit]:
     """The edits that remain to be made. Raises if a file cannot be parsed, so that none is changed."""
     return [change for change in setup.changes(remove) if change.is_needed()]
