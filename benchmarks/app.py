@@ -82,7 +82,7 @@ def launched(**environment: str) -> Iterator[Terminal]:
 
 def start(memory: Memory) -> None:
     """The overview is filled once each of its slow panes shows its first item. One start warms up."""
-    overview, frames, overviews = memory.overview(), [], []
+    overview, frames, overviews = memory.browse().overview, [], []
     texts = [Path(spot.path).name[-12:] for spot in overview.hotspots(1)]
     texts += [*(entity.name[:20] for entity in overview.entities(1)), "Mon", "24 hours"]
     for _ in range(1 + STARTS):

@@ -71,7 +71,7 @@ def _history(
 
 
 def _left_off(memory: Memory, project: Project, scope: Scope) -> Iterator[str]:
-    sessions = memory.latest(scope).left_off()
+    sessions = memory.within(scope).latest.left_off()
     for label, left_off in zip(("Left off on", "Before that, on"), sessions, strict=False):
         session, recap = left_off.session, left_off.recap
         branch = f", branch {one_line(session.branch, 50)}" if session.branch not in ("", "HEAD") else ""
@@ -107,7 +107,7 @@ def _decisions(memory: Memory, project: Project, scope: Scope) -> Iterator[str]:
 
 
 def _keywords(memory: Memory, project: Project, scope: Scope) -> Iterator[str]:
-    if keywords := memory.latest(scope).keywords(_KEYWORDS):
+    if keywords := memory.within(scope).latest.keywords(_KEYWORDS):
         yield f"Keywords of the last day's work: {one_line(', '.join(keywords), 200)}"
 
 

@@ -18,9 +18,10 @@ from engram_store.home import BusyError, Home
 from engram_store.memory import Memory
 from engram_store.text.plain import one_line
 from engram_tui.agents.marker import QUOTED_HISTORY, marked
-from engram_tui.agents.tools import LONGEST_RESULT, Tool, concepts, finding, reading, writing
+from engram_tui.agents.tools import Tool, concepts, queries, writing
 
-MODULES = (finding, reading, writing, concepts)
+TOOLS = [*queries.TOOLS, *writing.TOOLS, *concepts.TOOLS]
+LONGEST_RESULT = 16_000  # characters
 PATIENCE_SECONDS = 30  # some agents give a tool only a minute
 
 _POLL_SECONDS = 0.05
@@ -34,7 +35,7 @@ _INSTRUCTIONS = (
 def build_server(memory: Memory) -> MCPServer:
     version = metadata.version("engram-tui")
     server = MCPServer("engram", instructions=_INSTRUCTIONS, version=version, log_level="WARNING")
-    for tool in (tool for module in MODULES for tool in module.TOOLS):
+    for tool in TOOLS:
         server.add_tool(
             _served(tool, memory),
             description=cleandoc(tool.function.__doc__ or ""),
@@ -66,7 +67,7 @@ def _served(tool: Tool, memory: Memory) -> Callable[..., Awaitable[str]]:
 
 
 async def _ingest_finished(home: Home) -> None:
-    """Not in the tool's thread, which would go on waiting, and then write, after its client has left."""
+    """Wait in the event loop, which can be cancelled. A thread would still write after its client left."""
     deadline = time.monotonic() + PATIENCE_SECONDS
     while time.monotonic() < deadline:
         with suppress(BusyError), home.lock("ingest", timeout=0):

@@ -4,14 +4,14 @@ import sys
 
 from engram_store.errors import EngramError
 from engram_tui.cli.output import silence_stdout, warn
-from engram_tui.cli.shortcuts import run_shortcut
+from engram_tui.cli.parser import run_parsed
 
 
 def run(arguments: list[str]) -> int:
     """A user's mistake gets one line and no traceback."""
     status = 0
     try:
-        status = _dispatch(arguments)
+        status = run_parsed(arguments)
         sys.stdout.flush()
     except EngramError as error:
         warn(f"engram: {error}")
@@ -25,14 +25,6 @@ def run(arguments: list[str]) -> int:
     except KeyboardInterrupt:
         return 130
     return status
-
-
-def _dispatch(arguments: list[str]) -> int:
-    if run_shortcut(arguments):
-        return 0
-    from engram_tui.cli.parser import run_parsed
-
-    return run_parsed(arguments)
 
 
 def _flush_or_drop_output() -> None:

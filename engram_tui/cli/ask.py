@@ -11,13 +11,13 @@ from engram_store.memory import Memory
 from engram_store.model.chats import Reply
 from engram_store.model.labels import day
 from engram_store.model.records import Scope
-from engram_tui.cli.options import FREE_TEXT, Json, Kind, ProjectName, Words, project_id, queries
+from engram_store.queries.shapes import hit_json
+from engram_tui.cli.options import FREE_TEXT, Json, Kind, ProjectName, Words, project_id, texts
 from engram_tui.cli.output import emit, say, style, warn
 from engram_tui.llm.chat.answering import UNSUPPORTED, Answer, Inquiry
 from engram_tui.llm.chat.consolidation import catch_up
 from engram_tui.llm.chat.conversation import Chat, prepared
 from engram_tui.llm.endpoint import Endpoint
-from engram_tui.present.hits import hit_json
 
 app = typer.Typer()
 
@@ -37,7 +37,7 @@ def ask(
 
     "remember that ..." stores a fact instead.
     """
-    [message] = queries(words)
+    [message] = texts(words)
     stream = _Stream(sys.stdout.isatty() and not json)
     with Memory() as memory:
         scope = memory.scope(kind, project_id(memory, project), within and memory.library.find(within).id)

@@ -25,13 +25,13 @@ Words = Annotated[
 FREE_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 
 
-def _project_names(incomplete: str) -> list[str]:
+def project_names(incomplete: str) -> list[str]:
     with Memory() as memory:
         return [project.name for project in memory.library.projects() if project.name.startswith(incomplete)]
 
 
 ProjectName = Annotated[
-    str | None, typer.Option("--project", help="A project's name or path.", autocompletion=_project_names)
+    str | None, typer.Option("--project", help="A project's name or path.", autocompletion=project_names)
 ]
 
 
@@ -39,7 +39,7 @@ def project_id(memory: Memory, name: str | None) -> str:
     return memory.library.project(name).id if name else ""
 
 
-def queries(words: list[str] | None, batch: bool = False) -> Iterator[str]:
+def texts(words: list[str] | None, batch: bool = False) -> Iterator[str]:
     """The texts that a command is to work on."""
     if batch:
         return (line.rstrip("\r\n") for line in sys.stdin)

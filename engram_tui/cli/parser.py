@@ -1,7 +1,6 @@
-"""Parse a command line. A command's module is imported only when it runs."""
+"""Parse a command line. Only the module of the command that was named is imported."""
 
 import re
-from importlib import import_module
 from itertools import takewhile
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,54 +10,88 @@ from typer.core import TyperGroup
 
 from engram_tui.cli.output import warn
 
-# The panels of --help. In each: a module of this package, and the commands that its `app` defines.
-COMMANDS = {
-    "Read": {"ingest": ["ingest"], "watch": ["watch"], "sources": ["sources", "projects"]},
-    "Find": {
-        "search": ["search"],
-        "recall": ["recall"],
-        "ask": ["ask"],
-        "chats": ["chats"],
-        "semantic": ["semantic"],
-    },
-    "Browse": {
-        "browse": ["sessions", "show"],
-        "insights": ["stats", "related"],
-        "history": ["blame", "resume", "entities"],
-        "demo": ["demo"],
-    },
-    "Decide and write": {
-        "decisions": ["decisions", "context"],
-        "enrich": ["enrich"],
-        "wiki": ["compile"],
-        "audit": ["audit", "shelf"],
-    },
-    "Agents": {"pins": ["pin", "brief"], "agents": ["setup", "mcp", "hook"]},
-    "Look after": {"upkeep": ["doctor", "reindex", "forget", "export", "import"], "config": ["config"]},
+# The panels of --help. A query that is not named here is listed under "Browse".
+_PANELS = {
+    "Read": ["ingest", "watch", "sources", "projects"],
+    "Find": ["search", "recall", "ask", "chats", "semantic"],
+    "Browse": ["sessions", "show", "stats", "related", "blame", "resume", "entities", "demo"],
+    "Decide and write": ["decisions", "context", "enrich", "compile", "audit", "shelf"],
+    "Agents": ["pin", "brief", "setup", "mcp", "hook"],
+    "Look after": ["doctor", "reindex", "forget", "export", "import", "config"],
 }
-_PLACES = {
-    name: (panel, module)
-    for panel, modules in COMMANDS.items()
-    for module, names in modules.items()
-    for name in names
-}
+
+
+def _app_defining(name: str) -> typer.Typer | None:  # noqa: C901
+    """A command is either written in a module of this package, or generated from a query."""
+    match name:
+        case "ask":
+            from engram_tui.cli.ask import app
+        case "audit" | "shelf":
+            from engram_tui.cli.audit import app
+        case "chats":
+            from engram_tui.cli.chats import app
+        case "compile":
+            from engram_tui.cli.wiki import app
+        case "config":
+            from engram_tui.cli.config import app
+        case "decisions":
+            from engram_tui.cli.decisions import app
+        case "demo":
+            from engram_tui.cli.demo import app
+        case "doctor" | "reindex" | "forget" | "export" | "import":
+            from engram_tui.cli.upkeep import app
+        case "enrich":
+            from engram_tui.cli.enrich import app
+        case "entities":
+            from engram_tui.cli.entities import app
+        case "ingest":
+            from engram_tui.cli.ingest import app
+        case "pin" | "brief":
+            from engram_tui.cli.pins import app
+        case "resume":
+            from engram_tui.cli.resume import app
+        case "semantic":
+            from engram_tui.cli.semantic import app
+        case "setup" | "mcp" | "hook":
+            from engram_tui.cli.agents import app
+        case "sources" | "projects":
+            from engram_tui.cli.sources import app
+        case "watch":
+            from engram_tui.cli.watch import app
+        case _:
+            from engram_tui.cli.queries import app_for_query
+
+            return app_for_query(name)
+    return app
+
+
+def _panel(name: str) -> str:
+    return next((panel for panel, names in _PANELS.items() if name in names), "Browse")
+
+
+def command_names() -> list[str]:
+    """In the order of --help."""
+    from engram_store.queries.registry import all_queries
+
+    listed = [name for names in _PANELS.values() for name in names]
+    queries = [query.command.split()[0] for query in all_queries() if query.command]
+    return sorted(dict.fromkeys(listed + queries), key=lambda name: list(_PANELS).index(_panel(name)))
 
 
 class LazyGroup(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
-        return list(_PLACES)
+        return command_names()
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        if cmd_name not in _PLACES:
-            return None
-        panel, module = _PLACES[cmd_name]
-        command: Any = typer.main.get_group(import_module(f"{__package__}.{module}").app).commands[cmd_name]
-        command.rich_help_panel = panel
-        return command
+        if cmd_name not in self.commands and (defining := _app_defining(cmd_name)):
+            command: Any = typer.main.get_group(defining).commands[cmd_name]
+            command.rich_help_panel = _panel(cmd_name)
+            self.commands[cmd_name] = command
+        return self.commands.get(cmd_name)
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
-        if args[0] not in _PLACES and not ctx.resilient_parsing:
-            ctx.fail(f"No such command {args[0]!r}{_guess(args[0], list(_PLACES))}")
+        if not self.get_command(ctx, args[0]) and not ctx.resilient_parsing:
+            ctx.fail(f"No such command {args[0]!r}{_guess(args[0], command_names())}")
         name, command, rest = super().resolve_command(ctx, args)
         if command and command.context_settings.get("ignore_unknown_options") and not ctx.resilient_parsing:
             _refuse_unknown_options(ctx, command, rest)
@@ -98,7 +131,9 @@ def engram(
         print(f"engram {metadata.version('engram-tui')}")
         raise typer.Exit
     if context.invoked_subcommand is None:
-        context.fail("Name a command")
+        from engram_tui.app import launch
+
+        launch()
 
 
 def run_parsed(arguments: list[str]) -> int:
@@ -117,7 +152,7 @@ def run_parsed(arguments: list[str]) -> int:
 
 
 def _misused(error: Any, arguments: list[str]) -> int:
-    command = arguments[0] if arguments and arguments[0] in _PLACES else ""
+    command = arguments[0] if arguments and arguments[0] in command_names() else ""
     if message := error.format_message():
         warn(f"engram: {message.rstrip('.')}. See `{' '.join(filter(None, ('engram', command, '--help')))}`.")
     return 2

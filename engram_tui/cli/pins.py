@@ -9,7 +9,7 @@ from engram_store.errors import EngramError, NotFoundError
 from engram_store.library.pins import Loaded, Pin
 from engram_store.memory import Memory
 from engram_tui.agents.brief import brief as write_brief
-from engram_tui.cli.options import Json, ProjectName, Words, queries
+from engram_tui.cli.options import Json, ProjectName, Words, texts
 from engram_tui.cli.output import emit, say, style, warn
 
 app = typer.Typer()
@@ -26,7 +26,7 @@ def add(words: Words = None, file: File = None, project: ProjectName = None, jso
         raise EngramError("Give either a fact to pin, or a file with --file.")
     with Memory() as memory:
         pins, folder = memory.pins, _folder(memory, project) if project else None
-        added = pins.add_file(file, folder) if file else pins.add(next(queries(words)), folder)
+        added = pins.add_file(file, folder) if file else pins.add(next(texts(words)), folder)
         emit(**_json(memory, added)) if json else say(f"Pinned {added.key} for {_reach(memory, added)}.")
 
 

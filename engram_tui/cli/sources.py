@@ -7,11 +7,13 @@ import typer
 
 from engram_store.ingest.discover import in_agent_folder
 from engram_store.memory import Memory
-from engram_store.model.labels import counted, day, iso
+from engram_store.model.labels import counted
 from engram_store.model.paths import typed_path
+from engram_store.queries.questions.browse import ListProjects
 from engram_store.sources.agents import usual_folders
 from engram_tui.cli.options import Json
 from engram_tui.cli.output import emit, say, table, warn
+from engram_tui.cli.queries import add_command, add_default_command
 
 app = typer.Typer()
 sources = typer.Typer(help="List the places that are read, or drop one.")
@@ -70,31 +72,8 @@ def remove_source(path: Path, json: Json = False) -> None:
     emit(notes=notes) if json else say(f"Removed the source {path}. {counted(notes, 'note')} left search.")
 
 
-@projects.callback(invoke_without_command=True)
-def _projects(context: typer.Context, json: Json = False) -> None:
-    if context.invoked_subcommand is None:
-        list_projects(json)
-
-
-@projects.command("list")
-def list_projects(json: Json = False) -> None:
-    """List projects, the one last worked on first."""
-    with Memory() as memory:
-        found = memory.library.projects()
-    if json:
-        fields = ("id", "name", "roots", "sessions", "notes")
-        emit(
-            projects=[
-                {name: getattr(each, name) for name in fields} | {"ended": iso(each.ended)} for each in found
-            ]
-        )
-    elif found:
-        table(
-            [(each.name, each.sessions, day(each.ended), ", ".join(each.roots)) for each in found],
-            ("green", "", "dim"),
-        )
-    else:
-        warn("No projects. Run `engram ingest`.")
+add_default_command(projects, ListProjects)
+add_command(projects, ListProjects)
 
 
 @projects.command()

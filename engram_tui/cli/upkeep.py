@@ -13,15 +13,20 @@ from engram_store.home import Home, replacing
 from engram_store.memory import Memory
 from engram_store.model.labels import counted
 from engram_store.model.paths import typed_path
+from engram_store.queries.rendering import Style
 from engram_store.upkeep.export import is_export
-from engram_tui.cli.ingesting import print_report
+from engram_tui.cli.ingest import print_report
 from engram_tui.cli.options import Json, ProjectName, Yes, confirm
 from engram_tui.cli.output import emit, say, style, warn
 from engram_tui.cli.progress import progress_bar
 
 app = typer.Typer()
 
-_MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "fault": ("✗", "red")}
+_MARKS: dict[str, tuple[str, Style]] = {
+    "ok": ("✓", "green"),
+    "warning": ("!", "yellow"),
+    "fault": ("✗", "red"),
+}
 _STANDARD_STREAM = Path("-")
 
 

@@ -13,7 +13,7 @@ from msgspec.structs import asdict
 
 from engram_store.ingest.report import Report, quietly
 from engram_store.memory import Memory
-from engram_tui.cli.ingesting import described
+from engram_tui.cli.ingest import described
 from engram_tui.cli.output import emit, say, style, warn
 
 app = typer.Typer()

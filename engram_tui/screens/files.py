@@ -11,7 +11,7 @@ from engram_store.memory import Memory
 from engram_store.model.labels import counted
 from engram_store.model.records import Document
 from engram_store.model.refs import Ref
-from engram_store.queries.files import File, Visit
+from engram_store.queries.files import File, SessionEdits
 from engram_store.queries.profile import Timeline
 from engram_tui.screens.reader.actions import action_block
 from engram_tui.screens.reader.transcript import request
@@ -41,7 +41,7 @@ class FileView(View):
     def __init__(self, request: OpenFile) -> None:
         super().__init__()
         self._file = File(request.project_id, request.path)
-        self._visits: dict[str, Visit] = {}
+        self._visits: dict[str, SessionEdits] = {}
         self._list, self._timeline = DocumentList(columns=False), TimelinePane()
         self._sessions, self._changes = Pane(self._list, title="Sessions"), PagerPane(title="Changes")
 
@@ -65,7 +65,7 @@ class FileView(View):
     def step_back(self) -> bool:
         return self._changes.stop_finding()
 
-    def _show(self, history: Sequence[tuple[Visit, Entry]]) -> None:
+    def _show(self, history: Sequence[tuple[SessionEdits, Entry]]) -> None:
         self._visits = {visit.session.id: visit for visit, _ in history}
         times = [at for visit in self._visits.values() for at in visit.times]
         figures = f"{counted(len(times), 'edit')} in {counted(len(history), 'session')}"
@@ -86,8 +86,8 @@ class FileView(View):
             self.post_message(OpenDocument(session, str(Ref(session.id, event.block.key, 0, 1))))
 
 
-def _history(memory: Memory, file: File) -> list[tuple[Visit, Entry]]:
-    visits = memory.files.history(file)
+def _history(memory: Memory, file: File) -> list[tuple[SessionEdits, Entry]]:
+    visits = memory.browse().files.history(file)
     firsts = memory.library.passages_by_id(visit.passages[0] for visit in visits)
     refs = {passage.id: passage.ref for passage in firsts}
     return [
@@ -95,14 +95,14 @@ def _history(memory: Memory, file: File) -> list[tuple[Visit, Entry]]:
     ]
 
 
-def _figures(visit: Visit) -> str:
+def _figures(visit: SessionEdits) -> str:
     session = visit.session
     return " · ".join(filter(None, (counted(len(visit.times), "edit"), session.agent, session.branch)))
 
 
-def _changes(memory: Memory, visit: Visit) -> list[Block]:
+def _changes(memory: Memory, visit: SessionEdits) -> list[Block]:
     blocks = []
-    for change in memory.files.changes(visit):
+    for change in memory.browse().files.by_prompt(visit):
         blocks += [request(change.prompt)] if change.prompt else []
         for edit in change.edits:
             if edit.action:

@@ -15,7 +15,7 @@ from engram_tui.ui.navigation import OpenEntity
 from engram_tui.widgets.text import MUTED, line
 
 if TYPE_CHECKING:
-    from engram_store.queries.cloud import Candidate
+    from engram_store.queries.cloud import EntityStats
 
 _GAP = 2
 _LONGEST_NAME = 24
@@ -23,7 +23,7 @@ _TIERS = ((3, "bold $text-accent"), (9, "bold $text-primary"), (18, "$text-secon
 
 
 class Word(Struct):
-    entity: Candidate
+    entity: EntityStats
     label: Content
     x: int
     y: int
@@ -33,7 +33,7 @@ class Word(Struct):
         return self.x + self.label.cell_length
 
 
-def flowed(entities: Sequence[Candidate], widths: Sequence[int]) -> list[list[Word]]:
+def flowed(entities: Sequence[EntityStats], widths: Sequence[int]) -> list[list[Word]]:
     """Each goes on the first line that has room for it. The first entities stand out most."""
     lines: list[list[Word]] = [[] for _ in widths]
     for rank, entity in enumerate(entities):
@@ -136,9 +136,9 @@ class Words(Widget, can_focus=True):
 class Cloud(Words):
     """The foremost entities are in the middle, and the lines grow shorter towards the edges."""
 
-    _entities: Sequence[Candidate] = ()
+    _entities: Sequence[EntityStats] = ()
 
-    def show(self, entities: Sequence[Candidate]) -> None:
+    def show(self, entities: Sequence[EntityStats]) -> None:
         self._entities = entities
         self.rearrange()
 
@@ -158,9 +158,9 @@ class Cloud(Words):
 class Periods(Words):
     """Entities in groups, each under a caption."""
 
-    _groups: Sequence[tuple[Content, Sequence[Candidate]]] = ()
+    _groups: Sequence[tuple[Content, Sequence[EntityStats]]] = ()
 
-    def show(self, groups: Sequence[tuple[Content, Sequence[Candidate]]]) -> None:
+    def show(self, groups: Sequence[tuple[Content, Sequence[EntityStats]]]) -> None:
         self._groups = groups
         self.rearrange()
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from engram_store.archive import Archive
@@ -11,8 +12,9 @@ from engram_store.home import BusyError, Home
 from engram_store.library.documents import Library
 from engram_store.library.hidden import HiddenFinder
 from engram_store.model.exclusions import Exclusions
-from engram_store.model.records import Document, DocumentKind, Scope
+from engram_store.model.records import DocumentKind, Scope
 from engram_store.model.settings import Settings, load_settings
+from engram_store.queries.scoped import Parts, ScopedMemory
 
 if TYPE_CHECKING:
     from engram_store.audit import Auditor
@@ -23,12 +25,7 @@ if TYPE_CHECKING:
     from engram_store.ingest.saved_notes import SavedNotes
     from engram_store.library.authored import AuthoredRecords
     from engram_store.library.pins import Pins
-    from engram_store.queries.entities import Entities
-    from engram_store.queries.files import Files
-    from engram_store.queries.latest import Latest
-    from engram_store.queries.links import Links
-    from engram_store.queries.overview import Overview
-    from engram_store.queries.related import Relation
+    from engram_store.library.terms import Terms
     from engram_store.recall.recall import Recall
     from engram_store.recall.search import Search
     from engram_store.recall.semantic import Semantic
@@ -80,6 +77,14 @@ class Memory:
         hidden = self._hidden.find(Exclusions.of(settings.exclude.projects, settings.exclude.paths))
         return Scope(kinds, project_id or None, document_id or None, hidden)
 
+    def within(self, scope: Scope, folder: Path | None = None) -> ScopedMemory:
+        """What a query runs on. For recall, the chat or an agent, the scope comes from `scope()`."""
+        return ScopedMemory(self._parts, scope, folder)
+
+    def browse(self, project_id: str = "") -> ScopedMemory:
+        """For the person's own eyes only: it ignores `sessions.retrieval` and the exclusions."""
+        return self.within(Scope(project_id=project_id or None))
+
     def redactor(self) -> Redactor:
         """With today's rules, the person's own among them."""
         from engram_store.redact.redactor import Redactor
@@ -111,16 +116,10 @@ class Memory:
         return Recall(self._archive, self._graph, self.library, lambda: self.settings)
 
     @cached_property
-    def files(self) -> Files:
-        from engram_store.queries.files import Files
+    def terms(self) -> Terms:
+        from engram_store.library.terms import Terms
 
-        return Files(self._graph, self.library)
-
-    @cached_property
-    def entities(self) -> Entities:
-        from engram_store.queries.entities import Entities
-
-        return Entities(self._graph, self.library, self.authored, self.ingest)
+        return Terms(self.authored, self.ingest.writing, lambda name: self.browse().entities.get(name))
 
     @cached_property
     def chats(self) -> Chats:
@@ -187,25 +186,18 @@ class Memory:
             semantic=lambda: self.semantic if self.settings.semantic.enabled else None,
         )
 
-    def overview(self, project_id: str = "") -> Overview:
-        from engram_store.queries.overview import Overview
-
-        return Overview(self._graph, self.library, project_id)
-
-    def latest(self, scope: Scope) -> Latest:
-        from engram_store.queries.latest import Latest
-
-        return Latest(self._archive, self.library, scope)
-
-    def related(self, document: Document, limit: int = 10) -> list[Relation]:
-        from engram_store.queries.related import related
-
-        return related(self._graph, self.library, document, limit)
-
-    def links(self, note: Document) -> Links:
-        from engram_store.queries.links import links
-
-        return links(self._graph, self.library, note)
+    @cached_property
+    def _parts(self) -> Parts:
+        return Parts(
+            self._archive,
+            self.library,
+            authored=lambda: self.authored,
+            graph=lambda: self._graph,
+            search=lambda: self.search,
+            recall=lambda: self.recall,
+            decisions=lambda: self.decisions,
+            definition=lambda key, scope: self.wiki.article(key, scope),
+        )
 
     def _catch_up(self) -> None:
         """Derive and purge what is due, unless another writer holds the lock and so will."""

@@ -71,7 +71,7 @@ async def test_every_tool_over_stdio(memory, projects, shop):
         await call("report_outcome", decision_id=recorded, outcome="It held under load")
         context = await call("engram_context", text="Let's use Redis for the job queue")
         assert all(
-            text in context for text in ("Warning", "one process is enough", "by: agent", "held under")
+            text in context for text in ("Warning", "one process is enough", "by an agent", "held under")
         )
         assert "Use SQLite" in await call("read_memory", id=recorded)
 

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from engram_store.model.records import Scope
+from engram_store.queries.questions.entities import ShowEntity
 from engram_store.wiki.articles import ConceptArticle
 from engram_tui.ui.navigation import OpenEntity
 from tests.support.app import ingested, running
@@ -23,18 +23,18 @@ def memory(projects, tmp_path):
 
 
 def names(memory, *arguments):
-    return [entity.name for entity in memory.entities.listed(*arguments)]
+    return [entity.name for entity in memory.browse().entities.listed(*arguments)]
 
 
 def test_a_profile_has_a_timeline_neighbours_and_documents(memory):
-    [profile] = memory.entities.profiles([memory.entities.find("job_queues")])
+    profile = ShowEntity("job_queues").run(memory.browse()).profile
     assert profile.timeline.weekly == {date(2026, 3, 2): 2, date(2026, 3, 9): 0, date(2026, 3, 16): 1}
     assert (profile.neighbours[0].entity.name, profile.neighbours[0].shared) == ("RedisBroker", 2)
     assert [each.document.kind for each in profile.appearances] == ["session", "note"]
 
 
 def test_a_scope_limits_all_of_a_profile(memory):
-    [profile] = memory.entities.profiles([memory.entities.find("JobQueue")], Scope(frozenset({"note"})))
+    profile = ShowEntity("JobQueue").run(memory.browse().narrowed(kind="note")).profile
     assert "RedisBroker" not in [each.entity.name for each in profile.neighbours]
     assert len(profile.passages) == len(profile.timeline.weekly) == 1
 
@@ -61,17 +61,17 @@ def test_teaching_merging_and_hiding_take_effect_and_can_be_undone(memory, engra
 
 
 def test_corrections_survive_a_reindex(memory, engram):
-    memory.entities.teach("Blue Lane")
-    memory.entities.hide("PageCache")
+    memory.terms.teach("Blue Lane")
+    memory.terms.hide("PageCache")
     before = names(memory)
     engram("reindex")
     assert names(memory) == before
 
 
 def test_a_merge_can_be_turned_round(memory):
-    memory.entities.alias("TaskRunner", "JobQueue")
-    memory.entities.alias("JobQueue", "TaskRunner")
-    assert memory.entities.find("JobQueue").name == "TaskRunner"
+    memory.terms.alias("TaskRunner", "JobQueue")
+    memory.terms.alias("JobQueue", "TaskRunner")
+    assert memory.browse().entities.find("JobQueue").name == "TaskRunner"
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ def test_a_merge_can_be_turned_round(memory):
 )
 def test_a_mistake_gets_one_line_and_changes_nothing(arguments, memory, engram):
     engram.refusal("entities", *arguments)
-    assert memory.entities.terms() == []
+    assert memory.terms.all() == []
 
 
 async def test_from_the_explorer_to_a_neighbour_to_the_passage_and_back(memory):
@@ -124,7 +124,7 @@ async def test_correcting_in_the_app(memory):
         user.app.clear_notifications()
         assert "merged into jobqueue" in user.screen
         await user.press("u")
-        assert [term.name for term in memory.entities.terms()] == ["TaskRunner"]
+        assert [term.name for term in memory.terms.all()] == ["TaskRunner"]
 
 
 async def test_what_a_model_wrote_is_shown_with_its_author(memory, engram):

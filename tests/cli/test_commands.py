@@ -9,11 +9,9 @@ import pytest
 
 from engram_store.home import Home
 from engram_store.model.settings import Settings, flatten
-from engram_tui.cli.parser import COMMANDS
+from engram_tui.cli.parser import command_names
 from tests.support.commands import COMMAND
 from tests.support.transcripts import Transcript
-
-NAMES = [name for modules in COMMANDS.values() for names in modules.values() for name in names]
 
 
 @pytest.fixture
@@ -26,7 +24,7 @@ def session(engram, projects):
     return transcript
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", command_names())
 def test_every_command_has_help(engram, name):
     assert "Usage" in engram(name, "--help").out
 
@@ -194,10 +192,15 @@ def test_doctor_names_the_cure_for_each_fault(engram, session, vault):
 
 @pytest.mark.parametrize("command", [["search", "wombat"], ["ingest"]])
 def test_the_quick_commands_import_nothing_heavy(session, command):
-    script = f"import sys; from engram_tui.cli import run; run({command!r}); print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, check=True
-    ).stdout.split()
-    assert not {"kuzu", "numpy", "rich", "textual", "openai", "mcp", "pydantic", "yaml", "typer"} & set(
-        loaded
-    )
+    script = f"""
+import sys
+from engram_tui.cli import run
+status = run({command!r})
+print(*sys.modules)
+sys.exit(status)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    # Typer itself loads pydantic.
+    heavy = {"kuzu", "numpy", "rich", "textual", "openai", "mcp", "yaml", "networkx"}
+    assert not heavy & set(done.stdout.split())

@@ -44,20 +44,23 @@ def test_an_extended_graph_equals_a_rebuilt_one(memory, projects, vault, history
         memory.ingest.run()
     assert current_generation(memory.home.graphs).extensions == 6
     cart = memory.library.find(str(vault / "cart.md"))
-    extended = graphed(memory), [(each.document.id, each.shared) for each in memory.related(cart, 0)]
+    extended = (
+        graphed(memory),
+        [(each.document.id, each.shared) for each in memory.browse().relations.by_entities(cart, 0)],
+    )
     memory.upkeep.reindex()
     assert (
         graphed(memory),
-        [(each.document.id, each.shared) for each in memory.related(cart, 0)],
+        [(each.document.id, each.shared) for each in memory.browse().relations.by_entities(cart, 0)],
     ) == extended
 
 
 def test_an_open_reader_does_not_block_an_ingest_and_sees_its_result(memory, projects, history):
-    assert memory.overview().counts().sessions == 16
+    assert memory.browse().overview.counts().sessions == 16
     session(projects, 99)
     with Memory() as writer:
         writer.ingest.run()
-    assert memory.overview().counts().sessions == 17
+    assert memory.browse().overview.counts().sessions == 17
     assert len(list(memory.home.graphs.glob("*.kuzu"))) == 1
 
 
@@ -83,7 +86,7 @@ def test_nothing_is_published_when_nothing_changed(memory, history):
 )
 def test_a_reader_rebuilds_a_lost_or_damaged_graph(memory, history, damage):
     damage(next(memory.home.graphs.glob("*.kuzu")))
-    assert memory.overview().counts().sessions == 16
+    assert memory.browse().overview.counts().sessions == 16
 
 
 def test_days_are_local_and_weeks_end_at_the_last_activity(memory, projects, monkeypatch):
@@ -91,19 +94,19 @@ def test_days_are_local_and_weeks_end_at_the_last_activity(memory, projects, mon
         "a.py"
     ).save()
     memory.ingest.run()
-    assert list(memory.overview().heatmap()) == [date(2026, 3, 1), date(2026, 3, 10)]
-    assert memory.overview().hotspots(1)[0].weekly == [0] * 13 + [1, 0, 1]
+    assert list(memory.browse().overview.heatmap()) == [date(2026, 3, 1), date(2026, 3, 10)]
+    assert memory.browse().overview.hotspots(1)[0].weekly == [0] * 13 + [1, 0, 1]
     if hasattr(time, "tzset"):
         monkeypatch.setenv("TZ", "IST-5:30")
         time.tzset()
-        assert next(iter(memory.overview().heatmap())) == date(2026, 3, 2)
+        assert next(iter(memory.browse().overview.heatmap())) == date(2026, 3, 2)
 
 
 def test_a_rare_shared_entity_outweighs_a_common_one(memory, projects, vault, history):
     asker = Transcript(projects).prompt("Does `CartStore` need `TaxOracle`?").save()
     (vault / "tax.md").write_text("# Tax\n\nAsk `TaxOracle`.")
     memory.ingest.run()
-    best = memory.related(memory.library.find(asker.id))[0]
+    best = memory.browse().relations.by_entities(memory.library.find(asker.id))[0]
     assert (best.document.title, best.shared) == ("Tax", ["TaxOracle"])
 
 

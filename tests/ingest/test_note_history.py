@@ -87,9 +87,9 @@ def test_a_later_note_links_to_earlier_sessions_by_its_title(memory, projects, v
     memory.ingest.run()
     (vault / "release.md").write_text("# Release checklist\n\nTag, then build.")
     memory.ingest.run([vault])
-    assert [each.document.title for each in memory.related(memory.library.find(session.id))] == [
-        "Release checklist"
-    ]
+    assert [
+        each.document.title for each in memory.browse().relations.by_entities(memory.library.find(session.id))
+    ] == ["Release checklist"]
 
 
 def test_the_agents_own_notes_are_read_into_their_project(memory, projects, tmp_path):

@@ -53,7 +53,7 @@ def test_a_copied_record_belongs_to_the_session_it_came_from(memory, projects, m
         [fork.id],
         [grandchild.id],
     ]
-    assert {spot.path: spot.edits for spot in memory.overview().hotspots(0)} == {"a.py": 2, "b.py": 1}
+    assert {spot.path: spot.edits for spot in memory.browse().overview.hotspots(0)} == {"a.py": 2, "b.py": 1}
     assert memory.library.get(grandchild.id).forked_from == fork.id
 
 

@@ -39,7 +39,7 @@ def test_worktrees_and_clones_are_one_project(memory, projects, tmp_path):
     git(main, "worktree", "add", tmp_path / "elsewhere")
     clone = repository(tmp_path / "copy", "git@example.com:team/shop.git")
     assert work_in(memory, projects, main, tmp_path / "elsewhere", clone) == {"shop": 3}
-    assert [(spot.path, spot.edits) for spot in memory.overview().hotspots(0)] == [("src/app.py", 3)]
+    assert [(spot.path, spot.edits) for spot in memory.browse().overview.hotspots(0)] == [("src/app.py", 3)]
     assert memory.library.project_at(tmp_path / "elsewhere").name == "shop"
     assert memory.library.project(str(main / "src")).name == "shop"
     assert files_holding("hunter2secret") == []
@@ -70,7 +70,7 @@ def test_a_worktree_that_is_gone_folds_into_the_checkout_that_its_transcript_nam
     session.prompt("hello again").edit("cart.py").save()
     memory.ingest.run()
     assert [(each.name, each.sessions) for each in memory.library.projects()] == [("shop", 2)]
-    assert [(each.path, each.edits) for each in memory.overview().hotspots(5)] == [("cart.py", 2)]
+    assert [(each.path, each.edits) for each in memory.browse().overview.hotspots(5)] == [("cart.py", 2)]
 
 
 def test_the_home_folder_swallows_nothing(memory, projects):
@@ -98,7 +98,7 @@ def test_a_windows_project_is_understood_anywhere(memory, projects):
         arguments = {"file_path": file, "old_string": "a", "new_string": "b"}
         Transcript(projects, cwd).prompt("work").tool("Edit", arguments).save()
     assert work_in(memory, projects) == {"shop": 3}
-    assert [(spot.path, spot.edits) for spot in memory.overview().hotspots(0)] == [("src/app.py", 3)]
+    assert [(spot.path, spot.edits) for spot in memory.browse().overview.hotspots(0)] == [("src/app.py", 3)]
 
 
 def test_a_shared_folder_above_does_not_spoil_a_name(memory, projects):

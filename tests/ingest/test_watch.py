@@ -50,7 +50,7 @@ def test_it_follows_sessions_notes_and_folders_that_did_not_exist(
     eventually(lambda: found(memory, "jackal") and found(memory, "koala"))
     (vault / "new.v2").rename(tmp_path / "away")
     eventually(lambda: not found(memory, "jackal"))
-    eventually(lambda: memory.overview().counts().files == 1)
+    eventually(lambda: memory.browse().overview.counts().files == 1)
 
 
 def test_it_follows_a_folder_that_was_replaced(memory, vault, watcher):

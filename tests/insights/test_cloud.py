@@ -1,9 +1,9 @@
-from engram_store.queries.cloud import Candidate, rank_cloud
+from engram_store.queries.cloud import EntityStats, rank_cloud
 from engram_store.text.names import entity_key
 
 
 def entity(name, shape="name", mentions=10, days=3, projects=1):
-    return Candidate(entity_key(name), name, shape, mentions, days, days, projects)
+    return EntityStats(entity_key(name), name, shape, mentions, days, days, projects)
 
 
 def cloud(*candidates, limit=0):

@@ -23,5 +23,5 @@ def stored(memory):
 
 
 def graphed(memory):
-    overview = memory.overview()
+    overview = memory.browse().overview
     return overview.counts(), overview.heatmap(), overview.hotspots(0), overview.entities(0)

@@ -20,7 +20,7 @@ def affair(projects):
 def test_a_forgotten_session_leaves_every_file_and_stays_away(memory, engram, affair):
     memory.ingest.run()
     memory.authored.put(Term(key="k", name="Xylopharynx", sources=(affair.id,)))
-    memory.overview().counts()
+    memory.browse().overview.counts()
     backup = io.BytesIO()
     memory.upkeep.export(backup)
     assert engram.json("forget", affair.id[:8], "--yes")["forgotten"] == [affair.id]

@@ -49,7 +49,7 @@ def test_the_article_is_shown_with_its_citations_as_days(enrich, compiled):
 
 def test_five_go_in_a_batch_and_a_stopped_run_resumes(memory, server, enrich):
     for name in ("okapi", "wombat", "orders", "server", "memory"):
-        memory.entities.teach(name)
+        memory.terms.teach(name)
     due = len(memory.wiki.unwritten(Scope()))
     server.respond = lambda request: articles(request) if len(server.requests) == 1 else Failure(401)
     assert enrich(ok=False)["made"] == {"concepts": 5}

@@ -73,9 +73,9 @@ def test_saving_a_note_does_not_move_a_concepts_dates(compiled, memory, vault):
 
 
 def test_only_what_recurs_or_was_taught_has_a_page(compiled, memory):
-    memory.entities.teach("wombat")
-    memory.entities.teach("never said")
-    memory.entities.hide("CartStore")
+    memory.terms.teach("wombat")
+    memory.terms.teach("never said")
+    memory.terms.hide("CartStore")
     concepts = {name.removeprefix("concepts/") for name in compiled() if name.startswith("concepts/")}
     assert {"Redis.md", "wombat.md", "never said.md"} <= concepts
     assert not {"CartStore.md", "SQLite.md"} & concepts
@@ -97,7 +97,7 @@ def test_every_link_resolves_whatever_the_names(compiled, memory, wiki, format):
         "x" * 200,
     )
     for name in names:
-        memory.entities.teach(name)
+        memory.terms.teach(name)
     pages = compiled("--format", format)
     assert broken_links(wiki) == []
     assert len({name.lower() for name in pages}) == len(pages)
@@ -157,7 +157,7 @@ def test_another_name_for_a_concept_shares_its_page(compiled, memory, projects):
     assert "concepts/git-receive-pack.md" not in pages
     assert "**Also as:** git-receive-pack" in pages["concepts/receive-pack.md"]
     assert front_matter(pages["concepts/receive-pack.md"])["sessions"] == 4
-    memory.entities.teach("git-receive-pack")
+    memory.terms.teach("git-receive-pack")
     assert "concepts/git-receive-pack.md" in compiled()
 
 
@@ -170,7 +170,7 @@ def test_a_moment_in_another_project_says_so(compiled, memory, projects):
 
 
 def test_a_word_at_the_start_of_a_decision_is_not_a_name(compiled, memory):
-    memory.entities.teach("Go")
+    memory.terms.teach("Go")
     memory.decisions.editor.add(
         Draft(chosen="Go with weekly invoices"), Draft(chosen="Write the agent in Go")
     )

@@ -80,7 +80,7 @@ def test_a_file_that_engram_did_not_write_is_left_alone(compiled, memory, wiki):
 
 def test_a_new_spelling_takes_the_persons_text_along(compiled, memory, wiki):
     (wiki / REDIS).write_text(compiled()[REDIS] + "Mine.\n", "utf-8")
-    memory.entities.teach("REDIS")
+    memory.terms.teach("REDIS")
     pages = compiled()
     assert REDIS not in pages
     assert pages["concepts/REDIS.md"].endswith("Mine.\n")

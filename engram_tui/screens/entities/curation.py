@@ -36,7 +36,7 @@ class CuratingView(View):
     def action_teach(self) -> None:
         def teach(name: str | None) -> None:
             if name:
-                self._correct(name, partial(self.memory.entities.teach, name), f"Taught {name}.")
+                self._correct(name, partial(self.memory.terms.teach, name), f"Taught {name}.")
 
         self.app.push_screen(
             Prompt("Teach a term", "It is then found in any case, in all that is stored."), teach
@@ -47,18 +47,18 @@ class CuratingView(View):
 
         def merge(target: str | None) -> None:
             if target:
-                alias = partial(self.memory.entities.alias, name, target)
+                alias = partial(self.memory.terms.alias, name, target)
                 self._correct(name, alias, f"{name} now counts as {target}.")
 
         self.app.push_screen(Prompt("Merge", f"Count {name} as"), merge)
 
     def action_hide(self) -> None:
         name = self.entity_name
-        self._correct(name, partial(self.memory.entities.hide, name), f"{name} is hidden.")
+        self._correct(name, partial(self.memory.terms.hide, name), f"{name} is hidden.")
 
     def action_undo(self) -> None:
         name = self.undoable
-        self._correct("", partial(self.memory.entities.undo, name), f"{name} is as it was.")
+        self._correct("", partial(self.memory.terms.undo, name), f"{name} is as it was.")
 
     def _correct(self, name: str, change: Callable[[], object], outcome: str) -> None:
         """The shell does the work, which so goes on when this view is left."""

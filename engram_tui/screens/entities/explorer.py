@@ -10,9 +10,10 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input
 
+from engram_store.library.terms import term_status
 from engram_store.model.records import Document, Term
-from engram_store.queries.cloud import Candidate
-from engram_store.queries.entities import standing
+from engram_store.queries.cloud import EntityStats
+from engram_store.queries.questions.entities import ListEntities, ListTopics
 from engram_store.queries.topics import Topic
 from engram_tui.screens.entities.curation import CuratingView
 from engram_tui.screens.entities.profile import ProfilePanel
@@ -42,7 +43,7 @@ class EntitiesView(CuratingView):
     def __init__(self) -> None:
         super().__init__()
         self._tabs, self._profile, self._map = SubTabs(_ENTITIES, _TOPICS, _TERMS), ProfilePanel(), TopicMap()
-        self._list: Rows[Candidate] = Rows(self._draw, lambda entity: entity.key, id="entities")
+        self._list: Rows[EntityStats] = Rows(self._draw, lambda entity: entity.key, id="entities")
         self._terms: Rows[Term] = Rows(_draw_term, lambda term: term.key)
         self._filter = FilterBar("Filter", self._list)
         self._list_pane = Pane(self._filter, self._list, title=_ENTITIES, classes="list -filtered")
@@ -75,12 +76,13 @@ class EntitiesView(CuratingView):
     def reload(self, keep_cursor: bool = True) -> None:
         memory, project_id, text = self.memory, self.project_id, self._filter.text
         if self._tabs.current == _TOPICS:
-            self._map_pane.load(lambda: memory.entities.topics(project_id), self._show_topics)
+            self._map_pane.load(lambda: ListTopics().run(memory.browse(project_id)), self._show_topics)
         elif self._tabs.current == _TERMS:
-            self._terms_pane.load(lambda: memory.entities.terms()[::-1], self._show_terms)
+            self._terms_pane.load(lambda: memory.terms.all()[::-1], self._show_terms)
         else:
             self._list_pane.load(
-                lambda: memory.entities.listed(text, project_id), partial(self._show, keep_cursor)
+                lambda: ListEntities(text, limit=0).run(memory.browse(project_id)),
+                partial(self._show, keep_cursor),
             )
 
     async def search_within(self) -> bool:
@@ -125,7 +127,7 @@ class EntitiesView(CuratingView):
     def _typed(self) -> None:
         self.reload(keep_cursor=False)
 
-    def _show(self, keep_cursor: bool, entities: list[Candidate]) -> None:
+    def _show(self, keep_cursor: bool, entities: list[EntityStats]) -> None:
         if self._topic:
             members = {entity.key for entity in self._topic.entities}
             entities = [entity for entity in entities if entity.key in members]
@@ -178,7 +180,7 @@ class EntitiesView(CuratingView):
         self._filter.clear()
         self._tabs.choose(_ENTITIES)
 
-    def _draw(self, entity: Candidate, width: int) -> Content:
+    def _draw(self, entity: EntityStats, width: int) -> Content:
         cells = math.ceil(_BAR * math.sqrt(entity.mentions / self._most))
         bar = Content.assemble(("━" * cells, "$primary 70%"), ("━" * (_BAR - cells), "$foreground 10%"))
         figure = Content.styled(f"{short_count(entity.mentions):>5}", MUTED)
@@ -186,4 +188,4 @@ class EntitiesView(CuratingView):
 
 
 def _draw_term(term: Term, width: int) -> Content:
-    return fit(line(term.name), min(width // 2, 40)) + " " + line(standing(term), MUTED)
+    return fit(line(term.name), min(width // 2, 40)) + " " + line(term_status(term), MUTED)

@@ -91,9 +91,10 @@ class ProfilePanel(Panel):
 
 
 def _read(memory: Memory, name: str, scope: Scope) -> _Shown | None:
-    if (entity := memory.entities.get(name)) is None:
+    entities = memory.within(scope).entities
+    if (entity := entities.get(name)) is None:
         return None
-    [profile] = memory.entities.profiles([entity], scope)
+    profile = entities.profile(entity)
     return _Shown(profile, profile.timeline, memory.wiki.article(entity.key, scope))
 
 

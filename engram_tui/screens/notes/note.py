@@ -9,7 +9,7 @@ from engram_store.errors import NotFoundError
 from engram_store.library.documents import Library
 from engram_store.model.labels import counted
 from engram_store.model.records import Document, NoteVersion, Scope
-from engram_store.queries.links import Links
+from engram_store.queries.related import Links
 from engram_tui.screens.notes.pages import anchor_of, history_blocks, text_blocks
 from engram_tui.screens.reading import ReadingView, notice
 from engram_tui.screens.view import View
@@ -123,10 +123,10 @@ class NoteView(ReadingView):
             "Size": counted(len(versions[-1].text.split()), "word"),
         }
         self._about.show("", facts)
-        scope = Scope(document_id=document.id)
-        self._incoming.load(partial(memory.links, document), self._show_links)
+        scope, relations = Scope(document_id=document.id), memory.browse().relations
+        self._incoming.load(partial(relations.links, document), self._show_links)
         self._decisions.load(lambda: decision_links(memory.decisions.find(scope)), self._decisions.show)
-        self._related.load(lambda: relation_links(memory.related(document, 20)), self._related.show)
+        self._related.load(lambda: relation_links(relations.by_entities(document, 20)), self._related.show)
 
     def _show_links(self, links: Links) -> None:
         self._incoming.show([document_link(each) for each in links.incoming])

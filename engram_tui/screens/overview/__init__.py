@@ -34,7 +34,7 @@ class OverviewView(View):
 
     def reload(self) -> None:
         """Each pane loads by itself: a slow or failing one holds up no other."""
-        overview = self.memory.overview(self.project_id)
+        overview = self.memory.browse(self.project_id).overview
         for pane in (self._projects, self._recent, self._tokens):
             pane.reload()
         for part in (self._activity, self._headline, self._hotspots, self._entities, self._focus):

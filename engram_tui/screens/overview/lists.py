@@ -42,7 +42,7 @@ class ProjectsPane(Pane):
         everything = Project(
             "", "All projects", (), len(sessions), ended=sessions[0].ended if sessions else 0
         )
-        return [everything, *library.projects()], self.memory.overview().weekly_by_project()
+        return [everything, *library.projects()], self.memory.browse().overview.weekly_by_project()
 
     def _show(self, loaded: tuple[list[Project], dict[str, list[int]]]) -> None:
         rows, self._weekly = loaded

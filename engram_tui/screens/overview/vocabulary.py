@@ -16,10 +16,10 @@ from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.text import MUTED, line
 
 if TYPE_CHECKING:
-    from engram_store.queries.cloud import Candidate
+    from engram_store.queries.cloud import EntityStats
     from engram_store.queries.overview import Overview
 
-    Group = tuple[Content, Sequence[Candidate]]
+    Group = tuple[Content, Sequence[EntityStats]]
 
 _DAY = 24 * 3600
 _PERIODS = {"24 hours": _DAY, "week": 7 * _DAY}
@@ -33,7 +33,7 @@ class EntitiesPane(Pane):
     def reload(self, overview: Overview) -> None:
         self.load(lambda: overview.entities(60), self._show)
 
-    def _show(self, entities: list[Candidate]) -> None:
+    def _show(self, entities: list[EntityStats]) -> None:
         self._cloud.show(entities)
         if not entities:
             self.empty("No entities yet", "Names that recur appear here.")

@@ -14,10 +14,11 @@ from engram_store.library.documents import Library
 from engram_store.memory import Memory
 from engram_store.model.labels import counted, day
 from engram_store.model.records import Document, Scope
+from engram_store.queries.questions.related import FindRelated
 from engram_store.queries.resume import edited_files
+from engram_store.queries.transcript import session_markdown
 from engram_store.sources.agents import short_id
 from engram_store.text.plain import fold
-from engram_tui.present.transcript import session_markdown
 from engram_tui.screens.dialogs import Prompt
 from engram_tui.screens.reader.transcript import Transcript
 from engram_tui.screens.reading import ReadingView, notice
@@ -75,7 +76,8 @@ class ReaderView(ReadingView):
         memory, document, session = self.memory, self._document, self._session
         self._about.show(document.summary, _facts(document))
         self._family.load(lambda: _family(memory.library, document), self._family.show)
-        self._related.load(lambda: relation_links(memory.related(document)), self._related.show)
+        related = FindRelated(document.id)
+        self._related.load(lambda: relation_links(related.run(memory.browse())), self._related.show)
         self._decisions.load(lambda: _decisions(memory, document), self._decisions.show)
         self._files.load(lambda: _file_links(session) if session else [], self._files.show)
 

@@ -57,4 +57,6 @@ def filter_values(memory: Memory) -> dict[str, list[str]]:
 
 
 def edited_files(memory: Memory, project_id: str) -> dict[str, list[str]]:
-    return {"file": list(dict.fromkeys(spot.path for spot in memory.overview(project_id).hotspots(2000)))}
+    return {
+        "file": list(dict.fromkeys(spot.path for spot in memory.browse(project_id).overview.hotspots(2000)))
+    }

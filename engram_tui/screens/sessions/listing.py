@@ -52,7 +52,7 @@ class DayView(Listing):
 
     def reload(self) -> None:
         day, project_id = self._request.day, self._request.project_id
-        self.pane.load(lambda: self.memory.overview(project_id).sessions_on(day), self.list_sessions)
+        self.pane.load(lambda: self.memory.browse(project_id).overview.sessions_on(day), self.list_sessions)
 
 
 class ModelView(Listing):

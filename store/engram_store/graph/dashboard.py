@@ -1,59 +1,81 @@
-"""The Cypher behind the overview and related documents. An empty `project` means all of them."""
+"""The Cypher behind the overview and related documents."""
+
+from msgspec import Struct
 
 from engram_store.graph import Graph
 from engram_store.graph.engine import Rows
 
 NO_END = 1 << 62
-_IN_PROJECT = "($project = '' OR d.project = $project)"
 
 
-def counts(graph: Graph, project: str) -> list[int]:
+class Selection(Struct, frozen=True):
+    """The documents that count."""
+
+    project: str = ""  # empty for all
+    hidden: tuple[int, ...] = ()  # document numbers
+
+    def where(self, owner: str = "d", number: str = "d.id") -> str:
+        """A condition on the project of the node `owner` and on the document `number`. It needs $project."""
+        in_project = f"($project = '' OR {owner}.project = $project)"
+        return f"{in_project} AND NOT {number} IN {list(self.hidden)}" if self.hidden else in_project
+
+
+def counts(graph: Graph, selection: Selection) -> list[int]:
     """Sessions, notes, recaps, edited files and entities."""
-    patterns = (
-        ("(d:Session)", "*"),
-        ("(d:Article)", "*"),
-        ("(:Recap)-[:PART_OF]->(d:Session)", "*"),
-        ("(:Action)-[:EDITED]->(d:File)", "DISTINCT d.id"),
-        ("(e:Entity)-[:MENTIONED_IN]->(d:Session:Article)", "DISTINCT e.id"),
-    )
+    documents, edits = selection.where(), selection.where("f", "a.document")
     queries = (
-        f"MATCH {pattern} WHERE {_IN_PROJECT} RETURN count({counted})" for pattern, counted in patterns
+        f"MATCH (d:Session) WHERE {documents} RETURN count(*)",
+        f"MATCH (d:Article) WHERE {documents} RETURN count(*)",
+        f"MATCH (:Recap)-[:PART_OF]->(d:Session) WHERE {documents} RETURN count(*)",
+        f"MATCH (a:Action)-[:EDITED]->(f:File) WHERE {edits} RETURN count(DISTINCT f.id)",
+        f"MATCH (e:Entity)-[:MENTIONED_IN]->(d:Session:Article) WHERE {documents} "
+        "RETURN count(DISTINCT e.id)",
     )
-    return [graph.query(cypher, project=project)[0][0] for cypher in queries]
+    return [graph.query(cypher, project=selection.project)[0][0] for cypher in queries]
 
 
-def activity(graph: Graph, project: str) -> Rows:
+def activity(graph: Graph, selection: Selection) -> Rows:
     """Each active quarter hour, with the sessions that were active in it."""
     return graph.query(
-        f"MATCH (d:Session) WHERE {_IN_PROJECT} UNWIND d.slots AS slot RETURN slot, collect(d.id)",
-        project=project,
+        f"MATCH (d:Session) WHERE {selection.where()} UNWIND d.slots AS slot RETURN slot, collect(d.id)",
+        project=selection.project,
     )
 
 
-def most_edited(graph: Graph, project: str, limit: int) -> Rows:
+def most_edited(graph: Graph, selection: Selection, limit: int) -> Rows:
     """Project id, path, and the time of each edit."""
     return graph.query(
-        f"MATCH (a:Action)-[:EDITED]->(d:File) WHERE {_IN_PROJECT} "
-        "WITH d, count(*) AS edits, collect(a.at) AS times "
-        "RETURN coalesce(d.project, ''), d.path, times "
-        f"ORDER BY edits DESC, d.path, d.id LIMIT {limit or 1 << 30:d}",
-        project=project,
+        f"MATCH (a:Action)-[:EDITED]->(f:File) WHERE {selection.where('f', 'a.document')} "
+        "WITH f, count(*) AS edits, collect(a.at) AS times "
+        "RETURN coalesce(f.project, ''), f.path, times "
+        f"ORDER BY edits DESC, f.path, f.id LIMIT {limit or 1 << 30:d}",
+        project=selection.project,
     )
 
 
-def entity_use(graph: Graph, project: str, limit: int, since: int = 0, until: int = NO_END) -> Rows:
+def files_ending(graph: Graph, selection: Selection, name: str) -> Rows:
+    """Project id and path of each edited file whose path ends with this name."""
+    return graph.query(
+        f"MATCH (a:Action)-[:EDITED]->(f:File) WHERE {selection.where('f', 'a.document')} "
+        "AND f.path ENDS WITH $name RETURN DISTINCT coalesce(f.project, ''), f.path",
+        project=selection.project,
+        name=name,
+    )
+
+
+def entity_use(graph: Graph, selection: Selection, limit: int, since: int = 0, until: int = NO_END) -> Rows:
     """Key, name, shape, mentions, documents, days and projects, of the entities in most documents.
 
     Only documents that were last active from `since` to `until` count.
     """
     mentioned = "MATCH (e:Entity)-[m:MENTIONED_IN]->(d:Session:Article)"
     rows = graph.query(
-        f"{mentioned} WHERE {_IN_PROJECT} AND d.ended >= $since AND d.ended <= $until "
+        f"{mentioned} WHERE {selection.where()} AND d.ended >= $since AND d.ended <= $until "
         "WITH e, CAST(sum(m.times) AS INT64) AS mentions, count(*) AS documents, "
         "collect(d.ended / 86400) AS days "
         "RETURN e.id, e.name, e.shape, mentions, documents, list_unique(days) "
         f"ORDER BY documents DESC, mentions DESC, e.id LIMIT {limit or 1 << 30:d}",
-        project=project,
+        project=selection.project,
         since=since,
         until=until,
     )

@@ -4,15 +4,6 @@ from engram_store.graph import Graph
 from engram_store.graph.engine import Rows
 
 
-def files_ending(graph: Graph, name: str) -> Rows:
-    """Project id and path of each edited file whose path ends with this name."""
-    return graph.query(
-        "MATCH (:Action)-[:EDITED]->(f:File) WHERE f.path ENDS WITH $name "
-        "RETURN DISTINCT coalesce(f.project, ''), f.path",
-        name=name,
-    )
-
-
 def edits_of(graph: Graph, project: str, path: str) -> Rows:
     """The passage id and time of each edit of a file."""
     return graph.query(

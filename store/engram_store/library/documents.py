@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -10,7 +11,16 @@ from engram_store.archive import Archive
 from engram_store.errors import EngramError, NotFoundError
 from engram_store.model.events import by_model, event_text
 from engram_store.model.paths import is_catch_all, is_within, portable, typed_path
-from engram_store.model.records import Document, DocumentKind, Event, NoteVersion, Passage, Project, Usage
+from engram_store.model.records import (
+    Document,
+    DocumentKind,
+    Event,
+    NoteVersion,
+    Passage,
+    Project,
+    Scope,
+    Usage,
+)
 from engram_store.model.refs import TITLE_ANCHOR, Ref
 
 
@@ -29,6 +39,10 @@ class _Catalog:
         self.state = state
         self.everything = {document.id: document for document in documents}
         self.by_number = {document.number: document for document in documents if not document.removed}
+        self.within = lru_cache(8)(self._within)
+
+    def _within(self, scope: Scope) -> "_Catalog":
+        return _Catalog(self.state, [each for each in self.everything.values() if scope.admits(each)])
 
 
 class Library:
@@ -37,6 +51,10 @@ class Library:
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
         self._cached = _Catalog("", [])
+
+    def within(self, scope: Scope) -> "Library":
+        """A library in which the documents outside the scope do not exist."""
+        return self if scope == Scope() else _ScopedLibrary(self, scope)
 
     @property
     def state(self) -> str:
@@ -176,6 +194,16 @@ class Library:
         if catalog.state != (state := self.state):
             catalog = self._cached = _Catalog(state, self._archive.documents.catalog())
         return catalog
+
+
+class _ScopedLibrary(Library):
+    def __init__(self, whole: Library, scope: Scope) -> None:
+        super().__init__(whole._archive)
+        self._whole = whole
+        self._scope = scope
+
+    def _catalog(self) -> _Catalog:
+        return self._whole._catalog().within(self._scope)
 
 
 def _project(documents: list[Document]) -> Project:

@@ -29,7 +29,7 @@ _AGENT_TALK = word_set("""
 """)
 
 
-class Candidate(Struct, frozen=True, gc=False):
+class EntityStats(Struct, frozen=True, gc=False):
     """An entity with its use within the scope. `projects` counts over the whole memory."""
 
     key: str
@@ -41,19 +41,19 @@ class Candidate(Struct, frozen=True, gc=False):
     projects: int
 
 
-def rank_cloud(candidates: Iterable[Candidate], limit: int) -> list[Candidate]:
+def rank_cloud(candidates: Iterable[EntityStats], limit: int) -> list[EntityStats]:
     """The most telling first, leaving out what tells nothing. A limit of 0 means all."""
     weights = {entity: _prominence(entity) * _appeal(entity) for entity in _without_tickets(list(candidates))}
     ranked = sorted(filter(weights.get, weights), key=lambda entity: (-weights[entity], entity.key))
     return ranked[: limit or None]
 
 
-def is_subject(entity: Candidate) -> bool:
+def is_subject(entity: EntityStats) -> bool:
     """Whether it looks like something that one would look up, however often it comes up."""
     return _appeal(entity) >= _SUBJECT
 
 
-def _without_tickets(entities: list[Candidate]) -> list[Candidate]:
+def _without_tickets(entities: list[EntityStats]) -> list[EntityStats]:
     """An id like shop-4te is known by its siblings: one prefix, and short tails with digits in them."""
     parts = {entity: match for entity in entities if (match := _NUMBERED_SIBLING.fullmatch(entity.name))}
     families = Counter(match[1] for match in parts.values() if not match[2].isalpha())
@@ -65,13 +65,13 @@ def _without_tickets(entities: list[Candidate]) -> list[Candidate]:
     return [entity for entity in entities if entity not in tickets]
 
 
-def _prominence(entity: Candidate) -> float:
+def _prominence(entity: EntityStats) -> float:
     """Coming up on many days counts for more than being repeated on one, or in every project."""
     spread = math.sqrt(max(entity.days, 1) * max(entity.documents, 1))
     return spread * math.log1p(entity.mentions) / math.sqrt(max(entity.projects, 1))
 
 
-def _appeal(entity: Candidate) -> float:
+def _appeal(entity: EntityStats) -> float:
     """How likely a name of this look is to be a subject, as opposed to a detail."""
     name = entity.name
     if entity.shape == "taught":
@@ -93,7 +93,7 @@ def _appeal(entity: Candidate) -> float:
     return 0.2 if is_plain_english(name) else 1.6 * brevity
 
 
-def _is_everyday(entity: Candidate, words: list[str]) -> bool:
+def _is_everyday(entity: EntityStats, words: list[str]) -> bool:
     """A word that nobody ever wrote as a name or as code, or a phrase that any project has ("call site")."""
     name = entity.name
     if name.isalpha() and name.islower():

@@ -1,172 +1,96 @@
-"""Find, explore and correct the entities that sessions and notes mention."""
-
-from __future__ import annotations
+"""Find and explore the entities that sessions and notes mention."""
 
 import heapq
 import math
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from engram_store.errors import EngramError, NotFoundError
+from engram_store.errors import NotFoundError
 from engram_store.graph import Graph, dashboard, explore
+from engram_store.graph.dashboard import Selection
+from engram_store.library.authored import AuthoredRecords
 from engram_store.library.documents import Library
-from engram_store.model.records import Document, Passage, Scope, Term
+from engram_store.library.terms import term_named, unknown_entity
+from engram_store.model.records import Document, Passage
 from engram_store.model.refs import document_of
-from engram_store.queries.cloud import Candidate, rank_cloud
+from engram_store.queries.cloud import EntityStats, rank_cloud
 from engram_store.queries.profile import Appearance, Neighbour, Profile
+from engram_store.queries.topics import Topic, find_topics
 from engram_store.text.names import entity_key
-from engram_store.text.plain import fold, strip_controls
+from engram_store.text.plain import fold
 
-if TYPE_CHECKING:
-    from engram_store.ingest.run import Ingest
-    from engram_store.library.authored import AuthoredRecords
-    from engram_store.queries.topics import Topic
-
-LONGEST_NAME = 200
 _NEIGHBOURS = 12
-_MAPPED = 200
+_ENTITIES_IN_TOPICS = 200
 
 
-class _Index:
-    """The entities of one project, or of all, in one generation of the graph."""
-
-    def __init__(self, entities: list[Candidate]) -> None:
+class _EntityIndex:
+    def __init__(self, entities: list[EntityStats]) -> None:
         self.by_key = {entity.key: entity for entity in entities}
 
     @cached_property
-    def telling(self) -> dict[str, Candidate]:
+    def ranked(self) -> dict[str, EntityStats]:
+        """Only those that belong in the cloud, the most characteristic first."""
         return {entity.key: entity for entity in rank_cloud(self.by_key.values(), 0)}
 
 
+@lru_cache(4)
+def _read_index(graph: Graph, state: str, selection: Selection) -> _EntityIndex:
+    """`state` keys the cache to one generation of the graph."""
+    return _EntityIndex([EntityStats(*row) for row in dashboard.entity_use(graph, selection, limit=0)])
+
+
 class Entities:
-    def __init__(self, graph: Graph, library: Library, authored: AuthoredRecords, ingest: Ingest) -> None:
+    def __init__(
+        self, graph: Graph, library: Library, authored: AuthoredRecords, selection: Callable[[], Selection]
+    ) -> None:
         self._graph = graph
         self._library = library
         self._authored = authored
-        self._ingest = ingest
-        self._cached_index = lru_cache(4)(self._read_index)
+        self._selection = selection
 
-    def get(self, name: str) -> Candidate | None:
-        """By its key or any of its spellings and aliases."""
-        redirects, entities = self._graph.generation().redirects, self._index().by_key
+    def get(self, name: str) -> EntityStats | None:
+        """By its key or any of its spellings and aliases. Its figures count all projects."""
+        redirects, entities = self._graph.generation().redirects, self._index(all_projects=True).by_key
         keys = (redirects.get(key, key) for key in (name, entity_key(name)))
         return next((entities[key] for key in keys if key in entities), None)
 
-    def find(self, name: str) -> Candidate:
+    def find(self, name: str) -> EntityStats:
         if entity := self.get(name):
             return entity
-        if self._term(name).hidden:
+        if term_named(self._authored, name).hidden:
             raise NotFoundError(f"{name!r} is hidden. `engram entities undo` brings it back.")
-        raise NotFoundError(f"Nothing mentions an entity {name!r}. `engram entities list` shows them.")
+        raise unknown_entity(name)
 
-    def listed(self, matching: str = "", project_id: str = "", limit: int = 0) -> list[Candidate]:
-        """The most telling first. A filter also finds those that tell too little to be listed."""
-        index, wanted = self._index(project_id), fold(matching.strip())
+    def listed(self, matching: str = "", limit: int = 0) -> list[EntityStats]:
+        """The most characteristic first. A filter also finds those that the cloud leaves out."""
+        index, wanted = self._index(), fold(matching.strip())
         if not wanted:
-            return list(index.telling.values())[: limit or None]
+            return list(index.ranked.values())[: limit or None]
         key, named = entity_key(wanted), self.get(wanted)
-        found = [e for e in (index.telling | index.by_key).values() if key in e.key or wanted in fold(e.name)]
+        found = [e for e in (index.ranked | index.by_key).values() if key in e.key or wanted in fold(e.name)]
         exact = [index.by_key[named.key]] if named and named.key in index.by_key else []
         return list(dict.fromkeys(exact + found))[: limit or None]
 
-    def profiles(self, entities: list[Candidate], scope: Scope | None = None) -> list[Profile]:
-        """One for each entity, from what the scope admits. Asking for many at once costs one query."""
-        documents = {n: d for n, d in self._library.by_number().items() if not scope or scope.admits(d)}
-        company = explore.company_of(self._graph, [entity.key for entity in entities])
-        mentions: dict[str, list[Passage]] = {entity.key: [] for entity in entities}
-        for passage in self._library.passages_by_id(
-            sorted(p for p in company if document_of(p) in documents)
-        ):
-            for key in mentions.keys() & company[passage.id]:
-                mentions[key].append(passage)
-        telling = self._index().telling
-        return [
-            Profile(
-                entity,
-                _appearances(mentions[entity.key], documents),
-                _neighbours(entity, [company[passage.id] for passage in mentions[entity.key]], telling),
-            )
-            for entity in entities
-        ]
+    def profile(self, entity: EntityStats) -> Profile:
+        documents = self._library.by_number()
+        entities_in = explore.company_of(self._graph, [entity.key])
+        passages = self._library.passages_by_id(sorted(p for p in entities_in if document_of(p) in documents))
+        ranked = self._index(all_projects=True).ranked
+        neighbours = _neighbours(entity, [entities_in[passage.id] for passage in passages], ranked)
+        return Profile(entity, _appearances(passages, documents), neighbours)
 
-    def topics(self, project_id: str = "") -> list[Topic]:
-        from engram_store.queries.topics import find_topics
-
-        entities = self.listed(project_id=project_id, limit=_MAPPED)
-        numbers = {n for n, each in self._library.by_number().items() if project_id in ("", each.project_id)}
+    def topics(self) -> list[Topic]:
+        entities, documents = self.listed(limit=_ENTITIES_IN_TOPICS), self._library.by_number()
         passages = explore.passages_mentioning(self._graph, [entity.key for entity in entities])
-        return find_topics(
-            entities, {key: [p for p in ids if document_of(p) in numbers] for key, ids in passages.items()}
-        )
+        visible = {key: [p for p in ids if document_of(p) in documents] for key, ids in passages.items()}
+        return find_topics(entities, visible)
 
-    def terms(self) -> list[Term]:
-        """What the person has taught, merged and hidden, the latest last."""
-        return self._authored.all(Term)
-
-    def teach(self, name: str) -> None:
-        """Look for this name everywhere, in any case, and spell it this way."""
-        self._put(_taught(name))
-
-    def alias(self, name: str, target: str) -> None:
-        """Count `name` as `target` from now on. Either is taught if it has to be."""
-        alias, own = _taught(name), _taught(target)
-        if alias.key == own.key:
-            raise EngramError(f"{name!r} and {target!r} are one name already. Give two that differ.")
-        if (entity := self.get(target)) and entity.key != alias.key:
-            self._put(replace(alias, alias_of=entity.key))
-        else:
-            self._put(own, replace(alias, alias_of=own.key))
-
-    def hide(self, name: str) -> None:
-        entity, term = self.get(name), self._term(name)
-        if not term.hidden:
-            entity = entity or self.find(name)
-            term = self._authored.get(Term, entity.key) or Term(key=entity.key, name=entity.name)
-            self._put(replace(term, hidden=True))
-
-    def undo(self, name: str) -> Term:
-        """Take back the person's last word on a name, and return it."""
-        term = self._term(name)
-        if not (term.hidden or term.taught):
-            raise NotFoundError(
-                f"{name!r} was not taught, merged or hidden. `engram entities terms` shows what was."
-            )
-        with self._ingest.writing():
-            if term.hidden and term.taught:
-                self._authored.put(replace(term, hidden=False))
-            else:
-                self._authored.remove(Term, term.key)
-        return term
-
-    def _term(self, name: str) -> Term:
-        stored = (term for term in self.terms() if entity_key(name) in (term.key, entity_key(term.name)))
-        return next(stored, Term(key=entity_key(name), name=name))
-
-    def _put(self, *terms: Term) -> None:
-        with self._ingest.writing(), self._authored.writing():
-            for term in terms:
-                self._authored.put(term)
-
-    def _index(self, project_id: str = "") -> _Index:
-        return self._cached_index(self._graph.generation().state, project_id)
-
-    def _read_index(self, state: str, project_id: str) -> _Index:
-        return _Index([Candidate(*row) for row in dashboard.entity_use(self._graph, project_id, limit=0)])
-
-
-def standing(term: Term) -> str:
-    """The person's last word on a name."""
-    return "hidden" if term.hidden else f"merged into {term.alias_of}" if term.alias_of else "taught"
-
-
-def _taught(name: str) -> Term:
-    name = " ".join(strip_controls(name).split())
-    if len(name) > LONGEST_NAME or not any(map(str.isalnum, name)):
-        raise EngramError(f"A name needs a letter or a digit, and at most {LONGEST_NAME} characters.")
-    return Term(key=entity_key(name), name=name, taught=True)
+    def _index(self, all_projects: bool = False) -> _EntityIndex:
+        selection = replace(self._selection(), project="") if all_projects else self._selection()
+        return _read_index(self._graph, self._graph.generation().state, selection)
 
 
 def _appearances(passages: list[Passage], documents: dict[int, Document]) -> list[Appearance]:
@@ -178,11 +102,13 @@ def _appearances(passages: list[Passage], documents: dict[int, Document]) -> lis
 
 
 def _neighbours(
-    entity: Candidate, company: list[list[str]], telling: dict[str, Candidate]
+    entity: EntityStats, mentioned_together: list[list[str]], ranked: dict[str, EntityStats]
 ) -> list[Neighbour]:
-    """One that is mentioned everywhere is a neighbour of nothing in particular."""
-    shared = Counter(key for keys in company for key in keys if key != entity.key and key in telling)
-    closest = heapq.nsmallest(
-        _NEIGHBOURS, shared, key=lambda key: (-shared[key] / math.sqrt(10 + telling[key].mentions), key)
+    """Ranked by shared passages, damped for entities that are mentioned everywhere."""
+    shared = Counter(
+        key for keys in mentioned_together for key in keys if key != entity.key and key in ranked
     )
-    return [Neighbour(telling[key], shared[key]) for key in closest]
+    closest = heapq.nsmallest(
+        _NEIGHBOURS, shared, key=lambda key: (-shared[key] / math.sqrt(10 + ranked[key].mentions), key)
+    )
+    return [Neighbour(ranked[key], shared[key]) for key in closest]

@@ -1,6 +1,7 @@
 """A file's history across sessions: what was asked, and what changed."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,7 +9,8 @@ from msgspec import Struct
 
 from engram_store.errors import EngramError
 from engram_store.git.repository import locate
-from engram_store.graph import Graph, explore
+from engram_store.graph import Graph, dashboard, explore
+from engram_store.graph.dashboard import Selection
 from engram_store.library.documents import Library
 from engram_store.model.paths import base_name, portable, project_path
 from engram_store.model.records import Document, Event
@@ -20,7 +22,7 @@ class File(Struct, frozen=True, order=True):
     path: str  # within the project; absolute if it lies outside
 
 
-class Visit(Struct, frozen=True):
+class SessionEdits(Struct, frozen=True):
     """One session's work on a file."""
 
     session: Document
@@ -28,7 +30,7 @@ class Visit(Struct, frozen=True):
     times: list[float]
 
 
-class Change(Struct, frozen=True):
+class PromptEdits(Struct, frozen=True):
     """The edits that one prompt led to. A fork's first edits can have none."""
 
     prompt: Event | None
@@ -44,51 +46,56 @@ class Change(Struct, frozen=True):
 
 
 class Files:
-    def __init__(self, graph: Graph, library: Library) -> None:
+    def __init__(self, graph: Graph, library: Library, selection: Callable[[], Selection]) -> None:
         self._graph = graph
         self._library = library
+        self._selection = selection
 
-    def find(self, name: str, folder: Path, project_id: str = "") -> list[File]:
+    def find(self, name: str, folder: Path) -> list[File]:
         """By an absolute path, one relative to `folder` or to the project, or a tail that only one file has.
 
         There is more than one only if sessions of several projects edited the same file.
         """
         tail = portable(name.replace("\\", "/"))
-        rows = explore.files_ending(self._graph, base_name(tail)) if tail and "\0" not in tail else []
-        files = sorted(File(*row) for row in rows if project_id in ("", row[0]))
+        if not tail or "\0" in tail:
+            return []
+        rows = dashboard.files_ending(self._graph, self._selection(), base_name(tail))
+        files = sorted(File(*row) for row in rows)
         return files and (self._at(files, tail, folder) or self._ending(files, tail, folder))
 
-    def history(self, *files: File) -> list[Visit]:
+    def history(self, *files: File) -> list[SessionEdits]:
         """The latest first. An edit that failed or was refused changed nothing, and is left out."""
         edits: dict[int, list[tuple[float, int]]] = defaultdict(list)
         for file in files:
             for passage, at in explore.edits_of(self._graph, file.project_id, file.path):
                 edits[document_of(passage)].append((at, passage))
         catalog = self._library.by_number()
-        visits = [
-            _visit(catalog[number], sorted(each)) for number, each in edits.items() if number in catalog
+        history = [
+            _session_edits(catalog[number], sorted(each))
+            for number, each in edits.items()
+            if number in catalog
         ]
-        return sorted(visits, key=lambda visit: (-visit.times[-1], visit.session.id))
+        return sorted(history, key=lambda each: (-each.times[-1], each.session.id))
 
-    def changes(self, visit: Visit) -> list[Change]:
-        """In the order they were made."""
-        refs = (Ref.parse(passage.ref) for passage in self._library.passages_by_id(visit.passages))
+    def by_prompt(self, work: SessionEdits) -> list[PromptEdits]:
+        """A session's edits, grouped by the prompt that led to them, in order."""
+        refs = (Ref.parse(passage.ref) for passage in self._library.passages_by_id(work.passages))
         keys = {ref.anchor for ref in refs if ref}
-        changes = [Change(None, [])]
-        for event in self._library.events(visit.session):
+        changes = [PromptEdits(None, [])]
+        for event in self._library.events(work.session):
             if event.kind == "prompt" and not event.thread:
-                changes.append(Change(event, []))
+                changes.append(PromptEdits(event, []))
             elif event.key in keys:
                 changes[-1].edits.append(event)
         return [change for change in changes if change.edits]
 
     def _at(self, files: list[File], name: str, folder: Path) -> list[File]:
-        """Those that the name means as a path, through any checkout of their project."""
+        """The files that `name` is the path of, in any checkout of their project."""
         checkouts: dict[str, set[str]] = defaultdict(set)
         for session in self._library.documents("session"):
             checkouts[session.project_id] |= {session.root, session.checkout}
         paths = {name if name[1:3] == ":/" else portable(str(folder / name))}
-        with suppress(OSError, RuntimeError):  # what this system cannot look up may still be stored
+        with suppress(OSError, RuntimeError):  # a path that cannot be resolved may still be stored
             local = (folder / Path(name).expanduser()).resolve()
             paths.add(portable(str(local)))
             if local.parent.is_dir() and (project := self._library.project_at(local.parent)):
@@ -104,7 +111,7 @@ class Files:
         ]
 
     def _ending(self, files: list[File], tail: str, folder: Path) -> list[File]:
-        """The project at hand goes before the others, and a whole path before a tail."""
+        """The file whose path ends with `tail`. Prefers the project in `folder`, then a whole path."""
         here = self._library.project_at(folder)
         files = [file for file in files if f"/{file.path}".endswith(f"/{tail}")]
         files = [file for file in files if here and file.project_id == here.id] or files
@@ -118,5 +125,5 @@ class Files:
         return files
 
 
-def _visit(session: Document, edits: list[tuple[float, int]]) -> Visit:
-    return Visit(session, [passage for _, passage in edits], [at for at, _ in edits])
+def _session_edits(session: Document, edits: list[tuple[float, int]]) -> SessionEdits:
+    return SessionEdits(session, [passage for _, passage in edits], [at for at, _ in edits])

@@ -5,9 +5,9 @@ from msgspec import Struct
 from engram_store.archive import Archive
 from engram_store.archive.recent import Recent
 from engram_store.library.documents import Library
-from engram_store.model.records import Document, Event, Scope
+from engram_store.model.records import Document, Event
 from engram_store.model.refs import Ref
-from engram_store.queries.cloud import Candidate, rank_cloud
+from engram_store.queries.cloud import EntityStats, rank_cloud
 
 _DAY = 24 * 3600
 _WEEK = 7 * _DAY
@@ -21,10 +21,10 @@ class LeftOff(Struct, frozen=True):
 
 
 class Latest:
-    def __init__(self, archive: Archive, library: Library, scope: Scope) -> None:
+    def __init__(self, archive: Archive, library: Library) -> None:
         self._recent = Recent(archive.database)
         self._library = library
-        self._sessions = [each for each in library.documents("session") if scope.admits(each)]
+        self._sessions = library.documents("session")
 
     def left_off(self) -> list[LeftOff]:
         """The latest session that got a reply. After one quick question, also the real work before it."""
@@ -37,10 +37,10 @@ class Latest:
         return [*latest, self._with_recap(work)] if work is not answered[0] and is_recent else latest
 
     def keywords(self, limit: int) -> list[str]:
-        """Of the last 24 hours in which there was work, the most telling first."""
+        """Of the last 24 hours in which there was work, the most characteristic first."""
         day = [each.number for each in self._sessions if each.ended > self._sessions[0].ended - _DAY]
         candidates = (
-            Candidate(key, name.spelling, name.shape, name.count, documents, days=1, projects=1)
+            EntityStats(key, name.spelling, name.shape, name.count, documents, days=1, projects=1)
             for key, name, documents in self._recent.names(day, _CANDIDATES)
         )
         return [each.name for each in rank_cloud(candidates, limit)]

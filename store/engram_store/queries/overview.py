@@ -1,7 +1,7 @@
 """The figures of the overview, for one project or for all."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import date, timedelta
 from functools import cached_property
 from math import ceil
@@ -9,9 +9,10 @@ from math import ceil
 from msgspec import Struct
 
 from engram_store.graph import Graph, dashboard
+from engram_store.graph.dashboard import Selection
 from engram_store.library.documents import Library
 from engram_store.model.records import SLOT_SECONDS, Document
-from engram_store.queries.cloud import Candidate, rank_cloud
+from engram_store.queries.cloud import EntityStats, rank_cloud
 
 WEEKS = 16
 _CLOUD_CANDIDATES = 3000
@@ -52,13 +53,13 @@ def _weekly(days: Iterable[date], last_day: date) -> list[int]:
 class Overview:
     """Days are local days. Make a new one to see later changes."""
 
-    def __init__(self, graph: Graph, library: Library, project_id: str = "") -> None:
+    def __init__(self, graph: Graph, library: Library, selection: Callable[[], Selection]) -> None:
         self._graph = graph
         self._library = library
-        self._project_id = project_id
+        self._selection = selection
 
     def counts(self) -> Counts:
-        return Counts(*dashboard.counts(self._graph, self._project_id))
+        return Counts(*dashboard.counts(self._graph, self._selection()))
 
     def heatmap(self) -> dict[date, int]:
         """The number of sessions on each active day, oldest first."""
@@ -76,7 +77,7 @@ class Overview:
         last_day = self.last_day
         return [
             Hotspot(path, project_id, len(times), _weekly(map(date.fromtimestamp, times), last_day))
-            for project_id, path, times in dashboard.most_edited(self._graph, self._project_id, limit)
+            for project_id, path, times in dashboard.most_edited(self._graph, self._selection(), limit)
         ]
 
     def weekly_by_project(self) -> dict[str, list[int]]:
@@ -88,15 +89,15 @@ class Overview:
         last_day = _last_day(days.get("", ()))
         return {project_id: _weekly(own, last_day) for project_id, own in days.items()}
 
-    def entities(self, limit: int, since: float = 0, until: float = dashboard.NO_END) -> list[Candidate]:
-        """The project's vocabulary, most telling first; given a period, of what ended in it."""
+    def entities(self, limit: int, since: float = 0, until: float = dashboard.NO_END) -> list[EntityStats]:
+        """The vocabulary, most characteristic first, from the documents that ended in the period."""
         candidates = _CLOUD_CANDIDATES if limit else 0
-        rows = dashboard.entity_use(self._graph, self._project_id, candidates, int(since), ceil(until))
-        return rank_cloud([Candidate(*row) for row in rows], limit)
+        rows = dashboard.entity_use(self._graph, self._selection(), candidates, int(since), ceil(until))
+        return rank_cloud([EntityStats(*row) for row in rows], limit)
 
     @cached_property
     def _activity(self) -> dict[date, set[int]]:
         days: dict[date, set[int]] = defaultdict(set)
-        for slot, sessions in sorted(dashboard.activity(self._graph, self._project_id)):
+        for slot, sessions in sorted(dashboard.activity(self._graph, self._selection())):
             days[date.fromtimestamp(slot * SLOT_SECONDS)].update(sessions)
         return dict(days)

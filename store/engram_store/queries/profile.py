@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from msgspec import Struct
 
 from engram_store.model.records import Document, Passage
-from engram_store.queries.cloud import Candidate
+from engram_store.queries.cloud import EntityStats
 from engram_store.queries.overview import monday_of
 
 
@@ -32,12 +32,12 @@ class Appearance(Struct, frozen=True):
 
 
 class Neighbour(Struct, frozen=True):
-    entity: Candidate
+    entity: EntityStats
     shared: int  # passages that mention both
 
 
 class Profile(Struct, frozen=True):
-    entity: Candidate
+    entity: EntityStats
     appearances: list[Appearance]  # those that dwell on it most come first
     neighbours: list[Neighbour]  # the closest first
 

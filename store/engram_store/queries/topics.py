@@ -6,11 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import combinations
 
-import networkx as nx
 from msgspec import Struct
 
 from engram_store.model.refs import document_of
-from engram_store.queries.cloud import Candidate
+from engram_store.queries.cloud import EntityStats
 
 _STRONGEST_TIES = 6  # of each entity; with all of them, long sessions would join everything to everything
 _SAME_DOCUMENT = 0.5  # what it counts for, next to meeting in one passage
@@ -20,7 +19,7 @@ NAMED_AFTER = 3
 
 
 class Topic(Struct, frozen=True):
-    entities: list[Candidate]  # the most telling first
+    entities: list[EntityStats]  # the most characteristic first
     documents: int
 
     @property
@@ -28,8 +27,10 @@ class Topic(Struct, frozen=True):
         return " · ".join(entity.name for entity in self.entities[:NAMED_AFTER])
 
 
-def find_topics(entities: list[Candidate], passages: Mapping[str, list[int]]) -> list[Topic]:
-    """`entities` come most telling first. The same input always gives the same topics, the widest first."""
+def find_topics(entities: list[EntityStats], passages: Mapping[str, list[int]]) -> list[Topic]:
+    """`entities` come most characteristic first. Deterministic; the widest topic comes first."""
+    import networkx as nx
+
     in_passages = [set(passages.get(entity.key, ())) for entity in entities]
     in_documents = [set(map(document_of, ids)) for ids in in_passages]
     ties = _similarities(in_passages)

@@ -72,7 +72,7 @@ def _graph(archive: Archive, graph: Graph) -> Check:
         return Check("graph", "fault", "missing or damaged", cure)
     if not graph.is_current():
         return Check("graph", "warning", "behind the archive", cure)
-    sessions, notes, *_, entities = dashboard.counts(graph, "")
+    sessions, notes, *_, entities = dashboard.counts(graph, dashboard.Selection())
     return Check("graph", "ok", f"sessions {sessions:,} · notes {notes:,} · entities {entities:,}")
 
 

@@ -36,6 +36,11 @@ class ConceptArticle(Authored):
     evidence: str  # the version of the dossier that it was written from
     author: str
 
+    @property
+    def plain_definition(self) -> str:
+        """Without its citation marks."""
+        return CITATION.sub("", self.definition)
+
 
 class Exhibit(Struct, frozen=True):
     ref: str

@@ -8,7 +8,7 @@ from functools import cached_property
 from engram_store.model.decisions import Decision
 from engram_store.model.records import Document, Passage
 from engram_store.model.refs import document_of
-from engram_store.queries.cloud import Candidate
+from engram_store.queries.cloud import EntityStats
 from engram_store.text.common_words import common_words
 from engram_store.wiki.material import Material, day_of, in_order
 from engram_store.wiki.quotes import Quote, Quoter, likeliest
@@ -20,7 +20,7 @@ _TRIED_FOR_DEFINITION = 100
 
 
 class Concept:
-    def __init__(self, entity: Candidate, material: Material, variants: Sequence[Candidate] = ()) -> None:
+    def __init__(self, entity: EntityStats, material: Material, variants: Sequence[EntityStats] = ()) -> None:
         use = material.use_of(each.key for each in (entity, *variants))
         self.variants = [each.name for each in variants]
         self.key, self.name = entity.key, entity.name

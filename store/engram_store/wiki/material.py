@@ -10,7 +10,7 @@ from engram_store.archive import Archive
 from engram_store.graph.lexicon import HIDDEN, Lexicon
 from engram_store.model.records import Document, Passage, Scope, Step, Term
 from engram_store.model.refs import Ref, document_of
-from engram_store.queries.cloud import Candidate
+from engram_store.queries.cloud import EntityStats
 from engram_store.sources.notes.files import is_generated
 
 
@@ -58,11 +58,11 @@ class Material:
         """When a note was last saved says nothing of when its words were written."""
         return passage.at != self._saved.get(document_of(passage.id))
 
-    def candidates(self) -> list[Candidate]:
+    def candidates(self) -> list[EntityStats]:
         """The entities that come up in more than one document, and those that the person taught."""
         nodes = ((self._lexicon.node(key), use) for key, use in self.uses.items())
         return [
-            Candidate(key, name, shape, use.mentions.total(), *self._spread(use))
+            EntityStats(key, name, shape, use.mentions.total(), *self._spread(use))
             for (key, name, shape), use in nodes
             if len(use.mentions) > 1 or shape == "taught"
         ]

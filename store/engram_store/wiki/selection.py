@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-from engram_store.queries.cloud import Candidate, is_subject, rank_cloud
+from engram_store.queries.cloud import EntityStats, is_subject, rank_cloud
 from engram_store.text.names import entity_key
 from engram_store.text.plain import word_set
 from engram_store.wiki.concepts import Concept
@@ -37,7 +37,7 @@ def concepts_of(material: Material, written_up: Collection[str]) -> list[Concept
     return [Concept(each, material, variants[key]) for key, each in chosen.items()]
 
 
-def _is_established(entity: Candidate) -> bool:
+def _is_established(entity: EntityStats) -> bool:
     """An identifier or an abbreviation has to have been talked about, and not just listed."""
     talked_about = 25 if entity.shape == "code" or entity.name[:3].isupper() else 12
     could_be_variable = len(entity.name) <= 3 and entity.name.islower()

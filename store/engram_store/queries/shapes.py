@@ -1,9 +1,12 @@
-"""Records as the JSON of commands and tools shows them. Keys may be added, but never renamed or removed."""
+"""The JSON forms that several commands share. Keys may be added, but never renamed or removed."""
 
 from typing import Any
 
+from msgspec import to_builtins
+
 from engram_store.model.labels import iso
 from engram_store.model.records import Document
+from engram_store.recall.results import RecallHit
 
 
 def document_json(document: Document) -> dict[str, Any]:
@@ -23,7 +26,14 @@ def session_json(session: Document) -> dict[str, Any]:
     return document_json(session) | {name: getattr(session, name) for name in names} | times
 
 
-def sparkline(counts: list[int]) -> str:
-    """A week with anything in it always stands above one with nothing."""
-    most = max(counts, default=0)
-    return "".join("▂▃▄▅▆▇█"[(count * 7 - 1) // most] if count else "▁" for count in counts)
+def hit_json(hit: RecallHit) -> dict[str, Any]:
+    passage = hit.passage
+    return document_json(hit.document) | {
+        "ref": passage.ref,
+        "heading": passage.heading,
+        "text": passage.text,
+        "origin": passage.origin,
+        "at": iso(passage.at),
+        "score": round(hit.score, 4),
+        "via": to_builtins(hit.via),
+    }

@@ -1,14 +1,24 @@
-"""A session as Markdown, for `engram show` and for exporting."""
+"""A document as Markdown, for `engram show` and for exporting."""
 
 import re
 from collections.abc import Iterable
 
+from engram_store.library.documents import Library
 from engram_store.model.labels import iso
 from engram_store.model.records import Action, Document, Event
 from engram_store.text.plain import one_line
 
 _HEADINGS = {"prompt": "You", "reply": "Assistant", "brief": "Brief", "recap": "Recap"}
 _OUTCOMES = {"ok": "", "unknown": " (outcome unknown)", "failed": " (failed)", "refused": " (refused)"}
+
+
+def document_text(library: Library, document: Document, events: Iterable[Event]) -> str:
+    """The whole of a session, note or chat."""
+    if document.kind == "session":
+        return session_markdown(document, events)
+    if document.kind == "note":
+        return library.versions(document)[-1].text
+    return "\n\n".join(passage.text for passage in library.passages(document))
 
 
 def session_markdown(session: Document, events: Iterable[Event]) -> str:

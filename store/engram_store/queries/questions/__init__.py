@@ -1,0 +1,1 @@
+"""The queries. Each is listed in `queries/registry.py`."""
