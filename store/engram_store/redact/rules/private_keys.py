@@ -16,13 +16,13 @@ _LONGEST_KEY = 16_000
 class _KeyEnding(Rule):
     """Finds the lines before the end of a key whose start is missing, reading from right to left."""
 
-    def find(self, text: str, at: int) -> Span | None:
+    def find(self, text: str, at: int) -> list[Span]:
         if "PRIVATE KEY" not in text[at : at + 32] or text.endswith("]", 0, at):
-            return None
+            return []
         earliest = max(0, at - _LONGEST_KEY)
         before = text[max(earliest, text.rfind(_END, earliest, at)) : at]
         match = self.regex.match(before[::-1])
-        return (at - match.end(), at) if match else None
+        return [(at - match.end(), at)] if match else []
 
 
 PRIVATE_KEY_RULES = (

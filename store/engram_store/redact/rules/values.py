@@ -19,6 +19,7 @@ _PLACEHOLDER = re.compile(
          | \+[A-Za-z_.]+(?:[+),;]|$)                                                         # "key=" + x
          | (?:op|vault|env|file|arn|https?):\W{0,2}\w | (?:~|\.\.?)/ | /[a-z]+/[a-z._]{2}    # a pointer
          | \W*$ | [a-z-]{2,8}[-_]$ )
+    | \(\?: | \[\^ | A-Z | a-z | 0-9\]                                                        # a regex
     | \[redacted | \$\{ | \.\.\. | … | \*\*\* | •• | xxxxx | XXXXX
     | (?i: your[-_ ] | [-_]here$ | redacted | placeholder | ^example | ^x+$ )
     """,
@@ -29,16 +30,49 @@ _EXPRESSION = re.compile(
 )
 _ABOUT_SECRETS = re.compile(r"(?i)pass(?:word|phrase)|secret|token|api.?key|credential")
 _QUANTITY = re.compile(r"[\d_.,e-]{1,15}")
+_MEASURE = re.compile(r"[\d,]+/[\d,]+|[\d.]+(?:%|m?s|px)|v?\d+\.\d+[\d.]*|\d{4}-\d\d-\d\d")
+_WORD_AND_NUMBER = re.compile(r"[A-Za-z]{4,}\d{2,}(?<!32)(?<!64)(?<!128)(?<!256)(?<!512)[!@#$%]*")
+_TYPE_NAME = re.compile(r"[\w.]*(?:Private|Public|Secret|Api)Key\w*\(?|(?:required|nullable)\|.*")
+_CONVERSION = re.compile(r"(?:\[\]byte|Secret[A-Z]\w*)\(b?")  # the string in it is the secret
+_LINE_END = re.compile(r"[ \t]*(?:\n|\Z)|[ \t]+#")
+_INI_SECTION = re.compile(r"(?:^|\n)\[[\w .:-]+\]\n(?:[\w.-]* ?[=:].*\n)*[\w.-]*\Z")
+_UNPACKING = re.compile(r"(?:^|\n)\s*\w+, \Z")
+# A Kubernetes or Helm field that names a Secret, and a value that reads like the name of one.
+_REFERENCE = re.compile(r"(?i)(?:existing\w{0,20}|pull|tls|cert|password|credentials|from)[_-]?\Z")
+_RESOURCE_NAME = re.compile(r"[a-z]+(?:-[a-z]+)*-(?:credentials|creds|tls|certs?)")
+_INFLECTED = re.compile(r"(?:ed|ing|ly|ble|ive|ent|ant|ous|ful|less|al|ic|ary|ory|en|text)\Z|^(?:un|in|non)")
 _LABEL = re.compile(r"[A-Z_]+|\D* \D*|[a-z]+\.[A-Za-z_.]+")
-_PARAMETER_START = re.compile(r"(?:[?&;]|--|-D)[\w.-]*\Z")
+_PARAMETER_START = re.compile(r"(?:[?&;]|--|-D|\w=[^\s,]* |(?:^|\n)(?!self)\w+\.)[\w.-]*\Z")
 _FLAG_START = re.compile(r"(?:^|\s)-[\w-]*\Z")
 _NO_WORD = re.compile(r"[A-Za-z][\d@#$%]|[\d@#$%!][A-Za-z]|^\d{4}")
 _NO_VALUE = STOP_WORDS | word_set("""
     true false yes null nil none undefined empty unset set required optional missing invalid wrong correct
     incorrect string str bytes bool boolean int number text varchar object new await async function lambda
     pass passwd password pwd pw secret token key value env inherit hidden stored hashed encrypted changed
-    expired reset needed test foo bar fake dummy mock flag option argument instead
+    expired reset needed test foo bar fake dummy mock flag option options argument instead
 """)
+# Words that make a name describe a secret instead of holding one: PASSWORD_FILE, token_url.
+_DESCRIBING = word_set("""
+    age algorithm algo alias arn attempts attr cache change changed checksum class cmd col column command
+    commit count date description digest dir disabled duration enabled encoder endpoint env err error
+    event exp expiration expires expiry field file filename fingerprint form format func hash hasher header
+    help hint host icon id ids index input issuer kind label len length lifetime limit list location manager
+    max message method min mode model msg name names namespace param path pattern placeholder policy port
+    prefix prompt provider re ref regex region required reset rounds route rule rules scheme scope selector
+    sha size source state status store strength suffix template time timeout title ttl type uri url usage
+    username validator validators var version
+""")
+# Words that only say which of several secrets a name holds: PASSWORD_STAGING.
+_DISTINGUISHING = word_set("""
+    access admin app backup base ci db default dev development key live local main master new old only
+    primary prod production qa read readonly replica ro root rw sandbox secondary stage staging stg test
+    uat user write
+""")
+_SECRET_KIND = re.compile(r"(?i)(?:api|secret)\Z")
+_HARMLESS_KEY = re.compile(
+    r"(?i)(?:public|pub|publishable|anon|site|cache|primary|foreign|sort|partition|row|object|s3|idempotency"
+    r"|dedupe?|host|gpg|session|group|project|routing|lock|storage|trace|event|query|map|item|message)\Z"
+)
 
 
 def is_generated(match: re.Match[str]) -> bool:
@@ -62,7 +96,9 @@ def is_token(match: re.Match[str]) -> bool:
     if not match["quote"] and _is_expression(value):
         return False
     is_text = bool(match["quote"]) or _is_setting(match)
-    return _looks_random(value) or (is_text and any(map(str.isdigit, value)))
+    if is_text and any(map(str.isdigit, value)):
+        return True
+    return _looks_random(value) or bool(_WORD_AND_NUMBER.fullmatch(value))
 
 
 def is_long_token(match: re.Match[str]) -> bool:
@@ -73,17 +109,57 @@ def is_long_token(match: re.Match[str]) -> bool:
 def is_password(match: re.Match[str]) -> bool:
     """For names such as `password`, whose value a person may have chosen."""
     value = _value(match)
-    if len(value) < 4 or _is_placeholder(value) or _is_label(value):
+    if not _could_be_password(value) or _names_a_secret(match):
         return False
     if match["quote"]:
         return True
+    if _CONVERSION.fullmatch(value):
+        return False
     if _is_setting(match):
         return not (_is_expression(value) and "(" in value and match.string.startswith(")", match.end()))
-    ends_line = match.string[match.end() : match.end() + 1] in ("", "\n")
+    if _precedes(_UNPACKING, match):
+        return False
+    ends_line = bool(_LINE_END.match(match.string, match.end()))
     if _is_expression(value):
+        if ends_line and value.isidentifier() and _precedes(_INI_SECTION, match):
+            return True
         is_yaml = ends_line and match[0].endswith(": " + value) and value.isidentifier()
         return is_yaml and not _ABOUT_SECRETS.search(value)
     return ends_line or not value.isalpha() or _looks_random(value)
+
+
+def fits_name(match: re.Match[str]) -> bool:
+    """For a literal beside a `NAME`. The less the name says, the more the value must look like a secret."""
+    word, value = match["word"], _value(match)
+    qualifiers = {each.lower() for each in _PIECE.findall(match["qualifier"]) if each.isalpha()}
+    if qualifiers & _DESCRIBING or _names_a_secret(match):
+        return False
+    if word.lower() == "token":
+        return is_token(match)
+    if word[1:].lower() == "key" and not _precedes(_SECRET_KIND, match):
+        is_variable = word.isupper() and is_long_token(match)
+        return (is_variable or is_mixed_case_token(match)) and not _precedes(_HARMLESS_KEY, match)
+    if qualifiers <= _DISTINGUISHING and word != "_pass":
+        return _could_be_password(value)
+    return is_odd_word(match)
+
+
+def is_assigned_secret(match: re.Match[str]) -> bool:
+    """For the names that the plainer rules miss: those with a qualifier, and those of any key."""
+    is_missed = bool(match["qualifier"]) or match["word"][1:] == "key"
+    return is_missed and is_password(match) and fits_name(match)
+
+
+def is_mixed_case_token(match: re.Match[str]) -> bool:
+    """For places that mostly hold ids and hashes, which have letters of one case."""
+    value = _value(match)
+    has_all = all(any(map(test, value)) for test in (str.islower, str.isupper, str.isdigit))
+    return has_all and len(value) >= 12 and _looks_random(value) and is_token(match) and ":" not in value
+
+
+def is_session_cookie(match: re.Match[str]) -> bool:
+    values = [cookie.partition("=")[2] for cookie in match["secret"].split(";")]
+    return any(len(value) >= 8 and not _is_placeholder(value[:_JUDGED]) for value in values)
 
 
 def is_flag_value(match: re.Match[str]) -> bool:
@@ -94,14 +170,20 @@ def is_flag_value(match: re.Match[str]) -> bool:
 
 
 def is_spoken_password(match: re.Match[str]) -> bool:
-    """After "the password is", only what is quoted or could not be a word."""
-    return is_password(match) if match["quote"] and match["quote"] != "`" else is_odd_word(match)
+    """After "the password is": what is quoted, could not be a word, or is a rare noun at the end."""
+    if match["quote"] and match["quote"] != "`":
+        return is_password(match)
+    value = _value(match)
+    is_rare = len(value) >= 7 and value.isalpha() and value.islower() and value not in FILLER | GENERIC
+    if is_rare and not _INFLECTED.search(value) and match[0].endswith(f" is {value}"):
+        return _could_be_password(value) and match.string[match.end() : match.end() + 1] in ("", ".", "\n")
+    return is_odd_word(match)
 
 
 def is_odd_word(match: re.Match[str]) -> bool:
     """For places where a password can stand, and so can any word or piece of code."""
     value = _value(match)
-    if len(value) < 6 or " " in value or _is_placeholder(value) or _is_label(value):
+    if len(value) < 6 or " " in value or not _could_be_password(value):
         return False
     is_code = match["quote"] in (None, "`") and _is_expression(value)
     return not is_code and (bool(_NO_WORD.search(value)) or _looks_random(value))
@@ -112,8 +194,26 @@ def _value(match: re.Match[str]) -> str:
     return match.string[start : min(end, start + _JUDGED)]
 
 
+def _precedes(pattern: re.Pattern[str], match: re.Match[str]) -> bool:
+    return bool(pattern.search(match.string, max(0, match.start() - 2 * _JUDGED), match.start()))
+
+
+def _could_be_password(value: str) -> bool:
+    return len(value) >= 4 and not (_is_placeholder(value) or _is_label(value) or _MEASURE.fullmatch(value))
+
+
+def _names_a_secret(match: re.Match[str]) -> bool:
+    """As in `existingSecret: postgres-credentials`, where the value is the name of a resource."""
+    if match.string[match.start() : match.start() + 6].lower() != "secret":
+        return match.string.endswith("existingSecret", 0, match.start())
+    value = _value(match)
+    return bool(_RESOURCE_NAME.fullmatch(value)) or (
+        _precedes(_REFERENCE, match) and not _looks_random(value)
+    )
+
+
 def _is_placeholder(value: str) -> bool:
-    return value.lower() in _NO_VALUE or _PLACEHOLDER.search(value) is not None
+    return value.lower() in _NO_VALUE or bool(_PLACEHOLDER.search(value) or _TYPE_NAME.fullmatch(value))
 
 
 def _looks_random(value: str) -> bool:

@@ -63,7 +63,12 @@ VENDOR_RULES = (
     # Code hosts, registries and CI
     _token("github-token", "ghp_ gho_ ghu_ ghs_ ghr_", _alnum(20), "{36}"),
     _token("github-token", "github_pat_", r"\w{22,}", "{22}_{59}"),
-    _token("gitlab-token", "glpat- gldt- glrt- glptt- glcbt- gloas- glft- glagent-", _dotted(20), "{20}"),
+    _token(
+        "gitlab-token",
+        "glpat- gldt- glrt- glptt- glcbt- gloas- glft- glagent- glffct- glimt- glsoat-",
+        _dotted(20),
+        "{20}",
+    ),
     _token("gitlab-token", "GR1348941", _urlsafe(20), "{20}"),
     _token("sourcegraph-token", "sgp_", r"\w{40,}", "{16x}_{40x}"),
     _token("atlassian-token", "ATATT3 ATCTT3 ATBB", r"[\w=-]{28,}", "{180}={8U}"),
@@ -99,20 +104,41 @@ VENDOR_RULES = (
     _token("supabase-key", "sbp_ sb_secret_", _urlsafe(24), "{40x}"),
     _token("planetscale-token", "pscale_tkn_ pscale_pw_ pscale_oauth_", _dotted(30), "{43}"),
     _token("neon-password", "npg_", _alnum(12), "{12}"),
+    _token("aiven-password", "AVNS_", _urlsafe(16), "{19}"),
+    _token("aws-token", "bedrock-api-key-", _base64(60), "{200}"),
+    _token("clickhouse-key", "4b1d", r"(?![0-9a-f]{38})[A-Za-z0-9]{38}\b", "{38}"),
+    _token("cloudflare-token", "v1.0-", r"[0-9a-f]{24}-" + _hex(100), "{24x}-{146x}"),
+    _token("openshift-token", "sha256~", _urlsafe(43), "{43}"),
+    _token("scalingo-token", "tk-us-", _urlsafe(48), "{48}"),
+    _token("yandex-key", "AQVN", r"[\w-]{35,38}(?![\w+/=-])", "{36}"),
+    _token("defined-networking-key", "dnkey-", _urlsafe(70), "{26}-{52}"),
+    _token("infracost-key", "ico-", r"[A-Za-z0-9]{32}\b", "{32}"),
+    _token("octopus-key", "API-", r"[A-Z0-9]{26,36}\b", "{26U}"),
+    _token("harness-key", "pat. sat.", r"[\w-]{22}\.[A-Za-z0-9]{24}\.[A-Za-z0-9]{20}", "{22}.{24x}.{20}"),
     # Keepers of secrets
+    _token("1password-key", "A3-", r"[A-Z0-9]{6}(?:-[A-Z0-9]{5,11}){4,5}\b", "{6U}-{11U}-{5U}-{5U}-{5U}"),
     _token("vault-token", "hvs. hvb. hvr.", _urlsafe(24), "{90}"),
     _token("doppler-token", "dp.pt. dp.st. dp.sa. dp.ct.", r"(?:[\w-]{1,35}\.)?" + _alnum(40), "{43}"),
     _token("1password-token", "ops_eyJ", _base64(60), "{250}"),
     _token("age-key", "AGE-SECRET-KEY-1", _alnum(50), "{58U}"),
     # Payments and shops
-    _token("stripe-key", "sk_live_ sk_test_ rk_live_ rk_test_", _alnum(16), "{24}"),
+    _token("stripe-key", "sk_live_ sk_test_ sk_prod_ rk_live_ rk_test_ rk_prod_", _alnum(16), "{24}"),
     _token("webhook-secret", "whsec_", _base64(24), "{32}"),
     _token("square-token", "sq0atp- sq0csp-", _urlsafe(22), "{43}"),
     _token("square-token", "EAAA", r"[\w-]{60}(?![\w+/=-])", "{60}"),
     _token("braintree-token", "access_token$production$", r"\w{16}\$\w{32}", "{16x}${32x}"),
     _token("shopify-token", "shpat_ shpca_ shppa_ shpss_", _alnum(32), "{32x}"),
+    _token("flutterwave-key", "FLWSECK- FLWSECK_TEST-", _urlsafe(12), "{32x}-X"),
+    _token(
+        "plaid-token", "access-production- access-development-", r"[0-9a-f-]{36}", "{8x}-{4x}-{4x}-{4x}-{12x}"
+    ),
+    _token("easypost-key", "EZAK EZTK", _alnum(54), "{54}"),
+    _token("shippo-token", "shippo_live_ shippo_test_", _alnum(40), "{40x}"),
+    _token("duffel-token", "duffel_live_ duffel_test_", _urlsafe(43), "{43}"),
     # Messages and mail
-    _token("slack-token", "xoxb- xoxp- xoxa- xoxr- xoxs- xoxc- xoxe- xapp-", _urlsafe(16), "{12d}-{24}"),
+    _token(
+        "slack-token", "xoxb- xoxp- xoxa- xoxr- xoxs- xoxc- xoxe- xoxo- xapp-", _urlsafe(16), "{12d}-{24}"
+    ),
     _token("sendgrid-key", "SG.", r"[\w-]{16,32}\.[\w-]{30,}", "{22}.{43}"),
     _token("mailgun-key", "key-", r"[0-9a-z]{32}\b", "{32x}"),
     _token("resend-key", "re_", r"[A-Za-z0-9]{8}_[A-Za-z0-9]{24}\b", "{8}_{24}"),
@@ -134,6 +160,13 @@ VENDOR_RULES = (
     _token("newrelic-key", "NRAK- NRII-", _urlsafe(27), "{27U}"),
     _token("posthog-key", "phx_", _alnum(40), "{47}"),
     _token("mapbox-token", "sk.eyJ", _dotted(20), "{60}.{22}"),
+    _token("adobe-secret", "p8e-", _urlsafe(32), "{32}"),
+    _token("frameio-token", "fio-u-", _urlsafe(64), "{64}"),
+    _token("readme-key", "rdme_", _alnum(70), "{70x}"),
+    _token("typeform-token", "tfp_", _dotted(40), "{59}"),
+    _token("intra42-secret", "s-s4t2ud- s-s4t2af-", _hex(64), "{64x}"),
+    _token("settlemint-token", "sm_aat_ sm_pat_ sm_sat_", _alnum(16), "{16}"),
+    _token("jwt", "ZXlKaGJHY2lPaU", _base64(60), "{120}"),  # encoded once more, as Kubernetes stores it
     _token("jwt", "eyJ", r"[\w-]{8,2000}+\.[\w-]{0,8}+(?:\.?[\w-]++)++", "{30}.eyJ{40}.{43}"),
     Rule(
         "telegram-token",
@@ -144,9 +177,9 @@ VENDOR_RULES = (
     Rule(
         "mailchimp-key",
         tuple(f"-us{digit}" for digit in range(1, 10)),
-        r"\b(?P<secret>[0-9a-f]{32}-us\d\d?)\b",
-        ("«{32x}-us12»",),
-        lead=32,
+        r"-us\d\d?\b",
+        ("«{32x}»-us12",),
+        behind=r"\b(?P<secret>[0-9a-f]{32})",
     ),
     Rule(
         "azure-secret",

@@ -16,6 +16,7 @@ ALPHABETS = {
     "U": string.ascii_uppercase + "234567",
     "d": string.digits,
 }
+GENERAL_NAMES = ["password", "secret", "token", "key"]  # several general rules can find one secret
 SAMPLES = [(rule.name, sample) for rule in RULES for sample in rule.samples]
 
 
@@ -30,11 +31,43 @@ def plain(sample):
 
 @pytest.mark.parametrize(("name", "sample"), SAMPLES)
 def test_each_rule_removes_its_samples_and_nothing_around_them(name, sample):
+    names = GENERAL_NAMES if name in GENERAL_NAMES else [name]
     for seed in range(10):
         text = filled(sample, seed)
         redactor = Redactor()
-        assert redactor.redact(plain(text)) == re.sub("«[^»]*»", f"[redacted:{name}]", text)
+        assert redactor.redact(plain(text)) in [
+            re.sub("«[^»]*»", f"[redacted:{each}]", text) for each in names
+        ]
         assert redactor.count == 1
+
+
+@pytest.mark.parametrize("sample", [sample for _, sample in SAMPLES if "«hunter2»" in sample])
+def test_passwords_as_people_and_generators_make_them_go(sample):
+    rng = random.Random(sample)
+    word = rng.choice(["Summer", "falcon", "Tr0ub4dor", "P4ssw0rd"])
+    for password in (f"{word}{rng.randrange(10, 3000)}!", filled("a1{14}", rng.random()), f"x{word}#7"):
+        assert password not in Redactor().redact(sample.replace("«hunter2»", password))
+
+
+def test_a_secret_goes_from_the_rest_of_its_text():
+    text = Redactor().redact("export PGPASSWORD=Qz7mK2pLx9Vw\n./restore Qz7mK2pLx9Vw é")
+    assert text == "export PGPASSWORD=[redacted:password]\n./restore [redacted:password] é"
+
+
+def test_every_value_of_a_kubernetes_secret_goes():
+    manifest = "data:\n  dsn: {0}\n  motto: {0}\nkind: Secret\nmetadata:\n  name: shop\n"
+    assert Redactor().redact(manifest.format("c2hvcA==")) == manifest.format("[redacted:secret]")
+
+
+@given(st.lists(st.sampled_from(SAMPLES), max_size=4))
+def test_stored_text_keeps_its_length(samples):
+    texts = [filled(sample, seed) for seed, (_, sample) in enumerate(samples)]
+    text = plain("\n\n".join([*texts, "door 1234"]))
+    redactor = Redactor([r"door (?P<secret>\S+)"], keep_length=True)
+    masked, count = redactor.redact(text), redactor.count
+    assert (len(masked), masked[-9:]) == (len(text), "door ••••")
+    assert not [secret for secret in re.findall("«([^»]*)»", " ".join(texts)) if secret in masked]
+    assert (redactor.redact(masked), redactor.count) == (masked, count)
 
 
 @pytest.mark.parametrize(
@@ -76,6 +109,31 @@ def test_each_rule_removes_its_samples_and_nothing_around_them(name, sample):
         "pass=1, first pass: lex(), echo $TOKEN | gh auth login --with-token",
         filled("image/png;base64,iVBOR/EAA{100}+" + "A" * 90 + "=="),
         "PWD=/home/ann/shop OLDPWD=/tmp",
+        "tests pass: 128/128, pass: 99.5%, tests_pass=12/12, BYPASS=1000ms",
+        "existingSecret: postgres-credentials\nsecretName: shop-db\nimagePullSecret: 'registry'",
+        "secret: shop-tls\nexistingSecretPasswordKey: postgres-password",
+        "secretKeyRef:\n  name: db\n  key: password",
+        "PASSWORD_FILE=/run/secrets/db\nPASSWORD_MIN_LENGTH=12000\nTOKEN_URL=oauth2.example.com",
+        "password_field = 'user_pw1'; secret_name = 'prod/db2'; token_type: 'Bearer'",
+        "ENV PASSWORD_FILE /run/secrets/db\nENV DB_PASSWORD $DB_PASSWORD\nARG API_TOKEN\nRUN make",
+        'REQUIRED = ["DB_PASSWORD", "DB_HOST"]; os.getenv("DB_PASSWORD", ""); env.API_TOKEN || "none"',
+        "${DB_PASSWORD:?required} ${DB_PASSWORD:-} ${API_TOKEN:-$CI_TOKEN} ${DB_PASSWORD:+yes}",
+        "'password' => 'required|min:8'",
+        "        username, password = parts\n",
+        "def sign(private_key: ed25519.Ed25519PrivateKey): ...",
+        'NAME_PAT = r"(?:[^%:/?#]|%[a-fA-F0-9]{2})*"',
+        filled("cache_key: {32}, public_key = '{44}', session_id={8x}-{4x}-{4x}-{4x}-{12x}"),
+        "This machine has a login page with a password field, and a password reset flow.",
+        "The password is unchanged. The password is optional. The password is correct.",
+        "Each row is identified by its key, and is then reset with a password manager.",
+        "src/app.py:1024:12:error: bad, and 10:30:45, and arn:aws:iam::1234:role:admin",
+        "node:20-alpine@sha256:abcdef, npm:react@18.2.0/index.js, mailto:ann1990@example.com",
+        "curl -b cookies.txt -c cookies.txt; zip -r a.zip src; ssh-keygen -N ''; git checkout -b a=b",
+        "Set-Cookie: theme=dark; Path=/",
+        '<label for="password">Password</label><input id="password">Forgot?</input>',
+        '<string name="forgot_password">Forgot it?</string><password>${env.PASSWORD}</password>',
+        "kind: ConfigMap\ndata:\n  mode: production\n---\nkind: Secret\nmetadata:\n  name: shop\n",
+        "-  value: production\n+  value: eu-west-1\n+  value: 4f2a9c1d4f2a9c1d",
         'if pem.startswith("-----BEGIN RSA PRIVATE' + ' KEY-----"):\n    return parse(pem)',
     ],
 )
@@ -100,7 +158,7 @@ def test_secrets_side_by_side_all_go(samples, separator):
         assert secret not in redacted
 
 
-FRAGMENTS = [plain(filled(sample)) for _, sample in SAMPLES[:60]] + list("\"' \n=:[]\\@") + ["token", "pass"]
+FRAGMENTS = [plain(filled(sample)) for _, sample in SAMPLES[:200]] + list("\"' \n=:[]\\@") + ["token", "pass"]
 
 
 @given(st.lists(st.tuples(st.sampled_from(FRAGMENTS), st.integers(1, 200)), max_size=8))
