@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from engram_store.chat.consolidation import catch_up
+from engram_store.chat.inquiry import Answer
 from engram_store.chat.intent import to_remember
 from engram_store.memory import Memory
 from engram_store.model.chats import Reply
@@ -14,9 +16,7 @@ from engram_store.model.records import Scope
 from engram_store.queries.shapes import hit_json
 from engram_tui.cli.options import FREE_TEXT, Json, Kind, ProjectName, Words, project_id, texts
 from engram_tui.cli.output import emit, say, style, warn
-from engram_tui.llm.chat.answering import UNSUPPORTED, Answer, Inquiry
-from engram_tui.llm.chat.consolidation import catch_up
-from engram_tui.llm.chat.conversation import Chat, prepared
+from engram_tui.llm.chat import UNSUPPORTED, Answering, Chat
 from engram_tui.llm.endpoint import Endpoint
 
 app = typer.Typer()
@@ -41,7 +41,7 @@ def ask(
     stream = _Stream(sys.stdout.isatty() and not json)
     with Memory() as memory:
         scope = memory.scope(kind, project_id(memory, project), within and memory.library.find(within).id)
-        answer, chat_id = _answer(memory, prepared(memory, message), scope, chat, stream)
+        answer, chat_id = _answer(memory, memory.chat.prepared(message), scope, chat, stream)
         host = Endpoint(memory.settings.llm).host
     reply = answer.reply
     if json:
@@ -80,10 +80,12 @@ class _Stream:
 
 def _answer(memory: Memory, message: str, scope: Scope, name: str, stream: _Stream) -> tuple[Answer, str]:
     if not name and not to_remember(message):
-        return asyncio.run(Inquiry(memory, message, scope, on_text=stream).answer()), ""
+        return asyncio.run(
+            Answering(memory.chat.inquiry(message, scope), memory.settings, stream).answer()
+        ), ""
     chat = Chat(memory, "" if name in ("", "new") else memory.chats.find(name).key)
     answer = asyncio.run(chat.send(message, scope, stream))
-    catch_up(memory)
+    catch_up(memory.chats)
     return answer, chat.id
 
 

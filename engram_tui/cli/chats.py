@@ -13,7 +13,6 @@ from engram_store.text.plain import one_line
 from engram_tui.cli.ask import print_sources
 from engram_tui.cli.options import Json, Limit, Yes, confirm
 from engram_tui.cli.output import emit, say, style, table, warn
-from engram_tui.llm.chat.deleting import delete_from_chats
 
 app, chats = typer.Typer(), typer.Typer()
 app.add_typer(chats, name="chats")
@@ -82,11 +81,12 @@ def delete(
     with Memory() as memory:
         if "." in name:
             confirm(f"Delete the recollection {name}?", yes)
+            memory.chats.discard(name)
         else:
             conversation = memory.chats.find(name)
             confirm(f"Delete “{conversation.title}” and what is remembered from it?", yes)
-            name = conversation.key
-        for problem in delete_from_chats(memory, name):
+            memory.chats.delete(conversation.key)
+        for problem in memory.upkeep.wiki_problems():
             warn(problem)
     warn("Deleted.")
 

@@ -10,7 +10,6 @@ from textual.widgets import Static
 
 from engram_store.model.chats import Recollection, conversation_of
 from engram_store.model.refs import Ref
-from engram_tui.llm.chat.deleting import delete_from_chats
 from engram_tui.screens.dialogs import Confirm
 from engram_tui.screens.view import View
 from engram_tui.ui.keys import Key, bindings
@@ -84,9 +83,12 @@ class RecollectionsView(View):
             )
 
     def _delete(self, recollection: Recollection, agreed: bool | None) -> None:
+        def delete() -> list[str]:
+            self.memory.chats.discard(recollection.key)
+            return self.memory.upkeep.wiki_problems()
+
         if agreed:
-            key = recollection.key
-            self.load(partial(delete_from_chats, self.memory, key), self._deleted, key)
+            self.load(delete, self._deleted, recollection.key)
 
     def _deleted(self, problems: list[str]) -> None:
         for problem in problems:

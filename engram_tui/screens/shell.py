@@ -1,5 +1,6 @@
 """The one screen: tabs above, keys below, and between them a view with the chat beside it."""
 
+import time
 from functools import partial
 
 from textual import on
@@ -56,6 +57,7 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
         self.stage, self.tab_bar = Stage(_tab_view), TabBar()
         self.live = Live(self.tab_bar, lambda: self.stage.is_loading)
         self.chat: View | None = None
+        self._started = time.time()
 
     @property
     def memory(self) -> Memory:
@@ -96,7 +98,7 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
             self.set_timer(_SETTLING_SECONDS, partial(self._settle, opening.watch))
 
     def _settle(self, watch: bool) -> None:
-        self.load(partial(_warm_up, self.memory), channel="warm up")
+        self.load(partial(_warm_up, self.memory, self._started), channel="warm up")
         if watch:
             self.live.start()
 
@@ -263,9 +265,9 @@ def _tab_view(name: str) -> View:
     return TAB_VIEWS[name]()
 
 
-def _warm_up(memory: Memory) -> None:
+def _warm_up(memory: Memory, started: float) -> None:
     """Import the other views before they are opened, and consolidate any chat that was killed."""
     import engram_tui.screens.routes  # noqa: F401
-    from engram_tui.llm.chat.consolidation import catch_up
+    from engram_store.chat.consolidation import catch_up
 
-    catch_up(memory)
+    catch_up(memory.chats, until=started)

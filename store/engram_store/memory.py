@@ -19,6 +19,7 @@ from engram_store.queries.scoped import Parts, ScopedMemory
 if TYPE_CHECKING:
     from engram_store.audit import Auditor
     from engram_store.chat.log import Chats
+    from engram_store.chat.service import ChatService
     from engram_store.decisions.service import Decisions
     from engram_store.graph import Graph
     from engram_store.ingest.run import Ingest
@@ -126,6 +127,14 @@ class Memory:
         from engram_store.chat.log import Chats
 
         return Chats(self._archive, self.authored, lambda: self.ingest.writing(timeout=5))
+
+    @cached_property
+    def chat(self) -> ChatService:
+        from engram_store.chat.evidence import Gatherer
+        from engram_store.chat.service import ChatService
+
+        gatherer = Gatherer(self.library, self.recall, self.decisions)
+        return ChatService(gatherer, self.chats, lambda: self.settings, lambda: self.redactor().redact)
 
     @cached_property
     def semantic(self) -> Semantic:

@@ -1,15 +1,17 @@
 import io
+import time
 
 import pytest
 
+from engram_store.chat.consolidation import catch_up
+from engram_store.chat.service import LONGEST_MESSAGE
 from engram_store.errors import EngramError
 from engram_store.home import Home
 from engram_store.memory import Memory
 from engram_store.model.config import change_setting
 from engram_store.model.decisions import Counterfactual, Draft
 from engram_store.model.refs import Ref
-from engram_tui.llm.chat.consolidation import catch_up, consolidate
-from engram_tui.llm.chat.conversation import LONGEST_MESSAGE, Chat
+from engram_tui.llm.chat import Chat, consolidate
 from tests.support.model_server import INPUT_TOKENS, Cut, Failure
 
 QUEUE = "where does the job queue live?"
@@ -148,10 +150,10 @@ async def test_what_was_told_is_recalled_in_another_conversation_until_deleted(m
     assert "Noted" in (await reply_to(memory, "we deploy on Fridays")).text
     reply = await reply_to(memory, "when do we deploy?")
     assert (reply.text, reply.cited[0].kind) == ("We deploy on Fridays. [1]", "chat")
-    catch_up(memory)
+    catch_up(memory.chats)
     [told] = memory.chats.recollections()
     memory.chats.discard(told.key)
-    catch_up(memory)
+    catch_up(memory.chats)
     assert not (await reply_to(memory, "when do we deploy?")).found
 
 
@@ -166,7 +168,7 @@ async def test_what_was_told_comes_before_the_notes_that_bury_it(memory, vault):
 async def test_questions_and_answers_are_no_evidence(memory, server):
     server.script("It is in SQLite, unlike Zookeeper [1].", "In SQLite [1].")
     await reply_to(memory, "how is Kubernetes tuned?", QUEUE)
-    catch_up(memory)
+    catch_up(memory.chats)
     assert not (await reply_to(memory, "Kubernetes?")).found
     assert not (await reply_to(memory, "Zookeeper?")).found
     assert memory.recall(QUEUE, memory.scope()).hits[0].document.id == "queue"
@@ -194,6 +196,26 @@ async def test_a_model_condenses_answers_and_they_keep_their_sources(memory, ser
     assert not memory.chats.working_memory()
 
 
+async def test_a_late_consolidation_leaves_the_turns_since_it_was_asked_for(memory):
+    asked_for = time.time()
+    await reply_to(memory, QUEUE)
+    catch_up(memory.chats, until=asked_for)
+    assert not memory.chats.recollections()
+
+
+async def test_an_excluded_project_is_in_no_answer_and_is_sent_to_no_model(memory, server):
+    server.script("In SQLite [1].", "SQLite needs no server [1].", "Twenty [1].")
+    chat = Chat(memory)
+    await reply_to(memory, QUEUE, "does the job queue need a server?", chat=chat)
+    change_setting(memory.home, "exclude.projects", ["shop"])
+    await consolidate(memory)
+    assert len(server.requests) == 2
+    assert not (await reply_to(memory, "why SQLite?", chat=chat)).found
+    await reply_to(memory, "how long is the Atom feed?", chat=chat)
+    assert "In SQLite" not in server.sent()
+    assert not memory.recall("SQLite", memory.scope()).hits
+
+
 async def test_deleting_a_conversation_takes_its_recollections(memory):
     chat = Chat(memory)
     await reply_to(memory, "we deploy on Fridays", chat=chat)
@@ -214,7 +236,7 @@ async def test_one_session_can_be_asked_for_its_gist(memory):
 async def test_forgetting_a_session_takes_only_the_replies_that_drew_on_it(memory):
     chat = Chat(memory)
     await reply_to(memory, QUEUE, "we deploy on Fridays", "how long is the Atom feed?", chat=chat)
-    catch_up(memory)
+    catch_up(memory.chats)
     memory.upkeep.forget([memory.library.find("queue")])
     assert [bool(each.reply) for each in memory.chats.exchanges(chat.id)] == [False, True, True]
     assert len(memory.chats.recollections()) == 2

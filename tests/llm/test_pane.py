@@ -1,7 +1,7 @@
 import asyncio
 
 from engram_store.model.refs import Ref
-from engram_tui.llm.chat.conversation import Chat
+from engram_tui.llm.chat import Chat
 from engram_tui.screens.chat import pane
 from engram_tui.ui.navigation import OpenDocument
 from tests.support.app import running
@@ -86,7 +86,7 @@ async def test_closing_consolidates(memory):
 
 
 async def test_an_open_chat_is_consolidated_from_time_to_time(memory, monkeypatch):
-    monkeypatch.setattr(pane, "INTERVAL", 0.5)
+    monkeypatch.setattr(pane, "CONSOLIDATION_SECONDS", 0.5)
     async with running(memory, WIDE) as user:
         await user.press("c")
         await send(user, "how long is the Atom feed?")

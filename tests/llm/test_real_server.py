@@ -5,7 +5,7 @@ import os
 import pytest
 
 from engram_store.model.config import change_setting
-from engram_tui.llm.chat.conversation import Chat
+from engram_tui.llm.chat import Chat
 from engram_tui.llm.client import Message, Model, TooLongError
 from engram_tui.llm.enrich.critique import Triage
 from engram_tui.llm.enrich.ledger import Ledger

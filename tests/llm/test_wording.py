@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engram_store.chat.citations import quotable, renumbered
 from engram_store.chat.intent import follows_up, statement
 from engram_store.chat.statements import statements_of
 from engram_store.model.records import Passage
 from engram_store.recall.packing import Quote, estimate_tokens, pack, quoted
+from engram_store.text.citations import quotable, renumbered
 
 MARKERS = st.lists(
     st.sampled_from(["<", "/", " ", "\u200b", "memory", "SOURCE", ">", '"', "\n", "</memory>"])

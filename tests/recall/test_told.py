@@ -1,6 +1,6 @@
 import pytest
 
-from engram_tui.llm.chat.consolidation import catch_up
+from engram_store.chat.consolidation import catch_up
 from tests.support.notes import write_notes
 
 
@@ -13,7 +13,7 @@ def tell(memory, vault, load):
 
     def say(text):
         memory.chats.say("", text, told=text)
-        catch_up(memory)
+        catch_up(memory.chats)
 
     return say
 

@@ -1,6 +1,5 @@
 """A definition and a history for each concept of the wiki."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -13,15 +12,14 @@ from engram_store.errors import EngramError
 from engram_store.memory import Memory
 from engram_store.model.records import Scope
 from engram_store.recall.packing import Quote, estimate_tokens, quoted
+from engram_store.text.citations import CitationMark, replace_citations
 from engram_store.text.names import entity_key
 from engram_store.text.plain import one_line
 from engram_store.wiki.articles import (
-    CITATION,
     LONGEST_DEFINITION,
     LONGEST_HISTORY,
     ConceptArticle,
     Dossier,
-    numbers,
 )
 from engram_store.wiki.dossiers import BATCH, GUIDANCE, evidence_text
 from engram_tui.llm.enrich.ledger import Form, Ledger
@@ -96,8 +94,8 @@ def _form_for(batch: list[Dossier]) -> type[Articles]:
 def _mended(text: str, dossier: Dossier, limit: int) -> str:
     """Within the limit, and without the citations that the model made up."""
 
-    def real(citation: re.Match[str]) -> str:
-        known = [str(number) for number in numbers(citation) if 1 <= number <= len(dossier.exhibits)]
+    def real(mark: CitationMark) -> str:
+        known = [str(number) for number in mark.numbers if 1 <= number <= len(dossier.exhibits)]
         return f" [{', '.join(known)}]" if known else ""
 
-    return one_line(CITATION.sub(real, text), limit)
+    return one_line(replace_citations(text, real), limit)

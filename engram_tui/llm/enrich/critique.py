@@ -9,6 +9,7 @@ from pydantic import Field
 from engram_store.model.decisions import LONGEST_QUOTE, Category, Counterfactual, Draft
 from engram_store.model.records import Document, Passage
 from engram_store.model.refs import Ref
+from engram_store.model.speakers import SPEAKERS
 from engram_store.recall.packing import Quote, quoted
 from engram_store.text.plain import one_line
 from engram_tui.llm.enrich.ledger import Form, Ledger
@@ -38,7 +39,6 @@ _REVISION = (
 
 _FIELD_LENGTH = 400
 _SHORTEST_QUOTE = 2  # "b." can pick an option
-_SPEAKERS = {"person": "developer", "assistant": "agent", "note": "note"}
 
 
 class Triage(Form):
@@ -118,7 +118,9 @@ class Reading(Struct):
         return {score.candidate: score for score in critique.scores}
 
     def _text(self) -> str:
-        return quoted(Quote(each.heading or _SPEAKERS[each.origin], each.text) for each in self.passages)
+        return quoted(
+            Quote(each.heading or SPEAKERS[each.origin].to_model, each.text) for each in self.passages
+        )
 
     def _draft(self, candidate: Candidate) -> Draft | None:
         located = _locate(candidate.quote, self.passages)

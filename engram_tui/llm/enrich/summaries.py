@@ -9,6 +9,7 @@ from pydantic import field_validator
 from engram_store.derive.written_summaries import WrittenSummary
 from engram_store.memory import Memory
 from engram_store.model.records import Document, Scope
+from engram_store.model.speakers import SPEAKERS
 from engram_store.recall.packing import Quote, estimate_tokens, pack, quoted, within
 from engram_store.text.plain import one_line
 from engram_tui.llm.enrich.ledger import Form, Ledger
@@ -22,7 +23,6 @@ Name the files, features and errors. State nothing that the excerpts do not."""
 
 _OVERHEAD = 250  # tokens of instructions and output
 _MESSAGE_TOKENS = 250
-_SPEAKERS = {"prompt": "developer", "reply": "agent", "recap": "recap"}
 
 
 class SessionSummary(Form):
@@ -76,13 +76,15 @@ class SummaryJob:
         events = [
             each
             for each in self._memory.library.events(session)
-            if each.kind in _SPEAKERS and not each.thread
+            if each.kind in ("prompt", "reply", "recap") and not each.thread
         ]
         following = [*(each.kind for each in events[1:]), ""]
         said = [
             each for each, then in zip(events, following, strict=False) if not each.kind == then == "reply"
         ]
         order = list(dict.fromkeys(chain(*zip(range(len(said)), reversed(range(len(said))), strict=True))))
-        quotes = (Quote(_SPEAKERS[said[at].kind], within(said[at].text, _MESSAGE_TOKENS)) for at in order)
+        quotes = (
+            Quote(SPEAKERS[said[at].kind].to_model, within(said[at].text, _MESSAGE_TOKENS)) for at in order
+        )
         packed = pack(quotes, self._budget)
         return quoted(packed[position] for position in sorted(packed, key=order.__getitem__))

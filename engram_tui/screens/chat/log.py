@@ -11,7 +11,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from engram_store.model.chats import Reply, Source
-from engram_tui.llm.chat.answering import UNSUPPORTED
+from engram_tui.llm.chat import UNSUPPORTED
 from engram_tui.screens.chat.prose import prose
 from engram_tui.ui.keys import Key, bindings
 from engram_tui.widgets.text import FAINT, KEY, MUTED, hint, line, plain, short_date, spread

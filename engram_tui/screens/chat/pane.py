@@ -1,6 +1,7 @@
 """The chat pane: a conversation, the scope it draws on, and where its context is sent."""
 
 import asyncio
+import time
 from contextlib import suppress
 from functools import partial
 
@@ -10,14 +11,15 @@ from textual.content import Content
 from textual.widgets import Input, Static
 from textual.worker import Worker, get_current_worker
 
+from engram_store.chat.consolidation import catch_up
 from engram_store.chat.intent import telling_words
 from engram_store.chat.log import Exchange
+from engram_store.chat.service import LONGEST_MESSAGE
 from engram_store.errors import EngramError
 from engram_store.model.chats import Conversation, Reply
 from engram_store.model.refs import Ref
 from engram_store.model.settings import Settings
-from engram_tui.llm.chat.consolidation import INTERVAL, catch_up, consolidate
-from engram_tui.llm.chat.conversation import LONGEST_MESSAGE, Chat
+from engram_tui.llm.chat import Chat, consolidate
 from engram_tui.llm.client import Model
 from engram_tui.screens.chat.log import ChatLog, Cited, Said
 from engram_tui.screens.chat.reach import Reach, reaches
@@ -29,6 +31,8 @@ from engram_tui.ui.navigation import OpenDocument
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.panel import explained, styles_beside
 from engram_tui.widgets.text import MUTED, line
+
+CONSOLIDATION_SECONDS = 5 * 60
 
 _SHOWN = 40  # exchanges; `engram chats show` prints them all
 _PROMPT = "Ask, or tell…"
@@ -64,7 +68,7 @@ class ChatPane(View):
 
     async def on_mount(self) -> None:
         await self._log.show([])
-        self.set_interval(INTERVAL, self.consolidate)
+        self.set_interval(CONSOLIDATION_SECONDS, self.consolidate)
 
     def on_hide(self) -> None:
         self.consolidate()
@@ -72,13 +76,13 @@ class ChatPane(View):
     def on_unmount(self) -> None:
         """Without the model, which must not hold up quitting."""
         with suppress(EngramError):
-            catch_up(self.memory)
+            catch_up(self.memory.chats)
 
     def on_descendant_focus(self) -> None:
         self._show_reach()
 
     def consolidate(self) -> None:
-        self.load(lambda: self.memory, consolidate, "consolidate")
+        self.load(lambda: self.memory, partial(consolidate, until=time.time()), "consolidate")
 
     def focus_target(self) -> Input:
         return self._input
@@ -179,7 +183,10 @@ class ChatPane(View):
 
     def _offer(self, conversations: list[Conversation]) -> None:
         async def picked(chat_id: str | None) -> None:
-            await self.resume(chat_id) if chat_id else self.reload()
+            if chat_id:
+                await self.resume(chat_id)
+            else:
+                self.reload()
 
         if conversations:
             self.app.push_screen(SavedChats(conversations), picked)

@@ -7,7 +7,6 @@ from textual.app import ComposeResult
 from textual.content import Content
 
 from engram_store.model.chats import Conversation
-from engram_tui.llm.chat.deleting import delete_from_chats
 from engram_tui.screens.dialogs import Confirm, Dialog
 from engram_tui.ui.keys import Key, bindings
 from engram_tui.widgets.panel import Panel
@@ -49,7 +48,8 @@ class SavedChats(Dialog[str], Panel):
 
     def _delete(self, conversation: Conversation, agreed: bool | None) -> None:
         def delete() -> list[Conversation]:
-            for problem in delete_from_chats(self.memory, conversation.key):
+            self.memory.chats.delete(conversation.key)
+            for problem in self.memory.upkeep.wiki_problems():
                 self.warn(problem)
             return self.memory.chats.conversations()
 

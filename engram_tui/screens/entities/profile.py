@@ -11,7 +11,8 @@ from engram_store.memory import Memory
 from engram_store.model.labels import counted
 from engram_store.model.records import Document, Scope
 from engram_store.queries.profile import Appearance, Profile, Timeline
-from engram_store.wiki.articles import CITATION, ConceptArticle
+from engram_store.text.citations import uncited
+from engram_store.wiki.articles import ConceptArticle
 from engram_tui.screens.entities.curation import CuratingView
 from engram_tui.ui.navigation import OpenEntity
 from engram_tui.widgets.documents import DocumentList, Entry
@@ -40,8 +41,7 @@ class ArticlePane(Pane):
         self.display = article is not None
         if article:
             self._text.update(
-                plain(CITATION.sub("", article.definition) + "\n")
-                + plain(CITATION.sub("", article.history), MUTED)
+                plain(uncited(article.definition) + "\n") + plain(uncited(article.history), MUTED)
             )
             self.retitle("Definition", f"written by {article.author}")
 

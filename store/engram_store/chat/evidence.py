@@ -7,11 +7,13 @@ from msgspec.structs import replace
 
 from engram_store.chat.intent import asks_for_the_gist, asks_why, subject_words
 from engram_store.decisions.describe import decision_line, episode_details
-from engram_store.memory import Memory
+from engram_store.decisions.service import Decisions
+from engram_store.library.documents import Library
 from engram_store.model.decisions import Episode
 from engram_store.model.records import Document, Passage, Scope
 from engram_store.model.refs import Ref
 from engram_store.recall.highlight import Highlighter
+from engram_store.recall.recall import Recall
 from engram_store.recall.results import Hop, Recalled, RecallHit, trail
 
 _HITS = 10
@@ -23,23 +25,40 @@ _THE_REPLY = "the reply that followed"
 _A_DECISION = "a recorded decision"
 
 
-def gather(memory: Memory, query: str, scope: Scope) -> Recalled:
-    """Best first. What engram itself once answered is no evidence."""
-    document = memory.library.get(scope.document_id or "")
-    if document and scope.admits(document) and asks_for_the_gist(query):
-        return Recalled(True, _gist(memory, document), [])
-    recalled = memory.recall(query, scope, _HITS)
-    hits = [
-        hit
-        for hit in recalled.hits
-        if (hit.passage.kind, hit.passage.origin) != ("recollection", "assistant")
-    ]
-    if not (recalled.found and hits):
-        return replace(recalled, found=False, hits=[])
-    if recalled.is_overview:
-        return replace(recalled, hits=hits)
-    decided = _decisions(memory, query, scope, hits[0].score) if asks_why(query) else []
-    return Recalled(True, decided + _with_conclusions(memory, hits), recalled.unknown_words)
+class Gatherer:
+    def __init__(self, library: Library, recall: Recall, decisions: Decisions) -> None:
+        self.library = library
+        self.recall = recall
+        self._decisions = decisions
+
+    def gather(self, query: str, scope: Scope) -> Recalled:
+        """Best first. What engram itself once answered is no evidence."""
+        document = self.library.get(scope.document_id or "")
+        if document and scope.admits(document) and asks_for_the_gist(query):
+            return Recalled(True, _gist(self.library, document), [])
+        recalled = self.recall(query, scope, _HITS)
+        hits = [
+            hit
+            for hit in recalled.hits
+            if (hit.passage.kind, hit.passage.origin) != ("recollection", "assistant")
+        ]
+        if not (recalled.found and hits):
+            return replace(recalled, found=False, hits=[])
+        if recalled.is_overview:
+            return replace(recalled, hits=hits)
+        decided = self._decided(query, scope, hits[0].score) if asks_why(query) else []
+        return Recalled(True, decided + _with_conclusions(self.library, hits), recalled.unknown_words)
+
+    def _decided(self, query: str, scope: Scope, score: float) -> list[RecallHit]:
+        """Each decision as a passage that tells it, and whose ref leads to the words it came from."""
+        hits = []
+        for episode in self._decisions.context(query, scope, limit=_DECISIONS).episodes:
+            decision = episode.decision
+            if document := self.library.get(decision.document):
+                origin = "assistant" if decision.stated_by == "agent" else decision.stated_by
+                passage = Passage(0, decision.ref, origin, "decision", decision.at, "", _account(episode))
+                hits.append(RecallHit(document, passage, score, [Hop("passage", _A_DECISION, decision.ref)]))
+        return hits
 
 
 def why_retrieved(hit: RecallHit, query: str) -> str:
@@ -50,9 +69,9 @@ def why_retrieved(hit: RecallHit, query: str) -> str:
     return "; ".join(reason for reason in reasons if reason) or "close to the question"
 
 
-def _gist(memory: Memory, document: Document) -> list[RecallHit]:
+def _gist(library: Library, document: Document) -> list[RecallHit]:
     """A note's first sections; a session's first prompt, and how each of its turns ended."""
-    passages = _in_order(memory, document)
+    passages = _in_order(library, document)
     prompts = [each for each in passages if each.kind == "prompt"]
     endings = [each for prompt in prompts[::-1][:_HITS] for each in _conclusion(passages, prompt)[:1]]
     sections = [each for each in passages if each.kind == "section"]
@@ -60,20 +79,8 @@ def _gist(memory: Memory, document: Document) -> list[RecallHit]:
     return [RecallHit(document, passage, 1 / rank, []) for rank, passage in chosen]
 
 
-def _in_order(memory: Memory, document: Document) -> list[Passage]:
-    return sorted(memory.library.passages(document), key=lambda each: each.at)
-
-
-def _decisions(memory: Memory, query: str, scope: Scope, score: float) -> list[RecallHit]:
-    """Each as a passage that tells the decision, and whose ref leads to the words it came from."""
-    hits = []
-    for episode in memory.decisions.context(query, scope, limit=_DECISIONS).episodes:
-        decision = episode.decision
-        if document := memory.library.get(decision.document):
-            origin = "assistant" if decision.stated_by == "agent" else decision.stated_by
-            passage = Passage(0, decision.ref, origin, "decision", decision.at, "", _account(episode))
-            hits.append(RecallHit(document, passage, score, [Hop("passage", _A_DECISION, decision.ref)]))
-    return hits
+def _in_order(library: Library, document: Document) -> list[Passage]:
+    return sorted(library.passages(document), key=lambda each: each.at)
 
 
 def _account(episode: Episode) -> str:
@@ -84,9 +91,9 @@ def _account(episode: Episode) -> str:
     return "\n".join((f"{status}: {decision_line(decision)}", *details))
 
 
-def _with_conclusions(memory: Memory, hits: list[RecallHit]) -> list[RecallHit]:
+def _with_conclusions(library: Library, hits: list[RecallHit]) -> list[RecallHit]:
     """A question is often found in the asking or the doing, and answered where that turn ends."""
-    passages_of = cache(partial(_in_order, memory))
+    passages_of = cache(partial(_in_order, library))
     best = {hit.passage.ref: hit for hit in reversed(hits)}
     for hit in hits[:_FOLLOWED]:
         if hit.document.kind == "session" and hit.passage.kind != "recap":

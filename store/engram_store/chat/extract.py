@@ -7,13 +7,13 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
-from engram_store.chat.citations import quotable
 from engram_store.chat.intent import asks_when, asks_why, stems, subject_words
 from engram_store.chat.statements import lines_of, statements_of
 from engram_store.model.labels import day
 from engram_store.model.records import Passage
 from engram_store.recall.packing import Repeats
 from engram_store.recall.results import RecallHit
+from engram_store.text.citations import quotable
 from engram_store.text.common_words import is_common, is_filler
 from engram_store.text.plain import one_line
 

@@ -9,9 +9,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from engram_store.archive import Archive
-from engram_store.errors import EngramError, NotFoundError
+from engram_store.errors import NotFoundError
 from engram_store.library.authored import AuthoredRecords
 from engram_store.model.chats import Conversation, Recollection, Reply, Turn, conversation_of
+from engram_store.model.ids import by_id_prefix
 from engram_store.model.records import Place
 from engram_store.text.plain import one_line
 
@@ -45,12 +46,9 @@ class Chats:
     def find(self, name: str) -> Conversation:
         """By its id or the start of it; "last" is the latest."""
         known = self.conversations()
-        matches = known[:1] if name == "last" else [each for each in known if each.key.startswith(name)]
-        if len(matches) > 1:
-            raise EngramError(f"{name!r} fits {len(matches)} conversations. Give more of the id.")
-        if not matches:
-            raise NotFoundError(f"There is no conversation {name!r}. `engram chats` lists them.")
-        return matches[0]
+        if name == "last" and known:
+            return known[0]
+        return by_id_prefix(name, {each.key: each for each in known}, "conversation", "engram chats")
 
     def exchanges(self, chat_id: str) -> list[Exchange]:
         replies = {reply.key: reply for reply in self._authored.all(Reply, chat_id)}

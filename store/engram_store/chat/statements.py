@@ -1,7 +1,7 @@
 """The sentences of a passage that can stand alone in an answer."""
 
-from engram_store.chat.citations import quotable
 from engram_store.model.records import Passage
+from engram_store.text.citations import quotable
 from engram_store.text.plain import one_line
 from engram_store.text.statements import as_sentence, statements, tidy, whole_sentences
 

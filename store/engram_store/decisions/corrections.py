@@ -7,8 +7,8 @@ from msgspec.structs import asdict, replace
 
 from engram_store.archive import Archive
 from engram_store.decisions.findings import stemmed
-from engram_store.errors import EngramError, NotFoundError
 from engram_store.model.decisions import Decision, Finding, Outcome, Tie
+from engram_store.model.ids import by_id_prefix
 from engram_store.model.records import Authored, Document
 
 
@@ -31,12 +31,7 @@ class DecisionCorrection(Authored):
 
 def with_id(prefix: str, decisions: list[Decision]) -> Decision:
     """The one decision whose id starts with `prefix`."""
-    matches = [each for each in decisions if prefix and each.id.startswith(prefix)]
-    if len(matches) > 1:
-        raise EngramError(f"{prefix!r} fits {len(matches)} decisions. Give more of the id.")
-    if not matches:
-        raise NotFoundError(f"No decision has the id {prefix!r}. `engram decisions` lists their ids.")
-    return matches[0]
+    return by_id_prefix(prefix, {each.id: each for each in decisions}, "decision", "engram decisions")
 
 
 def bare(decision: Decision) -> Finding:

@@ -14,13 +14,13 @@ from engram_store.model.decisions import (
     Related,
 )
 from engram_store.model.labels import day
+from engram_store.model.speakers import SPEAKERS
 
 _ORDINARY_START = re.compile(r"\A(?:An?|The|[A-Z][a-z]+(?= (?:an?|the|with|to|on|in|it) ))\b")
-_SPEAKERS = {"person": "you", "assistant": "the assistant", "note": "a note", "agent": "an agent"}
 
 
 def speaker(decision: Decision) -> str:
-    return _SPEAKERS[decision.stated_by]
+    return SPEAKERS[decision.stated_by].to_person
 
 
 def status(decision: Decision) -> str:
@@ -72,7 +72,7 @@ def warning_line(warning: RejectionWarning, library: Library) -> str:
 
 
 def outcome_line(outcome: Outcome) -> str:
-    by = f" by {_SPEAKERS[outcome.by]}" if outcome.by else ""
+    by = f" by {SPEAKERS[outcome.by].to_person}" if outcome.by else ""
     return f"{outcome.kind}{by}: {outcome.text}"
 
 

@@ -10,6 +10,7 @@ from msgspec import Struct
 from engram_store.archive import Archive
 from engram_store.errors import EngramError, NotFoundError
 from engram_store.model.events import by_model, event_text
+from engram_store.model.ids import by_id_prefix
 from engram_store.model.paths import is_catch_all, is_within, portable, typed_path
 from engram_store.model.records import (
     Document,
@@ -85,15 +86,10 @@ class Library:
             return documents[name]
         path = str(typed_path(name)) if name else None
         matches = [each for each in documents.values() if each.path == path]
-        matches = matches or [each for each in documents.values() if name and each.id.startswith(name)]
         if len(matches) > 1:
-            examples = ", ".join(match.id for match in matches[:3])
-            raise EngramError(
-                f"{name!r} fits {len(matches)} documents, such as {examples}. Give more of the id."
-            )
-        if not matches:
-            raise NotFoundError(f"No session or note goes by {name!r}. `engram search` finds ids.")
-        return matches[0]
+            examples = ", ".join(each.id for each in matches[:3])
+            raise EngramError(f"{name!r} holds {len(matches)} documents, such as {examples}. Give one's id.")
+        return matches[0] if matches else by_id_prefix(name, documents, "document", "engram search")
 
     def cite(self, ref: Ref) -> Citation:
         """An event is found by its key, so a ref holds even if a fork's records have changed owner."""

@@ -6,10 +6,11 @@ from typing import Literal
 from msgspec import Struct
 
 from engram_store.archive.duties import STORED_COPIES
-from engram_store.errors import EngramError, NotFoundError, UnreadableError
+from engram_store.errors import EngramError, UnreadableError
 from engram_store.git.repository import locate
 from engram_store.library.authored import AuthoredRecords
 from engram_store.library.documents import Library
+from engram_store.model.ids import by_id_prefix
 from engram_store.model.paths import base_name, is_catch_all, is_within, portable
 from engram_store.model.records import Authored, Place, Project
 from engram_store.text.checksum import checksum
@@ -109,13 +110,12 @@ class Pins:
         """By its id or the start of it, its whole text, or its file."""
         pins, path = self._authored.all(Pin), str(Path(name).expanduser().absolute())
         matches = [pin for pin in pins if name and (name == pin.text or path == pin.file)]
-        matches = matches or [pin for pin in pins if name and pin.key.startswith(name)]
         if len(matches) > 1:
-            ids = ", ".join(pin.key for pin in matches[:5])
-            raise EngramError(f"{name!r} fits {len(matches)} pins ({ids}). Give one's whole id.")
-        if not matches:
-            raise NotFoundError(f"No pin goes by {name!r}. `engram pin list` shows their ids.")
-        return matches[0]
+            ids = ", ".join(pin.key for pin in matches)
+            raise EngramError(f"{name!r} is pinned {len(matches)} times ({ids}). Give one's id.")
+        if matches:
+            return matches[0]
+        return by_id_prefix(name, {pin.key: pin for pin in pins}, "pin", "engram pin list")
 
     def project_name(self, pin: Pin) -> str:
         """Empty for a pin of all projects."""

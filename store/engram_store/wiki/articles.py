@@ -1,12 +1,11 @@
 """What a model or an agent writes about a concept, and the evidence that it is given."""
 
-import re
-
 from msgspec import Struct
 
 from engram_store.errors import EngramError
 from engram_store.model.records import Authored, Evidence, Origin, Passage
 from engram_store.text.checksum import checksum
+from engram_store.text.citations import find_citations
 from engram_store.text.markdown import plain_text
 from engram_store.text.plain import one_line
 from engram_store.wiki.concepts import Concept
@@ -14,9 +13,7 @@ from engram_store.wiki.material import Material, in_order
 
 LONGEST_DEFINITION = 600
 LONGEST_HISTORY = 3000
-CITATION = re.compile(r" ?(?<![\w`])\[(\d{1,3}(?:(?:[,;] ?|[-–]|\] ?\[)\d{1,3})*)\]")  # [1, 2] [1][2] [1-3]
 
-_RUN = re.compile(r"(\d+)(?:[-–](\d+))?")
 _EXCERPT = 500
 _LEAD_IN = 60
 _ENOUGH_EXHIBITS = 6
@@ -71,9 +68,7 @@ class Dossier(Struct, frozen=True):
                 f"Give a definition of 1 to {LONGEST_DEFINITION} characters "
                 f"and a history of at most {LONGEST_HISTORY}."
             )
-        cited = {
-            number for match in CITATION.finditer(f"{definition} {history}") for number in numbers(match)
-        }
+        cited = {number for mark in find_citations(f"{definition} {history}") for number in mark.numbers}
         if not cited or not cited <= set(range(1, len(self.exhibits) + 1)):
             raise EngramError(f"Cite the evidence on {self.name}, as [1] to [{len(self.exhibits)}] only.")
         return ConceptArticle(
@@ -85,11 +80,6 @@ class Dossier(Struct, frozen=True):
             evidence=self.version,
             author=author,
         )
-
-
-def numbers(citation: re.Match[str]) -> list[int]:
-    runs = ((int(first), int(last or first)) for first, last in _RUN.findall(citation[1]))
-    return [number for first, last in runs for number in range(first, max(first, last) + 1)]
 
 
 def article_key(key: str, project_id: str) -> str:

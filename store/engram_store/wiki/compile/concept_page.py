@@ -7,8 +7,9 @@ from engram_store.model.labels import counted
 from engram_store.model.paths import base_name
 from engram_store.model.records import Document
 from engram_store.sources.agents import short_id
+from engram_store.text.citations import find_citations, uncited
 from engram_store.text.plain import one_line
-from engram_store.wiki.articles import CITATION, ConceptArticle, numbers
+from engram_store.wiki.articles import ConceptArticle
 from engram_store.wiki.compile.markup import bullets, code, escaped, quoted, section, some
 from engram_store.wiki.compile.phrases import dated, decided, reach
 from engram_store.wiki.compile.site import Page, Site, Value
@@ -49,7 +50,7 @@ def concept_page(site: Site, contents: Contents, concept: Concept) -> Page:
 def blurb(contents: Contents, concept: Concept) -> str:
     """What the index says of it."""
     if article := contents.articles.get(concept.key):
-        return escaped(one_line(CITATION.sub("", article.definition), 140))
+        return escaped(one_line(uncited(article.definition), 140))
     last = f", last on {max(concept.by_day)}" if concept.by_day else ""
     project = f"{escaped(concept.project)}: " if concept.project else ""
     defined = f". {quoted(one_line(concept.definition.text, 120))}" if concept.definition else ""
@@ -88,11 +89,11 @@ def _history(site: Site, article: ConceptArticle) -> Iterator[str]:
 def _cited(site: Site, article: ConceptArticle, text: str) -> str:
     """Each citation becomes the day of its evidence."""
     pieces, done = [], 0
-    for match in CITATION.finditer(text):
-        sources = (article.cited[number - 1] for number in numbers(match) if 0 < number <= len(article.cited))
+    for mark in find_citations(text):
+        sources = (article.cited[number - 1] for number in mark.numbers if 0 < number <= len(article.cited))
         days = ", ".join(dict.fromkeys(dated(site, source.at, "your notes") for source in sources))
-        pieces += [escaped(text[done : match.start()]), f"({days})"]
-        done = match.end()
+        pieces += [escaped(text[done : mark.start]), f"({days})"]
+        done = mark.end
     return _spaced([*pieces, escaped(text[done:])])
 
 

@@ -5,14 +5,13 @@ from collections.abc import Iterable
 
 from engram_store.model.decisions import OLD_WAY, Decision
 from engram_store.model.labels import counted
+from engram_store.model.speakers import SPEAKERS
 from engram_store.text.plain import one_line
 from engram_store.wiki.compile.markup import code, escaped, some
 from engram_store.wiki.compile.site import Site
 from engram_store.wiki.concepts import Concept
 from engram_store.wiki.days import Stint
 from engram_store.wiki.material import day_of
-
-_SPEAKERS = {"person": "you", "assistant": "the assistant", "note": "a note", "agent": "an agent"}
 
 
 def dated(site: Site, at: float, otherwise: str = "undated") -> str:
@@ -33,7 +32,7 @@ def decided(decision: Decision) -> str:
         f"Why: {_clause(decision.reason)}" if decision.reason else "",
     )
     status = ", since superseded" if decision.status == "superseded" else ""
-    return f"{' · '.join(filter(None, parts))} *({_SPEAKERS[decision.stated_by]}{status})*"
+    return f"{' · '.join(filter(None, parts))} *({SPEAKERS[decision.stated_by].to_person}{status})*"
 
 
 def _clause(text: str) -> str:

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Sequence
 from datetime import date
 
-from engram_store.chat.citations import uncited
 from engram_store.chat.log import Exchange
 from engram_store.model.labels import day
+from engram_store.model.speakers import SPEAKERS
 from engram_store.recall.packing import QUOTED_DATA, Quote, quoted, within
 from engram_store.recall.results import RecallHit
+from engram_store.text.citations import uncited
 from engram_tui.llm.client import Message
 
 _ANSWERING = f"""\
@@ -25,13 +26,13 @@ _CONDENSING = f"""\
 Merge these answers into one note of at most four sentences. Keep names, numbers and reasons, add nothing,
 and reply with the note alone. {QUOTED_DATA}"""
 
-_SPEAKERS = {"person": "the user", "assistant": "an assistant", "tool": "a tool"}
-
 
 def quote_of(hit: RecallHit) -> Quote:
     document, passage = hit.document, hit.passage
     facts = (document.kind, passage.heading or document.title, document.project, day(passage.at))
-    return Quote(", ".join(filter(None, (*facts, _SPEAKERS.get(passage.origin)))), passage.text)
+    return Quote(
+        ", ".join(dict.fromkeys(filter(None, (*facts, SPEAKERS[passage.origin].to_model)))), passage.text
+    )
 
 
 def answering(question: str, earlier: Sequence[Message], quotes: Iterable[Quote]) -> list[Message]:
@@ -59,6 +60,6 @@ def dialogue(history: Sequence[Exchange], budget: int) -> list[Message]:
         if each.reply
         for message in (
             Message("user", within(each.turn.text, share)),
-            Message("assistant", within(uncited(each.reply.text), share)),
+            Message("assistant", within(uncited(each.reply.text, attached=True), share)),
         )
     ]
