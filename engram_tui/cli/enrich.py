@@ -15,7 +15,7 @@ from engram_tui.cli.options import Json, Kind, ProjectName, Yes, confirm, projec
 from engram_tui.cli.output import emit, say, warn
 
 if TYPE_CHECKING:
-    from engram_tui.llm.enrich.ledger import Ledger
+    from engram_tui.llm.enrich.cached_model import CachedModel
     from engram_tui.llm.enrich.run import Enrichment, Job
 
 app = typer.Typer()
@@ -37,18 +37,18 @@ def enrich(
 
     Shows an estimate and asks first. Stop it at any time: the next run goes on from there.
     """
-    from engram_tui.llm.enrich.ledger import Ledger
+    from engram_tui.llm.enrich.cached_model import CachedModel
     from engram_tui.llm.enrich.run import Enrichment
 
     with Memory() as memory, memory.home.lock("enrich", timeout=0):
-        ledger = None if dry_run else Ledger(memory, budget)
+        model = None if dry_run else CachedModel(memory, budget)
         work = Enrichment(memory, _jobs(memory, only), memory.scope(kind, project_id(memory, project)))
         estimate = _estimate(work)
         _announce(estimate, memory)
-        if ledger and any(work.plan.values()):
-            confirm(_question(ledger, budget, sum(job["tokens"] for job in estimate.values())), yes)
-            _run(work, ledger)
-    _report(work, (ledger.input_tokens, ledger.output_tokens) if ledger else (0, 0), json)
+        if model and any(work.plan.values()):
+            confirm(_question(model, budget, sum(job["tokens"] for job in estimate.values())), yes)
+            _run(work, model)
+    _report(work, (model.input_tokens, model.output_tokens) if model else (0, 0), json)
     raise typer.Exit(work.report.broken)
 
 
@@ -75,13 +75,13 @@ def _announce(estimate: dict[str, dict[str, int]], memory: Memory) -> None:
         warn(f"{name}: {to_do if job['tasks'] else 'nothing to do'}")
 
 
-def _question(ledger: Ledger, budget: int, estimate: int) -> str:
+def _question(model: CachedModel, budget: int, estimate: int) -> str:
     limit = f"at most {budget:,}" if budget else f"about {estimate:,}"
-    models = " and ".join(dict.fromkeys((ledger.cheap.name, ledger.strong.name)))
-    return f"Spend {limit} tokens on {models} at {ledger.strong.endpoint.host}?"
+    models = " and ".join(dict.fromkeys((model.cheap.name, model.strong.name)))
+    return f"Spend {limit} tokens on {models} at {model.strong.endpoint.host}?"
 
 
-def _run(work: Enrichment, ledger: Ledger) -> None:
+def _run(work: Enrichment, model: CachedModel) -> None:
     from rich.console import Console
     from rich.progress import Progress
 
@@ -89,10 +89,10 @@ def _run(work: Enrichment, ledger: Ledger) -> None:
         task = bar.add_task("Enriching", total=sum(map(len, work.plan.values())))
 
         def advance() -> None:
-            bar.update(task, advance=1, description=f"{ledger.input_tokens + ledger.output_tokens:,} tokens")
+            bar.update(task, advance=1, description=f"{model.input_tokens + model.output_tokens:,} tokens")
 
         try:
-            asyncio.run(work.run(ledger, advance))
+            asyncio.run(work.run(model, advance))
         except KeyboardInterrupt:
             work.report.stopped = "Stopped."
 

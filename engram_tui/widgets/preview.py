@@ -11,6 +11,7 @@ from textual.strip import Strip
 
 from engram_store.model.records import Document, Passage
 from engram_store.model.refs import Ref
+from engram_store.model.speakers import speaker_heading
 from engram_store.recall.highlight import Highlighter
 from engram_store.text.markdown import styled_runs
 from engram_store.text.plain import one_line
@@ -23,7 +24,7 @@ from engram_tui.widgets.text import FAINT, MUTED, RUN_STYLES, fit, line, long_da
 _FOLLOWING = 12
 _LONGEST_PASSAGE = 1200
 _ROOM_FOR_CONTEXT = 16  # rows
-_SPEAKERS = {"prompt": ("You", "$text-primary"), "reply": ("Assistant", "$text-secondary")}
+_COLOURS = {"prompt": "$text-primary", "reply": "$text-secondary"}
 
 
 class Glimpse(Struct, frozen=True):
@@ -101,7 +102,7 @@ class _Page(Canvas):
             )
 
     def _quoted(self, passage: Passage, text: str, is_match: bool) -> list[Content]:
-        name, colour = _SPEAKERS.get(passage.kind, (passage.kind.capitalize(), MUTED))
+        name, colour = speaker_heading(passage.kind), _COLOURS.get(passage.kind, MUTED)
         heading = line(passage.heading if passage.origin == "note" else name, f"bold {colour}")
         if passage.origin != "note":
             heading += Content.styled(f"  {datetime.fromtimestamp(passage.at):%H:%M}", FAINT)

@@ -68,7 +68,7 @@ def test_forgetting_a_session_forgets_its_corrected_decisions(decision, engram):
 
 
 def test_mistakes_get_one_line(decision, engram):
-    assert "No decision has the id" in engram.refusal("decisions", "confirm", "zzz")
+    assert "No decision matches" in engram.refusal("decisions", "confirm", "zzz")
     assert "Nothing to change" in engram.refusal("decisions", "edit", decision.id)
     assert "what was chosen" in engram.refusal("decisions", "edit", decision.id, "--chosen", " ")
     assert "at most" in engram.refusal("decisions", "add", "word " * 1000)

@@ -7,8 +7,8 @@ import pytest
 from engram_store.model.config import change_setting
 from engram_tui.llm.chat import Chat
 from engram_tui.llm.client import Message, Model, TooLongError
+from engram_tui.llm.enrich.cached_model import CachedModel
 from engram_tui.llm.enrich.critique import Triage
-from engram_tui.llm.enrich.ledger import Ledger
 
 URL = os.environ.get("ENGRAM_TEST_LLM_URL")  # read now: each test starts with these variables cleared
 MODEL = os.environ.get("ENGRAM_TEST_LLM_MODEL", "default")
@@ -31,8 +31,8 @@ async def test_an_answer_streams(memory):
 
 
 async def test_structured_output_fits_its_form(memory):
-    ledger = Ledger(memory)
-    assert isinstance(await ledger.ask(ledger.strong, Triage, "List the numbers.", "1 and 2", ()), Triage)
+    model = CachedModel(memory)
+    assert isinstance(await model.ask(model.strong, Triage, "List the numbers.", "1 and 2", ()), Triage)
 
 
 async def test_too_long_a_context_is_recognised(memory):

@@ -22,7 +22,7 @@ from engram_store.wiki.articles import (
     Dossier,
 )
 from engram_store.wiki.dossiers import BATCH, GUIDANCE, evidence_text
-from engram_tui.llm.enrich.ledger import Form, Ledger
+from engram_tui.llm.enrich.cached_model import CachedModel, Form
 from engram_tui.llm.enrich.run import Task
 
 _INSTRUCTIONS = (
@@ -70,16 +70,16 @@ class ConceptJob:
         """Each batch was stored as it came."""
         return self._saved
 
-    async def _write(self, batch: list[Dossier], text: str, ids: tuple[str, ...], ledger: Ledger) -> None:
-        form = await ledger.ask(ledger.strong, _form_for(batch), _INSTRUCTIONS, text, ids)
-        for article in form.usable(batch, ledger.strong.name):
+    async def _write(self, batch: list[Dossier], text: str, ids: tuple[str, ...], model: CachedModel) -> None:
+        form = await model.ask(model.strong, _form_for(batch), _INSTRUCTIONS, text, ids)
+        for article in form.usable(batch, model.strong.name):
             with suppress(EngramError):  # its evidence was forgotten while the model wrote
                 self._memory.wiki.keep(article, self._memory.scope())
                 self._saved += 1
 
 
 def _form_for(batch: list[Dossier]) -> type[Articles]:
-    """The ledger keeps whatever fits the form, so an answer that is of no use must not fit."""
+    """The cache keeps whatever fits the form, so an answer that is of no use must not fit."""
 
     class ConceptArticles(Articles):
         @model_validator(mode="after")

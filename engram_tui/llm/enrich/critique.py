@@ -12,7 +12,7 @@ from engram_store.model.refs import Ref
 from engram_store.model.speakers import SPEAKERS
 from engram_store.recall.packing import Quote, quoted
 from engram_store.text.plain import one_line
-from engram_tui.llm.enrich.ledger import Form, Ledger
+from engram_tui.llm.enrich.cached_model import CachedModel, Form
 
 PASS_MARK = 7
 REVISIONS = 2
@@ -73,8 +73,8 @@ class Critique(Form):
     scores: list[Score] = Field(max_length=10)
 
 
-class Reading(Struct):
-    ledger: Ledger
+class DecisionExtractor(Struct):
+    model: CachedModel
     document: Document
     passages: list[Passage]
 
@@ -99,14 +99,14 @@ class Reading(Struct):
 
     async def _triaged(self) -> list[Passage]:
         """Each that may hold a decision, with the one before it, which often lists the options."""
-        triage = await self.ledger.ask(self.ledger.cheap, Triage, _TRIAGE, self._text(), (self.document.id,))
+        triage = await self.model.ask(self.model.cheap, Triage, _TRIAGE, self._text(), (self.document.id,))
         chosen = {number for number in triage.sources if number <= len(self.passages)}
         return [each for number, each in enumerate(self.passages, 1) if {number, number + 1} & chosen]
 
     async def _extracted(self, instructions: str, criticised: str) -> dict[str, Draft]:
         """By the JSON of each candidate whose quote is really there."""
         text = self._text() + criticised
-        found = await self.ledger.ask(self.ledger.strong, Extraction, instructions, text, (self.document.id,))
+        found = await self.model.ask(self.model.strong, Extraction, instructions, text, (self.document.id,))
         return {each.model_dump_json(): draft for each in found.decisions if (draft := self._draft(each))}
 
     async def _scored(self, candidates: list[str]) -> dict[int, Score]:
@@ -114,7 +114,7 @@ class Reading(Struct):
             return {}
         listed = "\n".join(f"Candidate {number}: {each}" for number, each in enumerate(candidates, 1))
         text = f"{self._text()}\n\n{listed}"
-        critique = await self.ledger.ask(self.ledger.strong, Critique, _CRITIQUE, text, (self.document.id,))
+        critique = await self.model.ask(self.model.strong, Critique, _CRITIQUE, text, (self.document.id,))
         return {score.candidate: score for score in critique.scores}
 
     def _text(self) -> str:

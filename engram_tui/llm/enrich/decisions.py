@@ -9,8 +9,8 @@ from engram_store.model.decisions import Draft
 from engram_store.model.records import Authored, Document, Passage, Scope
 from engram_store.recall.packing import estimate_tokens
 from engram_store.text.checksum import checksum
-from engram_tui.llm.enrich.critique import Reading
-from engram_tui.llm.enrich.ledger import Ledger
+from engram_tui.llm.enrich.cached_model import CachedModel
+from engram_tui.llm.enrich.critique import DecisionExtractor
 from engram_tui.llm.enrich.run import Task
 
 _READ_KINDS = {"prompt", "reply", "plan", "question", "section"}
@@ -51,8 +51,8 @@ class DecisionJob:
             )
         return len({each.id for each in added})
 
-    async def _go_through(self, document: Document, batch: list[Passage], ledger: Ledger) -> None:
-        self._drafts[document.id] += await Reading(ledger, document, batch).decisions()
+    async def _go_through(self, document: Document, batch: list[Passage], model: CachedModel) -> None:
+        self._drafts[document.id] += await DecisionExtractor(model, document, batch).decisions()
         self._read[document.id] += map(_mark, batch)
 
     def _marks(self, document_id: str) -> tuple[str, ...]:

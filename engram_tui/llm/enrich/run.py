@@ -11,7 +11,7 @@ from engram_store.memory import Memory
 from engram_store.model.records import Document, Scope
 from engram_tui.llm.client import TooLongError
 from engram_tui.llm.endpoint import ModelError
-from engram_tui.llm.enrich.ledger import BudgetSpentError, ForgottenError, Ledger, MalformedError
+from engram_tui.llm.enrich.cached_model import BudgetSpentError, CachedModel, ForgottenError, MalformedError
 
 _FAILURES_IN_A_ROW = 5
 
@@ -19,7 +19,7 @@ _FAILURES_IN_A_ROW = 5
 class Task(Struct, frozen=True):
     documents: tuple[Document, ...]  # whose text it sends
     tokens: int  # an estimate, in and out together
-    run: Callable[[Ledger], Awaitable[None]]
+    run: Callable[[CachedModel], Awaitable[None]]
     about: str = ""  # what to call it, if not by its first document
 
 
@@ -45,11 +45,11 @@ class Enrichment:
         self.plan = {name: list(job.tasks(scope)) for name, job in jobs.items()}
         self.report = Report()
 
-    async def run(self, ledger: Ledger, on_task: Callable[[], None] = lambda: None) -> None:
+    async def run(self, model: CachedModel, on_task: Callable[[], None] = lambda: None) -> None:
         try:
             for name, job in self._jobs.items():
                 try:
-                    await self._work_through(name, ledger, on_task)
+                    await self._work_through(name, model, on_task)
                 finally:
                     self.report.made[name] = job.save()
         except BudgetSpentError as error:
@@ -57,13 +57,13 @@ class Enrichment:
         except ModelError as error:
             self.report.stopped, self.report.broken = str(error), True
 
-    async def _work_through(self, name: str, ledger: Ledger, on_task: Callable[[], None]) -> None:
+    async def _work_through(self, name: str, model: CachedModel, on_task: Callable[[], None]) -> None:
         """Tasks that always fail gather at the head of their job, and must not hold up the other jobs."""
         failing = 0
         for task in filter(self._still_allowed, self.plan[name]):
             try:
                 with suppress(ForgottenError):
-                    await task.run(ledger)
+                    await task.run(model)
                 self.report.done, failing = self.report.done + 1, 0
             except (MalformedError, TooLongError) as error:
                 self.report.failures.append(f"{name}, {task.about or task.documents[0].id}: {error}")

@@ -12,7 +12,7 @@ from engram_store.model.records import Document, Scope
 from engram_store.model.speakers import SPEAKERS
 from engram_store.recall.packing import Quote, estimate_tokens, pack, quoted, within
 from engram_store.text.plain import one_line
-from engram_tui.llm.enrich.ledger import Form, Ledger
+from engram_tui.llm.enrich.cached_model import CachedModel, Form
 from engram_tui.llm.enrich.run import Task
 
 _INSTRUCTIONS = """\
@@ -58,8 +58,8 @@ class SummaryJob:
                         self._memory.authored.put(written)
         return len(self._written)
 
-    async def _write(self, session: Document, text: str, ledger: Ledger) -> None:
-        form = await ledger.ask(ledger.cheap, SessionSummary, _INSTRUCTIONS, text, (session.id,))
+    async def _write(self, session: Document, text: str, model: CachedModel) -> None:
+        form = await model.ask(model.cheap, SessionSummary, _INSTRUCTIONS, text, (session.id,))
         self._written.append(
             WrittenSummary(
                 key=session.id,
@@ -67,7 +67,7 @@ class SummaryJob:
                 title=one_line(form.title, 90),
                 text=one_line(form.summary, 700),
                 ended=session.ended,
-                model=ledger.cheap.name,
+                model=model.cheap.name,
             )
         )
 

@@ -1,5 +1,6 @@
 """The exchanges of a conversation, with a cursor that moves over their citations."""
 
+import asyncio
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -84,7 +85,7 @@ class Said(VerticalGroup):
 
     async def finish(self, reply: Reply | None) -> None:
         self.reply, self._waiting = reply, False
-        await self.recompose()
+        await asyncio.shield(self.recompose())
 
     def _replied(self, reply: Reply) -> Iterator[Widget]:
         if reply.notice:
@@ -116,9 +117,14 @@ class ChatLog(VerticalScroll):
     _current: Citation | None = None
 
     async def show(self, exchanges: list[Said]) -> None:
-        self._current = None
-        await self.remove_children()
-        await self.mount_all(exchanges or [Static(hint(_WELCOME), classes="welcome")])
+        # Cancelling a wait for widgets to be removed would cancel their own tasks, and break the app's exit.
+        await asyncio.shield(self._replace_all(exchanges))
+
+    async def _replace_all(self, exchanges: list[Said]) -> None:
+        async with self.batch():
+            self._current = None
+            await self.remove_children()
+            await self.mount_all(exchanges or [Static(hint(_WELCOME), classes="welcome")])
         self.scroll_end(animate=False)
 
     async def add(self, said: Said) -> None:

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from textual.content import Content
 from textual.style import Style
 
+from engram_store.text.citations import find_citations
 from engram_store.text.markdown import Run, styled_runs
 from engram_store.text.plain import strip_controls
 from engram_tui.widgets.text import KEY, RUN_STYLES, plain
 
-_CITATION = re.compile(r"\[(\d{1,9})\]")
 _BULLET = re.compile(r"(?<=\n)[-*] ")
 
 
@@ -25,8 +25,10 @@ def _styled(run: Run) -> Iterator[Content]:
     if run.style in ("code", "block"):
         yield plain(run.text, style)
         return
-    for index, part in enumerate(_CITATION.split(_BULLET.sub("• ", run.text))):
-        if index % 2:
-            yield plain(f"[{part}]", KEY).stylize(Style.from_meta({"@click": f"cite({int(part)})"}))
-        else:
-            yield plain(part, style)
+    text, done = _BULLET.sub("• ", run.text), 0
+    for mark in find_citations(text, attached=True):
+        yield plain(text[done : mark.start] + mark.gap, style)
+        for number in mark.numbers:
+            yield plain(f"[{number}]", KEY).stylize(Style.from_meta({"@click": f"cite({number})"}))
+        done = mark.end
+    yield plain(text[done:], style)

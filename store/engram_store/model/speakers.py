@@ -25,3 +25,10 @@ SPEAKERS = {
     "note": Speaker("Note", "a note", "the note", "note"),
     "tool": Speaker("Tool", "a tool", "a tool call", "tool"),
 }
+
+
+def speaker_heading(kind: str, for_agent: bool = False) -> str:
+    """The heading of a message or passage. One that nobody spoke, such as an edit, is headed by its kind."""
+    if kind not in SPEAKERS:
+        return kind.capitalize()
+    return "User" if for_agent and SPEAKERS[kind] is _PERSON else SPEAKERS[kind].heading

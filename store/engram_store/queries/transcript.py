@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from engram_store.library.documents import Library
 from engram_store.model.labels import iso
 from engram_store.model.records import Action, Document, Event
+from engram_store.model.speakers import SPEAKERS
 from engram_store.text.plain import one_line
 
-_HEADINGS = {"prompt": "You", "reply": "Assistant", "brief": "Brief", "recap": "Recap"}
 _OUTCOMES = {"ok": "", "unknown": " (outcome unknown)", "failed": " (failed)", "refused": " (refused)"}
 
 
@@ -40,7 +40,8 @@ def session_markdown(session: Document, events: Iterable[Event]) -> str:
 
 
 def _heading(event: Event) -> str:
-    heading = "Assistant" if event.action else _HEADINGS.get(event.kind, "")
+    kind = "reply" if event.action else event.kind
+    heading = SPEAKERS[kind].heading if kind in SPEAKERS else ""
     return f"{heading} (subagent {event.thread})" if heading and event.thread else heading
 
 

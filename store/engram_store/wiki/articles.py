@@ -5,7 +5,7 @@ from msgspec import Struct
 from engram_store.errors import EngramError
 from engram_store.model.records import Authored, Evidence, Origin, Passage
 from engram_store.text.checksum import checksum
-from engram_store.text.citations import find_citations
+from engram_store.text.citations import find_citations, uncited
 from engram_store.text.markdown import plain_text
 from engram_store.text.plain import one_line
 from engram_store.wiki.concepts import Concept
@@ -36,7 +36,7 @@ class ConceptArticle(Authored):
     @property
     def plain_definition(self) -> str:
         """Without its citation marks."""
-        return CITATION.sub("", self.definition)
+        return uncited(self.definition)
 
 
 class Exhibit(Struct, frozen=True):

@@ -9,6 +9,7 @@ from msgspec import Struct
 from engram_store.git.repository import locate
 from engram_store.model.paths import portable, project_path
 from engram_store.model.records import Document, Passage
+from engram_store.model.speakers import SPEAKERS
 from engram_store.queries.query import About, InProject, OfKind, Query
 from engram_store.queries.questions.read import SESSIONS_HIDDEN, heading
 from engram_store.queries.rendering import Line, Remark, Row, line
@@ -23,7 +24,6 @@ _LEAST_SCORE = 0.03  # as a share of the best score
 _EXCERPTS_SIZE = 5000  # characters, shared among the hits
 _LONGEST_EXCERPT = 800
 _LONGEST_LEAD_IN = 200
-_SPEAKERS = {"person": "the user", "assistant": "the assistant", "tool": "a tool call", "note": "the note"}
 _NOTHING = "Memory holds nothing on this."
 _READ_ON = "read_memory takes any id or ref above."
 
@@ -185,7 +185,7 @@ def _quote(excerpt: Excerpt, query: str, size: int) -> Iterator[Row]:
     words = [word for word in query.lower().split()[:40] if word not in STOP_WORDS]
     text = " ".join(passage.text.split())
     shortened = text if len(text) <= size else Highlighter(words).snippet(text, size)
-    speaker = one_line(passage.heading.partition(" › ")[2], 100) or _SPEAKERS[passage.origin]
+    speaker = one_line(passage.heading.partition(" › ")[2], 100) or SPEAKERS[passage.origin].to_agent
     yield line(f"> {speaker}: {shortened}", ref=passage.ref)
     if excerpt.via:
         yield line(f"(reached by way of {one_line(excerpt.via, 120)})")

@@ -14,6 +14,7 @@ from engram_store.model.events import event_text
 from engram_store.model.labels import day, iso
 from engram_store.model.records import Document, Event
 from engram_store.model.refs import Ref
+from engram_store.model.speakers import SPEAKERS, speaker_heading
 from engram_store.queries.query import About, Query
 from engram_store.queries.questions.decisions import EpisodeAnswer, episode_lines
 from engram_store.queries.rendering import Line, Remark, Row, line
@@ -25,7 +26,6 @@ SESSIONS_HIDDEN = "The user has switched off sessions.retrieval, so only notes c
 
 _PAGE_SIZE = 12_000  # characters
 _AROUND = 800  # characters on each side of a cited passage
-_SPEAKERS = {"prompt": "User", "reply": "Assistant", "brief": "Brief to a subagent", "recap": "Recap"}
 _SPOKEN_ACTIONS = ("plan", "question")
 
 
@@ -106,7 +106,7 @@ def _condensed(event: Event) -> str:
     """A message in full; an action as one line."""
     action = event.action
     if action is None:
-        speaker = _SPEAKERS.get(event.kind)
+        speaker = speaker_heading(event.kind, for_agent=True) if event.kind in SPEAKERS else ""
         when = "" if event.kind == "reply" else f" ({iso(event.at)[:16]})"
         return f"\n{speaker}{when}: {event.text.strip()}\n" if speaker else ""
     if action.kind in _SPOKEN_ACTIONS:
@@ -129,7 +129,7 @@ def _in_context(library: Library, citation: Citation) -> str:
     index = next(index for index, each in enumerate(events) if each.key == event.key)
     later = [replace(each, thread="") for each in events[index + 1 :] if each.thread == event.thread]
     prompts = [each for each in events[:index] if each.kind == "prompt" and not each.thread]
-    speaker = event.action.tool if event.action else _SPEAKERS.get(event.kind, event.kind)
+    speaker = event.action.tool if event.action else speaker_heading(event.kind, for_agent=True)
     page = (len(citation.document.summary) + len(_conversation(events[:index]))) // _PAGE_SIZE + 1
     followed = one_line(_conversation(later[:50]), _AROUND)
     blocks = (

@@ -50,7 +50,7 @@ class BudgetSpentError(Exception):
         )
 
 
-class Ledger:
+class CachedModel:
     def __init__(self, memory: Memory, budget: int = 0) -> None:
         """The budget is in tokens, in and out together; 0 is none."""
         settings = memory.settings.llm
