@@ -64,7 +64,7 @@ def _check(path: Path) -> None:
 
 
 def _piped_text() -> str:
-    from engram_store.sources.notes.files import checked_text
+    from engram_store.model.decoding import decode_text
 
     raw = sys.stdin.buffer.read(_MOST_PIPED_BYTES + 1)
     if len(raw) > _MOST_PIPED_BYTES:
@@ -73,7 +73,7 @@ def _piped_text() -> str:
             "or, if it is an agent's transcript or a chat export, name its file: `engram ingest PATH`."
         )
     try:
-        return checked_text(raw)
+        return decode_text(raw)
     except UnreadableError as error:
         raise EngramError(
             "The input is not text. For a ZIP export or a PDF, name its file: `engram ingest PATH`."

@@ -132,3 +132,11 @@ def test_notes_keep_their_ids_when_their_folder_is_moved(memory, note, vault, tm
     memory.ingest.run([vault.rename(tmp_path / "moved")])
     assert {each.id for each in memory.library.documents("note")} == before
     assert memory.library.find(str(tmp_path / "moved" / note.name))
+
+
+def test_a_folder_with_only_litter_keeps_its_notes(memory, note, vault):
+    for path in list(vault.iterdir()):
+        path.unlink()
+    (vault / ".DS_Store").write_bytes(b"\0")
+    assert "unmounted" in memory.ingest.run().skipped[0].reason
+    assert found(memory, "alpaca")

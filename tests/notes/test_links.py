@@ -53,3 +53,16 @@ def test_windows_and_relative_paths_come_back_as_given():
 
 def test_of_names_that_differ_in_case_the_one_written_wins():
     assert resolve(["Plan.md", "plan.md"], "x.md", "[[plan]]") == "plan.md"
+
+
+@pytest.mark.parametrize(
+    ("title", "path"),
+    [
+        ("House/Roof", "/v/pages/house___roof.md"),
+        ("why?", "/v/pages/why%3F.org"),
+        ("Mar 2nd, 2026", "/v/journals/2026_03_02.md"),
+    ],
+)
+def test_logseq_links_by_title_and_by_day(title, path):
+    resolver = LinkResolver([path, "/v/pages/other.md"])
+    assert resolver.resolve("/v/pages/other.md", outline(f"[[{title}]]", "a.md").links[0]) == path

@@ -26,6 +26,12 @@ def targets(text):
         ("---\ntitle: [unclosed\n---\n# Heading\n", "Heading"),
         ('+++\ntitle = "From TOML"\n+++\n', "From TOML"),
         ('---\ntitle = "From TOML"\n---\n', "From TOML"),
+        ('+++\ntitle = "Queue" # draft\n[author]\nname = "Bob"\n+++\n', "Queue"),
+        ('+++\n[extra]\ntitle = "Inner"\n+++\n', "file.v2"),
+        ("+++\ntitle = '''\nSaid \"so\"'''\n+++\n", 'Said "so"'),
+        ("title:: house/roof\n\n- Slate", "house/roof"),
+        ("# 2**16 rows in __init__ of Vec<T>\n", "2**16 rows in __init__ of Vec<T>"),
+        ("<!--\n# Draft\n-->\n# Final\n", "Final"),
         ("---\ntitle: no\n---\n", "no"),
         ("## Minor\n# The **real** `__init__` [one](x.md) ##\n", "The real __init__ one"),
         ("Underlined\n===\n\nBody", "Underlined"),
@@ -100,6 +106,7 @@ def test_indented_text_in_a_list_is_not_code():
 def test_sections_follow_the_headings_and_lose_no_words():
     text = "---\na: b\n---\nIntro\n\n# A\n\n## B\n\nOne\n\n### Lonely\n## C\n```\n# code\n```\n"
     assert sections(text) == [
+        ((), "---\na: b\n---"),
         ((), "Intro"),
         (("A", "B"), "One"),
         (("A", "B", "Lonely"), "### Lonely"),
@@ -145,6 +152,51 @@ def test_plain_text_is_not_read_as_markdown():
     assert (note.title, note.links, note.tags) == ("todo", (), ())
 
 
+def test_toml_has_lists_and_dates():
+    note = outline('+++\ndate = 2025-03-04T10:00:00Z\ntags = [\n  "a", # first\n  "b",\n]\n+++\n', "a.md")
+    assert (note.tags, note.dated) == (("a", "b"), datetime(2025, 3, 4, 10, tzinfo=UTC).timestamp())
+
+
+def test_front_matter_is_a_section_only_if_it_has_words_of_its_own():
+    assert sections("---\ntitle: T\ntags: [a]\ndate: 2025-03-04\n---\nBody") == [((), "Body")]
+    assert "Orla" in sections("---\nauthor: Orla\n---\nBody")[0][1]
+
+
+def test_an_org_file_has_a_title_tags_aliases_and_sections():
+    text = (
+        ':PROPERTIES:\n:ID: 6f1c\n:ROAM_ALIASES: "Otter food" Meals\n:END:\n#+STARTUP: overview\n'
+        "#+TITLE: Otter meals\n#+filetags: :zoo:care:\nAt dawn.\n* Fish :food:\nHerring\n"
+    )
+    note = outline(text, "20260301-feeding.org")
+    assert (note.title, note.summary) == ("Otter meals", "At dawn.")
+    assert (note.tags, note.aliases) == (("zoo", "care"), ("Otter food", "Meals"))
+    assert sections(text, "a.org") == [((), "At dawn."), (("Fish",), "Herring")]
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "title"),
+    [
+        (".. _label:\n\n=====\nPumps\n=====\n\nBody", "a.rst", "Pumps"),
+        ("// draft\n:toc:\n= Pumps\nAn Author\n\nBody", "a.adoc", "Pumps"),
+        ("- Slate", "house___roof%3F.md", "house/roof?"),
+        ("", "Renew the licence.md", "Renew the licence"),
+    ],
+)
+def test_titles_of_other_tools(text, name, title):
+    assert outline(text, name).title == title
+
+
+def test_a_drawing_is_its_words_without_the_scene():
+    text = (
+        "---\n\nexcalidraw-plugin: parsed\ntags: [excalidraw]\n\n---\n"
+        "==⚠  Switch to EXCALIDRAW VIEW ⚠==\n\n"
+        "# Excalidraw Data\n## Text Elements\nLoad balancer ^a1b2c3d4\n\n"
+        '%%\n## Drawing\n```json\n{"strokeColor": "#000"}\n```\n%%'
+    )
+    assert outline(text, "Network.excalidraw.md").title == "Network"
+    assert [words for _, words in sections(text)] == ["Load balancer ^a1b2c3d4"]
+
+
 PIECES = [
     "---\n",
     "# ",
@@ -165,7 +217,10 @@ PIECES = [
 ]
 
 
-@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3)).map("".join), st.sampled_from(["md", "txt"]))
+@given(
+    st.lists(st.sampled_from(PIECES) | st.text(max_size=3)).map("".join),
+    st.sampled_from(["md", "txt", "org", "rst"]),
+)
 def test_sections_are_ordered_and_never_blank(text, suffix):
     note = outline(text, f"a.{suffix}")
     bounds = [bound for section in note.sections for bound in (section.start, section.end)]

@@ -1,4 +1,5 @@
 import os
+from contextlib import suppress
 
 import pytest
 from hypothesis import given
@@ -7,9 +8,10 @@ from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from engram_store.errors import UnreadableError
+from engram_store.model.decoding import decode_text
 from engram_store.sources.notes import files as notes
 from engram_store.sources.notes import pdf
-from engram_store.sources.notes.files import GENERATED_MARK, decode_text, is_generated, is_note, read_note
+from engram_store.sources.notes.files import GENERATED_MARK, is_generated, is_note, read_note
 from engram_store.sources.notes.markdown import outline
 
 WIDE = ["utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
@@ -48,18 +50,74 @@ def test_every_way_of_saving_reads_the_same(encoding, newline):
 
 
 @pytest.mark.parametrize("encoding", WIDE)
-@pytest.mark.parametrize("text", ["Привет, мир\n", "一つの計画です。\n次の行\n", "plan"])
+@pytest.mark.parametrize("text", ["Привет, мир\n", "一つの計画です。\n次の行\n", "plan it\n"])
 def test_wide_encodings_are_recognised_in_any_script(text, encoding):
     assert decode_text(text.encode(encoding)) == text
 
 
 def test_a_file_that_mixes_two_encodings_keeps_both():
     assert decode_text("naïve ".encode() + "café".encode("cp1252")) == "naïve café"
+    assert decode_text("It’s — naïve. ".encode() * 40 + b"caf\xe9 ok") == "It’s — naïve. " * 40 + "café ok"
+
+
+LEGACY = {
+    "Мы выбрали простую базу для очереди.": ["cp1251", "koi8-r", "cp866"],
+    "Це нотатка про чергу завдань і її базу.": ["cp1251", "koi8-u"],
+    "来週は請求書の丸め処理について話します。": ["shift_jis", "euc-jp"],
+    "我们决定把任务队列放在数据库里。": ["gbk"],
+    "我們決定把任務佇列放在資料庫裡。": ["big5"],
+    "작업 대기열은 데이터베이스에 둡니다.": ["cp949"],
+    "Αυτή είναι μια σημείωση για την ουρά.": ["cp1253"],
+    "זוהי הערה על תור המשימות ומסד הנתונים": ["cp1255"],
+    "Zażółć gęślą jaźń, to jest notatka o kolejce zadań.": ["cp1250"],
+    "Bu not, iş kuyruğu hakkındadır. Değişiklik yarın.": ["cp1254"],
+    "naïve": ["cp1252"],
+    "A naïve résumé, a naïve café, a naïve façade – “déjà vu”.": ["cp1252"],
+    "Le problème a été réglé très tôt, après la fête où il était déjà.": ["cp1252"],
+    "El niño añadió mañana más café, ¿por qué?": ["cp1252"],
+    "Blåbær på Læsø, også søndag.": ["cp1252"],
+    "Não há ação nem opções, então você vê.": ["cp1252"],
+    "Größe ändern, über Türen und Bäume.": ["cp1252"],
+}
+
+
+@pytest.mark.parametrize(("text", "encoding"), [(text, each) for text in LEGACY for each in LEGACY[text]])
+def test_legacy_encodings_are_recognised(text, encoding):
+    assert decode_text(f"# {text}\n".encode(encoding)) == f"# {text}\n"
+
+
+def test_an_accent_far_into_a_file_is_read():
+    text = "plain words\n" * 30_000 + "Le déploiement a été repoussé.\n"
+    assert decode_text(text.encode()) == decode_text(text.encode("cp1252")) == text
+
+
+def test_backups_of_note_tools_are_no_notes():
+    assert not any(map(is_note, ["v/logseq/bak/pages/A/1.md", "logseq/version-files/a.md", "#recycle/a.md"]))
+    assert all(map(is_note, ["logseq/pages/bak.md", "v/bak/a.md"]))
+
+
+@pytest.mark.parametrize(
+    ("left", "unmounted"),
+    [
+        (".DS_Store", True),
+        ("Thumbs.db", True),
+        (".Trashes/a.md", True),
+        ("sub/._a.md", True),
+        ("a.png", False),
+        (".git/HEAD", False),
+        ("sub/a.md", False),
+    ],
+)
+def test_litter_does_not_make_a_folder_look_mounted(tmp_path, left, unmounted):
+    (tmp_path / left).parent.mkdir(exist_ok=True)
+    (tmp_path / left).write_text("x")
+    assert notes.looks_unmounted(tmp_path) == unmounted
 
 
 @given(st.binary())
 def test_any_bytes_decode_to_storable_text(raw):
-    assert b"\r" not in decode_text(raw).encode()
+    with suppress(UnreadableError):
+        assert b"\r" not in decode_text(raw).encode()
 
 
 @pytest.mark.parametrize("raw", [b"keep this\n" + bytes(500), b"keep\0 this\n"])

@@ -11,7 +11,7 @@ from engram_store.sources.notes.files import is_generated
 from engram_store.sources.notes.front_matter import read_front_matter
 from engram_store.sources.notes.markdown import outline
 from engram_store.text.plain import one_line, word_set
-from engram_store.text.prose import HIDDEN, find_headings, hide_code
+from engram_store.text.prose import HIDDEN, read_prose
 
 EVIDENCE_LENGTH = 400
 
@@ -28,8 +28,8 @@ class Page:
         self.text = text
         self.outline = outline(text, name)
         self.front_matter = read_front_matter(text)
-        self.prose = hide_code(text, self.front_matter.end)
-        self.headings = list(find_headings(text, self.prose))
+        prose = read_prose(text, self.front_matter.end)
+        self.prose, self.headings = prose.text, prose.headings
         self.is_generated = is_generated(text)
 
     @cached_property

@@ -15,6 +15,7 @@ from engram_store.ingest.gate import Gate
 from engram_store.ingest.report import Harvest, OnProgress, Progress, Report, Tally
 from engram_store.model.records import Skip
 from engram_store.model.settings import Settings
+from engram_store.sources.notes.files import is_note, looks_unmounted
 
 _LOOKS_UNMOUNTED = "is empty, as an unmounted drive is; its notes stay until `engram sources remove`"
 _UNKNOWN_KIND = "is no transcript or chat export; a note needs an ending such as .md, .txt or .pdf"
@@ -129,7 +130,7 @@ class Intake:
         present = {Path(entry.path): entry for entry in unseen if not entry.removed and self._is_local(entry)}
         for root in self._found.reached if present else ():
             under = [path for path in present if path.is_relative_to(root) and self._is_gone(path)]
-            if len(under) > 1 and root.is_dir() and not any(root.iterdir()):
+            if len(under) > 1 and root.is_dir() and looks_unmounted(root):
                 harvest.skipped.append(Skip(str(root), None, _LOOKS_UNMOUNTED))
             else:
                 missing += [present.pop(path) for path in under]
@@ -147,4 +148,4 @@ class Intake:
         if any(path.is_relative_to(folder) for folder in self._found.unreached):
             return False
         # When only some sources are read, a file that is still there may belong to one of the others.
-        return self._found.complete or not path.exists() or not self._admits_note(path)
+        return self._found.complete or not (path.exists() and is_note(path) and self._admits_note(path))

@@ -78,16 +78,15 @@ class NoteWriter:
             return None
         if file.path.name in _INSTRUCTIONS:
             text = without_own_output(text)
+        instructs_nothing = file.path.name in _INSTRUCTIONS and not text.strip()
         name = _stored_path(file.path)
         is_stored = name in self._by_path
-        if self._own_pages.includes(file.path, text) or not (text.strip() or is_stored):
+        if self._own_pages.includes(file.path, text) or (instructs_nothing and not is_stored):
             return None
         text = self._redactor.redact(strip_controls(text))
-        return (
-            None
-            if any(self._gate.tombstones.holds("note", each) for each in (name, checksum(text)))
-            else text
-        )
+        # All empty notes have the same text, so only its name identifies one.
+        marks = (name, checksum(text)) if text.strip() else (name,)
+        return None if any(self._gate.tombstones.holds("note", each) for each in marks) else text
 
     def _store(self, file: File, text: str) -> str:
         path, current = _stored_path(file.path), checksum(text)

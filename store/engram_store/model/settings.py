@@ -9,8 +9,9 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct, field
 
-from engram_store.errors import EngramError
+from engram_store.errors import EngramError, UnreadableError
 from engram_store.model.audit_settings import AuditSettings
+from engram_store.model.decoding import decode_text
 
 _PROSE = "Please fix the test that fails when we run it again."
 _TYPE_NAMES = {
@@ -103,12 +104,13 @@ def load_settings(path: Path) -> Settings:
 
 def config_text(path: Path) -> str:
     try:
-        raw = path.read_bytes()
-        return raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        return decode_text(path.read_bytes())
     except (FileNotFoundError, NotADirectoryError):
         return ""
-    except (OSError, UnicodeError) as error:
-        raise EngramError(f"Cannot read {path}: {error}. Save it as UTF-8, or remove it.") from error
+    except UnreadableError as error:
+        raise EngramError(f"{path} {error}.") from error
+    except OSError as error:
+        raise EngramError(f"Cannot read {path}: {error.strerror}.") from error
 
 
 def parse_settings(text: str, path: Path) -> Settings:

@@ -4,9 +4,13 @@ import re
 from collections.abc import Iterable
 
 from engram_store.text.plain import Span, fold
+from engram_store.text.terms import EMOJI
 
-_WORDS = re.compile(r"[^\W_]+(?:\+\+|#)?")
+_WORDS = re.compile(rf"[^\W_]+(?:\+\+|#)?|{EMOJI}")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+_WITHIN_WORD = (
+    r"(?:[\xad\u0300-\u036f]\s?|[-\u2010]\s)?"  # a soft hyphen, an accent, or a word broken at a line's end
+)
 
 
 def _folded(text: str) -> str:
@@ -14,11 +18,14 @@ def _folded(text: str) -> str:
     return _NOT_ASCII.sub(lambda match: fold(match[0])[:1] or match[0], text).lower()
 
 
+def _pattern_of(word: str) -> str:
+    parts = _WORDS.findall(_folded(word.replace("\xad", "")))
+    return r"[\W_]{0,3}".join(_WITHIN_WORD.join(map(re.escape, part)) for part in parts)
+
+
 class Highlighter:
     def __init__(self, words: Iterable[str]) -> None:
-        patterns = {r"[\W_]{0,3}".join(map(re.escape, _WORDS.findall(_folded(word)))) for word in words} - {
-            ""
-        }
+        patterns = set(map(_pattern_of, words)) - {""}
         self._pattern = re.compile("|".join(sorted(patterns, key=len, reverse=True))) if patterns else None
 
     def spans(self, text: str) -> list[Span]:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from engram_store.errors import EngramError
 from engram_store.model.periods import parse_period
 from engram_store.model.records import DocumentKind
-from engram_store.text.terms import Phrase, identifier_parts, spelt_signs
+from engram_store.text.terms import EMOJI, Phrase, identifier_parts, spelt_signs
 
 FILTERS = ("project", "agent", "file", "kind", "since", "until")
 KINDS = get_args(DocumentKind)
@@ -16,7 +16,7 @@ MOST_TERMS = 64
 LONGEST_QUERY = 6400  # characters
 
 _TOKEN = re.compile(r'(-?)(?:([A-Za-z]+):)?(?:["“”]([^"“”]*)["“”]?|(\S+))')
-_WORD_CHARACTER = re.compile(r"[^\W_]")
+_WORD_CHARACTER = re.compile(rf"[^\W_]|{EMOJI}")
 
 
 class Word(Struct, frozen=True):

@@ -35,8 +35,11 @@ _CONTROL = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ud800-\udfff\ufeff]"
 )
 
-_ACCENT = re.compile("[\u0300-\u036f]")
-_BARE_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "ħ": "h", "æ": "ae", "œ": "oe"})
+# Accents, the vowel points of Hebrew and Arabic, soft hyphens and variation selectors.
+_ACCENT = re.compile("[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u0670\xad\ufe00-\ufe0f]")
+_BARE_LETTERS = str.maketrans(
+    {**dict(zip("øłđðıħŧƀɨ", "olddihtbi", strict=True)), "æ": "ae", "œ": "oe", "þ": "th"}
+)
 
 _LINE = re.compile(r"(?m)^[ \t>]*+((?:[-*+•]|\d{1,3}[.)]|#{1,6})[ \t]++(?:\[[ xX]\] )?)?(.*)")
 _SENTENCE_END = re.compile(r"""[.!?…](?<!\be\.g\.)(?<!\bi\.e\.)["'”’)*_]{0,3}(?=\s)|[。！？]""")

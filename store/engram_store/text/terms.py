@@ -1,19 +1,23 @@
-"""What the text index holds beyond plain words: parts of identifiers, C++ and its kin, CJK characters."""
+"""Text as the index takes it: letters in one form, and words for identifiers, C++, CJK and emoji."""
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 from msgspec import Struct
 
-from engram_store.text.memo import memoized
+from engram_store.text.plain import fold
 
-# In UTF-8, every byte that begins no combining accent, ligature or character of a script without spaces.
-_ORDINARY = bytes(set(range(256)) - {0xCC, 0xCD, 0xE0, 0xE1, *range(0xE3, 0xF0)})
-_CAPITAL, _SMALL, _UNUSUAL, _OTHER = b"Aa! "
-# Maps each byte to one of those four. Patterns are found much faster in such a map of a text.
+EMOJI = "[\u231a-\u23ff\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001f3fa\U0001f400-\U0001faff]"  # no skin tones
+
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_SIGN = re.compile(r"[^\w\s]")
+_PRIVATE_USE = 0xF0000  # SQLite's tokenizer takes these characters for letters
+
+_CAPITAL, _SMALL, _OTHER = b"Aa "
+# Maps each byte to one of those three. Patterns are found much faster in such a map of a text.
 _CLASSES = bytes(
-    _CAPITAL if each.isupper() else _SMALL if each.isalnum() else _OTHER if each in _ORDINARY else _UNUSUAL
+    _CAPITAL if each.isupper() else _SMALL if each.isalnum() else _OTHER
     for each in map(int.to_bytes, range(256))
 )
 _HUMP = re.compile(rb"A(?:(?<=aA)|(?<=AAA)aa)[aA]*")
@@ -24,6 +28,10 @@ _SIGNED = (
     ("#", "sharp", re.compile(r"#(?<=\b([A-Za-z]).)(?![\w+#])")),
 )
 _LONGEST_IDENTIFIER = 64
+
+_BROKEN_WORD = re.compile(r"[-\u2010\xad](?<=[^\W\d_].) ?\n[ \t]*+(?=[^\W\d_])")
+_CONTEXT = 60  # characters on each side of a broken word
+_CONTEXT_WORDS = 3
 
 
 class Phrase(Struct, frozen=True):
@@ -40,13 +48,8 @@ def unspaced_script() -> re.Pattern[str]:
 
 
 def spaced(text: str) -> str:
-    """Give each letter one form, and make it a word in such a script, so a phrase finds any word in a run."""
-    if text.isascii():
-        return text
-    text = text.replace("ß", "ss")
-    if not text.encode("utf-8", "replace").translate(None, _ORDINARY):
-        return text
-    return unspaced_script().sub(lambda run: f" {' '.join(run[0])} ", unicodedata.normalize("NFKC", text))
+    """A text or a query for the index: no accents, and each emoji or CJK character a word of its own."""
+    return text if text.isascii() else _NOT_ASCII.sub(lambda run: _indexable_run(run[0]), text)
 
 
 def identifier_parts(word: str) -> str:
@@ -64,24 +67,46 @@ def spelt_signs(text: str) -> list[str]:
 
 def index_terms(heading: str, text: str) -> tuple[str, str]:
     """The text as the index takes it, and the further words that lead to it."""
+    extra = [*map(identifier_parts, _camel_case_words(text)), *spelt_signs(text), *_rejoined(text)]
+    return spaced(text), " ".join([*(index_terms("", heading) if heading else ()), *extra])
+
+
+@lru_cache(maxsize=1 << 12)
+def _indexable_run(run: str) -> str:
+    letters = fold(_SIGN.sub(_sign_as_word, run))
+    return unspaced_script().sub(lambda found: f" {' '.join(found[0])} ", letters)
+
+
+def _sign_as_word(match: re.Match[str]) -> str:
+    """Other symbols become spaces, or ™ would be folded into two letters of the word before it."""
+    sign = match[0]
+    if re.fullmatch(EMOJI, sign):
+        return f" {chr(_PRIVATE_USE + (ord(sign) & 0xFFFF))} "
+    return " " if unicodedata.category(sign)[0] == "S" else sign
+
+
+def _camel_case_words(text: str) -> dict[str, None]:
+    """Each once."""
     data = text.encode("utf-8", "replace")
     classes = data.translate(_CLASSES)
-    extra = " ".join([*map(_parts_of, _humped_words(data, classes)), *spelt_signs(text)])
-    if _UNUSUAL in classes or "ß" in text:
-        text = spaced(text)
-    return text, " ".join((*index_terms("", heading), extra)) if heading else extra
-
-
-def _humped_words(data: bytes, classes: bytes) -> dict[bytes, None]:
-    """camelCase words, each once."""
-    words: dict[bytes, None] = {}
+    words: dict[str, None] = {}
     for hump, end in map(re.Match.span, _HUMP.finditer(classes)):
         start = classes.rfind(_OTHER, 0, hump) + 1
         if end - start <= _LONGEST_IDENTIFIER:
-            words[data[start:end]] = None
+            words[data[start:end].decode()] = None
     return words
 
 
-@memoized
-def _parts_of(word: bytes) -> str:
-    return identifier_parts(word.decode())
+def _rejoined(text: str) -> list[str]:
+    """Each word that is hyphenated at the end of a line, whole and between its neighbours.
+
+    The halves stay in the index too: nothing tells "recali-bration" from "well-known".
+    """
+    if "-\n" not in text and "- \n" not in text and text.isascii():
+        return []
+    phrases = []
+    for gap in _BROKEN_WORD.finditer(text):
+        before = text[max(gap.start() - _CONTEXT, 0) : gap.start()].split()[-_CONTEXT_WORDS:]
+        after = text[gap.end() : gap.end() + _CONTEXT].split()[:_CONTEXT_WORDS]
+        phrases.append(spaced(" ".join(before) + " ".join(after)))
+    return phrases

@@ -1,6 +1,7 @@
 """A note's front matter as plain strings, however broken or hostile it is."""
 
 import re
+import tomllib
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -11,10 +12,11 @@ MAX_DEPTH = 8
 
 _BLOCK = re.compile(r"\s*+(---|\+\+\+)[ \t]*+\n(.*?)^(?:\1|\.\.\.)[ \t]*+$\n?", re.DOTALL | re.MULTILINE)
 _OPENS_WITH_FIELD = re.compile(
-    r"(?:[ \t]*+(?:#.*+)?\n)*+[ \t]*+(?:\Z|\{|\[[\w.]++\]\n|[\w\"'$@][^:=\n]{0,60}+[:=](?!//))"
+    r"(?:[ \t]*+(?:#.*+)?\n)*+[ \t]*+(?:\Z|\{|\[\[?[\w.-]++\]\]?\n|[\w\"'$@][^:=\n]{0,60}+[:=](?!//))"
 )
-_FIELD_OR_ITEM = re.compile(r"^(?:([\w.-]++)[ \t]*+[:=]|[ \t]*+- )(.*)", re.MULTILINE)
-_LIST_ITEM = re.compile(r"\"[^\"]*+\"|[^,\s][^,]*+")
+_PROPERTIES = re.compile(r"(?:(?:- )?[\w-]++:: .*+(?:\n|\Z))++")  # how Logseq opens a page
+_PROPERTY = re.compile(r"([\w-]++):: (.*)")
+_FIELD = re.compile(r"^(?P<key>[\w.-]++)[ \t]*+[:=](?P<value>.*+)(?:\n[ \t-].*+)*+", re.MULTILINE)
 _NULLS = ("", "~", "null")
 
 
@@ -33,22 +35,51 @@ class FrontMatter(Struct, frozen=True):
 
 def read_front_matter(text: str) -> FrontMatter:
     block = _BLOCK.match(text, 0, MAX_LENGTH)
-    if not block or not _OPENS_WITH_FIELD.match(block[2]):  # prose between two rules is body
+    if block and _OPENS_WITH_FIELD.match(block[2]):  # prose between two rules is body
+        pairs = _parse(block[2]) or _parse_each_field(block[2])
+    elif block := _PROPERTIES.match(text, 0, MAX_LENGTH):
+        pairs = _PROPERTY.findall(block[0])
+    else:
         return FrontMatter({}, 0)
     fields = defaultdict(list)
-    for key, value in _parse_yaml(block[2]) or _salvage(block[2]):
+    for key, value in pairs:
         if value.strip() not in _NULLS:
             fields[key.lower()].append(value.strip())
     return FrontMatter(dict(fields), block.end())
 
 
-def _parse_yaml(block: str) -> list[tuple[str, str]]:
+def _parse(block: str) -> list[tuple[str, str]]:
+    """As TOML, or else as YAML. Nothing, if it is neither."""
     import yaml
 
     try:
-        return [(key, value) for key, value in _scalars(block) if key]
+        return list(_toml_scalars(tomllib.loads(block), ""))
+    except (ValueError, RecursionError):
+        pass
+    try:
+        return [(key, value) for key, value in _yaml_scalars(block) if key]
     except (yaml.YAMLError, ValueError):
         return []
+
+
+def _parse_each_field(block: str) -> list[tuple[str, str]]:
+    """One slip, such as the second colon of `title: Queues: a study`, must not cost the other fields."""
+    pairs = []
+    for field in _FIELD.finditer(block.partition("\n[")[0]):
+        is_words = field["value"].strip()[:1].isalnum()
+        pairs += _parse(field[0]) or ([(field["key"], field["value"])] if is_words else [])
+    return pairs
+
+
+def _toml_scalars(value: object, path: str) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _toml_scalars(inner, f"{path}.{key}" if path else key)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _toml_scalars(inner, path)
+    else:
+        yield path, str(value).lower() if isinstance(value, bool) else str(value)
 
 
 class _Collection(Struct):
@@ -67,7 +98,7 @@ class _Collection(Struct):
         return f"{self.path}.{key}" if self.path else key
 
 
-def _scalars(block: str) -> Iterator[tuple[str, str]]:
+def _yaml_scalars(block: str) -> Iterator[tuple[str, str]]:
     """Reads parser events and builds no objects, so aliases never expand and tags never run."""
     import yaml
 
@@ -84,18 +115,3 @@ def _scalars(block: str) -> Iterator[tuple[str, str]]:
                 stack.append(_Collection(path, isinstance(event, yaml.MappingStartEvent)))
             else:
                 raise ValueError("nested too deep")
-
-
-def _salvage(block: str) -> Iterator[tuple[str, str]]:
-    """Line by line, for TOML and for YAML that does not parse."""
-    key = ""
-    for named, written in _FIELD_OR_ITEM.findall(block):
-        key, value = named or key, written.strip()
-        if value.startswith("[") and value.endswith("]") and not value.startswith("[["):
-            yield from ((key, _unquote(item)) for item in _LIST_ITEM.findall(value[1:-1]))
-        elif value.count("[") == value.count("]") and value not in ("|", ">", "|-", ">-"):
-            yield key, _unquote(value)
-
-
-def _unquote(value: str) -> str:
-    return value.strip().strip("\"'")

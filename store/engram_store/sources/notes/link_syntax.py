@@ -31,12 +31,12 @@ def is_external(link: Link) -> bool:
 def front_matter_links(block: str) -> Iterator[Link]:
     for number, line in enumerate(block.split("\n"), 1):
         for match in _WIKILINK.finditer(line):
-            if line.endswith(("'", '"'), 0, match.start()):
+            if line.endswith(("'", '"'), 0, match.start()) or ":: " in line:
                 yield _wikilink(match[1], number)
 
 
 def find_links(text: str, prose: str) -> Iterator[Link]:
-    """`prose` is `text` after `hide_code`."""
+    """`prose` is `text` with its code hidden, as `read_prose` gives it."""
     line, counted = 1, 0
     for start, label, match in _links_as_written(prose):
         line += text.count("\n", counted, match.start())

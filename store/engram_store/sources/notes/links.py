@@ -1,9 +1,11 @@
-"""Which file a link leads to, by Obsidian's and Markdown's rules."""
+"""Which file a link leads to, by Obsidian's, Logseq's and Markdown's rules."""
 
 import posixpath
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from urllib.parse import unquote
 
 from engram_store.model.records import Link
@@ -12,6 +14,16 @@ from engram_store.sources.notes.link_syntax import is_external
 
 _ENDINGS = ("", *MARKDOWN_SUFFIXES[:2], ".mdx")
 _FOLDER_PAGES = ("/index.md", "/readme.md")
+
+
+_ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
+_JOURNAL_TITLES = ("%b %d, %Y", "%B %d, %Y", "%d %b %Y", "%d %B %Y", "%Y-%m-%d", "%Y/%m/%d", "%A, %Y/%m/%d")
+
+
+def page_name(file_name: str) -> str:
+    """The title that a file's name stands for. Logseq writes "/" as "___", and "?" as "%3F"."""
+    stem = file_name.rpartition(".")[0].removesuffix(".excalidraw") or file_name
+    return unquote(re.sub(r"(?<=[^_])___(?=[^_])", "/", stem))
 
 
 class LinkResolver:
@@ -24,8 +36,11 @@ class LinkResolver:
         self._paths: dict[str, list[str]] = defaultdict(list)
         self._by_name: dict[str, list[str]] = defaultdict(list)
         self._nearest: dict[tuple[str, str], str | None] = {}
+        self._by_page: dict[str, list[str]] = defaultdict(list)
         for path in sorted(paths):
             key = _key(path)
+            if key.endswith((".md", ".org")):
+                self._by_page[_key(page_name(posixpath.basename(key)))].append(key)
             self._paths[key].append(path)
             self._by_name[posixpath.basename(key)].append(key)
 
@@ -40,6 +55,13 @@ class LinkResolver:
             target = _key(written)
             if key := self._by_place(folder, target, link.wiki) or self._by_ending(folder, target):
                 return self._spelt_like(key, written)
+        return self._logseq_page(folder, link.target) if link.wiki else None
+
+    def _logseq_page(self, folder: str, title: str) -> str | None:
+        """A page is linked by its title and a journal by its day, not by the name of the file."""
+        for name in (_key(title), _journal_name(title)):
+            if keys := self._by_page.get(name):
+                return self._paths[min(keys, key=lambda key: _distance(folder, key))][0]
         return None
 
     def _by_place(self, folder: str, target: str, wiki: bool) -> str | None:
@@ -71,6 +93,15 @@ class LinkResolver:
 
 def _key(path: str) -> str:
     return unicodedata.normalize("NFC", path).replace("\\", "/").replace("\N{NO-BREAK SPACE}", " ").lower()
+
+
+def _journal_name(title: str) -> str:
+    for form in _JOURNAL_TITLES:
+        try:
+            return datetime.strptime(_ORDINAL.sub("", title), form).strftime("%Y_%m_%d")
+        except ValueError:
+            continue
+    return ""
 
 
 def _readings(link: Link) -> Iterable[str]:

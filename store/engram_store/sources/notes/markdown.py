@@ -4,78 +4,72 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from engram_store.model.records import Outline, Section
+from engram_store.sources.notes import excalidraw
 from engram_store.sources.notes.files import NOTE_SUFFIXES, is_markdown
 from engram_store.sources.notes.front_matter import FrontMatter, read_front_matter
 from engram_store.sources.notes.link_syntax import find_links, front_matter_links
+from engram_store.sources.notes.links import page_name
+from engram_store.sources.notes.plain_formats import plain_structure
 from engram_store.text.markdown import plain_note_text
 from engram_store.text.plain import one_line
-from engram_store.text.prose import HIDDEN, Heading, find_headings, hide_code
+from engram_store.text.prose import HIDDEN, Heading, Prose, read_prose
 
 TITLE_LENGTH = 200
 SUMMARY_LENGTH = 300
 
 _DATE_KEYS = ("date", "created", "timestamp", "generated.at")
+_TAG_KEYS = ("tags", "tag", "taxonomies.tags")
+# Front matter with no other keys is no passage: these are found by the title, or only steer a program.
+_INDEXED_ELSEWHERE = {
+    *("title", "aliases", "alias", *_TAG_KEYS, *_DATE_KEYS),
+    *("updated", "modified", "layout", "draft", "publish", "cssclass", "cssclasses", "excalidraw-plugin"),
+}
 _DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_./]?)(\d\d)\2(\d\d)(?:\d{4}|\d{6})?(?!\d)")
 _TAG = re.compile(r"#(?<!\S#)([\w/-]++)")
 _NOT_A_TAG = re.compile(r"[\d/_-]++|(?=[a-f]*\d)(?:[0-9a-f]{6}|[0-9a-f]{8})", re.IGNORECASE)  # #12, #ff8800
 _PARAGRAPH = re.compile(r"^(?:[^\S\n]*+\S.*+\n?)++", re.MULTILINE)
 _LINE_MARKER = re.compile(r"^[ \t>]*+(?:\[!\w++\][+-]?|(?:[-*+]|\d{1,9}[.)]) (?:\[.\] )?)?", re.MULTILINE)
-_PDF_HEADING = re.compile(r"\A(#) (.+)|^(##) (Page \d+)$", re.MULTILINE)
-_TEXT_TITLE = re.compile(
-    r"\s*+(?:[=*#~-]{3,}+\n)?(?:#\+title:|[#=*]++ )?[ \t]*+(\w.{0,79}+)(?<![.,;:])\n"
-    r"(?:[=*#~-]{3,}+\n|\n(?=\s*+\S))",
-    re.IGNORECASE,
-)
 
 
 def outline(text: str, path: str) -> Outline:
     name = path.replace("\\", "/").rpartition("/")[2]
-    if name.lower().endswith(".pdf"):
-        return _plain_outline(text, name, _pdf_headings(text))
     if is_markdown(name) or not name.lower().endswith(NOTE_SUFFIXES):
-        return _markdown_outline(text, name)
-    title = _TEXT_TITLE.match(text)
-    return _plain_outline(text, name, [Heading(1, title[1].strip(), 0, title.end())] if title else [])
+        return _markdown_outline(excalidraw.without_scene(text), name)
+    front, headings = plain_structure(text, name)
+    return _outline(text, name, front, Prose(text, headings), headings)
 
 
 def _markdown_outline(text: str, name: str) -> Outline:
-    front = read_front_matter(text)
-    prose = hide_code(text, front.end)
-    headings = list(find_headings(text, prose))
-    sections = tuple(_sections(text, front.end, headings))
-    summary = front.first("description", "summary") or _first_paragraph(text, prose, sections)
+    front, is_drawing = read_front_matter(text), excalidraw.is_drawing(text)
+    if is_drawing:
+        front = replace(front, end=excalidraw.after_banner(text, front.end))
+    prose = read_prose(text, front.end)
+    titles = [each for each in prose.headings if not (is_drawing and each.text in excalidraw.HEADINGS)]
+    note = _outline(text, name, front, prose, titles)
+    return replace(
+        note,
+        tags=_unique([*note.tags, *_inline_tags(prose.text)]),
+        links=(*front_matter_links(text[: front.end]), *find_links(text, prose.text)),
+    )
+
+
+def _outline(text: str, name: str, front: FrontMatter, prose: Prose, titles: list[Heading]) -> Outline:
+    """The title is the stated one, else the first of `titles` at level 1, else the file's name."""
+    heading = next((each.text for each in titles if each.level == 1), "")
+    body = list(_sections(text, front.end, prose.headings))
+    summary = front.first("description", "summary") or _first_paragraph(text, prose.text, body)
+    has_own_words = not _INDEXED_ELSEWHERE.issuperset(front.fields)
     return Outline(
-        title=one_line(front.first("title", "name") or _title(headings, name), TITLE_LENGTH),
+        title=one_line(front.first("title", "name") or heading or page_name(name), TITLE_LENGTH),
         summary=one_line(summary, SUMMARY_LENGTH),
         aliases=_unique(_aliases(front)),
-        tags=_unique(_tags(front, prose)),
-        links=(*front_matter_links(text[: front.end]), *find_links(text, prose)),
-        sections=sections or tuple(_span(text, (), 0, front.end)),
+        tags=_unique(_stated_tags(front)),
+        sections=(*(_span(text, (), 0, front.end) if has_own_words or not body else ()), *body),
         dated=_date([*front.values(*_DATE_KEYS), name]),
     )
-
-
-def _plain_outline(text: str, name: str, headings: list[Heading]) -> Outline:
-    sections = tuple(_sections(text, 0, headings))
-    return Outline(
-        title=one_line(_title(headings, name), TITLE_LENGTH),
-        summary=one_line(_first_paragraph(text, text, sections), SUMMARY_LENGTH),
-        sections=sections,
-        dated=_date([name]),
-    )
-
-
-def _pdf_headings(text: str) -> list[Heading]:
-    return [
-        Heading(len(match[1] or match[3]), match[2] or match[4], *match.span())
-        for match in _PDF_HEADING.finditer(text)
-    ]
-
-
-def _title(headings: list[Heading], name: str) -> str:
-    first = next((heading.text for heading in headings if heading.level == 1), "")
-    return first or name.rpartition(".")[0] or name
 
 
 def _sections(text: str, body_start: int, headings: list[Heading]) -> Iterator[Section]:
@@ -105,7 +99,7 @@ def _first_paragraph(text: str, prose: str, sections: Iterable[Section]) -> str:
             lines = zip(match[0].split("\n"), text[match.start() : match.end()].split("\n"), strict=False)
             kept = "\n".join(line for shown, line in lines if shown.strip(HIDDEN + " =-"))
             words = plain_note_text(_LINE_MARKER.sub("", kept[: 8 * SUMMARY_LENGTH]))
-            if not words.startswith(("|", "<", "#")) and any(map(str.isalpha, words)):
+            if not words.startswith(("|", "<", "#", ":", ".. ", "//")) and any(map(str.isalpha, words)):
                 return words
     return ""
 
@@ -114,14 +108,21 @@ def _aliases(front: FrontMatter) -> Iterator[str]:
     listed = front.values("aliases")
     for value in front.values("alias"):
         listed += value.split(",")
-    return (one_line(alias, TITLE_LENGTH) for alias in listed)
+    return (one_line(_unlinked(alias), TITLE_LENGTH) for alias in listed)
 
 
-def _tags(front: FrontMatter, prose: str) -> Iterator[str]:
-    for value in front.values("tags", "tag"):
+def _unlinked(value: str) -> str:
+    return value.strip().removeprefix("[[").removesuffix("]]")
+
+
+def _stated_tags(front: FrontMatter) -> Iterator[str]:
+    for value in front.values(*_TAG_KEYS):
         parts = value.split(",") if "," in value else value.split(" #")
-        yield from (one_line(part, TITLE_LENGTH).lstrip("#") for part in parts)
-    yield from (tag.rstrip("/") for tag in _TAG.findall(prose) if not _NOT_A_TAG.fullmatch(tag))
+        yield from (one_line(_unlinked(part), TITLE_LENGTH).lstrip("#") for part in parts)
+
+
+def _inline_tags(prose: str) -> Iterator[str]:
+    return (tag.rstrip("/") for tag in _TAG.findall(prose) if not _NOT_A_TAG.fullmatch(tag))
 
 
 def _unique(names: Iterable[str]) -> tuple[str, ...]:
