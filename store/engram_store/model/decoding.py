@@ -7,11 +7,10 @@ from engram_store.errors import UnreadableError
 # chardet is given a choice of the encodings that people use, since the rare ones only mislead it.
 _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
-    *("cp1252", "cp1251", "koi8-r", "koi8-u", "cp866", "cp1253", "cp1255", "cp1256", "cp874"),
-    *("cp932", "euc-jp", "gb18030", "big5", "cp949"),
+    *("cp1252", "cp1251", "koi8-r", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
 )
-# Central European and Turkish differ from cp1252 in a few letters: a lone "naïve" passes for Czech.
-_LATIN_LOOKALIKES = ("cp1250", "cp1254")
+# These need more evidence: with them in the choice, a lone "naïve" in cp1252 passes for Czech.
+_RARER_ENCODINGS = ("cp1250", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8-u")
 _ACCENTED = re.compile(rb"[\xb0-\xff]")
 _ENOUGH_ACCENTS = 6
 
@@ -42,6 +41,6 @@ def _encoding_of(raw: bytes) -> str | None:
         return "utf-8"
     import chardet
 
-    choice = _ENCODINGS + (_LATIN_LOOKALIKES if len(_ACCENTED.findall(raw)) >= _ENOUGH_ACCENTS else ())
+    choice = _ENCODINGS + (_RARER_ENCODINGS if len(_ACCENTED.findall(raw)) >= _ENOUGH_ACCENTS else ())
     found = chardet.detect(raw, max_bytes=len(raw), include_encodings=choice, compat_names=False)
     return found["encoding"]

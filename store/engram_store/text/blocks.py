@@ -1,13 +1,17 @@
 """Where a Markdown text has its code and its headings, by markdown-it's block pass."""
 
+from contextlib import suppress
 from functools import cache, lru_cache
-from itertools import accumulate
+from itertools import accumulate, zip_longest
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
+# Past either bound the rest of a text counts as prose, so that no file takes minutes or gigabytes.
+_MAX_LINES = 300_000
+_MAX_TOKENS = 500_000  # a paragraph takes three
 _MAX_NESTING = 64  # a level of a list takes two
 
 
@@ -21,14 +25,21 @@ class MarkdownBlock(NamedTuple):
     text: str = ""  # a heading's inline Markdown, or the line that opens a fence
 
 
+class _BoundedTokens(list["Token"]):
+    def append(self, token: "Token") -> None:
+        if len(self) >= _MAX_TOKENS:
+            raise OverflowError
+        super().append(token)
+
+
 def markdown_blocks(text: str) -> list[MarkdownBlock]:
     """Blocks of code at any depth, and the headings outside lists and quotes, in order."""
-    tokens: list[Token] = []
-    parser = _parser()
-    parser.block.parse(text, parser, {}, tokens)
-    line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+    lines, tokens, parser = text.split("\n", _MAX_LINES)[:_MAX_LINES], _BoundedTokens(), _parser()
+    with suppress(OverflowError):
+        parser.block.parse("\n".join(lines), parser, {}, tokens)
+    line_starts = [0, *accumulate(len(line) + 1 for line in lines)]
     blocks = []
-    for index, token in enumerate(tokens):
+    for token, following in zip_longest(tokens, tokens[1:]):
         if token.map is None:
             continue
         start, end = line_starts[token.map[0]], line_starts[token.map[1]] - 1
@@ -36,8 +47,8 @@ def markdown_blocks(text: str) -> list[MarkdownBlock]:
             blocks.append(MarkdownBlock("fence", start, end, text=token.markup + token.info))
         elif token.type == "code_block":
             blocks.append(MarkdownBlock("indented", start, end))
-        elif token.type == "heading_open" and token.level == 0:
-            blocks.append(MarkdownBlock("heading", start, end, int(token.tag[1]), tokens[index + 1].content))
+        elif token.type == "heading_open" and token.level == 0 and following:
+            blocks.append(MarkdownBlock("heading", start, end, int(token.tag[1]), following.content))
     return blocks
 
 

@@ -64,7 +64,7 @@ def _parse(block: str) -> list[tuple[str, str]]:
 
 def _parse_each_field(block: str) -> list[tuple[str, str]]:
     """One slip, such as the second colon of `title: Queues: a study`, must not cost the other fields."""
-    pairs = []
+    pairs: list[tuple[str, str]] = []
     for field in _FIELD.finditer(block.partition("\n[")[0]):
         is_words = field["value"].strip()[:1].isalnum()
         pairs += _parse(field[0]) or ([(field["key"], field["value"])] if is_words else [])
