@@ -40,13 +40,13 @@ class Memory:
     """Safe to share between threads, and any number of processes may have one open."""
 
     def __init__(self, home: Home | None = None, catch_up: bool = True) -> None:
-        """After an upgrade, `catch_up` derives everything again, which can take longer than a hook has."""
+        """After an upgrade, `catch_up` waits until all is derived again, which a hook has no time for."""
         self.home = home or Home.locate()
         self._archive = Archive(self.home)
         self.library = Library(self._archive)
         self._hidden = HiddenFinder(self._archive)
         if catch_up and self._archive.is_outdated():
-            self._catch_up()
+            self.ingest.catch_up()
 
     def __enter__(self) -> Self:
         return self
@@ -206,6 +206,7 @@ class Memory:
             recall=lambda: self.recall,
             decisions=lambda: self.decisions,
             definition=lambda key, scope: self.wiki.article(key, scope),
+            catch_up=lambda: self.ingest.catch_up(),
         )
 
     def _catch_up(self) -> None:

@@ -9,6 +9,7 @@ import pytest
 from engram_store.archive import Archive
 from engram_store.graph import Graph
 from engram_store.graph.generations import current_generation
+from engram_store.home import Home
 from engram_store.memory import Memory
 from tests.support.figures import graphed
 from tests.support.transcripts import Transcript
@@ -113,3 +114,11 @@ def test_a_rare_shared_entity_outweighs_a_common_one(memory, projects, vault, hi
 def test_an_empty_memory_has_an_empty_overview(memory):
     counts, *lists = graphed(memory)
     assert (counts.sessions, lists) == (0, [{}, [], []])
+
+
+@pytest.mark.parametrize("folder", ["memory [work]", "what? *all*", "José's {a,b}", "back\\slash [1]"])
+def test_the_graph_is_built_in_any_folder(folder, projects, tmp_path):
+    Transcript(projects).prompt("Tune the cache").edit("cache.py").save()
+    with Memory(Home.at(tmp_path / folder)) as memory:
+        memory.ingest.run()
+        assert memory._graph.query("MATCH (f:File) RETURN f.path") == [["cache.py"]]

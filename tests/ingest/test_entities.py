@@ -2,15 +2,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engram_store.derive.entities import MentionFinder, Vocabulary
+from engram_store.derive.entities.finder import MentionFinder
+from engram_store.derive.entities.vocabulary import Vocabulary
 from engram_store.model.records import Mention, Passage
 
 
 def mentions(*texts, titles=(), taught=(), heading=""):
-    finder = MentionFinder(Vocabulary(titles, taught))
+    finder, vocabulary = MentionFinder(), Vocabulary(titles, taught)
     for number, text in enumerate(texts):
-        finder.add(Passage(number, "", "person", "prompt", 0, heading, text))
-    return finder.mentions()
+        finder.add([Passage(number, "", "person", "prompt", 0, heading, text)], vocabulary)
+    return finder.mentions(vocabulary)
 
 
 def names(*texts, **options):

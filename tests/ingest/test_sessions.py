@@ -2,11 +2,9 @@ import zlib
 
 import pytest
 
-from engram_store.home import Home
-from engram_store.memory import Memory
 from engram_store.model.config import change_setting
 from tests.support.commands import files_holding
-from tests.support.figures import found, graphed, stored
+from tests.support.figures import found
 from tests.support.notes import write_notes
 from tests.support.transcripts import Transcript
 
@@ -126,34 +124,13 @@ def test_a_transcript_without_messages_is_reported(memory, projects):
     assert memory.library.documents("session") == []
 
 
-def test_a_long_session_is_stored_in_several_commits(memory, projects, monkeypatch):
-    monkeypatch.setattr("engram_store.sources.feed.PAUSE_BYTES", 1)
-    monkeypatch.setattr("engram_store.ingest.batch._FULL_AT", 3000)
-    monkeypatch.setattr("engram_store.derive.deriver._FULL_AT", 1000)
-    transcript = Transcript(projects)
-    for number in range(30):
-        transcript.prompt(f"step{number}").edit("a.py")
-    memory.ingest.run([transcript.save().path])
-    assert (only_session(memory).prompts, only_session(memory).edits) == (30, 30)
-    assert found(memory, "step0 step29") == [transcript.id]
-
-
-def test_sessions_derived_abreast_are_stored_as_each_alone_is(memory, projects, tmp_path, monkeypatch):
-    for number in range(5):
-        transcript = Transcript(projects, day=f"2026-03-0{number + 1}")
-        for turn in range(4 * number + 1):
-            transcript.prompt(f"Let's use Store{turn} instead of Redis, because of `Job{number}`.").edit(
-                "a.py"
-            )
-        transcript.save()
-    monkeypatch.setattr("engram_store.derive.session_digest._PAGE", 3)
-    monkeypatch.setattr("engram_store.derive.deriver._FULL_AT", 1000)
-    memory.ingest.run()
-    monkeypatch.setattr("engram_store.derive.deriver._FULL_AT", 1 << 20)
-    monkeypatch.setattr("engram_store.derive.deriver._ABREAST", 1)
-    with Memory(Home.at(tmp_path / "alone")) as alone:
-        alone.ingest.run()
-        assert (stored(memory), graphed(memory)) == (stored(alone), graphed(alone))
+def test_a_session_too_long_for_one_commit_is_stored_whole(memory, projects):
+    transcript = Transcript(projects).edit("a.py")
+    for number in range(12_000):
+        transcript.prompt(f"step{number} {'x' * 600}")
+    memory.ingest.run([transcript.edit("a.py").save().path])
+    assert (only_session(memory).prompts, only_session(memory).edits) == (12_000, 2)
+    assert found(memory, "step0 step11999") == [transcript.id]
 
 
 def test_secrets_never_reach_the_disk(memory, projects, vault):

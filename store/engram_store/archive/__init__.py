@@ -9,6 +9,7 @@ from engram_store.archive.documents import Documents
 from engram_store.archive.duties import Duties
 from engram_store.archive.eraser import Eraser
 from engram_store.archive.events import Events
+from engram_store.archive.facts import FactTables
 from engram_store.archive.notes import Notes
 from engram_store.archive.passages import Passages
 from engram_store.archive.places import Places
@@ -30,6 +31,7 @@ class Archive:
         self.cursors = Cursors(database)
         self.authored = AuthoredTable(database)
         self.tombstones = Tombstones(database)
+        self.facts = FactTables(database)
         self.digests = Digests(database)
         self.passages = Passages(database)
         self.decisions = DecisionTables(database)
@@ -43,7 +45,7 @@ class Archive:
 
     @property
     def epoch(self) -> str:
-        """Changes when the derived tier is made anew, so nothing built on the old one is extended."""
+        """Changes when facts are erased or derived anew, so nothing built on the old one is extended."""
         return str(self.database.meta("epoch"))
 
     def is_empty(self) -> bool:
@@ -55,7 +57,7 @@ class Archive:
         return bool(self.database.meta("settled") == self._progress() and not self.documents.stale())
 
     def is_outdated(self) -> bool:
-        """Whether an upgrade has dropped the derived tier, and it has not been made again."""
+        """Whether an upgrade has changed the derived tables, and they have not been filled again."""
         return bool(self.database.meta("outdated"))
 
     def mark_settled(self) -> None:

@@ -6,7 +6,6 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +20,6 @@ AFTER_ALL_LETTERS = "\U0010ffff"
 IN_LIST = "IN (SELECT value FROM json_each(?))"  # takes `as_json(values)`
 Row = tuple[Any, ...]
 
-_ROWS_A_STATEMENT = 24
 _WORKER_CACHE_KB = 12_000
 _PRAGMAS = """
 PRAGMA synchronous = NORMAL;
@@ -82,17 +80,6 @@ class Database:
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         with self.writing():
             self._connection.executemany(sql, rows)
-
-    def insert(self, table: str, rows: Sequence[Row]) -> None:
-        """Many rows to a statement, which halves their cost. OR FAIL spares it a journal of its own."""
-        if not rows:
-            return
-        marks, size = f"({', '.join('?' * len(rows[0]))})", _ROWS_A_STATEMENT
-        sql, ends = f"INSERT OR FAIL INTO {table} VALUES {marks}", range(size, len(rows) + 1, size)
-        with self.writing():
-            groups = (list(chain.from_iterable(rows[end - size : end])) for end in ends)
-            self.run_many(sql + f", {marks}" * (size - 1), groups)
-            self.run_many(sql, rows[size * len(ends) :])
 
     def script(self, statements: str) -> None:
         """Unlike `executescript`, this stays inside the transaction."""
@@ -157,10 +144,14 @@ class Database:
         self.set_meta("state", os.urandom(8).hex())
 
     def reset_derived(self) -> None:
+        """Have the next writer derive every fact again. Until it has, the stored rows are served."""
         with self.writing():
-            for table in reversed(schema.DERIVED):
-                self.script(f"DROP TABLE IF EXISTS {table}")
-            self.script(";".join(schema.DERIVED.values()))
+            for table, statements in schema.DERIVED.items():
+                stored = self.value("SELECT sql FROM sqlite_schema WHERE name = ?", table)
+                if stored != statements.partition(";")[0]:
+                    self.script(f"DROP TABLE IF EXISTS {table}; {statements}")
+                    self.set_meta("outdated", self.value("SELECT count(*) FROM documents"))
+            self.script("DELETE FROM fact_versions; DELETE FROM checkpoints")
             self.set_meta("derivation", schema.DERIVATION)
             self.new_epoch()
 

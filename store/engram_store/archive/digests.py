@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct, msgpack
 
 from engram_store.archive.database import IN_LIST, Database, as_json
-from engram_store.model.records import Digest, Link, Shape, Trace, Usage
+from engram_store.model.records import Digest, Link, Mention, Shape, Trace, Usage
 
 # When documents disagree on what an entity is, the later shape here wins.
 _SHAPES: tuple[Shape, ...] = ("phrase", "name", "code", "title", "taught")
@@ -17,6 +17,11 @@ class Name(Struct, gc=False):
     count: int
 
 
+def _ranked_spelling(mention: Mention) -> str:
+    """A spelling is stored behind its rank, so that SQL's max() picks an entity's best one."""
+    return f"{_SHAPES.index(mention.shape)}{min(mention.count, 999):03}{mention.name}"
+
+
 def decode_name(ranked_spelling: str, count: int) -> Name:
     return Name(ranked_spelling[4:], _SHAPES[int(ranked_spelling[0])], count)
 
@@ -25,7 +30,7 @@ class Digests:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def save(self, document: int, revision: int, digest: Digest, passages: int) -> None:
+    def save(self, document: int, revision: int, digest: Digest) -> None:
         run = self._database.run
         run(
             "INSERT OR REPLACE INTO digests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -39,7 +44,7 @@ class Digests:
                 digest.ended,
             ),
             *(digest.prompts, digest.messages, digest.edits, sum(usage.output for usage in digest.tokens)),
-            passages,
+            digest.passages,
         )
         details = [
             msgpack.encode(part) if part else None for part in (digest.tokens, digest.titles, digest.links)
@@ -51,25 +56,27 @@ class Digests:
             "\n".join(digest.files),
         )
         run("INSERT OR REPLACE INTO traces VALUES (?, ?)", document, msgpack.encode(digest.trace))
+
+    def save_mentions(self, document: int, mentions: list[Mention]) -> None:
+        run = self._database.run
+        run("INSERT OR REPLACE INTO mentions VALUES (?, ?)", document, msgpack.encode(mentions))
         run("DELETE FROM names WHERE document = ?", document)
-        # A spelling is stored behind its rank, so that max() picks an entity's best one.
-        self._database.insert(
-            "names",
-            [
-                (
-                    document,
-                    each.key,
-                    each.count,
-                    f"{_SHAPES.index(each.shape)}{min(each.count, 999):03}{each.name}",
-                )
-                for each in digest.trace.mentions
-            ],
+        self._database.run_many(
+            "INSERT INTO names VALUES (?, ?, ?, ?)",
+            [(document, each.key, each.count, _ranked_spelling(each)) for each in mentions],
         )
 
     def traces(self, documents: Iterable[int]) -> Iterator[tuple[int, Trace]]:
-        decode = msgpack.Decoder(Trace).decode
-        sql = f"SELECT document, body FROM traces WHERE document {IN_LIST}"
-        return ((document, decode(body)) for document, body in self._database.stream(sql, as_json(documents)))
+        """Each with the mentions of its document."""
+        decode_trace, decode_mentions = msgpack.Decoder(Trace).decode, msgpack.Decoder(list[Mention]).decode
+        sql = (
+            "SELECT document, t.body, m.body FROM traces t LEFT JOIN mentions m USING (document) "
+            f"WHERE document {IN_LIST}"
+        )
+        for document, body, mentions in self._database.stream(sql, as_json(documents)):
+            trace = decode_trace(body)
+            trace.mentions = decode_mentions(mentions) if mentions else []
+            yield document, trace
 
     def names(self) -> dict[str, Name]:
         rows = self._database.rows("SELECT key, max(spelling), sum(count) FROM names GROUP BY key")

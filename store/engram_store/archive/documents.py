@@ -30,6 +30,11 @@ class Entry(Struct, gc=False):
 _COLUMNS = ", ".join(Entry.__struct_fields__)
 _WRITTEN = Entry.__struct_fields__[:-2]
 
+_CHANGED = (
+    "SELECT number FROM documents d LEFT JOIN digests g ON g.document = d.number "
+    "WHERE g.revision IS NOT d.revision"
+)
+
 _CATALOG = """
 SELECT d.number, d.id, d.kind, d.path, d.agent, d.cwd, d.branch, d.host,
        coalesce(p.id, ''), coalesce(p.name, ''), coalesce(p.root, ''),
@@ -87,11 +92,12 @@ class Documents:
         return dict(self._database.rows(sql, kind))
 
     def stale(self) -> list[int]:
-        """The documents whose evidence has changed since they were derived."""
-        return self._database.column(
-            "SELECT number FROM documents d LEFT JOIN digests g ON g.document = d.number "
-            "WHERE g.revision IS NOT d.revision ORDER BY number"
-        )
+        """The documents whose evidence has changed since they were derived, or that have a fact queued."""
+        return self._database.column(f"{_CHANGED} UNION SELECT document FROM fact_queue ORDER BY 1")
+
+    def changed(self, numbers: Iterable[int]) -> set[int]:
+        """Those of these documents whose evidence has changed since they were derived."""
+        return set(self._database.column(f"{_CHANGED} AND number {IN_LIST}", as_json(numbers)))
 
     def catalog(self) -> list[Document]:
         """Every document that has something to show, newest first."""

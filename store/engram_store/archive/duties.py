@@ -31,6 +31,7 @@ class Duties:
             for duty in duties:
                 self._database.set_meta(META_PREFIX + duty, os.urandom(8).hex())
             if "graph" in duties:
+                self._database.run("DELETE FROM checkpoints")  # a fact's saved state can quote what went
                 self._database.new_epoch()  # a graph that is extended keeps its deleted rows on disk
 
     def pending(self) -> dict[Duty, str]:

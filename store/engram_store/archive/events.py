@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
 from zlib import crc32
 
 from msgspec.json import Decoder, encode
@@ -14,11 +13,10 @@ from engram_store.model.refs import PIECE_BITS, document_of, first_id, id_range
 
 _decode = Decoder(Event).decode
 _PAGE = 200
-_REMEMBERED_BYTES = 16 << 20
 
 
 def _hashes(keys: Iterable[str]) -> list[int]:
-    """Keys are random, so a commit rewrites most of their index. One of hashes is a third of the size."""
+    """CRC32 of each key, which makes the index a third of the size."""
     return list(map(crc32, map(str.encode, keys)))
 
 
@@ -27,18 +25,6 @@ class Events:
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        # By document, with its revision.
-        self._remembered: dict[int, tuple[int, list[tuple[int, Event]]]] = {}
-        self._room = 0
-
-    @contextmanager
-    def remembering(self, scale: int) -> Iterator[None]:
-        """Within this, a new session that was stored in one go need not be read back to be derived."""
-        self._room = _REMEMBERED_BYTES * scale
-        try:
-            yield
-        finally:
-            self._remembered, self._room = {}, 0
 
     def add(self, document: int, events: Collection[Event], fresh: bool = True) -> set[int]:
         """Merge events with distinct keys into what is stored. If not `fresh`, they only fill gaps.
@@ -56,6 +42,8 @@ class Events:
                 owner, earlier = stored[event.key]
                 if (merged := merge(earlier, event) if fresh else merge(event, earlier)) != earlier:
                     changed[owner].append(merged)
+                    if merged.kind != "title":  # agents repeat titles, so facts take them more than once
+                        self._drop_checkpoints(owner, [earlier])
                 if owner != document:
                     claims += [(event.key, each, *_hashes([event.key])) for each in (owner, document)]
             for owner, owned in changed.items():
@@ -64,14 +52,10 @@ class Events:
             self._database.run_many("INSERT OR IGNORE INTO copies VALUES (?, ?, ?)", claims)
             return {document, *self._settle_ownership(document)}
 
-    def of(self, document: int) -> Iterator[tuple[int, Event]]:
-        """A session's own events with their ids, in the order they happened."""
-        revision, remembered = self._remembered.pop(document, (0, []))
-        if remembered and revision == self._revision(document):
-            yield from sorted(remembered, key=lambda pair: (pair[1].position, pair[1].key))
-            return
-        sql = "SELECT id FROM events WHERE id BETWEEN ? AND ? ORDER BY position, key"
-        ids = self._database.column(sql, *id_range(document))
+    def of(self, document: int, after: int = -1) -> Iterator[tuple[int, Event]]:
+        """A session's own events with their ids, in the order they happened, from beyond this position."""
+        sql = "SELECT id FROM events WHERE id BETWEEN ? AND ? AND position > ? ORDER BY position, key"
+        ids = self._database.column(sql, *id_range(document), after)
         # Page by page, so that the caller can write in between and a huge session is never all in memory.
         for start in range(0, len(ids), _PAGE):
             sql = "SELECT e.id, e.body FROM json_each(?) j CROSS JOIN events e ON e.id = j.value"
@@ -89,7 +73,7 @@ class Events:
         return [(document_of(event_id), _decode(body)) for event_id, body in rows]
 
     def rewrite(self, events: Iterable[tuple[int, Event]]) -> None:
-        """Change events under their old ids. The derived tier has to be made again afterwards."""
+        """Change events under their old ids. Call `reset_derived` in the same transaction."""
         self._database.run_many(
             "UPDATE events SET body = ? WHERE id = ?", [(encode(e), id_) for id_, e in events]
         )
@@ -112,16 +96,18 @@ class Events:
         before = self._revision(document)
         after, base = before + len(events), first_id(document)
         ids = range(base | before + 1 << PIECE_BITS, base | after + 1 << PIECE_BITS, 1 << PIECE_BITS)
-        bodies = list(map(bytearray, map(encode, events)))  # sqlite3 looks for an adapter for each `bytes`
-        self._room -= sum(map(len, bodies))
-        first = not self._database.value(
-            "SELECT 1 FROM events WHERE id BETWEEN ? AND ? LIMIT 1", base, ids.start
-        )
-        if first and self._room > 0:
-            self._remembered[document] = after, list(zip(ids, events, strict=True))
         keys, positions = [event.key for event in events], [event.position for event in events]
-        self._database.insert("events", list(zip(ids, _hashes(keys), keys, positions, bodies, strict=True)))
+        self._database.run_many(
+            "INSERT INTO events VALUES (?, ?, ?, ?, ?)",
+            zip(ids, _hashes(keys), keys, positions, map(encode, events), strict=True),
+        )
+        self._drop_checkpoints(document, events)
         self._database.run("UPDATE documents SET revision = ? WHERE number = ?", after, document)
+
+    def _drop_checkpoints(self, document: int, events: list[Event]) -> None:
+        """These events came or went, so no fact can resume from a state that was saved after any of them."""
+        earliest = min((event.position for event in events), default=None)
+        self._database.run("DELETE FROM checkpoints WHERE document = ? AND position >= ?", document, earliest)
 
     def _revision(self, document: int) -> int:
         return self._database.value("SELECT revision FROM documents WHERE number = ?", document) or 0
@@ -140,7 +126,10 @@ class Events:
         for holders, owners in shared.items():
             owner = min(holders, key=lambda holder: self._seniority(holder, holders))
             if moved := [key for key, current in owners.items() if current != owner]:
-                events = [event for _, event in self._stored(moved).values()]
+                stored = self._stored(moved).values()
+                events = [event for _, event in stored]
+                for loser in {holder for holder, _ in stored}:
+                    self._drop_checkpoints(loser, events)
                 self._remove(moved)
                 self._append(owner, events)
                 self._database.run(

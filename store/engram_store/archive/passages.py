@@ -1,11 +1,12 @@
 """Passages and the text index over them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 from operator import attrgetter
 
+from msgspec import Struct
 from msgspec.json import decode
 
+from engram_store.archive import schema
 from engram_store.archive.database import AFTER_ALL_LETTERS, Database, as_json
 from engram_store.model.records import Passage
 from engram_store.model.refs import id_range
@@ -14,35 +15,69 @@ from engram_store.text.terms import Phrase, index_terms, spaced
 _COLUMNS = "id, ref, origin, kind, at, heading, text"
 
 
-class Prepared:
-    """Passages as the table and the index take them. Work this out before taking the write lock."""
+class IndexedPassage(Struct, gc=False):
+    """A passage with its two columns of the text index. Work these out before taking the write lock."""
 
-    def __init__(self, passages: Iterable[Passage]) -> None:
-        ordered = sorted(passages, key=attrgetter("id"))  # the index takes ascending ids much faster
-        self.rows = [(p.id, len(p.text), p.origin, p.kind, p.at, p.ref, p.heading, p.text) for p in ordered]
-        self.terms = [(p.id, *index_terms(p.heading, p.text)) for p in ordered]
+    passage: Passage
+    text: str
+    extra: str
+
+
+def indexed(passage: Passage) -> IndexedPassage:
+    return IndexedPassage(passage, *index_terms(passage.heading, passage.text))
 
 
 class Passages:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, parts: Sequence[Prepared]) -> None:
-        self._database.insert("passages", [row for part in parts for row in part.rows])
+    def differing(self, passages: Sequence[Passage]) -> list[Passage]:
+        """Those that are not stored just like this."""
+        stored = {each.id: each for each in self.get(passage.id for passage in passages)}
+        return [passage for passage in passages if stored.get(passage.id) != passage]
+
+    def put(self, passages: Iterable[IndexedPassage]) -> None:
+        """Add these, or replace the stored ones. An embedding stays as long as its text does."""
+        ordered = sorted(passages, key=attrgetter("passage.id"))  # the index takes ascending ids much faster
+        new = {each.passage.id: each.passage for each in ordered}
+        replaced = self.get(new)
+        self._unindex(replaced)
         self._database.run_many(
-            "INSERT INTO text_index (rowid, text, extra) VALUES (?, ?, ?)",
-            chain.from_iterable(part.terms for part in parts),
+            "DELETE FROM vectors WHERE id = ?",
+            [(p.id,) for p in replaced if (p.heading, p.text) != (new[p.id].heading, new[p.id].text)],
         )
+        self._database.run_many(
+            "INSERT OR REPLACE INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            [(p.id, len(p.text), p.origin, p.kind, p.at, p.ref, p.heading, p.text) for p in new.values()],
+        )
+        self._index(ordered)
 
     def remove(self, ids: Iterable[int]) -> None:
-        """The index keeps no text, so it has to be told again what it held."""
-        passages = self.get(ids)
-        self._database.run_many(
-            "INSERT INTO text_index (text_index, rowid, text, extra) VALUES ('delete', ?, ?, ?)",
-            Prepared(passages).terms,
-        )
+        passages = self.get(sorted(ids))
+        self._unindex(passages)
         for table in ("passages", "vectors"):
             self._database.run_many(f"DELETE FROM {table} WHERE id = ?", [(each.id,) for each in passages])
+
+    def rebuild_index(self) -> None:
+        """From the stored passages. It is one transaction, so readers keep the old index meanwhile."""
+        with self._database.writing():
+            self._database.script(f"DROP TABLE text_index; {schema.DERIVED['text_index']}")
+            rows = self._database.stream(f"SELECT {_COLUMNS} FROM passages ORDER BY id")
+            self._index(indexed(Passage(*row)) for row in rows)
+            self._database.run("DELETE FROM vectors WHERE id NOT IN (SELECT id FROM passages)")
+
+    def _index(self, passages: Iterable[IndexedPassage]) -> None:
+        self._database.run_many(
+            "INSERT INTO text_index (rowid, text, extra) VALUES (?, ?, ?)",
+            ((each.passage.id, each.text, each.extra) for each in passages),
+        )
+
+    def _unindex(self, passages: Iterable[Passage]) -> None:
+        """The index keeps no text, so it has to be told again what it held."""
+        self._database.run_many(
+            "INSERT INTO text_index (text_index, rowid, text, extra) VALUES ('delete', ?, ?, ?)",
+            [(each.id, *index_terms(each.heading, each.text)) for each in passages],
+        )
 
     def get(self, ids: Iterable[int]) -> list[Passage]:
         """In the order asked for, without those that are gone."""
@@ -62,7 +97,7 @@ class Passages:
         """The ids, ascending, of the passages that hold any of these phrases."""
         query, sql = _any_of(alternatives), "SELECT json_group_array(rowid) FROM text_index(?)"
         bounds = () if document is None else id_range(document)
-        sql += " WHERE rowid BETWEEN ? AND ?" * bool(bounds)
+        sql += " WHERE rowid BETWEEN ? AND ?" if bounds else ""
         return decode(self._database.value(sql, query, *bounds), type=list[int]) if query else []
 
     def count(self, alternatives: Iterable[Phrase], at_most: int) -> int:

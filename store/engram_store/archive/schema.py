@@ -105,11 +105,35 @@ MIGRATIONS: dict[int, list[MigrationStep]] = {
     ],
 }
 
-# Raise this with any change to the tables below or to how their rows are made: the tier is then
-# dropped and made again, which needs no migration.
-DERIVATION = 1
+# Raise this with any change to the tables below. Those that differ are dropped and every fact is derived
+# again, which needs no migration. A change to how rows are made only raises the version of its fact.
+DERIVATION = 2
 
 DERIVED = {
+    "fact_versions": "CREATE TABLE fact_versions (fact TEXT PRIMARY KEY, version INTEGER NOT NULL)",
+    "fact_queue": """CREATE TABLE fact_queue (
+        document INTEGER NOT NULL, fact TEXT NOT NULL, PRIMARY KEY (document, fact)
+    ) WITHOUT ROWID""",
+    "checkpoints": """CREATE TABLE checkpoints (
+        document INTEGER NOT NULL,
+        fact TEXT NOT NULL,
+        position INTEGER NOT NULL,
+        rows INTEGER NOT NULL,
+        state BLOB NOT NULL,
+        PRIMARY KEY (document, fact)
+    )""",
+    "fact_rows": """CREATE TABLE fact_rows (
+        document INTEGER NOT NULL,
+        fact TEXT NOT NULL,
+        number INTEGER NOT NULL,
+        type TEXT NOT NULL,
+        key TEXT NOT NULL,
+        at REAL NOT NULL,
+        body BLOB NOT NULL,
+        PRIMARY KEY (document, fact, number)
+    );
+    CREATE INDEX fact_rows_by_key ON fact_rows (type, key);
+    CREATE INDEX fact_rows_by_time ON fact_rows (type, at)""",
     "projects": """CREATE TABLE projects (
         place INTEGER PRIMARY KEY, id TEXT NOT NULL, name TEXT NOT NULL, root TEXT NOT NULL
     )""",
@@ -131,6 +155,7 @@ DERIVED = {
         document INTEGER PRIMARY KEY, tokens BLOB, titles BLOB, links BLOB, files TEXT
     )""",
     "traces": "CREATE TABLE traces (document INTEGER PRIMARY KEY, body BLOB NOT NULL)",
+    "mentions": "CREATE TABLE mentions (document INTEGER PRIMARY KEY, body BLOB NOT NULL)",
     "names": """CREATE TABLE names (
         document INTEGER NOT NULL, key TEXT NOT NULL, count INTEGER NOT NULL, spelling TEXT NOT NULL,
         PRIMARY KEY (document, key)

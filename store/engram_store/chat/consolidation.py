@@ -8,7 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from engram_store.chat.log import Chats, Exchange
-from engram_store.derive.entities import MentionFinder, Vocabulary
+from engram_store.derive.entities.finder import MentionFinder
+from engram_store.derive.entities.vocabulary import Vocabulary
 from engram_store.home import BusyError
 from engram_store.model.chats import Recollection, conversation_of
 from engram_store.model.records import Origin, Passage
@@ -73,15 +74,15 @@ def _drafts(exchange: Exchange) -> Iterator[Recollection]:
 
 
 def _draft(exchange: Exchange, origin: Origin, text: str) -> Recollection:
-    turn, finder = exchange.turn, MentionFinder(Vocabulary((), ()))
-    finder.add(Passage(0, "", origin, "recollection", turn.at, "", text))
+    turn, finder, no_titles = exchange.turn, MentionFinder(), Vocabulary((), ())
+    finder.add([Passage(0, "", origin, "recollection", turn.at, "", text)], no_titles)
     return Recollection(
         key=f"{conversation_of(turn)}.{os.urandom(4).hex()}",
         sources=turn.sources,
         at=turn.at,
         origin=origin,
         text=text,
-        entities=tuple(mention.key for mention in finder.mentions()),
+        entities=tuple(mention.key for mention in finder.mentions(no_titles)),
     )
 
 

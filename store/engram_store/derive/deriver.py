@@ -1,118 +1,160 @@
-"""Bring the derived tier up to date with the evidence, many documents abreast."""
+"""Bring the facts of documents up to date with their evidence."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Protocol
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from msgspec import Struct
 
 from engram_store.archive import Archive
 from engram_store.archive.documents import Entry
-from engram_store.archive.passages import Prepared
-from engram_store.derive.chat_digest import ChatDerivation
-from engram_store.derive.entities import Vocabulary
-from engram_store.derive.note_digest import NoteDerivation
-from engram_store.derive.session_digest import SessionDerivation
-from engram_store.model.records import Digest, DocumentKind, Passage
-from engram_store.model.refs import Lane, lane_of
+from engram_store.archive.facts import Checkpoint
+from engram_store.derive.checkpoints import freeze, settled_count, thaw
+from engram_store.derive.fact import Context, Derived, Fact, ParsedNote, SavedChat, SessionEvent
+from engram_store.derive.passages import chat_passages, event_passages, note_passages
+from engram_store.derive.registry import FACTS
+from engram_store.derive.vocabulary import stored_vocabulary
+from engram_store.model.chats import Conversation, Recollection
 
-_ABREAST = 32  # documents
-_FULL_AT = 8 << 20  # characters
-_PASSAGE_OVERHEAD = 400
-
-
-class Derivation(Protocol):
-    digest: Digest
-
-    def steps(self) -> Iterator[Sequence[Passage]]:
-        """Each does one kind of work, and yields the passages that it made. Then `digest` is complete."""
+_PAGE = 1000  # events
+_ROWS_A_COMMIT = 10_000
+_BEFORE_ALL_EVENTS = -1
 
 
-DERIVATIONS: dict[DocumentKind, Callable[[Archive, Entry, Vocabulary], Derivation]] = {
-    "session": SessionDerivation,
-    "note": NoteDerivation,
-    "chat": ChatDerivation,
-}
+class _Run(Struct):
+    """One fact on its way through one document."""
 
-
-class _Work:
-    """One document on its way through its derivation."""
-
-    def __init__(self, entry: Entry, derivation: Derivation, stored: set[int]) -> None:
-        self.entry = entry
-        self.fresh: list[Passage] = []  # not yet stored
-        self.ids: set[int] = set()
-        self.digest: Digest | None = None  # set when the document has been gone through
-        self._derivation = derivation
-        self._steps = derivation.steps()
-        # The passages of an event never change. A title or a note's section can, under the same id.
-        self._lasting = {each for each in stored if entry.kind == "session" and lane_of(each) != Lane.TITLE}
-
-    def step(self) -> int:
-        """Returns how much more there is to store."""
-        passages = next(self._steps, None)
-        if passages is None:
-            self.digest = self._derivation.digest
-            return 0
-        self.ids.update([passage.id for passage in passages])
-        fresh = [passage for passage in passages if passage.id not in self._lasting]
-        self.fresh += fresh
-        return sum([_PASSAGE_OVERHEAD + len(passage.text) for passage in fresh])
+    fact: Fact[Any]
+    derived: Derived[Any]
+    checkpoint: Checkpoint | None = None
 
 
 class Deriver:
-    """The work is done outside the write lock, and dropped if the document has changed meanwhile."""
+    """Derives outside the write lock. All facts of a document are then saved in one transaction."""
 
-    def __init__(self, archive: Archive, vocabulary: Vocabulary) -> None:
+    def __init__(self, archive: Archive) -> None:
         self._archive = archive
-        self._vocabulary = vocabulary
-        self._work: list[_Work] = []
-        self._size = 0
+        self._vocabulary = stored_vocabulary(archive)
 
     def derive(self, numbers: Iterable[int]) -> None:
+        """All facts of the documents that have changed, and the queued facts of the others."""
         entries = self._archive.documents.numbered(numbers)
-        for start in range(0, len(entries), _ABREAST):
-            self._derive_abreast([self._begin(entry) for entry in entries[start : start + _ABREAST]])
-            if self._size > _FULL_AT:
-                self._commit()
-        self._commit()
+        changed = self._archive.documents.changed(entry.number for entry in entries)
+        queued = self._archive.facts.queued(entry.number for entry in entries)
+        done: list[_Run] = []
+        rows = 0
+        for entry in entries:
+            facts = [
+                fact
+                for fact in FACTS
+                if entry.kind in fact.kinds
+                and (entry.number in changed or fact.name in queued.get(entry.number, ()))
+            ]
+            runs = self._derive(facts, entry) if facts else []
+            done += runs
+            rows += sum(len(run.derived.rows) for run in runs)
+            if rows > _ROWS_A_COMMIT:
+                self._commit(done)
+                done, rows = [], 0
+        self._commit(done)
 
-    def _begin(self, entry: Entry) -> _Work:
-        derivation = DERIVATIONS[entry.kind](self._archive, entry, self._vocabulary)
-        return _Work(entry, derivation, self._archive.passages.ids_of(entry.number))
+    def _derive(self, facts: list[type[Fact[Any]]], entry: Entry) -> list[_Run]:
+        context = Context(entry, self._archive, self._vocabulary)
+        if entry.kind == "session":
+            return self._derive_session(facts, context)
+        runs = [_Run(fact(), Derived(entry, 0, [])) for fact in facts]
+        if entry.kind == "note":
+            note = self._note(entry)
+            for run in runs:
+                run.derived.rows += run.fact.read_note(note, context)
+        else:
+            chat = self._chat(entry)
+            for run in runs:
+                run.derived.rows += run.fact.read_chat(chat, context)
+        return runs
 
-    def _derive_abreast(self, running: list[_Work]) -> None:
-        """All take a step before any takes the next, which keeps its code in the processor's caches."""
-        self._work += running
-        while running := [work for work in running if not work.digest]:
-            for work in running:
-                self._size += work.step()
-                if self._size > 2 * _FULL_AT:
-                    self._commit()
+    def _derive_session(self, facts: list[type[Fact[Any]]], context: Context) -> list[_Run]:
+        """Facts that resume at the same event share one pass."""
+        entry = context.entry
+        checkpoints = self._archive.facts.checkpoints(entry.number)
+        passes: dict[int, list[_Run]] = defaultdict(list)
+        for fact in facts:
+            checkpoint = checkpoints.get(fact.name)
+            if checkpoint and (resumed := thaw(fact, checkpoint.state, entry)):
+                passes[checkpoint.position].append(
+                    _Run(resumed, Derived(entry, checkpoint.rows, []), checkpoint)
+                )
+            else:
+                passes[_BEFORE_ALL_EVENTS].append(_Run(fact(), Derived(entry, 0, [])))
+        for position, runs in passes.items():
+            self._read_session(runs, position, context)
+        return [run for runs in passes.values() for run in runs]
 
-    def _commit(self) -> None:
-        if not self._work:
+    def _read_session(self, runs: list[_Run], after: int, context: Context) -> None:
+        unsettled: list[SessionEvent] = []
+        position = after
+        for page in self._pages(context.entry, after):
+            events = unsettled + page
+            count = settled_count(events)
+            settled, unsettled = events[:count], events[count:]
+            if settled:
+                position = settled[-1].event.position
+                self._feed(runs, settled, context)
+        if position != after:
+            for run in runs:
+                rows = run.derived.kept + len(run.derived.rows)
+                run.checkpoint = Checkpoint(position, rows, freeze(run.fact, context.entry))
+        for run in runs:
+            run.derived.rows += run.fact.read_events(unsettled, context)
+            run.derived.rows += run.fact.finish_session(context)
+
+    def _pages(self, entry: Entry, after: int) -> Iterator[list[SessionEvent]]:
+        stored = self._archive.events.of(entry.number, after)
+        while page := list(islice(stored, _PAGE)):
+            yield [SessionEvent(event, event_passages(entry.id, id_, event)) for id_, event in page]
+
+    def _feed(self, runs: list[_Run], events: list[SessionEvent], context: Context) -> None:
+        for run in runs:
+            derived = run.derived
+            derived.rows += run.fact.read_events(events, context)
+            if run.fact.saves_early and len(derived.rows) > _ROWS_A_COMMIT:
+                with self._archive.writing():
+                    run.fact.save(self._archive, [each.derived for each in self._still_current([run])])
+                run.derived = Derived(derived.entry, derived.kept + len(derived.rows), [])
+
+    def _note(self, entry: Entry) -> ParsedNote:
+        from engram_store.sources.notes.markdown import outline
+
+        version = self._archive.notes.current(entry.number)
+        parsed = outline(version.text, entry.path)
+        at = parsed.dated or version.at
+        passages = [] if entry.removed else note_passages(entry.number, entry.id, version, parsed, at)
+        return ParsedNote(version, parsed, at, passages)
+
+    def _chat(self, entry: Entry) -> SavedChat:
+        conversation = self._archive.authored.get(Conversation, entry.id)
+        if entry.removed or conversation is None:
+            return SavedChat(None, [], [])
+        recollections = self._archive.authored.all(Recollection, entry.id)
+        recollections.sort(key=lambda each: (each.at, each.key))
+        return SavedChat(conversation, recollections, chat_passages(entry.number, recollections))
+
+    def _commit(self, runs: list[_Run]) -> None:
+        if not runs:
             return
         archive = self._archive
-        fresh = {work: Prepared(work.fresh) for work in self._work}
         with archive.writing():
-            entries = archive.documents.numbered(work.entry.number for work in self._work)
-            revisions = {entry.number: entry.revision for entry in entries}
-            current = [work for work in self._work if revisions.get(work.entry.number) == work.entry.revision]
-            self._remove_outdated(current)
-            archive.passages.add([fresh[work] for work in current])
-            for work in current:
-                if work.digest:
-                    archive.digests.save(work.entry.number, work.entry.revision, work.digest, len(work.ids))
-                    archive.decisions.save_findings(work.entry.number, work.digest.decisions)
+            runs = self._still_current(runs)
+            for fact in FACTS:
+                fact.save(archive, [run.derived for run in runs if type(run.fact) is fact])
+            for run in runs:
+                archive.facts.save_checkpoint(run.fact.name, run.derived.entry.number, run.checkpoint)
+            archive.facts.dequeue({run.derived.entry.number for run in runs})
             archive.database.touch()
-        self._work = [work for work in self._work if not work.digest]
-        for work in self._work:
-            work.fresh = []
-        self._size = 0
 
-    def _remove_outdated(self, current: list[_Work]) -> None:
-        outdated: set[int] = set()
-        for work in current:
-            stored = self._archive.passages.ids_of(work.entry.number)
-            outdated.update(passage.id for passage in work.fresh if passage.id in stored)
-            if work.digest:
-                outdated |= stored - work.ids
-        self._archive.passages.remove(outdated)
+    def _still_current(self, runs: list[_Run]) -> list[_Run]:
+        """Without those whose document another worker has changed meanwhile. It is derived again later."""
+        entries = self._archive.documents.numbered({run.derived.entry.number for run in runs})
+        revisions = {entry.number: entry.revision for entry in entries}
+        return [run for run in runs if revisions.get(run.derived.entry.number) == run.derived.entry.revision]

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from engram_store.model.chats import Recollection
 from engram_store.model.events import event_text
 from engram_store.model.records import Event, NoteVersion, Origin, Outline, Passage
-from engram_store.model.refs import LANE_SHIFT, MAX_PIECES, TITLE_ANCHOR, Lane, first_id
+from engram_store.model.refs import LANE_SHIFT, MAX_PIECES, PIECE_BITS, TITLE_ANCHOR, Lane, first_id
 
 PROSE_SIZE = 1200
 TOOL_SIZE = 4000
@@ -78,6 +79,14 @@ def note_passages(
             text[start:end],
         )
         for index, (heading, start, end) in enumerate(pieces)
+    ]
+
+
+def chat_passages(number: int, recollections: list[Recollection]) -> list[Passage]:
+    base = first_id(number, Lane.PROSE)
+    return [
+        Passage(base + (index << PIECE_BITS), each.ref, each.origin, "recollection", each.at, "", each.text)
+        for index, each in enumerate(recollections)
     ]
 
 

@@ -10,17 +10,45 @@ from engram_store.text.statements import gist, punctuated
 TITLE_LENGTH = 90
 UNTITLED = "Untitled session"
 
+_MESSAGES = {"prompt", "reply", "brief", "recap"}
 _TITLE_RANKS = {"summary": 1, "generated": 2, "custom": 3}
 _EARLY_PROMPTS = 5
 _PLANS = "/.claude/plans/"  # files with random names, which say nothing of the work
+
+
+class GivenTitle:
+    """The title that the person or the agent gave a session. Feed it the session's events."""
+
+    def __init__(self) -> None:
+        self._titles: dict[str, Event] = {}
+        self._message_keys: set[str] = set()
+
+    def add(self, event: Event) -> None:
+        if event.kind == "title":
+            self._titles[event.key] = event
+        elif event.kind in _MESSAGES:
+            self._message_keys.add(event.key)
+
+    def text(self) -> str:
+        """A summary record is often about some other session, and counts only if it names a message here."""
+        usable = [
+            title
+            for title in self._titles.values()
+            if title.text and (not title.about or title.about in self._message_keys)
+        ]
+        best = max(usable, key=_title_rank, default=None)
+        return best.text if best else ""
+
+
+def _title_rank(title: Event) -> tuple[int, int, str]:
+    return _TITLE_RANKS.get(title.label, 0), title.position, title.key
 
 
 class Summary:
     """Feed it a session's events in order. It holds a few of them, however long the session."""
 
     def __init__(self) -> None:
-        self._titles: list[Event] = []
-        self._keys: set[str] = set()
+        self._given_title = GivenTitle()
         self._requests: list[Event] = []
         self._first_other = ""
         self._briefed = False
@@ -30,15 +58,13 @@ class Summary:
         self._commits: list[str] = []
 
     def add(self, event: Event) -> None:
+        self._given_title.add(event)
         if event.action:
             self._add_action(event.action)
-        elif event.kind == "title":
-            self._titles.append(event)
-        elif event.kind in ("prompt", "reply", "brief", "recap"):
+        elif event.kind in _MESSAGES:
             self._add_message(event)
 
     def _add_message(self, event: Event) -> None:
-        self._keys.add(event.key)
         if event.kind == "prompt" and len(self._requests) < _EARLY_PROMPTS:
             self._requests.append(event)
         if not self._first_other:
@@ -55,12 +81,7 @@ class Summary:
             self._commits.append(action.subject)
 
     def given_title(self) -> str:
-        """A summary record is often about some other session, and counts only if it names a message here."""
-        usable = [
-            title for title in self._titles if title.text and (not title.about or title.about in self._keys)
-        ]
-        best = max(usable, key=lambda title: (_TITLE_RANKS.get(title.label, 0), title.position), default=None)
-        return best.text if best else ""
+        return self._given_title.text()
 
     def title(self) -> str:
         return self.given_title() or gist(self._request(), TITLE_LENGTH, enough=30) or UNTITLED

@@ -1,11 +1,20 @@
 """Keep documents in step with the names that are looked for in them: note titles and taught terms."""
 
 from engram_store.archive import Archive
+from engram_store.derive.entities.vocabulary import Vocabulary
+from engram_store.derive.facts.mentions import MentionsFact
 from engram_store.model.records import Term
 from engram_store.model.refs import Lane, document_of, lane_of
 from engram_store.text.checksum import checksum
 from engram_store.text.names import title_forms
 from engram_store.text.terms import Phrase
+
+
+def stored_vocabulary(archive: Archive) -> Vocabulary:
+    terms = sorted(archive.digests.vocabulary())
+    return Vocabulary(
+        [term for term, taught in terms if not taught], [term for term, taught in terms if taught]
+    )
 
 
 def refresh_vocabulary(archive: Archive) -> None:
@@ -22,6 +31,7 @@ def refresh_vocabulary(archive: Archive) -> None:
     affected = {document_of(passage) for passage in holders if lane_of(passage) != Lane.TOOL}
     with archive.writing():
         archive.documents.revise(affected)
+        archive.facts.drop_checkpoints(MentionsFact.name, affected)
         archive.digests.save_vocabulary(wanted)
 
 
@@ -39,8 +49,8 @@ def _note_titles(archive: Archive) -> set[str]:
         if entry.kind == "note" and entry.removed:
             titles.pop(entry.number, None)
         elif entry.kind == "note":
-            from engram_store.derive.note_digest import titles_of
             from engram_store.sources.notes.markdown import outline
 
-            titles[entry.number] = titles_of(outline(archive.notes.current(entry.number).text, entry.path))
+            parsed = outline(archive.notes.current(entry.number).text, entry.path)
+            titles[entry.number] = [parsed.title, *parsed.aliases]
     return {title for each in titles.values() for title in each}

@@ -10,7 +10,7 @@ from engram_store.archive import Archive
 from engram_store.graph import schema
 from engram_store.graph.engine import Engine
 from engram_store.graph.lexicon import Lexicon
-from engram_store.graph.rows import DocumentRows, PartRows, edition, web_rows
+from engram_store.graph.rows import DocumentRows, PartRows, cross_document_rows, edition
 from engram_store.graph.staging import Row, Staging, Table
 from engram_store.text.checksum import checksum
 
@@ -35,22 +35,22 @@ class Build:
         return self._lexicon.redirects
 
     @cached_property
-    def web_checksum(self) -> str:
-        return checksum(repr(self._web))
+    def cross_checksum(self) -> str:
+        return checksum(repr(self._cross_document))
 
     @cached_property
     def _lexicon(self) -> Lexicon:
         return Lexicon(self._archive)
 
     @cached_property
-    def _web(self) -> dict[Table, Sequence[Row]]:
-        return web_rows(self._archive, self._documents)
+    def _cross_document(self) -> dict[Table, Sequence[Row]]:
+        return cross_document_rows(self._archive, self._documents)
 
     def create(self, engine: Engine) -> None:
         engine.begin(list(schema.statements()))
-        self._add(engine, self._documents, with_web=True)
+        self._add(engine, self._documents, with_cross=True)
 
-    def extend(self, engine: Engine, redirects: dict[str, str], web_checksum: str) -> None:
+    def extend(self, engine: Engine, redirects: dict[str, str], cross_checksum: str) -> None:
         """Replace the documents that have changed. The arguments tell how the copy was made."""
         held = _held(engine, _DOCUMENTS, "edition")
         wanted = {number: edition(document) for number, document in self._documents.items()}
@@ -60,12 +60,12 @@ class Build:
             engine, redirects
         ):
             raise CannotExtendError
-        with_web = bool(outdated) or web_checksum != self.web_checksum
-        if with_web:
-            self._remove_web(engine)
+        with_cross = bool(outdated) or cross_checksum != self.cross_checksum
+        if with_cross:
+            self._remove_cross_document(engine)
         if outdated:
             self._remove(engine, outdated)
-        self._add(engine, missing, with_web)
+        self._add(engine, missing, with_cross)
 
     def _regroups(self, engine: Engine, redirects: dict[str, str]) -> bool:
         """Whether mentions that are already in the graph now belong to another entity."""
@@ -74,10 +74,10 @@ class Build:
         new = [key for key in self.redirects if key not in redirects]
         return bool(new and engine.query("MATCH (e:Entity) WHERE e.id IN $new RETURN e.id LIMIT 1", new=new))
 
-    def _remove_web(self, engine: Engine) -> None:
-        for relation in schema.WEB_RELATIONS:
+    def _remove_cross_document(self, engine: Engine) -> None:
+        for relation in schema.CROSS_DOCUMENT_RELATIONS:
             engine.query(f"MATCH ()-[r:{relation}]->() DELETE r")
-        for table in schema.WEB_NODES:
+        for table in schema.CROSS_DOCUMENT_NODES:
             engine.query(f"MATCH (n:{table}) DETACH DELETE n")
 
     def _remove(self, engine: Engine, numbers: list[int]) -> None:
@@ -86,14 +86,14 @@ class Build:
         for table in schema.DOCUMENT_TABLES.values():
             engine.query(f"MATCH (n:{table}) WHERE n.id IN $numbers DETACH DELETE n", numbers=numbers)
 
-    def _add(self, engine: Engine, numbers: Collection[int], with_web: bool) -> None:
+    def _add(self, engine: Engine, numbers: Collection[int], with_cross: bool) -> None:
         """In three loads, each of which runs while the next is staged."""
         with closing(Staging(self._scratch)) as staging:
-            for table, web in self._web.items() if with_web else ():
-                staging.add(table, web)
-            staging.begin_loading(engine, schema.WEB_NODES)
+            for table, rows in self._cross_document.items() if with_cross else ():
+                staging.add(table, rows)
+            staging.begin_loading(engine, schema.CROSS_DOCUMENT_NODES)
 
-            parts = PartRows(staging)
+            parts = PartRows(staging, self._archive, self._lexicon)
             self._stage(parts, numbers)
             new_files = parts.files.keys() - _held(engine, "File", "path").keys()
             staging.add(("File",), [parts.files[key] for key in new_files])
@@ -101,7 +101,6 @@ class Build:
 
             documents = DocumentRows(staging, self._lexicon)
             self._stage(documents, numbers)
-            staging.add(("Project",), self._new_projects(engine))
             staging.add(("Entity",), self._new_entities(engine, documents.entities))
             staging.begin_loading(engine, schema.NODES)
         self._check(engine)
@@ -109,19 +108,6 @@ class Build:
     def _stage(self, rows: PartRows | DocumentRows, numbers: Collection[int]) -> None:
         for number, trace in self._archive.digests.traces(numbers):
             rows.add(self._documents[number], trace)
-
-    def _new_projects(self, engine: Engine) -> list[Row]:
-        """Also renames those that are there."""
-        held = _held(engine, "Project", "name")
-        names = {
-            each.project_id: " ".join(each.project.split())
-            for each in self._documents.values()
-            if each.project_id
-        }
-        for key in held.keys() & names.keys():
-            if held[key] != names[key]:
-                engine.query("MATCH (p:Project {id: $key}) SET p.name = $name", key=key, name=names[key])
-        return [(key, name) for key, name in names.items() if key not in held]
 
     def _new_entities(self, engine: Engine, needed: set[str]) -> list[Row]:
         """Also renames those that are there: the commonest spelling can change with any document."""

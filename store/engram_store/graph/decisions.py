@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from engram_store.archive import Archive
-from engram_store.graph.schema import DOCUMENT_TABLES
+from engram_store.graph.schema import DOCUMENT_TABLES, RELATIONS
 from engram_store.graph.staging import Row, Table
 from engram_store.model.decisions import Decision
 from engram_store.model.records import Document
@@ -26,37 +25,22 @@ def decision_rows(archive: Archive, documents: dict[int, Document]) -> dict[Tabl
     known = {decision.id for decision in decisions}
     tables: dict[Table, list[Row]] = defaultdict(list)
     for decision in decisions:
-        for table, row in _own_rows(decision):
-            tables[table].append(row)
+        tables["Decision",].append(_node(decision))
         if document := by_id.get(decision.document):
             tables["DECIDED_IN", "Decision", DOCUMENT_TABLES[document.kind]].append(
                 (decision.id, document.number)
             )
         for tie in decision.ties:
-            if tie.other in known:
+            if tie.other in known and tie.relation in RELATIONS:
                 tables[tie.relation, "Decision", "Decision"].append(
                     (decision.id, tie.other, one_line(tie.evidence, 2 * _LABEL))
                 )
     return dict(tables)
 
 
-def _own_rows(each: Decision) -> Iterator[tuple[Table, Row]]:
+def _node(each: Decision) -> Row:
     label = one_line(each.chosen, _LABEL)
-    yield (
-        ("Decision",),
-        (each.id, label, each.project_id, each.category, each.stated_by, each.status, each.at),
-    )
-    for number, rejected in enumerate(each.rejected):
-        key = f"{each.id}-{number}"
-        yield (
-            ("Counterfactual",),
-            (key, one_line(rejected.option, _LABEL), one_line(rejected.concern, _LABEL)),
-        )
-        yield ("REJECTED", "Decision", "Counterfactual"), (each.id, key)
-    for number, outcome in enumerate(each.outcomes):
-        key = f"{each.id}-{number}"
-        yield ("Outcome",), (key, outcome.kind, one_line(outcome.text, _LABEL), outcome.at)
-        yield ("LED_TO", "Decision", "Outcome"), (each.id, key)
+    return each.id, label, each.project_id, each.category, each.stated_by, each.status, each.at
 
 
 def ancestry(graph: Graph, decision_ids: list[str]) -> dict[str, list[tuple[str, str]]]:

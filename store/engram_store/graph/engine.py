@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import sys
 import threading
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
@@ -18,6 +20,20 @@ _LEAST_ADDRESS_SPACE = 1 << 30
 Rows = list[list[Any]]
 
 
+def kuzu_path(path: Path) -> Path:
+    """A name for the file that Kuzu can open. On Windows it uses the ANSI API, which garbles non-ASCII."""
+    if sys.platform == "win32" and not str(path).isascii():
+        import ctypes
+
+        short = ctypes.create_unicode_buffer(32_768)
+        ctypes.windll.kernel32.GetShortPathNameW(str(path.parent), short, len(short))
+        if short.value and short.value.isascii():
+            return Path(short.value, path.name)
+        with suppress(ValueError):  # the volume keeps no short names, and may not be the current one
+            return Path(os.path.relpath(path))
+    return path
+
+
 class Engine:
     """Kuzu raises RuntimeError for every fault."""
 
@@ -29,7 +45,7 @@ class Engine:
         # On a large graph, a screen's queries would exhaust the pool if they ran all at once.
         self._turn = threading.Lock() if expected_size > _LEAST_POOL // 4 else nullcontext()
         self._database = kuzu.Database(
-            path,
+            kuzu_path(path),
             read_only=read_only,
             auto_checkpoint=False,
             buffer_pool_size=max(_LEAST_POOL, expected_size),

@@ -1,5 +1,6 @@
 """The graph is published as numbered files that never change, and a manifest that names the current one."""
 
+import errno
 import os
 import shutil
 from contextlib import closing, suppress
@@ -28,7 +29,7 @@ class Generation(msgspec.Struct, frozen=True):
     modified: int
     extensions: int
     redirects: dict[str, str]
-    web_checksum: str
+    cross_checksum: str  # of the nodes and edges that depend on several documents
 
     @property
     def file_name(self) -> str:
@@ -50,7 +51,7 @@ def publish(archive: Archive, base: Generation | None) -> Generation:
     """Build the next generation, on a copy of `base` where that pays. The caller holds the graph's lock."""
     folder = archive.home.graphs
     scratch = folder / _SCRATCH
-    # What a killed build left behind may be the very reason that it died.
+    # A scratch folder means that the last build was killed, perhaps by a fault in `base`: start afresh.
     if base and (scratch.exists() or base.epoch != archive.epoch or base.extensions >= _MOST_EXTENSIONS):
         base = None
     try:
@@ -59,9 +60,11 @@ def publish(archive: Archive, base: Generation | None) -> Generation:
             generation = _build(archive, scratch, base)
         write_atomically(folder / _MANIFEST, msgspec.json.encode(generation))
     except (OSError, RuntimeError) as error:
+        is_full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or "No space" in str(error)
+        cure = "free some space and ingest again" if is_full else "the next ingest tries again"
+        cause = getattr(error, "strerror", None) or error
         raise EngramError(
-            f"Cannot build the graph in {folder}: {error}. "
-            "The archive is whole; free some space and ingest again."
+            f"Cannot build the graph in {folder}: {cause}. The archive is whole; {cure}."
         ) from error
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
@@ -76,14 +79,14 @@ def _build(archive: Archive, scratch: Path, base: Generation | None) -> Generati
     expected_size = archive.home.archive.stat().st_size // 3
     # Kuzu ends the whole process when a write fails.
     if shutil.disk_usage(scratch.parent).free < expected_size + _SPARE_DISK:
-        raise OSError("the disk is nearly full")
+        raise OSError(errno.ENOSPC, "the disk is nearly full")
     extensions = 0
     if base:
         with suppress(RuntimeError):
             _empty(scratch)
             shutil.copyfile(scratch.with_name(base.file_name), file)
             with closing(Engine(file, expected_size, read_only=False)) as engine:
-                build.extend(engine, base.redirects, base.web_checksum)
+                build.extend(engine, base.redirects, base.cross_checksum)
             extensions = base.extensions + 1
     if not extensions:
         _empty(scratch)
@@ -95,7 +98,7 @@ def _build(archive: Archive, scratch: Path, base: Generation | None) -> Generati
     )
     generation = Generation(
         *(number, LAYOUT, archive.epoch, archive.state, status.st_size, status.st_mtime_ns),
-        *(extensions, build.redirects, build.web_checksum),
+        *(extensions, build.redirects, build.cross_checksum),
     )
     file.replace(scratch.with_name(generation.file_name))
     return generation

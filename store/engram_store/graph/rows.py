@@ -6,10 +6,12 @@ from msgspec.structs import replace
 
 from engram_store.archive import Archive
 from engram_store.graph.decisions import decision_rows
+from engram_store.graph.facts import fact_rows
 from engram_store.graph.lexicon import HIDDEN, Lexicon
-from engram_store.graph.schema import DOCUMENT_TABLES
-from engram_store.graph.staging import Row, Staging, Table, paired, quoted
-from engram_store.model.paths import project_path
+from engram_store.graph.schema import DOCUMENT_TABLES, prose_table
+from engram_store.graph.staging import Row, Staging, Table, quoted
+from engram_store.model.facts import Node
+from engram_store.model.paths import portable, project_path
 from engram_store.model.records import Document, Mention, Trace
 from engram_store.sources.notes.links import LinkResolver
 
@@ -19,16 +21,19 @@ def edition(document: Document) -> str:
 
 
 class PartRows:
-    """Stages each document's passages and actions, and notes the files that these need."""
+    """Stages each document's passages, actions and facts, and notes the files that these need."""
 
-    def __init__(self, staging: Staging) -> None:
+    def __init__(self, staging: Staging, archive: Archive, lexicon: Lexicon) -> None:
         self.files: dict[str, Row] = {}
+        self._archive = archive
+        self._redirects = lexicon.redirects
+        self._add = staging.add
         self._add_csv = staging.add_csv
 
     def add(self, document: Document, trace: Trace) -> None:
         table, number, steps = DOCUMENT_TABLES[document.kind], document.number, trace.steps
-        for name, ids in ((_prose_table(document), trace.prose), ("Recap", trace.recaps)):
-            lines = paired(ids, number)
+        for name, ids in ((prose_table(document.kind), trace.prose), ("Recap", trace.recaps)):
+            lines = "".join([f"{each},{number}\n" for each in ids])
             self._add_csv((name,), lines)
             self._add_csv(("PART_OF", name, table), lines)
         actions = [
@@ -36,14 +41,24 @@ class PartRows:
             for s in steps
         ]
         self._add_csv(("Action",), "".join(actions))
-        self._add_csv(("PART_OF", "Action", "Session"), paired([step.passage for step in steps], number))
+        self._add_csv(("PART_OF", "Action", "Session"), "".join([f"{s.passage},{number}\n" for s in steps]))
         edits = [step for step in steps if step.path and step.outcome == "ok"]
         files = {path: quoted(self._file(document, path)) for path in {step.path for step in edits}}
         edited = [f"{step.passage},{files[step.path]}\n" for step in edits]
         self._add_csv(("EDITED", "Action", "File"), "".join(edited))
+        self._add_facts(document, trace)
+
+    def _add_facts(self, document: Document, trace: Trace) -> None:
+        nodes = [node for _, node in self._archive.facts.rows(Node, [document.number])]
+        if not nodes:
+            return
+        redirected = {each.key: self._redirects.get(each.key, each.key) for each in trace.mentions}
+        entities = {key: entity for key, entity in redirected.items() if entity != HIDDEN}
+        for table, row in fact_rows(document, trace, nodes, self._file, entities):
+            self._add(table, [row])
 
     def _file(self, document: Document, path: str) -> str:
-        path = _flat(project_path(path, (document.root, document.checkout)))
+        path = _flat(project_path(portable(path), (document.root, document.checkout)))
         file_id = f"{document.project_id}:{path}"
         self.files[file_id] = (file_id, document.project_id, path)
         return file_id
@@ -63,8 +78,6 @@ class DocumentRows:
         entities = self._add_mentions(document, trace)
         ended = max(int(document.ended), 0)
         self._add((table,), [(number, document.project_id, edition(document), entities, ended, trace.slots)])
-        if document.project_id:
-            self._add(("IN_PROJECT", table, "Project"), [(number, document.project_id)])
         names = {self._redirects.get(key, key) for key in trace.names} - {HIDDEN}
         self.entities |= names
         self._add(("NAMES", "Entity", "Article"), [(key, number) for key in names])
@@ -81,7 +94,7 @@ class DocumentRows:
         in_document = [f"{cell},{number},{mention.count}\n" for cell, mention in cells]
         in_passages = [f"{cell},{each},1\n" for cell, mention in cells for each in mention.passages]
         self._add_csv(("MENTIONED_IN", "Entity", DOCUMENT_TABLES[document.kind]), "".join(in_document))
-        self._add_csv(("MENTIONED_IN", "Entity", _prose_table(document)), "".join(in_passages))
+        self._add_csv(("MENTIONED_IN", "Entity", prose_table(document.kind)), "".join(in_passages))
         return len(mentions)
 
 
@@ -89,11 +102,7 @@ def _joined(one: Mention, other: Mention) -> Mention:
     return replace(one, count=one.count + other.count, passages=sorted({*one.passages, *other.passages}))
 
 
-def _prose_table(document: Document) -> str:
-    return "Recollection" if document.kind == "chat" else "Passage"
-
-
-def web_rows(archive: Archive, documents: dict[int, Document]) -> dict[Table, Sequence[Row]]:
+def cross_document_rows(archive: Archive, documents: dict[int, Document]) -> dict[Table, Sequence[Row]]:
     """The edges between documents, in an order that depends on their content alone."""
     sessions = {document.id: number for number, document in documents.items() if document.kind == "session"}
     forks = [

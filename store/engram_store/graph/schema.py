@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from engram_store.model.records import DocumentKind
 
 # Raise this with any change below: a graph of another layout is built again.
-LAYOUT = 1
+LAYOUT = 2
 
 DOCUMENT_TABLES: dict[DocumentKind, str] = {"session": "Session", "note": "Article", "chat": "Conversation"}
 
@@ -14,10 +14,9 @@ _DOCUMENT = "id INT64 PRIMARY KEY, project STRING, edition STRING, entities INT6
 # A part's id is the id of its passage in the archive.
 _PART = "id INT64 PRIMARY KEY, document INT64"
 
-PART_TABLES = ("Passage", "Recap", "Action", "Recollection")
+PART_TABLES = ("Passage", "Recap", "Action", "Recollection", "Fact")
 
 NODES = {
-    "Project": "id STRING PRIMARY KEY, name STRING",
     "Entity": "id STRING PRIMARY KEY, name STRING, shape STRING",
     "File": "id STRING PRIMARY KEY, project STRING, path STRING",
     "Session": _DOCUMENT,
@@ -27,19 +26,18 @@ NODES = {
     "Recap": _PART,
     "Action": f"{_PART}, kind STRING, at INT64, outcome STRING, hash STRING",
     "Recollection": _PART,
+    "Fact": "id STRING PRIMARY KEY, document INT64, kind STRING, key STRING, label STRING, at DOUBLE",
     "Decision": "id STRING PRIMARY KEY, label STRING, project STRING, category STRING, stated_by STRING, "
     "status STRING, at DOUBLE",
-    "Counterfactual": "id STRING PRIMARY KEY, label STRING, concern STRING",
-    "Outcome": "id STRING PRIMARY KEY, kind STRING, label STRING, at DOUBLE",
 }
 
 # Name: the tables that it joins, and its properties.
 RELATIONS: dict[str, tuple[list[tuple[str, str]], str]] = {
-    "IN_PROJECT": ([(table, "Project") for table in DOCUMENT_TABLES.values()], ""),
     "PART_OF": (
         [
             *[("Passage", "Session"), ("Recap", "Session"), ("Action", "Session")],
             *[("Passage", "Article"), ("Recollection", "Conversation")],
+            *[("Fact", table) for table in DOCUMENT_TABLES.values()],
         ],
         "",
     ),
@@ -49,24 +47,31 @@ RELATIONS: dict[str, tuple[list[tuple[str, str]], str]] = {
     ),
     "NAMES": ([("Entity", "Article")], ""),
     "EDITED": ([("Action", "File")], ""),
+    "ABOUT": (
+        [("Fact", table) for table in ("Passage", "Recollection", "Action", "File", "Entity", "Fact")],
+        "",
+    ),
     "LINKS_TO": ([("Article", "Article")], ""),
     "CONTINUES": ([("Session", "Session")], ""),
     "DECIDED_IN": ([("Decision", table) for table in DOCUMENT_TABLES.values()], ""),
-    "REJECTED": ([("Decision", "Counterfactual")], ""),
-    "LED_TO": ([("Decision", "Outcome")], ""),
     "CAUSED_BY": ([("Decision", "Decision")], "evidence STRING"),
     "SUPERSEDES": ([("Decision", "Decision")], "evidence STRING"),
-    "CONTRADICTS": ([("Decision", "Decision")], "evidence STRING"),
 }
 
 # These depend on several documents at once, and are small enough to be replaced whole.
-WEB_NODES = ("Decision", "Counterfactual", "Outcome")  # their edges go with them
-WEB_RELATIONS = ("LINKS_TO", "CONTINUES")
+CROSS_DOCUMENT_NODES = ("Decision",)  # their edges go with them
+CROSS_DOCUMENT_RELATIONS = ("LINKS_TO", "CONTINUES")
+
+
+def prose_table(kind: DocumentKind) -> str:
+    return "Recollection" if kind == "chat" else "Passage"
 
 
 def statements() -> Iterator[str]:
     for name, columns in NODES.items():
         yield f"CREATE NODE TABLE {name}({columns})"
     for name, (pairs, properties) in RELATIONS.items():
-        parts = [f"FROM {source} TO {target}" for source, target in pairs] + [properties] * bool(properties)
+        parts = [f"FROM {source} TO {target}" for source, target in pairs]
+        if properties:
+            parts.append(properties)
         yield f"CREATE REL TABLE {name}({', '.join(parts)})"

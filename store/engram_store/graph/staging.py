@@ -1,13 +1,12 @@
 """Rows on their way into the graph. They go through CSV files, which Kuzu loads fastest."""
 
 import csv
+import glob
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TextIO
 
-from msgspec.json import encode
-
-from engram_store.graph.engine import Engine
+from engram_store.graph.engine import Engine, kuzu_path
 
 # A node table's name alone, or a relation's name with the two tables that it joins.
 Table = tuple[str] | tuple[str, str, str]
@@ -18,11 +17,6 @@ _DIALECT = "header=false, auto_detect=false, escape='\"'"
 
 def quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
-
-
-def paired(numbers: list[int], other: int) -> str:
-    """A row for each number, with the other beside it. The JSON encoder is the fastest to write numbers."""
-    return (encode(numbers)[1:-1].decode() + ",").replace(",", f",{other}\n") if numbers else ""
 
 
 class Staging:
@@ -57,7 +51,8 @@ class Staging:
         file.close()
         name, *ends = table
         pair = ", from='{}', to='{}'".format(*ends) if ends else ""
-        path = Path(file.name).as_posix().replace("\\", "\\\\").replace("'", "\\'")
+        pattern = glob.escape(kuzu_path(Path(file.name)).as_posix())  # COPY takes its path as a glob
+        path = pattern.replace("\\", "\\\\").replace("'", "\\'")
         return f"COPY {name} FROM '{path}' ({_DIALECT}{pair})"
 
     def close(self) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from engram_store.archive import Archive
 from engram_store.derive.projects import regroup
+from engram_store.derive.registry import queue_changed_facts
 from engram_store.errors import EngramError
 from engram_store.graph import Graph
 from engram_store.home import BusyError
@@ -100,12 +101,18 @@ class Ingest:
         With a `timeout`, BusyError is raised if another writer is not done by then.
         """
         with self._archive.home.lock("ingest", timeout, lambda: progress(Progress("waiting"))):
+            queue_changed_facts(self._archive)
             yield
             self._derive(progress)
             if publish and not self._graph.is_current():
                 progress(Progress("graph"))
                 self._graph.publish()
             self._after_write(publish)
+
+    def catch_up(self) -> None:
+        """Derive whatever is not up to date, or wait for the process that is at it."""
+        with self.writing():
+            pass
 
     def publish(self) -> None:
         """Let the graph catch up after `refresh(publish=False)`. An ingest can run meanwhile."""
@@ -134,6 +141,7 @@ class Ingest:
 
     def _derive(self, progress: OnProgress) -> None:
         archive = self._archive
+        queue_changed_facts(archive)
         if archive.is_settled():
             return
         from engram_store.decisions.linking import link_decisions

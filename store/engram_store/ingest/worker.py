@@ -2,7 +2,6 @@
 
 from engram_store.archive import Archive
 from engram_store.derive.deriver import Deriver
-from engram_store.derive.entities import Vocabulary
 from engram_store.derive.projects import regroup
 from engram_store.ingest.gate import Gate
 from engram_store.ingest.report import Harvest
@@ -17,7 +16,7 @@ class Worker:
         self._archive = archive
         self._gate = Gate(archive, settings.exclude)
         self._redactor = Redactor(settings.redaction.patterns)
-        self._deriver = Deriver(archive, _vocabulary(archive))
+        self._deriver = Deriver(archive)
 
     def do(self, task: Task) -> tuple[int, Harvest]:
         self._deriver.derive(task.documents)
@@ -25,17 +24,9 @@ class Worker:
 
     def _read(self, task: Task) -> Harvest:
         archive = self._archive
-        with archive.events.remembering(task.scale):
-            harvest, touched = read_transcripts(archive, self._gate, self._redactor, task.files, task.scale)
-            if archive.places.has_ungrouped():
-                with archive.writing():
-                    regroup(archive)
-            self._deriver.derive(number for number in archive.documents.stale() if number in touched)
+        harvest, touched = read_transcripts(archive, self._gate, self._redactor, task.files, task.scale)
+        if archive.places.has_ungrouped():
+            with archive.writing():
+                regroup(archive)
+        self._deriver.derive(touched)
         return harvest
-
-
-def _vocabulary(archive: Archive) -> Vocabulary:
-    terms = sorted(archive.digests.vocabulary())
-    return Vocabulary(
-        [term for term, taught in terms if not taught], [term for term, taught in terms if taught]
-    )

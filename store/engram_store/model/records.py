@@ -4,7 +4,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from engram_store.model.decisions import Finding
 from engram_store.model.exclusions import Hidden
 
 DocumentKind = Literal["session", "note", "chat"]
@@ -255,7 +254,8 @@ class Digest(Struct, gc=False):
     files: list[str] = []  # edited or read
     links: list[Link] = []
     titles: list[str] = []  # a note's title and aliases
-    decisions: list[Finding] = []
+    title_passage: Passage | None = None
+    passages: int = 0
 
 
 class Scope(Struct, frozen=True):

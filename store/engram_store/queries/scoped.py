@@ -15,6 +15,7 @@ from engram_store.library.documents import Library
 from engram_store.model.records import Document, DocumentKind, Scope
 
 if TYPE_CHECKING:
+    from engram_store.archive.facts import RowType
     from engram_store.decisions.service import Decisions
     from engram_store.graph import Graph
     from engram_store.graph.dashboard import Selection
@@ -50,6 +51,7 @@ class Parts(Struct, frozen=True):
     recall: Callable[[], Recall]
     decisions: Callable[[], Decisions]
     definition: Callable[[str, Scope], Definition | None]
+    catch_up: Callable[[], None]
 
 
 class ScopedMemory:
@@ -110,6 +112,22 @@ class ScopedMemory:
 
     def definition(self, entity_key: str) -> Definition | None:
         return self._parts.definition(entity_key, self.scope)
+
+    def fact_rows(
+        self,
+        row_type: type[RowType],
+        key: str | None = None,
+        since: float | None = None,
+        until: float | None = None,
+    ) -> list[tuple[Document, RowType]]:
+        """Oldest first, each with its document. A fact that is new or has changed is derived first."""
+        from engram_store.derive.registry import is_current
+
+        if not is_current(self._parts.archive):
+            self._parts.catch_up()
+        documents = self.library.by_number()
+        rows = self._parts.archive.facts.rows(row_type, documents, key, since, until)
+        return [(documents[number], row) for number, row in rows]
 
     @cached_property
     def overview(self) -> Overview:

@@ -1,7 +1,7 @@
 """Decides which entities a document mentions, from that document and the vocabulary alone."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import get_args
 
@@ -32,25 +32,17 @@ _ENGLISH_SHARE = 0.3  # of common words; in other languages every word would pas
 class MentionFinder:
     """Give it every prose passage of one document, then ask for the mentions."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
+    def __init__(self) -> None:
         self._passages: defaultdict[Form, list[int]] = defaultdict(list)  # one entry an occurrence
         self._words = self._common_words = 0
 
-    def add(self, *passages: Passage) -> None:
-        for _ in self.adding(passages):
-            pass
-
-    def adding(self, passages: Sequence[Passage]) -> Iterator[None]:
-        """One pattern at a time over all of them, with a pause after each."""
-        bodies = [without_code(passage.text) for passage in passages]
-        for passage, body in zip(passages, bodies, strict=True) if self._vocabulary else ():
-            self._note(passage.id, chain(self._vocabulary.find(passage.heading), self._vocabulary.find(body)))
-        texts = [(each.id, f"{each.heading}\n {body}") for each, body in zip(passages, bodies, strict=True)]
-        for forms_of in (self._tokens, capitalised_runs, phrases):
-            for passage_id, text in texts:
-                self._note(passage_id, forms_of(text))
-            yield
+    def add(self, passages: Iterable[Passage], vocabulary: Vocabulary) -> None:
+        for passage in passages:
+            body = without_code(passage.text)
+            if vocabulary:
+                self._note(passage.id, chain(vocabulary.find(passage.heading), vocabulary.find(body)))
+            text = f"{passage.heading}\n {body}"
+            self._note(passage.id, chain(self._tokens(text), capitalised_runs(text), phrases(text)))
 
     def _tokens(self, text: str) -> Iterator[Form]:
         words = text.split()
@@ -64,14 +56,14 @@ class MentionFinder:
         for form in forms:
             passages[form].append(passage_id)
 
-    def mentions(self) -> list[Mention]:
+    def mentions(self, vocabulary: Vocabulary) -> list[Mention]:
         """In the order of their keys."""
         uses: defaultdict[str, list[_Use]] = defaultdict(list)
         for form, passages in self._passages.items():
             if reading := self._reading(form) if form[1] in _RUNS else form:
                 uses[entity_key(reading[0])].append((reading, passages))
         keys = sorted([key for key, each in uses.items() if len(each) > 1 or not _is_passing(each[0])])
-        return [mention for key in keys if (mention := self._mention(key, uses[key]))]
+        return [mention for key in keys if (mention := self._mention(key, uses[key], vocabulary))]
 
     def _reading(self, form: Form) -> Form | None:
         """A run that opens a sentence is read as the document writes it elsewhere."""
@@ -82,7 +74,7 @@ class MentionFinder:
             sign = "deliberate"  # "Use Redis"
         return (name, sign) if name else None
 
-    def _mention(self, key: str, uses: list[_Use]) -> Mention | None:
+    def _mention(self, key: str, uses: list[_Use], vocabulary: Vocabulary) -> Mention | None:
         name, count = _commonest_spelling(uses)
         signs, ids = _NO_SIGNS.copy(), set()
         for (_, sign), passages in uses:
@@ -91,7 +83,7 @@ class MentionFinder:
         shape = "title" if signs["term"] else self._shape(name, signs)
         if shape is None:
             return None
-        return Mention(key, name, self._vocabulary.shape_of(key) or shape, count, sorted(ids))
+        return Mention(key, name, vocabulary.shape_of(key) or shape, count, sorted(ids))
 
     def _shape(self, name: str, signs: dict[Sign, int]) -> Shape | None:
         capitalised = signs["deliberate"] + signs["run"]

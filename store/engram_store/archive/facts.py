@@ -1,0 +1,121 @@
+"""The rows of facts, the version that each was derived with, and where each can resume."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from msgspec import Struct, msgpack
+from msgspec.structs import astuple
+
+from engram_store.archive.database import IN_LIST, Database, as_json
+from engram_store.model.facts import FactRow
+from engram_store.model.records import DocumentKind
+
+RowType = TypeVar("RowType", bound=FactRow)
+
+
+class Checkpoint(Struct, frozen=True):
+    """A fact's state after a session's events up to `position`, from which it had made `rows` rows."""
+
+    position: int
+    rows: int
+    state: bytes
+
+
+class FactTables:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def rows(
+        self,
+        row_type: type[RowType],
+        documents: Iterable[int],
+        key: str | None = None,
+        since: float | None = None,
+        until: float | None = None,
+    ) -> list[tuple[int, RowType]]:
+        """The rows of these documents, oldest first, each with its document's number."""
+        # A plus keeps SQLite off a column's index: look up by key or time if given, else by document.
+        by_document = (key, since, until) == (None, None, None)
+        conditions: dict[str, object] = {
+            "+type = ?" if by_document else "type = ?": row_type.__name__,
+            f"document {IN_LIST}" if by_document else f"+document {IN_LIST}": as_json(documents),
+            "key = ?": key,
+            "at >= ?": since,
+            "at < ?": until,
+        }
+        given = {condition: value for condition, value in conditions.items() if value is not None}
+        where = " AND ".join(given)
+        sql = f"SELECT document, body FROM fact_rows WHERE {where} ORDER BY +at, document, fact, number"
+        decode = msgpack.Decoder(row_type).decode
+        return [(document, decode(body)) for document, body in self._database.rows(sql, *given.values())]
+
+    def replace_rows(self, fact: str, document: int, kept: int, rows: Sequence[FactRow]) -> None:
+        """Keep the first `kept` rows that the fact made of this document, and put these after them."""
+        self._database.run(
+            "DELETE FROM fact_rows WHERE document = ? AND fact = ? AND number >= ?", document, fact, kept
+        )
+        self._database.run_many(
+            "INSERT INTO fact_rows VALUES (?, ?, ?, ?, ?, ?, ?)",
+            [
+                (document, fact, number, type(row).__name__, row.key, row.at, msgpack.encode(row))
+                for number, row in enumerate(rows, kept)
+            ],
+        )
+
+    def versions(self) -> dict[str, int]:
+        return dict(self._database.rows("SELECT fact, version FROM fact_versions"))
+
+    def set_version(self, fact: str, version: int, kinds: Iterable[DocumentKind]) -> None:
+        """Queue the documents of these kinds, to have the fact derived from their start."""
+        run, listed = self._database.run, as_json(kinds)
+        with self._database.writing():
+            run("INSERT OR REPLACE INTO fact_versions VALUES (?, ?)", fact, version)
+            for table in ("checkpoints", "fact_queue"):
+                run(f"DELETE FROM {table} WHERE fact = ?", fact)
+            run(f"INSERT INTO fact_queue SELECT number, ? FROM documents WHERE kind {IN_LIST}", fact, listed)
+            run(
+                "DELETE FROM fact_rows WHERE fact = ?1 "
+                "AND document NOT IN (SELECT document FROM fact_queue WHERE fact = ?1)",
+                fact,
+            )
+
+    def keep_only(self, facts: Iterable[str]) -> None:
+        listed = as_json(facts)
+        with self._database.writing():
+            for table in ("fact_rows", "fact_versions", "fact_queue", "checkpoints"):
+                self._database.run(f"DELETE FROM {table} WHERE fact NOT {IN_LIST}", listed)
+            self._database.new_epoch()
+
+    def has_queue(self) -> bool:
+        return bool(self._database.value("SELECT 1 FROM fact_queue"))
+
+    def queued(self, documents: Iterable[int]) -> dict[int, set[str]]:
+        """The facts that each of these documents still has in an earlier version, or not at all."""
+        queued = defaultdict(set)
+        sql = f"SELECT document, fact FROM fact_queue WHERE document {IN_LIST}"
+        for document, fact in self._database.rows(sql, as_json(documents)):
+            queued[document].add(fact)
+        return dict(queued)
+
+    def dequeue(self, documents: Iterable[int]) -> None:
+        """Their facts changed while their revisions did not, so the graph and caches have to start over."""
+        if queued := self.queued(documents):
+            self._database.run(f"DELETE FROM fact_queue WHERE document {IN_LIST}", as_json(queued))
+            self._database.new_epoch()
+
+    def checkpoints(self, document: int) -> dict[str, Checkpoint]:
+        sql = "SELECT fact, position, rows, state FROM checkpoints WHERE document = ?"
+        return {fact: Checkpoint(*rest) for fact, *rest in self._database.rows(sql, document)}
+
+    def save_checkpoint(self, fact: str, document: int, checkpoint: Checkpoint | None) -> None:
+        if checkpoint:
+            sql = "INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?, ?)"
+            self._database.run(sql, document, fact, *astuple(checkpoint))
+        else:
+            self.drop_checkpoints(fact, [document])
+
+    def drop_checkpoints(self, fact: str, documents: Iterable[int]) -> None:
+        self._database.run(
+            f"DELETE FROM checkpoints WHERE fact = ? AND document {IN_LIST}", fact, as_json(documents)
+        )
