@@ -72,6 +72,8 @@ LEGACY = {
     "Zażółć gęślą jaźń, to jest notatka o kolejce zadań.": ["cp1250"],
     "Bu not, iş kuyruğu hakkındadır. Değişiklik yarın.": ["cp1254"],
     "naïve": ["cp1252"],
+    "It’s £5 – “cheap”…": ["cp1252"],
+    "Очередь": ["cp1251", "koi8-r"],
     "A naïve résumé, a naïve café, a naïve façade – “déjà vu”.": ["cp1252"],
     "Le problème a été réglé très tôt, après la fête où il était déjà.": ["cp1252"],
     "El niño añadió mañana más café, ¿por qué?": ["cp1252"],

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from msgspec import Struct
 from textual.content import Content
 
-_FENCE = re.compile(r"(`{3,}+(?!.*`)|~{3,})")
+from engram_store.text.blocks import code_blocks
+
 _LONGEST_PIECE = 8000
 
 
@@ -54,19 +55,15 @@ def pieces(text: str, least: int) -> Iterator[tuple[int, int, str]]:
     With each span comes the fence to draw it in, if it had to begin within a block of code.
     """
     start = at = 0
-    fence = reopened = ""
-    after_gap = False
+    reopened, after_gap = "", False
+    ahead = list(reversed(code_blocks(text)))
     for row in re.findall(rf"[^\n]{{1,{_LONGEST_PIECE}}}\n?|\n", text):
+        while ahead and ahead[-1].end <= at:
+            ahead.pop()
+        fence = ahead[-1].text if ahead and ahead[-1].start < at else ""
         between = after_gap and not fence and not row[0].isspace() and at - start > least
         if between or at - start >= _LONGEST_PIECE:
             yield start, at, reopened
             start, reopened = at, fence
-        fence, after_gap, at = _fence_after(row.strip(), fence), row.isspace(), at + len(row)
+        after_gap, at = row.isspace(), at + len(row)
     yield start, at, reopened
-
-
-def _fence_after(row: str, fence: str) -> str:
-    if not fence:
-        return row if _FENCE.match(row) else ""
-    closes = row.startswith(_FENCE.split(fence)[1]) and not row.strip(fence[0])
-    return "" if closes else fence

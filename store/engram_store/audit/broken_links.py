@@ -44,6 +44,7 @@ class _Checker:
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
         self._vault = _enclosing(folder.root, ".obsidian")
+        self._is_logseq = bool(_enclosing(folder.root, "logseq/config.edn"))
         self._top = self._vault or _enclosing(folder.root, ".git") or folder.root
         self._anchors: dict[Page, set[str]] = {}
 
@@ -74,8 +75,8 @@ class _Checker:
         """To a folder, an ignored file, a file outside the audited folder, or a page of a web site."""
         if (link.wiki or self._vault) and self._whole_vault.resolve(str(page.path), link):
             return True
-        if link.wiki:
-            return False
+        if link.wiki:  # Logseq links to a page by its title or alias too
+            return self._is_logseq and fold(link.target) in self._by_alias
         place = _place(page.path.parent, link)
         if link.target.startswith("/"):
             from_top = self._top / place.relative_to(place.anchor)

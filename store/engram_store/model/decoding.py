@@ -7,12 +7,14 @@ from engram_store.errors import UnreadableError
 # chardet is given a choice of the encodings that people use, since the rare ones only mislead it.
 _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
-    *("cp1252", "cp1251", "koi8-r", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
+    *("cp1252", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
 )
-# These need more evidence: with them in the choice, a lone "naïve" in cp1252 passes for Czech.
-_RARER_ENCODINGS = ("cp1250", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8-u")
-_ACCENTED = re.compile(rb"[\xb0-\xff]")
-_ENOUGH_ACCENTS = 6
+# Others join the choice only on some evidence, or a lone "£5" in cp1252 passes for Cyrillic and "naïve"
+# for Czech: a word in another alphabet, or six accented letters.
+_ENCODINGS_BY_EVIDENCE = {
+    re.compile(rb"[\xa1-\xff]{3}"): ("cp1251", "koi8-r", "koi8-u", "cp1253", "cp1255", "cp1256", "cp874"),
+    re.compile(rb"\A(?:[^\xb0-\xff]*+.){6}", re.DOTALL): ("cp1250", "cp1254"),
+}
 
 _PADDING = re.compile(rb"(?:\0\0\0\0){2,}")  # left by a crash; in fours, so UTF-16 and UTF-32 stay aligned
 _STRAY_BYTES = range(0xDC80, 0xDD00)  # where "surrogateescape" puts the bytes that are not UTF-8
@@ -41,6 +43,8 @@ def _encoding_of(raw: bytes) -> str | None:
         return "utf-8"
     import chardet
 
-    choice = _ENCODINGS + (_RARER_ENCODINGS if len(_ACCENTED.findall(raw)) >= _ENOUGH_ACCENTS else ())
+    choice = list(_ENCODINGS)
+    for evidence, encodings in _ENCODINGS_BY_EVIDENCE.items():
+        choice += encodings if evidence.search(raw) else ()
     found = chardet.detect(raw, max_bytes=len(raw), include_encodings=choice, compat_names=False)
     return found["encoding"]

@@ -12,6 +12,7 @@ from engram_store.sources.agents import detect_format
 from engram_store.sources.common import digest, without_own_output
 from engram_store.sources.decoding import lenient_values
 from engram_store.sources.streams import HEAD_BYTES
+from engram_store.text.blocks import fenced_lines
 
 SpokenTurn = tuple[str, str]  # who spoke, and what they said
 
@@ -69,14 +70,15 @@ def _content(message: dict[str, object]) -> str:
 
 def _text_turns(text: str) -> list[SpokenTurn]:
     turns: list[tuple[str, list[str]]] = [("user", [])]
-    in_code = False
-    for line in text.split("\n"):
+    code_lines = fenced_lines(text)
+    for number, line in enumerate(text.split("\n")):
         opening = (
-            None if in_code else next(filter(None, (pattern.match(line) for pattern in _OPENINGS)), None)
+            None
+            if number in code_lines
+            else next(filter(None, (pattern.match(line) for pattern in _OPENINGS)), None)
         )
         if opening:
             turns.append((opening["speaker"].lower(), []))
             line = line[opening.end() :]
         turns[-1][1].append(line)
-        in_code ^= line.lstrip().startswith("```") and line.count("```") == 1
     return [(who, "\n".join(lines)) for who, lines in turns]

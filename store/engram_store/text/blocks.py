@@ -61,6 +61,16 @@ def in_code_block(text: str, at: int) -> bool:
     return any(block.start <= at < block.end for block in code_blocks(text))
 
 
+def fenced_lines(text: str) -> set[int]:
+    """The numbers, from 0, of the lines that belong to fenced blocks."""
+    numbers: set[int] = set()
+    line = done = 0
+    for block in code_blocks(text):
+        line, done = line + text.count("\n", done, block.start), block.start
+        numbers.update(range(line, line + text.count("\n", block.start, block.end) + 1))
+    return numbers
+
+
 def without_code_blocks(text: str) -> str:
     """An empty line stands where each fenced block was."""
     parts, done = [], 0
