@@ -7,9 +7,9 @@ import sys
 
 
 def main() -> None:
-    _speak_utf8()
-    # Collecting cycles at the usual rate, and again at exit, takes a fifth of a quick command's time.
-    gc.set_threshold(50_000)
+    _use_utf8_streams()
+    # Garbage collection during imports and at exit would take a fifth of a quick command's time.
+    gc.set_threshold(100_000)
     status = _run(sys.argv[1:])
     gc.freeze()
     sys.exit(status)
@@ -17,7 +17,8 @@ def main() -> None:
 
 def _run(arguments: list[str]) -> int:
     if arguments[:1] == ["hook"] and "--help" not in arguments:
-        # An agent waits for a hook, and takes a usage error's exit code to mean "block": so no parser.
+        # A hook skips Typer: importing it would triple the time that an agent waits at each prompt,
+        # and the exit code of a usage error means "block" to an agent.
         from engram_tui.agents.hooks import run_hook
 
         run_hook(" ".join(arguments[1:2]), arguments[2:])
@@ -27,10 +28,10 @@ def _run(arguments: list[str]) -> int:
     return run(arguments)
 
 
-def _speak_utf8() -> None:
-    """Whatever the locale says, and without failing on a byte that is not."""
+def _use_utf8_streams() -> None:
+    """Use UTF-8 whatever the locale, and replace invalid bytes rather than fail."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if getattr(sys, name) is None:  # closed by whoever started this
+        if getattr(sys, name) is None:  # the parent process closed it
             setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))
         if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -23,7 +23,7 @@ _MORE = (
     "before a design choice, search_memory, read_memory. In a shell: `engram recall QUESTION`."
 )
 # A compaction summary opens with the session's first request, and says near its end how things stand.
-_STANDING = re.compile(r"^[\W\d]*current (?:work|state|status)\b\W*", re.IGNORECASE | re.MULTILINE)
+_CURRENT_STATE = re.compile(r"^[\W\d]*current (?:work|state|status)\b\W*", re.IGNORECASE | re.MULTILINE)
 
 
 def brief(memory: Memory, folder: Path | str, on_fault: Callable[[Exception], None]) -> str:
@@ -58,6 +58,8 @@ def _history(
     if project is None:
         return []
     scope = memory.scope(project_id=project.id)
+    if scope.hides_project(project.id):
+        return []
     parts = [f"# History of {one_line(project.name, 60)}\n{QUOTED_HISTORY}"]
     for write in _PARTS:
         try:
@@ -76,23 +78,23 @@ def _left_off(memory: Memory, project: Project, scope: Scope) -> Iterator[str]:
         session, recap = left_off.session, left_off.recap
         branch = f", branch {one_line(session.branch, 50)}" if session.branch not in ("", "HEAD") else ""
         title = "" if session.title[:30] in session.summary else f" {one_line(session.title, 90)}"
+        summary_size = _LEFT_OFF_SIZE - _RECAP_SIZE if recap else _LEFT_OFF_SIZE
         yield f"{label} {day(session.ended)} (session {session.id}{branch}):{title}"
-        yield one_line(session.summary, (_LEFT_OFF_SIZE - _RECAP_SIZE * bool(recap)) // len(sessions))
+        yield one_line(session.summary, summary_size // len(sessions))
         if recap:
             when = "" if recap.at >= session.ended else ", from before its last turns"
-            standing = _STANDING.split(recap.text)[-1] or recap.text
-            yield f"Its recap{when}: {one_line(standing.replace('**', ''), _RECAP_SIZE)}"
+            state = _CURRENT_STATE.split(recap.text)[-1] or recap.text
+            yield f"Its recap{when}: {one_line(state.replace('**', ''), _RECAP_SIZE)}"
 
 
 def _decisions(memory: Memory, project: Project, scope: Scope) -> Iterator[str]:
     from engram_store.decisions.describe import decision_line, project_name
 
     since = time.time() - _DECISION_DAYS * 24 * 3600
-    standing = memory.decisions.standing(scope, since)
+    standing = memory.within(scope).standing_decisions(since)
     if memory.settings.hooks.cross_project:
-        standing += [
-            each for each in memory.decisions.standing(memory.scope(), since) if each not in standing
-        ]
+        everywhere = memory.within(memory.scope()).standing_decisions(since)
+        standing += [each for each in everywhere if each not in standing]
     if standing:
         yield "The user's standing decisions of the last two weeks:"
     room = _DECISIONS_SIZE

@@ -16,10 +16,10 @@ def run(arguments: list[str]) -> int:
     except EngramError as error:
         warn(f"engram: {error}")
         return 1
-    except BrokenPipeError:  # the reader has had enough, as `head` does
+    except BrokenPipeError:  # the reader closed the pipe, as `head` does
         silence_stdout()
     except OSError as error:
-        warn(f"engram: {error.filename or 'the system says'}: {error.strerror or error}.")
+        warn(f"engram: {error.filename or 'system error'}: {error.strerror or error}.")
         _flush_or_drop_output()
         return 1
     except KeyboardInterrupt:

@@ -14,6 +14,7 @@ from engram_store.model.chats import Reply
 from engram_store.model.labels import day
 from engram_store.model.records import Scope
 from engram_store.queries.shapes import hit_json
+from engram_store.text.plain import strip_controls
 from engram_tui.cli.options import FREE_TEXT, Json, Kind, ProjectName, Words, project_id, texts
 from engram_tui.cli.output import emit, say, style, warn
 from engram_tui.llm.chat import UNSUPPORTED, Answering, Chat
@@ -67,7 +68,7 @@ class _Stream:
             self._show(text)
 
     def _show(self, text: str) -> None:
-        print(style(text[len(self._shown) :]), end="", flush=True)
+        print(strip_controls(text[len(self._shown) :]), end="", flush=True)
         self._shown = text
 
     def finish(self, text: str) -> None:

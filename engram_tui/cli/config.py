@@ -27,7 +27,10 @@ Key = Annotated[str, typer.Argument(help="Such as llm.model.", autocompletion=_k
 def get_setting(key: Key, json: Json = False) -> None:
     """Print one setting."""
     value = setting(load_settings(Home.locate().config), key)
-    emit(key=key, value=value) if json else say(_shown(value))
+    if json:
+        emit(key=key, value=value)
+    else:
+        say(_shown(value))
 
 
 @config.command("set", context_settings=FREE_TEXT)
@@ -57,4 +60,6 @@ def list_settings(json: Json = False) -> None:
 
 
 def _shown(value: object) -> str:
-    return "unset" if value is None else value if isinstance(value, str) else encode(value).decode()
+    if value is None:
+        return "unset"
+    return value if isinstance(value, str) else encode(value).decode()

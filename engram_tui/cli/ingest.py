@@ -56,7 +56,7 @@ def ingest(
 
 def _check(path: Path) -> None:
     if path == _STDIN:
-        raise EngramError("- stands alone. Pipe the conversation in one command, and name paths in another.")
+        raise EngramError("- cannot be combined with paths. Pipe the conversation in a command of its own.")
     if not is_unicode(typed_path(path)):
         raise EngramError(f"The name of {path} is not UTF-8. Rename it.")
     if path.suffix == ".gz" and path.is_file():

@@ -40,7 +40,7 @@ def project_id(memory: Memory, name: str | None) -> str:
 
 
 def texts(words: list[str] | None, batch: bool = False) -> Iterator[str]:
-    """The texts that a command is to work on."""
+    """The free text of a command: its words joined, all of stdin for -, or each line of it with --batch."""
     if batch:
         return (line.rstrip("\r\n") for line in sys.stdin)
     if not words:

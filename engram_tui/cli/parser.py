@@ -99,7 +99,7 @@ class LazyGroup(TyperGroup):
 
 
 def _refuse_unknown_options(context: Any, command: Any, words: list[str]) -> None:
-    """Free text may hold -word, but --word is a misspelt option, which must not pass in silence."""
+    """Free text may contain -word, but an unknown --word is refused as a misspelt option."""
     known = ["--help", *(name for each in command.params for name in (*each.opts, *each.secondary_opts))]
     for word in takewhile("--".__ne__, words):
         option = re.fullmatch(r"(--[a-z][a-z-]{0,40})(?:=\S*)?", word)
@@ -143,15 +143,15 @@ def run_parsed(arguments: list[str]) -> int:
         warn("engram: stopped; nothing was changed.")
         return 1
     except typer.TyperException as error:
-        return _misused(error, arguments)
+        return _report_usage_error(error, arguments)
     except SystemExit as ending:
-        if isinstance(ending.__context__, BrokenPipeError):  # Typer would make a failure of it
+        if isinstance(ending.__context__, BrokenPipeError):  # Typer would exit with 1
             raise ending.__context__ from None
         raise
     return status if isinstance(status, int) else 0
 
 
-def _misused(error: Any, arguments: list[str]) -> int:
+def _report_usage_error(error: Any, arguments: list[str]) -> int:
     command = arguments[0] if arguments and arguments[0] in command_names() else ""
     if message := error.format_message():
         warn(f"engram: {message.rstrip('.')}. See `{' '.join(filter(None, ('engram', command, '--help')))}`.")

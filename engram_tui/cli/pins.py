@@ -21,13 +21,16 @@ File = Annotated[Path | None, typer.Option("--file", help="Pin an index file; it
 
 @pin.command()
 def add(words: Words = None, file: File = None, project: ProjectName = None, json: Json = False) -> None:
-    """Pin a fact or a file: for all projects, or with --project for one (. is the one at hand)."""
+    """Pin a fact or a file: for all projects, or with --project for one (. is the current one)."""
     if bool(words) == bool(file):
         raise EngramError("Give either a fact to pin, or a file with --file.")
     with Memory() as memory:
         pins, folder = memory.pins, _folder(memory, project) if project else None
         added = pins.add_file(file, folder) if file else pins.add(next(texts(words)), folder)
-        emit(**_json(memory, added)) if json else say(f"Pinned {added.key} for {_reach(memory, added)}.")
+        if json:
+            emit(**_json(memory, added))
+        else:
+            say(f"Pinned {added.key} for {_applies_to(memory, added)}.")
 
 
 @pin.command("list")
@@ -38,9 +41,9 @@ def list_pins(project: ProjectName = None, json: Json = False) -> None:
         if json:
             emit(pins=[_json(memory, each.pin) | {"state": each.state, "size": each.size} for each in pins])
             return
-        reaches = [_reach(memory, each.pin) for each in pins]
-    for each, reach in zip(pins, reaches, strict=True):
-        _print(each, reach.ljust(max(map(len, reaches))))
+        owners = [_applies_to(memory, each.pin) for each in pins]
+    for each, owner in zip(pins, owners, strict=True):
+        _print(each, owner.ljust(max(map(len, owners))))
     if not pins:
         warn("Nothing is pinned. `engram pin add TEXT` pins a fact.")
 
@@ -50,11 +53,14 @@ def remove(
     name: Annotated[str, typer.Argument(metavar="ID", help="A pin's id, its whole text, or its file.")],
     json: Json = False,
 ) -> None:
-    """Take a pin away. A pinned file is left where it is."""
+    """Remove a pin. A pinned file is not deleted."""
     with Memory() as memory:
         found = memory.pins.find(name)
         memory.pins.remove(found)
-        emit(removed=_json(memory, found)) if json else say(f"Unpinned: {found.text or found.file}")
+        if json:
+            emit(removed=_json(memory, found))
+        else:
+            say(f"Unpinned: {found.text or found.file}")
 
 
 @app.command()
@@ -63,11 +69,14 @@ def brief(project: ProjectName = None, json: Json = False) -> None:
     with Memory() as memory:
         folder = _folder(memory, project) if project else Path.cwd()
         text = write_brief(memory, folder, lambda error: warn(f"engram: a part was left out: {error}"))
-    emit(brief=text, characters=len(text)) if json else say(text)
+    if json:
+        emit(brief=text, characters=len(text))
+    else:
+        say(text)
 
 
 def _folder(memory: Memory, project: str) -> Path | str:
-    """A path need not have had a session yet."""
+    """A project's root. A path is accepted even if no session has run there yet."""
     path = Path(project).expanduser()
     if not path.is_absolute():
         try:
@@ -78,15 +87,15 @@ def _folder(memory: Memory, project: str) -> Path | str:
     return path.resolve() if path.is_dir() else path
 
 
-def _reach(memory: Memory, pin: Pin) -> str:
+def _applies_to(memory: Memory, pin: Pin) -> str:
     return memory.pins.project_name(pin) or "all projects"
 
 
-def _print(loaded: Loaded, reach: str) -> None:
+def _print(loaded: Loaded, owner: str) -> None:
     pin = loaded.pin
     state = [style(f"({loaded.state})", "red")] if loaded.state != "whole" else []
-    text = pin.text.replace("\n", "\n" + " " * (len(pin.key + reach) + 4)) or f"file {pin.file}"
-    say(style(pin.key, "cyan"), style(reach, "dim"), text, *state, separator="  ")
+    text = pin.text.replace("\n", "\n" + " " * (len(pin.key + owner) + 4)) or f"file {pin.file}"
+    say(style(pin.key, "cyan"), style(owner, "dim"), text, *state, separator="  ")
 
 
 def _json(memory: Memory, pin: Pin) -> dict[str, Any]:

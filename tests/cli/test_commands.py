@@ -38,6 +38,28 @@ def test_plain_output_is_readable_and_harmless(engram, session):
     assert "````diff" in engram("show", session.id).out
 
 
+def test_json_escapes_what_could_steer_a_terminal_or_split_a_line(engram):
+    value = "a\x7f\x85\x9b\u061c\u200f\u2028\u2029\u202e\u2066z é"
+    engram("config", "set", "llm.model", value)
+    out = engram("config", "get", "llm.model", "--json").out
+    assert out.replace("é", "").isascii()
+    assert out.removesuffix("\n").isprintable()
+    assert json.loads(out)["value"] == value
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize("command", [["sessions"], ["search", "wombat"]])
+def test_a_terminal_gets_colour_but_no_stored_markup(session, command):
+    controller, terminal = os.openpty()
+    subprocess.run([*COMMAND, *command], stdout=terminal, check=True, env=os.environ | {"TERM": "xterm"})
+    out = os.read(controller, 1 << 16).decode()
+    os.close(terminal)
+    os.close(controller)
+    assert f"\x1b[36m{session.id[:8]}" in out
+    assert "Fix [/api/x] in" in out
+    assert "\x1b[2J" not in out
+
+
 def test_a_ref_from_search_shows_its_passage(engram, session):
     [hit] = engram.json("search", "wombat")["hits"]
     assert engram.json("show", hit["ref"])["passage"] == "The wombat lock cures it."
@@ -73,7 +95,7 @@ def test_a_piped_conversation_is_stored_once(engram):
         (["search", "x", "--limt", "3"], "did you mean --limit?"),
         (["ask", "what", "is", "--force"], "put -- before it"),
         (["ingest", "--jsno"], "did you mean --json?"),
-        (["ingest", "-", "."], "stands alone"),
+        (["ingest", "-", "."], "cannot be combined"),
         (["show", "~nobody-at-all/x"], "engram search"),
         (["forget", "~nobody-at-all", "--yes"], "engram search"),
         (["sessions", "--project", "~nobody-at-all"], "engram projects list"),

@@ -13,7 +13,7 @@ from engram_tui.agents.tools import Tool, about, working_folder
 
 _WAIT_SECONDS = 30
 
-Owner = Annotated[str | None, about("A project's name or path. Leave out for the one at hand.", 1000)]
+ForProject = Annotated[str | None, about("A project's name or path. Leave out for the current one.", 1000)]
 DecisionIds = Annotated[list[str] | None, about("Ids of earlier decisions, from engram_context.", 20)]
 
 
@@ -45,7 +45,7 @@ def record_decision(
         list[str] | None, about('Options turned down, each as "option: why not".', 20)
     ] = None,
     subject: Annotated[str, about('What it is about, such as "job queue".', 200)] = "",
-    project: Owner = None,
+    project: ForProject = None,
     supersedes: DecisionIds = None,
     caused_by: DecisionIds = None,
 ) -> str:
@@ -85,7 +85,8 @@ def report_outcome(
     Call this when you have acted on a decision from memory, or seen it succeed, fail or be reverted.
     """
     decision = memory.decisions.get(decision_id, memory.scope())
-    memory.decisions.editor.report(decision, outcome or kind * (kind != "reported"), "agent", kind)
+    text = outcome or ("" if kind == "reported" else kind)
+    memory.decisions.editor.report(decision, text, "agent", kind)
     return f"Noted on decision {decision.id}, as the agent's report."
 
 
@@ -93,14 +94,14 @@ def save_note(
     memory: Memory,
     text: Annotated[str, about("The note, in Markdown. It should make sense without this session.", 20_000)],
     title: Annotated[str, about("Its theme. Saving under the same title again replaces the text.", 200)] = "",
-    project: Owner = None,
+    project: ForProject = None,
 ) -> str:
     """Save a note that later searches will find. It is labelled as the agent's, and is not a pin.
 
     Call this for a lasting fact that took work to learn, such as a cause, a constraint or a procedure.
     """
     owner = _project(memory, project)
-    repository = repository_at(working_folder())  # one that has had no session yet is no project so far
+    repository = repository_at(working_folder())  # a repository without a session is not a project yet
     root = owner.roots[0] if owner else repository.root if repository else ""
     return f"Saved as the agent's note {memory.saved_notes.save(title, text, root)}{_in(owner)}."
 
@@ -110,7 +111,12 @@ def _decisions(memory: Memory, names: list[str] | None) -> list[Decision]:
 
 
 def _project(memory: Memory, name: str | None) -> Project | None:
-    return memory.library.project(name) if name else memory.library.project_at(working_folder())
+    """The project that a record is for. An excluded one is refused."""
+    scope, folder = memory.scope(), working_folder()
+    project = memory.library.project(name) if name else memory.library.project_at(folder)
+    if scope.hides_project(project.id) if project else scope.hides_path(str(folder)):
+        raise EngramError("Nothing was stored: the user has excluded this project from engram.")
+    return project
 
 
 def _in(project: Project | None) -> str:

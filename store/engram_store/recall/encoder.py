@@ -22,9 +22,9 @@ def extra_is_installed() -> bool:
 
 def require_extra() -> None:
     if not extra_is_installed():
-        raise EngramError(
-            "Recall by meaning needs an extra. In engram's clone, run `pip install '.[semantic]'`."
-        )
+        from engram_store.model.installation import install_command
+
+        raise EngramError(f"Recall by meaning needs an extra. Run: {install_command('semantic')}")
 
 
 def model_file(folder: Path) -> Path | None:
