@@ -19,7 +19,7 @@ def examine() -> list[Check]:
     except EngramError as error:
         return [Check("config", "fault", str(error))]
     try:
-        with Memory(home) as memory:
+        with Memory(home, catch_up=False) as memory:
             checks = memory.upkeep.checks()
     except EngramError as error:
         checks = [Check("archive", "fault", str(error))]

@@ -17,7 +17,7 @@ _PANELS = {
     "Browse": ["sessions", "show", "stats", "related", "blame", "resume", "entities", "demo"],
     "Decide and write": ["decisions", "context", "enrich", "compile", "audit", "shelf"],
     "Agents": ["pin", "brief", "setup", "mcp", "hook"],
-    "Look after": ["doctor", "reindex", "forget", "export", "import", "config"],
+    "Look after": ["doctor", "reindex", "forget", "backup", "repair", "export", "import", "config"],
 }
 
 
@@ -38,8 +38,10 @@ def _app_defining(name: str) -> typer.Typer | None:  # noqa: C901
             from engram_tui.cli.decisions import app
         case "demo":
             from engram_tui.cli.demo import app
-        case "doctor" | "reindex" | "forget" | "export" | "import":
+        case "doctor" | "reindex" | "forget" | "backup" | "repair":
             from engram_tui.cli.upkeep import app
+        case "export" | "import":
+            from engram_tui.cli.transfer import app
         case "enrich":
             from engram_tui.cli.enrich import app
         case "entities":

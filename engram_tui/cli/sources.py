@@ -80,7 +80,7 @@ add_command(projects, ListProjects)
 def rename(project: Named, name: str) -> None:
     """Give a project another name."""
     with Memory() as memory:
-        memory.upkeep.rename_project(memory.library.project(project), name)
+        memory.upkeep.projects.rename(memory.library.project(project), name)
     say(f"Renamed to {name}.")
 
 
@@ -89,7 +89,7 @@ def merge(project: Named, into: Named) -> None:
     """Make the first project part of the second."""
     with Memory() as memory:
         first, second = memory.library.project(project), memory.library.project(into)
-        memory.upkeep.merge_projects(first, second)
+        memory.upkeep.projects.merge(first, second)
     say(f"{first.name} is now part of {second.name}.")
 
 
@@ -97,5 +97,5 @@ def merge(project: Named, into: Named) -> None:
 def allow(folder: Path) -> None:
     """Read new work in a project that was forgotten."""
     with Memory() as memory:
-        memory.upkeep.allow_project(folder)
+        memory.upkeep.projects.allow(folder)
     say(f"New sessions and notes in {folder} will be read.")

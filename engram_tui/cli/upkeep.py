@@ -1,21 +1,17 @@
-"""engram doctor, reindex, forget, export and import"""
+"""engram doctor, reindex, forget, backup and repair"""
 
-import sys
-from contextlib import AbstractContextManager
-from pathlib import Path
-from typing import Annotated, BinaryIO
+import time
+from collections import Counter
+from typing import Annotated
 
 import typer
-from msgspec.structs import asdict
 
-from engram_store.errors import EngramError, NotFoundError
-from engram_store.home import Home, replacing
+from engram_store.errors import EngramError
 from engram_store.memory import Memory
 from engram_store.model.labels import counted
 from engram_store.model.paths import typed_path
 from engram_store.queries.rendering import Style
-from engram_store.upkeep.export import is_export
-from engram_tui.cli.ingest import print_report
+from engram_store.upkeep.repair import Repaired
 from engram_tui.cli.options import Json, ProjectName, Yes, confirm
 from engram_tui.cli.output import emit, say, style, warn
 from engram_tui.cli.progress import progress_bar
@@ -27,7 +23,6 @@ _MARKS: dict[str, tuple[str, Style]] = {
     "warning": ("!", "yellow"),
     "fault": ("✗", "red"),
 }
-_STANDARD_STREAM = Path("-")
 
 
 @app.command()
@@ -39,10 +34,11 @@ def doctor(json: Json = False) -> None:
     healthy = all(check.status != "fault" for check in checks)
     if json:
         emit(healthy=healthy, checks=checks)
-    for check in () if json else checks:
-        say(style(*_MARKS[check.status]), style(f"{check.name:<12}", "bold"), check.detail)
-        if check.cure:
-            say(" " * 14, style(check.cure, "cyan"))
+    else:
+        for check in checks:
+            say(style(*_MARKS[check.status]), style(f"{check.name:<12}", "bold"), check.detail)
+            if check.cure:
+                say(" " * 14, style(check.cure, "cyan"))
     raise typer.Exit(0 if healthy else 1)
 
 
@@ -51,7 +47,7 @@ def reindex(json: Json = False) -> None:
     """Rebuild all that is derived from the archive alone, applying today's redaction rules."""
     with Memory() as memory, progress_bar() as progress:
         redactions = memory.upkeep.reindex(progress)
-        _warn_of_wikis(memory)
+        warn_of_wikis(memory)
         documents = len(memory.library.by_number())
     if json:
         emit(documents=documents, redactions=redactions)
@@ -71,19 +67,20 @@ def forget(
         raise EngramError("Name one thing to forget: a session's id, a note's path, or --project NAME.")
     with Memory() as memory:
         forgotten = _forget_project(memory, project, yes) if project else _forget_named(memory, name, yes)
-        _warn_of_wikis(memory)
-    emit(forgotten=forgotten) if json else say(
-        f"Forgot {counted(len(forgotten), 'document')}. The source files are untouched."
-    )
+        warn_of_wikis(memory)
+    if json:
+        emit(forgotten=forgotten)
+    else:
+        say(f"Forgot {counted(len(forgotten), 'document')}. The source files are untouched.")
 
 
-def _warn_of_wikis(memory: Memory) -> None:
+def warn_of_wikis(memory: Memory) -> None:
     for problem in memory.upkeep.wiki_problems():
         warn(problem)
 
 
 def _forget_named(memory: Memory, name: str, yes: bool) -> list[str]:
-    """Erasing calls for a project's exact name or root, and that wins over the start of an id."""
+    """A project's exact name or root takes precedence over the start of a document's id."""
     root = typed_path(name).as_posix()
     if any(name == each.name or root in each.roots for each in memory.library.projects()):
         return _forget_project(memory, name, yes)
@@ -106,56 +103,55 @@ def _forget_project(memory: Memory, name: str, yes: bool) -> list[str]:
 
 
 @app.command()
-def export(
-    file: Annotated[Path, typer.Argument(help="Where to write, or - for stdout.")], json: Json = False
-) -> None:
-    """Write all evidence and authored data as compressed JSON lines."""
-    with Memory() as memory:
-        if file == _STANDARD_STREAM:
-            if sys.stdout.isatty():
-                raise EngramError(
-                    "An export is compressed, and no use on a terminal. Name a file, or pipe it."
-                )
-            memory.upkeep.export(sys.stdout.buffer)
-            return
-        with _destination(file, memory.home) as stream:
-            lines = memory.upkeep.export(stream)
-    sessions, notes = lines.get("session", 0), lines.get("note", 0)
+def backup(json: Json = False) -> None:
+    """Take a backup now, for `repair` to draw on. One is also taken about once a day, after a write."""
+    with Memory() as memory, progress_bar() as progress:
+        path = memory.upkeep.back_up(progress)
     if json:
-        emit(path=str(file), sessions=sessions, notes=notes)
+        emit(path=str(path), bytes=path.stat().st_size)
     else:
-        say(f"Exported {counted(sessions, 'session')} and {counted(notes, 'note')} to {file}.")
+        say(f"Backed up to {path} ({path.stat().st_size / 1e6:.1f} MB).")
 
 
-def _destination(file: Path, home: Home) -> AbstractContextManager[BinaryIO]:
-    """Only an earlier export is replaced: a slip of the shell's completion must not cost a note."""
-    if file.is_fifo() or file.is_char_device():
-        return file.open("wb")
-    path = typed_path(file)
-    if not path.parent.is_dir():
-        raise NotFoundError(f"The folder {file.parent} does not exist. Create it first.")
-    is_own = path == home.config.resolve() or str(path).startswith(str(home.archive.resolve()))
-    if is_own or path.is_dir() or (path.exists() and path.stat().st_size and not is_export(path)):
-        raise EngramError(f"{file} is something other than an export, and stays. Name another file.")
-    return replacing(path)
+@app.command()
+def repair(yes: Yes = False, json: Json = False) -> None:
+    """Rebuild a damaged archive from its readable rows, the backups and the sources."""
+    with Memory(catch_up=False) as memory:
+        repaired = None
+        if damage := memory.upkeep.find_damage():
+            confirm(f"{damage}. Rebuild it, and keep the damaged file?", yes)
+        with progress_bar() as progress:
+            if damage:
+                repaired = memory.upkeep.repair(progress)
+            else:
+                memory.ingest.refresh(progress=progress)  # the last step of a repair that was interrupted
+        held = Counter(each.kind for each in memory.library.by_number().values())
+    if json:
+        emit(
+            repaired=bool(repaired),
+            sessions=held["session"],
+            notes=held["note"],
+            kept=str(repaired.kept) if repaired and repaired.kept else None,
+            missing=repaired.missing if repaired else None,
+        )
+    elif repaired:
+        say(f"Repaired: {counted(held['session'], 'session')} and {counted(held['note'], 'note')}.")
+        _print_repair(repaired)
+    else:
+        say("The archive is not damaged.")
 
 
-@app.command("import")
-def import_export(
-    file: Annotated[Path, typer.Argument(help="An export, or - for stdin.")], json: Json = False
-) -> None:
-    """Merge an export into this memory. Doing it twice is the same as once."""
-    stream = sys.stdin.buffer if file == _STANDARD_STREAM else _opened(file)
-    with stream, Memory() as memory, progress_bar() as progress:
-        report = memory.upkeep.import_from(stream, progress)
-        _warn_of_wikis(memory)
-    emit(**asdict(report)) if json else print_report(report)
-
-
-def _opened(file: Path) -> BinaryIO:
-    try:
-        return (file if file.exists() else typed_path(file)).open("rb")
-    except OSError as error:
-        raise EngramError(
-            f"Cannot read {file}: {error.strerror}. Name a file that `engram export` wrote."
-        ) from error
+def _print_repair(repaired: Repaired) -> None:
+    missing = repaired.missing
+    lines = [f"{counted(count, 'event')} of the session {id_}" for id_, count in missing.events.items()]
+    lines += [f"one or more versions of {path}" for path in missing.notes]
+    lines += [counted(count, kind) for kind, count in missing.records.items()]
+    for line in lines:
+        say(f"Missing: {line}")
+    if repaired.backup_time:
+        taken = time.strftime("%Y-%m-%d %H:%M", time.localtime(repaired.backup_time))
+        say(f"Gaps were filled from the backup of {taken}. Losses since then may not all be listed.")
+    else:
+        say("There was no backup to fill gaps from. Losses may not all be listed.")
+    if repaired.kept:
+        say(f"The damaged file is kept as {repaired.kept}, until engram next has to erase something.")

@@ -77,7 +77,7 @@ def test_a_pin_for_the_home_folder_is_not_for_all_below_it(memory, scratch_home)
 
 def test_a_pin_follows_a_merge(memory, shop):
     memory.pins.add("Use tabs", "/work/blog")
-    memory.upkeep.merge_projects(memory.library.project("blog"), memory.library.project("shop"))
+    memory.upkeep.projects.merge(memory.library.project("blog"), memory.library.project("shop"))
     assert texts(memory, "/work/shop") == ["Use tabs"]
 
 
@@ -140,7 +140,7 @@ def test_a_file_is_read_afresh_and_called_out_when_it_cannot_load(engram, vault)
 def test_pins_that_a_merge_crowds_out_are_called_out(memory, shop, hook):
     memory.pins.add("a" * (ROOM - 3), "/work/shop")
     memory.pins.add("b" * 6000, "/work/blog")
-    memory.upkeep.merge_projects(memory.library.project("blog"), memory.library.project("shop"))
+    memory.upkeep.projects.merge(memory.library.project("blog"), memory.library.project("shop"))
     said = hook("session-start")
     assert "a" * (ROOM - 3) in said
     assert "Over the cap: 1 more pin" in said

@@ -1,10 +1,14 @@
 import io
+import shutil
+from types import SimpleNamespace
 
 import pytest
 
+from engram_store.home import Home
+from engram_store.memory import Memory
 from engram_store.model.records import Term
 from tests.support.commands import files_holding
-from tests.support.figures import found
+from tests.support.figures import found, stored
 from tests.support.transcripts import Transcript
 
 
@@ -79,3 +83,109 @@ def test_it_asks_first(memory, engram, affair):
     memory.ingest.run()
     assert "--yes" in engram.refusal("forget", affair.id)
     assert found(memory, "xylopharynx") == [affair.id]
+
+
+@pytest.mark.parametrize("fork_is_read_first", [True, False])
+def test_turns_added_to_a_forgotten_session_do_not_come_with_a_fork(
+    memory, engram, affair, fork_is_read_first
+):
+    memory.ingest.run()
+    engram("forget", affair.id, "--yes")
+    affair.prompt("a later numbat").reply("A numbat indeed.").save()
+    fork = affair.fork().on("2026-03-03").prompt("now the ocelot")
+    fork.records = [record for record in fork.records if "title" not in record["type"]]
+    fork.save()
+    if fork_is_read_first:
+        memory.ingest.refresh([fork.path])
+    memory.ingest.run()
+    assert (found(memory, "ocelot"), files_holding("numbat")) == ([fork.id], [])
+
+
+def test_turns_added_to_a_forgotten_fork_cost_its_parent_nothing(memory, engram, affair):
+    fork = affair.fork().on("2026-03-03").prompt("now the ocelot").save()
+    memory.ingest.run()
+    engram("forget", fork.id, "--yes")
+    before = stored(memory)
+    fork.prompt("a later numbat").save()
+    memory.ingest.run()
+    assert stored(memory) == before
+
+
+def test_what_was_made_by_hand_goes_with_its_project(memory, engram, affair):
+    memory.ingest.run()
+    engram("decisions", "add", "Use Quokkabase instead of Redis", "--project", "xylo")
+    engram("decisions", "add", "Use Hugo instead of Gatsby", "--project", "blog")
+    [decision] = [each for each in engram.json("decisions")["decisions"] if "Quokka" in each["chosen"]]
+    engram("decisions", "confirm", decision["id"])
+    engram("pin", "add", "the quokka is shy", "--project", "xylo")
+    memory.chats.say("", "is a quokka a rodent?", project_id=memory.library.project("xylo").id)
+    memory.upkeep.export(export := io.BytesIO())
+    engram("forget", "--project", "xylo", "--yes")
+    assert files_holding("quokka") == []
+    memory.upkeep.import_from(io.BytesIO(export.getvalue()))
+    assert files_holding("quokka") == []
+    assert "Hugo" in engram("decisions").out
+
+
+@pytest.mark.parametrize(
+    ("adding", "removing"),
+    [
+        (["pin", "add", "the zorbulon is red"], ["pin", "remove", "the zorbulon is red"]),
+        (["entities", "add", "zorbulon"], ["entities", "undo", "zorbulon"]),
+        (
+            ["ask", "--chat", "new", "remember that the `Zorbulon` is red"],
+            ["chats", "delete", "last", "--yes"],
+        ),
+    ],
+    ids=["pin", "term", "chat"],
+)
+def test_a_removed_record_leaves_every_file(memory, engram, affair, adding, removing):
+    memory.ingest.run()
+    engram(*adding)
+    engram("backup")
+    assert len(files_holding("zorbulon")) >= 2
+    engram(*removing)
+    assert files_holding("zorbulon") == []
+
+
+def test_a_stored_copy_of_the_wiki_goes_too(memory, engram, affair, tmp_path):
+    with Memory(Home.at(tmp_path / "other")) as other:
+        other.ingest.run()
+        other.wiki_compiler.compile(tmp_path / "bundle", "okf")
+    memory.ingest.run([tmp_path / "bundle"])
+    assert memory.library.documents("note")
+    memory.ingest.run()
+    engram("forget", affair.id, "--yes")
+    assert files_holding("xylopharynx") == []
+
+
+def test_a_full_disk_only_delays_the_erasure(memory, engram, affair, tmp_path, monkeypatch):
+    memory.ingest.run()
+    engram("compile", wiki := tmp_path / "wiki")
+    with monkeypatch.context() as full_disk:
+        full_disk.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=0))
+        assert "space" in engram.refusal("forget", affair.id, "--yes")
+    assert "xylo" in text_under(wiki)
+    assert erasure_checks(engram, ok=False) == ["fault"]
+    engram("ingest")
+    assert (files_holding("xylo"), "xylo" in text_under(wiki)) == ([], False)
+    assert erasure_checks(engram) == []
+
+
+def test_a_wiki_out_of_reach_is_refreshed_when_it_is_back(memory, engram, affair, tmp_path):
+    memory.ingest.run()
+    engram("compile", wiki := tmp_path / "drive" / "wiki")
+    wiki.parent.rename(tmp_path / "unmounted")
+    assert "was not refreshed" in engram("forget", affair.id, "--yes").err
+    assert erasure_checks(engram) == ["warning"]
+    (tmp_path / "unmounted").rename(wiki.parent)
+    engram("ingest")
+    assert ("xylo" in text_under(wiki), erasure_checks(engram)) == (False, [])
+
+
+def text_under(folder):
+    return "".join(page.read_text().lower() for page in folder.rglob("*") if page.is_file())
+
+
+def erasure_checks(engram, ok=True):
+    return [each["status"] for each in engram.json("doctor", ok=ok)["checks"] if each["name"] == "erasure"]

@@ -5,15 +5,18 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 
 import pytest
 
+from engram_store.archive.tombstones import tombstone
 from engram_store.errors import EngramError
-from engram_store.home import Home
+from engram_store.home import Home, replacing
 from engram_store.memory import Memory
 from engram_store.model.config import change_setting
 from engram_store.model.records import Term
 from engram_store.model.refs import Ref
+from engram_store.text.checksum import checksum
 from tests.support.commands import files_holding, start
 from tests.support.figures import found, graphed, stored
 from tests.support.transcripts import Transcript
@@ -43,10 +46,14 @@ def exported(memory):
     return stream.getvalue()
 
 
+def merge(memory, export):
+    return memory.upkeep.import_from(io.BytesIO(export))[0]
+
+
 def test_an_import_equals_the_original_and_twice_is_once(memory, other, session):
-    assert other.upkeep.import_from(io.BytesIO(exported(memory))).sessions.added == 2
-    assert not other.upkeep.import_from(io.BytesIO(exported(memory))).changed
-    assert not memory.upkeep.import_from(io.BytesIO(exported(other))).changed
+    assert merge(other, exported(memory)).sessions.added == 2
+    assert not merge(other, exported(memory)).changed
+    assert not merge(memory, exported(other)).changed
     assert (stored(other), graphed(other)) == (stored(memory), graphed(memory))
     assert other.authored.all(Term) == memory.authored.all(Term)
     [note] = other.library.documents("note")
@@ -58,16 +65,94 @@ def test_an_older_export_undoes_nothing(memory, session, vault):
     (vault / "login.md").write_text("# Login\n\nMended at last.")
     memory.authored.remove(Term, "acme")
     memory.ingest.run()
-    assert not memory.upkeep.import_from(io.BytesIO(old)).changed
+    assert not merge(memory, old).changed
     assert found(memory, "mended")
     assert memory.authored.all(Term) == []
 
 
-def test_what_was_forgotten_there_is_forgotten_here(memory, other, session):
-    other.upkeep.import_from(io.BytesIO(exported(memory)))
+@pytest.fixture
+def forgotten_there(memory, other, session, vault, tmp_path):
+    """An export from a machine that forgot or deleted one of everything, and learnt something new."""
+    memory.pins.add("keep the lemur")
+    merge(other, exported(memory))
+    other.upkeep.forget([other.library.find(session.id), *other.library.documents("note")])
+    other.pins.remove(other.pins.find("keep the lemur"))
+    other.pins.add("feed the tapir")
+    (tmp_path / "there.gz").write_bytes(exported(other))
+    (vault / "login.md").write_text("# Login\n\nNew work on the axolotl.")
+    memory.ingest.run()
+    return tmp_path / "there.gz"
+
+
+def test_without_consent_an_import_erases_nothing(memory, engram, session, forgotten_there, vault, tmp_path):
+    before = stored(memory)
+    done = engram("import", forgotten_there, "--json")
+    assert sorted(each["kind"] for each in json.loads(done.out)["held_back"]) == ["note", "pin", "session"]
+    assert all(words in done.err for words in ("login.md", "keep the lemur", "--yes"))
+    assert [each.text for each in memory.pins.all()] == ["keep the lemur", "feed the tapir"]
+    with Memory(Home.at(tmp_path / "restored")) as restored:
+        merge(restored, exported(memory))
+        assert stored(restored) == stored(memory) == before
+    (vault / "login.md").write_text("# Login\n\nAnd then the newt.")
+    memory.ingest.run()
+    assert found(memory, "newt")
+
+
+def test_with_consent_it_erases_what_was_forgotten_there(memory, engram, forgotten_there):
+    report = engram.json("import", forgotten_there, "--yes")
+    assert (report["sessions"]["removed"], report["notes"]["removed"], report["held_back"]) == (1, 1, [])
+    memory.ingest.run()
+    assert files_holding("axolotl") == files_holding("lemur") == files_holding("LoginForm") == []
+    assert found(memory, "index")
+    assert engram.json("import", forgotten_there)["held_back"] == []
+
+
+def test_a_tombstone_that_erases_nothing_needs_no_consent(memory, other, session, projects):
     memory.upkeep.forget([memory.library.find(session.id)])
-    assert other.upkeep.import_from(io.BytesIO(exported(memory))).sessions.removed == 1
+    assert other.upkeep.import_from(io.BytesIO(exported(memory)))[1].items == []
+    other.ingest.run([projects])
     assert other.library.get(session.id) is None
+
+
+@pytest.mark.parametrize("keeps_its_tombstone", [False, True], ids=["version 2", "version 1"])
+def test_forgetting_a_copy_spares_the_original(memory, other, vault, keeps_its_tombstone):
+    for name in ("runbook.md", "copy.md"):
+        (vault / name).write_text(text := "Run the wombat script.")
+    memory.ingest.run([vault])
+    memory.upkeep.forget([memory.library.find(str(vault / "copy.md"))])
+    export = gzip.decompress(exported(memory))
+    if keeps_its_tombstone:
+        line = json.dumps({"type": "tombstone", "checksum": tombstone("note", checksum(text))})
+        export = export.replace(b"\n", f"\n{line}\n".encode(), 1)
+    merge(other, export)
+    (vault / "runbook.md").rename(vault / "deploy.md")
+    for each in (memory, other):
+        assert len(found(each, "wombat")) == 1
+        each.ingest.run([vault])
+        assert [note.path for note in each.library.documents("note")] == [str(vault / "deploy.md")]
+
+
+def test_an_empty_memory_does_not_overwrite_an_export(engram, memory, session, tmp_path, monkeypatch):
+    engram("export", tmp_path / "saved")
+    before = (tmp_path / "saved").read_bytes()
+    monkeypatch.setenv("ENGRAM_HOME", str(tmp_path / "mistyped"))
+    assert "is empty" in engram.refusal("export", tmp_path / "saved")
+    assert (tmp_path / "saved").read_bytes() == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs O_TMPFILE")
+def test_an_export_has_no_name_until_it_is_complete(tmp_path):
+    (folder := tmp_path / "exports").mkdir()
+    with replacing(folder / "saved") as file:
+        file.write(b"half")
+        assert list(folder.iterdir()) == []
+    assert [(each.name, each.stat().st_mode & 0o777) for each in folder.iterdir()] == [("saved", 0o600)]
+
+
+def test_an_export_removes_what_a_killed_one_left(engram, session, tmp_path):
+    (leftover := tmp_path / ".saved.0123abcd.tmp").write_text("half")
+    engram("export", tmp_path / "saved")
+    assert not leftover.exists()
 
 
 def test_a_pipe_joins_two_machines(memory, other, session, monkeypatch):
@@ -87,9 +172,9 @@ def test_an_export_that_was_cut_short_says_so(memory, other, session):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "no export"),
-        (b"hello\n", "no export"),
-        (b"\x1f\x8bnonsense", "no export"),
+        (b"", "not an engram export"),
+        (b"hello\n", "not an engram export"),
+        (b"\x1f\x8bnonsense", "not an engram export"),
         (json.dumps({"type": "header", "format": "engram-export", "version": 99}).encode(), "newer version"),
     ],
 )
@@ -127,7 +212,7 @@ def test_an_export_goes_through_a_named_pipe(other, session, tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     sender = start("export", pipe)
     with pipe.open("rb") as stream:
-        assert other.upkeep.import_from(stream).sessions.added == 2
+        assert other.upkeep.import_from(stream)[0].sessions.added == 2
     sender.communicate()
     assert pipe.is_fifo()
 
@@ -145,7 +230,7 @@ def test_a_note_that_was_renamed_there_is_not_doubled_here(memory, other, sessio
     (vault / "login.md").rename(vault / "auth.md")
     memory.ingest.run()
     other.ingest.run([vault])
-    other.upkeep.import_from(io.BytesIO(exported(memory)))
+    merge(other, exported(memory))
     assert len(other.library.documents("note")) == 1
 
 

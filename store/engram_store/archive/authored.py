@@ -21,6 +21,19 @@ class RawRecord(Struct):
     at: float
     body: dict[str, Any] | None
 
+    def sources(self) -> list[str]:
+        return list((self.body or {}).get("sources", ()))
+
+    def project_names(self) -> set[str]:
+        """The id, root or remote of the project that the record belongs to, whichever it has."""
+        body = self.body or {}
+        place = body.get("place") or {}
+        names = [
+            body.get("project_id"),
+            *(each.get(name) for each in (body, place) for name in ("root", "remote")),
+        ]
+        return {name for name in names if name}
+
 
 class AuthoredTable:
     def __init__(self, database: Database) -> None:
@@ -55,19 +68,25 @@ class AuthoredTable:
     def put_raw(self, record: RawRecord) -> None:
         """Store a record or a deletion marker, unless a later change to that record is stored."""
         with self._database.writing():
-            key = self.deleted_by(record) or record.key
+            key = (self.deleted_by(record) or record).key
             sql = "SELECT max(at) FROM authored WHERE kind = ? AND key IN (?, ?)"
             if record.at >= (self._database.value(sql, record.kind, key, deletion_key(key)) or 0):
                 body = None if record.body is None else encode(record.body).decode()
                 self._write(record.kind, key, record.at, body)
 
-    def deleted_by(self, marker: RawRecord) -> str | None:
-        """The key of the stored record that this deletion marker stands for, if it is one."""
+    def remove_raw(self, record: RawRecord) -> None:
+        self._write(record.kind, record.key, time.time(), None)
+
+    def deleted_by(self, marker: RawRecord) -> RawRecord | None:
+        """The stored record that this deletion marker stands for, if it is one."""
         if marker.body is not None:
             return None
-        keys = self._database.column("SELECT key FROM authored WHERE kind = ? AND body NOT NULL", marker.kind)
         wanted = deletion_key(marker.key)
-        return next((key for key in keys if deletion_key(key) == wanted), None)
+        sql = "SELECT key, at, body FROM authored WHERE kind = ? AND body NOT NULL"
+        for key, at, body in self._database.rows(sql, marker.kind):
+            if deletion_key(key) == wanted:
+                return RawRecord(marker.kind, key, at, decode(body))
+        return None
 
     def last_change(self) -> str:
         return str(self._database.rows("SELECT count(*), total(at) FROM authored"))

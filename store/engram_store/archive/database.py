@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +30,7 @@ PRAGMA journal_size_limit = 33554432
 """
 
 
-OLDEST_SQLITE = (3, 34, 0)
+_OLDEST_SQLITE = (3, 34, 0)
 _HEADER_BYTES = 100
 _SIGNS_OF_DAMAGE = ("unsupported file format", "Could not decode to UTF-8", "vtable constructor failed")
 _MOST_FORMATS = 1000  # a higher format number comes from damage, not from an upgrade
@@ -42,7 +42,7 @@ class DamagedArchiveError(EngramError):
         self.finding = f"{path} is damaged ({cause})"
 
     def __str__(self) -> str:
-        return f"{self.finding} and was left as it is. Run `engram repair`."
+        return f"{self.finding}. Run `engram repair`."
 
 
 class Database:
@@ -190,10 +190,10 @@ class Database:
     def _open(self) -> sqlite3.Connection:
         _refuse_old_sqlite()
         try:
-            was_created = self.was_created()
+            was_created = self._was_created()
             # Before connecting, since SQLite deletes the write-ahead log of an empty file.
-            if was_created and (not self.path.exists() or self.path.stat().st_size < _HEADER_BYTES):
-                raise DamagedArchiveError(self.path, "it is empty" if self.path.exists() else "it is missing")
+            if was_created:
+                self._refuse_emptied()
             if not self.path.exists():
                 self.path.touch(OWNER_ONLY)
             self._local.inode = self._inode()
@@ -204,6 +204,8 @@ class Database:
                 raise DamagedArchiveError(self.path, "its format number is gone")
             if found < schema.FORMAT or self.meta("derivation") != schema.DERIVATION:
                 self._upgrade()
+            with suppress(OSError):  # it exists, or the disk is read-only
+                self._marker.touch(OWNER_ONLY, exist_ok=False)
         except BaseException as error:
             self.close()
             if isinstance(error, sqlite3.DatabaseError | OSError):
@@ -211,9 +213,15 @@ class Database:
             raise
         return connection
 
-    def was_created(self) -> bool:
+    def _was_created(self) -> bool:
         """Whether an archive has been here. Format 1 left no marker, but its graph tells the same."""
         return self._marker.exists() or self.path.with_name("graph").is_dir()
+
+    def _refuse_emptied(self) -> None:
+        if not self.path.exists():
+            raise DamagedArchiveError(self.path, "it is missing")
+        if self.path.stat().st_size < _HEADER_BYTES:
+            raise DamagedArchiveError(self.path, "it is empty")
 
     def _inode(self) -> int | None:
         try:
@@ -244,7 +252,6 @@ class Database:
             if self.meta("derivation") != schema.DERIVATION:
                 self.reset_derived()
                 self.set_meta("outdated", self.value("SELECT count(*) FROM documents"))
-        self._marker.touch(OWNER_ONLY)
 
     def _switch_to_wal(self) -> None:
         """SQLite does not wait for this lock by itself, and two first runs can meet here."""
@@ -290,7 +297,7 @@ def migrate(connection: sqlite3.Connection) -> None:
 
 
 def _refuse_old_sqlite() -> None:
-    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
         raise EngramError(
             f"This Python has SQLite {sqlite3.sqlite_version}, and engram needs 3.34 or later. "
             "Install engram with a newer Python, such as one from `uv python install`."

@@ -11,7 +11,8 @@ from engram_store.archive.database import Database
 #   wikis    compiled pages
 #   backups  the copies in `Home.backups`
 #   damaged  the files that `repair` kept
-Duty = Literal["archive", "graph", "wikis", "backups", "damaged"]
+#   events   a fork's copies of turns that were added to a forgotten session
+Duty = Literal["events", "archive", "graph", "wikis", "backups", "damaged"]
 
 STORED_COPIES: tuple[Duty, ...] = ("archive", "backups", "damaged")
 ALL_COPIES: tuple[Duty, ...] = (*STORED_COPIES, "graph", "wikis")

@@ -88,6 +88,13 @@ def _hide_deleted_keys(connection: sqlite3.Connection) -> None:
     connection.executemany(sql, [(deletion_key(key), row) for row, key in deleted])
 
 
+def _spare_stored_notes(connection: sqlite3.Connection) -> None:
+    """Format 1 kept a tombstone for the text of a forgotten note even if another note had that text."""
+    texts = connection.execute("SELECT checksum FROM note_versions").fetchall()
+    sql = "DELETE FROM tombstones WHERE checksum = ?"
+    connection.executemany(sql, [(checksum(f"note:{text}"),) for (text,) in texts])
+
+
 # SQL statements separated by semicolons, or a function for what SQL cannot do.
 MigrationStep = str | Callable[[sqlite3.Connection], None]
 
@@ -97,6 +104,7 @@ MIGRATIONS: dict[int, list[MigrationStep]] = {
     0: [EVIDENCE, AUTHORED],
     1: [
         _hide_deleted_keys,
+        _spare_stored_notes,
         # Format 1 could leave deleted text in any copy: request every duty (see archive/duties.py).
         """INSERT INTO meta SELECT 'duty:' || value, 'upgrade'
         FROM json_each('["archive", "graph", "wikis", "backups"]')

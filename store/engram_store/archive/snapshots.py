@@ -1,7 +1,6 @@
 """Copies of the archive without its derived tier. Each is a SQLite file that opens as an archive."""
 
 import sqlite3
-from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
@@ -32,8 +31,3 @@ def write_snapshot(database: Database, path: Path) -> None:
         for name in names:
             copy.execute(f"INSERT INTO main.{name} SELECT * FROM live.{name}")
         copy.commit()
-
-
-def add_tombstones(path: Path, checksums: Iterable[str]) -> None:
-    with closing(sqlite3.connect(path)) as copy, copy:
-        copy.executemany("INSERT OR IGNORE INTO tombstones VALUES (?)", [(each,) for each in checksums])

@@ -11,6 +11,7 @@ from engram_store.archive import Archive
 from engram_store.archive.cursors import Bookmark, Cursor
 from engram_store.archive.documents import Entry
 from engram_store.git.repository import canonical
+from engram_store.ingest.added_turns import AddedTurns
 from engram_store.ingest.excerpt import Sanitizer
 from engram_store.ingest.gate import Gate
 from engram_store.library.authored import redacted
@@ -43,6 +44,8 @@ class Batch:
         self._pending: dict[str, _Pending] = {}
         self._cursors: dict[Path, tuple[Cursor, Bookmark | None]] = {}
         self._current: _Pending | None = None
+        self.forgotten_id = ""  # of the session whose events follow, if it was forgotten
+        self._added_turns = AddedTurns(gate.tombstones)
         self._size, self._full_at = 0, _FULL_AT * scale
 
     @property
@@ -53,9 +56,8 @@ class Batch:
         """Say whose events follow. Returns whether that session may be stored."""
         session = self._cleaned(session)
         place = self._gate.place_of(session)
-        if self._gate.tombstones.holds("document", session.id) or (
-            place and self._gate.excludes_place(place)
-        ):
+        self.forgotten_id = session.id if self._gate.tombstones.holds("document", session.id) else ""
+        if self.forgotten_id or (place and self._gate.excludes_place(place)):
             self._pending.pop(session.id, None)
             self._current = None
             return False
@@ -66,6 +68,8 @@ class Batch:
 
     def add(self, events: list[Event]) -> None:
         """Many at once are quicker: one step at a time over all of them suits the processor's caches."""
+        if self.forgotten_id:
+            self._added_turns.note(self.forgotten_id, events)
         if self._current is None:
             return
         events = self._gate.admitted(events)
@@ -90,6 +94,7 @@ class Batch:
         with self._archive.writing():
             for pending in self._pending.values():
                 self._store(pending)
+            self._added_turns.store(self._archive)
             for path, (cursor, bookmark) in self._cursors.items():
                 self._archive.cursors.save(path, cursor, bookmark)
         self._pending.clear()

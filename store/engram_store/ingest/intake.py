@@ -42,6 +42,7 @@ class Intake:
         report = Report(skipped=self._found.skipped)
         before = documents.revisions("session")
         sessions = self._read_sessions(progress) if self._settings.sessions.ingest else Harvest()
+        self._archive.eraser.erase_forgotten_events()
         report.sessions = Tally.between(before, documents.revisions("session"), sessions.seen)
         if self._found.complete:
             self._found.add(lone_notes())

@@ -9,6 +9,7 @@ from engram_store.model.records import Skip
 
 STAGES = {
     "waiting": "Waiting for another ingest",
+    "salvage": "Reading the damaged archive",
     "notes": "Reading notes",
     "sessions": "Reading sessions",
     "index": "Indexing",
@@ -19,7 +20,7 @@ STAGES = {
 class Progress(Struct, frozen=True):
     """`done` and `total` count bytes while reading sessions, and documents otherwise."""
 
-    stage: Literal["waiting", "notes", "sessions", "index", "graph"]
+    stage: Literal["waiting", "salvage", "notes", "sessions", "index", "graph"]
     done: int = 0
     total: int = 0
 

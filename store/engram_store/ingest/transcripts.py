@@ -131,7 +131,7 @@ class _FileReading:
                 self.sessions[record.id] = None
             else:
                 self._left_out = True
-                if is_log:
+                if is_log and not self._batch.forgotten_id:
                     return
 
     def _flush(self) -> None:

@@ -16,7 +16,7 @@ from engram_store.archive.documents import Entry
 from engram_store.model.records import Event, NoteVersion, Place
 
 FORMAT = "engram-export"
-VERSION = 1
+VERSION = 2
 SHARED_FIELDS = ("path", "agent", "cwd", "branch", "remote", "forked_from", "host")
 
 DocumentId = Annotated[str, Meta(pattern=r"^[^@\s]{1,300}$")]

@@ -10,6 +10,8 @@ from msgspec import Struct
 
 from engram_store.archive import Archive
 from engram_store.archive.cursors import file_key
+from engram_store.archive.database import DamagedArchiveError
+from engram_store.archive.duties import Duty
 from engram_store.graph import Graph, dashboard
 from engram_store.ingest.discover import Discovery, File
 from engram_store.ingest.gate import Gate
@@ -17,29 +19,40 @@ from engram_store.model.labels import counted
 from engram_store.model.settings import Settings
 from engram_store.sources.agent import Agent
 from engram_store.sources.agents import AGENTS, usual_folders
-from engram_store.text.plain import one_line
+from engram_store.upkeep.backups import backups_in
+from engram_store.upkeep.purge import wiki_problems
 
 _DAY = 24 * 3600
 _LATE_AFTER_DAYS = 14  # agents delete transcripts after 30
 _EXPIRY_NOTICE_DAYS = 10
 _LOW_DISK = 200 << 20
+_PLACES: dict[Duty, str] = {
+    "events": "the archive",
+    "archive": "the archive",
+    "graph": "the graph",
+    "wikis": "the wikis",
+    "backups": "the backups",
+    "damaged": "the damaged file that `repair` kept",
+}
+
+Status = Literal["ok", "warning", "fault"]
 
 
 class Check(Struct, frozen=True):
     name: str
-    status: Literal["ok", "warning", "fault"]
+    status: Status
     detail: str
     cure: str = ""
 
 
 def checks(archive: Archive, graph: Graph, settings: Settings) -> list[Check]:
-    if faults := archive.database.faults():
-        cure = "Copy it somewhere safe, then try `engram reindex`; else restore a backup or import an export."
-        cause = one_line(faults[0].rpartition("***")[2], 80)
-        return [Check("archive", "fault", f"{archive.home.archive} is damaged: {cause}", cure)]
+    if damage := find_damage(archive):
+        return [Check("archive", "fault", damage, "Run `engram repair`.")]
     return [
         _archive(archive),
+        *_erasure(archive),
         _files(archive),
+        _backup(archive, settings),
         _graph(archive, graph),
         *_sources(archive, settings),
         *_expiring(archive, settings),
@@ -47,11 +60,46 @@ def checks(archive: Archive, graph: Graph, settings: Settings) -> list[Check]:
     ]
 
 
+def find_damage(archive: Archive) -> str:
+    """What is wrong with the archive, or "" if nothing is."""
+    try:
+        faults = archive.database.faults()
+    except DamagedArchiveError as error:
+        return error.finding
+    return DamagedArchiveError(archive.home.archive, faults[0]).finding if faults else ""
+
+
 def _archive(archive: Archive) -> Check:
     if stale := archive.documents.stale():
         return Check("archive", "warning", f"documents not yet indexed: {len(stale)}", "Run `engram ingest`.")
     path = archive.home.archive
     return Check("archive", "ok", f"{path}, {path.stat().st_size / 1e6:.1f} MB")
+
+
+def _erasure(archive: Archive) -> Iterator[Check]:
+    """Deleted text that is still on disk, because the command that deleted it could not finish."""
+    pending = set(archive.duties.pending())
+    if problems := wiki_problems(archive):
+        pending.discard("wikis")
+        for problem in problems:
+            cure = "It may hold deleted text. The next `engram ingest` tries again."
+            yield Check("erasure", "warning", problem, cure)
+    if pending:
+        places = ", ".join(sorted({_PLACES[duty] for duty in pending}))
+        status: Status = "warning" if pending == {"damaged"} else "fault"
+        detail = f"not finished: deleted text may remain in {places}"
+        yield Check("erasure", status, detail, "Run `engram ingest` to finish erasing it.")
+
+
+def _backup(archive: Archive, settings: Settings) -> Check:
+    backups, last_write = backups_in(archive.home), archive.database.meta("ingested") or 0
+    taken = backups[0].stat().st_mtime if backups else 0
+    detail = f"{len(backups)} kept, the newest from {_ago(taken)}" if backups else "none"
+    if not settings.backup.keep:
+        return Check("backup", "ok", f"{detail}; backup.keep is 0")
+    if last_write - taken > 2 * _DAY and not archive.is_empty():
+        return Check("backup", "warning", detail, "Run `engram backup`.")
+    return Check("backup", "ok", detail)
 
 
 def _files(archive: Archive) -> Check:
@@ -128,14 +176,15 @@ def _recency(archive: Archive) -> Check:
     last = archive.database.meta("ingested")
     if last is None:
         return Check("last ingest", "warning", "never", cure)
-    days = (time.time() - last) / _DAY
-    ago = (
-        f"{days:.0f} days"
-        if days >= 2
-        else f"{days * 24:.0f} hours"
-        if days * 24 >= 2
-        else f"{days * 1440:.0f} min"
-    )
-    if days > _LATE_AFTER_DAYS:
-        return Check("last ingest", "fault", f"{ago} ago, and agents delete transcripts after 30 days", cure)
-    return Check("last ingest", "ok", f"{ago} ago")
+    if time.time() - last > _LATE_AFTER_DAYS * _DAY:
+        return Check(
+            "last ingest", "fault", f"{_ago(last)}, and agents delete transcripts after 30 days", cure
+        )
+    return Check("last ingest", "ok", _ago(last))
+
+
+def _ago(at: float) -> str:
+    minutes = (time.time() - at) / 60
+    if minutes < 120:
+        return f"{minutes:.0f} min ago"
+    return f"{minutes / 60:.0f} hours ago" if minutes < 48 * 60 else f"{minutes / (24 * 60):.0f} days ago"

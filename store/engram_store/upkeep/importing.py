@@ -1,4 +1,4 @@
-"""Merge an export into the archive. What is already here has the say, so twice is the same as once."""
+"""Merge an export into the archive. Existing data wins; importing twice changes nothing."""
 
 import gzip
 import socket
@@ -13,6 +13,7 @@ from msgspec.structs import astuple, replace
 from engram_store.archive import Archive
 from engram_store.archive.authored import RawRecord
 from engram_store.archive.documents import Entry
+from engram_store.archive.tombstones import tombstone
 from engram_store.errors import UnreadableError
 from engram_store.ingest.batch import LATEST_TIME
 from engram_store.ingest.excerpt import Sanitizer
@@ -28,9 +29,10 @@ from engram_store.sources.feed import MAX_LINE_BYTES
 from engram_store.text.checksum import checksum
 from engram_store.text.plain import strip_controls
 from engram_store.upkeep import export
+from engram_store.upkeep.deletions import HeldBack, merge_deletions
 
-_EVENTS_A_COMMIT = 5000
-_NOT_AN_EXPORT = "That is no export of engram. Make one with `engram export FILE`."
+_EVENTS_PER_COMMIT = 5000
+_NOT_AN_EXPORT = "That is not an engram export. Make one with `engram export FILE`."
 
 
 class Import:
@@ -46,12 +48,13 @@ class Import:
             note.path: note.id for note in archive.documents.entries("note") if not note.removed
         }
         self._seen: set[str] = set()
-        self._tombstones: list[str] = []
+        self._tombstones: set[str] = set()
+        self._deletion_markers: list[RawRecord] = []
         self._document: export.DocumentLine | None = None
         self._events: dict[str, Event] = {}
         self._versions: list[NoteVersion] = []
 
-    def run(self, stream: BinaryIO) -> Report:
+    def run(self, stream: BinaryIO) -> tuple[Report, HeldBack]:
         documents, report = self._archive.documents, self._report
         sessions, notes = documents.revisions("session"), documents.revisions("note")
         try:
@@ -59,15 +62,16 @@ class Import:
                 self._take(line)
         except UnreadableError as error:
             self.fault = str(error)
+        held_back = merge_deletions(self._archive, self._tombstones, self._deletion_markers)
         report.sessions = Tally.between(sessions, documents.revisions("session"), self._seen)
         report.notes = Tally.between(notes, documents.revisions("note"), self._seen)
         report.redactions = self._redactor.count
-        return report
+        return report, held_back
 
     def _take(self, line: export.AnyLine) -> None:
         match line:
             case export.Tombstone():
-                self._tombstones.append(line.checksum)
+                self._tombstones.add(line.checksum)
             case export.EventLine(event):
                 self._take_event(event)
             case export.VersionLine(version):
@@ -85,7 +89,7 @@ class Import:
             event.at, event.position = _plausible(event.at), event.position % (1 << 62)
             event.usage = token_usage(*astuple(event.usage)) if event.usage else None
             self._events[event.key] = self._clean(event)
-        if len(self._events) >= _EVENTS_A_COMMIT:
+        if len(self._events) >= _EVENTS_PER_COMMIT:
             self._flush()
 
     def _admits(self, line: export.DocumentLine) -> bool:
@@ -93,29 +97,19 @@ class Import:
             self._report.skipped = [Skip("sessions", None, SWITCHED_OFF)]
             return False
         gate = self._gate
-        buried = gate.tombstones.holds("document", line.id) or gate.tombstones.holds("note", line.path)
+        forgotten = gate.tombstones.holds("document", line.id) or gate.tombstones.holds("note", line.path)
         return not (
-            buried or gate.excludes_path(line.path) or (line.place and gate.excludes_place(line.place))
+            forgotten or gate.excludes_path(line.path) or (line.place and gate.excludes_place(line.place))
         )
 
     def _flush(self) -> None:
         with self._archive.writing():
-            if self._tombstones:
-                self._bury()
             if isinstance(self._document, export.SessionLine):
                 number = self._store_entry(self._document, "session").number
                 self._archive.events.add(number, self._events.values(), fresh=False)
             elif isinstance(self._document, export.NoteLine):
                 self._store_note(self._document)
         self._events, self._versions = {}, []
-
-    def _bury(self) -> None:
-        """What was forgotten there is forgotten here."""
-        self._archive.tombstones.add_checksums(self._tombstones)
-        self._tombstones, self._gate = [], Gate(self._archive, self._settings.exclude)
-        entries = self._archive.documents.entries()
-        if buried := [entry for entry in entries if self._gate.tombstones.holds("document", entry.id)]:
-            self._archive.eraser.erase(buried)
 
     def _store_entry(self, line: export.DocumentLine, kind: DocumentKind) -> Entry:
         stored = self._archive.documents.entry(line.id)
@@ -139,7 +133,7 @@ class Import:
             NoteVersion(each.number, _plausible(each.at), self._redactor.redact(strip_controls(each.text)))
             for each in self._versions
         ]
-        if not versions or self._gate.tombstones.holds("note", checksum(versions[-1].text)):
+        if not versions or self._is_forgotten_text(versions[-1].text):
             return
         if not (
             line.removed or self._archive.documents.entry(line.id)
@@ -162,9 +156,17 @@ class Import:
         ):
             self._archive.documents.save(replace(entry, removed=line.removed))
 
+    def _is_forgotten_text(self, text: str) -> bool:
+        """An export that has both the text and its tombstone has the original of a forgotten copy."""
+        name = tombstone("note", checksum(text))
+        return name in self._gate.tombstones.checksums and name not in self._tombstones
+
     def _store_authored(self, record: RawRecord) -> None:
+        if record.body is None:
+            self._deletion_markers.append(record)
+            return
         try:
-            sources = () if record.body is None else msgspec.convert(record.body, Authored).sources
+            sources = msgspec.convert(record.body, Authored).sources
         except msgspec.ValidationError as error:
             raise UnreadableError(f"The export has a damaged {record.kind} record: {error}.") from error
         tombstones = self._gate.tombstones
@@ -175,11 +177,12 @@ class Import:
 
 
 def _plausible(at: float) -> float:
+    """The time, or 0 for one that cannot be right."""
     return at if 0 < at < LATEST_TIME else 0.0
 
 
 def _lines(stream: BinaryIO) -> Iterator[export.AnyLine]:
-    """Compressed or not."""
+    """The lines of an export, which may be gzip-compressed or plain."""
     decode, number, line = msgspec.json.Decoder(export.AnyLine).decode, 0, None
     buffered = BufferedReader(cast(Any, stream))
     text = gzip.GzipFile(fileobj=buffered) if buffered.peek(2)[:2] == b"\x1f\x8b" else buffered

@@ -36,6 +36,7 @@ def purge(archive: Archive, graph: Graph, refresh_wiki: RefreshWiki) -> None:
     if (token := pending.get("wikis")) and _refresh_wikis(archive, token, refresh_wiki):
         duties.complete("wikis", token)
     if token := pending.get("backups"):
+        archive.tombstones.save_copy()
         replace_backups(archive)
         duties.complete("backups", token)
     if (token := pending.get("archive")) and archive.eraser.scrub():
