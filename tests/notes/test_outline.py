@@ -178,6 +178,7 @@ def test_an_org_file_has_a_title_tags_aliases_and_sections():
     [
         (".. _label:\n\n=====\nPumps\n=====\n\nBody", "a.rst", "Pumps"),
         ("// draft\n:toc:\n= Pumps\nAn Author\n\nBody", "a.adoc", "Pumps"),
+        ("Pumps  \n=====  \n  \nBody", "a.txt", "Pumps"),
         ("- Slate", "house___roof%3F.md", "house/roof?"),
         ("", "Renew the licence.md", "Renew the licence"),
     ],

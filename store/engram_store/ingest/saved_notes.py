@@ -20,6 +20,7 @@ from engram_store.text.plain import fold, one_line, strip_controls
 AUTHOR = "agent"
 FOLDER = "engram:agent-notes"  # not absolute, so no ingest takes these notes for deleted files
 
+_HEADING_MARK = re.compile(r"\A#+ ")
 _TITLE_LENGTH = 120
 _WAIT_SECONDS = 30
 
@@ -38,7 +39,7 @@ class SavedNotes:
         redact = Redactor(settings.redaction.patterns).redact
         text = redact(strip_controls(text)).strip()
         title = one_line(redact(strip_controls(title)).strip() or text.partition("\n")[0], _TITLE_LENGTH)
-        page = f"---\nauthor: {AUTHOR}\n---\n# {title.lstrip('# ')}\n\n{text}\n"
+        page = f"---\nauthor: {AUTHOR}\n---\n# {_HEADING_MARK.sub('', title)}\n\n{text}\n"
         with self._ingest.writing(timeout=_WAIT_SECONDS), self._archive.writing():
             gate = Gate(self._archive, settings.exclude)
             if gate.tombstones.holds("note", checksum(page)) or (place and gate.excludes_place(place)):

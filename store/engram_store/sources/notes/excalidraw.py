@@ -8,7 +8,7 @@ HEADINGS = ("Excalidraw Data", "Text Elements", "Element Links", "Embedded Files
 
 _MARK = "excalidraw-plugin"
 _BANNER = re.compile(r"\s*+==⚠.*+")
-_SCENE = re.compile(r"^(?:%%\n++)?#{1,2} Drawing\n++```(?:compressed-)?json$", re.MULTILINE)
+_SCENE = re.compile(r"^(?:%% *+\n++)?#{1,2} Drawing\s++```(?:compressed-)?json\b", re.MULTILINE)
 
 
 def is_drawing(text: str) -> bool:

@@ -27,6 +27,7 @@ _INDEXED_ELSEWHERE = {
     *("title", "aliases", "alias", *_TAG_KEYS, *_DATE_KEYS),
     *("updated", "modified", "layout", "draft", "publish", "cssclass", "cssclasses", "excalidraw-plugin"),
 }
+_SAVED_BY_AGENT = {"author": ["agent"]}  # engram's own mark
 _DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_./]?)(\d\d)\2(\d\d)(?:\d{4}|\d{6})?(?!\d)")
 _TAG = re.compile(r"#(?<!\S#)([\w/-]++)")
 _NOT_A_TAG = re.compile(r"[\d/_-]++|(?=[a-f]*\d)(?:[0-9a-f]{6}|[0-9a-f]{8})", re.IGNORECASE)  # #12, #ff8800
@@ -61,7 +62,7 @@ def _outline(text: str, name: str, front: FrontMatter, prose: Prose, titles: lis
     heading = next((each.text for each in titles if each.level == 1), "")
     body = list(_sections(text, front.end, prose.headings))
     summary = front.first("description", "summary") or _first_paragraph(text, prose.text, body)
-    has_own_words = not _INDEXED_ELSEWHERE.issuperset(front.fields)
+    has_own_words = not (_INDEXED_ELSEWHERE.issuperset(front.fields) or front.fields == _SAVED_BY_AGENT)
     return Outline(
         title=one_line(front.first("title", "name") or heading or page_name(name), TITLE_LENGTH),
         summary=one_line(summary, SUMMARY_LENGTH),

@@ -19,7 +19,8 @@ _ORG_ALIAS = re.compile(r'"([^"]++)"|(\S++)')
 # Comments, labels and attributes can stand above the title of reStructuredText and AsciiDoc.
 _PREAMBLE = re.compile(r"(?:(?:\.\.(?: .*+)?(?:\n[ \t].*+)*+|//.*+|:[\w!-]++:.*+|\[.*\]|[ \t]*+)\n)*+")
 _TEXT_TITLE = re.compile(
-    r"\s*+(?:[=*#~-]{3,}+\n)?(?:[#=*]++ )?[ \t]*+(\w.{0,79}+)(?<![.,;:])\n(?:[=*#~-]{3,}+\n|\n(?=\s*+\S))"
+    r"\s*+(?:[=*#~-]{3,}+ *+\n)?(?:[#=*]++ )?[ \t]*+(\w.{0,79}?)(?<![.,;: ]) *+\n"
+    r"(?:[=*#~-]{3,}+ *+\n| *+\n(?=\s*+\S))"
 )
 _ASCIIDOC_TITLE = re.compile(r"= ++(\S.*)")
 
