@@ -3,7 +3,7 @@
 from textual.content import Content
 
 from engram_store.decisions.describe import status
-from engram_store.decisions.weight import weight
+from engram_store.decisions.weight import weight, weight_label
 from engram_store.model.decisions import Decision
 from engram_tui.widgets.text import FAINT, MUTED
 
@@ -28,7 +28,7 @@ def gauge(decision: Decision) -> Content:
     value = weight(decision)
     full = round(value * _CELLS)
     bar = Content.assemble(("━" * full, "$primary"), ("━" * (_CELLS - full), "$foreground 15%"))
-    return bar + Content.styled(f" {value:.2f}", MUTED)
+    return bar + Content.styled(f" {weight_label(decision):6}", MUTED)
 
 
 def title_style(decision: Decision) -> str:

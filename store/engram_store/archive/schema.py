@@ -3,7 +3,10 @@
 import sqlite3
 from collections.abc import Callable
 
+from msgspec import json, msgpack
+
 from engram_store.text.checksum import checksum
+from engram_store.text.plain import word_set
 
 FORMAT = 2
 PAGE_SIZE = 32768
@@ -98,6 +101,24 @@ def _spare_stored_notes(connection: sqlite3.Connection) -> None:
 # SQL statements separated by semicolons, or a function for what SQL cannot do.
 MigrationStep = str | Callable[[sqlite3.Connection], None]
 
+
+def _keep_corrected_decisions(connection: sqlite3.Connection) -> None:
+    """Copy each corrected decision into its correction: format 1 kept its words only as derived rows."""
+    if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'decisions'").fetchone():
+        return
+    corrected = connection.execute(
+        "SELECT a.key, a.body, d.body FROM authored a JOIN decisions d ON d.id = a.key "
+        "WHERE a.kind = 'DecisionCorrection' AND a.body NOT NULL"
+    )
+    words = word_set("id chosen rejected reason subject category stated_by signal quote ref at")
+    for key, correction, decision in corrected.fetchall():
+        original = {name: value for name, value in msgpack.decode(decision).items() if name in words}
+        body = json.encode(json.decode(correction) | {"original": original}).decode()
+        connection.execute(
+            "UPDATE authored SET body = ? WHERE kind = 'DecisionCorrection' AND key = ?", (body, key)
+        )
+
+
 # The steps that take the first two tiers from the format that is their key to the next, in one
 # transaction. A new archive runs them all, so EVIDENCE and AUTHORED stay as format 1 had them.
 MIGRATIONS: dict[int, list[MigrationStep]] = {
@@ -110,6 +131,7 @@ MIGRATIONS: dict[int, list[MigrationStep]] = {
         FROM json_each('["archive", "graph", "wikis", "backups"]')
         WHERE EXISTS (SELECT 1 FROM tombstones) OR EXISTS (SELECT 1 FROM authored WHERE body IS NULL)
            OR EXISTS (SELECT 1 FROM meta WHERE name = 'scrub' AND value)""",
+        _keep_corrected_decisions,
     ],
 }
 

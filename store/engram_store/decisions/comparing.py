@@ -2,7 +2,7 @@
 
 from engram_store.decisions.findings import is_refusal
 from engram_store.decisions.stems import IDENTIFIER, specificity, stems
-from engram_store.model.decisions import Decision
+from engram_store.model.decisions import Decision, Finding
 from engram_store.model.refs import Ref
 
 _ALIKE = 0.75
@@ -33,7 +33,7 @@ def restates(new: DecisionTerms, old: DecisionTerms) -> bool:
     if (later.stated_by == "agent") != (earlier.stated_by == "agent"):
         return False  # what an agent recorded must never pass for the person's words
     shared = len(new.pro & old.pro)
-    if later.signal == "model" and earlier.signal != "model" and shared and _overlap(later.ref, earlier.ref):
+    if later.signal == "model" and earlier.signal != "model" and shared and quotes_overlap(later, earlier):
         return True
     if not shared or shared < _ALIKE * max(len(new.pro), len(old.pro)):
         return False
@@ -103,8 +103,8 @@ def _names_something(terms: DecisionTerms) -> bool:
     return len(terms.choice) == 1 or any(word[0].isupper() for word in words[1:])
 
 
-def _overlap(one: str, other: str) -> bool:
-    first, second = Ref.parse(one), Ref.parse(other)
+def quotes_overlap(one: Finding, other: Finding) -> bool:
+    first, second = Ref.parse(one.ref), Ref.parse(other.ref)
     if not first or not second or first.anchor != second.anchor or first.document != second.document:
         return False
     return first.start < second.end and second.start < first.end

@@ -3,13 +3,18 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from msgspec import convert, to_builtins
 from msgspec.structs import asdict, replace
 
 from engram_store.archive import Archive
-from engram_store.decisions.findings import stemmed
-from engram_store.model.decisions import Decision, Finding, Outcome, Tie
+from engram_store.decisions.comparing import quotes_overlap
+from engram_store.decisions.findings import decision_id, stemmed
 from engram_store.model.ids import by_id_prefix
-from engram_store.model.records import Authored, Document
+from engram_store.model.decisions import LONGEST_CHOICE, LONGEST_QUOTE, Decision, Finding, Outcome, Tie
+from engram_store.model.events import event_text
+from engram_store.model.records import Authored, Document, Event
+from engram_store.model.refs import Ref
+from engram_store.text.plain import each_sentence, one_line
 
 
 class AddedDecision(Authored):
@@ -24,7 +29,8 @@ class DecisionCorrection(Authored):
     """Under the decision's id."""
 
     verdict: Literal["", "confirmed", "dismissed"] = ""
-    wording: Finding | None = None  # as confirmed or edited; it stays even if the rules stop finding it
+    wording: Finding | None = None  # as confirmed or edited
+    original: Finding | None = None  # as it was found; keeps the decision if the rules stop finding it
     reinforced: tuple[float, ...] = ()
     outcomes: tuple[Outcome, ...] = ()
 
@@ -56,13 +62,79 @@ def gather(archive: Archive, documents: list[Document]) -> list[Decision]:
         for finding in found.get(document.number, ())
     }
     decisions.update((each.id, each) for each in _added(archive, by_id))
-    for correction in archive.authored.all(DecisionCorrection):
-        source = by_id.get(correction.sources[0]) if correction.sources else None
-        if correction.key not in decisions and correction.wording and source:
-            decisions[correction.key] = _placed(correction.wording, source)
+    corrections = {each.key: each for each in archive.authored.all(DecisionCorrection)}
+    for correction in corrections.values():
+        if correction.key not in decisions and (kept := _kept(correction, by_id)):
+            for again in found.get(by_id[kept.document].number, ()):
+                if again.id not in corrections and _is_same(again, kept):
+                    decisions.pop(again.id, None)
+            decisions[kept.id] = kept
         if decision := decisions.get(correction.key):
             decisions[correction.key] = _corrected(decision, correction)
     return sorted(decisions.values(), key=lambda each: (each.at, each.signal == "model", each.id))
+
+
+def recover_originals(archive: Archive, documents: list[Document]) -> None:
+    """Give words to corrections that hold only an id, as those in a version 1 export can."""
+    records = archive.authored.all(DecisionCorrection)
+    if not (wordless := {each.key for each in records if not (each.wording or each.original)}):
+        return
+    wordless -= {each.id for findings in archive.decisions.findings().values() for each in findings}
+    wordless -= {each.key for each in archive.authored.all(AddedDecision)}
+    by_id = {document.id: document for document in documents}
+    for record in archive.authored.raw() if wordless else ():
+        if record.kind != DecisionCorrection.__name__ or record.key not in wordless:
+            continue
+        correction = convert(record.body, DecisionCorrection)
+        source = by_id.get(correction.sources[0]) if correction.sources else None
+        if source and (original := _located(archive, source, correction.key)):
+            # The record keeps its time, so that a later verdict from another machine still wins.
+            body = to_builtins(replace(correction, original=original))
+            archive.authored.put_raw(replace(record, body=body))
+
+
+def _located(archive: Archive, session: Document, wanted_id: str) -> Finding | None:
+    """A decision's id is a hash of its event and its offset there, so try each until one fits."""
+    for _, event in archive.events.of(session.number):
+        text = event_text(event) if _can_state_decisions(event) else ""
+        start = next((at for at in range(len(text)) if decision_id(event.key, at) == wanted_id), None)
+        if start is None:
+            continue
+        quote = text[start : start + LONGEST_QUOTE]
+        first_sentence = quote[slice(*next(each_sentence(quote), (0, len(quote))))]
+        is_assistants = event.kind == "reply" or (event.action and event.action.subject)
+        return Finding(
+            id=wanted_id,
+            chosen=one_line(first_sentence, LONGEST_CHOICE),
+            stated_by="assistant" if is_assistants else "person",
+            signal="explanation" if is_assistants else "commitment",
+            quote=quote,
+            ref=str(Ref(session.id, event.key, start, start + len(quote))),
+            at=event.at,
+        )
+    return None
+
+
+def _can_state_decisions(event: Event) -> bool:
+    if action := event.action:
+        return bool(action.subject or action.answers or action.feedback or action.kind == "plan")
+    return event.kind in ("prompt", "reply") and not event.thread
+
+
+def _kept(correction: DecisionCorrection, documents: dict[str, Document]) -> Decision | None:
+    """A corrected decision that the rules no longer find. One that left its note needs a verdict to stay."""
+    words = correction.wording or correction.original
+    source = documents.get(correction.sources[0]) if correction.sources else None
+    if not words or not source or (source.kind == "note" and not correction.verdict):
+        return None
+    return stemmed(_placed(replace(words, id=correction.key), source))
+
+
+def _is_same(found: Finding, kept: Finding) -> bool:
+    """Whether the rules found a corrected decision again under another id."""
+    same_words = found.quote == kept.quote or quotes_overlap(found, kept)
+    shared = set(found.pro).intersection(kept.pro)
+    return same_words and 2 * len(shared) > min(len(found.pro), len(kept.pro))
 
 
 def _placed(finding: Finding, document: Document) -> Decision:

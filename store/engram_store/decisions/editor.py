@@ -102,7 +102,8 @@ class Editor:
         authored, first = self._authored, decision.restates or decision.id
         with self._write_lock(), authored.writing():
             blank = DecisionCorrection(key=decision.id, sources=_sources(decision))
-            own = authored.put(change(authored.get(DecisionCorrection, decision.id) or blank))
+            old = authored.get(DecisionCorrection, decision.id) or blank
+            own = authored.put(change(replace(old, original=old.original or bare(decision))))
             for each in self._decisions():
                 if first in (each.id, each.restates) and each.id != decision.id:
                     authored.put(self._shared(own, each))
@@ -113,7 +114,13 @@ class Editor:
         wording = correction.wording and replace(bare(twin), chosen=correction.wording.chosen)
         if wording and correction.wording:
             wording.subject = correction.wording.subject
-        return replace(old, sources=_sources(twin), verdict=correction.verdict, wording=wording)
+        return replace(
+            old,
+            sources=_sources(twin),
+            verdict=correction.verdict,
+            wording=wording,
+            original=old.original or bare(twin),
+        )
 
     def _stands(self, key: str) -> bool:
         return any(each.id == key and each.status == "active" for each in self._decisions())

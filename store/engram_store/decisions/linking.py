@@ -5,7 +5,7 @@ from itertools import chain
 
 from engram_store.archive import Archive
 from engram_store.decisions.comparing import DecisionTerms, cause, is_same_subject, restates, taken_up
-from engram_store.decisions.corrections import authored_sources, gather
+from engram_store.decisions.corrections import authored_sources, gather, recover_originals
 from engram_store.model.decisions import Decision, Relation, Tie
 
 _RECENT = 12  # how many earlier uses of a stem are looked at: a common one tells little
@@ -19,6 +19,7 @@ def link_decisions(archive: Archive) -> None:
     if archive.database.meta("linked") == inputs:
         return
     documents = archive.documents.catalog()
+    recover_originals(archive, documents)
     decisions = gather(archive, documents)
     link(decisions)
     numbers = {document.id: document.number for document in documents}
@@ -117,7 +118,7 @@ def _overrules(later: Decision, earlier: Decision) -> bool:
 
 
 def _fold(again: Decision, original: Decision) -> None:
-    """Words pass only between documents of one kind, since a scope may admit one kind and not the other."""
+    """Words pass only within a document, since a scope may admit one document and hide the other."""
     again.restates = original.id
     original.confirmed |= again.confirmed
     repeated = again.is_the_persons and again.document != original.document
@@ -125,10 +126,9 @@ def _fold(again: Decision, original: Decision) -> None:
     if again.kind != original.kind:
         return
     original.ties += tuple(tie for tie in again.ties if tie.other != original.id)
-    original.outcomes += tuple(each for each in again.outcomes if each not in original.outcomes)
     if again.stated_by == "person":
         original.stated_by = "person"
-    if original.confirmed:
+    if original.confirmed or again.document != original.document:
         return
     reworded = again.signal == "model" and original.signal not in ("model", "added")
     if reworded:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from engram_store.archive import Archive
 from engram_store.decisions.corrections import with_id
@@ -123,9 +126,18 @@ class Decisions:
         return [episode_of(each, visible, causes) for each in decisions]
 
     def _visible(self, scope: Scope, dismissed: bool) -> list[Decision]:
-        return [
-            each for each in self._all() if _admits(scope, each) and (dismissed or each.status != "dismissed")
+        """Every read goes through here, so nothing outside the scope is named or quoted."""
+        visible = [
+            each
+            for each in self._all()
+            if scope.admits_record(each.kind, each.project_id, each.document)
+            and (dismissed or each.status != "dismissed")
         ]
+        restatements: dict[str, list[Decision]] = defaultdict(list)
+        for each in reversed(visible):
+            if each.restates:
+                restatements[each.restates].append(each)
+        return [_completed(each, restatements.get(each.id, [])) for each in visible]
 
     def _all(self) -> list[Decision]:
         cached = self._cached
@@ -134,12 +146,18 @@ class Decisions:
         return cached[1]
 
 
-def _admits(scope: Scope, decision: Decision) -> bool:
-    if decision.kind not in scope.kinds or scope.document_id not in (None, decision.document):
-        return False
-    return scope.project_id in (None, decision.project_id) or not (
-        decision.project_id or decision.kind == "session"
-    )
+def _completed(decision: Decision, restatements: list[Decision]) -> Decision:
+    """With its restatements' outcomes, and the reason or rejected options that only they give."""
+    for again in restatements:
+        outcomes = tuple(dict.fromkeys(decision.outcomes + again.outcomes))
+        decision = replace(decision, outcomes=outcomes)
+        if decision.confirmed:
+            continue
+        if not decision.reason:
+            decision.reason, decision.grounds = again.reason, again.grounds
+        if not decision.rejected and decision.status == "active":
+            decision.rejected, decision.contra = again.rejected, again.contra
+    return decision
 
 
 def _about(name: str, decisions: list[Decision]) -> list[Decision]:

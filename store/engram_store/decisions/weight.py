@@ -15,6 +15,7 @@ HALF_LIFE_DAYS: dict[Category, int] = {
 }
 _GAIN = 0.5  # of the way to 1.0
 _SUPERSEDED = 0.25
+_LABELS = ((0.75, "firm"), (0.5, "fresh"), (0.2, "ageing"), (0.0, "faded"))  # firm takes a reinforcement
 
 
 def weight(decision: Decision, now: float | None = None) -> float:
@@ -31,3 +32,9 @@ def weight(decision: Decision, now: float | None = None) -> float:
         value, since = renewed + (1 - renewed) * _GAIN, at
     value = decayed(value, (time.time() if now is None else now) - since)
     return value * _SUPERSEDED if decision.status == "superseded" else value
+
+
+def weight_label(decision: Decision, now: float | None = None) -> str:
+    """The weight in a word, for screens."""
+    value = weight(decision, now)
+    return next(label for least, label in _LABELS if value >= least)

@@ -26,6 +26,7 @@ Relation = Literal["CAUSED_BY", "SUPERSEDES", "CONTRADICTS"]
 Stems = tuple[str, ...]
 
 LONGEST_QUOTE = 400
+LONGEST_CHOICE = 160  # of one that the rules find
 OLD_WAY = "the old way: "  # leads a rejected option that is told as what the code did before
 
 
