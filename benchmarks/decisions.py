@@ -28,11 +28,15 @@ app = typer.Typer()
 
 
 class Label(Struct):
-    """A found decision is this one if its quote holds an anchor. `proposal` renews a rejected option."""
+    """A found decision is this one if its quote holds an anchor.
+
+    `proposal` renews a rejected option, and `chosen` rewords the choice, so it must not warn.
+    """
 
     session: str
     anchors: list[str]
     proposal: str | None = None
+    chosen: str | None = None
 
 
 class Labels(Struct):
@@ -49,6 +53,7 @@ def quality(file: Path) -> None:
         warnings = partial(memory.decisions.warnings, scope=Scope())
         renewed = [(each.session, warnings(each.proposal)) for each in labels.decisions if each.proposal]
         alarms = sum(bool(warnings(plan)) for plan in labels.harmless)
+        rewordings = [bool(warnings(each.chosen)) for each in labels.decisions if each.chosen]
     right = _matched(found, labels.decisions)
     warned = sum(any(each.decision.document == session for each in given) for session, given in renewed)
     for name, count, total in (
@@ -56,6 +61,7 @@ def quality(file: Path) -> None:
         ("recall", right, len(labels.decisions)),
         ("warned", warned, len(renewed)),
         ("false alarms", alarms, len(labels.harmless)),
+        ("rewordings", sum(rewordings), len(rewordings)),
     ):
         print(f"{name:13}{count / max(total, 1):4.0%}  {count} of {total}")
 

@@ -78,7 +78,7 @@ def add(
     json: Json = False,
 ) -> None:
     """Record a decision, for one project or for all. "X instead of Y, because Z" is taken apart."""
-    from engram_store.decisions.rules.statements import drafted
+    from engram_store.decisions.rules.commitments import drafted
 
     if not words:
         raise EngramError(

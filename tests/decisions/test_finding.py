@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec import msgpack
 from msgspec.structs import asdict
 
 from engram_store.decisions.finder import DecisionFinder
@@ -142,7 +143,11 @@ def test_a_terse_order_counts_once_it_is_acted_on(said, chosen, rejected, reason
     [
         ("I'll use a mutex rather than a channel.", "Use a mutex", ["channel"]),
         ("Rather than adding a flag, I'll detect the TTY.", "Detect the TTY", ["adding a flag"]),
-        ("I’m swapping out the Redis lock now.", "Swap out the Redis lock", ["Redis lock"]),
+        (
+            "I’m dropping the Redis lock, because one process is enough.",
+            "Drop the Redis lock",
+            ["Redis lock"],
+        ),
         ("The safer fix is to stream the rows instead of loading them.", "Stream the rows", ["loading them"]),
     ],
 )
@@ -197,12 +202,18 @@ def test_a_commitment_is_found_deep_in_a_long_prompt():
 @pytest.mark.parametrize("answer", ["2", "do 2", "option 2 please", "the second one", "yes"])
 def test_a_pick_is_resolved_against_the_offer(answer):
     [found] = find(reply(OFFER), prompt(answer))
-    assert parts(found) == ("A carts table", ["Signed cookies", "Memcached"], "it survives restarts")
+    assert parts(found) == (
+        "A carts table: one more migration",
+        ["Signed cookies", "Memcached"],
+        "it survives restarts",
+    )
     assert [each.concern for each in found.rejected] == [
         "they hold 4 KB at most",
         "carts vanish on a restart",
     ]
     assert found.quote == answer
+    shown = " ".join(each.text for each in found.excerpts)
+    assert all(words in shown for words in ("Signed cookies", "Memcached", "it survives restarts"))
 
 
 def test_an_option_picked_by_name_does_not_borrow_the_reason_for_another():
@@ -210,11 +221,9 @@ def test_an_option_picked_by_name_does_not_borrow_the_reason_for_another():
     assert parts(found) == ("Go with signed cookies", ["A carts table", "Memcached"], "")
 
 
-@pytest.mark.parametrize(("answer", "chosen"), [("Postmark, SES was painful", 0), ("the latter", 1)])
-def test_a_pick_between_the_two_sides_of_a_question(answer, chosen):
-    sides = ["Postmark", "SES"]
-    [found] = find(reply("Mail is next. Should we use Postmark or SES?"), prompt(answer))
-    assert parts(found)[:2] == (sides[chosen], [sides[1 - chosen]])
+def test_a_pick_from_a_list_without_labels():
+    [found] = find(reply("Mail is next. Your options:\n- Postmark\n- SES"), prompt("let's do Postmark"))
+    assert parts(found)[:2] == ("Postmark", ["SES"])
 
 
 def test_a_bare_instead_turns_down_the_last_choice():
@@ -231,7 +240,7 @@ def test_the_prompt_after_a_refusal_turns_down_what_was_refused():
     assert parts(found) == ("Use fetch", ["npm install axios"], "we don't want another dependency")
 
 
-def test_a_correction_in_any_words_counts_when_the_assistant_assents():
+def test_a_requirement_counts_when_the_assistant_assents():
     design = reply("Every sync will send the whole cart.")
     said = prompt("that is wasteful. we only need the lines changed in the last minute")
     assert find(design, said, reply("Let me look."), prompt("ok")) == []
@@ -239,12 +248,30 @@ def test_a_correction_in_any_words_counts_when_the_assistant_assents():
     assert (found.chosen, found.quote) == ("We only need the lines changed in the last minute", said.text)
 
 
-def test_an_answer_in_any_words_counts_when_it_is_carried_out():
-    said = prompt("prices stay in the orders table")
-    assert find(reply("Prices have moved."), said, reply("On it."), edit()) == []
-    asked = reply("Where do prices go?")
-    assert find(asked, said, reply("On it.")) == []
-    assert find(asked, said, reply("On it."), edit())[0].chosen == "Prices stay in the orders table"
+def test_code_keeps_its_stars():
+    [found] = find(prompt("Let's use 2**16 buckets instead of `2**8`, because **keys** collide."))
+    assert parts(found) == ("Use 2**16 buckets", ["2**8"], "keys collide")
+
+
+def test_a_version_alone_is_not_a_decision():
+    assert find(reply("I picked v0.52.0 because it is the first that clears the alerts.")) == []
+
+
+def test_a_long_session_keeps_its_latest_decisions():
+    found = find(*(prompt(f"Let's use Tool{number} for job{number}.") for number in range(600)))
+    assert found[-1].chosen == "Use Tool599 for job599"
+
+
+def test_a_stored_finder_goes_on_where_it_stopped():
+    events = [reply(OFFER), prompt("2"), edit(), prompt("Let's use argon2 for passwords."), reply("Sure?")]
+    events += [prompt("yes"), edit(), commit("Hash passwords with argon2")]
+    expected, finder = find(*events), DecisionFinder("session")
+    for event in events:
+        finder.findings()
+        finder = msgpack.decode(msgpack.encode(finder), type=DecisionFinder)
+        finder.add(event)
+    assert finder.findings() == expected
+    assert len(expected) == 2
 
 
 @pytest.mark.parametrize(
@@ -253,6 +280,9 @@ def test_an_answer_in_any_words_counts_when_it_is_carried_out():
         "the checkout page is blank again",
         "checkout fails with a timeout error",
         "what about the carts of guest users?",
+        "we lost the navigation section somehow",
+        "isnt your second draft basically my first",
+        "Never mind!",
         "> carts should expire after a week",
         "ok, commit and push the branch",
     ],
@@ -329,9 +359,10 @@ def test_only_a_commit_that_changes_course_is_a_decision():
     )
     assert parts(found) == (
         "Stream rows on import",
-        ["the old way: The importer loaded the whole file"],
+        ["The importer loaded the whole file"],
         "large uploads ran out of memory",
     )
+    assert found.rejected[0].is_old_behaviour
 
 
 def test_outcomes_follow_a_decision_and_its_commit_is_not_a_second_one():
@@ -382,6 +413,9 @@ def test_a_quote_is_always_the_words_at_its_ref(one, other):
         ref = Ref.parse(found.ref)
         assert event_text(events[int(ref.anchor[1:])])[ref.start : ref.end] == found.quote
         assert len(found.quote) <= 400
+        for excerpt in found.excerpts:
+            ref = Ref.parse(excerpt.ref)
+            assert event_text(events[int(ref.anchor[1:])])[ref.start : ref.end] == excerpt.text
 
 
 def test_in_talk_about_a_design_assent_takes_the_place_of_an_edit():

@@ -1,6 +1,5 @@
 """What the words of two decisions say of how they stand to each other."""
 
-from engram_store.decisions.findings import is_refusal
 from engram_store.decisions.stems import IDENTIFIER, specificity, stems
 from engram_store.model.decisions import Decision, Finding
 from engram_store.model.refs import Ref
@@ -19,7 +18,7 @@ class DecisionTerms:
         self.pro = pro = frozenset(decision.pro)
         self.about = pro | topic
         self.words = self.about.union(*decision.contra)
-        refuses = is_refusal(decision)
+        refuses = decision.is_refusal
         self.choice = frozenset() if refuses else pro - topic or pro
         shared = topic if refuses else self.about
         self.against = [frozenset(option) - shared for option in decision.contra]

@@ -1,12 +1,14 @@
-"""Choose the decisions that bear on a text, and fit their episodes into a budget."""
+"""Choose the decisions that bear on a text, build their episodes, and fit those into a budget."""
 
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from engram_store.decisions.stems import specificity, stems
+from engram_store.decisions.stems import specificity, split_humps, stems
 from engram_store.decisions.weight import weight
 from engram_store.model.decisions import Context, Decision, Episode, RejectionWarning, Related
+
+Ancestry = dict[str, list[tuple[str, str]]]
 
 _CHARACTERS_A_TOKEN = 4
 _FRAME = 60  # characters of date, source and punctuation around each item
@@ -18,7 +20,7 @@ _ASKING = frozenset(stems("decide decision chose chosen pick reject reason turn"
 
 def nearest(text: str, decisions: list[Decision], similarity: Sequence[float] = ()) -> list[Decision]:
     """The nearest first; weight orders those about as near. `similarity` is by meaning, one a decision."""
-    scores = _word_scores(frozenset(stems(text)) - _ASKING, decisions)
+    scores = _word_scores(frozenset(stems(f"{text} {split_humps(text)}")) - _ASKING, decisions)
     for index, alike in enumerate(similarity):
         scores[index] += alike if alike >= _LEAST_SIMILARITY else 0
     floor = _FLOOR * max(scores, default=0)
@@ -37,6 +39,34 @@ def _word_scores(wanted: frozenset[str], decisions: list[Decision]) -> list[floa
         score = sum(worth[stem] for stem in matched) + sum(worth[stem] for stem in around) / 2
         scores.append(score / enough if score and score >= _LEAST_SHARE * enough else 0.0)
     return scores
+
+
+def episode_of(decision: Decision, visible: list[Decision], ancestry: Ancestry) -> Episode:
+    """Nothing that is not `visible` is named."""
+    by_id = {each.id: each for each in visible}
+    episode = Episode(decision, list(_causes(decision.id, by_id, ancestry, {decision.id}, 1)))
+    outgoing = {"SUPERSEDES": episode.predecessors, "CONTRADICTS": episode.contradictions}
+    incoming = outgoing | {"SUPERSEDES": episode.successors, "CAUSED_BY": episode.effects}
+    for tie in decision.ties:
+        if tie.other in by_id and tie.relation in outgoing:
+            outgoing[tie.relation].append(Related(by_id[tie.other], tie.evidence))
+    for other in reversed(visible):
+        if other.restates == decision.id:
+            episode.restatements.append(other)
+        for tie in () if other.restates else other.ties:
+            if tie.other == decision.id:
+                incoming[tie.relation].append(Related(other, tie.evidence))
+    return episode
+
+
+def _causes(
+    effect: str, by_id: dict[str, Decision], ancestry: Ancestry, seen: set[str], depth: int
+) -> Iterator[Related]:
+    for cause, evidence in ancestry.get(effect, ()):
+        if cause in by_id and cause not in seen:
+            seen.add(cause)
+            yield Related(by_id[cause], evidence, depth)
+            yield from _causes(cause, by_id, ancestry, seen, depth + 1)
 
 
 def within_budget(episodes: list[Episode], warnings: list[RejectionWarning], tokens: int) -> Context:
@@ -62,6 +92,7 @@ def _size(episode: Episode) -> int:
     items = [
         decision.chosen + decision.reason + decision.quote,
         *(each.option + each.concern for each in decision.rejected),
+        *(each.text + each.ref for each in decision.excerpts),
         *(each.text for each in decision.outcomes),
         *(each.decision.chosen + each.evidence for each in _relatives(episode)),
     ]

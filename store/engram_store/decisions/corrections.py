@@ -9,9 +9,9 @@ from msgspec.structs import asdict, replace
 from engram_store.archive import Archive
 from engram_store.decisions.comparing import quotes_overlap
 from engram_store.decisions.findings import decision_id, stemmed
-from engram_store.model.ids import by_id_prefix
 from engram_store.model.decisions import LONGEST_CHOICE, LONGEST_QUOTE, Decision, Finding, Outcome, Tie
 from engram_store.model.events import event_text
+from engram_store.model.ids import by_id_prefix
 from engram_store.model.records import Authored, Document, Event
 from engram_store.model.refs import Ref
 from engram_store.text.plain import each_sentence, one_line
@@ -64,7 +64,7 @@ def gather(archive: Archive, documents: list[Document]) -> list[Decision]:
     decisions.update((each.id, each) for each in _added(archive, by_id))
     corrections = {each.key: each for each in archive.authored.all(DecisionCorrection)}
     for correction in corrections.values():
-        if correction.key not in decisions and (kept := _kept(correction, by_id)):
+        if correction.key not in decisions and (kept := _kept(archive, correction, by_id)):
             for again in found.get(by_id[kept.document].number, ()):
                 if again.id not in corrections and _is_same(again, kept):
                     decisions.pop(again.id, None)
@@ -121,12 +121,18 @@ def _can_state_decisions(event: Event) -> bool:
     return event.kind in ("prompt", "reply") and not event.thread
 
 
-def _kept(correction: DecisionCorrection, documents: dict[str, Document]) -> Decision | None:
-    """A corrected decision that the rules no longer find. One that left its note needs a verdict to stay."""
+def _kept(
+    archive: Archive, correction: DecisionCorrection, documents: dict[str, Document]
+) -> Decision | None:
+    """A corrected decision that the rules no longer find. One cut from its note stays only if confirmed."""
     words = correction.wording or correction.original
     source = documents.get(correction.sources[0]) if correction.sources else None
-    if not words or not source or (source.kind == "note" and not correction.verdict):
+    if not words or not source:
         return None
+    if source.kind == "note" and not correction.wording:
+        latest = archive.notes.versions(source.number)[-1:]
+        if source.removed or not any(words.quote in each.text for each in latest):
+            return None
     return stemmed(_placed(replace(words, id=correction.key), source))
 
 
@@ -156,6 +162,7 @@ def _corrected(decision: Decision, correction: DecisionCorrection) -> Decision:
     if wording := correction.wording:
         names = ("chosen", "rejected", "reason", "subject", "category")
         decision = stemmed(replace(decision, **{name: getattr(wording, name) for name in names}))
+    decision.questioned = False  # the person has seen it and dealt with it
     decision.confirmed = correction.verdict == "confirmed"
     decision.status = "dismissed" if correction.verdict == "dismissed" else "active"
     decision.reinforced = correction.reinforced

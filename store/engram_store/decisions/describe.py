@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from engram_store.library.documents import Library
 from engram_store.model.decisions import (
-    OLD_WAY,
     Context,
+    Counterfactual,
     Decision,
     Episode,
     Outcome,
@@ -43,9 +43,18 @@ def relatives(episode: Episode) -> dict[str, list[Related]]:
     }
 
 
+def option_text(rejected: Counterfactual) -> str:
+    return f"the old way: {rejected.option}" if rejected.is_old_behaviour else rejected.option
+
+
+def title(decision: Decision) -> str:
+    """What was chosen, in words that can be read alone: an answer comes with its question."""
+    return f"{decision.subject} → {decision.chosen}" if decision.signal == "question" else decision.chosen
+
+
 def other_options(decision: Decision) -> list[str]:
     """The rejected options that can follow a "not", and that the choice does not name itself."""
-    options = (each.option for each in decision.rejected if not each.option.startswith(OLD_WAY))
+    options = (each.option for each in decision.rejected if not each.is_old_behaviour)
     return [
         each for each in options if not re.search(rf"(?i)(?<!\w){re.escape(each)}(?!\w)", decision.chosen)
     ]
@@ -53,9 +62,7 @@ def other_options(decision: Decision) -> list[str]:
 
 def decision_line(decision: Decision) -> str:
     options = [_ORDINARY_START.sub(lambda word: word[0].lower(), each) for each in other_options(decision)]
-    line = f"{decision.chosen}, not {' or '.join(options)}" if options else decision.chosen
-    if decision.signal == "question":
-        line = f"{decision.subject} → {line}"
+    line = f"{title(decision)}, not {' or '.join(options)}" if options else title(decision)
     return f"{line}: {decision.reason}" if decision.reason else line
 
 
@@ -63,8 +70,7 @@ def warning_line(warning: RejectionWarning, library: Library) -> str:
     decision, project = warning.decision, project_name(warning.decision, library)
     where = f"{day(decision.at)} in {project}" if project else day(decision.at)
     concern = warning.reason.removesuffix(decision.reason).rstrip("; ")
-    asked = f"{decision.subject} → " if decision.signal == "question" else ""
-    chosen = ": ".join(filter(None, (asked + decision.chosen, decision.reason)))
+    chosen = ": ".join(filter(None, (title(decision), decision.reason)))
     return (
         f"“{warning.rejected}” was turned down on {': '.join(filter(None, (where, concern)))}. "
         f"Chosen: {chosen} [{decision.ref or decision.id}]"
@@ -84,8 +90,8 @@ def episode_details(episode: Episode) -> Iterator[tuple[str, str]]:
     if decision.reason:
         yield "reason", decision.reason
     for index, each in enumerate(decision.rejected):
-        later = " (taken up later)" * (index in decision.lifted)
-        yield "rejected", ": ".join(filter(None, (each.option + later, each.concern)))
+        later = " (taken up later)" if index in decision.lifted else ""
+        yield "rejected", ": ".join(filter(None, (option_text(each) + later, each.concern)))
     yield from (("outcome", outcome_line(each)) for each in decision.outcomes)
     for name, group in relatives(episode).items():
         for other in group:
@@ -95,6 +101,8 @@ def episode_details(episode: Episode) -> Iterator[tuple[str, str]]:
     if decision.ref:
         yield "quote", f"“{' '.join(decision.quote.split())}”"
         yield "source", decision.ref
+    for excerpt in decision.excerpts:
+        yield "also", f"“{' '.join(excerpt.text.split())}” [{excerpt.ref}]"
 
 
 def context_text(context: Context, library: Library) -> str:

@@ -81,8 +81,8 @@ class Editor:
         given = {"chosen": chosen, "reason": reason, "subject": subject}
         wording = replace(bare(decision), **{name: text for name, text in given.items() if text is not None})
         if rejected is not None:
-            concerns = {each.option: each.concern for each in decision.rejected}
-            wording.rejected = tuple(Counterfactual(option, concerns.get(option, "")) for option in rejected)
+            known = {each.option: each for each in decision.rejected}
+            wording.rejected = tuple(known.get(option, Counterfactual(option)) for option in rejected)
         return self.confirm(replace(decision, **_words(wording)))
 
     def report(self, decision: Decision, text: str, by: Speaker, kind: OutcomeKind = "reported") -> Decision:
@@ -170,7 +170,9 @@ def _words(given: Draft | Finding) -> dict[str, Any]:
         raise EngramError("A decision needs to say what was chosen.")
     if len(given.rejected) > MOST_REJECTED:
         raise EngramError(f"A decision can have {MOST_REJECTED} rejected options at most. Split it in two.")
-    options = [Counterfactual(_tidy(each.option), _tidy(each.concern)) for each in given.rejected]
+    options = [
+        replace(each, option=_tidy(each.option), concern=_tidy(each.concern)) for each in given.rejected
+    ]
     texts = {name: _tidy(getattr(given, name)) for name in ("chosen", "reason", "subject")}
     return texts | {"rejected": tuple(each for each in options if each.option)}
 

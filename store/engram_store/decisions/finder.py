@@ -1,201 +1,242 @@
 """Find the decisions of a session or a chat in one pass over its events."""
 
-from collections import deque
+import re
+from copy import deepcopy
 
-from engram_store.decisions.findings import Statement, found
-from engram_store.decisions.rules import outcomes
-from engram_store.decisions.rules.answers import answered, attempt, plan_title, planned, refused
-from engram_store.decisions.rules.commits import argued
-from engram_store.decisions.rules.explanations import explained, summarised
-from engram_store.decisions.rules.narration import announced
-from engram_store.decisions.rules.replies import read_prompt
-from engram_store.decisions.rules.steering import concedes, steer
-from engram_store.decisions.rules.wording import take_over
-from engram_store.decisions.session_decisions import SessionDecisions, absorb, complete
+from msgspec import Struct, field
+
+from engram_store.decisions.findings import Statement, add_excerpts, stemmed, to_finding
+from engram_store.decisions.rules import assistant, challenges, controls, offers, outcomes
+from engram_store.decisions.rules.commitments import commitments
+from engram_store.decisions.rules.commits import commit_decision
+from engram_store.decisions.rules.wording import inherit_subject, options_passed_over
+from engram_store.decisions.session_decisions import SessionDecisions, merge_into
 from engram_store.model.decisions import Counterfactual, Finding
 from engram_store.model.events import event_text
 from engram_store.model.records import Action, Event
 
-_COMMITS_A_TURN = 4  # that count as decisions: a long run of commits is work, not choices
-_COURSES_A_TURN = 2
-_HEEDED_REPLIES = 3  # before an edit or a commit, and after a decision: others are on other matters
-_REMEMBERED_TURNS = 3
-_SHORTEST_ARGUMENT = 60  # characters: a shorter reply only says what comes next
+_RECENT_REPLIES = 3  # those further from an edit or a decision are on other matters
+_RECENT_TURNS = 3
+_OBJECTS = re.compile(r"(?i)\A(?:no|nope|wait|stop)\b|\b(?:instead|rather|don'?t|do not|never|should)\b")
 
 
-class DecisionFinder:
-    def __init__(self, document_id: str) -> None:
-        self._document = document_id
-        self._decided = SessionDecisions()
-        self._replies: list[Event] = []  # of this turn
-        self._prompt: Event | None = None  # until it is heeded
-        self._acted_on = 0  # how many of them came before the latest edit
-        self._last_words: deque[Event] = deque(maxlen=_REMEMBERED_TURNS)  # the reply that ended each
-        self._stopped: Action | None = None  # refused or left unanswered, until the person speaks
-        self._argued = self._announced = 0
-        self._subject = ""  # of the latest commit, which may be tried again or amended
-        self._head = ""
+class Turn(Struct, omit_defaults=True):
+    """What the assistant has said and done since the last prompt."""
+
+    replies: int = 0
+    last_reply: Event | None = None
+    since_edit: list[Event] = []  # the latest replies
+    has_worked: bool = False
+
+
+class DecisionFinder(Struct, omit_defaults=True):
+    """Its fields are all its state, so it can be stored and go on with later events."""
+
+    document: str
+    decided: SessionDecisions = field(default_factory=SessionDecisions)
+    turn: Turn = field(default_factory=Turn)
+    closing_replies: list[Event] = []  # of the last few turns
+    stopped: Action | None = None  # refused or left unanswered, until the person speaks
+    queried: list[Finding] = []  # the person's proposals, while the assistant waits for confirmation
+    commit_subject: str = ""  # of the latest commit, which may be tried again or amended
+    head: str = ""
 
     def add(self, event: Event) -> None:
         """Events come in order. A subagent decides nothing for the person."""
         if event.thread:
             return
-        if action := event.action:
-            self._action(event, action)
+        if event.action:
+            self._on_action(event, event.action)
         elif event.kind == "reply":
-            self._replied(event)
+            self._on_reply(event)
         elif event.kind == "prompt":
             self._end_turn()
             if event.label != "command":
-                self._prompted(event)
+                self._on_prompt(event)
 
     def findings(self) -> list[Finding]:
-        self._end_turn()
-        return self._decided.found
+        """As if the session ended here. More events may still be added."""
+        ended = deepcopy(self)
+        ended._end_turn()
+        return list(ended.decided.found.values())
 
-    def _replied(self, event: Event) -> None:
-        decided = self._decided
-        self._replies.append(event)
-        if len(self._replies) == 1 and concedes(event.text):
-            self._heeded(conceded=True)
-        if len(event.text) < _SHORTEST_ARGUMENT:
-            return
-        if (decided.this_turn or decided.tentative) and (
-            len(self._replies) <= _HEEDED_REPLIES or len(event.text) > 250
-        ):
-            complete(decided.this_turn + decided.tentative, event.text)
-        for statement in explained(event.text):
-            decided.keep_if_new(self._finding(statement, event))
+    def _on_prompt(self, event: Event) -> None:
+        prompt, replies, stopped = event.text, self.closing_replies, self.stopped
+        self.stopped = None
+        self._settle_queried(prompt, replies[-1].text if replies else "")
+        stated = list(commitments(prompt))
+        firm = [statement for statement, is_firm in stated if is_firm or stopped]
+        tentative = [statement for statement, is_firm in stated if not (is_firm or stopped)]
+        if stopped and not firm and _OBJECTS.search(prompt, 0, 120):
+            tentative = controls.objection(prompt)
+        if pick := offers.picked(prompt, [each.text for each in replies], firm[0] if firm else None):
+            firm, tentative = [pick, *firm[1:]], []
+        for statement in (firm or tentative)[:1]:
+            self._infer_rejected(statement, prompt, stopped)
+        for statement in firm:
+            finding = self._finding(statement, event)
+            for reply in reversed(replies if statement is pick else []):
+                add_excerpts(finding, reply.text, self.document, reply.key)
+            self.decided.keep(finding)
+        self.decided.tentative += [self._finding(statement, event) for statement in tentative]
+        agrees = replies and not firm and offers.is_yes(prompt)
+        if agrees and (advice := assistant.advice_given(replies[-1].text)):
+            self.decided.tentative.append(self._finding(advice, replies[-1]))
 
-    def _heeded(self, conceded: bool) -> None:
-        """The assistant assents or sets to work. Only now is it worth reading a prompt that had no cue."""
-        decided, prompt, self._prompt = self._decided, self._prompt, None
-        is_unread = self._last_words and not (decided.this_turn or decided.tentative)
-        if prompt and is_unread and (statement := steer(prompt.text, self._last_words[-1].text, conceded)):
-            decided.tentative = [self._finding(statement, prompt)]
-        decided.accept()
-
-    def _end_turn(self) -> None:
-        decided = self._decided
-        for reply in self._replies[-1:]:
-            self._last_words.append(reply)
-            earlier = [each for each in decided.in_work if each not in decided.this_turn]
-            complete(earlier + decided.this_turn, reply.text)
-            for statement in summarised(reply.text):
-                decided.keep_if_new(self._finding(statement, reply))
-        decided.end_turn()
-        self._replies, self._prompt = [], None
-        self._acted_on = self._argued = self._announced = 0
-
-    def _prompted(self, event: Event) -> None:
-        decided, said = self._decided, self._last_words
-        reading = read_prompt(event.text, [each.text for each in said], self._stopped)
-        for statement in (reading.firm or reading.tentative)[:1]:
-            self._answer_back(statement, event.text)
-        self._stopped, self._prompt = None, event
-        for statement in reading.firm:
-            decided.keep(self._finding(statement, event))
-        decided.tentative = [self._finding(statement, event) for statement in reading.tentative]
-        if reading.agreed:
-            decided.tentative.append(self._finding(reading.agreed, said[-1]))
-
-    def _answer_back(self, statement: Statement, prompt: str) -> None:
-        """An order that names no other way may turn down what was just refused, or just decided."""
-        draft, stopped = statement.draft, self._stopped
+    def _infer_rejected(self, statement: Statement, prompt: str, stopped: Action | None) -> None:
+        """An order that names no other option may turn down what was just refused, or just decided."""
+        draft = statement.draft
         if draft.rejected:
             return
         if stopped and stopped.kind == "plan":
-            draft.rejected = self._decided.take_declined()
-        elif stopped and stopped.kind == "command" and stopped.outcome == "refused":
-            draft.rejected = (Counterfactual(tried),) if (tried := attempt(stopped, "")) else ()
-        elif " instead" in prompt[slice(*statement.span)] and self._decided.found:
-            take_over(draft, self._decided.found[-1].chosen)
+            draft.rejected = self.decided.take_declined_plan()
+        elif stopped and stopped.kind == "command" and (tried := controls.attempt(stopped, "")):
+            draft.rejected = (Counterfactual(tried),)
+        elif " instead" in prompt[slice(*statement.span)] and (latest := self.decided.latest()):
+            inherit_subject(draft, latest.chosen)
 
-    def _action(self, event: Event, action: Action) -> None:
-        stopped = action.outcome == "refused" or (action.questions and not action.answers)
-        self._stopped = action if stopped else None
+    def _on_reply(self, event: Event) -> None:
+        decided, turn = self.decided, self.turn
+        turn.replies += 1
+        turn.last_reply, turn.since_edit = event, [*turn.since_edit, event][-_RECENT_REPLIES:]
+        if turn.replies == 1 and decided.tentative and challenges.assents(event.text):
+            decided.accept_tentative()
+        if turn.replies <= _RECENT_REPLIES:
+            self._add_rejected(decided.with_ids(decided.this_turn) + decided.tentative, event)
+        for statement in assistant.choices_made(event.text):
+            decided.keep_if_new(self._finding(statement, event))
+
+    def _end_turn(self) -> None:
+        decided, reply = self.decided, self.turn.last_reply
+        if reply:
+            self.closing_replies = [*self.closing_replies, reply][-_RECENT_TURNS:]
+            self._note_query(reply.text)
+            self._add_rejected(decided.with_ids(decided.in_work + decided.this_turn), reply)
+            if skipped := assistant.suggestions_skipped(reply.text):
+                decided.keep_if_new(self._finding(skipped, reply))
+        decided.end_turn()
+        self.turn = Turn()
+
+    def _note_query(self, reply: str) -> None:
+        """Hold back this turn's proposals if the assistant asks about them and does no work."""
+        decided = self.decided
+        proposed = [each for each in decided.with_ids(decided.this_turn) if each.signal == "commitment"]
+        if self.turn.has_worked or not (proposed or decided.tentative or self.queried):
+            self.queried = []
+        elif challenges.objects(reply):
+            self.queried += proposed + decided.tentative
+        else:
+            self.queried = proposed if challenges.queries(reply) else []
+        for finding in self.queried:
+            finding.questioned = True
+
+    def _settle_queried(self, answer: str, query: str) -> None:
+        for finding in list(self.queried):
+            if challenges.stands_by(answer, query, finding):
+                self._confirm(finding)
+            elif challenges.withdraws(answer, finding):
+                self.queried.remove(finding)
+                self.decided.found.pop(finding.id, None)
+
+    def _confirm(self, proposal: Finding) -> None:
+        self.queried.remove(proposal)
+        finding = self.decided.found.get(proposal.id, proposal)
+        finding.questioned = False
+        self.decided.keep(finding)
+
+    def _add_rejected(self, findings: list[Finding], reply: Event) -> None:
+        """The assistant often names the option passed over when it carries a decision out."""
+        for finding in findings:
+            if not (finding.rejected or finding.is_refusal):
+                finding.rejected = options_passed_over(reply.text, frozenset(finding.pro))[:2]
+                if finding.rejected:
+                    add_excerpts(stemmed(finding), reply.text, self.document, reply.key)
+
+    def _on_action(self, event: Event, action: Action) -> None:
+        is_stopped = action.outcome == "refused" or (action.questions and not action.answers)
+        self.stopped = action if is_stopped else None
         if action.outcome == "refused":
-            self._refused(event, action)
+            self._on_refusal(event, action)
         elif action.kind in ("command", "git"):
-            self._ran(event, action)
+            self._on_command(event, action)
         elif action.kind == "edit" and action.outcome == "ok":
-            self._edited()
+            self._on_edit(event)
         elif action.kind == "plan" and action.outcome == "ok":
-            self._approved(event)
+            self._on_approved_plan(event)
         elif action.kind == "question":
-            self._answered(event, action)
+            self._on_question(event, action)
 
-    def _refused(self, event: Event, action: Action) -> None:
+    def _on_refusal(self, event: Event, action: Action) -> None:
         text = event_text(event)
         offset = len(text) - len(action.feedback)
-        said = refused(action, event.text, action.feedback)
+        said = controls.refused(action, event.text, action.feedback)
         for statement in said:
             statement.span = offset + statement.span[0], offset + statement.span[1]
-            self._decided.keep(self._finding(statement, event))
-        if action.kind == "plan" and not said and (plan := planned(event.text, text, approved=False)):
-            self._decided.keep(self._finding(plan, event))
+            self.decided.keep(self._finding(statement, event))
+        if (
+            action.kind == "plan"
+            and not said
+            and (plan := controls.planned(event.text, text, approved=False))
+        ):
+            self.decided.keep(self._finding(plan, event))
 
-    def _approved(self, event: Event) -> None:
-        self._decided.note_approval(plan_title(event.text))
-        asked = any(
-            each.signal == "question" for each in self._decided.this_turn
-        )  # the answers are its choices
-        if not asked and (plan := planned(event.text, event_text(event), approved=True)):
-            self._decided.keep_if_new(self._finding(plan, event))
+    def _on_approved_plan(self, event: Event) -> None:
+        decided = self.decided
+        decided.note_approved_plan(controls.plan_title(event.text))
+        if any(each.signal == "question" for each in decided.with_ids(decided.this_turn)):
+            return  # the answers are the plan's choices
+        if plan := controls.planned(event.text, event_text(event), approved=True):
+            decided.keep_if_new(self._finding(plan, event))
 
-    def _answered(self, event: Event, action: Action) -> None:
-        for statement in answered(action, event_text(event)):
-            statement.setting += f" {self._replies[-1].text[-700:]}" if self._replies else ""
-            self._decided.keep(self._finding(statement, event))
+    def _on_question(self, event: Event, action: Action) -> None:
+        for question, answer in action.answers:
+            if challenges.objects(question):
+                self._note_query(question)
+                self.decided.end_turn()
+                self._settle_queried(answer, question)
+        introduction = self.turn.last_reply.text[-700:] if self.turn.last_reply else ""
+        for statement in controls.answered(action, event_text(event)):
+            statement.setting += f" {introduction}"
+            self.decided.keep(self._finding(statement, event))
 
-    def _edited(self) -> None:
-        decided, news = self._decided, self._replies[self._acted_on :][-_HEEDED_REPLIES:]
-        first_work, self._acted_on = not self._acted_on, len(self._replies)
-        if self._prompt:
-            self._heeded(conceded=False)
+    def _on_edit(self, event: Event) -> None:
+        decided, turn = self.decided, self.turn
+        for proposal in list(self.queried):
+            if challenges.is_named_in(event_text(event), proposal):
+                self._confirm(proposal)
+        replies, is_first = turn.since_edit, not turn.has_worked
+        turn.since_edit, turn.has_worked = [], True
         decided.note_work()
-        if self._announced >= _COURSES_A_TURN or (first_work and decided.this_turn):
+        if is_first and decided.this_turn:
             return  # the first edit carries out what has just been decided
-        for reply in (each for each in news if len(each.text) >= _SHORTEST_ARGUMENT):
-            if statement := announced(reply.text):
-                self._announced += 1
+        for reply in replies:
+            if statement := assistant.course_announced(reply.text):
                 decided.keep_if_new(self._finding(statement, reply))
                 decided.note_work()
                 return
 
-    def _ran(self, event: Event, action: Action) -> None:
-        decided = self._decided
-        if decided.in_work and (run := outcomes.tested(self._document, event, action)):
+    def _on_command(self, event: Event, action: Action) -> None:
+        decided = self.decided
+        if decided.in_work and (run := outcomes.tested(self.document, event, action)):
             decided.note_tests(run)
         if action.subject and (action.commit or action.outcome == "ok"):
-            self._committed(event, action)
-        elif "revert" in action.git and (commit := outcomes.undone(action, self._head)):
-            decided.note_revert(outcomes.reverted(self._document, event, commit), commit)
+            self._on_commit(event, action)
+        elif "revert" in action.git and (commit := outcomes.undone(action, self.head)):
+            decided.note_revert(outcomes.reverted(self.document, event, commit), commit)
 
-    def _committed(self, event: Event, action: Action) -> None:
-        decided, message = self._decided, action.target[max(action.target.find(action.subject), 0) :][:1500]
+    def _on_commit(self, event: Event, action: Action) -> None:
+        decided, message = self.decided, action.target[max(action.target.find(action.subject), 0) :][:1500]
+        self.turn.has_worked = True
         if decided.tentative:
             decided.note_work()
-        if self._argued < _COMMITS_A_TURN and action.subject != self._subject:
-            self._subject = action.subject
-            self._argued_for(event, action, message)
-        decided.note_commit(outcomes.committed(self._document, event, action), message)
-        self._head = action.commit[:7]
-
-    def _argued_for(self, event: Event, action: Action, message: str) -> None:
-        awaited = self._decided.awaiting(message)
-        settled = awaited and awaited.signal != "explanation" and awaited.rejected and awaited.reason
-        if settled or not (statement := argued(action)):
-            return
-        if awaited:
-            statement.setting = ""
-            absorb(awaited, self._finding(statement, event))
-            return
-        finding = self._finding(statement, event)
-        self._argued += 1
-        for reply in () if finding.rejected else [*self._last_words, *self._replies][-_HEEDED_REPLIES:]:
-            complete([finding], reply.text)
-        self._decided.keep_if_new(finding)
+        if action.subject != self.commit_subject and (statement := commit_decision(action)):
+            finding = self._finding(statement, event)
+            if earlier := decided.carried_out_by(message):
+                merge_into(earlier, finding)
+            else:
+                decided.keep_if_new(finding)
+        decided.note_commit(outcomes.committed(self.document, event, action), message)
+        self.commit_subject, self.head = action.subject, action.commit[:7]
 
     def _finding(self, statement: Statement, event: Event) -> Finding:
-        return found(statement, event_text(event), self._document, event.key, event.at)
+        return to_finding(statement, event_text(event), self.document, event.key, event.at)

@@ -4,17 +4,16 @@ import re
 from typing import TypeVar
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from engram_store.decisions.stems import stems
-from engram_store.model.decisions import LONGEST_QUOTE, Category, Draft, Finding, Signal
+from engram_store.decisions.stems import split_humps, stems
+from engram_store.model.decisions import LONGEST_QUOTE, Category, Draft, Excerpt, Finding, Signal
 from engram_store.model.refs import Ref
 from engram_store.text.checksum import checksum
-from engram_store.text.plain import Span
+from engram_store.text.plain import Span, sentences
 
 _Found = TypeVar("_Found", bound=Finding)
 
-_SIGNS: dict[Category, frozenset[str]] = {
+_CATEGORY_WORDS: dict[Category, frozenset[str]] = {
     "architecture": frozenset(
         stems("""architecture database storage schema queue service monolith protocol transport api backend
         layer interface daemon server monorepo submodule cache framework""")
@@ -23,11 +22,14 @@ _SIGNS: dict[Category, frozenset[str]] = {
     "convention": frozenset(stems("name rename style convention lint changelog readme wording indentation")),
     "fix": frozenset(stems("bug crash workaround regression flaky typo hotfix")),
 }
-_OPENINGS: dict[str, Category] = {"Fix": "fix", "Revert": "fix", "Skip": "scope", "Postpone": "scope"}
-_REFUSALS = ("Do not ", "Don't ", "Never ", "Skip ", "Drop ", "Remove ", "Avoid ", "Stop ", "Disable ", "No ")
+_CATEGORY_VERBS: dict[str, Category] = {"Fix": "fix", "Revert": "fix", "Skip": "scope", "Postpone": "scope"}
+_REFUSAL = re.compile(
+    r"(?i)(?:do not|don['’]t|never|no|skip|drop|remove|avoid|stop|disable|reject|refuse|ditch|get rid of) "
+)
 _MOST_SETTING = 90
-_MOST_REFUSED = 3
-_A_NAME = re.compile(r"(?:Use|Adopt|Switch to|Keep) [A-Z]\w*[a-z]")
+_NEAR = 3000  # characters before a quote in which excerpts are looked for; twice that after it
+_COVERED = 0.7  # of a part's stems, for a quote to count as giving it
+_ADOPTS_A_NAME = re.compile(r"(?:Use|Adopt|Switch to|Keep) [A-Z]\w*[a-z]")
 
 
 class Statement(Struct):
@@ -41,7 +43,7 @@ class Statement(Struct):
     day: str = ""  # where a note dates the decision itself
 
 
-def found(statement: Statement, text: str, document: str, anchor: str, at: float) -> Finding:
+def to_finding(statement: Statement, text: str, document: str, anchor: str, at: float) -> Finding:
     draft, (start, end) = statement.draft, _quoted(text, *_in_context(text, statement))
     finding = Finding(
         id=decision_id(anchor, statement.span[0]),
@@ -57,39 +59,55 @@ def found(statement: Statement, text: str, document: str, anchor: str, at: float
         at=at,
     )
     finding.against = stems(statement.against)[:_MOST_SETTING]
-    widen(finding, f"{finding.quote} {statement.setting}")
+    add_nearby(finding, f"{finding.quote} {statement.setting}")
+    add_excerpts(finding, text, document, anchor, max(start - _NEAR, 0))
     return stemmed(finding)
 
 
-def as_one(refusals: list[Statement]) -> Statement:
-    """Several things turned down in one breath are one decision, and each keeps its own reason."""
-    first, *others = refusals = refusals[:_MOST_REFUSED]
-    if not others:
-        return first
-    drafts = [each.draft for each in refusals]
-    draft = replace(
-        first.draft,
-        chosen="; ".join(
-            [first.draft.chosen, *(each.chosen[0].lower() + each.chosen[1:] for each in drafts[1:])]
-        ),
-        rejected=tuple(replace(option, concern=each.reason) for each in drafts for option in each.rejected),
-        reason="",
-    )
-    setting = " ".join(each.setting for each in refusals)
-    return Statement(draft, (first.span[0], others[-1].span[1]), first.signal, setting)
+def add_excerpts(finding: Finding, text: str, document: str, anchor: str, offset: int = 0) -> None:
+    """Quote the sentences of `text` that give a part of the finding which its quotes so far do not."""
+    shown = set(stems(" ".join([finding.quote, *(each.text for each in finding.excerpts)])))
+    parts = (finding.chosen, finding.reason, *(each.option for each in finding.rejected))
+    missing = [words for part in parts if not _is_covered(words := set(stems(part)), shown)]
+    near = sentences(text[offset : offset + 3 * _NEAR]) if missing else []
+    candidates = {(offset + a, offset + b): set(stems(text[offset + a : offset + b])) for a, b in near}
+    spans: list[Span] = []
+    for words in missing:
+        if span := next((span for span, said in candidates.items() if _is_covered(words, said)), None):
+            spans.append(span)
+    for start, end in _joined(sorted(spans)):
+        start, end = _quoted(text, start, end)
+        finding.excerpts += (Excerpt(text[start:end], str(Ref(document, anchor, start, end))),)
 
 
-def widen(finding: Finding, text: str) -> None:
-    """Note further words on the same matter."""
+def _is_covered(part: set[str], said: set[str]) -> bool:
+    return len(part & said) >= _COVERED * len(part)
+
+
+def _joined(spans: list[Span]) -> list[Span]:
+    """Neighbours become one span, as long as that fits in a quote."""
+    joined: list[Span] = []
+    for start, end in spans:
+        if joined and end - joined[-1][0] <= LONGEST_QUOTE:
+            joined[-1] = joined[-1][0], end
+        elif (start, end) not in joined:
+            joined.append((start, end))
+    return joined
+
+
+def add_nearby(finding: Finding, text: str) -> None:
+    """Remember further words on the same matter, which help to match the finding later."""
     known = finding.nearby.split()
     if len(known) < _MOST_SETTING:
-        finding.nearby = " ".join([*dict.fromkeys((*known, *stems(text[:700])))][:_MOST_SETTING])
+        finding.nearby = " ".join(
+            [*dict.fromkeys((*known, *stems(text[:700]), *stems(split_humps(text[:700]))))][:_MOST_SETTING]
+        )
 
 
 def _in_context(text: str, statement: Statement) -> Span:
     """A sentence is quoted with the rest of its paragraph, as far as there is room."""
     start, end = statement.span
-    if statement.signal not in ("commitment", "agreement", "explanation"):
+    if statement.signal not in ("commitment", "agreement", "explanation", "omission"):
         return start, end
     if len(text) <= LONGEST_QUOTE:
         return 0, len(text)
@@ -113,21 +131,23 @@ def decision_id(*evidence: object) -> str:
 
 
 def classify(chosen: str, subject: str) -> Category:
-    if opening := _OPENINGS.get(chosen.partition(" ")[0].rstrip(":")):
+    if opening := _CATEGORY_VERBS.get(chosen.partition(" ")[0].rstrip(":")):
         return opening
     words = frozenset(stems(f"{chosen} {subject}"))
-    usual: Category = "dependency" if _A_NAME.match(chosen) else "design"
-    return next((category for category, signs in _SIGNS.items() if signs & words), usual)
+    usual: Category = "dependency" if _ADOPTS_A_NAME.match(chosen) else "design"
+    return next((category for category, signs in _CATEGORY_WORDS.items() if signs & words), usual)
 
 
-def is_refusal(finding: Finding) -> bool:
-    """A choice such as "do not use Redis" names what it rejects, and chooses nothing."""
-    return finding.chosen.startswith(_REFUSALS)
+def is_refusal(order: str) -> bool:
+    """An order such as "do not use Redis" names what it rejects, and chooses nothing."""
+    return _REFUSAL.match(order) is not None
 
 
 def stemmed(finding: _Found) -> _Found:
+    """Fill in the fields by which findings are compared."""
     chosen = finding.chosen
-    for each in () if is_refusal(finding) else finding.rejected:
+    finding.is_refusal = is_refusal(chosen)
+    for each in () if finding.is_refusal else finding.rejected:
         chosen = f" {chosen} ".replace(f" {each.option} ", " ", 1)  # "replace X with Y" is not for X
     finding.pro, finding.topic = stems(chosen), stems(finding.subject)
     finding.contra = tuple(stems(each.option) for each in finding.rejected)

@@ -30,7 +30,10 @@ def link_decisions(archive: Archive) -> None:
 
 
 def link(decisions: list[Decision]) -> None:
-    """Fill in statuses, ties and restatements. The oldest must come first."""
+    """Fill in statuses, ties and restatements. The oldest must come first.
+
+    A questioned proposal that opposes a standing decision is no decision, and is removed from the list.
+    """
     by_id = {decision.id: decision for decision in decisions}
     projects: dict[str, _Project] = defaultdict(_Project)
     for decision in decisions:
@@ -38,7 +41,12 @@ def link(decisions: list[Decision]) -> None:
             decision.status = "superseded"
         if decision.ties:
             _obey_given_ties(decision, by_id)
-        projects[decision.project_id].add(DecisionTerms(decision))
+        project, terms = projects[decision.project_id], DecisionTerms(decision)
+        if decision.questioned and project.is_opposed_to(terms):
+            del by_id[decision.id]
+        else:
+            project.add(terms)
+    decisions[:] = by_id.values()
     _contradict_across(list(projects.values()))
     for decision in decisions:
         if original := by_id.get(decision.restates):
@@ -63,6 +71,9 @@ class _Project:
         self.all_terms.append(new)
         for stem in new.words:
             uses[stem].append(number)
+
+    def is_opposed_to(self, new: DecisionTerms) -> bool:
+        return any(old.decision.status == "active" and _conflict(new, old) for old in self._near(new))
 
     def _near(self, new: DecisionTerms) -> list[DecisionTerms]:
         """The earlier decisions that share most words with this one."""

@@ -1,23 +1,22 @@
 """Find the decisions of a note: architecture decision records, and sections that say they hold decisions."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 
-from engram_store.decisions.findings import Statement, decision_id, found
-from engram_store.decisions.rules.wording import brief, gist, plain, split_reason, taken_apart
+from engram_store.decisions.findings import Statement, decision_id, to_finding
+from engram_store.decisions.rules.wording import brief, gist, option_name, parse_order, plain, split_reason
 from engram_store.decisions.stems import stems
-from engram_store.decisions.tables import tabled
 from engram_store.model.decisions import Counterfactual, Draft, Finding
 from engram_store.model.records import NoteVersion, Outline, Section
 from engram_store.text.plain import Span, sentences
 
-MOST_FINDINGS = 500
 _MOST_OPTIONS = 8
 
 _NUMBERING = r"(?:\d+[.)]? )?"
-_ONE = re.compile(rf"(?i){_NUMBERING}(?:the |final )?decision(?: outcome)?(?:\Z|:)")
-_MANY = re.compile(
+_DECISION_HEADING = re.compile(rf"(?i){_NUMBERING}(?:the |final )?decision(?: outcome)?(?:\Z|:)")
+_DECISIONS_HEADING = re.compile(
     rf"(?i){_NUMBERING}(?!open|pending|deferred)(?:\w+ ){{0,2}}(?:decisions(?: made| taken)?|decision log)\Z"
 )
 _OPTIONS = re.compile(r"(?i)\b(?:alternatives?|options|rejected)\b")
@@ -35,6 +34,10 @@ _DATE = re.compile(r"(?im)^[-* ]*date[*: ]+(\d{4}-\d\d-\d\d)")
 _COLON_REASON = re.compile(r"((?:instead of|rather than|, not) [^:]+): ")
 _CHOSE = re.compile(r"(?i)\A(?:chosen option:|(?:we )?(?:chose|picked|went with|are going with)) ")
 _TITLE_NUMBER = re.compile(r"(?i)\A(?:ADR[- ]?)?\d+\W+")
+_ROW = re.compile(r"(?m)^\|(.*)\|[ \t]*$")
+_CELL_END = re.compile(r"(?<!\\)\|")
+_OPEN = ("proposed", "draft", "open", "pending")
+_STARS = re.compile(r"\*\*|(?<![\w*])\*(?=\w)|(?<=\w)\*(?![\w*])")
 _PARTS = re.compile(r": | [—–-] |\. ")
 
 
@@ -45,13 +48,15 @@ def note_decisions(note_id: str, version: NoteVersion, outline: Outline, at: flo
         return []
     findings: dict[str, Finding] = {}
     for statement, retired in _statements(text, outline):
-        if not stems(statement.draft.chosen) or len(findings) == MOST_FINDINGS:
+        if not stems(statement.draft.chosen):
             continue
         statement.draft.stated_by = "note"
         dated = _midnight(statement.day)
         statement.signal = "record" if outline.dated or dated else "note"
-        finding = found(statement, text, note_id, f"v{version.number}", dated or at)
-        finding.id, finding.retired = decision_id(note_id, finding.chosen, finding.subject), retired
+        finding = to_finding(statement, text, note_id, f"v{version.number}", dated or at)
+        # Stars do not count: stored corrections hold ids that were made without them.
+        finding.id = decision_id(note_id, _STARS.sub("", finding.chosen), _STARS.sub("", finding.subject))
+        finding.retired = retired
         findings.setdefault(finding.id, finding)
     return list(findings.values())
 
@@ -64,22 +69,32 @@ def _midnight(day: str) -> float:
 
 
 def _statements(text: str, outline: Outline) -> Iterator[tuple[Statement, bool]]:
+    """Each with whether the note says that it no longer holds."""
+    beneath: dict[tuple[str, ...], list[Section]] = defaultdict(list)
+    for section in outline.sections:
+        for depth in range(len(section.headings) + 1):
+            beneath[section.headings[:depth]].append(section)
     for section in outline.sections:
         *above, heading = section.headings or ("",)
-        if _ONE.match(heading):
-            yield from _record(text, outline, section)
-        elif _MANY.match(heading):
-            yield from ((each, False) for each in _listed(text, section) or tabled(text, section))
+        if _DECISION_HEADING.match(heading):
+            yield from _record(text, outline, section, beneath[section.headings[:-1]])
+        elif _DECISIONS_HEADING.match(heading):
+            yield from ((each, False) for each in _listed(text, section) or _table_rows(text, section))
         elif labelled := list(_LABELLED.finditer(text, section.start, section.end)):
             yield from ((_statement(text, line.span(1)), False) for line in labelled)
-        elif above and _MANY.match(above[-1]) and not _has_own_decision(outline, section):
+        elif (
+            above
+            and _DECISIONS_HEADING.match(above[-1])
+            and not _has_own_decision(section, beneath[section.headings])
+        ):
             yield _headed(text, section), False
 
 
-def _record(text: str, outline: Outline, section: Section) -> Iterator[tuple[Statement, bool]]:
-    """An ADR: its decision, among sibling sections for status, context and options."""
+def _record(
+    text: str, outline: Outline, section: Section, family: list[Section]
+) -> Iterator[tuple[Statement, bool]]:
+    """An ADR. `family` is all sections under its title, which give status, context and options."""
     parent = section.headings[:-1]
-    family = [each for each in outline.sections if each.headings[: len(parent)] == parent]
     declared = _STATUS.search(text, family[0].start if len(parent) > 1 else 0, family[-1].end)
     status = declared[1].lower() if declared else ""
     inline = section.headings[-1].partition(":")[2].strip()
@@ -93,8 +108,8 @@ def _record(text: str, outline: Outline, section: Section) -> Iterator[tuple[Sta
     )
     draft, title = statement.draft, _TITLE_NUMBER.sub("", parent[-1] if parent else outline.title)
     if inline:
-        statement.draft = draft = taken_apart(inline)
-    draft.subject = draft.subject or taken_apart(title).subject or plain(title)
+        statement.draft = draft = parse_order(inline)
+    draft.subject = draft.subject or parse_order(title).subject or plain(title)
     draft.reason = draft.reason or _first_under(text, family, _WHY) or _first_under(text, family, _CONTEXT)
     draft.rejected = _options(text, family, draft) or draft.rejected
     if not outline.dated and (date := _DATE.search(text, family[0].start, family[-1].end)):
@@ -113,7 +128,7 @@ def _statement(text: str, span: Span) -> Statement:
     body = text[slice(*span)][:2000]
     said = [body[start:end] for start, end in sentences(body)] or [body]
     first = _COLON_REASON.sub(r"\1 — ", _AGAINST.sub("avoid ", plain(said[0], 500)))
-    draft = taken_apart(
+    draft = parse_order(
         _LEAD.sub("", _CHOSE.sub("use ", first.replace('"', "") if _CHOSE.match(first) else first))
     )
     if not draft.reason and said[1:] and "\n" not in body[: body.find(said[1])].replace(said[0], ""):
@@ -131,10 +146,37 @@ def _listed(text: str, section: Section) -> list[Statement]:
     return [_statement(text, span) for span in bullets or prose]
 
 
+def _table_rows(text: str, section: Section) -> list[Statement]:
+    """One for each row. Columns are known by their headings."""
+    rows = list(_ROW.finditer(text, section.start, section.end))
+    headings = [each.lower() for each in _cells(rows[0])] if rows else []
+    statements = (_row(dict(zip(headings, _cells(row), strict=False)), row) for row in rows[2:])
+    return [each for each in statements if each]
+
+
+def _row(cells: dict[str, str], row: re.Match[str]) -> Statement | None:
+    def under(*names: str) -> str:
+        return next((cell for heading, cell in cells.items() if heading.startswith(names)), "")
+
+    choice, decision = under("choice", "chosen"), under("decision")
+    if not (choice or decision) or under("status").lower() in _OPEN:
+        return None
+    draft = parse_order(choice or decision)
+    draft.subject = (choice and decision) or under("topic", "subject", "question") or draft.subject
+    draft.reason = gist(under("why", "reason", "rationale")) or draft.reason
+    others = map(option_name, under("alternative", "rejected").split(", "))
+    draft.rejected += tuple(Counterfactual(each) for each in others if each.strip("-"))
+    return Statement(draft, row.span(), "note", day=under("date"))
+
+
+def _cells(row: re.Match[str]) -> list[str]:
+    return [plain(each, 500) for each in _CELL_END.split(row[1])]
+
+
 def _headed(text: str, section: Section) -> Statement:
     """Under "Decisions", a heading names each. A first sentence that only leads into a list says less."""
     heading, spans = plain(section.headings[-1]), _sentences(text, section)
-    draft = taken_apart(_TITLE_NUMBER.sub("", heading))
+    draft = parse_order(_TITLE_NUMBER.sub("", heading))
     told = _statement(text, (spans[0][0], section.end)).draft if spans else None
     if told and told.rejected and not draft.rejected:
         told.subject, draft = told.subject or heading, told
@@ -143,11 +185,10 @@ def _headed(text: str, section: Section) -> Statement:
     return Statement(draft, (section.start, section.end), "note")
 
 
-def _has_own_decision(outline: Outline, section: Section) -> bool:
+def _has_own_decision(section: Section, beneath: list[Section]) -> bool:
     return any(
-        each.headings[:-1] == section.headings and _ONE.match(each.headings[-1])
-        for each in outline.sections
-        if each.headings
+        each.headings[:-1] == section.headings and _DECISION_HEADING.match(each.headings[-1])
+        for each in beneath
     )
 
 

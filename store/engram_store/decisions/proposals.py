@@ -5,10 +5,9 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from engram_store.decisions.stems import stems
+from engram_store.decisions.stems import names_in, stems
 from engram_store.text.plain import sentences
 
-_MOST_SENTENCES = 60
 _LONGEST_SENTENCE = 600
 
 _LEAD = re.compile(
@@ -16,19 +15,24 @@ _LEAD = re.compile(
     r"|(?:we|i)(?:'ll|'d| will| should| could| would)?(?: (?:plan|want|need|like) to)?)[ ,]+)+"
 )
 _CLAUSE_END = r"(?=[,;:]| (?:and|but|so|for|in|to|with|when|because|use)\b|\Z)"
-_DISOWNED = re.compile(
-    r"(?i)\b(?:instead of|rather than|in place of|away from|out of|(?:switch|mov|migrat)\w+ (?:\S+ ){0,4}from"
-    r"(?= .+ to )"
-    rf"|avoid\w*|never|not|no longer|without|\w+n['’]t|replace(?= .+ with )) .+?{_CLAUSE_END}"
+_SPOKEN_AGAINST = re.compile(
+    r"(?i)\b(?:instead of|rather than|in place of|away from|out of|off(?<!turn off)"
+    r"|over(?= (?-i:[A-Z]\w*[a-z]))|avoid\w*|never|not|no longer|without|\w+n['’]t"
+    r"|(?:switch|mov|migrat|port|convert|chang)\w* (?:\S+ ){0,4}from(?= .+ to )"
+    rf"|replace(?= .+ with )|(?:swap|rename)(?= .+ (?:for|with|to) )) .+?{_CLAUSE_END}"
+    r"|\b\w+-(?:free|less)\b"
     r"|\b(?:leave|keep) .+? (?:out|separate|apart|alone|as (?:it is|they are|is))\b(?: of [^,;]+)?"
 )
-REMOVAL = re.compile(r"(?i)\b(?:remov|drop|delet|stop|disabl|turn\w* off|skip|uninstall|no\b|without)\w*,? ")
+REMOVAL = re.compile(
+    r"(?i)\b(?:remov|drop|delet|stop|disabl|(?:turn|switch)\w* off|skip|uninstall|ditch|retir|abandon|rid of"
+    r"|(?:rip|phas)\w+ out|refus|reject|forbid|disallow|no\b|without)\w*,? "
+)
 _REMOVED = re.compile(f"{REMOVAL.pattern}(.+?){_CLAUSE_END}")
 _ABOUT_THE_PAST = re.compile(
     r"(?i)(?:why|when|who|what|how) (?:did|was|were|have|had|is|are|do|does)\b|(?:did|was|were) "
 )
 # To test, describe or measure a thing is not to propose it.
-SECOND_HAND = re.compile(
+ABOUT_IT = re.compile(
     r"(?i)(?:add|write|extend|update|fix|run) (?:(?!to |into )\S+ ){0,4}?"
     r"(?:tests?|benchmarks?|docs|documentation|examples?)\b(?! (?:against|with|using) )"
     r"|(?:document|explain|describe|benchmark|test|measure|compare|read|review|investigate)\b"
@@ -47,28 +51,29 @@ _ADOPTED = re.compile(r"(?i)\b(?:us(?:e|ing)|adopt|try|to|on|with|in|into|add|in
 
 
 class Proposal(Struct):
-    """The sets hold stems."""
+    """One sentence. The sets hold stems, except for `names`."""
 
-    text: str  # less what it speaks against, in lower case
+    is_question: bool
+    names: frozenset[str]  # the wanted words as `names_in` spells them
     words: frozenset[str]
     wanted: frozenset[str]  # less what the sentence speaks against
-    removed: frozenset[str]
-    adopted: frozenset[str]
-    added: frozenset[str]
+    removed: frozenset[str]  # after a verb such as "drop"
+    adopted: frozenset[str]  # after "use", "to" or the like
+    added: frozenset[str]  # what an addition adds, and by what means
     is_addition: bool
-    is_second_hand: bool
+    is_about_it: bool  # it tests, describes or measures a thing
     is_restricted: bool  # with an "only" or the like
 
 
 def proposals(text: str) -> Iterator[Proposal]:
-    for start, end in sentences(text)[:_MOST_SENTENCES]:
+    for start, end in sentences(text):
         sentence = _LEAD.sub("", " ".join(text[start : min(end, start + _LONGEST_SENTENCE)].split()))
         if _ABOUT_THE_PAST.match(sentence):
             continue
-        wanted, addition = _DISOWNED.sub("", sentence), ADDITION.match(sentence)
+        wanted, addition = _SPOKEN_AGAINST.sub("", sentence), ADDITION.match(sentence)
         removed, adopted = " ".join(_REMOVED.findall(sentence)), " ".join(_ADOPTED.findall(wanted))
         means = " ".join(re.findall(r"\b(?:using|with|via|by|that) (\S+(?: \S+){0,3})", sentence))
         parts = (sentence, wanted, removed, adopted, f"{addition[1]} {means}" if addition else "")
         words, kept, gone, taken, added = (frozenset(stems(each)) for each in parts)
-        forms = map(bool, (addition, SECOND_HAND.match(sentence), _RESTRICTION.search(sentence)))
-        yield Proposal(wanted.lower(), words, kept, gone, taken, added, *forms)
+        forms = map(bool, (addition, ABOUT_IT.match(sentence), _RESTRICTION.search(sentence)))
+        yield Proposal(sentence.endswith("?"), names_in(wanted), words, kept, gone, taken, added, *forms)

@@ -118,7 +118,7 @@ class Decisions:
         return [float(self._vectors[line] @ asked) for line in lines]
 
     def _episodes(self, decisions: list[Decision], scope: Scope) -> list[Episode]:
-        from engram_store.decisions.episodes import episode_of
+        from engram_store.decisions.context import episode_of
         from engram_store.graph.decisions import ancestry
 
         caused = [each.id for each in decisions if any(tie.relation == "CAUSED_BY" for tie in each.ties)]
@@ -161,11 +161,13 @@ def _completed(decision: Decision, restatements: list[Decision]) -> Decision:
 
 
 def _about(name: str, decisions: list[Decision]) -> list[Decision]:
-    from engram_store.decisions.stems import stems
+    from engram_store.decisions.stems import split_humps, stems
 
-    wanted = frozenset(stems(name))
+    spellings = [set(words) for words in (stems(name), stems(split_humps(name))) if words]
     return [
         each
         for each in decisions
-        if wanted and wanted.issubset(each.pro + each.topic + each.grounds + sum(each.contra, ()))
+        if any(
+            words.issubset(each.pro + each.topic + each.grounds + sum(each.contra, ())) for words in spellings
+        )
     ]

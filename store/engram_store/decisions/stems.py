@@ -9,20 +9,42 @@ from engram_store.model.decisions import Stems
 from engram_store.text.common_words import FILLER, GENERIC
 from engram_store.text.memo import memoized
 from engram_store.text.plain import STOP_WORDS, fold, word_set
+from engram_store.text.stems import stem_all
 
 _WORD = re.compile(r"\d+(?:\.\d+)+|[^\W_]+(?:\+\+|#)?")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
-_ENDING = re.compile(r"(?<=...)(?:(?<=[tsz])ions?|ings?|(?<!e)ed|ly|(?<![sui])s)\Z")
+COMPOUND = re.compile(r"\w+(?:-\w+)*(?:\+\+|#)?")
+_ADJECTIVE_ENDING = re.compile(r"-(?:based|backed|powered|driven|style|only)\Z")
+_INFLECTION = re.compile(r"(?<=...)(?:s|i[sz](?:e|ed|ing))\Z")
+_GO = re.compile(r"Go\b(?<=[a-z] Go)|\AGo\Z")  # the language, and not the verb
 _VERSION_MARK = re.compile(r"\bv(?=\d)")
 IDENTIFIER = re.compile(r"\b(?:[A-Za-z]+[a-z][A-Z]\w+|[A-Za-z]\w+(?:[_.]\w{3,})+)")
-_LONGEST_STEM = 6  # so that generator meets generate, and conversion convert
-_ALIKE = """
-    auth authentication authenticate | k8s kubernetes | repo repository | dir directory folder | env
-    environment | cred credential | param parameter | doc documentation document | pkg package | lib
-    library | arg argument | dep dependency | temp temporary tmp | db database | mongo mongodb | remove
-    drop delete wipe | raise bump increase | merge unify combine collapse | tar tarball | fail abort |
-    manual hand | js javascript
-"""
+# Other spellings of one name. Names that only look alike, such as Java and JavaScript, stay apart.
+_ALIASES = {
+    "postgresql": "postgres",
+    "pg": "postgres",
+    "mongodb": "mongo",
+    "dynamodb": "dynamo",
+    "sqlite3": "sqlite",
+    "k8s": "kubernetes",
+    "js": "javascript",
+    "ts": "typescript",
+    "python3": "python",
+    "nodejs": "node",
+    "reactjs": "react",
+    "vuejs": "vue",
+    "tailwindcss": "tailwind",
+    "rabbitmq": "rabbit",
+    "repo": "repository",
+    "dir": "directory",
+    "env": "environment",
+    "db": "database",
+    "auth": "authentication",
+    "config": "configuration",
+    "param": "parameter",
+    "temp": "temporary",
+    "creds": "credentials",
+}
 
 # Words with which anything can be proposed, and which therefore tell no option from another.
 _EMPTY = STOP_WORDS | word_set("""
@@ -36,47 +58,47 @@ _EMPTY = STOP_WORDS | word_set("""
 
 def stems(text: str) -> Stems:
     """Each once, in the order of the text."""
-    tokens = text.replace("plan to ", "").replace("planning to ", "").split()
+    tokens = _GO.sub("golang", text).replace("plan to ", "").replace("planning to ", "").split()
     return tuple(dict.fromkeys(chain.from_iterable(map(_token_stems, tokens))))
 
 
 @memoized
 def _token_stems(token: str) -> Stems:
-    return tuple(chain.from_iterable(map(_parts, _WORD.findall(_VERSION_MARK.sub("", token)))))
+    return tuple(chain.from_iterable(map(_word_stems, _WORD.findall(_VERSION_MARK.sub("", token)))))
 
 
 @memoized
-def _parts(word: str) -> tuple[str, ...]:
-    parts = map(fold, _HUMP.split(word))
-    return tuple(_stem(part) for part in parts if part not in _EMPTY and len(part) > 1)
+def _word_stems(word: str) -> Stems:
+    """A name from code is split into its words, but JavaScript or GitHub is one name."""
+    parts = _HUMP.split(word)
+    if len(parts) == 2 and word[0].isupper():
+        parts = [word]
+    return tuple(stem_all(name for name in map(canonical, parts) if name not in _EMPTY and len(name) > 1))
 
 
-def _stem(word: str) -> str:
-    root = _root(word)
-    root = _synonyms().get(root, root)
-    return root[:_LONGEST_STEM] if root.isalpha() else root
+def canonical(word: str) -> str:
+    """In lower case, and in the one spelling that its aliases share."""
+    folded = fold(word)
+    return _ALIASES.get(folded, folded)
 
 
-def _root(word: str) -> str:
-    word = word[:-3] + "y" if word.endswith(("ies", "ied")) and len(word) > 4 else word
-    word = _ENDING.sub("", word)
-    if len(word) > 3 and (word[-1] == "e" or (word[-1] == word[-2] and word[-1].isalpha())):
-        word = word[:-1]
-    return word
+def names_in(text: str) -> frozenset[str]:
+    """Every word and compound, whole and canonical: react-native names no React, but React-based does."""
+    words = (canonical(_ADJECTIVE_ENDING.sub("", each)) for each in COMPOUND.findall(_GO.sub("golang", text)))
+    return frozenset(form for word in words for form in (word, canonical(_INFLECTION.sub("", word))))
 
 
-@cache
-def _synonyms() -> dict[str, str]:
-    groups = [[_root(word) for word in group.split()] for group in _ALIKE.split("|")]
-    return {root: group[0] for group in groups for root in group}
+def split_humps(text: str) -> str:
+    """For searching, where JobQueue should also find "job queue"."""
+    return _HUMP.sub(" ", text)
 
 
-def specificity(some: Iterable[str]) -> float:
+def specificity(words: Iterable[str]) -> float:
     """How much these stems say: a name counts 1, an everyday word less."""
     ordinary = _ordinary()
-    return sum([ordinary.get(stem, 1.0) for stem in some])
+    return sum([ordinary.get(stem, 1.0) for stem in words])
 
 
 @cache
 def _ordinary() -> dict[str, float]:
-    return dict.fromkeys(map(_stem, GENERIC), 0.6) | dict.fromkeys(map(_stem, FILLER), 0.4)
+    return dict.fromkeys(stem_all(GENERIC), 0.6) | dict.fromkeys(stem_all(FILLER), 0.4)

@@ -13,7 +13,8 @@ Signal = Literal[
     "plan",
     "commitment",
     "agreement",  # the assistant recommended it and the person said yes
-    "explanation",  # the assistant said what it left undone, and why
+    "explanation",  # the assistant said which way it went
+    "omission",  # the assistant said what it left undone, and why
     "commit",
     "record",  # a note that gives its own date
     "note",
@@ -27,7 +28,6 @@ Stems = tuple[str, ...]
 
 LONGEST_QUOTE = 400
 LONGEST_CHOICE = 160  # of one that the rules find
-OLD_WAY = "the old way: "  # leads a rejected option that is told as what the code did before
 
 
 class Counterfactual(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -35,6 +35,14 @@ class Counterfactual(Struct, frozen=True, omit_defaults=True, gc=False):
 
     option: str
     concern: str = ""
+    is_old_behaviour: bool = False  # `option` is a sentence on what the code did before
+
+
+class Excerpt(Struct, frozen=True, gc=False):
+    """Verbatim words outside a decision's quote that give its reason or one of its options."""
+
+    text: str
+    ref: str
 
 
 class Outcome(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -48,7 +56,7 @@ class Outcome(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class Tie(Struct, frozen=True, gc=False):
-    """An edge from the decision that holds it to `other`, and the words that show it."""
+    """A link from the decision that holds it to `other`, with the words that show it."""
 
     relation: Relation
     other: str
@@ -68,9 +76,12 @@ class Finding(Struct, omit_defaults=True, kw_only=True, gc=False):
     quote: str = ""
     ref: str = ""
     at: float = 0.0
+    excerpts: tuple[Excerpt, ...] = ()
     outcomes: tuple[Outcome, ...] = ()
     retired: bool = False  # its own source says that it no longer holds
+    questioned: bool = False  # the assistant queried it, and the person has not stood by it since
     id: str = ""
+    is_refusal: bool = False  # `chosen` names what is turned down, as "do not use Redis" does
     # Word stems, worked out once so that linking and warning need not read the text again.
     pro: Stems = ()  # of what was chosen
     contra: tuple[Stems, ...] = ()  # of each rejected option

@@ -1,1 +1,1 @@
-"""The rules that read decisions out of prompts, replies and actions, with no model."""
+"""The rules that read decisions out of a conversation, one module for each place that states them."""

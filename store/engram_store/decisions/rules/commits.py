@@ -2,14 +2,15 @@
 
 import re
 
-from engram_store.decisions.findings import Statement
-from engram_store.decisions.rules.contrasts import alternatives
-from engram_store.decisions.rules.wording import LONGEST_OPTION, gist, plain, taken_apart
+from engram_store.decisions.findings import Statement, is_refusal
+from engram_store.decisions.rules.wording import LONGEST_OPTION, gist, options_passed_over, parse_order, plain
 from engram_store.decisions.stems import stems
-from engram_store.model.decisions import OLD_WAY, Counterfactual
+from engram_store.model.decisions import Counterfactual
 from engram_store.model.records import Action
+from engram_store.text.plain import sentences
 
 _LONGEST_BODY = 3000
+_EXPLANATION_WORDS = 10
 _CHORE = re.compile(
     r"(?i)\b(?:review|lint\w*|tests?|typos?|docs?|readme|changelog|comments?|wording|messag\w+|format\w*"
     r"|gofmt|clean ?up(?!\Z)|coverage|simplify"
@@ -24,18 +25,12 @@ _CHOOSES = re.compile(
     r"|restore(?!.* and )|pin|standardi[sz]e|migrate|defer|reject|exclude|only|never|always"
     r"|move(?= .+ out of )) "
 )
-_TRIFLE = re.compile(
+_TIDYING = re.compile(
     r"(?i)\A(?:tests?|lint|style)\b|\b(?:unused|dead|stale|stray|redundant|duplicate\w*|typos?|comments?"
     r"|wording|remaining|leftover|debug)\b"
 )
 _ROUTINE = re.compile(r"(?i)(?:\A|: )(?:fix|update)\b")
-_CONTRASTS = ("instead of", "rather than", "deliberately", "intentionally", "Don't ", ": don't ")
-_ARGUMENTS = (
-    *("reviously", "used to", "no longer", "would", "never", "silently", "because", "wrong", "only"),
-    "so that",
-)
-_WRAP = re.compile(r"\n(?<=\S\n) *+(?![\s*-]|\d\.)")
-_SENTENCE_BREAK = re.compile(r"\.(?<!e\.g\.)(?<!i\.e\.) +|\n\s*(?:[-*] |\d\. )?")
+_ARGUMENT = re.compile(r"instead of|rather than|reviously|no longer|would|silently|because|so that")
 _END = re.compile(r"\n[ \t]*(?:EOF|Co-[Aa]uthored-[Bb]y|🤖)|\"\s*(?:&&|\Z)")
 _PREVIOUSLY = re.compile(r"(?:Previously|previously|Until now|Before this(?: change)?),? ")
 _ORDER = re.compile(
@@ -45,7 +40,7 @@ _ORDER = re.compile(
 _WAS = re.compile(r"\A(?!.*\bnow\b).*\b(?:was|were|had|didn't|used to)\b")
 _CONSEQUENCE = re.compile(r"(,? so | — |, which |, but )")
 _NO_SUBJECT = re.compile(r"(?:never|only|did|didn't|was|had|[a-z]+ed) ")
-_PURPOSE = re.compile(r"(?<= because ).+|(?<= since ).+|(?<=\w) (?:so|to avoid|to prevent) .+")
+_PURPOSE = re.compile(r"(?<= because ).+|(?<= since ).+|(?<=\w) (?:so|to avoid|to prevent) \w.+")
 _LABEL = re.compile(r"\A(?:[\w @<>#]{1,28}: |But |Also )")
 _PAST = re.compile(
     r"\A(?:\S+ ){1,8}?(?<!\bis )(?<!\bare )(?<!\bbe )(?<!\ba )(?<!\bthe )(?<!\bwith )"
@@ -57,25 +52,26 @@ _PROBLEM = re.compile(
 )
 
 
-def argued(action: Action) -> Statement | None:
+def commit_decision(action: Action) -> Statement | None:
+    """The subject is the choice. The body may give the reason, the other option and the old behaviour."""
     start = action.target.find(action.subject)
     subject = action.subject
     body = _body(action.target, start + len(action.subject))
     if start < 0 or not _argues(re.split("; | — ", subject)[0], body):
         return None
-    said = _SENTENCE_BREAK.split(_WRAP.sub(" ", body[:900]).strip(), 5)[:5] if body.strip() else []
-    draft = taken_apart(_PREFIX.sub("", subject))
+    said = [" ".join(body[first:last].split()) for first, last in sentences(body[:900])[:5]]
+    draft = parse_order(_PREFIX.sub("", subject))
     draft.stated_by = "assistant"
     told = [each for each in said if _PREVIOUSLY.search(each)] or [
         each for number, each in enumerate(said[:3]) if _is_past(each) and (not number or _WAS.search(each))
     ]
     before = told[0] if told else ""
-    former, harm = _former_way(before)
-    draft.rejected = draft.rejected or alternatives(body, frozenset(stems(draft.chosen)))[:2]
-    if former and (not draft.rejected or draft.chosen.startswith(("Do not ", "Stop "))):
-        draft.rejected += (Counterfactual(OLD_WAY + former),)
+    former, harm = _old_behaviour(before)
+    draft.rejected = draft.rejected or options_passed_over(body, frozenset(stems(draft.chosen)))[:2]
+    if former and (not draft.rejected or is_refusal(draft.chosen)):
+        draft.rejected += (Counterfactual(former, is_old_behaviour=True),)
         said = [each for each in said if former[:20] not in plain(each, 500)]
-    draft.reason = draft.reason or harm or _motive(said[:4])
+    draft.reason = draft.reason or harm or _reason(said[:4])
     is_news = _ADDS.search(subject) and not (draft.reason or draft.rejected)
     if is_news or len(stems(draft.chosen)) + bool(draft.rejected) < 2:
         return None
@@ -84,27 +80,24 @@ def argued(action: Action) -> Statement | None:
 
 
 def _argues(subject: str, body: str) -> bool:
-    """A fix has to name the other way, an addition to give a reason, a bare subject to choose."""
+    """A verb of choice is enough, a fix or an addition must argue its case, and the rest must explain."""
     if _CHOOSES.match(_PREFIX.sub("", subject)):
-        return not _TRIFLE.search(subject)
+        return not _TIDYING.search(subject)
     if _CHORE.search(subject):
         return False
-    if any(sign in subject or sign in body for sign in _CONTRASTS):
-        return True
-    if _ROUTINE.search(subject):
-        return False
-    explained = body.count(" ") >= 10 and not _ADDS.search(subject)
-    return explained or any(sign in body for sign in _ARGUMENTS)
+    if _ADDS.search(subject) or _ROUTINE.search(subject):
+        return _ARGUMENT.search(f"{subject} {body}") is not None
+    return body.count(" ") >= _EXPLANATION_WORDS
 
 
-def _former_way(opening: str) -> tuple[str, str]:
+def _old_behaviour(opening: str) -> tuple[str, str]:
     """A message may open by telling what the code did before, and then what harm that did."""
     told, *rest = _CONSEQUENCE.split(_LABEL.sub("", plain(opening, 500)), 1)
     is_past = _is_past(told)
     told = _PREVIOUSLY.sub("", told.partition("; ")[0])
     if not is_past or len(stems(told)) <= 3:
         return "", ""
-    harm = gist(_stand_alone(*rest)) if rest else ""
+    harm = gist(_as_sentence(*rest)) if rest else ""
     return gist(told, LONGEST_OPTION), harm
 
 
@@ -113,7 +106,7 @@ def _is_past(sentence: str) -> bool:
     return bool(_PREVIOUSLY.match(told) or (_PAST.search(told) and not _ORDER.match(told)))
 
 
-def _stand_alone(joint: str, clause: str) -> str:
+def _as_sentence(joint: str, clause: str) -> str:
     """After "which" or "but" a clause may lack its subject."""
     clause = clause.removeprefix("but ").removeprefix("and ")
     if "which" in joint:
@@ -121,7 +114,7 @@ def _stand_alone(joint: str, clause: str) -> str:
     return f"it {clause}" if _NO_SUBJECT.match(clause) else clause
 
 
-def _motive(said: list[str]) -> str:
+def _reason(said: list[str]) -> str:
     """The trouble that a message tells of, or else the purpose. A sentence that only describes is neither."""
     for number, sentence in enumerate(_LABEL.sub("", each) for each in said if _is_whole(each)):
         if _PROBLEM.search(sentence) and not _ORDER.match(sentence):

@@ -1,19 +1,28 @@
 """The options that the assistant has just offered, and which of them the person's answer picks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from engram_store.decisions.rules.cues import Cue
-from engram_store.decisions.rules.leads import FILLER
-from engram_store.decisions.rules.statements import is_procedure
-from engram_store.decisions.rules.wording import LONGEST_CHOICE, brief, gist, headline, split_reason
+from engram_store.decisions.findings import Statement
+from engram_store.decisions.rules.commitments import OWN_WORDS
+from engram_store.decisions.rules.wording import (
+    INTERJECTION,
+    INTERJECTIONS,
+    brief,
+    gist,
+    headline,
+    is_procedure,
+    split_reason,
+)
 from engram_store.decisions.stems import specificity, stems
-from engram_store.model.decisions import Counterfactual, Draft
+from engram_store.model.decisions import LONGEST_CHOICE, Counterfactual, Draft
 from engram_store.text.plain import sentences
 
-MOST_OPTIONS = 5
+SHORT_ANSWER = 400  # characters
+_MOST_OPTIONS = 5
+_TELLING_TITLE = 3  # stems
 _LOOKED_AT = 6000  # characters at the end of a reply
 
 _ITEM = re.compile(
@@ -21,8 +30,7 @@ _ITEM = re.compile(
     r"(?:((?:Option|Approach|Path|Alternative) )([1-9A-E])\b|\(?([1-9A-Ea-e])[.)](?=[ *]))"
     r"[ :.)—–-]*(.+)"
 )
-_BULLETS = re.compile(r":\n+((?:[-*] .+\n?){2,5})")
-_INVITES = re.compile(r"(?i)\b(?:choose|pick|either|options?|alternatives)\b[^\n]{0,20}\Z")
+_BULLETS = re.compile(r"(?i)\b(?:choose|pick|either|options?|alternatives)\b.{0,20}:\n+((?:[-*] .+\n?){2,5})")
 _CHOICE = re.compile(
     r"(?i)\b(?:options|alternatives|approaches|ways|paths|choices|possibilities|either|choose|pick|prefer"
     r"|option [1-9])\b"
@@ -30,25 +38,27 @@ _CHOICE = re.compile(
 )
 _TITLE_END = re.compile(r"\*\*|[.:] | [—–-] |:\Z| if you ")
 _LABEL = re.compile(
-    rf"(?i)\A{FILLER}(?:(?:let'?s|i'?d|i'?ll|i|we|can we|can you) (?:just )?)?"
+    rf"(?i)\A{INTERJECTIONS}(?:(?:let'?s|i'?d|i'?ll|i|we|can we|can you) (?:just )?)?"
     r"(?:(?:do|use|take|try|pick|choose|implement|like|prefer|have|go (?:with|for)) )?"
     r"(?:(?:option|approach|number) ?\(?([1-9a-e])\b|[#(]?([1-9b-e]|(?-i:A)|a(?! (?!then\b)\w))\b"
     r"(?![.:,]\d|['/-]\w|[.:] \w+.*\n)"
     r"|the (first|second|third|last|latter|later|former)\b)"
 )
-_ABSTRACT = re.compile(
-    r"[A-Z][a-z]+(?:al|ion|ment|ive|ple|id|er|est)|Both|Neither|(?:\w+ ){1,2}(?:alternative|approach|fix|way)"
+_YES = re.compile(
+    rf"(?i)(?:yes|yeah|yep|sure|agreed|sounds good)\b(?! ?,? but)|{INTERJECTIONS}"
+    r"(?:(?:let'?s )?(?:do|try|implement|apply|fix|add|go with) (?:it|this|that|both|the fix)\b"
+    r"|go ahead|go for it"
+    r"|let'?s go\b|ship it|proceed|lgtm|makes sense|start implementing|(?<=ok)\W*\Z|(?<=okay)\W*\Z)"
 )
-_SIDES = re.compile(
-    r"(?i)\b(?:should (?:i|we|it)|(?:do|would) you (?:prefer|rather|want to)) (?!me )(?:use )?"
-    r"([^?\n]+?),? or (?!not |should |do |would )([^?\n]+)\?\Z"
+_PICKING = re.compile(
+    rf"(?i)(?:yes|yeah|yep|ok|okay)\b|{INTERJECTIONS}(?:let'?s|i like|i prefer|go with|use|do) "
 )
+_CLAUSE_END = re.compile(r"[,;\n]|\. | because ")
 _ORDINALS = {"first": 0, "former": 0, "second": 1, "third": 2, "last": -1, "latter": -1, "later": -1}
-_ADVICE = Cue(
+_ADVICE = re.compile(
     r"(?i)(?:my (?:recommendation|pick|vote)(?: is)?|i(?:['’]d| would)? "
     r"(?:recommend|lean towards?|go with|pick))\b[:* ]*"
     r"(?:option )?[#(]?([1-9a-e]\b)?",
-    *("ecommend", " pick", " vote", " lean ", " go with"),
 )
 _DRAWBACK = re.compile(
     r"(?i)(?:(?:(?<=[,;.] )but|\bcons?\W*:|downside\W*:?|trade-?off\W*:|however,) |(?=\brisky? ))(.+?)"
@@ -57,19 +67,20 @@ _DRAWBACK = re.compile(
 )
 
 
-class Option(Struct):
+class OfferedOption(Struct):
     label: str
     title: str
+    summary: str  # the title, with its description if the title alone says too little
     body: str
 
 
 class Offer(Struct):
-    options: list[Option]
+    options: list[OfferedOption]
     text: str
 
-    def advised(self) -> tuple[Option | None, str]:
+    def advised(self) -> tuple[OfferedOption | None, str]:
         """The option that the assistant recommends, and its reason."""
-        for found in _ADVICE.find(self.text):
+        for found in _ADVICE.finditer(self.text):
             rest = self.text[found.start() : found.start() + 500]
             said = [rest[start:end] for start, end in sentences(rest)[:2]]
             option = self.labelled(found[1].lower()) if found[1] else self.named(said[0])
@@ -79,12 +90,12 @@ class Offer(Struct):
                 return option, reason
         return next((each for each in self.options if "(recommended" in each.body.lower()), None), ""
 
-    def labelled(self, label: str) -> Option | None:
+    def labelled(self, label: str) -> OfferedOption | None:
         if label in _ORDINALS:
             return next(iter(self.options[_ORDINALS[label] :]), None)
         return next((each for each in self.options if each.label == label), None)
 
-    def named(self, sentence: str) -> Option | None:
+    def named(self, sentence: str) -> OfferedOption | None:
         """The one option whose own words the sentence uses."""
         said, titles = set(stems(sentence)), [set(stems(each.title)) for each in self.options]
         own = [title.difference(*(other for other in titles if other is not title)) for title in titles]
@@ -98,16 +109,52 @@ class Offer(Struct):
         echoed = [each for each in self.options if _opening(each.title) in sentence.lower()]
         return echoed[0] if len(echoed) == 1 else None
 
-    def decided(self, picked: Option) -> Draft:
-        advised, reason = self.advised()
-        others = [each for each in self.options if each is not picked][:MOST_OPTIONS]
-        rejected = tuple(Counterfactual(each.title, _drawback(each.body)) for each in others)
-        return Draft(
-            chosen=headline(picked.title), rejected=rejected, reason=reason if advised is picked else ""
-        )
+
+def is_yes(prompt: str) -> bool:
+    return len(prompt) < SHORT_ANSWER and _YES.match(prompt) is not None
 
 
-def label_in(prompt: str) -> str:
+def picked(prompt: str, replies: Sequence[str], commitment: Statement | None) -> Statement | None:
+    """`replies` ended the last few turns, the latest last. `commitment` is the prompt's first firm one."""
+    is_short = len(prompt) < SHORT_ANSWER
+    label = _label_in(prompt) if is_short else ""
+    if not (label or commitment or (is_short and _PICKING.match(prompt))):
+        return None
+    for reply in reversed(replies if len(label) == 1 else replies[-1:]):
+        for offer in _offers(reply):
+            if option := offer.labelled(label) if label else _option_meant(prompt, offer, commitment):
+                return _pick(prompt, offer, option, None if label else commitment)
+    return None
+
+
+def _option_meant(prompt: str, offer: Offer, commitment: Statement | None) -> OfferedOption | None:
+    if commitment:
+        return offer.named(commitment.draft.chosen)
+    first_clause = _CLAUSE_END.split(INTERJECTION.sub("", prompt), 1)[0]
+    named = offer.named(first_clause) or offer.named(prompt.partition("\n")[0])
+    return named or (offer.advised()[0] if is_yes(prompt) else None)
+
+
+def _pick(prompt: str, offer: Offer, option: OfferedOption, commitment: Statement | None) -> Statement:
+    """The person's own words for the choice, where they gave any, come before the assistant's."""
+    advised, advised_because = offer.advised()
+    others = [each for each in offer.options if each is not option][:_MOST_OPTIONS]
+    draft = Draft(
+        chosen=headline(option.summary),
+        rejected=tuple(Counterfactual(each.title, _drawback(each.body)) for each in others),
+        reason=split_reason(prompt.partition("\n")[0])[1] or (advised_because if advised is option else ""),
+    )
+    span = 0, min(len(prompt), OWN_WORDS)
+    if commitment:
+        own, span = commitment.draft, commitment.span
+        draft.chosen, draft.subject, draft.reason = own.chosen, own.subject, own.reason or draft.reason
+        named = {stem for each in own.rejected for stem in stems(each.option)}
+        unnamed = [each for each in draft.rejected if not named or not named.issubset(stems(each.option))]
+        draft.rejected = (*own.rejected, *unnamed)
+    return Statement(draft, span, "commitment", option.body, " ".join(each.body[:300] for each in others))
+
+
+def _label_in(prompt: str) -> str:
     """The "2" of "do 2", the "c" of "option C", the "latter" of "I like the latter"."""
     found = _LABEL.match(prompt, 0, 200)
     if not found or re.match(r"\)?(?:,| and| \+|&) ?(?:option )?[1-9b-e]\b", prompt[found.end() :]):
@@ -115,25 +162,23 @@ def label_in(prompt: str) -> str:
     return (found[1] or found[2] or found[3]).lower()
 
 
-def offers(reply: str) -> list[Offer]:
+def _offers(reply: str) -> list[Offer]:
     """Lists of alternatives, the last first. A list of steps or of findings is none."""
     text = "\n" + reply[-_LOOKED_AT:]
-    lists = [*_listed(text), _bulleted(text)]
-    if not any(lists):
-        lists = [_either(text)]
-    return [Offer(each, text) for each in reversed(lists) if _is_choice(each)]
+    return [Offer(each, text) for each in reversed([*_listed(text), _bulleted(text)]) if _is_choice(each)]
 
 
 def _opening(title: str) -> str:
     return " ".join(title.lower().split()[:3])
 
 
-def _is_choice(options: list[Option]) -> bool:
+def _is_choice(options: list[OfferedOption]) -> bool:
     titles = [each.title for each in options]
     return len(titles) > 1 and all(titles) and 3 * sum(map(is_procedure, titles)) < len(titles)
 
 
-def _listed(text: str) -> Iterator[list[Option]]:
+def _listed(text: str) -> Iterator[list[OfferedOption]]:
+    """Numbered or lettered lists that the text around them presents as a choice."""
     items = list(_ITEM.finditer(text))
     if len(items) < 2:
         return
@@ -161,30 +206,22 @@ def _listed(text: str) -> Iterator[list[Option]]:
             yield [_option(items[i][3] or items[i][4], text[items[i].start(5) : ends[i]]) for i in group]
 
 
-def _either(text: str) -> list[Option]:
-    """The two sides of a closing "A or B?". An offer to do some work or to leave it is none."""
-    question = text.rstrip()[-300:]
-    sides = _SIDES.search(question) if question.endswith("?") and " or " in question else None
-    options = [_option("", each) for each in sides.groups()] if sides else []
-    return options if all(specificity(stems(each.title)) >= 0.6 for each in options) else []
-
-
-def _bulleted(text: str) -> list[Option]:
-    lists = _BULLETS.finditer(text, max(len(text) - 1000, 0))
-    found = next((each for each in lists if _INVITES.search(text, each.start() - 35, each.start())), None)
+def _bulleted(text: str) -> list[OfferedOption]:
+    """A list without labels, near the end of a reply, that is introduced as a choice."""
+    found = _BULLETS.search(text[-1000:])
     lines = found[1].splitlines() if found else []
-    return (
-        [] if any(_ITEM.match(f"\n{line}") for line in lines) else [_option("", line[2:]) for line in lines]
-    )
+    is_labelled = any(_ITEM.match(f"\n{line}") for line in lines)
+    return [] if is_labelled else [_option("", line[2:]) for line in lines]
 
 
-def _option(label: str, text: str) -> Option:
+def _option(label: str, text: str) -> OfferedOption:
     line = re.sub(r"(?i)\(recommended[^)]*\)", "", text.partition("\n")[0]).lstrip("*:—– ")
-    title, *more = _TITLE_END.split(line, 1)
-    title = brief(title, LONGEST_CHOICE)
-    if more and _ABSTRACT.fullmatch(title):  # "Removal" says little without what follows it
-        title = brief(f"{title}: {re.split(r'[.;] ', more[0].lstrip('*:—– '))[0]}")
-    return Option(label.lower(), title, text[:800].partition("\n\n\n")[0])
+    title, *rest = _TITLE_END.split(line, 1)
+    summary = title = brief(title, LONGEST_CHOICE)
+    description = re.split(r"[.;] |, but ", "".join(rest).lstrip("*:—– "))[0].strip("()")
+    if description and len(stems(title)) < _TELLING_TITLE:
+        summary = brief(f"{title}: {description}", LONGEST_CHOICE)
+    return OfferedOption(label.lower(), title, summary, text[:800].partition("\n\n\n")[0])
 
 
 def _drawback(body: str) -> str:

@@ -1,27 +1,40 @@
-"""Take a sentence apart into what is chosen, what is turned down and why, in words fit to show."""
+"""Parse a sentence into what is chosen, what is turned down and why, in words fit to show."""
 
 import re
 
-from engram_store.decisions.stems import stems
-from engram_store.model.decisions import Counterfactual, Draft
-from engram_store.text.plain import Span, one_line
+from engram_store.decisions.stems import specificity, stems
+from engram_store.model.decisions import LONGEST_CHOICE, Counterfactual, Draft
+from engram_store.text.markdown import plain_text
+from engram_store.text.plain import Span, one_line, sentences
 
 LONGEST_OPTION = 120
-LONGEST_CHOICE = 160
 LONGEST_REASON = 200
 
-_LONGEST_SENTENCE = 600
-_STOPS = (". ", "? ", "! ", ".) ")
-_SENTENCE_END = re.compile(r"[.!?\n](?:(?<=\n)|(?<!e\.g\.)(?<!i\.e\.)[*\"”)]*(?=\s))")
-_MARKER = re.compile(r"\s*(?:[-*] )?")
-_UNCLEAR = re.compile(
-    r"(?i)\A(?:an?|the|(?:do not )?\w+ (?:it|them|to|that|those|this|my))\b|…|, or |\bthere\Z"
+INTERJECTIONS = (
+    "(?:(?:ok(?:ay)?|yes|yeah|yep|sure|no|nah|so|then|now|well|hmm+|oh|but|and|or|also|actually|maybe|please"
+    r"|just|great|good|fine|right|alright|wait|however|i think|i guess|i feel like|on second thought)"
+    r"\b[ ,.!:]*)*"
 )
+INTERJECTION = re.compile(rf"(?i)\A{INTERJECTIONS}")
+
+_LINE = re.compile(r"\S.*")
+_SESSION_NOUNS = (
+    r"commit\w*|push(?=\Z| (?:it|th|and|to))|rebase|PRs?|pull request|branch|going|in mind|working|agents?"
+    "|questions?|up to date|(?:the|th[ie]se?|that|those|my|your|all|any|no) changes?"
+)
+_SESSION_VERBS = (
+    "is|are|say|chat|go through|assume|plan|try to|verify|search|explore|(?:re-?)?run|check|see|look|test"
+    "|try again|start|continue|move on|focus|think|talk|discuss|review|explain|tell|show|give|help|find"
+    r"|figure|confirm|know|understand|take a|read|reply|answer|describe|list|ask|use \S+ to (?:run|launch)"
+)
+_PROCEDURE = re.compile(
+    rf"(?i)(?:do not |never |always |only )?(?:(?:\w+ ){{0,3}}(?:{_SESSION_NOUNS})|{_SESSION_VERBS})\b"
+    r"|.*\b(?:(?:sub-?|review )agents?|this (?:one )?session|(?:any|the \S+) tools?|your plan|commits|yet)\b"
+)
+_UNCLEAR = re.compile(r"(?i)\A(?:an?|the|(?:do not )?\w+ (?:it|them|that|those|this|my))\b|…|, or |\bthere\Z")
 _CLAUSE_ENDS = (" — ", "; ", ": ", ". ", ", so ", ", which ", ", and ")
 _PHRASE_ENDS = (", ", " and ", " when ", " whenever ", " while ", " with ", " so ")
-_MARKUP = re.compile(
-    r"\]\([^)\n]*\)|(?<![\w*])\*(?=\w)|(?<=\w)\*(?![\w*])|(?<!\S)@(?=\S*[./])|\[(?=[^]\n]*\]\()"
-)
+_FILE_MENTION = re.compile(r"(?<!\S)@(?=\S*[./])")
 _ASIDE = re.compile(r" \((?:[^()]|\([^()]*\)){18,}\)| \([^)]*\Z| -- .+? --(?= )")
 _BECAUSE = re.compile(
     r",? \(?(?:because(?: of)?|since|given that|as(?= (?:it|we|they|that|this|there)\b)"
@@ -67,7 +80,14 @@ _FOR = re.compile(
 _ADOPTS = re.compile(
     r"(?i)(?:do not |never )?(?:use|adopt|pick|choose|prefer|keep|go|stick|stay|switch|move|migrate)\b"
 )
+_OTHER_WAY = re.compile(
+    r" (?:instead of|rather than|(?:[Rr]eplace[sd]|[Ss]witched from)(?! by| with)) "
+    r"(?!(?:it|that|them|via|being|just|only|per)\b)([^<{|\"]+?)"
+    r"(?=[,;:] | [—–(]| -- | (?:so|because|since|which|with|to|when|and (?:the|it|now))\b|\Z)"
+)
+_OTHER_WAY_SIGNS = ("instead of", "rather than", "eplace", "witched from")
 _USES = re.compile(r"(?:Use|Go with|Switch to) (\S+(?: \S+){0,2}?)(?: for (.+))?")
+_SHORT_NAME = re.compile(r"\d|[A-Z]\Z")  # such as 2**8 or C, which have no stems
 _ARTICLE = re.compile(r"(?i)\A(?:(?:the|these|our|an?|my|just|using|use) )+")
 _LAST_WORDS = (
     *("instead", "or", "for that", "then", "please", "here", "though", "again", "maybe", "anyway"),
@@ -76,17 +96,14 @@ _LAST_WORDS = (
 _TRAILING = re.compile(rf"(?i)(?:[ ,]+(?:{'|'.join(_LAST_WORDS)}))+\Z")
 
 
-def sentence_at(text: str, at: int) -> Span:
-    """The sentence around a position, in text whose lines are not wrapped."""
-    earliest = max(at - _LONGEST_SENTENCE, 0)
-    start = max(earliest, text.rfind("\n", earliest, at) + 1)
-    for mark in _STOPS:
-        if (stop := text.rfind(mark, start, at)) >= 0:
-            start = stop + len(mark)
-    end = _SENTENCE_END.search(text, at, at + _LONGEST_SENTENCE)
-    marker = _MARKER.match(text, start, at)
-    last = end.end() - (end[0] == "\n") if end else min(at + _LONGEST_SENTENCE, len(text))
-    return marker.end() if marker else start, last
+def message_sentences(text: str) -> list[Span]:
+    """Nobody wraps the lines of a message, so each line also ends a sentence."""
+    return [line.span() for span in sentences(text) for line in _LINE.finditer(text, *span)]
+
+
+def is_procedure(order: str) -> bool:
+    """Whether it steers the session, as "commit and push" does, and leaves the product as it is."""
+    return _PROCEDURE.match(order) is not None
 
 
 def is_unclear(chosen: str) -> bool:
@@ -96,15 +113,12 @@ def is_unclear(chosen: str) -> bool:
 
 def plain(text: str, limit: int = LONGEST_OPTION) -> str:
     """One line without Markdown or closing punctuation."""
-    text = text[: 4 * limit]
-    text = text.replace("`", "").replace("**", "")
-    if "*" in text or "[" in text or "@" in text:
-        text = _MARKUP.sub("", text)
+    text = _FILE_MENTION.sub("", plain_text(text[: 4 * limit]))
     return one_line(text, limit).strip(" ,;:!?—–").rstrip(".")
 
 
 def gist(sentence: str, limit: int = LONGEST_REASON) -> str:
-    """A sentence too long to show ends where a clause does."""
+    """The sentence as plain text, cut at the end of a clause if it is too long."""
     text = _ASIDE.sub("", plain(sentence, 500)) if len(sentence) > limit else plain(sentence, 500)
     if len(text) <= limit:
         return text
@@ -121,6 +135,7 @@ def headline(text: str) -> str:
 
 
 def brief(text: str, limit: int = LONGEST_OPTION) -> str:
+    """Like `gist`, and without asides in brackets or trailing words such as "please"."""
     line = plain(text, 400)
     if "(" in line:
         line = _ASIDE.sub("", line)
@@ -129,7 +144,7 @@ def brief(text: str, limit: int = LONGEST_OPTION) -> str:
     return gist(line, limit) if len(line) > limit else line
 
 
-def option(text: str) -> str:
+def option_name(text: str) -> str:
     return _ARTICLE.sub("", brief(text)).removesuffix(" for now").removesuffix(" for this")
 
 
@@ -141,7 +156,7 @@ def split_reason(sentence: str) -> tuple[str, str]:
     return text, ""
 
 
-def taken_apart(sentence: str) -> Draft:
+def parse_order(sentence: str) -> Draft:
     """The sentence is an imperative, such as "use X for S instead of Y, because Z"."""
     claim, reason = split_reason(sentence)
     if swapped := _NOT_THIS_BUT.match(claim):
@@ -153,21 +168,37 @@ def taken_apart(sentence: str) -> Draft:
             rejected = rejected[: purpose.start()]
         if not subject and (purpose := _FOR.search(chosen)):
             subject = purpose[1]
-    options = map(option, _alternatives(rejected))
+    options = map(option_name, _alternatives(rejected))
     return Draft(
         chosen=headline(brief(chosen, LONGEST_CHOICE)),
-        rejected=tuple(Counterfactual(each) for each in options if stems(each)),
+        rejected=tuple(Counterfactual(each) for each in options if stems(each) or _SHORT_NAME.match(each)),
         reason=reason,
         subject=_ARTICLE.sub("", brief(subject, 60)),
     )
 
 
-def take_over(draft: Draft, earlier: str) -> None:
+def inherit_subject(draft: Draft, earlier: str) -> None:
     """After "Use Sentry for errors", a bare "use Rollbar instead" is on errors too, and against Sentry."""
     old, new = _USES.fullmatch(earlier), _USES.fullmatch(draft.chosen)
     if old and new and not new[2] and old[1] != new[1]:
         draft.chosen += f" for {old[2]}" if old[2] else ""
-        draft.rejected, draft.subject = (Counterfactual(option(old[1])),), option(old[2] or "")
+        draft.rejected, draft.subject = (Counterfactual(option_name(old[1])),), option_name(old[2] or "")
+
+
+def options_passed_over(text: str, choice: frozenset[str]) -> tuple[Counterfactual, ...]:
+    """What the text says that a choice replaces, from sentences that share the choice's stems."""
+    options = []
+    for start, end in sentences(text) if any(sign in text for sign in _OTHER_WAY_SIGNS) else ():
+        sentence = plain(text[start:end], 500)
+        if specificity(choice.intersection(stems(sentence))) >= min(1, specificity(choice)):
+            options += map(option_name, _OTHER_WAY.findall(sentence))
+    return tuple(Counterfactual(each) for each in options if _is_option(each, choice))
+
+
+def _is_option(text: str, choice: frozenset[str]) -> bool:
+    """One short everyday word, such as "ref", names no option."""
+    is_telling = " " in text or len(text) > 4 or not text.islower()
+    return is_telling and specificity(set(stems(text)) - choice) >= 1
 
 
 def _contrast(claim: str) -> tuple[str, str, str]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from engram_store.model.decisions import OLD_WAY, Decision
+from engram_store.model.decisions import Decision
 from engram_store.model.labels import counted
 from engram_store.model.speakers import SPEAKERS
 from engram_store.text.plain import one_line
@@ -24,7 +24,7 @@ def decided(decision: Decision) -> str:
     """What was chosen, over what, why, and who said so."""
     asked = f"{_clause(decision.subject)} " if decision.signal == "question" else ""
     said = f"{decision.chosen} {decision.reason if decision.signal == 'commit' else ''}"
-    options = [each.option.removeprefix(OLD_WAY) for each in decision.rejected]
+    options = [each.option for each in decision.rejected]
     options = [each for each in options if each.rstrip("…") not in said]
     parts = (
         f"{asked}**{_clause(decision.chosen)}**",
