@@ -57,7 +57,10 @@ def record_decision(
     owner, replaced = _project(memory, project), _decisions(memory, supersedes)
     draft = Draft(
         chosen=chosen,
-        rejected=tuple(Counterfactual(*option.split(": ", 1)) for option in rejected or ()),
+        rejected=tuple(
+            Counterfactual(option, concern)
+            for option, _, concern in (each.partition(": ") for each in rejected or ())
+        ),
         reason=reason,
         subject=subject,
         stated_by="agent",

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from engram_store.library.documents import Library
 from engram_store.model.decisions import (
-    Context,
     Counterfactual,
     Decision,
     Episode,
@@ -103,19 +102,3 @@ def episode_details(episode: Episode) -> Iterator[tuple[str, str]]:
         yield "source", decision.ref
     for excerpt in decision.excerpts:
         yield "also", f"“{' '.join(excerpt.text.split())}” [{excerpt.ref}]"
-
-
-def context_text(context: Context, library: Library) -> str:
-    """Empty when no decision bears on the text."""
-    lines = [f"Warning: {warning_line(each, library)}" for each in context.warnings]
-    for episode in context.episodes:
-        decision = episode.decision
-        about = (
-            day(decision.at),
-            project_name(decision, library),
-            decision.status,
-            f"by: {decision.stated_by}",
-        )
-        lines.append(f"Decision {decision.id} ({', '.join(filter(None, about))}): {decision.chosen}")
-        lines += [f"  {label}: {text}" for label, text in episode_details(episode)]
-    return "\n".join(lines)

@@ -187,7 +187,7 @@ def inherit_subject(draft: Draft, earlier: str) -> None:
 
 def options_passed_over(text: str, choice: frozenset[str]) -> tuple[Counterfactual, ...]:
     """What the text says that a choice replaces, from sentences that share the choice's stems."""
-    options = []
+    options: list[str] = []
     for start, end in sentences(text) if any(sign in text for sign in _OTHER_WAY_SIGNS) else ():
         sentence = plain(text[start:end], 500)
         if specificity(choice.intersection(stems(sentence))) >= min(1, specificity(choice)):

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from msgspec import Struct
 
 from engram_store.decisions import describe
-from engram_store.decisions.weight import weight
+from engram_store.decisions.weight import weight, weight_label
 from engram_store.library.documents import Library
 from engram_store.model.decisions import Context, Decision, Episode, RejectionWarning
 from engram_store.model.labels import counted, day, iso
@@ -53,7 +53,7 @@ class ListDecisions(Query[DecisionList], frozen=True):
                 each.id,
                 day(each.at),
                 describe.project_name(each, result.library),
-                f"{weight(each, now):.2f}",
+                weight_label(each, now),
                 describe.status(each),
                 describe.decision_line(each),
             )
@@ -145,7 +145,7 @@ def episode_lines(episode: Episode, library: Library) -> Iterator[Row]:
         f"by {describe.speaker(decision)}",
         decision.category,
         describe.status(decision),
-        f"weight {weight(decision):.2f}",
+        f"{weight_label(decision)} (weight {weight(decision):.2f})",
     )
     yield line(Styled(decision.id, "cyan"), Styled(decision.chosen, "bold"), separator="  ")
     yield line(" " * 11, Styled(" · ".join(filter(None, facts)), "dim"))
@@ -169,7 +169,8 @@ def _decision_json(decision: Decision, library: Library) -> dict[str, Any]:
         **_source_json(decision, library),
         "class": decision.category,
         "weight": float(f"{weight(decision):.4g}"),
-        "rejected": [each.option for each in decision.rejected],
+        "rejected": [describe.option_text(each) for each in decision.rejected],
+        "excerpts": [{"text": each.text, "ref": each.ref} for each in decision.excerpts],
         "concerns": [each.concern for each in decision.rejected],
         "outcomes": [
             {
