@@ -21,7 +21,7 @@ app = typer.Typer()
 _GRACE_SECONDS = 1.5
 _STATES = {
     "watching": "Watching for new sessions and notes. Press ctrl+c to stop.",
-    "standby": "Another watcher is at work. This one takes over when that one ends.",
+    "standby": "Another watcher is running. This one takes over when that one ends.",
 }
 
 
@@ -80,7 +80,7 @@ def _stop_signal(attached: bool) -> threading.Event:
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), lambda *_: stop.set())
 
-    def outlive_nobody() -> None:
+    def exit_with_parent() -> None:
         while os.getppid() == parent and not stop.wait(0.5):
             continue
         stop.set()
@@ -88,12 +88,12 @@ def _stop_signal(attached: bool) -> threading.Event:
         time.sleep(_GRACE_SECONDS)
         os._exit(0)
 
-    def await_end_of_input() -> None:
+    def stop_at_end_of_input() -> None:
         with suppress(OSError):
             while os.read(0, 1024):
                 continue
         stop.set()
 
-    for guard in (outlive_nobody, await_end_of_input) if attached else (outlive_nobody,):
+    for guard in (exit_with_parent, stop_at_end_of_input) if attached else (exit_with_parent,):
         threading.Thread(target=guard, daemon=True).start()
     return stop

@@ -4,10 +4,14 @@ import shutil
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import pytest
-from engram_tui.ui.live import follow
 
+from engram_store.ingest.folder_events import sends_events
+from engram_store.ingest.report import quietly
+from engram_store.ingest.watch import Listener, Watcher
+from engram_tui.screens.live import follow
 from tests.support.commands import COMMAND, eventually, start
 from tests.support.figures import found
 from tests.support.transcripts import Transcript
@@ -100,3 +104,56 @@ def test_the_app_hears_of_changes(memory, projects):
         Transcript(projects).prompt("the newt").save()
         eventually(lambda: reports)
     assert (reports[0].sessions.added, faults) == (1, [])
+
+
+def test_it_reads_beside_a_busy_log_and_a_link_loop(memory, vault, watcher):
+    (vault / "loop").symlink_to(vault, target_is_directory=True)
+    memory.ingest.run([vault])
+    (vault / "note.md").write_text("A zebra.")
+    over = threading.Event()
+
+    def log():
+        while not over.wait(0.1):
+            (vault / "dev.log").write_text(os.urandom(4).hex())
+
+    threading.Thread(target=log).start()
+    try:
+        watcher()
+        assert found(memory, "zebra")
+        (vault / "note.md").write_text("A tapir.")
+        eventually(lambda: found(memory, "tapir"))
+    finally:
+        over.set()
+
+
+def test_it_scans_when_the_system_refuses_a_watch(memory, vault, monkeypatch):
+    def refuse(*folders, **options):
+        raise OSError("OS file watch limit reached")
+
+    monkeypatch.setattr("engram_store.ingest.folder_events.watch", refuse)
+    memory.ingest.run([vault])
+    stop, watching, faults = threading.Event(), threading.Event(), []
+    listener = Listener(quietly, lambda report: None, lambda state: watching.set(), faults.append)
+    watcher = Watcher(memory.home, memory.ingest, lambda: memory.settings, listener, stop)
+    thread = threading.Thread(target=watcher.run, args=(lambda: None,))
+    thread.start()
+    try:
+        assert watching.wait(60)
+        (vault / "note.md").write_text("A zebra.")
+        eventually(lambda: found(memory, "zebra"))
+    finally:
+        stop.set()
+        thread.join()
+    assert faults == []
+
+
+@pytest.mark.parametrize(
+    ("folder", "expected"),
+    [("/home/a", True), ("/mnt/c/Users", False), ("/mnt/c/linux/a", True), ("/mnt/my share/a", False)],
+)
+def test_only_folders_on_shared_file_systems_are_polled(folder, expected):
+    mounts = (
+        "/dev/sdc / ext4 rw 0 0\nC:\\134 /mnt/c 9p rw 0 0\n/dev/sdd /mnt/c/linux ext4 rw 0 0\n"
+        "//nas/a /mnt/my\\040share cifs rw 0 0\n"
+    )
+    assert sends_events(Path(folder), mounts) == expected

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,6 @@ AFTER_ALL_LETTERS = "\U0010ffff"
 IN_LIST = "IN (SELECT value FROM json_each(?))"  # takes `as_json(values)`
 Row = tuple[Any, ...]
 
-_WORKER_CACHE_KB = 12_000
 _PRAGMAS = """
 PRAGMA synchronous = NORMAL;
 PRAGMA secure_delete = ON;
@@ -51,7 +50,7 @@ class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._marker = path.with_suffix(".created")
-        self._turnstile: AbstractContextManager[object] = nullcontext()
+        self._write_lock: Callable[[], AbstractContextManager[object]] = nullcontext
         self._local = threading.local()
 
     def rows(self, sql: str, *values: object) -> list[Row]:
@@ -87,12 +86,13 @@ class Database:
             for statement in statements.split(";"):
                 self._connection.execute(statement)
 
-    def write_in_turns(self, turnstile: AbstractContextManager[object], scale: int) -> None:
-        """For workers with a `Checkpointer` beside them. Their lock wakes faster than SQLite polls."""
-        self._turnstile = turnstile
-        self.rows("PRAGMA wal_autocheckpoint = 0")
-        # Each turn of another worker empties the cache, so it need only hold the index of events.
-        self.rows(f"PRAGMA cache_size = -{_WORKER_CACHE_KB * scale}")
+    def guard_writes(self, lock: Callable[[], AbstractContextManager[object]]) -> None:
+        """Hold this lock around each transaction, and so around the checkpoint that its commit may start.
+
+        For processes that write without pause. SQLite restarts its log only if nobody wrote during a
+        checkpoint, and before 3.51.3 a checkpoint can lose a commit made beside it (the WAL-reset bug).
+        """
+        self._write_lock = lock
 
     def writing(self) -> AbstractContextManager[None]:
         """All of it or none of it. Nested uses join the outermost."""
@@ -104,7 +104,7 @@ class Database:
 
     @contextmanager
     def _write(self) -> Iterator[None]:
-        with self._turnstile, self._transaction("BEGIN IMMEDIATE"):
+        with self._write_lock(), self._transaction("BEGIN IMMEDIATE"):
             self._refuse_newer()  # a server can outlive an upgrade
             yield
 

@@ -138,7 +138,7 @@ class Events:
         return {holder for holders in shared for holder in holders}
 
     def _seniority(self, document: int, holders: frozenset[int]) -> tuple[bool, int, str]:
-        """A session marked as a fork loses; then the one that went its own way first, or never, wins."""
+        """Sort key for owning shared events: a marked fork comes last, then by when each diverged."""
         [(session_id, forked_from)] = self._database.rows(
             "SELECT id, forked_from FROM documents WHERE number = ?", document
         )

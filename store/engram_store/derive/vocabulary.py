@@ -20,7 +20,7 @@ def stored_vocabulary(archive: Archive) -> Vocabulary:
 def refresh_vocabulary(archive: Archive) -> None:
     """Have every document that holds a new or a dropped term derived again."""
     terms = archive.authored.all(Term)
-    _notice(archive, terms)
+    _touch_if_terms_changed(archive, terms)
     wanted = {(title, False) for title in _note_titles(archive)}
     wanted |= {(term.name, True) for term in terms if term.taught}
     changed = wanted ^ archive.digests.vocabulary()
@@ -35,7 +35,7 @@ def refresh_vocabulary(archive: Archive) -> None:
         archive.digests.save_vocabulary(wanted)
 
 
-def _notice(archive: Archive, terms: list[Term]) -> None:
+def _touch_if_terms_changed(archive: Archive, terms: list[Term]) -> None:
     """Hiding or merging an entity changes no document, but the graph has to follow."""
     if (current := checksum(repr(terms))) != archive.database.meta("terms"):
         with archive.writing():

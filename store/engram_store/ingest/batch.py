@@ -31,7 +31,7 @@ class _Pending(Struct):
 
 
 class Batch:
-    """Feed it what a source yields, in order."""
+    """Takes what a reader yields, in order."""
 
     def __init__(self, archive: Archive, gate: Gate, redactor: Redactor, scale: int = 1) -> None:
         self.position = 0
@@ -67,7 +67,7 @@ class Batch:
         return True
 
     def add(self, events: list[Event]) -> None:
-        """Many at once are quicker: one step at a time over all of them suits the processor's caches."""
+        """Redact the current session's next events, and merge the parts of each."""
         if self.forgotten_id:
             self._added_turns.note(self.forgotten_id, events)
         if self._current is None:
@@ -82,7 +82,10 @@ class Batch:
 
     def extend(self, records: Iterable[Session | Event]) -> None:
         for record in records:
-            self.add([record]) if isinstance(record, Event) else self.begin(record)
+            if isinstance(record, Event):
+                self.add([record])
+            else:
+                self.begin(record)
 
     def mark(self, path: Path, cursor: Cursor, bookmark: Bookmark | None = None) -> None:
         if bookmark:  # a source remembers a session's branch, which can hold a secret like any text
@@ -104,7 +107,7 @@ class Batch:
             self.begin(self._current.session)
 
     def _place_in_time(self, events: list[Event]) -> None:
-        """Positions follow the clock but never go back: a file keeps its order, and subagents weave in."""
+        """Positions follow the clock but never decrease: a file keeps its order, and subagents interleave."""
         position = self.position
         for event in events:
             if not 0 < event.at < LATEST_TIME:
@@ -123,17 +126,22 @@ class Batch:
         self.stored.add(number)
 
     def _updated(self, stored: Entry, session: Session) -> Entry:
-        """The main transcript has the say; a subagent's file only fills gaps."""
-        told = {name: getattr(session, name) for name in ("agent", "cwd", "branch", "remote", "forked_from")}
-        heard = {
+        """The main transcript's values win; a subagent's file only fills gaps."""
+        reported = {
+            name: getattr(session, name) for name in ("agent", "cwd", "branch", "remote", "forked_from")
+        }
+        accepted = {
             name: value
-            for name, value in told.items()
+            for name, value in reported.items()
             if value and (session.transcript or not getattr(stored, name))
         }
         entry = replace(
-            stored, **heard, path=session.transcript or stored.path, host=stored.host or socket.gethostname()
+            stored,
+            **accepted,
+            path=session.transcript or stored.path,
+            host=stored.host or socket.gethostname(),
         )
-        # Once a folder is deleted, a second look would find less than the first did.
+        # Look the place up again only on a change: its folder may since have been deleted.
         if (entry.cwd, entry.remote, not entry.branch) != (stored.cwd, stored.remote, not stored.branch):
             known = replace(session, cwd=entry.cwd, remote=entry.remote, branch=entry.branch)
             place = self._gate.place_of(known)

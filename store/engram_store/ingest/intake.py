@@ -12,7 +12,7 @@ from engram_store.archive.cursors import file_key
 from engram_store.archive.documents import Entry
 from engram_store.ingest.discover import Discovery, File
 from engram_store.ingest.gate import Gate
-from engram_store.ingest.report import Harvest, OnProgress, Progress, Report, Tally
+from engram_store.ingest.report import OnProgress, Progress, ReadResult, Report, Tally
 from engram_store.model.records import Skip
 from engram_store.model.settings import Settings
 from engram_store.sources.notes.files import is_note, looks_unmounted
@@ -26,7 +26,7 @@ def _exists(path: str) -> bool:
 
 
 class Intake:
-    """What reads text is imported only once there is some to read, so a pass that finds none is quick."""
+    """Readers are imported only when a file has changed, so an idle pass is quick."""
 
     def __init__(self, archive: Archive, settings: Settings, found: Discovery, named: list[Path]) -> None:
         self._archive = archive
@@ -41,7 +41,7 @@ class Intake:
         documents = self._archive.documents
         report = Report(skipped=self._found.skipped)
         before = documents.revisions("session")
-        sessions = self._read_sessions(progress) if self._settings.sessions.ingest else Harvest()
+        sessions = self._read_sessions(progress) if self._settings.sessions.ingest else ReadResult()
         self._archive.eraser.erase_forgotten_events()
         report.sessions = Tally.between(before, documents.revisions("session"), sessions.seen)
         if self._found.complete:
@@ -60,55 +60,55 @@ class Intake:
         return report
 
     def _unknown_files(self, reported: list[Skip]) -> Iterator[Skip]:
-        """A file that the person named is never passed over in silence."""
+        """Report each named file that no reader accepted."""
         for path in self._found.transcripts.keys() & self._named:
             from engram_store.ingest.transcripts import is_transcript
 
             if all(skip.path != str(path) for skip in reported) and not is_transcript(path):
                 yield Skip(str(path), None, _UNKNOWN_KIND)
 
-    def _changed(self, files: list[File], harvest: Harvest) -> list[File]:
+    def _changed(self, files: list[File], result: ReadResult) -> list[File]:
         """The files to read. The documents of the others count as seen."""
         changed = []
         for file in files:
             cursor = self._cursors.get(file_key(file.path))
             if cursor and (cursor.stamp == file.stamp or self._stays_unread(file, cursor.stamp)):
-                harvest.seen.update(cursor.documents)
+                result.seen.update(cursor.documents)
             else:
                 changed.append(file)
         return changed
 
     def _stays_unread(self, file: File, stamp: str) -> bool:
-        """What was left unread gets another look, and another report, when the person names it."""
+        """A skipped file is read again, and reported again, only when the person names it."""
         return stamp == self._gate.unread_stamp(file.stamp) and not any(
             map(file.path.is_relative_to, self._named)
         )
 
-    def _read_sessions(self, progress: OnProgress) -> Harvest:
-        harvest = Harvest()
+    def _read_sessions(self, progress: OnProgress) -> ReadResult:
+        result = ReadResult()
         allowed = [
             file for file in self._found.transcripts.values() if not self._gate.excludes_path(file.path)
         ]
-        if files := self._changed(allowed, harvest):
+        if files := self._changed(allowed, result):
             from engram_store.ingest.pool import run_tasks
             from engram_store.ingest.tasks import reading_tasks
 
             done, total = 0, sum(file.size for file in files)
             progress(Progress("sessions", done, total))
-            for size, more in run_tasks(self._archive, self._settings, reading_tasks(files)):
-                harvest.add(more)
-                done += size
+            for task, more in run_tasks(self._archive, self._settings, reading_tasks(files)):
+                result.add(more)
+                done += task.size
                 progress(Progress("sessions", done, total))
-        return harvest
+        return result
 
-    def _read_notes(self, progress: OnProgress) -> tuple[Harvest, set[str]]:
+    def _read_notes(self, progress: OnProgress) -> tuple[ReadResult, set[str]]:
         """Also returns the ids of the notes that are gone."""
-        harvest, stored = Harvest(), self._archive.documents.entries("note")
+        result, stored = ReadResult(), self._archive.documents.entries("note")
         allowed = {str(path): file for path, file in self._found.notes.items() if self._admits_note(path)}
         unseen = [entry for entry in stored if entry.path not in allowed]
-        missing = self._missing(unseen, harvest)
+        missing = self._missing(unseen, result)
         returned = [allowed.pop(entry.path) for entry in stored if entry.removed and entry.path in allowed]
-        if files := returned + self._changed(list(allowed.values()), harvest):
+        if files := returned + self._changed(list(allowed.values()), result):
             from engram_store.ingest.notes import NoteWriter
             from engram_store.ingest.own_pages import OwnPages
             from engram_store.redact.redactor import Redactor
@@ -116,23 +116,23 @@ class Intake:
             own_pages = OwnPages(self._archive)
             redactor = Redactor(self._settings.redaction.patterns)
             writer = NoteWriter(self._archive, self._gate, redactor, own_pages, self._movable(unseen))
-            harvest.add(writer.write(files, progress))
-        gone = [entry for entry in missing if not entry.removed and entry.id not in harvest.seen]
+            result.add(writer.write(files, progress))
+        gone = [entry for entry in missing if not entry.removed and entry.id not in result.seen]
         for entry in gone:
             self._archive.documents.save(replace(entry, removed=True))
-        return harvest, {entry.id for entry in gone}
+        return result, {entry.id for entry in gone}
 
     def _admits_note(self, path: Path) -> bool:
         return not (self._gate.excludes_path(path) or self._gate.tombstones.holds("note", str(path)))
 
-    def _missing(self, unseen: list[Entry], harvest: Harvest) -> list[Entry]:
+    def _missing(self, unseen: list[Entry], result: ReadResult) -> list[Entry]:
         """A note is missing only if the place where it lay could be looked at."""
         missing = [entry for entry in unseen if entry.removed]
         present = {Path(entry.path): entry for entry in unseen if not entry.removed and self._is_local(entry)}
         for root in self._found.reached if present else ():
             under = [path for path in present if path.is_relative_to(root) and self._is_gone(path)]
             if len(under) > 1 and root.is_dir() and looks_unmounted(root):
-                harvest.skipped.append(Skip(str(root), None, _LOOKS_UNMOUNTED))
+                result.skipped.append(Skip(str(root), None, _LOOKS_UNMOUNTED))
             else:
                 missing += [present.pop(path) for path in under]
         return missing

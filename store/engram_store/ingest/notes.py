@@ -15,7 +15,7 @@ from engram_store.git.repository import locate, repository_at
 from engram_store.ingest.discover import File
 from engram_store.ingest.gate import Gate
 from engram_store.ingest.own_pages import OwnPages
-from engram_store.ingest.report import Harvest, OnProgress, Progress
+from engram_store.ingest.report import OnProgress, Progress, ReadResult
 from engram_store.model.records import Place, Skip
 from engram_store.redact.redactor import Redactor
 from engram_store.sources.agents import is_agent_memory, project_instructions
@@ -52,29 +52,29 @@ class NoteWriter:
         self._repository_at = cache(repository_at)
         self._session_places = cache(self._places_by_transcript_folder)
 
-    def write(self, files: list[File], progress: OnProgress) -> Harvest:
-        harvest, redactions = Harvest(), self._redactor.count
+    def write(self, files: list[File], progress: OnProgress) -> ReadResult:
+        result, redactions = ReadResult(), self._redactor.count
         for start in range(0, len(files), _NOTES_A_COMMIT):
             progress(Progress("notes", start, len(files)))
-            texts = [(file, self._text(file, harvest)) for file in files[start : start + _NOTES_A_COMMIT]]
+            texts = [(file, self._text(file, result)) for file in files[start : start + _NOTES_A_COMMIT]]
             with self._archive.writing():
                 for file, text in texts:
                     stored = [self._store(file, text)] if text is not None else []
-                    harvest.seen.update(stored)
+                    result.seen.update(stored)
                     self._archive.cursors.save(
                         file.path,
                         Cursor(file.stamp if stored else self._gate.unread_stamp(file.stamp), stored),
                     )
-        harvest.redactions = self._redactor.count - redactions
-        return harvest
+        result.redactions = self._redactor.count - redactions
+        return result
 
-    def _text(self, file: File, harvest: Harvest) -> str | None:
+    def _text(self, file: File, result: ReadResult) -> str | None:
         if (place := self._place_of(file.path)) and self._gate.excludes_place(place):
             return None
         try:
             text = read_note(file.path)
         except UnreadableError as error:
-            harvest.skipped.append(Skip(str(file.path), None, str(error)))
+            result.skipped.append(Skip(str(file.path), None, str(error)))
             return None
         if file.path.name in _INSTRUCTIONS:
             text = without_own_output(text)

@@ -1,98 +1,100 @@
-"""Do tasks on every core. Each worker writes to the archive itself, so no text crosses processes."""
+"""Run an ingest's tasks on every core.
 
-from __future__ import annotations
+Workers are plain subprocesses. multiprocessing would either fork, which is unsafe on macOS and with
+threads, or run the caller's script again in each of them.
+"""
 
-import gc
 import os
-import signal
-import threading
+import pickle
+import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from queue import SimpleQueue
 
 from engram_store.archive import Archive
-from engram_store.archive.checkpoints import Checkpointer
 from engram_store.errors import EngramError
 from engram_store.home import Home
-from engram_store.ingest.report import Harvest
+from engram_store.ingest.report import ReadResult
 from engram_store.ingest.tasks import Task
 from engram_store.model.settings import Settings
 
-if TYPE_CHECKING:
-    from multiprocessing.synchronize import Lock
-
-    from engram_store.ingest.worker import Worker
-
-_MOST_WORKERS = 6  # beyond this they only queue for the one write lock
+_MOST_WORKERS = 6  # more would only queue for the write lock
 _TASKS_WORTH_A_POOL = 4
-_SECONDS_BETWEEN_CHECKPOINTS = 1  # at most
-_BYTES_WORTH_A_PROCESS = 256 << 20  # whose memory is given back before the graph is built
+_BYTES_WORTH_A_PROCESS = 256 << 20  # so that a huge file's memory is freed before the graph is built
+_WORKER_SCRIPT = Path(__file__).with_name("worker.py")
 
 
-def run_tasks(archive: Archive, settings: Settings, tasks: list[Task]) -> Iterator[tuple[int, Harvest]]:
-    """Yields the size and the harvest of each task as it ends."""
-    cores = os.cpu_count() or 1
+def run_tasks(archive: Archive, settings: Settings, tasks: list[Task]) -> Iterator[tuple[Task, ReadResult]]:
+    """Yields each task with its result as it ends."""
+    workers = min(os.cpu_count() or 1, _MOST_WORKERS, len(tasks))
     is_huge = any(task.size > _BYTES_WORTH_A_PROCESS for task in tasks)
-    if is_huge or (cores > 1 and len(tasks) >= _TASKS_WORTH_A_POOL):
-        # A spare worker fills the waits for the write lock, but only a long run repays its start.
-        spare = tasks[0].scale > 1
-        return _run_in_pool(archive, settings, tasks, min(cores + spare, _MOST_WORKERS, len(tasks)))
-    return map(_new_worker(archive, settings).do, tasks)
+    if is_huge or (workers > 1 and len(tasks) >= _TASKS_WORTH_A_POOL):
+        yield from _run_in_processes(archive.home, settings, tasks, workers)
+    elif tasks:
+        from engram_store.ingest.worker import Worker
+
+        worker = Worker(archive, settings)
+        yield from ((task, worker.do(task)) for task in tasks)
 
 
-def _new_worker(archive: Archive, settings: Settings) -> Worker:
-    from engram_store.ingest.worker import Worker
+def _run_in_processes(
+    home: Home, settings: Settings, tasks: list[Task], workers: int
+) -> Iterator[tuple[Task, ReadResult]]:
+    from concurrent.futures import ThreadPoolExecutor, as_completed
 
-    return Worker(archive, settings)
+    idle: SimpleQueue[_WorkerProcess] = SimpleQueue()
 
+    def do(task: Task) -> tuple[Task, ReadResult]:
+        process = idle.get()
+        try:
+            return task, process.do(home, settings, task)
+        finally:
+            idle.put(process)
 
-def _run_in_pool(
-    archive: Archive, settings: Settings, tasks: list[Task], workers: int
-) -> Iterator[tuple[int, Harvest]]:
-    import multiprocessing
-    from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, ProcessPoolExecutor, wait
-
-    # A forked child would share the parent's locks and threads.
-    context = multiprocessing.get_context("spawn")
-    turnstile = context.Lock()
-    checkpointer = Checkpointer(archive.database, turnstile)
-    start = (archive.home, settings, turnstile, tasks[0].scale)
-    pool = ProcessPoolExecutor(workers, context, _start_worker, start)
-    try:
-        pending = {pool.submit(_do, task) for task in tasks}
-        while pending:
-            done, pending = wait(pending, _SECONDS_BETWEEN_CHECKPOINTS, FIRST_COMPLETED)
-            yield from (future.result() for future in done)
-            checkpointer.catch_up()
-    except BrokenExecutor as error:
-        raise EngramError(
-            "A worker was killed, perhaps for lack of memory. Nothing is lost: ingest again."
-        ) from error
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with ExitStack() as stack:
+        threads = ThreadPoolExecutor(workers)
+        stack.callback(threads.shutdown, cancel_futures=True)
+        for _ in range(workers):
+            idle.put(stack.enter_context(closing(_WorkerProcess())))
+        for future in as_completed([threads.submit(do, task) for task in tasks]):
+            yield future.result()
 
 
-_worker: Worker
+class _WorkerProcess:
+    """Talks to `worker.serve` in pickles."""
 
+    def __init__(self) -> None:
+        import subprocess
 
-def _start_worker(home: Home, settings: Settings, turnstile: Lock, scale: int) -> None:
-    global _worker
-    gc.disable()  # the records hold no cycles, so once a task is often enough
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    archive = Archive(home)
-    archive.database.write_in_turns(turnstile, scale)
-    _worker = _new_worker(archive, settings)
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", _WORKER_SCRIPT],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            start_new_session=True,  # ctrl+c is for the parent, which then ends its workers
+        )
+        assert self._process.stdin
+        assert self._process.stdout
+        self._requests, self._answers = self._process.stdin, self._process.stdout
 
+    def do(self, home: Home, settings: Settings, task: Task) -> ReadResult:
+        try:
+            pickle.dump((home, settings, task), self._requests)
+            self._requests.flush()
+            answer: ReadResult | Exception = pickle.load(self._answers)
+        except (OSError, EOFError, pickle.UnpicklingError) as error:
+            raise EngramError(
+                "A worker was killed, perhaps for lack of memory. Nothing is lost: ingest again."
+            ) from error
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
 
-def _do(task: Task) -> tuple[int, Harvest]:
-    done = _worker.do(task)
-    gc.collect(0)
-    return done
-
-
-def _exit_with_parent() -> None:
-    from multiprocessing import parent_process
-
-    if parent := parent_process():
-        parent.join()
-        os._exit(1)
+    def close(self) -> None:
+        """Every write is a transaction, so a worker can be killed at any moment."""
+        self._process.kill()
+        self._process.wait()
+        self._answers.close()
+        with suppress(OSError):  # a request that it never read
+            self._requests.close()

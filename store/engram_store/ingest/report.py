@@ -63,14 +63,14 @@ class Report(Struct):
         return any(tally.added or tally.updated or tally.removed for tally in (self.sessions, self.notes))
 
 
-class Harvest(Struct):
-    """What reading some files came to."""
+class ReadResult(Struct):
+    """The outcome of reading some files."""
 
     seen: set[str] = set()  # document ids
     redactions: int = 0
     skipped: list[Skip] = []
 
-    def add(self, other: "Harvest") -> None:
+    def add(self, other: "ReadResult") -> None:
         self.seen |= other.seen
         self.redactions += other.redactions
         self.skipped += other.skipped

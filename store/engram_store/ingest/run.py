@@ -1,4 +1,4 @@
-"""The ways into the archive. One ingest runs at a time; readers never wait for it."""
+"""Start an ingest, and derive after any write. One ingest runs at a time; readers never wait for it."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -36,7 +36,7 @@ class Ingest:
         self._settings = settings
 
     def run(self, paths: Sequence[Path] = (), progress: OnProgress = quietly) -> Report:
-        """What the person asked for: these paths, remembered from now on, or else every source.
+        """Read these paths, which become sources, or else every source.
 
         Asking for sessions is consent to read them.
         """
@@ -156,8 +156,8 @@ class Ingest:
         regroup(archive)
         refresh_vocabulary(archive)
         done, stale = 0, archive.documents.stale()
-        for size, _ in run_tasks(archive, self._settings(), deriving_tasks(stale)) if stale else ():
-            done += size
+        for task, _ in run_tasks(archive, self._settings(), deriving_tasks(stale)):
+            done += task.size
             progress(Progress("index", done, len(stale)))
         link_decisions(archive)
         archive.mark_settled()

@@ -16,7 +16,7 @@ class Task(Struct):
 
     files: list[File] = []
     documents: list[int] = []
-    scale: int = 1  # of the usual amount to hold in memory between commits
+    scale: int = 1  # multiplies how much is held in memory between commits
 
     @property
     def size(self) -> int:
@@ -24,7 +24,7 @@ class Task(Struct):
 
 
 def reading_tasks(files: list[File]) -> list[Task]:
-    """Newest first. The first are small so that recent work shows at once, the last so no core idles."""
+    """Newest first. Tasks start small, so recent work shows at once, and end small, so no core idles."""
     left = sum(file.size for file in files)
     # Each commit rewrites much of the index of events, so a large history is stored in larger steps.
     scale = min(1 + left // _BYTES_A_SCALE, _GREATEST_SCALE)

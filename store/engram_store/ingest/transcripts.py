@@ -8,7 +8,7 @@ from engram_store.errors import UnreadableError
 from engram_store.ingest.batch import Batch
 from engram_store.ingest.discover import File
 from engram_store.ingest.gate import Gate
-from engram_store.ingest.report import Harvest
+from engram_store.ingest.report import ReadResult
 from engram_store.model.records import Event, Skip
 from engram_store.redact.redactor import Redactor
 from engram_store.sources.agent import Format, ReadCursor
@@ -24,9 +24,9 @@ _UNKNOWN_FORMAT = "is in no format that engram reads: the agent's format may hav
 
 def read_transcripts(
     archive: Archive, gate: Gate, redactor: Redactor, files: list[File], scale: int
-) -> tuple[Harvest, set[int]]:
+) -> tuple[ReadResult, set[int]]:
     """Also returns the numbers of the documents that may have changed."""
-    harvest, batch, redactions = Harvest(), Batch(archive, gate, redactor, scale), redactor.count
+    result, batch, redactions = ReadResult(), Batch(archive, gate, redactor, scale), redactor.count
     for file in files:
         reading = _FileReading(file, batch, archive.cursors.bookmark(file.path), gate)
         try:
@@ -35,12 +35,12 @@ def read_transcripts(
             reading.give_up(str(error))
         except OSError as error:
             reading.skipped.append(Skip(str(file.path), None, f"cannot be read: {error.strerror or error}"))
-        harvest.add(Harvest(set(reading.sessions), 0, reading.skipped))
+        result.add(ReadResult(set(reading.sessions), 0, reading.skipped))
         if batch.full:
             batch.commit()
     batch.commit()
-    harvest.redactions = redactor.count - redactions
-    return harvest, batch.touched
+    result.redactions = redactor.count - redactions
+    return result, batch.touched
 
 
 def is_transcript(path: Path) -> bool:

@@ -4,23 +4,26 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from msgspec import Struct
-from watchfiles import Change, watch
+from watchfiles import Change
 
 from engram_store.errors import EngramError
 from engram_store.home import BusyError, Home
 from engram_store.ingest.discover import is_agent_transcript
+from engram_store.ingest.folder_events import FolderEvents
 from engram_store.ingest.report import OnProgress, Report
 from engram_store.ingest.run import Ingest
+from engram_store.model.records import Skip
 from engram_store.model.settings import Settings
 from engram_store.sources.agents import changed_transcript
 from engram_store.sources.notes.files import is_note
 
-_TICK_MS = 700
-_LONGEST_BATCH_MS = 300
+_RESCAN_SECONDS = 60
+_POLL_SECONDS = 2
+_REST_A_SECOND_OF_SCANNING = 30
 _RETRY_SECONDS = 10
 _LEAST_REST = 1.5  # seconds between two publishings of the graph
 _REST_A_SECOND_OF_WORK = 4
@@ -51,6 +54,7 @@ class Watcher:
         self._listener = listener
         self._stop = stop
         self._unpublished = threading.Event()
+        self._skipped: set[Skip] = set()
 
     def run(self, afterwards: Callable[[], None]) -> None:
         """Until `stop` is set. `afterwards` is slow work that follows each change, in the background."""
@@ -58,12 +62,12 @@ class Watcher:
             try:
                 with self._home.lock("watch", timeout=0):
                     threading.Thread(target=self._publish, args=(afterwards,), daemon=True).start()
-                    self._lead()
+                    self._follow_and_retry()
             except BusyError:
                 self._listener.state("standby")
                 self._stop.wait(1)
 
-    def _lead(self) -> None:
+    def _follow_and_retry(self) -> None:
         while not self._stop.is_set():
             try:
                 self._follow()
@@ -74,40 +78,42 @@ class Watcher:
                 self._stop.wait(_RETRY_SECONDS)
 
     def _follow(self) -> None:
-        """Until the sources or the settings change. The first read comes after the watch is set: no gap."""
+        """Until the sources or the settings change."""
         plan = self._plan()
-        folders, lone, stamps = plan[0], list[Path](), None
-        for changes in watch(
-            *folders or [self._home.data],
-            watch_filter=self._matters,
-            debounce=_LONGEST_BATCH_MS,
-            stop_event=self._stop,
-            rust_timeout=_TICK_MS,
-            yield_on_timeout=True,
-            ignore_permission_denied=True,
-        ):
-            if self._plan() != plan or any((Change.deleted, str(each)) in changes for each in folders):
-                return
-            paths = sorted({Path(path) for _, path in changes})
-            if stamps != _stamps(lone) or not all(map(is_agent_transcript, paths)):
-                lone = self._ingest.lone_notes()
-                stamps = _stamps(lone)
-                self._read([])
-            elif paths:
-                self._read(paths)
+        folders, lone, stamps, scan_due = list(plan[0]), list[Path](), None, 0.0
+        events = FolderEvents(folders, self._stop)
+        with closing(events.batches()) as batches:
+            # The first batch comes once the watch is set, so no change falls between it and the first scan.
+            for changes in batches:
+                if self._plan() != plan or any((Change.deleted, str(each)) in changes for each in folders):
+                    return
+                paths = [Path(name) for change, name in changes if self._matters(change, Path(name))]
+                transcripts = sorted({changed_transcript(path) or path for path in paths})
+                began = time.monotonic()
+                needs_scan = stamps != _stamps(lone) or not all(map(is_agent_transcript, transcripts))
+                if needs_scan or began >= scan_due:
+                    lone = self._ingest.lone_notes()
+                    stamps = _stamps(lone)
+                    self._read([], is_routine=not needs_scan)
+                    scan_due = _next_scan(began, events.are_complete)
+                elif transcripts:
+                    self._read(transcripts)
 
     def _plan(self) -> tuple[dict[Path, tuple[int, int]], list[Path], Settings]:
-        """A watch is on the folder and not its name: one that is replaced or mounted needs a new one."""
+        """What a watch depends on. It follows an inode, so a replaced or remounted folder needs a new one."""
         folders = {
             folder: (status.st_dev, status.st_ino) for folder, status in _statuses(self._ingest.folders())
         }
         return folders, self._ingest.sources(), self._settings()
 
-    def _read(self, paths: list[Path]) -> None:
+    def _read(self, paths: list[Path], is_routine: bool = False) -> None:
+        """A routine scan that finds nothing new is not reported."""
         report = self._ingest.refresh(paths, self._listener.progress, publish=False)
         self._unpublished.set()
-        self._listener.report(report)
-        self._listener.state("watching")
+        if not is_routine or report.changed or not self._skipped.issuperset(report.skipped):
+            self._skipped.update(report.skipped)
+            self._listener.report(report)
+            self._listener.state("watching")
 
     def _publish(self, afterwards: Callable[[], None]) -> None:
         """The graph trails the archive, so it never holds up search and takes a bounded share of a core."""
@@ -123,14 +129,20 @@ class Watcher:
                 rest = _RETRY_SECONDS
             self._stop.wait(rest)
 
-    def _matters(self, change: Change, name: str) -> bool:
-        path = Path(name)
+    def _matters(self, change: Change, path: Path) -> bool:
         if not _NEVER_READ.isdisjoint(path.parts) or path.is_relative_to(self._home.data):
             return False
         if changed_transcript(path):
             return change != Change.deleted
         may_be_folder = change == Change.deleted or (change == Change.added and path.is_dir())
         return is_note(path) or path.name == ".gitignore" or may_be_folder
+
+
+def _next_scan(began: float, events_are_complete: bool) -> float:
+    """Any event can be lost, as when the queue overflows. Slow scans are spaced further apart."""
+    ended = time.monotonic()
+    least = _RESCAN_SECONDS if events_are_complete else _POLL_SECONDS
+    return ended + max(least, min(_REST_A_SECOND_OF_SCANNING * (ended - began), _RESCAN_SECONDS))
 
 
 def _stamps(paths: list[Path]) -> dict[Path, tuple[int, int]]:

@@ -1,14 +1,26 @@
-"""Do one task after another, from the files to the archive."""
+"""Do one task after another, from the files to the archive. As a script, this is a process of `pool`."""
+
+import gc
+import os
+import pickle
+import signal
+import sys
+import threading
+import traceback
+from queue import SimpleQueue
 
 from engram_store.archive import Archive
 from engram_store.derive.deriver import Deriver
 from engram_store.derive.projects import regroup
+from engram_store.home import Home
 from engram_store.ingest.gate import Gate
-from engram_store.ingest.report import Harvest
+from engram_store.ingest.report import ReadResult
 from engram_store.ingest.tasks import Task
 from engram_store.ingest.transcripts import read_transcripts
 from engram_store.model.settings import Settings
 from engram_store.redact.redactor import Redactor
+
+_Request = tuple[Home, Settings, Task]
 
 
 class Worker:
@@ -18,15 +30,56 @@ class Worker:
         self._redactor = Redactor(settings.redaction.patterns)
         self._deriver = Deriver(archive)
 
-    def do(self, task: Task) -> tuple[int, Harvest]:
+    def do(self, task: Task) -> ReadResult:
         self._deriver.derive(task.documents)
-        return task.size, self._read(task) if task.files else Harvest()
+        return self._read(task) if task.files else ReadResult()
 
-    def _read(self, task: Task) -> Harvest:
+    def _read(self, task: Task) -> ReadResult:
         archive = self._archive
-        harvest, touched = read_transcripts(archive, self._gate, self._redactor, task.files, task.scale)
+        result, touched = read_transcripts(archive, self._gate, self._redactor, task.files, task.scale)
         if archive.places.has_ungrouped():
             with archive.writing():
                 regroup(archive)
         self._deriver.derive(touched)
-        return harvest
+        return result
+
+
+def serve() -> None:
+    """Answer each task on stdin with its result or its exception."""
+    gc.disable()  # records hold no cycles, so one collection after each task is enough
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    answers, sys.stdout = sys.stdout.buffer, sys.stderr
+    requests: SimpleQueue[_Request] = SimpleQueue()
+    threading.Thread(target=_receive, args=(requests,), daemon=True).start()
+    worker = None
+    while True:
+        home, settings, task = requests.get()
+        answer: ReadResult | Exception
+        try:
+            worker = worker or _one_of_several(home, settings)
+            answer = worker.do(task)
+        except Exception as error:
+            error.add_note(traceback.format_exc())  # pickling drops the traceback
+            answer = error
+        answers.write(pickle.dumps(answer))
+        answers.flush()
+        gc.collect(0)
+
+
+def _receive(requests: SimpleQueue[_Request]) -> None:
+    """Stdin closes when the parent dies, which ends this process even in the middle of a task."""
+    try:
+        while True:
+            requests.put(pickle.load(sys.stdin.buffer))
+    finally:
+        os._exit(1)
+
+
+def _one_of_several(home: Home, settings: Settings) -> Worker:
+    archive = Archive(home)
+    archive.database.guard_writes(lambda: home.lock("write"))
+    return Worker(archive, settings)
+
+
+if __name__ == "__main__":
+    serve()
