@@ -59,11 +59,11 @@ class Library:
 
     @property
     def state(self) -> str:
-        """Changes whenever what is shown may have."""
+        """Changes with every write to the archive."""
         return self._archive.state
 
     def by_number(self) -> dict[int, Document]:
-        """Every document but the deleted notes, newest first. Do not change it."""
+        """Every document but the deleted notes, newest first. Shared, so do not modify it."""
         return self._catalog().by_number
 
     def documents(self, kind: DocumentKind, project_id: str = "") -> list[Document]:
@@ -148,7 +148,7 @@ class Library:
         return [_project(documents) for documents in members.values()]
 
     def project_at(self, folder: Path | str) -> Project | None:
-        """The project that holds this folder, be it through a worktree or a clone not yet seen."""
+        """The project that holds this folder, also if it is a worktree or a clone that was never ingested."""
         from engram_store.git.repository import locate
 
         place, projects = locate(str(folder)), {project.id: project for project in self.projects()}

@@ -46,7 +46,7 @@ class Latest:
         return [each.name for each in rank_cloud(candidates, limit)]
 
     def _with_recap(self, session: Document) -> LeftOff:
-        """A compaction summary that much work came after would mislead, and is left out."""
+        """Leaves out a compaction summary if the session went on well after it, as it is out of date."""
         ref = Ref.parse(self._recent.last_recap(session.number))
         recap = self._library.cite(ref).event if ref else None
         is_stale = recap and recap.label == "compaction" and session.ended - recap.at > _STALE_SECONDS

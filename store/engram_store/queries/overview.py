@@ -51,7 +51,7 @@ def _weekly(days: Iterable[date], last_day: date) -> list[int]:
 
 
 class Overview:
-    """Days are local days. Make a new one to see later changes."""
+    """Days are local days. It caches the activity, so make a new one to see later changes."""
 
     def __init__(self, graph: Graph, library: Library, selection: Callable[[], Selection]) -> None:
         self._graph = graph
@@ -81,7 +81,7 @@ class Overview:
         ]
 
     def weekly_by_project(self) -> dict[str, list[int]]:
-        """The sessions that ended in each of the sixteen weeks, of all projects under "". Needs no graph."""
+        """The sessions that ended in each of the sixteen weeks, by project id; "" holds the total."""
         days = defaultdict(list)
         for session in self._library.documents("session"):
             for project_id in {"", session.project_id}:

@@ -17,7 +17,7 @@ class Timeline(Struct, frozen=True):
 
     @classmethod
     def of(cls, times: list[float]) -> "Timeline | None":
-        """Of the times that are known."""
+        """None if no time is known."""
         if not (times := [at for at in times if at > 0]):
             return None
         counts = Counter(monday_of(date.fromtimestamp(at)) for at in times)
@@ -38,7 +38,7 @@ class Neighbour(Struct, frozen=True):
 
 class Profile(Struct, frozen=True):
     entity: EntityStats
-    appearances: list[Appearance]  # those that dwell on it most come first
+    appearances: list[Appearance]  # those with the most mentions come first
     neighbours: list[Neighbour]  # the closest first
 
     @property

@@ -1,4 +1,4 @@
-"""Group entities into named topics: communities in the web of what is mentioned together."""
+"""Group entities into named topics: communities in the graph of co-mentions."""
 
 import heapq
 import math
@@ -11,8 +11,10 @@ from msgspec import Struct
 from engram_store.model.refs import document_of
 from engram_store.queries.cloud import EntityStats
 
-_STRONGEST_TIES = 6  # of each entity; with all of them, long sessions would join everything to everything
-_SAME_DOCUMENT = 0.5  # what it counts for, next to meeting in one passage
+_STRONGEST_TIES = (
+    6  # kept for each entity; with all of them, long sessions would join everything to everything
+)
+_SAME_DOCUMENT = 0.5  # the weight of sharing a document, against 1 for sharing a passage
 _RESOLUTION = 1.3
 _SMALLEST = 2
 NAMED_AFTER = 3
@@ -36,9 +38,9 @@ def find_topics(entities: list[EntityStats], passages: Mapping[str, list[int]]) 
     ties = _similarities(in_passages)
     for pair, similarity in _similarities(in_documents).items():
         ties[pair] += _SAME_DOCUMENT * similarity
-    web: nx.Graph[int] = nx.Graph()
-    web.add_weighted_edges_from(_strongest(ties))
-    groups = sorted(map(sorted, nx.community.louvain_communities(web, resolution=_RESOLUTION, seed=0)))
+    graph: nx.Graph[int] = nx.Graph()
+    graph.add_weighted_edges_from(_strongest(ties))
+    groups = sorted(map(sorted, nx.community.louvain_communities(graph, resolution=_RESOLUTION, seed=0)))
     topics = [
         Topic([entities[each] for each in group], len(set().union(*(in_documents[each] for each in group))))
         for group in groups
@@ -47,14 +49,17 @@ def find_topics(entities: list[EntityStats], passages: Mapping[str, list[int]]) 
     return sorted(topics, key=lambda topic: -topic.documents)
 
 
-def _similarities(places: list[set[int]]) -> dict[tuple[int, int], float]:
-    """The cosine of each two entities that share a place."""
+def _similarities(occurrences: list[set[int]]) -> dict[tuple[int, int], float]:
+    """The cosine similarity of each pair of entities, given the passages or documents of each."""
     present = defaultdict(list)
-    for entity, its_places in enumerate(places):
-        for place in its_places:
-            present[place].append(entity)
-    shared = Counter(pair for company in present.values() for pair in combinations(company, 2))
-    cosines = {(a, b): count / math.sqrt(len(places[a]) * len(places[b])) for (a, b), count in shared.items()}
+    for entity, own in enumerate(occurrences):
+        for location in own:
+            present[location].append(entity)
+    shared = Counter(pair for together in present.values() for pair in combinations(together, 2))
+    cosines = {
+        (a, b): count / math.sqrt(len(occurrences[a]) * len(occurrences[b]))
+        for (a, b), count in shared.items()
+    }
     return defaultdict(float, cosines)
 
 
