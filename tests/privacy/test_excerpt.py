@@ -100,6 +100,16 @@ def test_no_line_of_a_private_key_survives(before):
     assert not any(line[:12] in kept for line in lines)
 
 
+def test_an_answer_is_redacted_with_its_question():
+    answers = (
+        ("What is the staging password?", "Summer2024!"),
+        ("Where do secrets go?", "Vault"),
+        ("Id?", "a1b2c3"),
+    )
+    stored = clean(Event("k", "action", action=Action(answers=answers))).action.answers
+    assert [answer for _, answer in stored] == ["[redacted:password]", "Vault", "a1b2c3"]
+
+
 def stored_edit(call, patterns=()):
     action, text = call
     event = Sanitizer(Redactor(patterns)).clean(Event("k", "action", text=text, action=action))

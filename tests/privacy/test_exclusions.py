@@ -51,3 +51,23 @@ def test_the_scope_hides_what_is_stored_and_excluded(engram, memory, projects, k
     assert not scope.hides_path("/work/shop/cart.py")
     engram("config", "unset", f"exclude.{key}")
     assert memory.scope().admits(hidden)
+
+
+def test_a_folder_excluded_through_a_link_is_not_read(engram, memory, linked):
+    real, link = linked
+    (real / "private" / "diary.md").write_text("a numbat")
+    (real / "open.md").write_text("a bilby")
+    (real / "shortcut.md").symlink_to(real / "private" / "diary.md")
+    engram("config", "set", "exclude.paths", json.dumps([str(link / "private")]))
+    engram("ingest", link)
+    assert [each.title for each in memory.library.documents("note")] == ["open"]
+
+
+def test_a_session_in_an_excluded_folder_of_a_repository_is_not_read(engram, memory, projects, linked):
+    real, link = linked
+    (real / ".git").mkdir()
+    Transcript(projects, str(link / "private")).prompt("a numbat").save()
+    kept = Transcript(projects, str(link)).prompt("a bilby").save()
+    engram("config", "set", "exclude.paths", json.dumps([str(real / "private")]))
+    engram("ingest")
+    assert [each.id for each in memory.library.documents("session")] == [kept.id]

@@ -1,7 +1,12 @@
-"""Find out which repository a folder belongs to, by reading git's files and running nothing."""
+"""Find the repository that a folder belongs to, by reading four of git's files.
+
+Hooks do this on every prompt, so it neither imports a git library nor needs git to be installed.
+"""
 
 import re
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from engram_store.model.paths import is_within, portable, split_worktree
 from engram_store.model.records import Place
@@ -14,17 +19,13 @@ _ADDRESS = re.compile(r"(?:[\w+]+://)?(?:.*@)?([\w.-]+)(?::\d+(?=/))?[:/]+([^?#]
 def locate(
     folder: str, remote: str = "", in_repository: bool = False, worktree: tuple[str, str] = ("", "")
 ) -> Place:
-    """What the disk says of a folder, else what its name and its transcript say.
+    """The repository on disk; if there is none, what the folder's name and its transcript imply.
 
     `worktree` is a main checkout and a working tree of it, in which the folder may lie.
     """
     folder = portable(folder)
     if found := repository_at(Path(folder)):
-        return (
-            found
-            if found.remote
-            else Place(found.root, found.checkout, canonical(remote), found.fingerprint, True)
-        )
+        return replace(found, remote=found.remote or canonical(remote))
     root, checkout = map(portable, worktree)
     if not (root and is_within(folder, checkout)):
         root, checkout = split_worktree(folder) or (folder, folder)
@@ -43,8 +44,8 @@ def repository_at(folder: Path) -> Place | None:
             break
         if git := _git_folder(checkout):
             root = git.parent if git.name == ".git" else checkout
-            first_move = _first_line(git / "logs" / "HEAD")
-            fingerprint = checksum(first_move) if first_move else ""
+            first_reflog_entry = _first_line(git / "logs" / "HEAD")
+            fingerprint = checksum(first_reflog_entry) if first_reflog_entry else ""
             return Place(portable(str(root)), portable(str(checkout)), _remote(git), fingerprint, True)
     return None
 

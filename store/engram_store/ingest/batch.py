@@ -55,9 +55,8 @@ class Batch:
     def begin(self, session: Session) -> bool:
         """Say whose events follow. Returns whether that session may be stored."""
         session = self._cleaned(session)
-        place = self._gate.place_of(session)
         self.forgotten_id = session.id if self._gate.tombstones.holds("document", session.id) else ""
-        if self.forgotten_id or (place and self._gate.excludes_place(place)):
+        if self.forgotten_id or self._gate.excludes_session(session):
             self._pending.pop(session.id, None)
             self._current = None
             return False

@@ -1,6 +1,8 @@
 """Makes an event fit to store: no control characters, no secrets, and of bounded size."""
 
-from engram_store.ingest.shorten import GAP, head_of, telling_lines
+import re
+
+from engram_store.ingest.shorten import GAP, key_lines, truncated
 from engram_store.model.records import Action, Event, Question
 from engram_store.redact.redactor import Redactor
 from engram_store.text.plain import one_line, strip_controls
@@ -14,9 +16,12 @@ REPORT_LIMIT = 8_000  # of a subagent whose own transcript is gone
 TITLE_LIMIT = 200
 _TEXT_LIMITS = {"unknown": 2_000, "notice": 1_000}
 
-_SLACK = 1.1  # a cut that saves less is not worth making, and so an excerpt is never cut again
+_SLACK = 1.1  # text a little over its limit stays whole, so that cleaning twice changes nothing
 _WINDOW = 100_000  # read at each end of a longer output
-_MARGIN = 20_000  # thrown away where a window was cut, with whatever half of a secret lies there
+_MARGIN = 20_000  # dropped where a window was cut, since half of a secret may lie there
+
+_ASKS_FOR_SECRET = re.compile(r"(?i)password|passphrase|secret|token|api.?key")
+_LABEL = "pw: "  # a weak name: after it, only a value that is no ordinary word is redacted
 
 
 class Sanitizer:
@@ -51,14 +56,11 @@ class Sanitizer:
         if action.feedback:
             action.feedback = self._head(action.feedback)
         if action.output:
-            limit = (
-                REPORT_LIMIT
-                if action.subagent
-                else FAILURE_LIMIT
-                if action.outcome == "failed"
-                else OUTPUT_LIMIT
+            failed = action.outcome == "failed"
+            limit = FAILURE_LIMIT if failed else OUTPUT_LIMIT
+            action.output = self._output(
+                action.output, REPORT_LIMIT if action.subagent else limit, failed=failed
             )
-            action.output = self._output(action.output, limit, failed=action.outcome == "failed")
         if action.questions:
             action.questions = tuple(
                 Question(
@@ -69,7 +71,15 @@ class Sanitizer:
                 for question in action.questions
             )
         if action.answers:
-            action.answers = tuple((self._head(asked), self._head(said)) for asked, said in action.answers)
+            action.answers = tuple(
+                (self._head(asked), self._answer(asked, said)) for asked, said in action.answers
+            )
+
+    def _answer(self, question: str, answer: str) -> str:
+        """An answer is stored apart from its question, which may be what names it as a secret."""
+        if _ASKS_FOR_SECRET.search(question) and " " not in answer:
+            return self._head(_LABEL + answer).removeprefix(_LABEL)
+        return self._head(answer)
 
     def _changed_lines(self, diff: str, unabridged: tuple[str, ...]) -> str:
         """Each line of an edit, redacted as it is within its whole text, where its name may stand."""
@@ -82,7 +92,7 @@ class Sanitizer:
         if safe:
             lines = diff.split("\n")
             diff = "\n".join(safe.get(line) or line[:1] + safe.get(line[1:], line[1:]) for line in lines)
-        return self._redact(diff if len(diff) <= EDIT_LIMIT * _SLACK else head_of(diff, EDIT_LIMIT))
+        return self._redact(diff if len(diff) <= EDIT_LIMIT * _SLACK else truncated(diff, EDIT_LIMIT))
 
     def _title(self, text: str) -> str:
         line = self._redact(" ".join(self._head(text, _WINDOW).split()))
@@ -96,7 +106,7 @@ class Sanitizer:
         text = strip_controls(text)
         text = self._redact(text) if len(text) <= _WINDOW else self._safe_start(text, limit + _WINDOW)
         # The end of a cut text can read differently: `password = f(x)` as `password = f`.
-        return text if len(text) <= limit * _SLACK else self._redact(head_of(text, limit))
+        return text if len(text) <= limit * _SLACK else self._redact(truncated(text, limit))
 
     def _output(self, text: str, limit: int, *, failed: bool) -> str:
         text = strip_controls(text)
@@ -106,7 +116,7 @@ class Sanitizer:
             text = self._redact(text)
         if len(text) <= limit * _SLACK:
             return text
-        return self._head(telling_lines(text, limit, failed=failed), limit)
+        return self._head(key_lines(text, limit, failed=failed), limit)
 
     def _safe_start(self, text: str, window: int) -> str:
         start = self._redact(text[:window])

@@ -1,13 +1,13 @@
-"""What must not be stored: what the person excluded, and what they had forgotten."""
+"""Keeps out of the archive whatever is excluded in the settings, or was forgotten."""
 
-from fnmatch import fnmatch
 from functools import cache
 from pathlib import Path
 
 from engram_store.archive import Archive
 from engram_store.derive.projects import possible_roots
 from engram_store.git.repository import locate
-from engram_store.model.paths import base_name, is_within, portable
+from engram_store.model.exclusions import Exclusions
+from engram_store.model.paths import is_within
 from engram_store.model.records import Event, Place, Session
 from engram_store.model.settings import ExcludeSettings
 from engram_store.text.checksum import checksum
@@ -17,11 +17,12 @@ class Gate:
     def __init__(self, archive: Archive, exclude: ExcludeSettings) -> None:
         self.tombstones = archive.tombstones.load()
         self._locate = cache(locate)
-        self._patterns = [_expanded(pattern) for pattern in exclude.paths]
-        self._projects = {_expanded(project).lower() for project in exclude.projects}
-        if self._projects:
-            known = archive.places.memberships().values()
-            self._projects |= {each.root.lower() for each in known if each.name.lower() in self._projects}
+        self._exclusions = Exclusions.of(exclude.projects, exclude.paths)
+        known = archive.places.memberships().values() if exclude.projects else ()
+        self._excluded_roots = {
+            each.root for each in known if self._exclusions.covers_project(each.root, each.name)
+        }
+        self._covers_path = cache(self._exclusions.covers_path)
         self._rules = checksum(f"{exclude} {len(self.tombstones.checksums)}")
 
     def unread_stamp(self, stamp: str) -> str:
@@ -36,23 +37,18 @@ class Gate:
         return not (tombstones.holds("event", event.key) or tombstones.holds("event", event.about))
 
     def excludes_path(self, path: Path | str) -> bool:
-        """A pattern without a slash matches a file or folder of that name anywhere."""
-        if not self._patterns:
-            return False
-        name = portable(str(path))
-        return any(
-            is_within(name, pattern)
-            or fnmatch(f"{name}/", f"{pattern}/*")
-            or fnmatch(f"{name}/", f"*/{pattern}/*")
-            for pattern in self._patterns
-        )
+        return self._covers_path(path)
 
     def place_of(self, session: Session) -> Place | None:
-        """The disk is asked once for each folder."""
+        """The repository or folder that a session ran in. Cached by folder."""
         if not session.cwd:
             return None
         worktree = (session.worktree_of, session.worktree)
         return self._locate(session.cwd, session.remote, bool(session.branch), worktree)
+
+    def excludes_session(self, session: Session) -> bool:
+        place = self.place_of(session)
+        return self.excludes_path(session.cwd) or bool(place and self.excludes_place(place))
 
     def excludes_place(self, place: Place) -> bool:
         return (
@@ -62,11 +58,8 @@ class Gate:
         )
 
     def _excludes_root(self, root: str) -> bool:
-        name = root.lower()
-        return self.tombstones.holds("project", root) or any(
-            base_name(name) == project or is_within(name, project) for project in self._projects
+        return (
+            self.tombstones.holds("project", root)
+            or self._exclusions.covers_project(root)
+            or any(is_within(root, excluded) for excluded in self._excluded_roots)
         )
-
-
-def _expanded(pattern: str) -> str:
-    return portable(str(Path.home()) + pattern[1:] if pattern.startswith("~/") else pattern)

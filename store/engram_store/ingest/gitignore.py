@@ -17,8 +17,9 @@ if TYPE_CHECKING:
 
 class _Layer(Struct, frozen=True):
     spec: "GitIgnoreSpec"
-    cut: int  # how much of a walked path to drop, and
-    lead: str  # what to put in its place, for the path as this layer's .gitignore sees it
+    # A walked path becomes relative to this .gitignore by dropping `strip` characters and adding `prefix`.
+    strip: int
+    prefix: str
 
 
 class IgnoreRules(Struct, frozen=True):
@@ -26,13 +27,13 @@ class IgnoreRules(Struct, frozen=True):
 
     @classmethod
     def above(cls, root: Path) -> "IgnoreRules":
-        """Those of the folders above `root` in its repository, but for any that ignore `root` itself."""
+        """The rules from above `root` in its repository, without any file that ignores `root` itself."""
         real = Path(os.path.realpath(root))
         layers = []
         for folder in _parents_in_repository(real):
-            lead = f"{real.relative_to(folder).as_posix()}/"
-            if (lines := _read_lines(folder)) and not (spec := compile_patterns(lines)).match_file(lead):
-                layers.append(_Layer(spec, _prefix_length(root), lead))
+            prefix = f"{real.relative_to(folder).as_posix()}/"
+            if (lines := _read_lines(folder)) and not (spec := compile_patterns(lines)).match_file(prefix):
+                layers.append(_Layer(spec, _prefix_length(root), prefix))
         return cls(tuple(layers))
 
     def within(self, folder: Path) -> "IgnoreRules":
@@ -41,15 +42,16 @@ class IgnoreRules(Struct, frozen=True):
         return IgnoreRules((layer, *self.layers))
 
     def ignores(self, path: str, is_folder: bool) -> bool:
+        suffix = "/" if is_folder else ""
         for layer in self.layers:
-            verdict = layer.spec.check_file(layer.lead + path[layer.cut :] + "/" * is_folder).include
+            verdict = layer.spec.check_file(layer.prefix + path[layer.strip :] + suffix).include
             if verdict is not None:
                 return verdict
         return False
 
 
 def compile_patterns(lines: Iterable[str]) -> "GitIgnoreSpec":
-    """As git does, passes over a pattern that is not valid."""
+    """Skips invalid patterns, as git does."""
     from pathspec import GitIgnoreSpec
 
     def is_valid(line: str) -> bool:

@@ -9,27 +9,27 @@ from engram_store.text.plain import Span
 GAP = "…"
 
 _LONGEST_LINE = 300
-_ENDING = 2_000  # characters in which a run sums up
-_VERDICT = (
+_ENDING = 2_000  # a test run or build prints its result within this many characters of its end
+_RESULT_LINE = (
     r"\n *(?:(?:--- )?FAIL|panic:|fatal:|error(?:\[\w+\])?:|Traceback |test result:|Tests?:? +\d"
     r"|=* ?\d+ (?:tests?|passed|failed|errors?)\b)"
 )
-_SUMMARY = re.compile(_VERDICT)
+_SUMMARY = re.compile(_RESULT_LINE)
 _FAILURE = re.compile(
-    rf"{_VERDICT}|\n *(?:E  |[✗✘×●])|(?:rror|RROR|xception)(?:[:\[]| TS\d)|ERR|FAIL|failed|denied|not found"
-    r"|No such file|undefined|cannot |timed out|CONFLICT"
+    rf"{_RESULT_LINE}|\n *(?:E  |[✗✘×●])|(?:rror|RROR|xception)(?:[:\[]| TS\d)|ERR|FAIL|failed|denied"
+    r"|not found|No such file|undefined|cannot |timed out|CONFLICT"
 )
 
 
-def head_of(text: str, limit: int) -> str:
+def truncated(text: str, limit: int) -> str:
     """The start of a text, up to the end of a line or word where one is near."""
     near = limit - min(limit // 4, _LONGEST_LINE)
     end = text.rfind("\n", near, limit) + 1 or text.rfind(" ", near, limit) + 1 or limit
     return text[:end] + GAP
 
 
-def telling_lines(text: str, limit: int, *, failed: bool) -> str:
-    """About `limit` characters of a tool's output: errors and verdicts first, then the two ends."""
+def key_lines(text: str, limit: int, *, failed: bool) -> str:
+    """About `limit` characters of a tool's output: errors and results first, then the two ends."""
     text = text.rstrip()
     errors = list(_as_many_as_fit(text, _failures(text) if failed else _summaries(text), limit * 3 // 5))
     room = limit - sum(end - start + 3 for start, end in errors)
@@ -45,7 +45,7 @@ def _summaries(text: str) -> list[Span]:
 
 
 def _failures(text: str) -> list[Span]:
-    """The last, since it tends to sum up, and then the others from the top."""
+    """The last error line first, since it is usually a summary, then the others in order."""
     ending = list(_lines_matching(_FAILURE, text, len(text) - _ENDING))
     return [*ending[-1:], *islice(_lines_matching(_FAILURE, text, 0), 100), *ending]
 

@@ -1,4 +1,4 @@
-"""Lists the wanted files under a folder, passing over what their owner hides or ignores."""
+"""Lists the wanted files under a folder, skipping hidden folders and what .gitignore names."""
 
 import os
 from collections import deque
@@ -20,7 +20,7 @@ def walk(
     *,
     gitignore: bool = True,
 ) -> Iterator[Path]:
-    """Each real file once, in sorted order. `on_error` hears of each folder that cannot be listed.
+    """Each real file once, in sorted order. `on_error` is called for each folder that cannot be listed.
 
     Pass `gitignore=False` for an agent's folder: people keep transcripts out of git, not out of engram.
     """
@@ -49,7 +49,7 @@ class _Walk:
         rules = IgnoreRules.above(self._root) if self._gitignore else IgnoreRules()
         self._folders.append((self._root, str(self._real_root), rules))
         while self._folders or self._links:
-            if self._folders:  # links wait, so that a file goes by its own name where it has one
+            if self._folders:  # links go last, so that a file is listed under its real name if possible
                 self._list(*self._folders.popleft())
             else:
                 self._follow(*self._links.popleft())
@@ -102,7 +102,7 @@ class _Walk:
 def _is_folder(entry: os.DirEntry[str] | Path) -> bool:
     try:
         return entry.is_dir()
-    except OSError:  # a link to itself, or to somewhere out of bounds
+    except OSError:  # a link to itself, or to a folder without permission
         return False
 
 
