@@ -39,12 +39,14 @@ def set_setting(key: Key, value: Annotated[str, typer.Argument(help="Write a lis
     change_setting(Home.locate(), key, parse_value(key, value))
     if key == "redaction.patterns":
         warn("`engram reindex` applies it to what is already stored.")
+    _refresh_wikis(key)
 
 
 @config.command("unset")
 def unset_setting(key: Key) -> None:
     """Return one setting to its default."""
     change_setting(Home.locate(), key, None)
+    _refresh_wikis(key)
 
 
 @config.command("list")
@@ -57,6 +59,17 @@ def list_settings(json: Json = False) -> None:
         return
     warn(f"From {path}")
     table([(key, _shown(value)) for key, value in settings.items()], ("cyan",))
+
+
+def _refresh_wikis(key: str) -> None:
+    """Compiled pages follow a change of the exclusions at once."""
+    if key.startswith("exclude.") and Home.locate().archive.exists():
+        from engram_store.memory import Memory
+        from engram_tui.cli.upkeep import warn_of_wikis
+
+        with Memory() as memory:
+            memory.ingest.catch_up()
+            warn_of_wikis(memory)
 
 
 def _shown(value: object) -> str:

@@ -15,6 +15,7 @@ from engram_store.model.exclusions import Exclusions
 from engram_store.model.records import DocumentKind, Scope
 from engram_store.model.settings import Settings, load_settings
 from engram_store.queries.scoped import Parts, ScopedMemory
+from engram_store.text.checksum import checksum
 
 if TYPE_CHECKING:
     from engram_store.audit import Auditor
@@ -45,7 +46,7 @@ class Memory:
         self._archive = Archive(self.home)
         self.library = Library(self._archive)
         self._hidden = HiddenFinder(self._archive)
-        if catch_up and self._archive.is_outdated():
+        if catch_up and (self._archive.is_outdated() or self._archive.needs_redaction()):
             self.ingest.catch_up()
 
     def __enter__(self) -> Self:
@@ -146,7 +147,7 @@ class Memory:
     def pins(self) -> Pins:
         from engram_store.library.pins import Pins
 
-        return Pins(self.authored, self.library)
+        return Pins(self.authored, self.library, lambda: self.scope().hidden)
 
     @cached_property
     def wiki(self) -> Wiki:
@@ -217,6 +218,9 @@ class Memory:
     def _after_write(self, may_back_up: bool) -> None:
         from engram_store.upkeep.backups import back_up_if_due
 
+        exclude = self.settings.exclude
+        exclusions = checksum(repr(exclude)) if exclude.projects or exclude.paths else ""
+        self._archive.duties.request_on_change("exclusions", exclusions, ("wikis",))
         if self._archive.duties.pending():
             from engram_store.upkeep.purge import purge
 

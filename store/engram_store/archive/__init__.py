@@ -15,6 +15,7 @@ from engram_store.archive.passages import Passages
 from engram_store.archive.places import Places
 from engram_store.archive.tombstones import Tombstones
 from engram_store.home import Home
+from engram_store.redact import RULES_CHECKSUM
 
 
 class Archive:
@@ -59,6 +60,16 @@ class Archive:
     def is_outdated(self) -> bool:
         """Whether an upgrade has changed the derived tables, and they have not been filled again."""
         return bool(self.database.meta("outdated"))
+
+    def mark_outdated(self) -> None:
+        self.database.set_meta("outdated", True)
+
+    def needs_redaction(self) -> bool:
+        """Whether the built-in redaction rules have changed since the stored text met them."""
+        return bool(self.database.meta("redaction") != RULES_CHECKSUM)
+
+    def mark_redacted_with(self, rules: str) -> None:
+        self.database.set_meta("redaction", rules)
 
     def mark_settled(self) -> None:
         self.database.set_meta("outdated", False)

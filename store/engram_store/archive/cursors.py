@@ -1,5 +1,6 @@
 """Which folders to read, and how far each file has been read."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -63,9 +64,13 @@ class Cursors:
             encode(bookmark) if bookmark else b"",
         )
 
-    def drop_bookmarks(self) -> None:
-        """A file that changes is then read from its start. Events merge by key, so none is duplicated."""
-        self._database.run("UPDATE cursors SET body = ''")
+    def rewrite_states(self, change: Callable[[dict[str, Any]], dict[str, Any]]) -> None:
+        """Apply `change` to what each reader remembers of its file."""
+        for file, body in self._database.rows("SELECT file, body FROM cursors WHERE length(body) > 0"):
+            bookmark = decode(body, type=Bookmark)
+            if (state := change(bookmark.state)) != bookmark.state:
+                bookmark.state = state
+                self._database.run("UPDATE cursors SET body = ? WHERE file = ?", encode(bookmark), file)
 
     def sources(self) -> list[Path]:
         return [Path(path) for path in self._database.column("SELECT path FROM sources ORDER BY path")]

@@ -14,6 +14,7 @@ from msgspec.json import encode
 from engram_store.archive import schema
 from engram_store.errors import EngramError
 from engram_store.home import OWNER_ONLY, BusyError
+from engram_store.redact import RULES_CHECKSUM
 
 BUSY_SECONDS = 120
 AFTER_ALL_LETTERS = "\U0010ffff"
@@ -248,7 +249,10 @@ class Database:
     def _upgrade(self) -> None:
         self._switch_to_wal()
         with self.writing():
+            is_new = not self.value("PRAGMA user_version")
             migrate(self._connection)
+            if is_new:
+                self.set_meta("redaction", RULES_CHECKSUM)
             if self.meta("derivation") != schema.DERIVATION:
                 self.reset_derived()
                 self.set_meta("outdated", self.value("SELECT count(*) FROM documents"))

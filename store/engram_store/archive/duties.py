@@ -35,6 +35,13 @@ class Duties:
                 self._database.run("DELETE FROM checkpoints")  # a fact's saved state can quote what went
                 self._database.new_epoch()  # a graph that is extended keeps its deleted rows on disk
 
+    def request_on_change(self, setting: str, value: str, duties: tuple[Duty, ...]) -> None:
+        """Request the duties if a setting differs from the last call. It starts out empty."""
+        if (self._database.meta(setting) or "") != value:
+            with self._database.writing():
+                self.request(duties)
+                self._database.set_meta(setting, value)
+
     def pending(self) -> dict[Duty, str]:
         """Each with a token that changes when the duty is requested again."""
         sql = "SELECT name, value FROM meta WHERE name GLOB ?"

@@ -13,7 +13,7 @@ from engram_store.archive.documents import Entry
 from engram_store.git.repository import canonical
 from engram_store.ingest.added_turns import AddedTurns
 from engram_store.ingest.excerpt import Sanitizer
-from engram_store.ingest.gate import Gate
+from engram_store.ingest.filter import IngestFilter
 from engram_store.library.authored import redacted
 from engram_store.model.events import merge
 from engram_store.model.records import Event, Session
@@ -33,19 +33,21 @@ class _Pending(Struct):
 class Batch:
     """Takes what a reader yields, in order."""
 
-    def __init__(self, archive: Archive, gate: Gate, redactor: Redactor, scale: int = 1) -> None:
+    def __init__(
+        self, archive: Archive, ingest_filter: IngestFilter, redactor: Redactor, scale: int = 1
+    ) -> None:
         self.position = 0
         self.stored: set[int] = set()  # document numbers
         self.touched: set[int] = set()  # those, and the ones that they share events with
         self._archive = archive
-        self._gate = gate
+        self._filter = ingest_filter
         self._redactor = redactor
         self._clean = Sanitizer(redactor).clean
         self._pending: dict[str, _Pending] = {}
         self._cursors: dict[Path, tuple[Cursor, Bookmark | None]] = {}
         self._current: _Pending | None = None
         self.forgotten_id = ""  # of the session whose events follow, if it was forgotten
-        self._added_turns = AddedTurns(gate.tombstones)
+        self._added_turns = AddedTurns(ingest_filter.tombstones)
         self._size, self._full_at = 0, _FULL_AT * scale
 
     @property
@@ -55,8 +57,8 @@ class Batch:
     def begin(self, session: Session) -> bool:
         """Say whose events follow. Returns whether that session may be stored."""
         session = self._cleaned(session)
-        self.forgotten_id = session.id if self._gate.tombstones.holds("document", session.id) else ""
-        if self.forgotten_id or self._gate.excludes_session(session):
+        self.forgotten_id = session.id if self._filter.tombstones.holds("document", session.id) else ""
+        if self.forgotten_id or self._filter.excludes_session(session):
             self._pending.pop(session.id, None)
             self._current = None
             return False
@@ -71,7 +73,7 @@ class Batch:
             self._added_turns.note(self.forgotten_id, events)
         if self._current is None:
             return
-        events = self._gate.admitted(events)
+        events = self._filter.admitted(events)
         self._place_in_time(events)
         pending = self._current.events
         for event in list(map(self._clean, events)):
@@ -143,7 +145,7 @@ class Batch:
         # Look the place up again only on a change: its folder may since have been deleted.
         if (entry.cwd, entry.remote, not entry.branch) != (stored.cwd, stored.remote, not stored.branch):
             known = replace(session, cwd=entry.cwd, remote=entry.remote, branch=entry.branch)
-            place = self._gate.place_of(known)
+            place = self._filter.place_of(known)
             entry.place = self._archive.places.add(place) if place else None
         return entry
 

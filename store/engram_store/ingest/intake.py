@@ -11,7 +11,7 @@ from engram_store.archive import Archive
 from engram_store.archive.cursors import file_key
 from engram_store.archive.documents import Entry
 from engram_store.ingest.discover import Discovery, File
-from engram_store.ingest.gate import Gate
+from engram_store.ingest.filter import IngestFilter
 from engram_store.ingest.report import OnProgress, Progress, ReadResult, Report, Tally
 from engram_store.model.records import Skip
 from engram_store.model.settings import Settings
@@ -33,7 +33,7 @@ class Intake:
         self._settings = settings
         self._found = found
         self._named = named
-        self._gate = Gate(archive, settings.exclude)
+        self._filter = IngestFilter(archive, settings.exclude)
         self._cursors = archive.cursors.all()
 
     def run(self, progress: OnProgress, lone_notes: Callable[[], list[Path]]) -> Report:
@@ -80,14 +80,14 @@ class Intake:
 
     def _stays_unread(self, file: File, stamp: str) -> bool:
         """A skipped file is read again, and reported again, only when the person names it."""
-        return stamp == self._gate.unread_stamp(file.stamp) and not any(
+        return stamp == self._filter.unread_stamp(file.stamp) and not any(
             map(file.path.is_relative_to, self._named)
         )
 
     def _read_sessions(self, progress: OnProgress) -> ReadResult:
         result = ReadResult()
         allowed = [
-            file for file in self._found.transcripts.values() if not self._gate.excludes_path(file.path)
+            file for file in self._found.transcripts.values() if not self._filter.excludes_path(file.path)
         ]
         if files := self._changed(allowed, result):
             from engram_store.ingest.pool import run_tasks
@@ -115,7 +115,7 @@ class Intake:
 
             own_pages = OwnPages(self._archive)
             redactor = Redactor(self._settings.redaction.patterns)
-            writer = NoteWriter(self._archive, self._gate, redactor, own_pages, self._movable(unseen))
+            writer = NoteWriter(self._archive, self._filter, redactor, own_pages, self._movable(unseen))
             result.add(writer.write(files, progress))
         gone = [entry for entry in missing if not entry.removed and entry.id not in result.seen]
         for entry in gone:
@@ -123,7 +123,7 @@ class Intake:
         return result, {entry.id for entry in gone}
 
     def _admits_note(self, path: Path) -> bool:
-        return not (self._gate.excludes_path(path) or self._gate.tombstones.holds("note", str(path)))
+        return not (self._filter.excludes_path(path) or self._filter.tombstones.holds("note", str(path)))
 
     def _missing(self, unseen: list[Entry], result: ReadResult) -> list[Entry]:
         """A note is missing only if the place where it lay could be looked at."""

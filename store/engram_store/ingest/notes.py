@@ -13,7 +13,7 @@ from engram_store.archive.documents import Entry
 from engram_store.errors import UnreadableError
 from engram_store.git.repository import locate, repository_at
 from engram_store.ingest.discover import File
-from engram_store.ingest.gate import Gate
+from engram_store.ingest.filter import IngestFilter
 from engram_store.ingest.own_pages import OwnPages
 from engram_store.ingest.report import OnProgress, Progress, ReadResult
 from engram_store.model.records import Place, Skip
@@ -28,7 +28,7 @@ _NOTES_A_COMMIT = 500
 _INSTRUCTIONS = set(project_instructions())
 
 
-def _stored_path(path: Path) -> str:
+def stored_path(path: Path) -> str:
     """A name can hold a secret like any text. The checksum keeps two such files apart."""
     name = str(path)
     clean = Redactor().redact(name)
@@ -37,11 +37,16 @@ def _stored_path(path: Path) -> str:
 
 class NoteWriter:
     def __init__(
-        self, archive: Archive, gate: Gate, redactor: Redactor, own_pages: OwnPages, missing: list[Entry]
+        self,
+        archive: Archive,
+        ingest_filter: IngestFilter,
+        redactor: Redactor,
+        own_pages: OwnPages,
+        missing: list[Entry],
     ) -> None:
         """A new file with the text of a `missing` note is that note, renamed."""
         self._archive = archive
-        self._gate = gate
+        self._filter = ingest_filter
         self._redactor = redactor
         self._own_pages = own_pages
         self._by_path = {entry.path: entry for entry in archive.documents.entries("note")}
@@ -63,13 +68,13 @@ class NoteWriter:
                     result.seen.update(stored)
                     self._archive.cursors.save(
                         file.path,
-                        Cursor(file.stamp if stored else self._gate.unread_stamp(file.stamp), stored),
+                        Cursor(file.stamp if stored else self._filter.unread_stamp(file.stamp), stored),
                     )
         result.redactions = self._redactor.count - redactions
         return result
 
     def _text(self, file: File, result: ReadResult) -> str | None:
-        if (place := self._place_of(file.path)) and self._gate.excludes_place(place):
+        if (place := self._place_of(file.path)) and self._filter.excludes_place(place):
             return None
         try:
             text = read_note(file.path)
@@ -79,17 +84,18 @@ class NoteWriter:
         if file.path.name in _INSTRUCTIONS:
             text = without_own_output(text)
         instructs_nothing = file.path.name in _INSTRUCTIONS and not text.strip()
-        name = _stored_path(file.path)
+        name = stored_path(file.path)
         is_stored = name in self._by_path
         if self._own_pages.includes(file.path, text) or (instructs_nothing and not is_stored):
             return None
-        text = self._redactor.redact(strip_controls(text))
+        original = strip_controls(text)  # a note can have been forgotten before a rule matched it
+        text = self._redactor.redact(original)
         # All empty notes have the same text, so only its name identifies one.
-        marks = (name, checksum(text)) if text.strip() else (name,)
-        return None if any(self._gate.tombstones.holds("note", each) for each in marks) else text
+        marks = (name, checksum(text), checksum(original)) if text.strip() else (name,)
+        return None if any(self._filter.tombstones.holds("note", each) for each in marks) else text
 
     def _store(self, file: File, text: str) -> str:
-        path, current = _stored_path(file.path), checksum(text)
+        path, current = stored_path(file.path), checksum(text)
         stored = self._by_path.get(path) or self._renamed(file.path, current)
         entry = (
             replace(stored, path=path, removed=False) if stored else Entry(self._new_id(path), "note", path)
@@ -115,7 +121,7 @@ class NoteWriter:
     def _new_id(self, path: str) -> str:
         """The same on every machine that has the note at this path, unless a renamed note has kept it."""
         note_id = f"note-{checksum(path)[:10]}"
-        while self._archive.documents.entry(note_id) or self._gate.tombstones.holds("document", note_id):
+        while self._archive.documents.entry(note_id) or self._filter.tombstones.holds("document", note_id):
             note_id = f"note-{checksum(note_id)[:10]}"
         return note_id
 

@@ -75,7 +75,7 @@ class Ingest:
     def conversation(self, text: str) -> Report:
         """A plain conversation that the person handed over."""
         from engram_store.ingest.batch import Batch
-        from engram_store.ingest.gate import Gate
+        from engram_store.ingest.filter import IngestFilter
         from engram_store.redact.redactor import Redactor
         from engram_store.sources.plain import read_conversation
 
@@ -85,7 +85,7 @@ class Ingest:
             raise EngramError(f"Nothing was read: {SWITCHED_OFF}.")
         with self.writing():
             before, redactor = documents.revisions("session"), Redactor(settings.redaction.patterns)
-            batch = Batch(self._archive, Gate(self._archive, settings.exclude), redactor)
+            batch = Batch(self._archive, IngestFilter(self._archive, settings.exclude), redactor)
             batch.extend(records)
             batch.commit()
             seen = [entry.id for entry in documents.numbered(batch.stored)]
@@ -102,6 +102,10 @@ class Ingest:
         """
         with self._archive.home.lock("ingest", timeout, lambda: progress(Progress("waiting"))):
             queue_changed_facts(self._archive)
+            if self._archive.needs_redaction():
+                from engram_store.ingest.redact_stored import redact_stored
+
+                redact_stored(self._archive)
             yield
             self._derive(progress)
             if publish and not self._graph.is_current():

@@ -9,7 +9,7 @@ from engram_store.archive import Archive
 from engram_store.archive.documents import Entry
 from engram_store.errors import EngramError
 from engram_store.git.repository import locate
-from engram_store.ingest.gate import Gate
+from engram_store.ingest.filter import IngestFilter
 from engram_store.ingest.run import Ingest
 from engram_store.model.records import Place
 from engram_store.model.settings import Settings
@@ -41,12 +41,14 @@ class SavedNotes:
         title = one_line(redact(strip_controls(title)).strip() or text.partition("\n")[0], _TITLE_LENGTH)
         page = f"---\nauthor: {AUTHOR}\n---\n# {_HEADING_MARK.sub('', title)}\n\n{text}\n"
         with self._ingest.writing(timeout=_WAIT_SECONDS), self._archive.writing():
-            gate = Gate(self._archive, settings.exclude)
-            if gate.tombstones.holds("note", checksum(page)) or (place and gate.excludes_place(place)):
+            ingest_filter = IngestFilter(self._archive, settings.exclude)
+            if ingest_filter.tombstones.holds("note", checksum(page)) or (
+                place and ingest_filter.excludes_place(place)
+            ):
                 raise EngramError(
                     "Not saved: the user has had this note or its project forgotten or excluded."
                 )
-            return self._store(_free_id(f"{root}\n{fold(title)}", gate), title, page, place)
+            return self._store(_free_id(f"{root}\n{fold(title)}", ingest_filter), title, page, place)
 
     def _store(self, note_id: str, title: str, page: str, place: Place | None) -> str:
         archive = self._archive
@@ -59,7 +61,9 @@ class SavedNotes:
         return note_id
 
 
-def _free_id(name: str, gate: Gate) -> str:
+def _free_id(name: str, ingest_filter: IngestFilter) -> str:
     """A forgotten note's id is never used again."""
     note_id = f"note-{checksum(name)[:10]}"
-    return _free_id(note_id, gate) if gate.tombstones.holds("document", note_id) else note_id
+    return (
+        _free_id(note_id, ingest_filter) if ingest_filter.tombstones.holds("document", note_id) else note_id
+    )

@@ -7,7 +7,7 @@ from engram_store.archive.cursors import Bookmark, BytesChecksum, Cursor
 from engram_store.errors import UnreadableError
 from engram_store.ingest.batch import Batch
 from engram_store.ingest.discover import File
-from engram_store.ingest.gate import Gate
+from engram_store.ingest.filter import IngestFilter
 from engram_store.ingest.report import ReadResult
 from engram_store.model.records import Event, Skip
 from engram_store.redact.redactor import Redactor
@@ -23,12 +23,12 @@ _UNKNOWN_FORMAT = "is in no format that engram reads: the agent's format may hav
 
 
 def read_transcripts(
-    archive: Archive, gate: Gate, redactor: Redactor, files: list[File], scale: int
+    archive: Archive, ingest_filter: IngestFilter, redactor: Redactor, files: list[File], scale: int
 ) -> tuple[ReadResult, set[int]]:
     """Also returns the numbers of the documents that may have changed."""
-    result, batch, redactions = ReadResult(), Batch(archive, gate, redactor, scale), redactor.count
+    result, batch, redactions = ReadResult(), Batch(archive, ingest_filter, redactor, scale), redactor.count
     for file in files:
-        reading = _FileReading(file, batch, archive.cursors.bookmark(file.path), gate)
+        reading = _FileReading(file, batch, archive.cursors.bookmark(file.path), ingest_filter)
         try:
             reading.run()
         except UnreadableError as error:
@@ -57,13 +57,13 @@ def _checksum(data: bytes) -> BytesChecksum:
 class _FileReading:
     """One pass over one file, which leaves its events and its cursor in the batch."""
 
-    def __init__(self, file: File, batch: Batch, bookmark: Bookmark, gate: Gate) -> None:
+    def __init__(self, file: File, batch: Batch, bookmark: Bookmark, ingest_filter: IngestFilter) -> None:
         self.sessions: dict[str, None] = {}
         self.skipped: list[Skip] = []
         self._file = file
         self._batch = batch
         self._bookmark = bookmark
-        self._gate = gate
+        self._filter = ingest_filter
         self._events: list[Event] = []  # read, and not yet in the batch
         self._left_out = False  # whether a session was excluded or forgotten
         self._has_messages = False
@@ -82,7 +82,7 @@ class _FileReading:
     def give_up(self, reason: str) -> None:
         if reason:
             self.skipped.append(Skip(str(self._file.path), None, reason))
-        stamp = self._gate.unread_stamp(self._file.stamp)
+        stamp = self._filter.unread_stamp(self._file.stamp)
         self._batch.mark(self._file.path, Cursor(stamp, list(self.sessions)))
 
     def _can_continue(self, file_format: Format, head: bytes) -> bool:
@@ -98,7 +98,7 @@ class _FileReading:
         return _checksum(head[: mark.head.size]) == mark.head and _checksum(tail) == mark.tail
 
     def _rules(self) -> str:
-        return self._gate.unread_stamp("")
+        return self._filter.unread_stamp("")
 
     def _read(self, file_format: Format, head: bytes) -> None:
         start = self._bookmark
@@ -156,7 +156,7 @@ class _FileReading:
         elif file_format.storage == "log" and not self._left_out:
             bookmark = self._log_bookmark(file_format, cursor, head)
         if self._left_out:
-            stamp = self._gate.unread_stamp(stamp)
+            stamp = self._filter.unread_stamp(stamp)
         self._batch.mark(self._file.path, Cursor(stamp, list(self.sessions)), bookmark)
 
     def _log_bookmark(self, file_format: Format, cursor: ReadCursor, head: bytes) -> Bookmark:

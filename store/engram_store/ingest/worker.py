@@ -13,7 +13,7 @@ from engram_store.archive import Archive
 from engram_store.derive.deriver import Deriver
 from engram_store.derive.projects import regroup
 from engram_store.home import Home
-from engram_store.ingest.gate import Gate
+from engram_store.ingest.filter import IngestFilter
 from engram_store.ingest.report import ReadResult
 from engram_store.ingest.tasks import Task
 from engram_store.ingest.transcripts import read_transcripts
@@ -26,7 +26,7 @@ _Request = tuple[Home, Settings, Task]
 class Worker:
     def __init__(self, archive: Archive, settings: Settings) -> None:
         self._archive = archive
-        self._gate = Gate(archive, settings.exclude)
+        self._filter = IngestFilter(archive, settings.exclude)
         self._redactor = Redactor(settings.redaction.patterns)
         self._deriver = Deriver(archive)
 
@@ -36,7 +36,7 @@ class Worker:
 
     def _read(self, task: Task) -> ReadResult:
         archive = self._archive
-        result, touched = read_transcripts(archive, self._gate, self._redactor, task.files, task.scale)
+        result, touched = read_transcripts(archive, self._filter, self._redactor, task.files, task.scale)
         if archive.places.has_ungrouped():
             with archive.writing():
                 regroup(archive)

@@ -50,6 +50,10 @@ class AuthoredRecords:
         self._table.put(clean)
         return clean
 
+    def redact(self, text: str) -> str:
+        """The text as it would be stored."""
+        return self._redaction()(strip_controls(text))
+
     def remove(self, kind: type[Authored], key: str, purge: tuple[Duty, ...] = ALL_COPIES) -> None:
         """`purge` names the places that can hold the record's text. Give none if another record keeps it."""
         with self.writing():

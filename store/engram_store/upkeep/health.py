@@ -14,7 +14,7 @@ from engram_store.archive.database import DamagedArchiveError
 from engram_store.archive.duties import Duty
 from engram_store.graph import Graph, dashboard
 from engram_store.ingest.discover import Discovery, File
-from engram_store.ingest.gate import Gate
+from engram_store.ingest.filter import IngestFilter
 from engram_store.model.labels import counted
 from engram_store.model.settings import Settings
 from engram_store.sources.agent import Agent
@@ -144,12 +144,12 @@ def _sources(archive: Archive, settings: Settings) -> Iterator[Check]:
 
 def _expiring(archive: Archive, settings: Settings) -> Iterator[Check]:
     """Transcripts that their agent is about to delete, and that have not been read to their end."""
-    cursors, gate = archive.cursors.all(), Gate(archive, settings.exclude)
+    cursors, ingest_filter = archive.cursors.all(), IngestFilter(archive, settings.exclude)
 
     def is_unread(file: File) -> bool:
         cursor = cursors.get(file_key(file.path))
-        is_current = cursor and cursor.stamp in (file.stamp, gate.unread_stamp(file.stamp))
-        return not is_current and not gate.excludes_path(file.path)
+        is_current = cursor and cursor.stamp in (file.stamp, ingest_filter.unread_stamp(file.stamp))
+        return not is_current and not ingest_filter.excludes_path(file.path)
 
     for agent in AGENTS:
         if unread := list(filter(is_unread, _near_deletion(agent))):

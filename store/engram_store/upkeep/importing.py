@@ -17,7 +17,7 @@ from engram_store.archive.tombstones import tombstone
 from engram_store.errors import UnreadableError
 from engram_store.ingest.batch import LATEST_TIME
 from engram_store.ingest.excerpt import Sanitizer
-from engram_store.ingest.gate import Gate
+from engram_store.ingest.filter import IngestFilter
 from engram_store.ingest.report import Report, Tally
 from engram_store.ingest.run import SWITCHED_OFF
 from engram_store.library.authored import redacted
@@ -40,8 +40,8 @@ class Import:
         self.fault = ""  # why the import ended early
         self._archive = archive
         self._settings = settings
-        self._gate = Gate(archive, settings.exclude)
-        self._redactor = Redactor(settings.redaction.patterns)
+        self._filter = IngestFilter(archive, settings.exclude)
+        self._redactor = Redactor(settings.redaction.patterns, keep_length=True)
         self._clean = Sanitizer(self._redactor).clean
         self._report = Report()
         self._note_ids = {
@@ -85,7 +85,7 @@ class Import:
                     self._store_authored(line.record)
 
     def _take_event(self, event: Event) -> None:
-        if self._gate.admits_event(event):
+        if self._filter.admits_event(event):
             event.at, event.position = _plausible(event.at), event.position % (1 << 62)
             event.usage = token_usage(*astuple(event.usage)) if event.usage else None
             self._events[event.key] = self._clean(event)
@@ -96,10 +96,14 @@ class Import:
         if isinstance(line, export.SessionLine) and self._settings.sessions.ingest is False:
             self._report.skipped = [Skip("sessions", None, SWITCHED_OFF)]
             return False
-        gate = self._gate
-        forgotten = gate.tombstones.holds("document", line.id) or gate.tombstones.holds("note", line.path)
+        ingest_filter = self._filter
+        forgotten = ingest_filter.tombstones.holds("document", line.id) or ingest_filter.tombstones.holds(
+            "note", line.path
+        )
         return not (
-            forgotten or gate.excludes_path(line.path) or (line.place and gate.excludes_place(line.place))
+            forgotten
+            or ingest_filter.excludes_path(line.path)
+            or (line.place and ingest_filter.excludes_place(line.place))
         )
 
     def _flush(self) -> None:
@@ -159,7 +163,7 @@ class Import:
     def _is_forgotten_text(self, text: str) -> bool:
         """An export that has both the text and its tombstone has the original of a forgotten copy."""
         name = tombstone("note", checksum(text))
-        return name in self._gate.tombstones.checksums and name not in self._tombstones
+        return name in self._filter.tombstones.checksums and name not in self._tombstones
 
     def _store_authored(self, record: RawRecord) -> None:
         if record.body is None:
@@ -169,7 +173,7 @@ class Import:
             sources = msgspec.convert(record.body, Authored).sources
         except msgspec.ValidationError as error:
             raise UnreadableError(f"The export has a damaged {record.kind} record: {error}.") from error
-        tombstones = self._gate.tombstones
+        tombstones = self._filter.tombstones
         if not any(
             tombstones.holds("document", each) or tombstones.holds("project", each) for each in sources
         ):

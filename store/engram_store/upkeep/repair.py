@@ -12,13 +12,13 @@ from engram_store.archive.salvage import TOMBSTONE, Losses, Salvage
 from engram_store.archive.tombstones import COPY_NAME
 from engram_store.git.repository import locate
 from engram_store.home import OWNER_ONLY, Home
+from engram_store.ingest.redact_stored import redact_stored
 from engram_store.ingest.report import OnProgress, Progress
 from engram_store.ingest.run import Ingest
 from engram_store.model.settings import Settings
 from engram_store.upkeep.backups import backups_in
 from engram_store.upkeep.deletions import RECORD_KINDS
 from engram_store.upkeep.forgetting import erase_matches, find_matches
-from engram_store.upkeep.reindex import redact_again
 
 
 class Repaired(Struct, frozen=True):
@@ -76,7 +76,7 @@ def _salvage(home: Home, archive: Archive, settings: Settings) -> Salvage:
         was_stale = bool(matches.documents or matches.events or matches.records)
         if was_stale:
             erase_matches(archive, matches)
-        was_stale |= redact_again(archive, settings) > 0
+        was_stale |= redact_stored(archive, settings.redaction.patterns) > 0
         for duty, token in archive.duties.pending().items():
             archive.duties.complete(duty, token)
         if was_stale or salvage.had_duties:

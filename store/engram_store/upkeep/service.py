@@ -7,10 +7,10 @@ from typing import BinaryIO
 from msgspec.structs import replace
 
 from engram_store.archive import Archive
-from engram_store.archive.duties import ALL_COPIES
 from engram_store.errors import EngramError, NotFoundError
 from engram_store.graph import Graph
 from engram_store.ingest.discover import in_agent_folder
+from engram_store.ingest.redact_stored import redact_stored
 from engram_store.ingest.report import OnProgress, Progress, Report, quietly
 from engram_store.ingest.run import Ingest
 from engram_store.library.documents import Library
@@ -25,7 +25,6 @@ from engram_store.upkeep.health import Check, checks, find_damage
 from engram_store.upkeep.importing import Import
 from engram_store.upkeep.projects import ProjectEditor
 from engram_store.upkeep.purge import wiki_problems
-from engram_store.upkeep.reindex import redact_again
 from engram_store.upkeep.repair import Repaired, repair
 
 
@@ -76,9 +75,9 @@ class Upkeep:
     def reindex(self, progress: OnProgress = quietly) -> int:
         """Make all that is derived again, from the archive alone. Returns the number of new redactions."""
         with self._ingest.writing(progress), self._archive.writing():
-            redactions = redact_again(self._archive, self._settings())
+            redactions = redact_stored(self._archive, self._settings().redaction.patterns)
             self._archive.database.reset_derived()
-            self._archive.duties.request(ALL_COPIES if redactions else ("archive",))
+            self._archive.duties.request(("archive",))
         return redactions
 
     def export(self, stream: BinaryIO) -> dict[str, int]:

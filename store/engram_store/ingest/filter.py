@@ -13,7 +13,7 @@ from engram_store.model.settings import ExcludeSettings
 from engram_store.text.checksum import checksum
 
 
-class Gate:
+class IngestFilter:
     def __init__(self, archive: Archive, exclude: ExcludeSettings) -> None:
         self.tombstones = archive.tombstones.load()
         self._locate = cache(locate)
