@@ -32,7 +32,11 @@ def contents(memory, refs):
         for each in library.documents("session")
     }
     notes = {
-        each.id: {"path": each.path, "versions": library.versions(each)} for each in library.documents("note")
+        each.id: {
+            "path": each.path,
+            "versions": [{"number": v.number, "at": v.at, "text": v.text} for v in library.versions(each)],
+        }
+        for each in library.documents("note")
     }
     authored = {
         name: {record.key: record for record in records}

@@ -5,12 +5,14 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from engram_store.errors import NotFoundError
 from engram_store.library.documents import Library
 from engram_store.model.labels import counted
 from engram_store.model.records import Document, NoteVersion, Scope
 from engram_store.queries.related import Links
-from engram_tui.screens.notes.pages import anchor_of, history_blocks, text_blocks
+from engram_tui.screens.notes.pages import history_blocks, text_blocks
 from engram_tui.screens.reading import ReadingView, notice
 from engram_tui.screens.view import View
 from engram_tui.ui.editor import open_in_editor
@@ -88,7 +90,9 @@ class NoteView(ReadingView):
 
     def _tab_for(self, anchor: str) -> str:
         """An earlier version is given one."""
-        self._earlier = next((each for each in self._versions[:-1] if anchor_of(each) == anchor), None)
+        self._earlier = next(
+            (each for each in self._versions[:-1] if each.anchor == anchor != self._versions[-1].anchor), None
+        )
         self._show_tabs()
         return f"Version {self._earlier.number}" if self._earlier else _TEXT
 
@@ -103,6 +107,8 @@ class NoteView(ReadingView):
         self._document, self._versions = note
         self._pane.retitle(note.document.title)
         if self._opening and self._ref:
+            if version := self._ref.version_among(self._versions):
+                self._ref = replace(self._ref, anchor=version.anchor)
             self._tabs.current = self._tab_for(self._ref.anchor)
         self._show_tabs()
         if changed:

@@ -20,13 +20,9 @@ _HEADING = re.compile(r"\s*#{1,6} ")
 _HUNK = re.compile(r"@@ -\S+ \+(\d+).*")
 
 
-def anchor_of(version: NoteVersion) -> str:
-    return f"v{version.number}"
-
-
 def text_blocks(note: Document, version: NoteVersion) -> list[Block]:
     """A block a paragraph. Front matter is shown as the code that it is."""
-    key, text = anchor_of(version), version.text
+    key, text = version.anchor, version.text
     body = read_front_matter(text).end
     blocks = prose(key, text[body:], piece=0, typed=note.path.lower().endswith((".txt", ".pdf")), reflow=True)
     for block in blocks:
@@ -52,7 +48,7 @@ def _change(before: str, version: NoteVersion) -> Block:
     )
     added, removed = (sum(row[0] == sign for row in rows) for sign in "+-")
     diff = "\n".join(_HUNK.sub(r"line \1", row) if row[0] == "@" else row for row in rows)
-    key, heading = anchor_of(version), partial(_heading, version, change_size(added, removed))
+    key, heading = version.anchor, partial(_heading, version, change_size(added, removed))
     first, *rest = (
         Block(key, diff[a:b].removesuffix("\n"), diff_lines, start=a) for a, b, _ in pieces(diff, len(diff))
     )

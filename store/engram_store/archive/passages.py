@@ -10,7 +10,7 @@ from engram_store.archive import schema
 from engram_store.archive.database import AFTER_ALL_LETTERS, Database, as_json
 from engram_store.model.records import Passage
 from engram_store.model.refs import id_range
-from engram_store.text.terms import Phrase, index_terms, spaced
+from engram_store.text.terms import Phrase, index_terms, indexable
 
 _COLUMNS = "id, ref, origin, kind, at, heading, text"
 
@@ -130,5 +130,5 @@ def _any_of(alternatives: Iterable[Phrase]) -> str:
 
 def _quoted(phrase: Phrase) -> str:
     """Inside quotes nothing is syntax to FTS5, and the index's own tokenizer splits the words."""
-    text = spaced(phrase.text).replace('"', " ").replace("\0", " ")
+    text = indexable(phrase.text).replace('"', " ").replace("\0", " ")
     return f'"{text}"*' if phrase.prefix else f'"{text}"'

@@ -124,6 +124,12 @@ def _keep_corrected_decisions(connection: sqlite3.Connection) -> None:
 MIGRATIONS: dict[int, list[MigrationStep]] = {
     0: [EVIDENCE, AUTHORED],
     1: [
+        # Refs name a note's version by its text. Those of format 1 went by its number, and still open.
+        "ALTER TABLE note_versions ADD COLUMN anchors TEXT NOT NULL DEFAULT ''",
+        "UPDATE note_versions SET anchors = substr(checksum, 1, 8) || ' v' || number",
+        # Format 1 garbled notes in legacy encodings and left out empty ones: read them all again.
+        """UPDATE cursors SET stamp = ''
+        WHERE length(body) = 0 AND (documents = '' OR documents LIKE 'note-%')""",
         _hide_deleted_keys,
         _spare_stored_notes,
         # Format 1 could leave deleted text in any copy: request every duty (see archive/duties.py).

@@ -53,7 +53,7 @@ def note_decisions(note_id: str, version: NoteVersion, outline: Outline, at: flo
         statement.draft.stated_by = "note"
         dated = _midnight(statement.day)
         statement.signal = "record" if outline.dated or dated else "note"
-        finding = to_finding(statement, text, note_id, f"v{version.number}", dated or at)
+        finding = to_finding(statement, text, note_id, version.anchor, dated or at)
         # Stars do not count: stored corrections hold ids that were made without them.
         finding.id = decision_id(note_id, _STARS.sub("", finding.chosen), _STARS.sub("", finding.subject))
         finding.retired = retired

@@ -71,7 +71,7 @@ def note_passages(
     return [
         Passage(
             base + index,
-            f"{note_id}@v{version.number}:{start}-{end}",
+            f"{note_id}@{version.anchor}:{start}-{end}",
             "note",
             "section",
             at,

@@ -97,10 +97,9 @@ class Library:
             number, event = found
             if document := self.by_number().get(number):
                 return Citation(ref, document, event_text(event)[ref.start : ref.end], event=event)
+        if citation := self._cite_version(ref):
+            return citation
         if document := self.get(ref.document):
-            for version in self.versions(document):
-                if ref.anchor == f"v{version.number}":
-                    return Citation(ref, document, version.text[ref.start : ref.end], version=version)
             for passage in self.passages(document):
                 if passage.ref.startswith(f"{document.id}@{ref.anchor}:"):
                     return Citation(
@@ -109,6 +108,20 @@ class Library:
                         document.title if ref.anchor == TITLE_ANCHOR else passage.text[ref.start : ref.end],
                     )
         raise NotFoundError(f"Nothing is stored at {ref}. It may have been forgotten.")
+
+    def _cite_version(self, ref: Ref) -> Citation | None:
+        """An import can file a note's versions under another id."""
+        notes = [self.get(ref.document)]
+        if notes == [None]:
+            merged = self._archive.documents.numbered(self._archive.notes.merged_from(ref.document))
+            notes = [self.get(entry.id) for entry in merged]
+        for note in filter(None, notes):
+            versions = self.versions(note)
+            if note.id != ref.document:
+                versions = [each for each in versions if ref.document in each.anchors]
+            if version := ref.version_among(versions):
+                return Citation(ref, note, version.text[ref.start : ref.end], version=version)
+        return None
 
     def events(self, session: Document) -> list[Event]:
         """In order, with those of subagents woven in. What a fork copied is with the session it came from."""

@@ -103,9 +103,14 @@ class Event(Evidence):
 
 
 class NoteVersion(Evidence):
-    number: int
+    number: int  # its place in this archive's history of the note
     at: float
     text: str
+    anchors: tuple[str, ...] = ()  # what refs call it: a checksum of its first text, then older names
+
+    @property
+    def anchor(self) -> str:
+        return self.anchors[0]
 
 
 class Link(Struct, frozen=True):

@@ -6,9 +6,12 @@ and whether in a title, in prose or in tool traffic.
 """
 
 import re
+from collections.abc import Iterable
 from enum import IntEnum
 
 from msgspec import Struct
+
+from engram_store.model.records import NoteVersion
 
 PIECE_BITS = 10
 LANE_SHIFT = 38
@@ -43,7 +46,7 @@ def lane_of(passage_id: int) -> int:
 
 
 class Ref(Struct, frozen=True):
-    """A span of evidence. The anchor is an event's key, or `v` and the number of a note's version."""
+    """A span of evidence. The anchor is an event's key, or one of the `anchors` of a note's version."""
 
     document: str
     anchor: str
@@ -54,6 +57,19 @@ class Ref(Struct, frozen=True):
     def parse(cls, text: str) -> "Ref | None":
         match = _REF.fullmatch(text.strip())
         return cls(match[1], match[2], int(match[3]), int(match[4])) if match else None
+
+    def version_among(self, versions: Iterable[NoteVersion]) -> NoteVersion | None:
+        """The one it points into. After an import, two can be called `v1`."""
+        named = (each for each in versions if self.anchor in each.anchors)
+        return max(named, key=lambda each: self._fit(each.text), default=None)
+
+    def _fit(self, text: str) -> int:
+        """How likely the span was cut from this text: passages start and end between lines or words."""
+        if self.end > len(text):
+            return -1
+        padded = f"\n{text}\n"
+        edges = (padded[self.start : self.start + 1], padded[self.end : self.end + 2])
+        return sum(2 if "\n" in edge else " " in edge for edge in edges)
 
     def __str__(self) -> str:
         return f"{self.document}@{self.anchor}:{self.start}-{self.end}"

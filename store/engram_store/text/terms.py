@@ -47,7 +47,7 @@ def unspaced_script() -> re.Pattern[str]:
     return re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]+")
 
 
-def spaced(text: str) -> str:
+def indexable(text: str) -> str:
     """A text or a query for the index: no accents, and each emoji or CJK character a word of its own."""
     return text if text.isascii() else _NOT_ASCII.sub(lambda run: _indexable_run(run[0]), text)
 
@@ -68,7 +68,7 @@ def spelt_signs(text: str) -> list[str]:
 def index_terms(heading: str, text: str) -> tuple[str, str]:
     """The text as the index takes it, and the further words that lead to it."""
     extra = [*map(identifier_parts, _camel_case_words(text)), *spelt_signs(text), *_rejoined(text)]
-    return spaced(text), " ".join([*(index_terms("", heading) if heading else ()), *extra])
+    return indexable(text), " ".join([*(index_terms("", heading) if heading else ()), *extra])
 
 
 @lru_cache(maxsize=1 << 12)
@@ -108,5 +108,5 @@ def _rejoined(text: str) -> list[str]:
     for gap in _BROKEN_WORD.finditer(text):
         before = text[max(gap.start() - _CONTEXT, 0) : gap.start()].split()[-_CONTEXT_WORDS:]
         after = text[gap.end() : gap.end() + _CONTEXT].split()[:_CONTEXT_WORDS]
-        phrases.append(spaced(" ".join(before) + " ".join(after)))
+        phrases.append(indexable(" ".join(before) + " ".join(after)))
     return phrases

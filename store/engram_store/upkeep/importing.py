@@ -134,27 +134,18 @@ class Import:
     def _store_note(self, line: export.NoteLine) -> None:
         """The text that was written last stays the current one."""
         versions = [
-            NoteVersion(each.number, _plausible(each.at), self._redactor.redact(strip_controls(each.text)))
+            replace(each, at=_plausible(each.at), text=self._redactor.redact(strip_controls(each.text)))
             for each in self._versions
         ]
         if not versions or self._is_forgotten_text(versions[-1].text):
             return
-        if not (
-            line.removed or self._archive.documents.entry(line.id)
-        ):  # renamed on one side, new on the other
-            line = replace(line, id=self._note_ids.get(line.path, line.id))
+        other_id = ""
+        is_unknown = not (line.removed or self._archive.documents.entry(line.id))
+        if is_unknown and line.path in self._note_ids:  # renamed on one side, new on the other
+            other_id, line = line.id, replace(line, id=self._note_ids[line.path])
+        held = self._archive.documents.entry(line.id) is not None
         entry = self._store_entry(line, "note")
-        held = self._archive.notes.versions(entry.number)
-        texts, latest = {each.text for each in held}, max((each.at for each in held), default=0)
-        new = [
-            each
-            for each in versions
-            if each.text not in texts or (each.at > latest and each.text != held[-1].text)
-        ]
-        if new and held and held[-1].at > new[-1].at:
-            new.append(held[-1])
-        for version in new:
-            self._archive.notes.add_version(entry.number, version.at, version.text)
+        new = self._archive.notes.merge(entry.number, versions, other_id)
         if held and (
             new or (line.removed != entry.removed and line.host == entry.host != socket.gethostname())
         ):
@@ -163,7 +154,8 @@ class Import:
     def _is_forgotten_text(self, text: str) -> bool:
         """An export that has both the text and its tombstone has the original of a forgotten copy."""
         name = tombstone("note", checksum(text))
-        return name in self._filter.tombstones.checksums and name not in self._tombstones
+        is_buried = name in self._filter.tombstones.checksums and name not in self._tombstones
+        return is_buried and bool(text.strip())  # all empty notes have the same text
 
     def _store_authored(self, record: RawRecord) -> None:
         if record.body is None:
