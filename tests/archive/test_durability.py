@@ -39,6 +39,7 @@ def expected(projects, tmp_path):
 
 
 @posix_only
+@pytest.mark.slow
 def test_kills_lose_nothing_and_double_nothing(memory, expected):
     rng = random.Random(5)
     for _ in range(5):
@@ -53,6 +54,7 @@ def test_kills_lose_nothing_and_double_nothing(memory, expected):
 
 
 @posix_only
+@pytest.mark.slow
 def test_workers_do_not_outlive_a_killed_ingest(memory, expected):
     state, writer = memory.library.state, start("ingest")
     eventually(lambda: memory.library.state != state)
@@ -62,6 +64,7 @@ def test_workers_do_not_outlive_a_killed_ingest(memory, expected):
     assert stored(memory) == expected[0]
 
 
+@pytest.mark.slow
 def test_a_huge_history_is_stored_as_a_small_one_is(memory, expected, monkeypatch):
     monkeypatch.setattr("engram_store.ingest.tasks._BYTES_A_SCALE", 1 << 20)
     monkeypatch.setattr("engram_store.ingest.pool._BYTES_WORTH_A_PROCESS", 1 << 20)
@@ -69,6 +72,7 @@ def test_a_huge_history_is_stored_as_a_small_one_is(memory, expected, monkeypatc
     assert (stored(memory), graphed(memory)) == expected
 
 
+@pytest.mark.slow
 def test_several_ingests_at_once(expected):
     writers = [start("ingest") for _ in range(3)]
     assert [(writer.communicate()[1].count(b"Traceback"), writer.returncode) for writer in writers] == [
@@ -80,6 +84,7 @@ def test_several_ingests_at_once(expected):
 
 @posix_only
 @pytest.mark.parametrize("limit", [400 << 10, 2500 << 10])
+@pytest.mark.slow
 def test_a_disk_that_fills_up_loses_nothing(expected, limit):
     import resource
 
@@ -132,6 +137,13 @@ def test_an_older_derived_tier_is_made_again_when_the_archive_opens(memory, proj
     tamper(memory, "DROP TABLE traces")
     with Memory() as upgraded:
         assert found(upgraded, "heron") == [session.id]
+
+
+def test_an_sqlite_that_is_too_old_is_named(engram, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
+    monkeypatch.setattr(sqlite3, "sqlite_version", "3.31.1")
+    assert "SQLite 3.31.1" in engram.refusal("ingest")
+    assert "needs 3.34" in engram("doctor", ok=False).out
 
 
 @posix_only

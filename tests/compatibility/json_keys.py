@@ -137,7 +137,7 @@ def _look_after(tour):
     tour("export", "export.gz")
     tour("import", "export.gz")
     tour("forget", "--project", "switchback", "--yes")
-    for command in ("reindex", "doctor", "config list"):
+    for command in ("reindex", "backup", "repair", "doctor", "config list"):
         tour(command)
     for key in ("app.theme", "app.watch", "llm.timeout", "exclude.paths"):
         tour("config get", key)

@@ -33,6 +33,8 @@ PRAGMA journal_size_limit = 33554432
 _OLDEST_SQLITE = (3, 34, 0)
 _HEADER_BYTES = 100
 _SIGNS_OF_DAMAGE = ("unsupported file format", "Could not decode to UTF-8", "vtable constructor failed")
+_SIGNS_OF_MISSING_EXTENSION = ("no such module: fts5", "no such table: json_each")
+_NEWER_PYTHON = "Install engram with a newer Python, such as one from `uv python install`."
 _MOST_FORMATS = 1000  # a higher format number comes from damage, not from an upgrade
 
 
@@ -274,6 +276,8 @@ class Database:
         code = getattr(error, "sqlite_errorname", "")
         if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")) or str(error).startswith(_SIGNS_OF_DAMAGE):
             return DamagedArchiveError(self.path, str(error).partition(" with text ")[0])
+        if str(error).startswith(_SIGNS_OF_MISSING_EXTENSION):
+            return EngramError(f"This Python's SQLite lacks FTS5 or JSON ({error}). {_NEWER_PYTHON}")
         if code.startswith("SQLITE_BUSY"):
             return BusyError(f"Another process is holding {self.path}. Try again when it has finished.")
         if code.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
@@ -303,8 +307,7 @@ def migrate(connection: sqlite3.Connection) -> None:
 def _refuse_old_sqlite() -> None:
     if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
         raise EngramError(
-            f"This Python has SQLite {sqlite3.sqlite_version}, and engram needs 3.34 or later. "
-            "Install engram with a newer Python, such as one from `uv python install`."
+            f"Python has SQLite {sqlite3.sqlite_version}, and engram needs 3.34 or later. {_NEWER_PYTHON}"
         )
 
 
