@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 from textual.content import Content
 
-from engram_store.decisions.describe import relatives, speaker
+from engram_store.decisions.describe import option_text, relatives, speaker
 from engram_store.model.decisions import Decision, Episode, Outcome, Related
 from engram_tui.screens.decisions.marks import gauge, glyph, status_word, title_style
 from engram_tui.widgets.rows import Rows
@@ -98,6 +98,7 @@ def _branches(episode: Episode) -> list[Node]:
         "rejected": [_rejected(decision, index) for index in range(len(decision.rejected))],
         "outcomes": [_outcome(each) for each in decision.outcomes],
         **around,
+        "also from": [Node(line(each.text, f"italic {MUTED}"), ref=each.ref) for each in decision.excerpts],
         "said again": [
             Node(_dated(line(each.chosen), each.at), ref=each.ref) for each in episode.restatements
         ],
@@ -119,7 +120,7 @@ def _dated(label: Content, at: float) -> Content:
 def _rejected(decision: Decision, index: int) -> Node:
     each = decision.rejected[index]
     why = "taken up later" if index in decision.lifted else each.concern
-    return Node(line(each.option), line(why, MUTED), Content.styled("✗", "$text-error"))
+    return Node(line(option_text(each)), line(why, MUTED), Content.styled("✗", "$text-error"))
 
 
 def _outcome(outcome: Outcome) -> Node:

@@ -1,6 +1,7 @@
 """Find the decisions of a session or a chat in one pass over its events."""
 
 import re
+from collections.abc import Sequence
 from copy import deepcopy
 
 from msgspec import Struct, field
@@ -8,9 +9,10 @@ from msgspec import Struct, field
 from engram_store.decisions.findings import Statement, add_excerpts, stemmed, to_finding
 from engram_store.decisions.rules import assistant, challenges, controls, offers, outcomes
 from engram_store.decisions.rules.commitments import commitments
-from engram_store.decisions.rules.commits import commit_decision
-from engram_store.decisions.rules.wording import inherit_subject, options_passed_over
+from engram_store.decisions.rules.commits import commit_decision, commit_headline
+from engram_store.decisions.rules.wording import inherit_subject, is_unclear, options_passed_over
 from engram_store.decisions.session_decisions import SessionDecisions, merge_into
+from engram_store.decisions.stems import stems
 from engram_store.model.decisions import Counterfactual, Finding
 from engram_store.model.events import event_text
 from engram_store.model.records import Action, Event
@@ -36,7 +38,7 @@ class DecisionFinder(Struct, omit_defaults=True):
     decided: SessionDecisions = field(default_factory=SessionDecisions)
     turn: Turn = field(default_factory=Turn)
     closing_replies: list[Event] = []  # of the last few turns
-    stopped: Action | None = None  # refused or left unanswered, until the person speaks
+    stopped: Event | None = None  # a call that was refused or left unanswered, until the person speaks
     queried: list[Finding] = []  # the person's proposals, while the assistant waits for confirmation
     commit_subject: str = ""  # of the latest commit, which may be tried again or amended
     head: str = ""
@@ -72,13 +74,11 @@ class DecisionFinder(Struct, omit_defaults=True):
         if pick := offers.picked(prompt, [each.text for each in replies], firm[0] if firm else None):
             firm, tentative = [pick, *firm[1:]], []
         for statement in (firm or tentative)[:1]:
-            self._infer_rejected(statement, prompt, stopped)
+            self._infer_rejected(statement, prompt, stopped.action if stopped else None)
+        answered = [*(replies if pick else []), *([stopped] if stopped else [])]
         for statement in firm:
-            finding = self._finding(statement, event)
-            for reply in reversed(replies if statement is pick else []):
-                add_excerpts(finding, reply.text, self.document, reply.key)
-            self.decided.keep(finding)
-        self.decided.tentative += [self._finding(statement, event) for statement in tentative]
+            self.decided.keep(self._finding(statement, event, answered))
+        self.decided.tentative += [self._finding(statement, event, answered) for statement in tentative]
         agrees = replies and not firm and offers.is_yes(prompt)
         if agrees and (advice := assistant.advice_given(replies[-1].text)):
             self.decided.tentative.append(self._finding(advice, replies[-1]))
@@ -154,7 +154,7 @@ class DecisionFinder(Struct, omit_defaults=True):
 
     def _on_action(self, event: Event, action: Action) -> None:
         is_stopped = action.outcome == "refused" or (action.questions and not action.answers)
-        self.stopped = action if is_stopped else None
+        self.stopped = event if is_stopped else None
         if action.outcome == "refused":
             self._on_refusal(event, action)
         elif action.kind in ("command", "git"):
@@ -235,8 +235,24 @@ class DecisionFinder(Struct, omit_defaults=True):
                 merge_into(earlier, finding)
             else:
                 decided.keep_if_new(finding)
+        for finding in decided.with_ids(decided.in_work):
+            self._clarify(finding, event, action.subject)
         decided.note_commit(outcomes.committed(self.document, event, action), message)
         self.commit_subject, self.head = action.subject, action.commit[:7]
 
-    def _finding(self, statement: Statement, event: Event) -> Finding:
-        return to_finding(statement, event_text(event), self.document, event.key, event.at)
+    def _clarify(self, finding: Finding, commit: Event, subject: str) -> None:
+        """A choice such as "fix them all" takes its words from the commit that carries it out."""
+        if (
+            finding.signal == "commitment"
+            and is_unclear(finding.chosen)
+            and set(finding.pro) & set(stems(subject))
+        ):
+            finding.chosen = commit_headline(subject)
+            add_excerpts(stemmed(finding), event_text(commit), self.document, commit.key)
+
+    def _finding(self, statement: Statement, event: Event, answered: Sequence[Event] = ()) -> Finding:
+        """`answered` are earlier events from which the statement may have taken its options."""
+        finding = to_finding(statement, event_text(event), self.document, event.key, event.at)
+        for earlier in reversed(answered):
+            add_excerpts(finding, event_text(earlier), self.document, earlier.key)
+        return finding

@@ -5,7 +5,6 @@ from itertools import islice
 from msgspec import Struct
 
 from engram_store.decisions.findings import add_nearby, stemmed
-from engram_store.decisions.rules.wording import is_unclear
 from engram_store.decisions.stems import specificity, stems
 from engram_store.model.decisions import Counterfactual, Excerpt, Finding, Outcome, Stems
 
@@ -97,7 +96,7 @@ class SessionDecisions(Struct, omit_defaults=True):
 def merge_into(original: Finding, again: Finding) -> None:
     """Add the reason or rejected options that a repeat gives and the original lacks.
 
-    A commit's subject also replaces a remark in passing, or a choice that is unclear on its own.
+    A commit's subject also replaces a remark in passing.
     """
     if _is_committed(original):
         return
@@ -109,8 +108,6 @@ def merge_into(original: Finding, again: Finding) -> None:
             setattr(original, name, getattr(again, name))
     elif again.is_refusal or original.is_refusal or not _is_about(original, again.pro + again.grounds):
         return
-    elif again.signal == "commit" and original.signal == "commitment" and is_unclear(original.chosen):
-        original.chosen = again.chosen
     original.reason = original.reason or again.reason
     if not original.rejected:
         original.rejected, original.against = again.rejected, again.against

@@ -45,7 +45,7 @@ _ANNOUNCED = re.compile(
 )
 _WAY = r"(?:fix|solution|approach|option|pattern)(?: here)?(?: is(?: to)?|:| —) +"
 _REMEDY = re.compile(
-    rf"(?i:\b(?:\w+est|clean(?:er)?|safer?|simpler|right|proper|real|better|robust|minimal)),? "
+    rf"(?i:\b(?:[a-z]++(?<=est)|clean(?:er)?|safer?|simpler|right|proper|real|better|robust|minimal)),? "
     rf"(?:[\w-]+ )?{_WAY}"
     r"|[Tt]he fix(?: is to|:) |\b(?:Better|Fix): "
 )
@@ -122,7 +122,7 @@ def _items(reply: str, at: int) -> Iterator[re.Match[str]]:
 def _turned_down(item: str) -> Counterfactual | None:
     """A suggestion that is skipped for what it would cost, and not because it was mistaken."""
     what, why = split_reason(_LABEL_END.sub(" — ", item, count=1))
-    is_decision = len(stems(what)) > 1 and _COSTLY.search(why) and not _NO_ISSUE.search(item)
+    is_decision = " " in what.strip() and _COSTLY.search(why) and not _NO_ISSUE.search(item)
     return Counterfactual(_suggestion(what), why) if is_decision else None
 
 

@@ -157,7 +157,7 @@ def commitments(text: str) -> Iterator[tuple[Statement, bool]]:
     for (start, end), (next_start, next_end) in zip(spans, [*spans[1:], (0, 0)], strict=False):
         if start > OWN_WORDS and not _UNMISTAKABLE.search(text, start, end):
             continue
-        if not _is_own(text, start, end) or not (read := _commitment(text[start:end])):
+        if not (read := _commitment(text[start:end])) or not _is_own(text, start, end):
             continue
         draft, firm = read
         if not draft.reason and text[end:next_start] == " " and _explains(text[next_start:next_end], draft):

@@ -3,9 +3,16 @@
 import re
 
 from engram_store.decisions.findings import Statement, is_refusal
-from engram_store.decisions.rules.wording import LONGEST_OPTION, gist, options_passed_over, parse_order, plain
+from engram_store.decisions.rules.wording import (
+    LONGEST_OPTION,
+    gist,
+    headline,
+    options_passed_over,
+    parse_order,
+    plain,
+)
 from engram_store.decisions.stems import stems
-from engram_store.model.decisions import Counterfactual
+from engram_store.model.decisions import LONGEST_CHOICE, Counterfactual
 from engram_store.model.records import Action
 from engram_store.text.plain import sentences
 
@@ -77,6 +84,11 @@ def commit_decision(action: Action) -> Statement | None:
         return None
     span = start, start + len(action.subject) + len(body)
     return Statement(draft, span, "commit", body[300:], before if former else "")
+
+
+def commit_headline(subject: str) -> str:
+    """Without a prefix such as "fix(api):"."""
+    return headline(plain(_PREFIX.sub("", subject), LONGEST_CHOICE))
 
 
 def _argues(subject: str, body: str) -> bool:

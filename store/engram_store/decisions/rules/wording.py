@@ -188,8 +188,8 @@ def inherit_subject(draft: Draft, earlier: str) -> None:
 def options_passed_over(text: str, choice: frozenset[str]) -> tuple[Counterfactual, ...]:
     """What the text says that a choice replaces, from sentences that share the choice's stems."""
     options: list[str] = []
-    for start, end in sentences(text) if any(sign in text for sign in _OTHER_WAY_SIGNS) else ():
-        sentence = plain(text[start:end], 500)
+    paragraphs = [each for each in text.split("\n\n") if any(sign in each for sign in _OTHER_WAY_SIGNS)]
+    for sentence in (plain(each[start:end], 500) for each in paragraphs for start, end in sentences(each)):
         if specificity(choice.intersection(stems(sentence))) >= min(1, specificity(choice)):
             options += map(option_name, _OTHER_WAY.findall(sentence))
     return tuple(Counterfactual(each) for each in options if _is_option(each, choice))
