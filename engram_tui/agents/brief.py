@@ -18,6 +18,7 @@ _RECAP_SIZE = 330
 _DECISION_DAYS = 14
 _DECISIONS_SIZE = 600
 _KEYWORDS = 12
+_REBUILDING = "No history is shown: engram was upgraded, and the next `engram` command rebuilds its index."
 _MORE = (
     "For more, call engram's MCP tools: find_related_code_sessions before real work, engram_context "
     "before a design choice, search_memory, read_memory. In a shell: `engram recall QUESTION`."
@@ -30,7 +31,9 @@ def brief(memory: Memory, folder: Path | str, on_fault: Callable[[Exception], No
     """Always under the cap. A part of the history that fails is reported and left out."""
     sections = _pinned(memory.pins.at(folder))
     room = CAP - length(marked("brief", "\n\n".join([*sections, _MORE]))) - 4
-    if room >= 0:
+    if room >= len(_REBUILDING) and memory.is_outdated:
+        sections.append(_REBUILDING)
+    elif room >= 0:
         try:
             sections += _history(memory, folder, min(room, _HISTORY_SIZE), on_fault)
         except Exception as error:

@@ -7,7 +7,6 @@ from textual.geometry import Size
 from textual.widget import Widget
 
 from engram_tui.widgets.pane import Pane
-from engram_tui.widgets.summary import summary_parts
 from engram_tui.widgets.text import MUTED, fit, line, tail
 
 _LABEL_WIDTH = 8
@@ -58,7 +57,7 @@ class About(Pane):
         self._facts = Facts()
         super().__init__(self._facts, title="About")
 
-    def show(self, summary: str, facts: dict[str, str]) -> None:
-        told = (_Fact(label, text, True) for label, text in summary_parts(summary).items())
+    def show(self, summary_parts: dict[str, str], facts: dict[str, str]) -> None:
+        told = (_Fact(label, text, True) for label, text in summary_parts.items())
         self._facts.facts = (*told, *(_Fact(*each) for each in facts.items() if each[1]))
         self._facts.refresh(layout=True)

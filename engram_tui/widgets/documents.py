@@ -12,7 +12,6 @@ from engram_store.sources.agents import agent_named
 from engram_store.text.markdown import plain_text
 from engram_tui.ui.navigation import OpenDocument
 from engram_tui.widgets.rows import Rows
-from engram_tui.widgets.summary import summary_parts
 from engram_tui.widgets.text import FAINT, MUTED, fit, line, marked, short_count, short_date, spread
 
 _PROJECT = "$text-secondary 85%"
@@ -47,7 +46,7 @@ def facts_of(document: Document, project_width: int = 60) -> Content:
 
 def _gist(document: Document) -> str:
     """The summary without its question, which the title stands for."""
-    parts = summary_parts(document.summary)
+    parts = document.summary_parts
     if len(parts) > 1 and ("Did" in parts or document.title[:20] in parts.get("Asked", "")):
         parts.pop("Asked", None)
     text = " ".join(parts.values())

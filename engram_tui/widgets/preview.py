@@ -18,7 +18,6 @@ from engram_store.text.plain import one_line
 from engram_tui.widgets.canvas import Canvas
 from engram_tui.widgets.documents import Entry, facts_of
 from engram_tui.widgets.pane import Pane
-from engram_tui.widgets.summary import summary_parts
 from engram_tui.widgets.text import FAINT, MUTED, RUN_STYLES, fit, line, long_date, marked, plain, tail
 
 _FOLLOWING = 12
@@ -90,7 +89,7 @@ class _Page(Canvas):
         if roomy:
             yield self._wrapped(line(document.title, "bold"))[:3] + _about(document, self.size.width)
         if not glimpse.matched and document.kind == "session" and document.summary:
-            parts = summary_parts(line(document.summary).plain).items()
+            parts = ((label, line(text).plain) for label, text in document.summary_parts.items())
             told = (f"**{label}:** {text}" if label else text for label, text in parts)
             yield self._wrapped(_lightly_styled("\n".join(told)))
         if glimpse.asked and roomy:

@@ -66,6 +66,11 @@ class Memory:
         return load_settings(self.home.config)
 
     @property
+    def is_outdated(self) -> bool:
+        """Whether history is incomplete after an upgrade. Only ever true without `catch_up`."""
+        return self._archive.is_outdated()
+
+    @property
     def state(self) -> str:
         """Changes whenever the archive's content does, and again when the graph has followed."""
         return f"{self._archive.state} {self._graph.published_state()}"

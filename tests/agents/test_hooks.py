@@ -160,8 +160,9 @@ def test_warnings_stay_in_their_project_unless_allowed(engram, rejected, hook):
 def test_after_an_upgrade_the_pins_load_without_waiting_for_a_reindex(memory, shop, hook, monkeypatch):
     memory.pins.add("Never create v3", "/work/shop")
     monkeypatch.setattr(schema, "DERIVATION", schema.DERIVATION + 1)
+    monkeypatch.setitem(schema.DERIVED, "traces", schema.DERIVED["traces"].replace(" NOT NULL", ""))
     said = hook("session-start")
-    assert ("Never create v3" in said, "Okapi" in said) == (True, False)
+    assert ("Never create v3" in said, "Okapi" in said, "was upgraded" in said) == (True, False, True)
     assert fault_log(memory.home).lines() == []
     Memory().close()
     assert "Okapi" in hook("session-start")

@@ -11,7 +11,7 @@ import pytest
 from engram_store.ingest.folder_events import sends_events
 from engram_store.ingest.report import quietly
 from engram_store.ingest.watch import Listener, Watcher
-from engram_tui.screens.live import follow
+from engram_tui.ui.watcher import follow
 from tests.support.commands import COMMAND, eventually, start
 from tests.support.figures import found
 from tests.support.transcripts import Transcript
@@ -94,16 +94,14 @@ def test_it_ends_with_whoever_started_it():
     assert b"fault" not in parent.communicate(timeout=60)[0]  # the pipe closes only when the watcher has gone
 
 
-def test_the_app_hears_of_changes(memory, projects):
+def test_the_app_starts_a_watcher(memory, projects):
     memory.ingest.consent()
-    reports, faults, watching = [], [], threading.Event()
-    with follow(
-        memory.home, reports.append, lambda progress: None, lambda state: watching.set(), faults.append
-    ):
+    faults, watching = [], threading.Event()
+    with follow(memory.home, lambda progress: None, lambda state: watching.set(), faults.append):
         assert watching.wait(60)
         Transcript(projects).prompt("the newt").save()
-        eventually(lambda: reports)
-    assert (reports[0].sessions.added, faults) == (1, [])
+        eventually(lambda: found(memory, "newt"))
+    assert faults == []
 
 
 def test_it_reads_beside_a_busy_log_and_a_link_loop(memory, vault, watcher):

@@ -128,7 +128,7 @@ class NoteView(ReadingView):
             "Saved": long_date(date.fromtimestamp(versions[-1].at)),
             "Size": counted(len(versions[-1].text.split()), "word"),
         }
-        self._about.show("", facts)
+        self._about.show({}, facts)
         scope, relations = Scope(document_id=document.id), memory.browse().relations
         self._incoming.load(partial(relations.links, document), self._show_links)
         self._decisions.load(lambda: decision_links(memory.decisions.find(scope)), self._decisions.show)

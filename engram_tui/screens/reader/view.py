@@ -74,7 +74,7 @@ class ReaderView(ReadingView):
 
     def show_side(self) -> None:
         memory, document, session = self.memory, self._document, self._session
-        self._about.show(document.summary, _facts(document))
+        self._about.show(document.summary_parts, _facts(document))
         self._family.load(lambda: _family(memory.library, document), self._family.show)
         related = FindRelated(document.id)
         self._related.load(lambda: relation_links(related.run(memory.browse())), self._related.show)

@@ -32,19 +32,12 @@ class Digests:
 
     def save(self, document: int, revision: int, digest: Digest) -> None:
         run = self._database.run
+        output_tokens = sum(usage.output for usage in digest.tokens)
         run(
-            "INSERT OR REPLACE INTO digests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            *(
-                document,
-                revision,
-                digest.title,
-                digest.summary,
-                digest.forked_from,
-                digest.started,
-                digest.ended,
-            ),
-            *(digest.prompts, digest.messages, digest.edits, sum(usage.output for usage in digest.tokens)),
-            digest.passages,
+            "INSERT OR REPLACE INTO digests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            *(document, revision, digest.title, digest.description, digest.asked, digest.did, digest.ending),
+            *(digest.forked_from, digest.started, digest.ended),
+            *(digest.prompts, digest.messages, digest.edits, output_tokens, digest.passages),
         )
         details = [
             msgpack.encode(part) if part else None for part in (digest.tokens, digest.titles, digest.links)

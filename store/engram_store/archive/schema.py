@@ -143,7 +143,7 @@ MIGRATIONS: dict[int, list[MigrationStep]] = {
 
 # Raise this with any change to the tables below. Those that differ are dropped and every fact is derived
 # again, which needs no migration. A change to how rows are made only raises the version of its fact.
-DERIVATION = 2
+DERIVATION = 3
 
 DERIVED = {
     "fact_versions": "CREATE TABLE fact_versions (fact TEXT PRIMARY KEY, version INTEGER NOT NULL)",
@@ -177,7 +177,10 @@ DERIVED = {
         document INTEGER PRIMARY KEY,
         revision INTEGER NOT NULL,
         title TEXT NOT NULL,
-        summary TEXT NOT NULL,
+        description TEXT NOT NULL,
+        asked TEXT NOT NULL,
+        did TEXT NOT NULL,
+        ending TEXT NOT NULL,
         forked_from TEXT NOT NULL,
         started REAL NOT NULL,
         ended REAL NOT NULL,

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 
 from engram_store.model.decisions import Stems
 from engram_store.text.common_words import FILLER, GENERIC
-from engram_store.text.memo import memoized
 from engram_store.text.plain import STOP_WORDS, fold, word_set
 from engram_store.text.stems import stem_all
 
@@ -62,12 +61,12 @@ def stems(text: str) -> Stems:
     return tuple(dict.fromkeys(chain.from_iterable(map(_token_stems, tokens))))
 
 
-@memoized
+@lru_cache(1 << 17)
 def _token_stems(token: str) -> Stems:
     return tuple(chain.from_iterable(map(_word_stems, _WORD.findall(_VERSION_MARK.sub("", token)))))
 
 
-@memoized
+@lru_cache(1 << 17)
 def _word_stems(word: str) -> Stems:
     """A name from code is split into its words, but JavaScript or GitHub is one name."""
     parts = _HUMP.split(word)

@@ -86,13 +86,15 @@ class Summary:
     def title(self) -> str:
         return self.given_title() or gist(self._request(), TITLE_LENGTH, enough=30) or UNTITLED
 
-    def text(self) -> str:
+    def parts(self) -> tuple[str, str, str]:
+        """What was asked, what was done and how it ended, each as a sentence or empty."""
         parts = (
-            ("Asked", gist(self._request(), 200) if self._requests or self._briefed else ""),
-            ("Did", self._work()),
-            ("Ended", gist(self._ending, 260, lead_ins=False)),
+            gist(self._request(), 200) if self._requests or self._briefed else "",
+            self._work(),
+            gist(self._ending, 260, lead_ins=False),
         )
-        return " ".join(f"{label}: {punctuated(part)}" for label, part in parts if part) or self.title()
+        asked, did, ending = (punctuated(part) if part else "" for part in parts)
+        return asked, did, ending
 
     def _request(self) -> str:
         """The first prompt that says something: not a greeting, nor a bare slash command."""

@@ -24,7 +24,7 @@ def sync_summaries(archive: Archive) -> None:
     behind = [
         session.number
         for session in (archive.documents.catalog() if written else ())
-        if (own := written.get(session.id)) and own.ended == session.ended and own.text != session.summary
+        if (own := written.get(session.id)) and own.ended == session.ended and own.text != session.description
     ]
     if behind:
         archive.documents.revise(behind)

@@ -1,11 +1,11 @@
-"""What can be said of events whatever their source: how two halves join, and what text they hold."""
+"""Merge the parts of an event, and get its text, whatever agent it came from."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import TypeVar
 
 from msgspec import Struct
-from msgspec.structs import astuple, fields, replace
+from msgspec.structs import astuple, fields
 
 from engram_store.model.records import Action, Event, Usage
 
@@ -17,8 +17,6 @@ _DEFAULTS: dict[type, list[object]] = {
 
 def merge(earlier: Event, later: Event) -> Event:
     """Join two parts or revisions of one event. Nothing that is known becomes unknown."""
-    if earlier.action and later.action and earlier.action.tool and not later.action.tool:
-        return replace(earlier, action=_with_result(earlier.action, later.action))
     merged = _overlay(earlier, later)
     if earlier.action and later.action:
         merged.action = _overlay(earlier.action, later.action)
@@ -27,19 +25,6 @@ def merge(earlier: Event, later: Event) -> Event:
     placed = _placed(earlier, later)
     merged.at, merged.position = placed.at, placed.position
     return merged
-
-
-def _with_result(call: Action, result: Action) -> Action:
-    """What `_overlay` would make of these two, sooner: half of all merges are this one."""
-    return replace(
-        call,
-        outcome=call.outcome if result.outcome == "unknown" else result.outcome,
-        output=result.output or call.output,
-        commit=result.commit or call.commit,
-        feedback=result.feedback or call.feedback,
-        answers=result.answers or call.answers,
-        subagent=result.subagent or call.subagent,
-    )
 
 
 def _overlay(earlier: _Record, later: _Record) -> _Record:

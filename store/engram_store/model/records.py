@@ -209,7 +209,7 @@ class Document(Struct, frozen=True, gc=False):
     checkout: str
     revision: int
     title: str
-    summary: str
+    description: str  # a summary in one piece: a note's, a chat's, or one that a model wrote
     forked_from: str
     started: float
     ended: float
@@ -219,6 +219,20 @@ class Document(Struct, frozen=True, gc=False):
     output_tokens: int
     passages: int
     removed: bool  # a note whose file is gone
+    # The parts of a session's summary, when it has no description.
+    asked: str
+    did: str
+    ending: str
+
+    @property
+    def summary_parts(self) -> dict[str, str]:
+        """By label. A description is one part with an empty label."""
+        parts = {"": self.description, "Asked": self.asked, "Did": self.did, "Ended": self.ending}
+        return {label: text for label, text in parts.items() if text}
+
+    @property
+    def summary(self) -> str:
+        return self.description or " ".join(f"{label}: {text}" for label, text in self.summary_parts.items())
 
 
 class Step(Struct, array_like=True, gc=False):
@@ -247,10 +261,13 @@ class Digest(Struct, gc=False):
     """What is derived from a document as a whole."""
 
     title: str
-    summary: str
+    description: str
     started: float
     ended: float
     trace: Trace
+    asked: str = ""
+    did: str = ""
+    ending: str = ""
     forked_from: str = ""
     prompts: int = 0
     messages: int = 0

@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from engram_store.model.records import Shape
-from engram_store.text.memo import memoized
 from engram_store.text.plain import fold, word_set
 
 Usage = Mapping[str, tuple[Shape, int]]  # key: its shape and its number of mentions
@@ -24,7 +24,7 @@ _NUMERAL = re.compile("[ivx]i|i[vx]")  # Henry VII is not a slip for Henry VIII
 _VOWELS = frozenset("aeiouy")
 
 
-@memoized
+@lru_cache(1 << 17)
 def entity_key(name: str) -> str:
     """The name without case, accents, separators or a plural ending."""
     return _singular(_SEPARATOR.sub("", fold(name))) or name

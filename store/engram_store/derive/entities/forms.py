@@ -7,7 +7,6 @@ from typing import Literal
 
 from engram_store.text.blocks import without_code_blocks
 from engram_store.text.common_words import BOILERPLATE, common_words, is_common, is_filler
-from engram_store.text.memo import memoized
 from engram_store.text.plain import STOP_WORDS
 
 # "run": capitalised words. "deliberate": a run whose first capital grammar does not explain.
@@ -69,7 +68,7 @@ def capitalised_runs(text: str) -> Iterator[Form]:
     return filter(None, map(_read_run, _RUN.findall(text)))
 
 
-@memoized
+@lru_cache(1 << 17)
 def _read_run(groups: tuple[str, str, str]) -> Form | None:
     run, mid_sentence, verb = groups
     first, _, rest = run.partition(" ")
@@ -107,7 +106,7 @@ def _is_ordinary(word: str) -> bool:
     )
 
 
-@memoized
+@lru_cache(1 << 17)
 def forms_in(chunk: str) -> tuple[Form, ...]:
     """The identifiers and unusual words in what stands between two spaces."""
     if chunk in common_words():
@@ -149,7 +148,7 @@ def phrases(text: str) -> Iterator[Form]:
     return filter(None, map(_read_phrase, _PHRASE.findall(text)))
 
 
-@memoized
+@lru_cache(1 << 17)
 def _read_phrase(phrase: str) -> Form | None:
     first, second = phrase.split()
     loose = first.endswith(("ly", "ed")) or second.endswith(("ly", "ed"))

@@ -76,9 +76,12 @@ class DigestFact(Fact[Digest]):
         digest, entry, summary = self._digest, context.entry, self._summary
         digest.forked_from = entry.forked_from
         inherits = self._inherit(context)
-        digest.title, digest.summary = summary.title(), summary.text()
         if written := written_summary(context.archive, entry.id, digest.ended):
-            digest.title, digest.summary = summary.given_title() or written.title, written.text
+            digest.title, digest.description = summary.given_title() or written.title, written.text
+        else:
+            digest.title = summary.title()
+            digest.asked, digest.did, digest.ending = parts = summary.parts()
+            digest.description = "" if any(parts) else digest.title
         digest.files = list(self._files)
         digest.trace.slots = sorted(self._slots)
         if digest.passages or inherits:
