@@ -23,14 +23,14 @@ from msgspec.json import decode
 from engram_store.home import Home
 from engram_store.memory import Memory
 from engram_store.model.records import Document, Scope
-from engram_store.recall.recall import Stage
+from engram_store.recall.recall import RankingStage
 from engram_store.recall.results import Recalled
 
 TOP = 5
 LABELS = {
-    Stage.BM25: "BM25 alone",
-    Stage.CONTEXT: "+ context (no walk)",
-    Stage.WALK: "+ walk (full)",
+    RankingStage.BM25: "BM25 alone",
+    RankingStage.CONTEXT: "+ context (no walk)",
+    RankingStage.WALK: "+ walk (full)",
 }
 
 app = typer.Typer(add_completion=False)
@@ -89,7 +89,7 @@ def report(memory: Memory, name: str, questions: list[Labelled], misses: bool) -
     print(f"\n{name}: {len(questions)} questions{meaning}. R@{TOP} / first hit right, in percent.\n")
     if kinds:
         print(row(["", *columns]), row(["---"] * (len(columns) + 1)), sep="\n")
-    for stage in LABELS if kinds else [Stage.WALK]:
+    for stage in LABELS if kinds else [RankingStage.WALK]:
         answers = [(each, memory.recall(each.question, Scope(), 50, stage)) for each in questions]
         by_kind = defaultdict(list)
         for question, answer in answers:

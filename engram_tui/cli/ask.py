@@ -95,6 +95,7 @@ def _emit(answer: Answer, chat_id: str) -> None:
     emit(
         answer=reply.text,
         found=reply.found,
+        certainty=answer.certainty,
         sources=[hit_json(hit) for hit in answer.hits],
         unknown_words=answer.unknown_words,
         unsupported=reply.unsupported,

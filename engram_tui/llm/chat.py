@@ -40,7 +40,7 @@ class Answering:
 
     async def answer(self) -> Answer:
         recalled, notice = await asyncio.to_thread(self._inquiry.recall), ""
-        if recalled.found and self._settings.model:
+        if recalled.certainty != "absent" and self._settings.model:
             try:
                 reworded = await self._reworded() if self._settings.rewrite else None
                 return self._with_tokens(await self._by_model(reworded or recalled))
@@ -67,7 +67,10 @@ class Answering:
         if not completion.text:
             raise ModelError(f"{model} gave an empty answer.")
         notice = _CUT_SHORT if completion.finish == "length" else ""
-        return self._inquiry.cited(completion.text, self._offered, notice, model.name)
+        answer = self._inquiry.cited(completion.text, self._offered, notice or recalled.notice, model.name)
+        if recalled.found or answer.hits:
+            return answer
+        return replace(answer, reply=replace(answer.reply, found=False), is_uncertain=True)
 
     def _show_so_far(self, text: str) -> None:
         self._written = without_open_citation(text)

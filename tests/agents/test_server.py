@@ -230,6 +230,17 @@ async def test_any_query_gets_a_bounded_answer(memory, shop, query):
         assert len(await call("read_memory", False, id=query[:1000])) < 1000
 
 
+async def test_a_subject_with_many_long_matches_gets_a_bounded_answer(memory, projects):
+    for number in range(40):
+        words = " ".join(f"okapi w{number}x{each}" for each in range(80))
+        Transcript(projects).prompt(f"okapi {number}").reply(words).save()
+    memory.ingest.run()
+    async with in_process(memory) as call:
+        for tool, marker, most in (("search_memory", "\n> ", 8), ("find_related_code_sessions", "\nid: ", 5)):
+            assert (await call(tool, query="okapi")).count(marker) == most
+        assert len(await call("search_memory", query="okapi", limit=20)) < 10_000
+
+
 async def test_a_write_outwaits_a_short_ingest_and_gives_up_on_a_long_one(memory, shop, monkeypatch):
     async with in_process(memory) as call:
         with memory.home.lock("ingest"):

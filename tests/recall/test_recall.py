@@ -3,7 +3,7 @@ from datetime import date, timedelta
 import pytest
 
 from engram_store.model.refs import Ref
-from engram_store.recall.recall import Stage
+from engram_store.recall.recall import RankingStage
 from tests.support.notes import write_notes
 from tests.support.transcripts import Transcript
 
@@ -17,7 +17,7 @@ def test_the_walk_crosses_from_a_note_to_a_session_with_no_word_in_common(memory
 
     assert (hit.via[-1].kind, hit.via[-1].name) == ("entity", "InkRoller")
     assert "Parcel labels" in memory.library.cite(Ref.parse(hit.via[-2].ref)).text
-    without_walk = memory.recall("what about parcel labels?", memory.scope(), stage=Stage.CONTEXT)
+    without_walk = memory.recall("what about parcel labels?", memory.scope(), stage=RankingStage.CONTEXT)
     assert {hit.document.kind for hit in without_walk.hits} == {"note"}
 
 
@@ -148,6 +148,24 @@ def test_a_memory_of_one_note_answers(memory, vault, ask):
     memory.ingest.run([write_notes(vault, {"a.md": "We keep the queue in SQLite.\n"})])
     assert ask("where does the queue live?").found
     assert not ask("who waters the plants?").found
+
+
+def test_a_subject_that_every_document_has_is_found(memory, vault, ask):
+    notes = {
+        f"{number}.md": f"# Note {number}\n\nThe queue {number} lives in SQLite.\n" for number in range(420)
+    }
+    memory.ingest.run([write_notes(vault, notes)])
+    assert ask("where does the queue live?").found
+    assert ask("where is the queue stored?").found
+    assert ask("where does the walrus live?").certainty == "absent"
+
+
+def test_a_long_question_is_read_at_both_ends_and_says_so(session, load, ask):
+    wanted = session("feed the okapi")
+    load()
+    recalled = ask(" ".join(f"w{number}" for number in range(3000)) + " okapi")
+    assert recalled.hits[0].document.id == wanted.id
+    assert "start and its end" in recalled.notice
 
 
 def test_odd_questions_find_nothing_and_raise_nothing(load, ask):

@@ -1,6 +1,7 @@
 from engram_store.model.chats import Conversation, Recollection
 from engram_store.model.config import change_setting
 from tests.support.notes import write_notes
+from tests.support.transcripts import Transcript
 
 
 def test_nothing_outside_the_scope_carries_the_walk(memory, vault, session, load, ask):
@@ -24,6 +25,22 @@ def test_nothing_outside_the_scope_is_known(vault, session, load, ask):
     for word in ("marzipan", "marzipam"):
         recalled = ask(word, kind="note")
         assert (recalled.found, recalled.hits, recalled.unknown_words) == (False, [], [word])
+
+
+def test_an_excluded_file_is_neither_quoted_nor_on_a_trail(memory, projects, load, ask):
+    Transcript(projects).prompt("round the totals").edit("vault/salaries.py", "bonus = 'okapi'").save()
+    Transcript(projects).prompt("one more change").edit("vault/salaries.py").save()
+    load()
+    assert "salaries" in str([hit.via for hit in ask("round the totals").hits])
+
+    change_setting(memory.home, "exclude.paths", ["vault"])
+
+    assert "salaries" not in str([(hit.via, hit.passage) for hit in ask("round the totals", limit=0).hits])
+    assert (ask("okapi").hits, ask("okapi").unknown_words) == ([], ["okapi"])
+    for word in ("okapi", "okpai"):
+        results = memory.search(word, scope=memory.scope())
+        assert (results.hits, results.words) == ([], [])
+    assert memory.search("okapi").hits
 
 
 def test_a_project_or_a_document_narrows(memory, session, load, ids):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from engram_store.home import Home
 from engram_store.memory import Memory
-from engram_store.recall import holders, search
+from engram_store.recall import posting_list, search
 from engram_store.recall.highlight import Highlighter
 from tests.support.transcripts import Transcript
 
@@ -107,7 +107,7 @@ def test_parts_of_an_identifier_are_found_beside_any_script(memory, projects, wr
         ("middleware since:lastwek", "'lastwek' is not a time"),
         ("middleware -until:2026-02-30", "is not a time"),
         ("since:soon", "is not a time"),
-        ("middleware -kind:nots", "'nots' is not a kind"),
+        ("middleware -kind:nope", "'nope' is not a kind"),
         ("middleware agent:clod", "Nothing has agent:clod"),
         ("middleware since:2026-06 until:2026-03", "not before"),
         ("middleware " * 64 + "zzqqxx", "over 64 terms"),
@@ -203,7 +203,7 @@ def test_a_snippet_shows_the_match():
 )
 def test_words_too_common_to_list_find_the_same_documents(shop, monkeypatch, query):
     listed = shop.search(query)
-    for module in (search, holders):
+    for module in (search, posting_list):
         monkeypatch.setattr(module, "MOST_PASSAGES", 0)
     with Memory(shop.home) as large:
         sampled = large.search(query)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from engram_store.recall.query import FILTERS
+from engram_store.recall.search_syntax import FILTERS
 
 _LAST_WORD = re.compile(r'(?:^|\s)-?(?:([A-Za-z]+):("[^"]*|\S*)|([a-z]{2,}))$')
 _TIMES = ("today", "yesterday", "7d", "30d", "1y")

@@ -4,8 +4,8 @@ from msgspec import Struct
 
 from engram_store.memory import Memory
 from engram_store.model.records import Scope
-from engram_store.recall.query import parse_query
 from engram_store.recall.search import Order
+from engram_store.recall.search_syntax import parse_query
 from engram_tui.widgets.documents import Entry
 
 _QUALITY = ("none", "loose", "exact")

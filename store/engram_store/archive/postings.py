@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from msgspec.json import decode
 
 from engram_store.archive.database import Database
-from engram_store.model.refs import id_range
+from engram_store.model.refs import MAX_PIECES, id_range
 
 # A passage's role, as a position in this list. Ranking weighs each differently.
-ROLES = ("person", "assistant", "note", "title", "recap", "edit", "tool", "echo")
+ROLES = ("person", "assistant", "note", "title", "recap", "edit", "tool", "own answer")
 ROLE_BITS = 3
 
 _ROLE = """CASE
@@ -28,6 +28,15 @@ class Postings:
         shape = f"(size + length(heading)) << {ROLE_BITS} | {_ROLE}"
         sql = f"SELECT json_group_array(id), json_group_array({shape}) FROM passages WHERE id BETWEEN ? AND ?"
         return [decode(column) for column in self._database.rows(sql, *id_range(document))[0]]
+
+    def file_actions(self, document: int) -> list[tuple[int, str]]:
+        """The passages of a session's edits and reads. The first piece of each comes with its file's path."""
+        first_line = "substr(text, 1, instr(text || char(10), char(10)) - 1)"
+        sql = (
+            f"SELECT id, CASE id % {MAX_PIECES} WHEN 0 THEN {first_line} ELSE '' END FROM passages "
+            "WHERE id BETWEEN ? AND ? AND kind IN ('edit', 'read')"
+        )
+        return self._database.rows(sql, *id_range(document))
 
     def indexed(self, words: Iterable[str]) -> list[str]:
         """Those that the index holds. It hops between them: `text_words` would count all their uses."""

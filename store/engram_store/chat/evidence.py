@@ -35,19 +35,19 @@ class Gatherer:
         """Best first. What engram itself once answered is no evidence."""
         document = self.library.get(scope.document_id or "")
         if document and scope.admits(document) and asks_for_the_gist(query):
-            return Recalled(True, _gist(self.library, document), [])
+            return Recalled("found", _gist(self.library, document))
         recalled = self.recall(query, scope, _HITS)
         hits = [
             hit
             for hit in recalled.hits
             if (hit.passage.kind, hit.passage.origin) != ("recollection", "assistant")
         ]
-        if not (recalled.found and hits):
-            return replace(recalled, found=False, hits=[])
+        if recalled.certainty == "absent" or not hits:
+            return replace(recalled, certainty="absent", hits=[])
         if recalled.is_overview:
             return replace(recalled, hits=hits)
         decided = self._decided(query, scope, hits[0].score) if asks_why(query) else []
-        return Recalled(True, decided + _with_conclusions(self.library, hits), recalled.unknown_words)
+        return replace(recalled, hits=decided + _with_conclusions(self.library, hits))
 
     def _decided(self, query: str, scope: Scope, score: float) -> list[RecallHit]:
         """Each decision as a passage that tells it, and whose ref leads to the words it came from."""

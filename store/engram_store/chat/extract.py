@@ -174,7 +174,7 @@ class _Relevance:
 
     def of(self, lines: list[str], hit: RecallHit) -> list[float]:
         names = [name.lower() for name in _names_on_the_way(hit)]
-        opens_a_reply = hit.passage.kind in ("reply", "recap") and ":0-" in hit.passage.ref[-9:]
+        opens_a_reply = hit.passage.kind in ("reply", "recap") and hit.passage.opens_message
         return [
             (0.05 + self.covered(line) + 0.1 * any(name in line.lower() for name in names))
             * min(_PLAIN_SENTENCE / len(line), 1) ** 0.5

@@ -20,7 +20,7 @@ from engram_store.chat.log import Exchange
 from engram_store.model.chats import Reply, Source
 from engram_store.model.records import Scope
 from engram_store.model.refs import Ref
-from engram_store.recall.results import Recalled, RecallHit
+from engram_store.recall.results import Certainty, Recalled, RecallHit
 from engram_store.text.citations import renumbered
 
 _INVITATION = "Ask about something that you worked on, or tell me something to remember."
@@ -34,6 +34,11 @@ class Answer(Struct, frozen=True):
     reply: Reply
     hits: list[RecallHit] = []  # as cited
     unknown_words: list[str] = []
+    is_uncertain: bool = False  # the reply shows the nearest passages, and says so
+
+    @property
+    def certainty(self) -> Certainty:
+        return "found" if self.reply.found else "uncertain" if self.is_uncertain else "absent"
 
 
 class Inquiry:
@@ -56,7 +61,7 @@ class Inquiry:
         """The evidence. A follow-up is searched for together with the subject before it."""
         if is_pleasantry(self.question):
             self._searched = self._topic_so_far()
-            return Recalled(False, [], [])
+            return Recalled("absent", [])
         if self._topic:
             # "And Kubernetes?" must not be answered from the subject before it.
             alone = self._gatherer.recall(self.question, self.scope, 1)
@@ -80,15 +85,19 @@ class Inquiry:
         return recalled
 
     def without_model(self, recalled: Recalled, notice: str = "") -> Answer:
-        if not recalled.found:
-            reply = Reply(key="", text=self._refusal(recalled), searched=self._searched)
+        notice = f"{notice} {recalled.notice}".strip()
+        if recalled.certainty == "absent":
+            reply = Reply(key="", text=self._refusal(recalled), searched=self._searched, notice=notice)
             return Answer(reply, [], recalled.unknown_words)
         if recalled.is_overview and not self.scope.document_id:
             return self.cited(overview(recalled.hits), recalled.hits, notice)
         wants_more = not (telling_words(self.question) or asks_why(self.question) or asks_when(self.question))
         said = " ".join(each.reply.text for each in self.history if each.reply and wants_more)
         text = best_sentences(self.question, recalled.hits, self._topic, said)
-        return self.cited(text or "Memory holds no more on that.", recalled.hits, notice)
+        if recalled.found:
+            return self.cited(text or "Memory holds no more on that.", recalled.hits, notice)
+        answer = self.cited(f"{self._hedge(recalled)}\n\n{text}".strip(), recalled.hits, notice)
+        return Answer(replace(answer.reply, found=False), answer.hits, recalled.unknown_words, True)
 
     def cited(self, text: str, offered: list[RecallHit], notice: str = "", model: str = "") -> Answer:
         """`text` cites the hits `offered` by their position, from 1. `model` is the one that wrote it."""
@@ -128,14 +137,18 @@ class Inquiry:
             sentences.append(_HOW_TO_TELL)
         return " ".join(sentences)
 
+    def _hedge(self, recalled: Recalled) -> str:
+        unknown = f": nothing mentions {_listed(recalled.unknown_words)}" if recalled.unknown_words else ""
+        how_to_tell = f" {_HOW_TO_TELL}" if may_be_statement(self.question) else ""
+        return f"Not sure that this came up{unknown}.{how_to_tell} The nearest:"
+
     def _never_came_up(self, recalled: Recalled) -> str:
         is_whole = replace(self.scope, hidden=Scope().hidden) == Scope()
         where = "in memory" if is_whole else "in this scope"
         if recalled.is_overview:
             return f"Nothing {where} is from then."
-        if words := [f"“{word}”" for word in recalled.unknown_words[:_NAMED_WORDS]]:
-            named = " or ".join(filter(None, (", ".join(words[:-1]), words[-1])))
-            return f"That never came up: nothing {where} mentions {named}."
+        if recalled.unknown_words:
+            return f"That never came up: nothing {where} mentions {_listed(recalled.unknown_words)}."
         return (
             f"As far as I can tell, that never came up: the words are {where}, but not together. "
             "Try those that were used at the time."
@@ -152,6 +165,11 @@ class Inquiry:
         last = self.history[-1] if self.history else None
         topic = last.turn.told or last.reply.searched if last and last.reply else ""
         return " ".join(subject_words(topic)[:_TOPIC_WORDS])
+
+
+def _listed(words: list[str]) -> str:
+    *first, last = (f"“{word}”" for word in words[:_NAMED_WORDS])
+    return f"{', '.join(first)} or {last}" if first else last
 
 
 def _documents(hits: list[RecallHit]) -> Iterable[str]:

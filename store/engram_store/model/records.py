@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from engram_store.model.exclusions import Hidden
+from engram_store.model.refs import MAX_PIECES
 
 DocumentKind = Literal["session", "note", "chat"]
 Origin = Literal["person", "assistant", "tool", "note"]
@@ -153,6 +154,11 @@ class Passage(Struct, frozen=True, gc=False):
     at: float
     heading: str
     text: str
+
+    @property
+    def opens_message(self) -> bool:
+        """Whether it is the first piece of its event."""
+        return self.id % MAX_PIECES == 0
 
 
 class Mention(Struct, array_like=True, gc=False):

@@ -15,21 +15,21 @@ def locate(ordered: Integers, wanted: Integers) -> tuple[Integers, Flags]:
     """Where the wanted values that are present stand in an ascending array, and which those are."""
     if not len(ordered):
         return wanted[:0], np.zeros(len(wanted), bool)
-    places = np.searchsorted(ordered, wanted)
-    present = ordered.take(places, mode="clip") == wanted
-    return places[present], present
+    indices = np.searchsorted(ordered, wanted)
+    present = ordered.take(indices, mode="clip") == wanted
+    return indices[present], present
 
 
 def largest(values: Floats, count: int) -> Integers:
     """The positions of the largest values above zero, the largest first."""
     highest = values.max(initial=0)
     for floor in (highest / 4, highest / 64, 0):  # the first is enough as a rule, and leaves few to order
-        if len(places := np.flatnonzero(values > floor)) >= count:
+        if len(indices := np.flatnonzero(values > floor)) >= count:
             break
-    if len(places) > count:
-        kept = values[places]
-        places = places[kept >= np.partition(kept, -count)[-count]]
-    return places[np.argsort(-values[places], kind="stable")][:count]
+    if len(indices) > count:
+        kept = values[indices]
+        indices = indices[kept >= np.partition(kept, -count)[-count]]
+    return indices[np.argsort(-values[indices], kind="stable")][:count]
 
 
 def ranges(starts: Integers, counts: Integers) -> Integers:
@@ -37,8 +37,8 @@ def ranges(starts: Integers, counts: Integers) -> Integers:
     return np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
 
 
-def summed(places: Integers, values: Floats, size: int) -> Floats:
-    return np.bincount(places, values, size).astype(np.float32)
+def summed(indices: Integers, values: Floats, size: int) -> Floats:
+    return np.bincount(indices, values, size).astype(np.float32)
 
 
 def relative(values: Floats) -> Floats:
@@ -48,7 +48,7 @@ def relative(values: Floats) -> Floats:
 
 def values_at(ordered: Integers, values: Floats, wanted: Integers) -> Floats:
     """The values that stand beside the wanted keys of an ascending array, and zero for the others."""
-    places, present = locate(ordered, wanted.ravel())
+    indices, present = locate(ordered, wanted.ravel())
     found = np.zeros(wanted.size)
-    found[present] = values[places]
+    found[present] = values[indices]
     return found.reshape(wanted.shape)

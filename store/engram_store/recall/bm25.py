@@ -1,42 +1,56 @@
 """How strongly each passage and document of a scope holds a word of a question, by BM25."""
 
 import math
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
 from msgspec import Struct
 
 from engram_store.archive import Archive
+from engram_store.archive.postings import Postings
 from engram_store.recall.arrays import Floats, Integers, summed
 from engram_store.recall.corpus import Corpus
-from engram_store.recall.lookup import Found, Lookup
+from engram_store.recall.spelling import inflections, one_slip_from
 from engram_store.text.common_words import is_common
+from engram_store.text.stems import american
+from engram_store.text.terms import Phrase, identifier_parts, spelt_signs
 
+_MOST_COUNTED = 2000  # passages; counting repeats of a commoner word costs much and changes little
+_SHORTEST_INFLECTED = 3
+_SHORTEST_MENDED = 6  # a shorter word is one slip away from too many others
 _PASSAGE_SATURATION, _PASSAGE_DAMPING = 1.2, 0.75
 _DOCUMENT_SATURATION, _DOCUMENT_DAMPING = 4.0, 0.9
-_SAYS_OF_DOCUMENT = {"person": 2.0, "edit": 0.3, "tool": 0.3, "echo": 0.0}
+_SAYS_OF_DOCUMENT = {"person": 2.0, "edit": 0.3, "tool": 0.3, "own answer": 0.0}
 _SAYS_OF_PASSAGE = {"edit": 0.7, "tool": 0.7}
 _UNSEEN_PASSAGES = 100  # added to the count, since a few passages tell little of how rare a word is
 _REMEMBERED = 128  # words; a common one takes megabytes in a large memory
 
 
-class Term(Struct, frozen=True):
+class Occurrences(Struct, frozen=True):
+    """Passages, ascending, and how often each holds what was looked for."""
+
+    indices: Integers
+    counts: Integers
+
+
+class TermScores(Struct, frozen=True):
     """A word, or a pair of words, as the scope holds it."""
 
     spelling: str
     uses: int  # the passages that hold it, without engram's own answers
     rarity: float
     document_rarity: float
-    places: Integers
-    held: Floats  # for each of those places: the rarity of what it holds
-    gains: Floats  # for each of those places: its BM25 score
+    indices: Integers
+    held: Floats  # for each of those indices: the rarity of what it holds
+    gains: Floats  # for each of those indices: its BM25 score
     document_gains: Floats
 
 
-class Terms:
+class Bm25:
     def __init__(self, archive: Archive, corpus: Corpus) -> None:
         self._corpus = corpus
-        self._lookup = Lookup(archive, corpus)
+        self._lookup = WordLookup(archive, corpus)
         self._weights = corpus.by_role(_SAYS_OF_DOCUMENT)
         lengths = corpus.total(corpus.sizes * self._weights)
         self._passage_norms = _PASSAGE_SATURATION * _norms(corpus.sizes, _PASSAGE_DAMPING)
@@ -46,7 +60,7 @@ class Terms:
         self.word = lru_cache(_REMEMBERED)(self._word)
         self.phrase = lru_cache(_REMEMBERED)(self._phrase)
 
-    def _word(self, typed: str, key: str) -> Term:
+    def _word(self, typed: str, key: str) -> TermScores:
         """A word that is neither in the scope nor everyday English may be a typo."""
         term = self._term(key, self._lookup.word(typed, key))
         meant = None if term.uses or is_common(key) else self._lookup.mended(key)
@@ -54,20 +68,24 @@ class Terms:
             return term
         return self._term(meant, self._lookup.word(meant, meant))
 
-    def _phrase(self, *words: str) -> Term:
+    def _phrase(self, *words: str) -> TermScores:
         """Side by side, or written as one."""
         return self._term(" ".join(words), self._lookup.phrases([" ".join(words), "".join(words)]))
 
-    def _term(self, spelling: str, found: Found) -> Term:
-        places, counts, weights = found.places, found.counts.astype(np.float32), self._weights[found.places]
-        totals = summed(self._corpus.owners[places], counts * weights, len(self._document_norms))
+    def _term(self, spelling: str, found: Occurrences) -> TermScores:
+        indices, counts, weights = (
+            found.indices,
+            found.counts.astype(np.float32),
+            self._weights[found.indices],
+        )
+        totals = summed(self._corpus.owners[indices], counts * weights, len(self._document_norms))
         uses = int(np.count_nonzero(weights))
         rarity = self._rarity(uses)
         document_rarity = math.log((len(totals) + 1) / (np.count_nonzero(totals) + 0.5))
-        held = np.broadcast_to(np.float32(rarity), len(places))
-        gains = held * counts / (counts + self._passage_norms[places])
+        held = np.broadcast_to(np.float32(rarity), len(indices))
+        gains = held * counts / (counts + self._passage_norms[indices])
         document_gains = document_rarity * totals / (totals + self._document_norms)
-        return Term(spelling, uses, rarity, document_rarity, places, held, gains, document_gains)
+        return TermScores(spelling, uses, rarity, document_rarity, indices, held, gains, document_gains)
 
     def _rarity(self, uses: int) -> float:
         return math.log((len(self._corpus) + _UNSEEN_PASSAGES) / (uses + 0.5))
@@ -75,3 +93,39 @@ class Terms:
 
 def _norms(lengths: Floats, damping: float) -> Floats:
     return 1 - damping + damping * lengths * len(lengths) / (float(lengths.sum()) or 1)
+
+
+class WordLookup:
+    def __init__(self, archive: Archive, corpus: Corpus) -> None:
+        self._archive = archive
+        self._postings = Postings(archive.database)
+        self._corpus = corpus
+
+    def word(self, typed: str, key: str) -> Occurrences:
+        if not (typed.isascii() and typed.isalnum()):
+            return self.phrases(spelt_signs(typed) or [typed, key])
+        if len(key) < _SHORTEST_INFLECTED:
+            return self.phrases([key])
+        forms = {form for spelling in {key, american(key)} for form in inflections(self._archive, spelling)}
+        found = self._counted(sorted(forms))
+        return found if len(found.indices) else self.phrases([identifier_parts(typed)])
+
+    def phrases(self, alternatives: Iterable[str]) -> Occurrences:
+        indices = self._corpus.indices(self._archive.passages.matching(map(Phrase, alternatives)))
+        return Occurrences(indices, np.ones_like(indices))
+
+    def mended(self, key: str) -> str | None:
+        """The commonest word of the scope that is one slip away."""
+        if len(key) < _SHORTEST_MENDED or not key.isalpha():
+            return None
+        near = one_slip_from(self._archive, key)
+        uses = {word: count for word in near if (count := len(self.phrases([word]).indices))}
+        return max(uses, key=uses.__getitem__, default=None)
+
+    def _counted(self, forms: list[str]) -> Occurrences:
+        found = self.phrases(forms)
+        if len(found.indices) > _MOST_COUNTED:
+            return found
+        return Occurrences(
+            *np.unique(self._corpus.indices(self._postings.occurrences(forms)), return_counts=True)
+        )

@@ -1,4 +1,4 @@
-"""The passages that one scope may see, as arrays. All else in recall names a passage by its place here."""
+"""The passages that one scope may see, as arrays. The rest of recall names a passage by its index here."""
 
 from collections.abc import Iterable
 
@@ -6,8 +6,10 @@ import numpy as np
 
 from engram_store.archive import Archive
 from engram_store.archive.postings import ROLE_BITS, ROLES, Postings
+from engram_store.model.exclusions import Hidden
 from engram_store.model.records import Document
 from engram_store.recall.arrays import Floats, Integers, locate
+from engram_store.recall.hidden_passages import hidden_passages
 from engram_store.text.plain import fold
 
 
@@ -27,9 +29,9 @@ class Corpus:
         self.owners = np.repeat(np.arange(len(documents), dtype=np.int32), self.counts)
         self.is_note = np.array([document.kind == "note" for document in documents], bool)
         self.is_chat = np.array([document.kind == "chat" for document in documents], bool)
-        self.is_echo = self.roles == ROLES.index("echo")
-        self.echoes = np.flatnonzero(self.is_echo)
-        self.told = np.flatnonzero((self.roles == ROLES.index("person")) & self.is_chat[self.owners])
+        self.is_own_answer = self.roles == ROLES.index("own answer")
+        self.own_answers = np.flatnonzero(self.is_own_answer)
+        self.saved_facts = np.flatnonzero((self.roles == ROLES.index("person")) & self.is_chat[self.owners])
         self.is_title = self.roles == ROLES.index("title")
         # A note or chat of no project belongs to every project.
         self.is_shared = np.array([not each.project and each.kind != "session" for each in documents], bool)
@@ -40,12 +42,12 @@ class Corpus:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def places(self, ids: Iterable[int]) -> Integers:
+    def indices(self, ids: Iterable[int]) -> Integers:
         """Without the passages that are out of scope."""
         return locate(self.ids, np.fromiter(ids, np.int64))[0]
 
-    def document_at(self, place: int) -> Document:
-        return self.documents[int(self.owners[place])]
+    def document_at(self, position: int) -> Document:
+        return self.documents[int(self.owners[position])]
 
     def openings(self, owners: Integers) -> Integers:
         """Each document's first passage after its title."""
@@ -77,19 +79,22 @@ class Outlines:
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
         self._postings = Postings(archive.database)
-        self._epoch = ""
+        self._made_for = "", Hidden()
         self._read: dict[int, tuple[Document, Integers]] = {}
 
-    def corpus(self, documents: Iterable[Document]) -> Corpus:
-        if self._epoch != (epoch := self._archive.epoch):
-            self._epoch, self._read = epoch, {}
-        pairs = [(each, self._outline(each)) for each in sorted(documents, key=lambda each: each.number)]
+    def corpus(self, documents: Iterable[Document], hidden: Hidden) -> Corpus:
+        if self._made_for != (made_for := (self._archive.epoch, hidden)):
+            self._made_for, self._read = made_for, {}
+        ordered = sorted(documents, key=lambda each: each.number)
+        pairs = [(each, self._outline(each, hidden)) for each in ordered]
         filled = [(document, outline) for document, outline in pairs if outline.size]
         return Corpus([document for document, _ in filled], [outline for _, outline in filled])
 
-    def _outline(self, document: Document) -> Integers:
+    def _outline(self, document: Document, hidden: Hidden) -> Integers:
         known = self._read.get(document.number)
         if known is None or known[0] != document:
             outline = np.array(self._postings.outline(document.number), np.int64)
+            if excluded := hidden_passages(self._archive, document, hidden):
+                outline = outline[:, ~np.isin(outline[0], excluded)]
             known = self._read[document.number] = document, outline
         return known[1]

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from engram_store.archive import Archive
 from engram_store.model.paths import portable
 from engram_store.model.records import Document, Scope
-from engram_store.recall.query import Filter, Query
+from engram_store.recall.search_syntax import Filter, SearchQuery
 
 Test = Callable[[Document], bool]
 
 
 def admitted(
-    archive: Archive, catalog: dict[int, Document], query: Query, scope: Scope
+    archive: Archive, catalog: dict[int, Document], query: SearchQuery, scope: Scope
 ) -> dict[int, Document]:
     """Two filters of one name mean either; all others must hold together."""
     tests: list[Test] = [scope.admits] if scope != Scope() else []
@@ -33,12 +33,12 @@ def admitted(
     return catalog
 
 
-def unmet_filter(archive: Archive, catalog: dict[int, Document], query: Query, scope: Scope) -> str:
+def unmet_filter(archive: Archive, catalog: dict[int, Document], query: SearchQuery, scope: Scope) -> str:
     """Says which filter no document of the scope passes, if one does not."""
     if query.since is not None and query.until is not None and query.since >= query.until:
         return "Nothing can match: since: is not before until:."
     for each in query.filters:
-        if not each.negated and not admitted(archive, catalog, Query(filters=[each]), scope):
+        if not each.negated and not admitted(archive, catalog, SearchQuery(filters=[each]), scope):
             return f"Nothing has {each.name}:{each.value}."
     return ""
 

@@ -50,7 +50,8 @@ class Highlighter:
         focus = max((start for start, _ in spans), key=variety, default=0)
         earliest = max(min(focus - width // 4, len(line) - width), 0)
         start = earliest and (line.find(" ", earliest, focus) + 1 or earliest)
-        return "…" * (start > 0) + line[start : start + width].rstrip() + "…" * (start + width < len(line))
+        before, after = "…" if start else "", "…" if start + width < len(line) else ""
+        return before + line[start : start + width].rstrip() + after
 
 
 def _starts_word(text: str, at: int) -> bool:

@@ -35,7 +35,7 @@ def within(text: str, tokens: int) -> str:
     """The start of the text that fits."""
     while text and (size := estimate_tokens(text)) > tokens:
         text = text[: max(len(text) * tokens // size - 2, 0)]
-        text += "…" * bool(text)
+        text = f"{text}…" if text else ""
     return text
 
 

@@ -12,8 +12,9 @@ from engram_store.text.plain import STOP_WORDS, fold, word_set
 from engram_store.text.stems import stem
 from engram_store.text.terms import unspaced_script
 
-LONGEST_QUESTION = 4000  # characters; the rest is not read
-MOST_WORDS = 64
+# Of a longer question, the middle is left out: what is asked tends to come before or after what is pasted.
+LONGEST_QUESTION = 8000  # characters
+MOST_WORDS = 128
 
 WORDS = re.compile(r"\b[A-Za-z](?:\+\+|#)(?![\w+#])|[^\W_]+")
 _IDENTIFIER = re.compile(r"(?<!\S)--[^\W_]+(?:-[^\W_]+)+|[^\W_]+(?:_+[^\W_]+)+")
@@ -34,7 +35,7 @@ _FOR_NOTES = word_set("doc docs documentation documented guide manual note notes
 _KINDS_OF_NOTE = _FOR_NOTES | word_set("changelog instructions policy readme")
 
 
-class Word(Struct, frozen=True):
+class QuestionWord(Struct, frozen=True):
     text: str  # as typed
     key: str  # without case and accents
     weight: float
@@ -46,13 +47,14 @@ class Word(Struct, frozen=True):
         return self.weight > _FRAMING_WEIGHT and self.key not in _OF_WORK
 
 
-class Question(Struct, frozen=True):
+class ParsedQuestion(Struct, frozen=True):
     tokens: list[str]  # the keys of all its words, in order
-    words: list[Word]  # those that mean something, each once
+    words: list[QuestionWord]  # those that mean something, each once
     pairs: list[tuple[str, str]]  # the keys of such words that stand side by side
     identifiers: list[list[str]]  # the parts of each snake_case name and --long-flag
     period: Period | None
     wants_notes: bool
+    is_shortened: bool
 
     @property
     def is_about_work(self) -> bool:
@@ -64,22 +66,27 @@ class Question(Struct, frozen=True):
         return [(at, at + size) for size in range(longest, 0, -1) for at in range(count - size + 1)]
 
 
-def read_question(text: str, today: date) -> Question:
-    period, text = find_period(text[:LONGEST_QUESTION], today)
+def read_question(text: str, today: date) -> ParsedQuestion:
+    if is_too_long := len(text) > LONGEST_QUESTION:
+        text = f"{text[: LONGEST_QUESTION // 2]} {text[-LONGEST_QUESTION // 2 :]}"
+    period, text = find_period(text, today)
     typed = WORDS.findall(text if text.isascii() else unspaced_script().sub(_in_twos, text))
-    tokens = [fold(each) for each in typed[: 2 * MOST_WORDS]]
+    tokens = [fold(each) for each in typed]
     # A capital marks a name, unless it opens a sentence or the whole question is shouted.
     unmarked = set(typed if text.isupper() else filter(str.istitle, _SENTENCE_START.findall(text)))
-    words: dict[str, Word] = {}
-    for each, key in zip(typed, tokens, strict=False):
+    words: dict[str, QuestionWord] = {}
+    for each, key in zip(typed, tokens, strict=True):
         if key not in STOP_WORDS:
             is_name = each != each.lower() and each not in unmarked and not is_common(each)
-            words.setdefault(stem(key), Word(each, key, 1.0 if is_name else _weight(key), is_name))
-    kept = list(words.values())[:MOST_WORDS]
+            words.setdefault(stem(key), QuestionWord(each, key, 1.0 if is_name else _weight(key), is_name))
+    kept = list(words.values())
+    if has_too_many := len(kept) > MOST_WORDS:
+        kept = kept[: MOST_WORDS // 2] + kept[-MOST_WORDS // 2 :]
     keys = {word.key for word in kept}
-    pairs = [*dict.fromkeys(pair for pair in pairwise(tokens) if keys.issuperset(pair))]
+    pairs = [*dict.fromkeys(pair for pair in pairwise(tokens) if keys.issuperset(pair))][:MOST_WORDS]
     identifiers = [WORDS.findall(each) for each in _IDENTIFIER.findall(text)[:MOST_WORDS]]
-    return Question(tokens, kept, pairs, identifiers, period, not _KINDS_OF_NOTE.isdisjoint(tokens))
+    wants_notes = not _KINDS_OF_NOTE.isdisjoint(tokens)
+    return ParsedQuestion(tokens, kept, pairs, identifiers, period, wants_notes, is_too_long or has_too_many)
 
 
 def _in_twos(run: re.Match[str]) -> str:

@@ -21,7 +21,7 @@ def document_scores(corpus: Corpus, scores: Floats, shares: Floats, carried: Flo
 
 
 def affinity(scores: Floats) -> Floats:
-    """Of two places that the walk reaches alike, the one that has some of the question's words is better."""
+    """Of two documents that the walk reaches alike, prefer one with some of the question's words."""
     return (scores + 0.1) ** 0.25
 
 
@@ -37,9 +37,9 @@ def best_passages(corpus: Corpus, documents: Floats, passages: Floats, limit: in
     documents = relative(documents)
     ranked: list[tuple[int, float]] = []
     for owner in largest(documents, limit).tolist():
-        places, values = _best_within(corpus, owner, passages)
-        scores = documents[owner] * values * _NEXT_IN_DOCUMENT ** np.arange(len(places))
-        ranked += zip(places.tolist(), scores.tolist(), strict=True)
+        indices, values = _best_within(corpus, owner, passages)
+        scores = documents[owner] * values * _NEXT_IN_DOCUMENT ** np.arange(len(indices))
+        ranked += zip(indices.tolist(), scores.tolist(), strict=True)
     return sorted(ranked, key=lambda pair: -pair[1])[:limit]
 
 
@@ -59,9 +59,11 @@ def latest(corpus: Corpus, wanted: Flags, limit: int) -> list[tuple[int, float]]
     sessions = wanted & ~corpus.is_note & ~corpus.is_chat
     owners = np.flatnonzero(sessions if sessions.any() else wanted).tolist()
     owners = sorted(owners, key=lambda owner: -corpus.documents[owner].ended)[:limit]
-    places: list[int] = []
+    indices: list[int] = []
     for owner in owners:
         span = np.arange(corpus.starts[owner], corpus.starts[owner] + corpus.counts[owner])
-        prose = span[((corpus.ids[span] >> LANE_SHIFT & 3) == Lane.PROSE) & ~corpus.is_echo[span]].tolist()
-        places += dict.fromkeys(prose[:1] + prose[-1:])
-    return [(place, 1 / (1 + rank / limit)) for rank, place in enumerate(places[:limit])]
+        prose = span[
+            ((corpus.ids[span] >> LANE_SHIFT & 3) == Lane.PROSE) & ~corpus.is_own_answer[span]
+        ].tolist()
+        indices += dict.fromkeys(prose[:1] + prose[-1:])
+    return [(position, 1 / (1 + rank / limit)) for rank, position in enumerate(indices[:limit])]

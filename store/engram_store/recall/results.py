@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from engram_store.model.records import Document, Passage
 
+Certainty = Literal["found", "uncertain", "absent"]
+
 
 class Hop(Struct, frozen=True, gc=False):
     """A step of the walk. A passage is named by its document's title, and has a `ref`."""
@@ -25,14 +27,17 @@ class RecallHit(Struct, frozen=True):
 
 
 class Recalled(Struct, frozen=True):
-    """Without `found`, the hits are only the nearest passages."""
+    """Unless `certainty` is "found", the hits are only the nearest passages."""
 
-    found: bool
+    certainty: Certainty
     hits: list[RecallHit]
-    unknown_words: list[str]
-    is_overview: bool = (
-        False  # no subject was named, so the hits tell how each recent document began and ended
-    )
+    unknown_words: list[str] = []
+    is_overview: bool = False  # no subject was named: the hits are how each recent document began and ended
+    notice: str = ""  # says so if part of the question was not searched for
+
+    @property
+    def found(self) -> bool:
+        return self.certainty == "found"
 
 
 def trail(hit: RecallHit) -> str:

@@ -15,7 +15,7 @@ from engram_store.model.settings import Settings
 from engram_store.recall.arrays import Floats, largest, relative
 from engram_store.recall.corpus import Corpus
 from engram_store.recall.encoder import Encoder, extra_is_installed, model_file
-from engram_store.recall.nearness import Nearness, packed
+from engram_store.recall.vector_index import VectorIndex, packed
 
 _BATCH = 32
 _NEAREST = 100
@@ -29,7 +29,7 @@ class Semantic:
         self._archive = archive
         self._settings = settings
         self._vectors = Vectors(archive.database)
-        self._nearness = Nearness(self._vectors)
+        self._index = VectorIndex(self._vectors)
 
     @property
     def folder(self) -> Path:
@@ -82,7 +82,7 @@ class Semantic:
         if not self.enabled or self._vectors.model != self._model():
             return scores
         try:
-            cosines = self._nearness.cosines(self.embed([question])[0], corpus)
+            cosines = self._index.cosines(self.embed([question])[0], corpus)
         except EngramError:
             return scores
         nearest = largest(cosines, _NEAREST)

@@ -8,7 +8,7 @@ from rapidfuzz.distance import OSA
 
 from engram_store.archive import Archive
 from engram_store.archive.postings import Postings
-from engram_store.recall.query import Word
+from engram_store.recall.search_syntax import SearchWord
 from engram_store.text.common_words import is_common
 from engram_store.text.plain import STOP_WORDS, fold, word_set
 from engram_store.text.stems import stem, stem_all
@@ -30,7 +30,7 @@ _ENDINGS = word_set("""
 """)
 
 
-def loosened(archive: Archive, words: list[Word]) -> Iterator[list[Phrase]]:
+def loosened(archive: Archive, words: list[SearchWord]) -> Iterator[list[Phrase]]:
     """For each word that means something, the indexed words that may stand for it."""
     pieces = dict.fromkeys(piece for word in words for piece in _WORDS.findall(fold(word.text)))
     meaningful = [

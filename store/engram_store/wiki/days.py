@@ -94,7 +94,7 @@ class Stint:
 
     def _openings(self, kind: str) -> list[Passage]:
         return sorted(
-            (each for each in self.passages if each.kind == kind and ":0-" in each.ref), key=in_order
+            (each for each in self.passages if each.kind == kind and each.opens_message), key=in_order
         )
 
 

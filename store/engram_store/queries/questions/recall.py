@@ -36,10 +36,18 @@ class RecallPassages(Query[RecallAnswer], frozen=True):
         nothing_stored = not (memory.hides_sessions or memory.library.by_number())
         return RecallAnswer(recalled, nothing_stored, memory.hides_sessions)
 
+    def warnings(self, result: RecallAnswer) -> list[str]:
+        return [result.recalled.notice] if result.recalled.notice else []
+
     def as_json(self, result: RecallAnswer) -> dict[str, Any]:
         recalled = result.recalled
         hits = [hit_json(hit) for hit in recalled.hits]
-        return {"found": recalled.found, "unknown_words": recalled.unknown_words, "hits": hits}
+        return {
+            "found": recalled.found,
+            "certainty": recalled.certainty,
+            "unknown_words": recalled.unknown_words,
+            "hits": hits,
+        }
 
     def as_text(self, result: RecallAnswer, width: int) -> Iterator[Row]:
         if result.nothing_stored:
@@ -59,6 +67,8 @@ class RecallPassages(Query[RecallAnswer], frozen=True):
 
 def _not_found(recalled: Recalled) -> str:
     verdict = "Memory seems to hold nothing on this."
-    if recalled.unknown_words:
+    if recalled.certainty == "uncertain":
+        verdict = "It is uncertain whether this came up."
+    elif recalled.unknown_words:
         verdict = f"Memory holds nothing on this. Never seen: {', '.join(recalled.unknown_words)}."
     return f"{verdict} The nearest:" if recalled.hits else verdict

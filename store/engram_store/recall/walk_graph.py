@@ -16,7 +16,7 @@ _TO_TITLED = 10.0  # the pull of that note, against one mention
 _TO_LINKED = 0.5
 
 
-class Web:
+class WalkGraph:
     def __init__(self, corpus: Corpus, edges: Edges) -> None:
         self._corpus = corpus
         self._first_hub = len(corpus) + len(corpus.documents)
@@ -51,7 +51,7 @@ class Web:
     def _joins(self, edges: Edges) -> tuple[Integers, Integers]:
         """engram's own answers are left out: they lead nowhere, and nothing leads to them."""
         passages, present = locate(self._corpus.ids, edges.joins[1])
-        sources = ~self._corpus.is_echo[passages]
+        sources = ~self._corpus.is_own_answer[passages]
         return passages[sources], self._first_hub + edges.joins[0][present][sources]
 
     def _from_titles(self, edges: Edges) -> Arcs:
@@ -70,7 +70,7 @@ class Web:
         return passages, hubs, pulls[hubs] / np.sqrt(self.spread[hubs])
 
     def _to_documents(self) -> Arcs:
-        passages = np.flatnonzero(~self._corpus.is_echo)
+        passages = np.flatnonzero(~self._corpus.is_own_answer)
         return passages, len(self._corpus) + self._corpus.owners[passages], np.ones(len(passages))
 
     def _from_documents(self, passages: Integers, hubs: Integers) -> Arcs:

@@ -6,31 +6,31 @@ from engram_store.archive import Archive
 from engram_store.graph import Graph
 from engram_store.library.documents import Library
 from engram_store.model.records import Scope
-from engram_store.recall.bm25 import Terms
+from engram_store.recall.bm25 import Bm25
 from engram_store.recall.corpus import Corpus, Outlines
 from engram_store.recall.edges import Edges
-from engram_store.recall.web import Web
+from engram_store.recall.walk_graph import WalkGraph
 
 _MOST_SCOPES = 3
 
 
-class View:
+class ScopeIndex:
     """Nothing outside the scope is in here, so nothing outside it can be ranked, carry or be counted."""
 
     def __init__(self, archive: Archive, corpus: Corpus, edges: Edges) -> None:
         self.corpus = corpus
-        self.terms = Terms(archive, corpus)
+        self.terms = Bm25(archive, corpus)
         self._edges = edges
-        self._web: tuple[object, Web] | None = None
+        self._graph: tuple[object, WalkGraph] | None = None
 
-    def web(self) -> Web:
+    def graph(self) -> WalkGraph:
         self._edges.catch_up()
-        if self._web is None or self._web[0] != self._edges.generation:
-            self._web = self._edges.generation, Web(self.corpus, self._edges)
-        return self._web[1]
+        if self._graph is None or self._graph[0] != self._edges.generation:
+            self._graph = self._edges.generation, WalkGraph(self.corpus, self._edges)
+        return self._graph[1]
 
 
-class Views:
+class ScopeIndexes:
     def __init__(self, archive: Archive, graph: Graph, library: Library) -> None:
         self._archive = archive
         self._library = library
@@ -39,13 +39,13 @@ class Views:
         self._state = ""
         self._of = lru_cache(_MOST_SCOPES)(self._build)
 
-    def of(self, scope: Scope) -> View:
-        """Call it, and use the view, within one snapshot of the archive."""
+    def of(self, scope: Scope) -> ScopeIndex:
+        """Call it, and use the index, within one snapshot of the archive."""
         if self._state != (state := self._archive.state):
             self._state = state
             self._of.cache_clear()
         return self._of(scope)
 
-    def _build(self, scope: Scope) -> View:
-        corpus = self._outlines.corpus(filter(scope.admits, self._library.by_number().values()))
-        return View(self._archive, corpus, self._edges)
+    def _build(self, scope: Scope) -> ScopeIndex:
+        corpus = self._outlines.corpus(filter(scope.admits, self._library.by_number().values()), scope.hidden)
+        return ScopeIndex(self._archive, corpus, self._edges)

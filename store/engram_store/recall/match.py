@@ -3,20 +3,59 @@
 from collections.abc import Iterator
 
 import numpy as np
+from msgspec import Struct
 
-from engram_store.recall.arrays import Floats, relative
-from engram_store.recall.bm25 import Term, Terms
+from engram_store.recall.arrays import Flags, Floats, relative
+from engram_store.recall.bm25 import Bm25, TermScores
 from engram_store.recall.corpus import Corpus
-from engram_store.recall.hints import read_hints
-from engram_store.recall.question import Question
+from engram_store.recall.question import ParsedQuestion
+from engram_store.text.common_words import is_common
 
+_LONGEST_NAME = 5  # words
+_PROJECT_BONUS = 0.5
+_PERIOD_BONUS = 0.5
+_NOTE_BONUS = 0.6
+_CHAT_BONUS = 1.0  # what the person told engram was told in order to be recalled
 _LEAST_DOCUMENT = 1e-6  # for a chat that holds the words only in engram's own answers
 _PAIR_WEIGHT = 0.25
 _PAIR_WEIGHT_IN_DOCUMENT = 0.4
 
 
-class Reading:
-    def __init__(self, question: Question, corpus: Corpus, terms: Terms) -> None:
+class Hints(Struct, frozen=True):
+    """Each array has an entry for each document, and is true throughout if the question does not say."""
+
+    project_words: frozenset[str]
+    in_project: Flags
+    near_project: Flags  # also what mentions the project, or belongs to none
+    in_period: Flags
+    bonus: Floats
+
+
+def read_hints(question: ParsedQuestion, corpus: Corpus, terms: Bm25) -> Hints:
+    names = _projects_named(question, corpus)
+    in_project = near_project = in_period = np.ones(len(corpus.documents), bool)
+    if names:
+        mentioning = np.any([terms.phrase(*name).document_gains > 0 for name in names], axis=0)
+        members = np.isin(corpus.projects, [corpus.project_numbers["".join(name)] for name in names])
+        in_project = members | (mentioning & corpus.is_shared)
+        near_project = members | mentioning | corpus.is_shared
+    if question.period:
+        in_period = np.array(
+            [question.period.overlaps(each.started, each.ended) for each in corpus.documents]
+        )
+    kinds = _NOTE_BONUS * question.wants_notes * corpus.is_note + _CHAT_BONUS * corpus.is_chat
+    bonus = (1 + _PROJECT_BONUS * in_project) * (1 + _PERIOD_BONUS * in_period) * (1 + kinds)
+    return Hints(frozenset().union(*names), in_project, near_project, in_period, bonus)
+
+
+def _projects_named(question: ParsedQuestion, corpus: Corpus) -> set[tuple[str, ...]]:
+    """A project called "tests" is not named by every question about tests."""
+    runs = (tuple(question.tokens[start:end]) for start, end in question.runs(_LONGEST_NAME))
+    return {run for run in runs if (name := "".join(run)) in corpus.project_numbers and not is_common(name)}
+
+
+class QuestionMatch:
+    def __init__(self, question: ParsedQuestion, corpus: Corpus, terms: Bm25) -> None:
         self.question = question
         self.corpus = corpus
         self.terms = terms
@@ -27,7 +66,7 @@ class Reading:
         """The baseline that the rest is measured against."""
         scores = np.zeros(len(self.corpus), np.float32)
         for _, term in self.words:
-            scores[term.places] += term.gains
+            scores[term.indices] += term.gains
         return relative(scores)
 
     def scores(self) -> Floats:
@@ -36,11 +75,11 @@ class Reading:
         passages, covered = (np.zeros(len(corpus), np.float32) for _ in range(2))
         documents = np.zeros(len(corpus.documents))
         for word, term in self.words:
-            passages[term.places] += word.weight * term.gains
-            covered[term.places] += word.weight * term.held
+            passages[term.indices] += word.weight * term.gains
+            covered[term.indices] += word.weight * term.held
             documents += word.weight * term.document_gains
         for pair, rarity in self._pairs():
-            passages[pair.places] += _PAIR_WEIGHT * rarity
+            passages[pair.indices] += _PAIR_WEIGHT * rarity
             documents += _PAIR_WEIGHT_IN_DOCUMENT * pair.document_gains
         passages *= np.sqrt(covered, out=covered)
         factors = (relative(documents) + _LEAST_DOCUMENT) * self.hints.bonus
@@ -49,7 +88,7 @@ class Reading:
         passages /= passages.max() or 1
         return passages
 
-    def _pairs(self) -> Iterator[tuple[Term, float]]:
+    def _pairs(self) -> Iterator[tuple[TermScores, float]]:
         """Words side by side as in the question, with the rarity of the commoner of the two."""
         terms = {word.key: term for word, term in self.words}
         for first, second in self.question.pairs:

@@ -17,8 +17,8 @@ _SHOWN_PASSAGES = 3
 _WORD = re.compile(r"[^\W_]+")
 
 
-class Holders:
-    """The passages, ascending, and how much of the word each document has."""
+class PostingList:
+    """The ids of the passages that hold a term, ascending, and the term's weight in each document."""
 
     def __init__(self, ids: list[int]) -> None:
         self._ids = ids
@@ -44,16 +44,18 @@ def is_everywhere(passages: Passages, phrases: Sequence[Phrase]) -> bool:
     return passages.count(whole, MOST_PASSAGES) == MOST_PASSAGES
 
 
-def held_in(passages: Passages, phrases: Sequence[Phrase], document: int) -> list[int]:
-    """For what is everywhere. The index cannot look for a prefix in one document, so the text is read."""
-    ids = set(passages.matching([each for each in phrases if not _starts([each])], document))
+def held_in(
+    passages: Passages, phrases: Sequence[Phrase], document: int, hidden: frozenset[int]
+) -> list[int]:
+    """One document's matches of a common word. The index has no prefix search there, so the text is read."""
+    ids = set(passages.matching([each for each in phrases if not _starts([each])], document)) - hidden
     for phrase in phrases:
         for start in _starts([phrase]):
             highlighter = Highlighter([phrase.text])
             for passage, text in passages.containing(start, document):
                 if len(ids) >= _SHOWN_PASSAGES:
                     break
-                if highlighter.spans(text):
+                if passage not in hidden and highlighter.spans(text):
                     ids.add(passage)
     return sorted(ids)
 

@@ -26,7 +26,7 @@ class _Block:
         self.lengths = np.maximum(np.linalg.norm(self.matrix.astype(np.float32), axis=1), 1)
 
 
-class Nearness:
+class VectorIndex:
     """Reads a document's vectors again only when they have changed."""
 
     def __init__(self, vectors: Vectors) -> None:
@@ -40,8 +40,8 @@ class Nearness:
         self._catch_up()
         cosines = np.zeros(len(corpus))
         if blocks := [block for document in corpus.documents if (block := self._block(document))]:
-            places, present = locate(corpus.ids, np.concatenate([block.ids for block in blocks]))
-            cosines[places] = np.concatenate([each.matrix @ question / each.lengths for each in blocks])[
+            indices, present = locate(corpus.ids, np.concatenate([block.ids for block in blocks]))
+            cosines[indices] = np.concatenate([each.matrix @ question / each.lengths for each in blocks])[
                 present
             ]
         return cosines

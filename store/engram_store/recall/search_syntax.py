@@ -19,7 +19,7 @@ _TOKEN = re.compile(r'(-?)(?:([A-Za-z]+):)?(?:["“”]([^"“”]*)["“”]?|(
 _WORD_CHARACTER = re.compile(rf"[^\W_]|{EMOJI}")
 
 
-class Word(Struct, frozen=True):
+class SearchWord(Struct, frozen=True):
     """A word or a quoted phrase."""
 
     text: str
@@ -46,16 +46,16 @@ class Filter(Struct, frozen=True):
     negated: bool = False
 
 
-class Query(Struct):
-    required: list[list[Word]] = []  # each inner list is words joined by OR
-    excluded: list[Word] = []
+class SearchQuery(Struct):
+    required: list[list[SearchWord]] = []  # each inner list is words joined by OR
+    excluded: list[SearchWord] = []
     filters: list[Filter] = []
     since: float | None = None
     until: float | None = None
     error: str = ""  # why the query cannot be read; it then matches nothing
 
     @property
-    def words(self) -> list[Word]:
+    def words(self) -> list[SearchWord]:
         return [word for group in self.required for word in group]
 
     @property
@@ -63,14 +63,16 @@ class Query(Struct):
         return bool(self.filters or self.excluded or self.error) or (self.since, self.until) != (None, None)
 
 
-def parse_query(text: str) -> Query:
-    query, joining = Query(), False
+def parse_query(text: str) -> SearchQuery:
+    query, joining = SearchQuery(), False
     text = text.encode("utf-8", "replace").decode()  # an argument can hold bytes that are no text
     if len(text) > LONGEST_QUERY:
-        return Query(error=f"The search is over {LONGEST_QUERY:,} characters long. Shorten it.")
+        return SearchQuery(error=f"The search is over {LONGEST_QUERY:,} characters long. Shorten it.")
     tokens = list(_TOKEN.finditer(text))
     if len(tokens) > MOST_TERMS:
-        return Query(error=f"The search has over {MOST_TERMS} terms. Use fewer, or put a phrase in quotes.")
+        return SearchQuery(
+            error=f"The search has over {MOST_TERMS} terms. Use fewer, or put a phrase in quotes."
+        )
     for token in tokens:
         minus, name, quoted, bare = token.groups()
         if token[0] in ("OR", "AND") and query.required:
@@ -85,7 +87,7 @@ def parse_query(text: str) -> Query:
                 and (token is tokens[-1] or words.endswith("*"))
                 and _is_stem(words)
             )
-            _add_word(query, Word(words, quoted is not None, prefix), bool(minus), joining)
+            _add_word(query, SearchWord(words, quoted is not None, prefix), bool(minus), joining)
             joining = False
     return query
 
@@ -100,7 +102,7 @@ def _is_open_filter(token: str) -> bool:
     return token.endswith(":") and token.lstrip("-")[:-1].lower() in FILTERS
 
 
-def _add_word(query: Query, word: Word, negated: bool, joining: bool) -> None:
+def _add_word(query: SearchQuery, word: SearchWord, negated: bool, joining: bool) -> None:
     if not _WORD_CHARACTER.search(word.text):
         return
     if word.text.startswith("-") or not negated:  # --force is a flag, not "without -force"
@@ -112,7 +114,7 @@ def _add_word(query: Query, word: Word, negated: bool, joining: bool) -> None:
         query.excluded.append(word)
 
 
-def _add_filter(query: Query, name: str, value: str, negated: bool) -> bool:
+def _add_filter(query: SearchQuery, name: str, value: str, negated: bool) -> bool:
     name = name.lower()
     if name not in FILTERS:
         return False
@@ -125,7 +127,7 @@ def _add_filter(query: Query, name: str, value: str, negated: bool) -> bool:
     return True
 
 
-def _add_time(query: Query, name: str, value: str, negated: bool) -> None:
+def _add_time(query: SearchQuery, name: str, value: str, negated: bool) -> None:
     """A second bound can only narrow. `-since:X` means before X, and `-until:X` after it."""
     try:
         period = parse_period(value)
