@@ -89,6 +89,11 @@ class Digests:
     def _details(self, column: str) -> list[tuple[int, bytes]]:
         return self._database.rows(f"SELECT document, {column} FROM details WHERE {column} IS NOT NULL")
 
+    def files(self) -> dict[int, list[str]]:
+        """The paths that each document edited or read."""
+        rows = self._database.rows("SELECT document, files FROM details WHERE files != ''")
+        return {document: files.split("\n") for document, files in rows}
+
     def touching(self, path_part: str) -> set[int]:
         """The documents that edited or read a file whose path holds this text."""
         sql = "SELECT document FROM details WHERE instr(lower(files), lower(?))"

@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from functools import cache
 
+from msgspec.structs import replace
+
 from engram_store.archive import Archive
 from engram_store.model.chats import Recollection, conversation_of
 from engram_store.model.exclusions import Exclusions, Hidden
-from engram_store.model.paths import is_catch_all
+from engram_store.model.paths import base_name, is_catch_all
+from engram_store.model.records import Document
 
 
 class HiddenFinder:
@@ -35,10 +38,20 @@ class HiddenFinder:
             for each in catalog
             if each.project_id in projects or any(map(covers_path, (each.path, each.cwd, each.checkout)))
         }
+        # A fork with no prompt of its own has its parent's title and summary.
+        documents |= {each.id for each in catalog if each.forked_from in documents and not each.prompts}
         documents |= set(self._chats_quoting(documents))
         shown = {each.project_id for each in catalog if each.id not in documents}
         projects |= {each.project_id for each in catalog if each.project_id} - shown
-        return Hidden(exclusions, frozenset(documents), frozenset(projects), frozenset(roots))
+        hidden = Hidden(exclusions, frozenset(documents), frozenset(projects), frozenset(roots))
+        return replace(hidden, named_files=frozenset(self._named_files(catalog, hidden)))
+
+    def _named_files(self, catalog: list[Document], hidden: Hidden) -> Iterator[tuple[str, str]]:
+        files, covers_path = self._archive.digests.files(), cache(hidden.covers_path)
+        for session in (each for each in catalog if each.edits and each.id not in hidden.documents):
+            for path in files.get(session.number, ()):
+                if (name := base_name(path)) in session.summary and covers_path(path):
+                    yield session.id, name
 
     def _chats_quoting(self, documents: set[str]) -> Iterator[str]:
         """A chat can quote a chat, so repeat until no more are found."""

@@ -35,24 +35,25 @@ class Exclusions(Struct, frozen=True):
 
     def covers_path(self, path: Path | str) -> bool:
         """By `exclude.paths`. An entry that is not absolute matches at any depth."""
-        return bool(self.paths and path) and any(
-            is_within(name, entry)
-            or fnmatchcase(f"{name}/", f"{entry}/*")
-            or fnmatchcase(f"{name}/", f"*/{entry}/*")
-            for name in _spellings(str(path))
-            for entry in self.paths
-        )
+        return bool(self.paths and path) and any(map(self.matches_path, _spellings(str(path))))
 
     def covers_project(self, root: str, name: str = "") -> bool:
         """By `exclude.projects`: the project's name, its folder's name, or a path at or above its root."""
         return bool(self.projects) and (
-            _comparable(name).lower() in self.projects
-            or any(
-                base_name(folder) == entry or is_within(folder, entry)
-                for folder in map(str.lower, _spellings(root))
-                for entry in self.projects
-            )
+            _comparable(name).lower() in self.projects or any(map(self.matches_root, _spellings(root)))
         )
+
+    def matches_path(self, spelling: str) -> bool:
+        return any(
+            is_within(spelling, entry)
+            or fnmatchcase(f"{spelling}/", f"{entry}/*")
+            or fnmatchcase(f"{spelling}/", f"*/{entry}/*")
+            for entry in self.paths
+        )
+
+    def matches_root(self, spelling: str) -> bool:
+        folder = spelling.lower()
+        return any(base_name(folder) == entry or is_within(folder, entry) for entry in self.projects)
 
 
 class Hidden(Struct, frozen=True, cache_hash=True):
@@ -62,18 +63,24 @@ class Hidden(Struct, frozen=True, cache_hash=True):
     documents: frozenset[str] = frozenset()  # ids
     projects: frozenset[str] = frozenset()  # ids
     roots: frozenset[str] = frozenset()  # of the projects that `exclude.projects` covers
+    # Excluded files that the summaries of other sessions name: a session's id, and a file's name.
+    named_files: frozenset[tuple[str, str]] = frozenset()
 
     def covers_path(self, path: Path | str) -> bool:
         """Whether a file or folder is excluded itself, or lies in an excluded project."""
-        if not (self.exclusions and path):
-            return False
-        return (
-            self.exclusions.covers_path(path)
-            or self.exclusions.covers_project(str(path))
-            or any(
-                is_within(name, _comparable(root)) for name in _spellings(str(path)) for root in self.roots
-            )
+        return bool(self.exclusions and path) and any(
+            self.exclusions.matches_path(spelling)
+            or self.exclusions.matches_root(spelling)
+            or any(is_within(spelling, _comparable(root)) for root in self.roots)
+            for spelling in _spellings(str(path))
         )
+
+    def masked(self, document_id: str, summary: str) -> str:
+        """A session's summary without the names of excluded files."""
+        for session, name in self.named_files:
+            if session == document_id:
+                summary = summary.replace(name, "an excluded file")
+        return summary
 
 
 def _entry_spellings(entry: str) -> set[str]:

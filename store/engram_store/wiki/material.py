@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import date
+from functools import cache
 
 from msgspec import Struct, field
 
@@ -32,6 +33,9 @@ class Material:
         self.documents = {each.number: each for each in admitted if each.number not in compiled}
         self._saved = {number: version.at for number, version in notes.items()}
         self.traces = dict(archive.digests.traces(self.documents))
+        hides_path = cache(scope.hides_path)
+        for trace in self.traces.values():
+            trace.steps = [step for step in trace.steps if not hides_path(step.path)]
         prose = sorted(each for trace in self.traces.values() for each in trace.prose)
         self.passages = {passage.id: passage for passage in archive.passages.get(prose)}
         self.commits = _subjects(archive, [step for trace in self.traces.values() for step in trace.steps])
