@@ -26,7 +26,9 @@ QUESTIONS = (
 def excluded(request, engram, projects, vault, tmp_path):
     """Stores two projects and two notes, uses them in every way, then excludes one of each."""
     for day in ("2026-03-02", "2026-03-03", "2026-03-04"):
-        hidden = Transcript(projects, "/work/payroll", day).prompt("The pangolin bonus is 91000 in `BonusLedger`.")
+        hidden = Transcript(projects, "/work/payroll", day).prompt(
+            "The pangolin bonus is 91000 in `BonusLedger`."
+        )
         hidden.prompt("Let's use Cassandra for the job queue instead of Redis, because salaries need it.")
         hidden.edit("salaries.py").reply("`BonusLedger` feeds the `JobQueue` with pangolinite.").save()
         shop = Transcript(projects, day=day).prompt("Speed up the `JobQueue` in the cart.").edit("queue.py")

@@ -1,5 +1,6 @@
 """Browse what is stored: projects, documents, their events and versions, and what a ref points at."""
 
+import posixpath
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
@@ -43,7 +44,9 @@ class _Catalog:
         self.within = lru_cache(8)(self._within)
 
     def _within(self, scope: Scope) -> "_Catalog":
-        return _Catalog(self.state, [each for each in self.everything.values() if scope.admits(each)])
+        return _Catalog(
+            self.state, [scope.shown(each) for each in self.everything.values() if scope.admits(each)]
+        )
 
 
 class Library:
@@ -95,7 +98,7 @@ class Library:
         """An event is found by its key, so a ref holds even if a fork's records have changed owner."""
         if found := self._archive.events.find(ref.anchor):
             number, event = found
-            if document := self.by_number().get(number):
+            if (document := self.by_number().get(number)) and self._shows_event(document, event):
                 return Citation(ref, document, event_text(event)[ref.start : ref.end], event=event)
         if citation := self._cite_version(ref):
             return citation
@@ -126,6 +129,13 @@ class Library:
     def events(self, session: Document) -> list[Event]:
         """In order, with those of subagents woven in. What a fork copied is with the session it came from."""
         return [event for _, event in self._archive.events.of(session.number)]
+
+    def shows_file(self, session: Document, path: str) -> bool:
+        """Whether a session's work on this file may be shown. A scope hides that on excluded files."""
+        return True
+
+    def _shows_event(self, session: Document, event: Event) -> bool:
+        return True
 
     def versions(self, note: Document) -> list[NoteVersion]:
         """Oldest first."""
@@ -213,6 +223,25 @@ class _ScopedLibrary(Library):
 
     def _catalog(self) -> _Catalog:
         return self._whole._catalog().within(self._scope)
+
+    def shows_file(self, session: Document, path: str) -> bool:
+        return not self._scope.hides_path(posixpath.join(session.checkout or session.cwd, portable(path)))
+
+    def events(self, session: Document) -> list[Event]:
+        return [event for event in super().events(session) if self._shows_event(session, event)]
+
+    def passages(self, document: Document) -> list[Passage]:
+        passages = super().passages(document)
+        if not (self._scope.hidden.exclusions and document.kind == "session"):
+            return passages
+        hidden = {event.key for event in super().events(document) if not self._shows_event(document, event)}
+        return [each for each in passages if (ref := Ref.parse(each.ref)) and ref.anchor not in hidden]
+
+    def _shows_event(self, session: Document, event: Event) -> bool:
+        action = event.action
+        if self._scope.hidden.exclusions and action and action.kind in ("edit", "read"):
+            return self.shows_file(session, action.target)
+        return True
 
 
 def _project(documents: list[Document]) -> Project:

@@ -75,12 +75,10 @@ class Hidden(Struct, frozen=True, cache_hash=True):
             for spelling in _spellings(str(path))
         )
 
-    def masked(self, document_id: str, summary: str) -> str:
-        """A session's summary without the names of excluded files."""
-        for session, name in self.named_files:
-            if session == document_id:
-                summary = summary.replace(name, "an excluded file")
-        return summary
+    def file_names(self, document_id: str) -> list[str]:
+        """The longest first, since one can be part of another."""
+        names = (name for session, name in self.named_files if session == document_id)
+        return sorted(names, key=len, reverse=True)
 
 
 def _entry_spellings(entry: str) -> set[str]:

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from engram_store.model.exclusions import Hidden
 from engram_store.model.refs import MAX_PIECES
@@ -308,6 +309,13 @@ class Scope(Struct, frozen=True):
         if document_id in self.hidden.documents or project_id in self.hidden.projects:
             return False
         return self.project_id in (None, project_id) or (not project_id and kind != "session")
+
+    def shown(self, document: Document) -> Document:
+        """An admitted document, with the names of excluded files taken out of its summary."""
+        summary = document.summary
+        for name in self.hidden.file_names(document.id):
+            summary = summary.replace(name, "an excluded file")
+        return document if summary == document.summary else replace(document, summary=summary)
 
     def hides_project(self, project_id: str) -> bool:
         """Whether a project is excluded, so that not even its name may be shown."""

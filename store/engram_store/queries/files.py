@@ -66,15 +66,13 @@ class Files:
     def history(self, *files: File) -> list[SessionEdits]:
         """The latest first. An edit that failed or was refused changed nothing, and is left out."""
         edits: dict[int, list[tuple[float, int]]] = defaultdict(list)
+        catalog = self._library.by_number()
         for file in files:
             for passage, at in explore.edits_of(self._graph, file.project_id, file.path):
-                edits[document_of(passage)].append((at, passage))
-        catalog = self._library.by_number()
-        history = [
-            _session_edits(catalog[number], sorted(each))
-            for number, each in edits.items()
-            if number in catalog
-        ]
+                session = catalog.get(document_of(passage))
+                if session and self._library.shows_file(session, file.path):
+                    edits[session.number].append((at, passage))
+        history = [_session_edits(catalog[number], sorted(each)) for number, each in edits.items()]
         return sorted(history, key=lambda each: (-each.times[-1], each.session.id))
 
     def by_prompt(self, work: SessionEdits) -> list[PromptEdits]:
