@@ -6,7 +6,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from engram_store.model.exclusions import Hidden
-from engram_store.model.refs import MAX_PIECES
 
 DocumentKind = Literal["session", "note", "chat"]
 Origin = Literal["person", "assistant", "tool", "note"]
@@ -25,6 +24,7 @@ EventKind = Literal[
 ]
 Shape = Literal["name", "code", "phrase", "title", "taught"]
 
+PIECE_BITS = 10  # the low bits of a passage's id, which number the pieces of its event
 SLOT_SECONDS = 15 * 60  # every time zone starts its days on a quarter hour
 
 
@@ -159,7 +159,7 @@ class Passage(Struct, frozen=True, gc=False):
     @property
     def opens_message(self) -> bool:
         """Whether it is the first piece of its event."""
-        return self.id % MAX_PIECES == 0
+        return self.id % (1 << PIECE_BITS) == 0
 
 
 class Mention(Struct, array_like=True, gc=False):

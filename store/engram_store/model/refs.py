@@ -11,9 +11,9 @@ from enum import IntEnum
 
 from msgspec import Struct
 
+from engram_store.model.records import PIECE_BITS as PIECE_BITS
 from engram_store.model.records import NoteVersion
 
-PIECE_BITS = 10
 LANE_SHIFT = 38
 DOCUMENT_SHIFT = 40
 MAX_PIECES = 1 << PIECE_BITS
