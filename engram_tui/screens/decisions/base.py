@@ -9,8 +9,9 @@ from textual.containers import Vertical
 from engram_store.decisions.describe import decision_line, project_name
 from engram_store.memory import Memory
 from engram_store.model.decisions import Decision, Draft, Episode
-from engram_store.model.records import Document, Scope
+from engram_store.model.records import Document
 from engram_store.model.refs import Ref
+from engram_store.queries.questions.decisions import ShowDecision
 from engram_tui.screens.decisions.form import DecisionForm
 from engram_tui.screens.decisions.tree import EpisodeTree
 from engram_tui.screens.dialogs import Prompt
@@ -26,12 +27,13 @@ from engram_tui.widgets.rows import Rows
 
 def _read(memory: Memory, decision_id: str) -> tuple[Episode, str, Document | None]:
     """With the name of its project or its note, and the document that it was found in."""
-    decision = memory.decisions.get(decision_id, Scope())
+    episode = ShowDecision(decision_id).run(memory.browse()).episode
+    decision = episode.decision
     source = memory.library.get(decision.document)
     place = project_name(decision, memory.library) or (
         source.title if source and source.kind == "note" else ""
     )
-    return memory.decisions.episode(decision, Scope()), place, source
+    return episode, place, source
 
 
 class EpisodeView(View):

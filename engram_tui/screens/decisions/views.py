@@ -13,7 +13,7 @@ from engram_store.decisions.describe import decision_line, other_options, projec
 from engram_store.decisions.weight import weight
 from engram_store.model.decisions import Decision, Draft
 from engram_store.model.labels import counted
-from engram_store.model.records import Scope
+from engram_store.queries.questions.decisions import ListDecisions
 from engram_store.text.plain import fold
 from engram_tui.screens.decisions.base import EpisodeView
 from engram_tui.screens.decisions.form import DecisionForm
@@ -92,7 +92,7 @@ class DecisionsView(EpisodeView):
 
     def _listed(self, project_id: str) -> list[Entry]:
         entries = []
-        for each in self.memory.decisions.find(Scope(project_id=project_id or None), dismissed=True):
+        for each in ListDecisions(limit=0).run(self.memory.browse(project_id)).decisions:
             project = "" if project_id else project_name(each, self.memory.library)
             words = (decision_line(each), each.subject, project, each.status, each.category, each.id)
             entries.append(Entry(each, project, fold(" ".join(words))))

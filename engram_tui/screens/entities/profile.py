@@ -66,7 +66,9 @@ class ProfilePanel(Panel):
     def follow(self, name: str, project_id: str) -> None:
         memory, scope = self.memory, Scope(project_id=project_id or None)
         self._mentions.load(partial(_read, memory, name, scope), partial(self._show, name))
-        self._decisions.load(lambda: decision_links(memory.decisions.find(scope, name)), self._decisions.show)
+        self._decisions.load(
+            lambda: decision_links(memory.within(scope).decisions(name)), self._decisions.show
+        )
 
     def _show(self, name: str, shown: _Shown | None) -> None:
         same, self._entity = name == self._entity, name

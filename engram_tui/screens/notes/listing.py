@@ -10,8 +10,10 @@ from textual.widgets import Input
 from engram_store.memory import Memory
 from engram_store.model.labels import counted
 from engram_store.model.paths import base_name
-from engram_store.model.records import Document, Scope
+from engram_store.model.records import Document
 from engram_store.model.refs import Ref
+from engram_store.queries.questions.search import FindWords
+from engram_store.queries.scoped import ScopedMemory
 from engram_tui.screens.notes.note import edit_note
 from engram_tui.screens.notes.pages import text_blocks
 from engram_tui.screens.view import View
@@ -57,10 +59,8 @@ class NotesView(View):
         yield self._preview
 
     def reload(self, keep_cursor: bool = True) -> None:
-        scope = Scope(frozenset({"note"}), self.project_id or None)
-        self._pane.load(
-            partial(_notes, self.memory, scope, self._filter.text), partial(self._show, keep_cursor)
-        )
+        notes = self.memory.browse(self.project_id).narrowed(kind="note")
+        self._pane.load(partial(_notes, notes, self._filter.text), partial(self._show, keep_cursor))
 
     async def search_within(self) -> bool:
         self._filter.enter()
@@ -103,10 +103,10 @@ class NotesView(View):
         self._preview.open_at(Ref.parse(entry.ref) if entry else None, self._list.words)
 
 
-def _notes(memory: Memory, scope: Scope, text: str) -> tuple[list[Entry], list[str]]:
+def _notes(memory: ScopedMemory, text: str) -> tuple[list[Entry], list[str]]:
     if not text:
-        return [_listed(note) for note in memory.library.documents("note") if scope.admits(note)], []
-    results = memory.search(text, _MOST_HITS, scope)
+        return [_listed(note) for note in memory.library.documents("note")], []
+    results = FindWords(text, limit=_MOST_HITS).run(memory).results
     return [Entry(hit.document, hit.passage.text, hit.passage.ref) for hit in results.hits], results.words
 
 

@@ -13,7 +13,7 @@ from engram_store.home import write_atomically
 from engram_store.library.documents import Library
 from engram_store.memory import Memory
 from engram_store.model.labels import counted, day
-from engram_store.model.records import Document, Scope
+from engram_store.model.records import Document
 from engram_store.queries.questions.related import FindRelated
 from engram_store.queries.resume import edited_files
 from engram_store.queries.transcript import session_markdown
@@ -150,7 +150,7 @@ def _file_links(session: _Session) -> list[Link]:
 
 
 def _decisions(memory: Memory, session: Document) -> list[Link]:
-    return decision_links(reversed(memory.decisions.find(Scope(document_id=session.id))))
+    return decision_links(reversed(memory.browse().narrowed(document=session).decisions()))
 
 
 def _family(library: Library, session: Document) -> list[Link]:
