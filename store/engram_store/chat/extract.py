@@ -11,6 +11,7 @@ from engram_store.chat.intent import asks_when, asks_why, stems, subject_words
 from engram_store.chat.statements import lines_of, statements_of
 from engram_store.model.labels import day
 from engram_store.model.records import Passage
+from engram_store.model.refs import opens_event
 from engram_store.recall.packing import Repeats
 from engram_store.recall.results import RecallHit
 from engram_store.text.citations import quotable
@@ -174,7 +175,7 @@ class _Relevance:
 
     def of(self, lines: list[str], hit: RecallHit) -> list[float]:
         names = [name.lower() for name in _names_on_the_way(hit)]
-        opens_a_reply = hit.passage.kind in ("reply", "recap") and hit.passage.opens_message
+        opens_a_reply = hit.passage.kind in ("reply", "recap") and opens_event(hit.passage.id)
         return [
             (0.05 + self.covered(line) + 0.1 * any(name in line.lower() for name in names))
             * min(_PLAIN_SENTENCE / len(line), 1) ** 0.5

@@ -24,7 +24,6 @@ EventKind = Literal[
 ]
 Shape = Literal["name", "code", "phrase", "title", "taught"]
 
-PIECE_BITS = 10  # the low bits of a passage's id, which number the pieces of its event
 SLOT_SECONDS = 15 * 60  # every time zone starts its days on a quarter hour
 
 
@@ -155,11 +154,6 @@ class Passage(Struct, frozen=True, gc=False):
     at: float
     heading: str
     text: str
-
-    @property
-    def opens_message(self) -> bool:
-        """Whether it is the first piece of its event."""
-        return self.id % (1 << PIECE_BITS) == 0
 
 
 class Mention(Struct, array_like=True, gc=False):

@@ -11,9 +11,9 @@ from enum import IntEnum
 
 from msgspec import Struct
 
-from engram_store.model.records import PIECE_BITS as PIECE_BITS
 from engram_store.model.records import NoteVersion
 
+PIECE_BITS = 10
 LANE_SHIFT = 38
 DOCUMENT_SHIFT = 40
 MAX_PIECES = 1 << PIECE_BITS
@@ -43,6 +43,11 @@ def document_of(passage_id: int) -> int:
 
 def lane_of(passage_id: int) -> int:
     return passage_id >> LANE_SHIFT & 3
+
+
+def opens_event(passage_id: int) -> bool:
+    """Whether a session's passage is the first piece of its message or action."""
+    return passage_id % MAX_PIECES == 0
 
 
 class Ref(Struct, frozen=True):

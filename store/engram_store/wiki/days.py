@@ -12,6 +12,7 @@ from msgspec import Struct
 from engram_store.model.decisions import Decision
 from engram_store.model.paths import project_path
 from engram_store.model.records import SLOT_SECONDS, Document, Passage, Step
+from engram_store.model.refs import opens_event
 from engram_store.text.statements import gist, is_narration, reads_as_prose
 from engram_store.wiki.concepts import Concept
 from engram_store.wiki.material import Material, day_of, in_order
@@ -94,7 +95,7 @@ class Stint:
 
     def _openings(self, kind: str) -> list[Passage]:
         return sorted(
-            (each for each in self.passages if each.kind == kind and each.opens_message), key=in_order
+            (each for each in self.passages if each.kind == kind and opens_event(each.id)), key=in_order
         )
 
 
