@@ -79,7 +79,10 @@ class FindRelatedSessions(Query[RelatedSessions], frozen=True):
         sessions = [each for each in best if not touched or each in touched]
         sessions += sorted(touched.keys() - sessions, key=lambda each: (-len(touched[each]), -each.ended))
         return RelatedSessions(
-            [RelatedSession(each, best.get(each), touched.get(each, [])) for each in sessions[: self.limit]]
+            [
+                RelatedSession(memory.scope.shown(each), best.get(each), touched.get(each, []))
+                for each in sessions[: self.limit]
+            ]
         )
 
     def as_text(self, result: RelatedSessions, width: int) -> Iterator[Row]:
@@ -169,7 +172,8 @@ def _sessions_touching(memory: ScopedMemory, files: Iterable[str]) -> dict[Docum
         owner = None if memory.scope.project_id else memory.library.project_at((memory.folder / file).parent)
         name = _relative_to_checkout(file)
         for hit in memory.search(f'file:"{name}"', 0).hits:
-            if not owner or hit.document.project_id == owner.id:
+            in_project = not owner or hit.document.project_id == owner.id
+            if in_project and memory.library.shows_file(hit.document, file):
                 touched.setdefault(hit.document, []).append(name)
     return touched
 
