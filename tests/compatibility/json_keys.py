@@ -104,7 +104,7 @@ def _decide(tour):
 
 def _write(tour):
     tour("compile", "wiki", "--project", "switchback")
-    Path("notes/unreadable.md").write_bytes(bytes(range(32)))
+    Path("notes/unreadable.md").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(32)))
     tour("audit", "notes")
     tour("shelf init", "code/infra/memory")
     pins = [
