@@ -72,7 +72,7 @@ def _session_start(home: Home) -> str:
         on_fault(error)  # a hook runs in the session's folder, so the brief can do without
     try:
         with Memory(home, catch_up=False) as memory:
-            return brief(memory, request.folder, on_fault)
+            return memory.redacted_if_due(brief(memory, request.folder, on_fault))
     except Exception as error:
         on_fault(error)
         return marked("brief", _NO_BRIEF)
@@ -126,7 +126,8 @@ def _prompt(home: Home) -> str:
             is_due = each.sure and each.decision.is_the_persons and mark not in journal.lines()
             if is_due and len(lines) < _MAX_WARNINGS:
                 journal.append(mark)
-                lines.append(f"- {one_line(warning_line(each, memory.library), 1500)}")
+                warning = memory.redacted_if_due(warning_line(each, memory.library))
+                lines.append(f"- {one_line(warning, 1500)}")
     heading = f"The user turned this down before. Mention it, and ask if that has changed.\n{QUOTED_HISTORY}"
     return marked("warning", "\n".join([heading, *lines])) if lines else ""
 

@@ -98,6 +98,14 @@ class Memory:
 
         return Redactor(self.settings.redaction.patterns)
 
+    def redacted_if_due(self, text: str) -> str:
+        """For a hook, which has no time to wait until an upgrade's new rules have reached the archive."""
+        if not self._archive.needs_redaction():
+            return text
+        from engram_store.redact.redactor import Redactor
+
+        return Redactor(keep_length=True).redact(text)
+
     @cached_property
     def search(self) -> Search:
         from engram_store.recall.search import Search

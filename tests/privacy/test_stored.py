@@ -46,6 +46,7 @@ def refs(engram, projects, vault, tmp_path, monkeypatch):
 
 
 def test_an_upgrade_redacts_what_is_stored_and_keeps_refs(engram, refs, tmp_path):
+    assert "wombat with app:••••••••••••@tcp" in engram("hook", "session-start", stdin="{}").out
     assert "wombat" in json.dumps(engram.json("search", "wombat"))
     assert files_holding(SECRET) == []
     assert not [page for page in (tmp_path / "wiki").rglob("*.md") if SECRET in page.read_text()]

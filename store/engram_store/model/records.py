@@ -306,10 +306,11 @@ class Scope(Struct, frozen=True):
 
     def shown(self, document: Document) -> Document:
         """An admitted document, with the names of excluded files taken out of its summary."""
-        summary = document.summary
         for name in self.hidden.file_names(document.id):
-            summary = summary.replace(name, "an excluded file")
-        return document if summary == document.summary else replace(document, summary=summary)
+            parts = {part: getattr(document, part) for part in ("description", "asked", "did", "ending")}
+            masked = {part: text.replace(name, "an excluded file") for part, text in parts.items()}
+            document = replace(document, **masked)
+        return document
 
     def hides_project(self, project_id: str) -> bool:
         """Whether a project is excluded, so that not even its name may be shown."""
