@@ -33,8 +33,8 @@ class Gatherer:
 
     def gather(self, query: str, scope: Scope) -> Recalled:
         """Best first. What engram itself once answered is no evidence."""
-        document = self.library.get(scope.document_id or "")
-        if document and scope.admits(document) and asks_for_the_gist(query):
+        document = self.library.within(scope).get(scope.document_id or "")
+        if document and asks_for_the_gist(query):
             return Recalled("found", _gist(self.library, document))
         recalled = self.recall(query, scope, _HITS)
         hits = [
@@ -54,7 +54,7 @@ class Gatherer:
         hits = []
         for episode in self._decisions.context(query, scope, limit=_DECISIONS).episodes:
             decision = episode.decision
-            if document := self.library.get(decision.document):
+            if document := self.library.within(scope).get(decision.document):
                 origin = "assistant" if decision.stated_by == "agent" else decision.stated_by
                 passage = Passage(0, decision.ref, origin, "decision", decision.at, "", _account(episode))
                 hits.append(RecallHit(document, passage, score, [Hop("passage", _A_DECISION, decision.ref)]))

@@ -19,7 +19,7 @@ def hidden_passages(archive: Archive, document: Document, hidden: Hidden) -> lis
     actions = {
         passage >> PIECE_BITS
         for passage, path in pieces
-        if path and _is_hidden(hidden, posixpath.join(document.cwd, portable(path)))
+        if path and _is_hidden(hidden, posixpath.join(document.checkout or document.cwd, portable(path)))
     }
     return [passage for passage, _ in pieces if passage >> PIECE_BITS in actions]
 

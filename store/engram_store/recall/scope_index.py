@@ -47,5 +47,5 @@ class ScopeIndexes:
         return self._of(scope)
 
     def _build(self, scope: Scope) -> ScopeIndex:
-        corpus = self._outlines.corpus(filter(scope.admits, self._library.by_number().values()), scope.hidden)
+        corpus = self._outlines.corpus(self._library.within(scope).by_number().values(), scope.hidden)
         return ScopeIndex(self._archive, corpus, self._edges)

@@ -6,6 +6,7 @@ from itertools import takewhile
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from engram_store.archive import Archive
 from engram_store.library.documents import Library
@@ -63,7 +64,13 @@ class Search:
         self, text: str, limit: int = 20, scope: Scope | None = None, order: Order = "relevance"
     ) -> Results:
         """One hit a document. Filters with no words list what passes them, newest first."""
-        query, scope = parse_query(text), scope or Scope()
+        scope = scope or Scope()
+        results = self._search(parse_query(text), scope, limit, order)
+        return replace(
+            results, hits=[SearchHit(scope.shown(hit.document), hit.passage) for hit in results.hits]
+        )
+
+    def _search(self, query: SearchQuery, scope: Scope, limit: int, order: Order) -> Results:
         if query.error:
             return Results("none", [], [], problem=query.error)
         with self._archive.snapshot():
