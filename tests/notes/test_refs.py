@@ -1,6 +1,7 @@
 import io
 import lzma
 import os
+import sqlite3
 from contextlib import closing
 
 import pytest
@@ -84,9 +85,9 @@ def test_an_upgrade_reads_every_note_again(tmp_path):
     home = Home.at(tmp_path / "old")
     home.create()
     home.archive.write_bytes(lzma.decompress((FORMAT_1 / "archive.sqlite.xz").read_bytes()))
+    with closing(sqlite3.connect(home.archive)) as old, old:
+        old.execute("INSERT INTO cursors VALUES ('read', '9:9', 'note-1', x''), ('empty', '0:9', '', x'')")
     with closing(Archive(home)) as upgraded:
-        cursors = [each for each in upgraded.cursors.all().values() if each.documents]
-    assert {(each.documents[0].startswith("note-"), each.stamp == "") for each in cursors} == {
-        (True, True),
-        (False, False),
-    }
+        cursors = upgraded.cursors.all()
+    assert len(cursors) > 2
+    assert {file for file, cursor in cursors.items() if not cursor.stamp} == {"read", "empty"}

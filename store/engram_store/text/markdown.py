@@ -75,6 +75,13 @@ def plain_note_text(markdown: str) -> str:
     return " ".join("".join(run.text for run in _runs(markdown, _marks(True), "text", False, 0)).split())
 
 
+def without_bold(markdown: str) -> str:
+    """Do this before cutting a text into sentences, since bold can span several. Other marks stay."""
+    if "**" not in markdown:
+        return markdown
+    return _marks(False).sub(lambda mark: mark["bold"] or mark[0], markdown)
+
+
 def styled_runs(markdown: str) -> Iterator[Run]:
     """What `plain_text` gives, with the style of each part."""
     return _runs(markdown, _marks(False), "text", False, 0)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from engram_store.text.markdown import plain_text
+from engram_store.text.markdown import plain_text, without_bold
 from engram_store.text.plain import each_sentence, one_line
 
 _OPENING = 3000  # characters of a message that its gist can come from
@@ -55,7 +55,7 @@ def gist(text: str, limit: int, enough: int = 90, lead_ins: bool = True) -> str:
 
     Without `lead_ins`, it does not end on a later sentence that only announces a list or some code.
     """
-    text = text[:_OPENING].lstrip()
+    text = without_bold(text[:_OPENING].lstrip())
     if preamble := _PLAN_PREAMBLE.match(text):
         text = text[preamble.end() :]
     line = whole = ""
@@ -76,7 +76,7 @@ def statements(text: str, *, typed: bool = False) -> list[str]:
 
 def whole_sentences(text: str, *, typed: bool = False) -> Iterator[str]:
     """Tidy lines, without headings, tables or blocks of code. What a person `typed` needs no full stop."""
-    text, consumed = _after_cut_code(text), 0
+    text, consumed = without_bold(_after_cut_code(text)), 0
     for start, end in each_sentence(text):
         before = text[text.rfind("\n", 0, start) + 1 : start]
         if start < consumed or before.lstrip().startswith(("#", "|", "+")) or text[start] == "|":
