@@ -28,6 +28,8 @@ def spans(text: str, size: int, start: int = 0, end: int | None = None) -> Itera
         earliest, latest = start + size // 2, start + size
         found = ((text.rfind(mark, earliest, latest), mark) for mark in _BREAKS)
         cut = next((at + len(mark) for at, mark in found if at >= 0), latest)
+        if text.endswith("-\n", start, cut):  # a hyphenated word is indexed whole only within one passage
+            cut = text.rfind(" ", earliest, cut) + 1 or cut
         yield start, cut
         start = cut
     if start < end:
