@@ -10,7 +10,11 @@ from tests.support.commands import Commands
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 
-INHERITED = ("CLAUDE_", "CODEX_", "GEMINI_", "OPENAI_", "ENGRAM_", "XDG_", "NO_COLOR", "EDITOR", "VISUAL")
+INHERITED = (
+    *("AIDER_", "AMP_", "CLAUDE_", "CLINE_", "CODEX_", "COPILOT_", "CURSOR_", "FACTORY_", "GEMINI_"),
+    *("KILO_", "OPENCODE_", "PI_", "QWEN_", "OPENAI_", "ENGRAM_", "XDG_", "APPDATA"),
+    *("NO_COLOR", "EDITOR", "VISUAL"),
+)
 
 
 @pytest.fixture(autouse=True)

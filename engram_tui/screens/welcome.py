@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 _SETUP = SETUPS[0]  # the one that the first run offers
 _AGENT = _SETUP.agent
 _CONSENT = "This also lets engram read your sessions, which the hooks need in order to save them."
+_NONE_FOUND = "○ No sessions were found in any agent's usual folder."
 _WIDTH = 66
 _LOGO = """\
 ┏━╸┏┓╻┏━╸┏━┓┏━┓┏┳┓
@@ -53,7 +54,7 @@ class Source(Struct, frozen=True):
 
 
 def survey() -> list[Source]:
-    """Goes by names and sizes alone: no file is opened."""
+    """The agents that have transcripts. Goes by names and sizes alone: no file is opened."""
     from engram_store.ingest.discover import Discovery
     from engram_store.sources.agents import agent_named, usual_folders
 
@@ -61,7 +62,9 @@ def survey() -> list[Source]:
     for agent, folders in usual_folders().items():
         found = Discovery()
         found.add(folder for folder in folders if folder.is_dir())
-        sources.append(Source(agent_named(agent).label, folders[0], [*found.transcripts.values()]))
+        if files := [*found.transcripts.values()]:
+            folder = next((each for each in folders if files[0].path.is_relative_to(each)), folders[0])
+            sources.append(Source(agent_named(agent).label, folder, files))
     return sorted(sources, key=lambda source: (-source.size, source.agent))
 
 
@@ -70,10 +73,9 @@ def _source_row(source: Source) -> Content:
     folder = Path("~", source.folder.relative_to(Path.home())) if at_home else source.folder
     size = f"{source.size / 1e6:,.0f} MB" if source.size >= 1e6 else f"{source.size / 1e3:.0f} kB"
     found = line(f"{counted(source.transcripts, 'transcript')} · {size}")
-    mark = Content.styled("● ", "$success") if source.transcripts else Content.styled("○ ", FAINT)
-    name = fit(line(source.agent, "bold" if source.transcripts else MUTED), 13)
-    place = mark + name + line(tail(str(folder), 24), MUTED)
-    return spread(place, found if source.transcripts else line("none", FAINT), _WIDTH)
+    name = fit(line(source.agent, "bold"), 13)
+    place = Content.styled("● ", "$success") + name + line(tail(str(folder), 24), MUTED)
+    return spread(place, found, _WIDTH)
 
 
 class WelcomeView(View, can_focus=True):
@@ -136,8 +138,7 @@ class WelcomeView(View, can_focus=True):
 
     def _show(self, sources: list[Source]) -> None:
         self._files = [file for source in sources for file in source.files]
-        found = any(source.transcripts for source in sources)
-        read = "Read them, and new ones as they come" if found else "Read sessions as soon as there are any"
+        read = "Read them, and new ones as they come" if sources else "Read sessions as soon as there are any"
         choices = (
             f"`enter`  {read}",
             f"`s    `  Connect {_AGENT.label} to this memory (engram setup {_AGENT.name})",
@@ -147,7 +148,7 @@ class WelcomeView(View, can_focus=True):
             Content.styled(_LOGO, "$text-primary")
             + line("")
             + Content.styled("  the memory of your work with agents", MUTED),
-            Content("\n").join(map(_source_row, sources)),
+            Content("\n").join(map(_source_row, sources)) if sources else line(_NONE_FOUND, FAINT),
             line(_PROMISE, MUTED),
             Content("\n").join(hint(choice, "$foreground") for choice in choices),
         )

@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterable, Iterator
 from zlib import crc32
 
 from msgspec.json import Decoder, encode
+from msgspec.structs import replace
 
 from engram_store.archive.database import IN_LIST, Database, as_json
-from engram_store.model.events import merge
+from engram_store.model.events import merge, undone_keys
 from engram_store.model.records import Event
 from engram_store.model.refs import PIECE_BITS, document_of, first_id, id_range
 
@@ -49,6 +50,8 @@ class Events:
             for owner, owned in changed.items():
                 self._remove([event.key for event in owned if event.key in stored])
                 self._append(owner, owned)
+                if any(event.follows for event in owned):
+                    self._mark_undone(owner)
             self._database.run_many("INSERT OR IGNORE INTO copies VALUES (?, ?, ?)", claims)
             return {document, *self._settle_ownership(document)}
 
@@ -87,6 +90,15 @@ class Events:
         rows = self._database.rows(sql, as_json(_hashes(keys)))
         wanted = set(keys) if rows else ()
         return {key: (document_of(id_), _decode(body)) for key, id_, body in rows if key in wanted}
+
+    def _mark_undone(self, document: int) -> None:
+        """Mark the turns that a rewind took back, and unmark those that the session has returned to."""
+        events = [event for _, event in self.of(document)]
+        undone = undone_keys(events)
+        if stale := [event for event in events if event.undone != (event.key in undone)]:
+            self._drop_checkpoints(document, stale)
+            self._remove([event.key for event in stale])
+            self._append(document, [replace(event, undone=not event.undone) for event in stale])
 
     def _remove(self, keys: list[str]) -> None:
         sql = "DELETE FROM events WHERE hash = ? AND key = ?"

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from engram_store.ingest.session_folders import patterned_folders
 from engram_store.ingest.walk import walk
 from engram_store.model.paths import is_unicode
 from engram_store.model.records import Skip
@@ -19,6 +20,7 @@ from engram_store.sources.agents import (
     is_agent_memory,
     is_output_folder,
     project_instructions,
+    project_transcripts,
     usual_folders,
 )
 from engram_store.sources.notes.files import is_note
@@ -56,6 +58,13 @@ def is_agent_transcript(path: Path) -> bool:
     return could_be_transcript(path) and path.is_file() and in_agent_folder(path)
 
 
+def lone_transcripts(project_roots: Iterable[Path]) -> list[Path]:
+    """The transcripts outside the agents' folders: in projects' roots, or where a variable says."""
+    paths = [path for agent in AGENTS for path in agent.lone_transcripts()]
+    paths += (root / name for root in project_roots if root.is_absolute() for name in project_transcripts())
+    return list(dict.fromkeys(path.resolve() for path in paths if os.access(path, os.R_OK)))
+
+
 def instruction_files(project_roots: Iterable[Path]) -> Iterator[Path]:
     """The user's instruction files for each agent, then each project's; each real file once."""
     places = [agent.home() / name for agent in AGENTS for name in agent.user_instructions]
@@ -85,14 +94,14 @@ def _is_markdown(path: Path) -> bool:
     return path.suffix.lower() == ".md"
 
 
-def _stamp(path: Path, status: os.stat_result) -> str:
-    """Differs whenever the file has changed, or a database's write-ahead log has."""
+def _stamp(status: os.stat_result, sidecars: list[Path]) -> str:
+    """Differs whenever the file has changed, or one that is read with it, such as a write-ahead log."""
     stamp = f"{status.st_size}:{status.st_mtime_ns}"
-    if any(path.name in agent.transcript_names for agent in AGENTS):
+    for sidecar in sidecars:
         with suppress(OSError):
-            log = Path(f"{path}{WAL_SUFFIX}").stat()
-            if log.st_size:  # merely opening a database can create an empty one
-                return f"{stamp}+{log.st_size}:{log.st_mtime_ns}"
+            beside = sidecar.stat()
+            if beside.st_size:  # merely opening a database can create an empty log
+                stamp += f"+{beside.st_size}:{beside.st_mtime_ns}"
     return stamp
 
 
@@ -105,6 +114,7 @@ class Discovery:
         self.complete = False  # whether every source was looked at
         self.skipped: list[Skip] = []
         self._agent_folders = agent_folders()
+        self._patterned = patterned_folders()
 
     def add(self, paths: Iterable[Path]) -> None:
         for path in paths:
@@ -139,6 +149,11 @@ class Discovery:
 
     def _add_folder(self, folder: Path, of_agent: bool = False) -> None:
         self.reached.append(folder)
+        if patterned := [each for each in self._patterned if folder.is_relative_to(each.path)]:
+            for path in chain.from_iterable(each.transcripts() for each in patterned):
+                if path.is_relative_to(folder):
+                    self._add_file(path, expected=True)
+            return
         of_agent = of_agent or any(folder.is_relative_to(each) for each in self._agent_folders)
 
         def wanted(path: Path) -> bool:
@@ -165,8 +180,14 @@ class Discovery:
         if not stat.S_ISREG(status.st_mode):
             self._skip(path, "is not a regular file")
             return
-        file = File(path, status.st_size, status.st_mtime, _stamp(path, status), expected)
+        stamp = _stamp(status, self._sidecars(path))
+        file = File(path, status.st_size, status.st_mtime, stamp, expected)
         (self.notes if is_note(path) else self.transcripts)[path] = file
+
+    def _sidecars(self, path: Path) -> list[Path]:
+        if path.suffix not in (".json", ".jsonl") and not is_note(path):  # it may be a database
+            return [Path(f"{path}{WAL_SUFFIX}")]
+        return [sidecar for each in self._patterned if each.holds(path) for sidecar in each.sidecars(path)]
 
     def _cannot_reach(self, path: Path, error: OSError) -> None:
         self.unreached.append(path)

@@ -3,7 +3,7 @@
 import re
 
 from engram_store.ingest.shorten import GAP, key_lines, truncated
-from engram_store.model.records import Action, Event, Question
+from engram_store.model.records import Action, Event, Question, TaskItem
 from engram_store.redact.redactor import Redactor
 from engram_store.text.plain import one_line, strip_controls
 
@@ -69,6 +69,11 @@ class Sanitizer:
                     tuple(map(self._head, question.descriptions)),
                 )
                 for question in action.questions
+            )
+        if action.tasks:
+            action.tasks = tuple(
+                TaskItem(self._head(task.text, COMMAND_LIMIT), task.status, self._title(task.id))
+                for task in action.tasks
             )
         if action.answers:
             action.answers = tuple(

@@ -36,16 +36,19 @@ class Intake:
         self._filter = IngestFilter(archive, settings.exclude)
         self._cursors = archive.cursors.all()
 
-    def run(self, progress: OnProgress, lone_notes: Callable[[], list[Path]]) -> Report:
-        """`lone_notes` is asked only after the sessions are read, since they say where the projects are."""
+    def run(self, progress: OnProgress, lone_files: Callable[[], list[Path]]) -> Report:
+        """`lone_files` is asked only after the sessions are read, since they say where the projects are."""
         documents = self._archive.documents
         report = Report(skipped=self._found.skipped)
         before = documents.revisions("session")
-        sessions = self._read_sessions(progress) if self._settings.sessions.ingest else ReadResult()
+        first = dict(self._found.transcripts)
+        sessions = self._read_sessions(list(first.values()), progress)
+        if self._found.complete:
+            self._found.add(lone_files())
+            lone = [file for path, file in self._found.transcripts.items() if path not in first]
+            sessions.add(self._read_sessions(lone, progress))
         self._archive.eraser.erase_forgotten_events()
         report.sessions = Tally.between(before, documents.revisions("session"), sessions.seen)
-        if self._found.complete:
-            self._found.add(lone_notes())
         before = documents.revisions("note")
         notes, removed = self._read_notes(progress)
         after = {
@@ -84,11 +87,11 @@ class Intake:
             map(file.path.is_relative_to, self._named)
         )
 
-    def _read_sessions(self, progress: OnProgress) -> ReadResult:
+    def _read_sessions(self, found: list[File], progress: OnProgress) -> ReadResult:
         result = ReadResult()
-        allowed = [
-            file for file in self._found.transcripts.values() if not self._filter.excludes_path(file.path)
-        ]
+        if not self._settings.sessions.ingest:
+            return result
+        allowed = [file for file in found if not self._filter.excludes_path(file.path)]
         if files := self._changed(allowed, result):
             from engram_store.ingest.pool import run_tasks
             from engram_store.ingest.tasks import reading_tasks

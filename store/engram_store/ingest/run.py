@@ -11,7 +11,7 @@ from engram_store.derive.registry import queue_changed_facts
 from engram_store.errors import EngramError
 from engram_store.graph import Graph
 from engram_store.home import BusyError
-from engram_store.ingest.discover import Discovery, agent_folders, instruction_files
+from engram_store.ingest.discover import Discovery, agent_folders, instruction_files, lone_transcripts
 from engram_store.ingest.intake import Intake
 from engram_store.ingest.report import OnProgress, Progress, Report, Tally, quietly
 from engram_store.model.records import Skip
@@ -52,7 +52,7 @@ class Ingest:
             for path in named:
                 if path.is_dir() or is_note(path):
                     self._archive.cursors.add_source(path)
-            report = Intake(self._archive, self._settings(), found, named).run(progress, self.lone_notes)
+            report = Intake(self._archive, self._settings(), found, named).run(progress, self.lone_files)
             self._archive.database.set_meta("ingested", time.time())
         report.switched_on = switched_on
         report.skipped += refused
@@ -68,7 +68,7 @@ class Ingest:
         """For watchers, hooks and agents: read these files or every source, and turn no switch on."""
         with self.writing(progress, publish, timeout):
             found = self._discover([path.resolve() for path in files])
-            report = Intake(self._archive, self._settings(), found, []).run(progress, self.lone_notes)
+            report = Intake(self._archive, self._settings(), found, []).run(progress, self.lone_files)
             self._archive.database.set_meta("ingested", time.time())
         return report
 
@@ -135,13 +135,13 @@ class Ingest:
         agents = agent_folders() if self._settings().sessions.ingest is not None else []
         return [path for path in dict.fromkeys([*self.sources(), *agents]) if path.is_dir()]
 
-    def lone_notes(self) -> list[Path]:
-        """The notes that are read without their folder."""
+    def lone_files(self) -> list[Path]:
+        """The notes and transcripts that are read without their folder."""
         named = [path for path in self.sources() if is_note(path) and not path.is_dir()]
         if self._settings().sessions.ingest is None:
             return named
         roots = {Path(each.root) for each in self._archive.places.memberships().values()}
-        return [*named, *instruction_files(sorted(roots))]
+        return [*named, *instruction_files(sorted(roots)), *lone_transcripts(sorted(roots))]
 
     def _derive(self, progress: OnProgress) -> None:
         archive = self._archive

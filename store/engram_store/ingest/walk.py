@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from engram_store.ingest.gitignore import IgnoreRules
-from engram_store.sources.agents import project_instructions
+from engram_store.sources.agents import project_instructions, project_transcripts
 
 # The hidden folders where agents keep instructions are entered, but only for those.
 _INSTRUCTIONS = set(project_instructions())
 _INSTRUCTION_FOLDERS = {name.partition("/")[0] for name in _INSTRUCTIONS if name.startswith(".")}
+_TRANSCRIPTS = set(project_transcripts())  # read though git ignores them, as their agents ask it to
 
 
 def walk(
@@ -65,7 +66,8 @@ class _Walk:
         for name in sorted(entries):
             entry = entries[name]
             is_folder = _is_folder(entry)
-            if (is_folder and _is_hidden(name)) or rules.ignores(entry.path, is_folder):
+            is_ignored = name not in _TRANSCRIPTS and rules.ignores(entry.path, is_folder)
+            if is_ignored or (is_folder and _is_hidden(name)):
                 continue
             if entry.is_symlink():
                 self._links.append((folder / name, rules))

@@ -16,6 +16,7 @@ from engram_store.ingest.discover import is_agent_transcript
 from engram_store.ingest.folder_events import FolderEvents
 from engram_store.ingest.report import OnProgress, Report
 from engram_store.ingest.run import Ingest
+from engram_store.ingest.session_folders import PatternedFolder, patterned_folders
 from engram_store.model.records import Skip
 from engram_store.model.settings import Settings
 from engram_store.sources.agents import changed_transcript
@@ -81,18 +82,18 @@ class Watcher:
         """Until the sources or the settings change."""
         plan = self._plan()
         folders, lone, stamps, scan_due = list(plan[0]), list[Path](), None, 0.0
-        events = FolderEvents(folders, self._stop)
+        events, patterned = FolderEvents(folders, self._stop), patterned_folders()
         with closing(events.batches()) as batches:
             # The first batch comes once the watch is set, so no change falls between it and the first scan.
             for changes in batches:
                 if self._plan() != plan or any((Change.deleted, str(each)) in changes for each in folders):
                     return
-                paths = [Path(name) for change, name in changes if self._matters(change, Path(name))]
-                transcripts = sorted({changed_transcript(path) or path for path in paths})
+                paths = {self._file_to_read(change, Path(name), patterned) for change, name in changes}
+                transcripts = sorted(path for path in paths if path)
                 began = time.monotonic()
                 needs_scan = stamps != _stamps(lone) or not all(map(is_agent_transcript, transcripts))
                 if needs_scan or began >= scan_due:
-                    lone = self._ingest.lone_notes()
+                    lone = self._ingest.lone_files()
                     stamps = _stamps(lone)
                     self._read([], is_routine=not needs_scan)
                     scan_due = _next_scan(began, events.are_complete)
@@ -128,6 +129,13 @@ class Watcher:
                 self._listener.fault(error)
                 rest = _RETRY_SECONDS
             self._stop.wait(rest)
+
+    def _file_to_read(self, change: Change, path: Path, patterned: list[PatternedFolder]) -> Path | None:
+        """None for a change that does not matter, as most in an editor's storage do not."""
+        if around := [folder for folder in patterned if path.is_relative_to(folder.path)]:
+            transcripts = filter(None, (folder.transcript_of(path) for folder in around))
+            return next(filter(Path.is_file, transcripts), None)
+        return (changed_transcript(path) or path) if self._matters(change, path) else None
 
     def _matters(self, change: Change, path: Path) -> bool:
         if not _NEVER_READ.isdisjoint(path.parts) or path.is_relative_to(self._home.data):

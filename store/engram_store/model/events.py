@@ -7,8 +7,9 @@ from typing import TypeVar
 from msgspec import Struct
 from msgspec.structs import astuple, fields
 
-from engram_store.model.records import Action, Event, Usage
+from engram_store.model.records import SESSION_START, Action, Event, Usage
 
+_NEVER_UNDONE = ("title", "usage", "unknown")
 _Record = TypeVar("_Record", bound=Struct)
 _DEFAULTS: dict[type, list[object]] = {
     record: [field.default for field in fields(record)] for record in (Event, Action)
@@ -22,6 +23,7 @@ def merge(earlier: Event, later: Event) -> Event:
         merged.action = _overlay(earlier.action, later.action)
     if earlier.usage and later.usage:
         merged.usage = _largest(earlier.usage, later.usage)
+    merged.follows = earlier.follows or later.follows  # a compaction that drops turns is no rewind
     placed = _placed(earlier, later)
     merged.at, merged.position = placed.at, placed.position
     return merged
@@ -43,6 +45,24 @@ def _placed(earlier: Event, later: Event) -> Event:
     return later if (later.position > earlier.position) == (later.kind == "title") else earlier
 
 
+def undone_keys(events: list[Event]) -> set[str]:
+    """The keys of the events, given in order, whose turn is not on the branch that the session ends on."""
+    parents: dict[str, str] = {}  # a turn is named by the key of its prompt
+    turn_of = {SESSION_START: SESSION_START}
+    turn = SESSION_START
+    for event in events:
+        if event.follows and not event.thread:
+            # The key may be of an event that was forgotten, or that a fork inherited.
+            turn = turn_of.setdefault(event.follows, turn)
+        if event.kind == "prompt" and not event.thread:
+            parents[event.key] = turn
+            turn = event.key
+        turn_of[event.key] = turn
+    while turn in parents:
+        turn = parents.pop(turn)
+    return {each.key for each in events if turn_of[each.key] in parents and each.kind not in _NEVER_UNDONE}
+
+
 def by_model(usages: Iterable[Usage]) -> list[Usage]:
     """A total for each model, in the order of their names."""
     counts = defaultdict(list)
@@ -61,4 +81,5 @@ def event_text(event: Event) -> str:
         parts += ["\n- ".join((question.text, *question.options)) for question in action.questions]
         parts += [each for question in action.questions for each in question.descriptions]
         parts += [f"{question} → {answer}" for question, answer in action.answers]
+    parts += [task.text for task in action.tasks]
     return "\n".join(filter(None, (*parts, action.output, action.feedback)))

@@ -19,11 +19,13 @@ EventKind = Literal[
     "title",  # label "custom", "generated" or "summary"
     "action",
     "usage",
-    "notice",  # label "interrupt", "error", "task" or "pull-request"
+    "notice",  # label "interrupt", "error", "task", "rewind" or "pull-request"
     "unknown",  # a record that no reader understands yet, as JSON; the label is its type
 ]
+TaskStatus = Literal["pending", "in_progress", "completed", "cancelled"]
 Shape = Literal["name", "code", "phrase", "title", "taught"]
 
+SESSION_START = "start"  # what a session's first prompt follows
 SLOT_SECONDS = 15 * 60  # every time zone starts its days on a quarter hour
 
 
@@ -51,6 +53,14 @@ class Question(Evidence):
     descriptions: tuple[str, ...] = ()  # one for each option, or none at all
 
 
+class TaskItem(Evidence):
+    """An entry of an agent's task list. One with no text changes the status of the entry with that id."""
+
+    text: str
+    status: TaskStatus = "pending"
+    id: str = ""
+
+
 class Action(Evidence):
     """A tool call. The call and its result may arrive apart: each fills in its own half."""
 
@@ -60,6 +70,8 @@ class Action(Evidence):
     git: tuple[str, ...] = ()  # the git operations in a command, such as "commit" and "push"
     subject: str = ""  # of the commit that the command makes
     questions: tuple[Question, ...] = ()
+    tasks: tuple[TaskItem, ...] = ()  # the task list that the call sets
+    merges_tasks: bool = False  # whether `tasks` holds only the entries that changed
     added: int = 0
     removed: int = 0
 
@@ -101,6 +113,10 @@ class Event(Evidence):
     action: Action | None = None
     usage: Usage | None = None
     position: int = 0  # order within the session; the ingest sets it
+    # Of a prompt or a rewind notice: the key of any event in the turn that the session goes on from,
+    # or SESSION_START. Empty means the latest turn.
+    follows: str = ""
+    undone: bool = False  # its turn was rewound or edited away; the archive works this out from `follows`
 
 
 class NoteVersion(Evidence):

@@ -42,6 +42,8 @@ def session_markdown(session: Document, events: Iterable[Event]) -> str:
 def _heading(event: Event) -> str:
     kind = "reply" if event.action else event.kind
     heading = SPEAKERS[kind].heading if kind in SPEAKERS else ""
+    if heading and event.undone:
+        heading += " (rewound)"
     return f"{heading} (subagent {event.thread})" if heading and event.thread else heading
 
 
@@ -56,6 +58,8 @@ def _action(action: Action, text: str) -> list[str]:
     answers = dict(action.answers)
     asked = dict.fromkeys([*(question.text for question in action.questions), *answers])
     blocks += [f"- {question} → {answers.get(question, 'no answer')}" for question in asked]
+    if action.tasks:
+        blocks.append("\n".join(f"- [{task.status}] {task.text or task.id}" for task in action.tasks))
     if action.output:
         blocks.append(fenced(action.output))
     if action.feedback:

@@ -9,8 +9,8 @@ from itertools import filterfalse
 from typing import Any, Literal
 
 from engram_store.model.paths import WINDOWS_PATH
-from engram_store.model.records import Action, Outcome, Question
-from engram_store.sources.common import without_injections
+from engram_store.model.records import Action, Outcome, Question, TaskItem, TaskStatus
+from engram_store.sources.common import safe_id, without_injections
 from engram_store.sources.shell import git_operations, runs_engram
 
 Call = tuple[Action, str]  # the action, and the text of its event
@@ -25,6 +25,15 @@ _OWN_TOOL = re.compile(r"(?:mcp_+)?(?:plugin_engram_)?engram(?:[-_]tui)?[_.]")
 _SECRET_ARGUMENT = re.compile(r"(?i)pass(?:w|phrase|$)|pwd|secret|token|key$|auth(?!or$)|credential|cookie")
 # These hold the secret when the tool or another argument names one: {"value": …, "name": "DB_PASSWORD"}.
 _VALUE_ARGUMENTS = ("value", "text", "data", "body", "content", "input")
+_PATCHED_FILE = re.compile(
+    r"^\*\*\* (?:Add|Update|Delete) File: (.+)\n?(?:\*\*\* Move to: (.+))?", re.MULTILINE
+)
+_TASK_LINE = re.compile(r"^[ \t]*(?:(?:[-*]|\d+[.)])[ \t]*)?\[([\w ~-]{0,20})\][ \t]*(.+)", re.MULTILINE)
+_TASK_STATUSES: dict[str, TaskStatus] = {
+    **dict.fromkeys(("in_progress", "_", "~"), "in_progress"),
+    **dict.fromkeys(("completed", "done", "x"), "completed"),
+    **dict.fromkeys(("cancelled", "canceled"), "cancelled"),
+}
 _LONGEST_LABEL = 100
 _TELLING_ARGUMENTS = ("query", "pattern", "url", "skill", "subject", "description", "title", "path", "prompt")
 
@@ -49,6 +58,8 @@ def expectation(call: Action) -> Expect:
         case "command" | "git":
             return "own" if runs_engram(call.target) else "commit" if "commit" in call.git else "output"
         case "edit" | "read" | "plan":
+            return "quiet"
+        case "other" if call.tasks:
             return "quiet"
         case "question":
             return "answers"
@@ -85,6 +96,16 @@ def diff_call(tool: str, path: str, hunks: str) -> Call:
     return _edit(tool, path, [line for line in lines if line.startswith(("+", "-"))], [before, after])
 
 
+def patch_calls(tool: str, patch: str, cwd: str) -> list[Call]:
+    """An edit for each file of a patch in the `*** Begin Patch` form, in the order of their paths."""
+    _, *parts = _PATCHED_FILE.split(patch.partition("\n*** End Patch")[0])
+    calls = [
+        diff_call(tool, absolute((moved or path).strip(), cwd), hunks)
+        for path, moved, hunks in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
+    ]
+    return sorted(calls, key=lambda call: call[0].target)
+
+
 def _edit(tool: str, path: str, changed: list[str], unabridged: list[str]) -> Call:
     added = sum(line[0] == "+" for line in changed)
     action = Action(
@@ -104,6 +125,26 @@ def _question(asked: dict[str, Any]) -> Question:
     labels = tuple(text_at(each, "label") for each in options)
     descriptions = tuple(text_at(each, "description") for each in options)
     return Question(text_at(asked, "question"), labels, descriptions if any(descriptions) else ())
+
+
+def task_list_action(tool: str, listed: object, merges: bool = False) -> Action:
+    """From a list of `{content, status}`, or from lines such as `1. [pending] text` and `- [x] text`."""
+    if isinstance(listed, str):
+        tasks = [TaskItem(text.strip(), _task_status(mark)) for mark, text in _TASK_LINE.findall(listed)]
+    else:
+        tasks = [
+            TaskItem(
+                text_at(each, "content", "title", "step", "description"),
+                _task_status(text_at(each, "status")),
+                safe_id(text_at(each, "id")),
+            )
+            for each in objects(listed)
+        ]
+    return Action(tool, tasks=tuple(tasks), merges_tasks=merges)
+
+
+def _task_status(written: str) -> TaskStatus:
+    return _TASK_STATUSES.get(written.lower().replace("-", "_").removeprefix("todo_status_"), "pending")
 
 
 def other_action(tool: str, arguments: dict[str, Any]) -> Action:

@@ -1,7 +1,8 @@
 """The `Agent` seam: what engram needs to know about one agent, and about each format that it writes."""
 
 import os
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
@@ -61,8 +62,14 @@ class Agent:
 
     # Where its files are.
     session_folders: tuple[str, ...] = ()  # relative to `home()`
-    transcript_names: tuple[str, ...] = ()  # file names to read and watch besides JSON, JSONL and ZIP files
+    transcript_names: tuple[str, ...] = ()  # patterns for files to read besides JSON, JSONL and ZIP files
     ignored_names: tuple[str, ...] = ()  # patterns for JSON and JSONL files that hold no conversation
+    # If its folders hold much else, the globs of the transcripts in them: nothing else there is opened.
+    session_patterns: tuple[str, ...] = ()
+    # With patterns: how a transcript's name ends, and how that of a file with its title or tokens does.
+    # The transcript is read again when that file changes.
+    sidecars: Mapping[str, str] = {}
+    project_transcripts: tuple[str, ...] = ()  # names of the transcripts that it keeps in a project's root
     output_folders: tuple[str, ...] = ()  # names of the folders where it saves long tool output
     # Instruction files, and folders of them: relative to `home()`, and to a project's root.
     user_instructions: tuple[str, ...] = ()
@@ -78,6 +85,10 @@ class Agent:
     def folders(self) -> list[Path]:
         """Where it keeps its sessions, whether or not it is installed."""
         return [self.home() / name for name in self.session_folders]
+
+    def lone_transcripts(self) -> list[Path]:
+        """Transcripts outside its folders, such as one that a variable names. They need not exist."""
+        return []
 
     def companions(self, transcript: Path) -> list[Path]:
         """Folders with more of this transcript's session, such as its subagents. They need not exist."""
@@ -98,6 +109,28 @@ class Agent:
     def resume(self, session: Document) -> list[str] | None:
         """The command that reopens the session, if the agent has one."""
         return [*self.resume_command, session.id] if self.resume_command else None
+
+
+def path_from_environment(variable: str) -> list[Path]:
+    """The path that an environment variable names, if it is set to an absolute one."""
+    path = Path(os.environ.get(variable, "")).expanduser()
+    return [path] if path.is_absolute() else []
+
+
+def data_folder() -> Path:
+    """Where the agents that follow the XDG rules keep their data, on every system."""
+    return folder_from_environment("XDG_DATA_HOME", ".local/share")
+
+
+def editor_folder(editor: str) -> Path:
+    """The `User` folder of VS Code, or of an editor that is built on it."""
+    if sys.platform == "darwin":
+        settings = Path.home() / "Library/Application Support"
+    elif sys.platform == "win32":
+        settings = folder_from_environment("APPDATA", "AppData/Roaming")
+    else:
+        settings = folder_from_environment("XDG_CONFIG_HOME", ".config")
+    return settings / editor / "User"
 
 
 def folder_from_environment(variable: str, default: str) -> Path:

@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, datetime
 from hashlib import blake2b
+from urllib.parse import unquote
 
 from engram_store.model.records import Event, Usage
 
@@ -44,6 +45,19 @@ def safe_id(native: str) -> str:
 def global_key(native: str, session_id: str) -> str:
     """A record's own id, prefixed with its session's if it is too short to be unique everywhere."""
     return native if _UNIQUE_NAME.fullmatch(native) else f"{session_id}:{safe_id(native)}"
+
+
+def uri_path(uri: str) -> str:
+    """The path in an editor's URI, such as `file:///c%3A/shop` or `vscode-remote://wsl+Ubuntu/home/me`."""
+    scheme, separator, rest = uri.partition("://")
+    host, slash, path = unquote(rest).partition("/")
+    if not separator:
+        path = uri
+    elif host and scheme == "file":  # a network share
+        path = f"//{host}/{path}"
+    else:
+        path = slash + path
+    return path[1].upper() + path[2:] if re.match("/[A-Za-z]:", path) else path
 
 
 def title_event(session_id: str, label: str, text: str, at: float = 0.0, about: str = "") -> Event:

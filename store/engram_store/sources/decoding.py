@@ -124,3 +124,13 @@ def _whole_number(value: float | str) -> int | None:
 
 def _present(fields: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
+
+
+_OBJECT = LenientDecoder(dict[str, Any])
+
+
+def json_object(value: object) -> dict[str, Any]:
+    """An object that may be given as JSON in a string. Anything else counts as an empty one."""
+    if isinstance(value, str | bytes):
+        value = _OBJECT.read(value)
+    return value if isinstance(value, dict) else {}

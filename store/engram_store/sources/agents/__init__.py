@@ -8,12 +8,14 @@ from pathlib import Path
 from engram_store.model.records import Document
 from engram_store.sources import exports
 from engram_store.sources.agent import Agent, Format
-from engram_store.sources.agents import claude, codex, gemini
+from engram_store.sources.agents import claude, codex, gemini, opencode
 
 AGENTS: list[Agent] = [
     claude.ClaudeCode(),
     codex.Codex(),
     gemini.GeminiCli(),
+    opencode.OpenCode(),
+    opencode.KiloCode(),
     exports.ChatGpt(),
     exports.ClaudeAi(),
 ]
@@ -50,7 +52,7 @@ def could_be_transcript(path: Path) -> bool:
     name = path.name.lower()
     if name.endswith(_TRANSCRIPT_SUFFIXES):
         return not _ignored_names(*AGENTS).match(name) and not is_output_folder(path.parent.name)
-    return any(path.name in agent.transcript_names for agent in AGENTS)
+    return bool(_transcript_names(*AGENTS).match(path.name))
 
 
 def changed_transcript(path: Path) -> Path | None:
@@ -74,6 +76,11 @@ def project_instructions() -> list[str]:
     return sorted(names, key=lambda name: "/" in name)
 
 
+def project_transcripts() -> list[str]:
+    """The names of the transcripts that agents keep in a project's root."""
+    return [name for agent in AGENTS for name in agent.project_transcripts]
+
+
 def usual_folders() -> dict[str, list[Path]]:
     """By agent, where sessions are kept."""
     return {agent.name: folders for agent in AGENTS if (folders := agent.folders())}
@@ -82,6 +89,12 @@ def usual_folders() -> dict[str, list[Path]]:
 def _formats() -> list[Format]:
     formats = dict.fromkeys(each for agent in AGENTS for each in agent.formats)
     return sorted(formats, key=lambda each: each.detect_last)
+
+
+@cache
+def _transcript_names(*agents: Agent) -> re.Pattern[str]:
+    names = (name for agent in agents for name in (*agent.transcript_names, *agent.project_transcripts))
+    return re.compile("|".join(map(fnmatch.translate, names)))
 
 
 @cache

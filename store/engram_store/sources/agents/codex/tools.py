@@ -12,9 +12,6 @@ from engram_store.sources.agents.codex.schema import ReportedChange, RolloutItem
 _SHELLS = frozenset({"shell", "shell_command", "exec_command", "local_shell", "container.exec"})
 _BOOKKEEPING = frozenset({"update_plan", "wait", "wait_agent", "close_agent", "tool_search"})
 _PATCH = "*** Begin Patch"
-_PATCHED_FILE = re.compile(
-    r"^\*\*\* (?:Add|Update|Delete) File: (.+)\n?(?:\*\*\* Move to: (.+))?", re.MULTILINE
-)
 _JS_STRING = re.compile(
     r"""(\bcmd["']?\s{0,9}:\s{0,9})?("(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?|`(?:[^`\\]++|\\.)*+`?)""",
     re.DOTALL,
@@ -137,12 +134,7 @@ def _shell_calls(tool: str, command: str, cwd: str) -> list[Call]:
 
 
 def _patch_calls(patch: str, cwd: str) -> list[Call]:
-    _, *parts = _PATCHED_FILE.split(patch.partition("\n*** End Patch")[0])
-    calls = [
-        actions.diff_call("apply_patch", actions.absolute((moved or path).strip(), cwd), hunks)
-        for path, moved, hunks in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
-    ]
-    return sorted(calls, key=lambda call: call[0].target)
+    return actions.patch_calls("apply_patch", patch, cwd)
 
 
 def _script_calls(script: str, cwd: str) -> list[Call]:
