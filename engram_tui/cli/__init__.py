@@ -2,6 +2,8 @@
 
 import sys
 
+from msgspec import DecodeError
+
 from engram_store.errors import EngramError
 from engram_tui.cli.output import silence_stdout, warn
 from engram_tui.cli.parser import run_parsed
@@ -22,9 +24,22 @@ def run(arguments: list[str]) -> int:
         warn(f"engram: {error.filename or 'system error'}: {error.strerror or error}.")
         _flush_or_drop_output()
         return 1
+    except (DecodeError, UnicodeError):
+        if not (damage := _find_damage()):
+            raise
+        warn(f"engram: {damage}. Run `engram repair`.")
+        return 1
     except KeyboardInterrupt:
         return 130
     return status
+
+
+def _find_damage() -> str:
+    """SQLite returns a row whose bytes are damaged like any other, and only decoding it fails."""
+    from engram_store.memory import Memory
+
+    with Memory(catch_up=False) as memory:
+        return memory.upkeep.find_damage()
 
 
 def _flush_or_drop_output() -> None:

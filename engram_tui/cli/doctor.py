@@ -1,4 +1,4 @@
-"""Every check of `engram doctor`. A part that cannot even be opened is a finding, not a failure."""
+"""The checks of `engram doctor`. A part that cannot be opened is reported as a fault, not raised."""
 
 from msgspec.structs import replace
 
@@ -9,7 +9,7 @@ from engram_store.model.settings import ModelSettings, load_settings
 from engram_store.upkeep.health import Check
 from engram_tui.agents.health import hook_checks
 
-_MODEL_PATIENCE = 20.0  # seconds
+_MODEL_TIMEOUT = 20.0  # seconds
 
 
 def examine() -> list[Check]:
@@ -19,7 +19,7 @@ def examine() -> list[Check]:
     except EngramError as error:
         return [Check("config", "fault", str(error))]
     try:
-        with Memory(home, catch_up=False) as memory:
+        with Memory(home) as memory:
             checks = memory.upkeep.checks()
     except EngramError as error:
         checks = [Check("archive", "fault", str(error))]
@@ -35,7 +35,7 @@ def _model(settings: ModelSettings) -> Check:
     from engram_tui.llm.client import Message, Model
 
     try:
-        model = Model(replace(settings, timeout=min(settings.timeout, _MODEL_PATIENCE)))
+        model = Model(replace(settings, timeout=min(settings.timeout, _MODEL_TIMEOUT)))
         asyncio.run(model.complete([Message("user", "Say OK.")], limit=1))
     except EngramError as error:
         detail, _, cure = str(error).partition(". ")

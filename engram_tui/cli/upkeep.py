@@ -125,6 +125,7 @@ def repair(yes: Yes = False, json: Json = False) -> None:
                 repaired = memory.upkeep.repair(progress)
             else:
                 memory.ingest.refresh(progress=progress)  # the last step of a repair that was interrupted
+                memory.upkeep.reindex(progress)  # the check cannot tell a wrong derived row from a right one
         held = Counter(each.kind for each in memory.library.by_number().values())
     if json:
         emit(
@@ -138,7 +139,7 @@ def repair(yes: Yes = False, json: Json = False) -> None:
         say(f"Repaired: {counted(held['session'], 'session')} and {counted(held['note'], 'note')}.")
         _print_repair(repaired)
     else:
-        say("The archive is not damaged.")
+        say("Found no damage. The sources were read and the index was rebuilt.")
 
 
 def _print_repair(repaired: Repaired) -> None:

@@ -1,4 +1,4 @@
-"""Make the sample archive of format 1: `python -m tests.compatibility.make_archive`.
+"""Make the sample archive of today's format, for a release: `python -m tests.compatibility.make_archive`.
 
 Once a format is released its sample stays as it is, since it stands for the archives that people have.
 """
@@ -25,7 +25,7 @@ from engram_tui.demo import sample_home
 from engram_tui.demo.isolation import living_in
 from engram_tui.llm.enrich.cached_model import PaidAnswer
 from engram_tui.llm.enrich.decisions import ReadForDecisions
-from tests.compatibility.contents import FORGOTTEN, FORMAT_1, authored_kinds, contents
+from tests.compatibility.contents import FORGOTTEN, authored_kinds, contents
 from tests.compatibility.json_keys import answer, engram
 from tests.support.transcripts import Transcript
 
@@ -34,18 +34,19 @@ NOW = datetime(2026, 6, 12, 16, 0)
 
 
 def main():
-    if FORMAT != 1:
-        sys.exit("This version no longer writes format 1.")
+    folder = Path(__file__).with_name(f"format_{FORMAT}")
+    if folder.exists():
+        sys.exit(f"{folder} exists. Remove it only if that format was never released.")
     traces = [socket.gethostname(), f"{gettempdir()}/", f"{Path.cwd()}/", f"{Path.home()}/", "engram-demo-"]
     with patch("socket.gethostname", return_value="laptop"):
         files = _files(_relocated_demo())
     for name, content in files.items():
         if found := [trace for trace in traces if trace.encode() in content]:
             sys.exit(f"{name} would give away {found}.")
-    FORMAT_1.mkdir(exist_ok=True)
+    folder.mkdir()
     for name, content in files.items():
         packed = lzma.compress(content) if name.endswith(".xz") else gzip.compress(content, mtime=0)
-        (FORMAT_1 / name).write_bytes(packed)
+        (folder / name).write_bytes(packed)
         print(f"{name}: {len(packed):,} bytes")
 
 

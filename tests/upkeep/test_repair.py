@@ -1,3 +1,5 @@
+import json
+import lzma
 import os
 import random
 import shutil
@@ -14,6 +16,7 @@ from engram_store.archive.schema import PAGE_SIZE
 from engram_store.home import Home
 from engram_store.memory import Memory
 from engram_store.upkeep.backups import backups_in
+from tests.compatibility.contents import FORMAT_1, contents
 from tests.support.commands import files_holding
 from tests.support.figures import found, stored
 from tests.support.transcripts import Transcript
@@ -77,7 +80,14 @@ def lose_a_row(path, words=b'"text":"topic3 '):
     overwrite(path, path.read_bytes().index(words) + 30, bytes(40))
 
 
-@pytest.mark.parametrize("damage", [lose_first_page, lose_interior_page, lose_all_page_headers])
+def spoil_the_text_index(path):
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute("UPDATE text_index_data SET block = zeroblob(length(block)) WHERE id > 10")
+
+
+@pytest.mark.parametrize(
+    "damage", [lose_first_page, lose_interior_page, lose_all_page_headers, spoil_the_text_index]
+)
 def test_every_readable_row_is_salvaged(engram, home, sessions, damage):
     before = everything()
     damage(home.archive)
@@ -95,6 +105,7 @@ def test_what_is_lost_is_reported(engram, home, sessions):
     lose_a_row(home.archive)
     lose_a_row(home.archive, b"# Long\n\nA line")
     assert "unreadable rows" in engram("doctor", ok=False).out
+    assert "engram repair" in engram.refusal("export", "saved")
     report = engram("repair", "--yes").out
     assert f"Missing: 1 event of the session {sessions[3].id}" in report
     assert "long.md" in report
@@ -198,6 +209,16 @@ def test_a_backup_opens_as_an_archive(engram, home, sessions):
     before = everything()
     shutil.copyfile(engram.json("backup")["path"], home.archive)
     assert everything() == before
+
+
+def test_a_damaged_archive_of_format_1_is_repaired(engram, home):
+    expected = json.loads(lzma.decompress((FORMAT_1 / "expected.json.xz").read_bytes()))["refs"]
+    home.create()
+    home.archive.write_bytes(lzma.decompress((FORMAT_1 / "archive.sqlite.xz").read_bytes()))
+    lose_first_page(home.archive)
+    engram("repair", "--yes")
+    with Memory() as memory:
+        assert contents(memory, expected)["refs"] == expected
 
 
 def test_salvage_knows_every_table_that_cannot_be_derived():

@@ -164,9 +164,17 @@ class Database:
         self.touch()
 
     def faults(self) -> list[str]:
-        """Damage to the file's structure, or else to the text of its rows."""
-        lines = [line for line in self.column("PRAGMA integrity_check(3)") if line != "ok"]
-        return [" ".join(line.rpartition("***")[2].split())[:80] for line in lines] or self.unreadable_rows()
+        """Damage to the file's structure, or else to its rows. A damaged text index raises."""
+        if lines := [line for line in self.column("PRAGMA integrity_check(3)") if line != "ok"]:
+            return [" ".join(line.rpartition("***")[2].split())[:80] for line in lines]
+        for index in self.text_indexes() if os.access(self.path, os.W_OK) else ():
+            self.run(f"INSERT INTO {index} ({index}) VALUES ('integrity-check')")
+        return self.unreadable_rows()
+
+    def text_indexes(self) -> list[str]:
+        return self.column(
+            "SELECT name FROM sqlite_schema WHERE sql LIKE 'CREATE VIRTUAL TABLE % USING fts5(%'"
+        )
 
     def unreadable_rows(self) -> list[str]:
         """SQLite keeps no checksums, so a zeroed block inside a row passes its own check."""
@@ -174,6 +182,7 @@ class Database:
             "events": "NOT json_valid(CAST(body AS TEXT))",
             "authored": "NOT json_valid(coalesce(body, 'null'))",
             "note_versions": "instr(CAST(text AS BLOB), x'00')",
+            "passages": "instr(CAST(text AS BLOB), x'00')",
         }
         return [
             f"unreadable rows in {table}: {count}"

@@ -113,8 +113,11 @@ class Salvage:
             case (None, str(body)) if body.startswith('{"root":'):
                 decode(body, type=Place)
                 self._insert("places", (rowid, body))
-            case (int(), int(), int() | float(), str(expected), str(text), *_) if checksum(text) == expected:
-                self._insert("note_versions", cell.values)
+            case (int(), int(number), int() | float(), str(sum_), str(text), *anchors) if (
+                checksum(text) == sum_
+            ):
+                format_1_anchors = [f"{sum_[:8]} v{number}"]
+                self._insert("note_versions", (*cell.values[:5], *(anchors or format_1_anchors)))
             case (str(kind), str(key), int(at) | float(at), str() | None as json) if kind.isidentifier():
                 body_of_record = None if json is None else decode(json, type=dict)
                 self._archive.authored.put_raw(RawRecord(kind, key, at, body_of_record))

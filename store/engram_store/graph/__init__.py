@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from engram_store.archive import Archive
 from engram_store.graph.engine import Engine, Rows
-from engram_store.graph.generations import Generation, current_generation, publish
+from engram_store.graph.generations import Generation, current_generation, publish, remove_all_but
 
 _DAMAGE = ("IO exception", "Storage exception", "not a valid", "Unable to open", "corrupt")
 
@@ -31,6 +31,12 @@ class Graph:
         with self._archive.home.lock("graph"):
             if not self.is_current():
                 publish(self._archive, current_generation(self._folder))
+
+    def remove_leftovers(self) -> None:
+        """Delete what a killed `publish` left: the generation that it replaced, or an unfinished one."""
+        with self._archive.home.lock("graph"):
+            if generation := current_generation(self._folder):
+                remove_all_but(self._folder, generation)
 
     def generation(self) -> Generation:
         """The one that queries see now. It can trail the archive, so its ids may name nothing there."""

@@ -68,7 +68,7 @@ def publish(archive: Archive, base: Generation | None) -> Generation:
         ) from error
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
-    _remove_all_but(folder, generation)
+    remove_all_but(folder, generation)
     return generation
 
 
@@ -116,8 +116,9 @@ def _seal(file: Path) -> os.stat_result:
     return file.stat()
 
 
-def _remove_all_but(folder: Path, generation: Generation) -> None:
+def remove_all_but(folder: Path, generation: Generation) -> None:
     """A reader keeps the file that it has open. On Windows that blocks removal, until a later publish."""
+    shutil.rmtree(folder / _SCRATCH, ignore_errors=True)
     for path in folder.iterdir():
         if path.name not in (_MANIFEST, generation.file_name):
             with suppress(OSError):

@@ -16,7 +16,7 @@ _STAGING = "unfinished"
 
 def backups_in(home: Home) -> list[Path]:
     """Newest first."""
-    return sorted(home.backups.glob("[0-9]*.sqlite"), reverse=True)
+    return sorted(home.backups.glob("[0-9]" * 6 + "-*.sqlite"), reverse=True)
 
 
 def back_up_if_due(archive: Archive, keep: int) -> None:

@@ -96,14 +96,11 @@ class Import:
         if isinstance(line, export.SessionLine) and self._settings.sessions.ingest is False:
             self._report.skipped = [Skip("sessions", None, SWITCHED_OFF)]
             return False
-        ingest_filter = self._filter
-        forgotten = ingest_filter.tombstones.holds("document", line.id) or ingest_filter.tombstones.holds(
-            "note", line.path
-        )
+        tombstones = self._filter.tombstones
+        if tombstones.holds("document", line.id) or tombstones.holds("note", line.path):
+            return False
         return not (
-            forgotten
-            or ingest_filter.excludes_path(line.path)
-            or (line.place and ingest_filter.excludes_place(line.place))
+            self._filter.excludes_path(line.path) or (line.place and self._filter.excludes_place(line.place))
         )
 
     def _flush(self) -> None:
@@ -139,6 +136,7 @@ class Import:
         ]
         if not versions or self._is_forgotten_text(versions[-1].text):
             return
+        versions = [each for each in versions if not self._is_forgotten_text(each.text)]
         other_id = ""
         is_unknown = not (line.removed or self._archive.documents.entry(line.id))
         if is_unknown and line.path in self._note_ids:  # renamed on one side, new on the other
@@ -153,9 +151,10 @@ class Import:
 
     def _is_forgotten_text(self, text: str) -> bool:
         """An export that has both the text and its tombstone has the original of a forgotten copy."""
+        if not text.strip():  # all empty notes have the same text
+            return False
         name = tombstone("note", checksum(text))
-        is_buried = name in self._filter.tombstones.checksums and name not in self._tombstones
-        return is_buried and bool(text.strip())  # all empty notes have the same text
+        return name in self._filter.tombstones.checksums and name not in self._tombstones
 
     def _store_authored(self, record: RawRecord) -> None:
         if record.body is None:

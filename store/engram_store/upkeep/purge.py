@@ -32,6 +32,7 @@ def purge(archive: Archive, graph: Graph, refresh_wiki: RefreshWiki) -> None:
         duties.complete("damaged", token)
     if token := pending.get("graph"):
         graph.publish()
+        graph.remove_leftovers()
         duties.complete("graph", token)
     if (token := pending.get("wikis")) and _refresh_wikis(archive, token, refresh_wiki):
         duties.complete("wikis", token)

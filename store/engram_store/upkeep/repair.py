@@ -57,7 +57,7 @@ def _replace_archive(home: Home, settings: Settings) -> tuple[Salvage, Path | No
 
 def kept_files(home: Home) -> list[Path]:
     """The damaged archives that repairs have kept, newest first."""
-    return sorted(home.damaged.glob("[0-9]*.sqlite"), reverse=True)
+    return sorted(home.damaged.glob("[0-9]" * 3 + ".sqlite"), reverse=True)
 
 
 def _salvage(home: Home, archive: Archive, settings: Settings) -> Salvage:
