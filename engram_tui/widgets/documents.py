@@ -37,7 +37,7 @@ def size_of(document: Document) -> str:
 
 def facts_of(document: Document, project_width: int = 60) -> Content:
     facts = (
-        _project_name(document.project, project_width),
+        _project_name(document, project_width),
         agent_of(document),
         line(size_of(document), MUTED),
     )
@@ -53,15 +53,17 @@ def _gist(document: Document) -> str:
     return text[:1].upper() + text[1:]
 
 
-def _project_name(name: str, width: int) -> Content:
-    """What tells two projects of one name apart is the first thing to go."""
-    shown = line(name if len(name) <= width else name.partition(" (")[0], _PROJECT)
+def _project_name(document: Document, width: int) -> Content:
+    """The short name if the full one does not fit."""
+    shown = line(
+        document.project if len(document.project) <= width else document.project_short_name, _PROJECT
+    )
     return shown.truncate(max(width, 6), ellipsis=True)
 
 
 @lru_cache(512)
 def _columns(document: Document, project_width: int, date: str) -> Content:
-    project = fit(_project_name(document.project, project_width), project_width)
+    project = fit(_project_name(document, project_width), project_width)
     figures = (f"{date:>8}{size_of(document):>9}", MUTED)
     return Content.assemble(" ", project, " ", fit(agent_of(document), 7), figures)
 

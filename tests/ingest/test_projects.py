@@ -89,6 +89,14 @@ def test_unrelated_folders_of_one_name_stay_apart_until_merged(memory, projects,
     assert engram.json("stats", "--project", "gateway")["hotspots"][0]["edits"] == 2
 
 
+def test_brackets_in_a_folder_name_are_part_of_the_name(memory, projects, engram):
+    work_in(memory, projects, "/job/api (old)", "/job/web")
+    with pytest.raises(EngramError, match="no project"):
+        memory.library.project("api")
+    engram("projects", "merge", "web", "api (old)")
+    assert [project.name for project in memory.library.projects()] == ["api (old)"]
+
+
 def test_a_windows_project_is_understood_anywhere(memory, projects):
     for cwd, file in (
         ("C:\\code\\shop", "C:\\code\\shop\\src\\app.py"),

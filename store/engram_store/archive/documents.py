@@ -37,7 +37,7 @@ _CHANGED = (
 
 _CATALOG = """
 SELECT d.number, d.id, d.kind, d.path, d.agent, d.cwd, d.branch, d.host,
-       coalesce(p.id, ''), coalesce(p.name, ''), coalesce(p.root, ''),
+       coalesce(p.id, ''), coalesce(p.name, ''), coalesce(p.short_name, ''), coalesce(p.root, ''),
        coalesce(json_extract(places.body, '$.checkout'), ''),
        g.revision, g.title, g.description, g.forked_from, g.started, g.ended,
        g.prompts, g.messages, g.edits, g.output_tokens, g.passages, d.removed, g.asked, g.did, g.ending

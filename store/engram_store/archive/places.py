@@ -14,6 +14,7 @@ class Membership(Struct, frozen=True):
 
     id: str
     name: str
+    short_name: str
     root: str
 
 
@@ -37,14 +38,17 @@ class Places:
         return bool(self._database.value(sql))
 
     def memberships(self) -> dict[int, Membership]:
-        rows = self._database.rows("SELECT place, id, name, root FROM projects")
+        rows = self._database.rows("SELECT place, id, name, short_name, root FROM projects")
         return {place: Membership(*membership) for place, *membership in rows}
 
     def regroup(self, memberships: Mapping[int, Membership]) -> None:
         with self._database.writing():
             self._database.run("DELETE FROM projects")
             self._database.run_many(
-                "INSERT INTO projects VALUES (?, ?, ?, ?)",
-                [(place, each.id, each.name, each.root) for place, each in memberships.items()],
+                "INSERT INTO projects VALUES (?, ?, ?, ?, ?)",
+                [
+                    (place, each.id, each.name, each.short_name, each.root)
+                    for place, each in memberships.items()
+                ],
             )
             self._database.touch()

@@ -143,7 +143,7 @@ MIGRATIONS: dict[int, list[MigrationStep]] = {
 
 # Raise this with any change to the tables below. Those that differ are dropped and every fact is derived
 # again, which needs no migration. A change to how rows are made only raises the version of its fact.
-DERIVATION = 3
+DERIVATION = 4
 
 DERIVED = {
     "fact_versions": "CREATE TABLE fact_versions (fact TEXT PRIMARY KEY, version INTEGER NOT NULL)",
@@ -171,7 +171,8 @@ DERIVED = {
     CREATE INDEX fact_rows_by_key ON fact_rows (type, key);
     CREATE INDEX fact_rows_by_time ON fact_rows (type, at)""",
     "projects": """CREATE TABLE projects (
-        place INTEGER PRIMARY KEY, id TEXT NOT NULL, name TEXT NOT NULL, root TEXT NOT NULL
+        place INTEGER PRIMARY KEY, id TEXT NOT NULL, name TEXT NOT NULL, short_name TEXT NOT NULL,
+        root TEXT NOT NULL
     )""",
     "digests": """CREATE TABLE digests (
         document INTEGER PRIMARY KEY,

@@ -24,12 +24,13 @@ def group(places: Mapping[int, Place], rules: list[ProjectRule]) -> dict[int, Me
     projects = _connected(places, _ties(places, roots, rules))
     chosen = {rule.key: rule.name for rule in rules if rule.name}
     homes = [_home(project, places, roots, chosen) for project in projects]
-    names = _distinct([chosen.get(home) or base_name(home) for home in homes], homes)
+    short_names = [chosen.get(home) or base_name(home) for home in homes]
+    names = _distinct(short_names, homes)
     memberships: dict[int, Membership] = {}
-    for project, name in zip(projects, names, strict=True):
+    for project, name, short_name in zip(projects, names, short_names, strict=True):
         identity = min(places[number].remote or f"~{roots[number]}" for number in project)
         memberships |= {
-            number: Membership(checksum(identity)[:12], name, roots[number]) for number in project
+            number: Membership(checksum(identity)[:12], name, short_name, roots[number]) for number in project
         }
     return memberships
 

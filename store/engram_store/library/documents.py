@@ -195,7 +195,7 @@ class Library:
             for each in projects
             if wanted in (each.name.casefold(), each.id) or portable(name) in each.roots
         ]
-        matches = matches or [each for each in projects if each.name.casefold().startswith(f"{wanted} (")]
+        matches = matches or [each for each in projects if each.short_name.casefold() == wanted]
         if len(matches) > 1:
             raise EngramError(
                 f"{name!r} could be {' or '.join(each.name for each in matches)}. Give a full name or a path."
@@ -248,5 +248,11 @@ def _project(documents: list[Document]) -> Project:
     latest, kinds = documents[0], [document.kind for document in documents]
     roots = tuple(dict.fromkeys(document.root for document in documents))
     return Project(
-        latest.project_id, latest.project, roots, kinds.count("session"), kinds.count("note"), latest.ended
+        latest.project_id,
+        latest.project,
+        roots,
+        kinds.count("session"),
+        kinds.count("note"),
+        latest.ended,
+        latest.project_short_name,
     )

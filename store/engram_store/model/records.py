@@ -207,6 +207,7 @@ class Project(Struct, frozen=True):
     sessions: int = 0
     notes: int = 0
     ended: float = 0.0
+    short_name: str = ""  # "api", where a project of the same name makes `name` "api (work)"
 
 
 class Document(Struct, frozen=True, gc=False):
@@ -222,6 +223,7 @@ class Document(Struct, frozen=True, gc=False):
     host: str
     project_id: str
     project: str
+    project_short_name: str
     root: str
     checkout: str
     revision: int

@@ -35,9 +35,11 @@ class Corpus:
         self.is_title = self.roles == ROLES.index("title")
         # A note or chat of no project belongs to every project.
         self.is_shared = np.array([not each.project and each.kind != "session" for each in documents], bool)
-        keys = {name: _project_key(name) for name in {document.project for document in documents}}
+        keys = {name: _project_key(name) for name in {document.project_short_name for document in documents}}
         self.project_numbers = {key: number for number, key in enumerate(sorted(set(keys.values())))}
-        self.projects = np.array([self.project_numbers[keys[each.project]] for each in documents], np.int64)
+        self.projects = np.array(
+            [self.project_numbers[keys[each.project_short_name]] for each in documents], np.int64
+        )
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -68,9 +70,9 @@ class Corpus:
         return by_passage
 
 
-def _project_key(name: str) -> str:
-    """Clones such as "git-sync (work)" and "gitsync" are one project to someone who asks."""
-    return "".join(filter(str.isalnum, fold(name.partition(" (")[0])))
+def _project_key(short_name: str) -> str:
+    """Clones such as "git-sync" and "gitsync" are one project to someone who asks."""
+    return "".join(filter(str.isalnum, fold(short_name)))
 
 
 class Outlines:

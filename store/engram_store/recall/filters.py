@@ -62,12 +62,17 @@ def _test(archive: Archive, catalog: dict[int, Document], wanted: Filter) -> Tes
         root = portable(wanted.value)
         projects = {document.project_id for document in catalog.values() if document.root == root}
         return lambda document: document.project_id in projects
-    known = {getattr(document, wanted.name) for document in catalog.values()}
-    names = _meant(value, known)
-    return lambda document: getattr(document, wanted.name) in names
+    if wanted.name == "project":
+        names = _matching(value, {(each.project, each.project_short_name) for each in catalog.values()})
+        return lambda document: document.project in names
+    agents = _matching(value, {(each.agent,) for each in catalog.values()})
+    return lambda document: document.agent in agents
 
 
-def _meant(value: str, names: set[str]) -> set[str]:
-    """A whole name, else every name that starts so: the filter may still be being typed."""
-    whole = {name for name in names if value in (name.casefold(), name.casefold().partition(" (")[0])}
-    return whole or {name for name in names if name.casefold().startswith(value)}
+def _matching(value: str, spellings: set[tuple[str, ...]]) -> set[str]:
+    """The names that have this spelling, else those that start with it: it may still be being typed.
+
+    Each tuple holds the spellings of one name, the full one first.
+    """
+    whole = {each[0] for each in spellings if value in map(str.casefold, each)}
+    return whole or {each[0] for each in spellings if each[0].casefold().startswith(value)}

@@ -50,7 +50,7 @@ class ProjectEditor:
         if project.id == into.id:
             raise EngramError(f"Both names mean {into.name}. Name two different projects.")
         with self._ingest.writing(), self._archive.writing():
-            self._change_rules(into, name=into.name.partition(" (")[0])
+            self._change_rules(into, name=into.short_name)
             self._change_rules(project, name="", merged_into=into.roots[0])
 
     def _change_rules(self, project: Project, **changes: str) -> None:
