@@ -129,6 +129,8 @@ def test_stored_text_keeps_its_length(samples):
         "src/app.py:1024:12:error: bad, and 10:30:45, and arn:aws:iam::1234:role:admin",
         "node:20-alpine@sha256:abcdef, npm:react@18.2.0/index.js, mailto:ann1990@example.com",
         "curl -b cookies.txt -c cookies.txt; zip -r a.zip src; ssh-keygen -N ''; git checkout -b a=b",
+        "Keep the password argon2id-hashed, not as password SHA-256 digests.",
+        "Now --ask-password wins, and the --password command is gone.",
         "Set-Cookie: theme=dark; Path=/",
         '<label for="password">Password</label><input id="password">Forgot?</input>',
         '<string name="forgot_password">Forgot it?</string><password>${env.PASSWORD}</password>',

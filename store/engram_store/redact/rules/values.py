@@ -10,6 +10,7 @@ from engram_store.text.plain import STOP_WORDS, word_set
 
 _JUDGED = 120  # characters; reading no further keeps the cost of a refusal bounded
 
+_COMMON_WORDS = FILLER | GENERIC
 _RUN = re.compile(r"[A-Za-z0-9]+")
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _PLACEHOLDER = re.compile(
@@ -20,7 +21,7 @@ _PLACEHOLDER = re.compile(
          | (?:op|vault|env|file|arn|https?):\W{0,2}\w | (?:~|\.\.?)/ | /[a-z]+/[a-z._]{2}    # a pointer
          | \W*$ | [a-z-]{2,8}[-_]$ )
     | \(\?: | \[\^ | A-Z | a-z | 0-9\]                                                        # a regex
-    | \[redacted | \$\{ | \.\.\. | … | \*\*\* | •• | xxxxx | XXXXX
+    | \[redacted | ^&(?:lt|\#x3C); | \$\{ | \.\.\. | … | \*\*\* | •• | xxxxx | XXXXX
     | (?i: your[-_ ] | [-_]here$ | redacted | placeholder | ^example | ^x+$ )
     """,
     re.VERBOSE,
@@ -32,6 +33,9 @@ _ABOUT_SECRETS = re.compile(r"(?i)pass(?:word|phrase)|secret|token|api.?key|cred
 _QUANTITY = re.compile(r"[\d_.,e-]{1,15}")
 _MEASURE = re.compile(r"[\d,]+/[\d,]+|[\d.]+(?:%|m?s|px)|v?\d+\.\d+[\d.]*|\d{4}-\d\d-\d\d")
 _WORD_AND_NUMBER = re.compile(r"[A-Za-z]{4,}\d{2,}(?<!32)(?<!64)(?<!128)(?<!256)(?<!512)[!@#$%]*")
+_ALGORITHM = re.compile(
+    r"(?i)(?:argon2|pbkdf2|sha-?\d|md5|base64|aes-?\d|utf-?8|oauth2)[a-z\d]{0,3}(?:-[a-z\d]+)*"
+)
 _TYPE_NAME = re.compile(r"[\w.]*(?:Private|Public|Secret|Api)Key\w*\(?|(?:required|nullable)\|.*")
 _CONVERSION = re.compile(r"(?:\[\]byte|Secret[A-Z]\w*)\(b?")  # the string in it is the secret
 _LINE_END = re.compile(r"[ \t]*(?:\n|\Z)|[ \t]+#")
@@ -40,10 +44,14 @@ _UNPACKING = re.compile(r"(?:^|\n)\s*\w+, \Z")
 # A Kubernetes or Helm field that names a Secret, and a value that reads like the name of one.
 _REFERENCE = re.compile(r"(?i)(?:existing\w{0,20}|pull|tls|cert|password|credentials|from)[_-]?\Z")
 _RESOURCE_NAME = re.compile(r"[a-z]+(?:-[a-z]+)*-(?:credentials|creds|tls|certs?)")
+# The endings and prefixes of adjectives, as in "the password is optional".
 _INFLECTED = re.compile(r"(?:ed|ing|ly|ble|ive|ent|ant|ous|ful|less|al|ic|ary|ory|en|text)\Z|^(?:un|in|non)")
 _LABEL = re.compile(r"[A-Z_]+|\D* \D*|[a-z]+\.[A-Za-z_.]+")
+# What precedes a name in a URL, a flag, a `key=value` list or a properties file.
 _PARAMETER_START = re.compile(r"(?:[?&;]|--|-D|\w=[^\s,]* |(?:^|\n)(?!self)\w+\.)[\w.-]*\Z")
+_SWITCH = re.compile(r"-(?:ask|no|prompt|remove|reset|show)\Z")  # a flag that takes no value
 _FLAG_START = re.compile(r"(?:^|\s)-[\w-]*\Z")
+# Digits or symbols among the letters, which no word has.
 _NO_WORD = re.compile(r"[A-Za-z][\d@#$%]|[\d@#$%!][A-Za-z]|^\d{4}")
 _NO_VALUE = STOP_WORDS | word_set("""
     true false yes null nil none undefined empty unset set required optional missing invalid wrong correct
@@ -163,10 +171,13 @@ def is_session_cookie(match: re.Match[str]) -> bool:
 
 
 def is_flag_value(match: re.Match[str]) -> bool:
-    """The word after a flag, unless the flag is the end of a longer word or the word is a metavariable."""
+    """The word after a flag, unless it is a metavariable, or the flag is only mentioned in a sentence."""
     value = _value(match)
     is_flag = _FLAG_START.search(match.string[max(0, match.start() - 40) : match.start() + 2])
-    return bool(is_flag) and not _is_placeholder(value) and not _is_label(value)
+    is_prose = not match["quote"] and value.isalpha() and (value in _COMMON_WORDS or value.endswith("ly"))
+    if not is_flag or is_prose or _precedes(_SWITCH, match):
+        return False
+    return not _is_placeholder(value) and not _is_label(value)
 
 
 def is_spoken_password(match: re.Match[str]) -> bool:
@@ -174,7 +185,7 @@ def is_spoken_password(match: re.Match[str]) -> bool:
     if match["quote"] and match["quote"] != "`":
         return is_password(match)
     value = _value(match)
-    is_rare = len(value) >= 7 and value.isalpha() and value.islower() and value not in FILLER | GENERIC
+    is_rare = len(value) >= 7 and value.isalpha() and value.islower() and value not in _COMMON_WORDS
     if is_rare and not _INFLECTED.search(value) and match[0].endswith(f" is {value}"):
         return _could_be_password(value) and match.string[match.end() : match.end() + 1] in ("", ".", "\n")
     return is_odd_word(match)
@@ -183,7 +194,7 @@ def is_spoken_password(match: re.Match[str]) -> bool:
 def is_odd_word(match: re.Match[str]) -> bool:
     """For places where a password can stand, and so can any word or piece of code."""
     value = _value(match)
-    if len(value) < 6 or " " in value or not _could_be_password(value):
+    if len(value) < 6 or " " in value or not _could_be_password(value) or _ALGORITHM.fullmatch(value):
         return False
     is_code = match["quote"] in (None, "`") and _is_expression(value)
     return not is_code and (bool(_NO_WORD.search(value)) or _looks_random(value))
@@ -226,7 +237,7 @@ def _looks_random(value: str) -> bool:
 
 @cache
 def _english_pairs() -> frozenset[tuple[str, str]]:
-    counts = Counter(pair for word in FILLER | GENERIC for pair in pairwise(word))
+    counts = Counter(pair for word in _COMMON_WORDS for pair in pairwise(word))
     return frozenset(pair for pair, count in counts.items() if count >= 8)
 
 
