@@ -215,7 +215,7 @@ def test_a_damaged_archive_of_format_1_is_repaired(engram, home):
     expected = json.loads(lzma.decompress((FORMAT_1 / "expected.json.xz").read_bytes()))["refs"]
     home.create()
     home.archive.write_bytes(lzma.decompress((FORMAT_1 / "archive.sqlite.xz").read_bytes()))
-    lose_first_page(home.archive)
+    overwrite(home.archive, 0, bytes(4096))
     engram("repair", "--yes")
     with Memory() as memory:
         assert contents(memory, expected)["refs"] == expected
@@ -230,7 +230,8 @@ def test_salvage_knows_every_table_that_cannot_be_derived():
     assert tables - {"meta", "cursors", "sqlite_sequence"} == set(salvage.TABLES)
 
 
-def test_pages_read_as_sqlite_reads_them_and_any_damage_is_survived(tmp_path):
+@pytest.mark.parametrize("page_size", [4096, 8192, PAGE_SIZE, 65536])
+def test_pages_read_as_sqlite_reads_them_and_any_damage_is_survived(tmp_path, page_size):
     rng, path = random.Random(3), tmp_path / "random.sqlite"
     sizes = [0, 1, 200, 8100, 8300, 32_700, 32_760, 33_000, 70_000]
     rows = {
@@ -238,7 +239,7 @@ def test_pages_read_as_sqlite_reads_them_and_any_damage_is_survived(tmp_path):
         for size in sizes * 3
     }
     with closing(sqlite3.connect(path)) as connection, connection:
-        connection.execute(f"PRAGMA page_size = {PAGE_SIZE}")
+        connection.execute(f"PRAGMA page_size = {page_size}")
         connection.execute("CREATE TABLE plain (a, b, c, d, e)")
         connection.execute("CREATE TABLE keyed (a PRIMARY KEY, b, c, d, e) WITHOUT ROWID")
         connection.executemany("INSERT INTO plain VALUES (?, ?, ?, ?, ?)", rows)
@@ -247,5 +248,5 @@ def test_pages_read_as_sqlite_reads_them_and_any_damage_is_survived(tmp_path):
     assert {cell.values for cell in cells if cell.rowid} == rows
     assert {cell.values for cell in cells if not cell.rowid} == rows
     for _ in range(5):
-        overwrite(path, rng.randrange(path.stat().st_size // PAGE_SIZE) * PAGE_SIZE, rng.randbytes(200))
+        overwrite(path, rng.randrange(path.stat().st_size // page_size) * page_size, rng.randbytes(200))
         assert rows & {cell.values for cell in read_cells(path)}

@@ -4,6 +4,8 @@ Python's sqlite3 has no `.recover`. This follows https://www.sqlite.org/fileform
 the file's header, nor its schema, nor the links between b-tree pages.
 """
 
+import math
+import os
 import re
 import struct
 from collections.abc import Iterator
@@ -18,6 +20,8 @@ Value = int | float | str | bytes | None
 _INDEX_INTERIOR, _TABLE_INTERIOR, _INDEX_LEAF, _TABLE_LEAF = 2, 5, 10, 13
 _FIXED_SIZES = (0, 1, 2, 3, 4, 6, 8, 8, 0, 0)  # by serial type
 _LOG_HEADER, _FRAME_HEADER = 32, 24
+_PAGE_SIZES = (4096, 8192, 16384, 32768, 65536)
+_SAMPLED_BLOCKS = 500
 _RECORD_START = re.compile(rb"[\x02-\x1f]")  # the header of each of the archive's rows is this short
 _MALFORMED = (ValueError, IndexError, struct.error)
 
@@ -33,15 +37,42 @@ def read_cells(path: Path) -> Iterator[Cell]:
     """Every cell that can be decoded, of whatever table, as of the last commit in the write-ahead log."""
     log = Path(f"{path}-wal")
     with path.open("rb") as file:
-        yield from _Pages(file, _logged_pages(log) if log.exists() else {}).cells()
+        page_size = _page_size(file)
+        yield from _Pages(file, page_size, _logged_pages(log, page_size) if log.exists() else {}).cells()
 
 
-def _logged_pages(log: Path) -> dict[int, bytes]:
+def _page_size(file: BinaryIO) -> int:
+    """The size at whose multiples most leaf pages begin, in blocks sampled from all over the file."""
+    largest, leaves = max(_PAGE_SIZES), dict.fromkeys(_PAGE_SIZES, 0)
+    starts = range(0, file.seek(0, os.SEEK_END), largest)
+    for start in starts[:: 1 + len(starts) // _SAMPLED_BLOCKS]:
+        block = _read(file, start, largest)
+        for size in _PAGE_SIZES:
+            leaves[size] += sum(_is_leaf(block[at : at + size]) for at in range(0, largest, size))
+    return max(_PAGE_SIZES, key=lambda size: (leaves[size], size == PAGE_SIZE))
+
+
+def _is_leaf(page: bytes) -> bool:
+    kind, _, count, content_start = struct.unpack_from(">BHHH", page)
+    if kind not in (_TABLE_LEAF, _INDEX_LEAF) or not 0 < count <= (min(content_start, len(page)) - 8) // 2:
+        return False
+    return all(content_start <= start < len(page) for start in struct.unpack_from(f">{count}H", page, 8))
+
+
+def _read(file: BinaryIO, start: int, size: int) -> bytes:
+    """What is cut off, or lies on a bad sector, reads as zeros."""
+    with suppress(OSError):
+        file.seek(start)
+        return file.read(size).ljust(size, b"\0")
+    return bytes(size)
+
+
+def _logged_pages(log: Path, page_size: int) -> dict[int, bytes]:
     committed: dict[int, bytes] = {}
     uncommitted: dict[int, bytes] = {}
     with log.open("rb") as file:
         salt = file.read(_LOG_HEADER)[16:24]
-        while len(frame := file.read(_FRAME_HEADER + PAGE_SIZE)) == _FRAME_HEADER + PAGE_SIZE:
+        while len(frame := file.read(_FRAME_HEADER + page_size)) == _FRAME_HEADER + page_size:
             if frame[8:16] != salt:  # left over from before the log was last restarted
                 break
             number, is_commit = struct.unpack_from(">II", frame)
@@ -53,10 +84,11 @@ def _logged_pages(log: Path) -> dict[int, bytes]:
 
 
 class _Pages:
-    def __init__(self, file: BinaryIO, logged: dict[int, bytes]) -> None:
+    def __init__(self, file: BinaryIO, page_size: int, logged: dict[int, bytes]) -> None:
         self._file = file
+        self._page_size = page_size
         self._logged = logged
-        in_file = -(-file.seek(0, 2) // PAGE_SIZE)
+        in_file = math.ceil(file.seek(0, os.SEEK_END) / page_size)
         self._numbers = sorted({*range(2, in_file + 1), *logged} - {1})  # the first holds only the schema
         self._overflow: set[int] = set()
 
@@ -72,13 +104,7 @@ class _Pages:
                 yield from self._carved_cells(self._page(number))
 
     def _page(self, number: int) -> bytes:
-        """What is cut off, or lies on a bad sector, reads as zeros."""
-        if number in self._logged:
-            return self._logged[number]
-        with suppress(OSError):
-            self._file.seek((number - 1) * PAGE_SIZE)
-            return self._file.read(PAGE_SIZE).ljust(PAGE_SIZE, b"\0")
-        return bytes(PAGE_SIZE)
+        return self._logged.get(number) or _read(self._file, (number - 1) * self._page_size, self._page_size)
 
     def _listed_cells(self, page: bytes) -> list[Cell]:
         """The cells that the page's header points to. Raises if any of them is malformed."""
@@ -105,7 +131,7 @@ class _Pages:
                     yield self._cell(page, at, size, rowid)
 
     def _cell(self, page: bytes, at: int, size: int, rowid: int | None) -> Cell:
-        local = _local_size(size, in_table=rowid is not None)
+        local = _local_size(size, self._page_size, in_table=rowid is not None)
         parts, remaining = [page[at : at + local]], size - local
         pointer, chain = page[at + local : at + local + 4], set()
         while remaining > 0:
@@ -116,18 +142,18 @@ class _Pages:
             overflow = self._page(number)
             pointer = overflow[:4]
             parts.append(overflow[4 : 4 + remaining])
-            remaining -= PAGE_SIZE - 4
+            remaining -= self._page_size - 4
         self._overflow |= chain
         return Cell(rowid, _values(b"".join(parts), size))
 
 
-def _local_size(size: int, in_table: bool) -> int:
+def _local_size(size: int, page_size: int, in_table: bool) -> int:
     """How much of a record lies in its own page; the rest is in overflow pages."""
-    most = PAGE_SIZE - 35 if in_table else (PAGE_SIZE - 12) * 64 // 255 - 23
+    most = page_size - 35 if in_table else (page_size - 12) * 64 // 255 - 23
     if size <= most:
         return size
-    least = (PAGE_SIZE - 12) * 32 // 255 - 23
-    fitting = least + (size - least) % (PAGE_SIZE - 4)
+    least = (page_size - 12) * 32 // 255 - 23
+    fitting = least + (size - least) % (page_size - 4)
     return fitting if fitting <= most else least
 
 
