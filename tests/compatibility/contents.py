@@ -6,7 +6,9 @@ from importlib import import_module
 from pathlib import Path
 
 from msgspec.json import decode, encode
+from msgspec.structs import replace
 
+from engram_store.decisions.corrections import DecisionCorrection
 from engram_store.model.records import Authored
 from engram_store.model.refs import Ref
 
@@ -25,6 +27,11 @@ def authored_kinds():
     return {kind.__name__: kind for kind in kinds}
 
 
+def _as_released(record):
+    """The migration adds a corrected decision's own words, which tests/decisions/test_survival.py checks."""
+    return replace(record, original=None) if isinstance(record, DecisionCorrection) else record
+
+
 def contents(memory, refs):
     library = memory.library
     sessions = {
@@ -39,7 +46,7 @@ def contents(memory, refs):
         for each in library.documents("note")
     }
     authored = {
-        name: {record.key: record for record in records}
+        name: {record.key: _as_released(record) for record in records}
         for name, kind in authored_kinds().items()
         if (records := memory.authored.all(kind))
     }

@@ -107,10 +107,10 @@ def _match(proposal: Proposal, decision: Decision, index: int, weights: StemWeig
         return None
     if len(hit | described) < 2 and len(distinctive) > _LONG_OPTION + 1:
         return None
-    cover = min((weights.total(hit) + weights.total(described) / 2) / _needed(weights.total(distinctive)), 1)
+    cover = min((weights.total(hit) + weights.total(described) / 2) / weights.total(distinctive), 1)
     if hit & given:
         cover = max(cover, _SURE_COVER)
-    if cover < _least_cover(decision, distinctive):
+    if cover < _least_cover(decision, rejected, distinctive):
         return None
     if _agreement(proposal, decision, index, weights) >= max(_AGREEING * cover, _LEAST_AGREEMENT):
         return None
@@ -179,12 +179,9 @@ def _wanted(proposal: Proposal, option: str) -> frozenset[str]:
     return wanted & proposal.added if proposal.is_addition and not ADDITION.match(option) else wanted
 
 
-def _needed(whole: float) -> float:
-    """Nobody repeats a long option word for word."""
-    return min(whole, _LONG_OPTION + (whole - _LONG_OPTION) / 2)
-
-
-def _least_cover(decision: Decision, distinctive: frozenset[str]) -> float:
+def _least_cover(decision: Decision, rejected: Counterfactual, distinctive: frozenset[str]) -> float:
+    if " " not in rejected.option:
+        return _SURE_COVER  # a "dev server" is not http-server
     if decision.is_refusal:
         return _REFUSAL_COVER
     return _SURE_COVER if distinctive.issubset(decision.pro) else 0
