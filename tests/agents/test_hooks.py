@@ -25,13 +25,12 @@ def patient(monkeypatch):
 
 
 @pytest.fixture
-def rejected(engram, memory, shop):
+def rejected(memory, shop):
     draft = Draft(
         chosen="Use SQLite for the job queue",
         rejected=(Counterfactual("Redis", "one process is enough"),),
         project_id=memory.library.project("shop").id,
     )
-    engram("config", "set", "hooks.prompt", "true")
     return memory.decisions.editor.add(draft)[0]
 
 
@@ -146,8 +145,8 @@ def test_a_warning_comes_once_a_session(rejected, hook):
     assert "Redis" in hook("prompt", prompt=PROPOSAL, session_id="s2")
 
 
-def test_warnings_are_off_by_default(engram, rejected, memory, hook):
-    memory.home.config.unlink()
+def test_warnings_can_be_turned_off(engram, rejected, hook):
+    engram("config", "set", "hooks.prompt", "false")
     assert hook("prompt", prompt=PROPOSAL) == ""
 
 

@@ -248,6 +248,10 @@ def test_a_requirement_counts_when_the_assistant_assents():
     assert (found.chosen, found.quote) == ("We only need the lines changed in the last minute", said.text)
 
 
+def test_a_rewound_turn_decides_nothing():
+    assert find(Event("", "prompt", text="Let's use Redis instead of Memcached.", undone=True)) == []
+
+
 def test_code_keeps_its_stars():
     [found] = find(prompt("Let's use 2**16 buckets instead of `2**8`, because **keys** collide."))
     assert parts(found) == ("Use 2**16 buckets", ["2**8"], "keys collide")

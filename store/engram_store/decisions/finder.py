@@ -44,8 +44,8 @@ class DecisionFinder(Struct, omit_defaults=True):
     head: str = ""
 
     def add(self, event: Event) -> None:
-        """Events come in order. A subagent decides nothing for the person."""
-        if event.thread:
+        """Events come in order. Neither a subagent nor a rewound turn decides anything."""
+        if event.thread or event.undone:
             return
         if event.action:
             self._on_action(event, event.action)

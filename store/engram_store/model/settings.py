@@ -72,7 +72,7 @@ class SemanticSettings(Table):
 
 class HookSettings(Table):
     stop: bool = False
-    prompt: bool = False
+    prompt: bool = True
     cross_project: bool = False
 
 
