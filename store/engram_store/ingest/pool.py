@@ -27,7 +27,9 @@ _WORKER_SCRIPT = Path(__file__).with_name("worker.py")
 
 def run_tasks(archive: Archive, settings: Settings, tasks: list[Task]) -> Iterator[tuple[Task, ReadResult]]:
     """Yields each task with its result as it ends."""
-    workers = min(os.cpu_count() or 1, _MOST_WORKERS, len(tasks))
+    # A spare worker fills the waits for the write lock, but only a very large history repays its start.
+    spare = 1 if any(task.scale > 1 for task in tasks) else 0
+    workers = min((os.cpu_count() or 1) + spare, _MOST_WORKERS, len(tasks))
     is_huge = any(task.size > _BYTES_WORTH_A_PROCESS for task in tasks)
     if is_huge or (workers > 1 and len(tasks) >= _TASKS_WORTH_A_POOL):
         yield from _run_in_processes(archive.home, settings, tasks, workers)

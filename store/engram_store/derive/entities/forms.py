@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal
 
 from engram_store.text.blocks import without_code_blocks
-from engram_store.text.common_words import BOILERPLATE, common_words, is_common, is_filler
+from engram_store.text.common_words import BOILERPLATE, is_common, is_filler
 from engram_store.text.plain import STOP_WORDS
 
 # "run": capitalised words. "deliberate": a run whose first capital grammar does not explain.
@@ -109,8 +109,6 @@ def _is_ordinary(word: str) -> bool:
 @lru_cache(1 << 17)
 def forms_in(chunk: str) -> tuple[Form, ...]:
     """The identifiers and unusual words in what stands between two spaces."""
-    if chunk in common_words():
-        return ()
     word = chunk.strip('.,:;!?()"*')
     if word.isalpha() and word.isascii() and (word[1:].islower() or word.isupper()):
         return ((word, "word"),) if word.islower() and 2 < len(word) < 30 and not is_common(word) else ()
