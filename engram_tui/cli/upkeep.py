@@ -66,6 +66,7 @@ def forget(
     if bool(name) == bool(project):
         raise EngramError("Name one thing to forget: a session's id, a note's path, or --project NAME.")
     with Memory() as memory:
+        memory.upkeep.finish_purge()  # first, since repeating an interrupted `forget` finds no such name
         forgotten = _forget_project(memory, project, yes) if project else _forget_named(memory, name, yes)
         warn_of_wikis(memory)
     if json:

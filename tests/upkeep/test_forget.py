@@ -159,7 +159,8 @@ def test_a_stored_copy_of_the_wiki_goes_too(memory, engram, affair, tmp_path):
     assert files_holding("xylopharynx") == []
 
 
-def test_a_full_disk_only_delays_the_erasure(memory, engram, affair, tmp_path, monkeypatch):
+@pytest.mark.parametrize("writer", ["ingest", "pin", "forget"])
+def test_a_full_disk_only_delays_the_erasure(memory, engram, affair, tmp_path, monkeypatch, writer):
     memory.ingest.run()
     engram("compile", wiki := tmp_path / "wiki")
     with monkeypatch.context() as full_disk:
@@ -167,7 +168,8 @@ def test_a_full_disk_only_delays_the_erasure(memory, engram, affair, tmp_path, m
         assert "space" in engram.refusal("forget", affair.id, "--yes")
     assert "xylo" in text_under(wiki)
     assert erasure_checks(engram, ok=False) == ["fault"]
-    engram("ingest")
+    arguments = {"ingest": [], "pin": ["add", "a fact"], "forget": [affair.id, "--yes"]}
+    engram(writer, *arguments[writer], ok=writer != "forget")
     assert (files_holding("xylo"), "xylo" in text_under(wiki)) == ([], False)
     assert erasure_checks(engram) == []
 

@@ -1,7 +1,7 @@
 """Records that people, their agents and paid models write."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import msgspec
@@ -9,6 +9,7 @@ import msgspec
 from engram_store.archive import Archive
 from engram_store.archive.authored import Record
 from engram_store.archive.duties import ALL_COPIES, Duty
+from engram_store.errors import EngramError
 from engram_store.model.records import Authored
 from engram_store.text.plain import strip_controls
 
@@ -27,7 +28,7 @@ class AuthoredRecords:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """One transaction. What was removed in it is then purged from the disk."""
+        """One transaction. What was removed, in it or by an interrupted command, is then purged from disk."""
         archive = self._archive
         is_outermost = not archive.database.in_transaction
         with archive.writing():
@@ -36,6 +37,9 @@ class AuthoredRecords:
             has_removed = archive.duties.pending() != before
         if is_outermost and has_removed:
             self._purge()
+        elif is_outermost and "archive" in before:
+            with suppress(EngramError):  # this write has succeeded, and `doctor` reports the older duty
+                self._purge()
 
     def get(self, kind: type[Record], key: str) -> Record | None:
         return self._table.get(kind, key)

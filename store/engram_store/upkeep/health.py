@@ -116,7 +116,7 @@ def _graph(archive: Archive, graph: Graph) -> Check:
     cure = "Run `engram ingest`; it builds the graph from the archive."
     if graph.published_state() is None:
         if not archive.documents.entries():
-            return Check("graph", "ok", "nothing to hold yet")
+            return Check("graph", "ok", "empty, like the archive")
         return Check("graph", "fault", "missing or damaged", cure)
     if not graph.is_current():
         return Check("graph", "warning", "behind the archive", cure)

@@ -73,7 +73,7 @@ class Upkeep:
         return len(orphans)
 
     def reindex(self, progress: OnProgress = quietly) -> int:
-        """Make all that is derived again, from the archive alone. Returns the number of new redactions."""
+        """Derive everything again from the archive alone. Returns the number of new redactions."""
         with self._ingest.writing(progress), self._archive.writing():
             redactions = redact_stored(self._archive, self._settings().redaction.patterns)
             self._archive.database.reset_derived()
@@ -115,6 +115,11 @@ class Upkeep:
     def repair(self, progress: OnProgress = quietly) -> Repaired:
         """Open the `Memory` with `catch_up=False`, so that it does not touch the damaged file first."""
         return repair(self._archive, self._ingest, self._settings(), progress)
+
+    def finish_purge(self) -> None:
+        """Carry out the duties that an interrupted command left."""
+        if self._archive.duties.pending():
+            self._ingest.catch_up()
 
     def wiki_problems(self) -> list[str]:
         """A line for each wiki that may still hold deleted text, because it could not be refreshed."""
