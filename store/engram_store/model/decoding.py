@@ -17,6 +17,7 @@ _ENCODINGS_BY_EVIDENCE = {
 }
 
 _PADDING = re.compile(rb"(?:\0\0\0\0){2,}")  # left by a crash; in fours, so UTF-16 and UTF-32 stay aligned
+_CONTROL_BYTES = bytes([*range(0x01, 0x09), *range(0x0E, 0x20)])
 _STRAY_BYTES = range(0xDC80, 0xDD00)  # where "surrogateescape" puts the bytes that are not UTF-8
 _AS_CP1252 = {code: bytes([code & 0xFF]).decode("cp1252", "replace") for code in _STRAY_BYTES}
 
@@ -40,7 +41,8 @@ def _encoding_of(raw: bytes) -> str | None:
     strays = len(raw) - len(valid.encode())
     accents = len(valid) - len(valid.encode("ascii", "ignore"))
     if raw.rstrip(b"\0").count(0) < 2 and accents >= 2 * strays:
-        return "utf-8"
+        is_mostly_controls = 2 * len(raw.translate(None, _CONTROL_BYTES)) < len(raw)
+        return None if is_mostly_controls else "utf-8"
     import chardet
 
     choice = list(_ENCODINGS)
