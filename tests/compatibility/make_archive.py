@@ -52,7 +52,7 @@ def main():
 
 def _relocated_demo():
     """A part of the demo, exported as if it had been made in HOME."""
-    with sample_home(NOW, ["model"]), Memory() as memory:
+    with sample_home(NOW, ["ledger"]), Memory() as memory:
         return gzip.compress(_exported(memory).replace(Path.home().as_posix().encode(), HOME.encode()))
 
 
@@ -77,9 +77,9 @@ def _files(demo):
 def _read_transcripts():
     """An import brings no read offsets, and the demo has no record of an unknown type."""
     folder = Path.home() / ".claude" / "projects"
-    kept = Transcript(folder, f"{HOME}/code/old-model").prompt("Is the naïve 日本語 export still used?")
+    kept = Transcript(folder, f"{HOME}/code/old-ledger").prompt("Is the naïve 日本語 export still used?")
     kept.record("from-the-future", detail="kept for a later reader").compaction("Nobody uses it.").save()
-    Transcript(folder, f"{HOME}/code/model", session_id=FORGOTTEN).prompt("a private remark").save()
+    Transcript(folder, f"{HOME}/code/ledger", session_id=FORGOTTEN).prompt("a private remark").save()
     engram("ingest", folder)
 
 
@@ -90,8 +90,8 @@ def _write_as_a_person():
     engram("entities", "add", "dunning")
     engram("entities", "alias", "SQLAlchemy", "Postgres")
     engram("entities", "hide", "PDF")
-    engram("projects", "merge", "old-model", "model")
-    engram("projects", "rename", "model", "billing")
+    engram("projects", "merge", "old-ledger", "ledger")
+    engram("projects", "rename", "ledger", "billing")
     newest, other, *_ = (each["id"] for each in answer("decisions")["decisions"])
     engram("decisions", "edit", newest, "--reason", "the order of events is not promised")
     engram("decisions", "outcome", newest, "No invoice has gone back since.")

@@ -98,7 +98,7 @@ class Database:
         self._write_lock = lock
 
     def writing(self) -> AbstractContextManager[None]:
-        """All of it or none of it. Nested uses join the outermost."""
+        """A write transaction. Nested uses join the outermost."""
         return nullcontext() if self.in_transaction else self._write()
 
     @property
@@ -143,7 +143,7 @@ class Database:
         self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", name, value)
 
     def touch(self) -> None:
-        """Say that what is derived has changed. A counter would let a restored backup pass for current."""
+        """Record that derived rows changed. The state is random: a restored backup could repeat a counter."""
         self.set_meta("state", os.urandom(8).hex())
 
     def reset_derived(self) -> None:
@@ -159,7 +159,7 @@ class Database:
             self.new_epoch()
 
     def new_epoch(self) -> None:
-        """Say that nothing built on the archive so far may be extended."""
+        """Make the graph and caches rebuild from scratch, instead of extending what they have."""
         self.set_meta("epoch", os.urandom(8).hex())
         self.touch()
 
@@ -242,7 +242,7 @@ class Database:
             return None
 
     def _connect(self) -> sqlite3.Connection:
-        """On a read-only disk no log can be kept, and none is needed to search or to export."""
+        """On a read-only disk, open as immutable: no write-ahead log can be created there."""
         frozen = not os.access(self.path.parent, os.W_OK) and not Path(f"{self.path}-wal").exists()
         address = f"{self.path.as_uri()}?immutable=1" if frozen else self.path
         return sqlite3.connect(address, timeout=BUSY_SECONDS, isolation_level=None, uri=frozen)
@@ -269,7 +269,7 @@ class Database:
                 self.set_meta("outdated", self.value("SELECT count(*) FROM documents"))
 
     def _switch_to_wal(self) -> None:
-        """SQLite does not wait for this lock by itself, and two first runs can meet here."""
+        """Retries, since SQLite's busy timeout does not cover this and two first runs can race."""
         deadline = time.monotonic() + BUSY_SECONDS
         self.rows(f"PRAGMA page_size = {schema.PAGE_SIZE}")
         while True:
