@@ -115,6 +115,7 @@ class Discovery:
         self.skipped: list[Skip] = []
         self._agent_folders = agent_folders()
         self._patterned = patterned_folders()
+        self._lone = set(lone_transcripts(()))  # transcripts, whatever their names
 
     def add(self, paths: Iterable[Path]) -> None:
         for path in paths:
@@ -182,7 +183,7 @@ class Discovery:
             return
         stamp = _stamp(status, self._sidecars(path))
         file = File(path, status.st_size, status.st_mtime, stamp, expected)
-        (self.notes if is_note(path) else self.transcripts)[path] = file
+        (self.notes if is_note(path) and path not in self._lone else self.transcripts)[path] = file
 
     def _sidecars(self, path: Path) -> list[Path]:
         if path.suffix not in (".json", ".jsonl") and not is_note(path):  # it may be a database

@@ -29,7 +29,7 @@ class PatternedFolder(Struct, frozen=True):
     def sidecars(self, transcript: Path) -> list[Path]:
         return [
             _with_ending(transcript, ending, sidecar)
-            for ending, sidecar in self.agent.sidecars.items()
+            for ending, sidecar in self.agent.sidecars
             if transcript.name.endswith(ending)
         ]
 
@@ -37,7 +37,7 @@ class PatternedFolder(Struct, frozen=True):
         """The transcript to read again when a file changes: itself, or the one that it is a sidecar of."""
         candidates = [changed] + [
             _with_ending(changed, sidecar, ending)
-            for ending, sidecar in (*self.agent.sidecars.items(), ("", WAL_SUFFIX))
+            for ending, sidecar in (*self.agent.sidecars, ("", WAL_SUFFIX))
             if changed.name.endswith(sidecar) and changed.name != WAL_SUFFIX
         ]
         return next(filter(self.holds, candidates), None)

@@ -123,7 +123,8 @@ class _FileReading:
                 events.append(record)
                 continue
             self._flush()
-            if not is_log and record.id not in self.sessions:
+            is_subagent = not record.transcript  # its events weave in among its parent's
+            if not is_log and (is_subagent or record.id not in self.sessions):
                 batch.position = 0
                 if batch.full:
                     batch.commit()

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,6 +11,8 @@ from msgspec import Struct
 from engram_store.model.records import Document, Event, Session, Skip
 
 MAX_SKIPS_A_FILE = 20
+_EDITORS = ("Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf")
+_EDITOR_SERVERS = (".vscode-server", ".vscode-server-insiders", ".cursor-server")
 
 Records = Iterator[Session | Event]
 Colour = Literal["", "primary", "secondary", "accent", "success", "warning"]  # a role in the app's theme
@@ -68,7 +70,7 @@ class Agent:
     session_patterns: tuple[str, ...] = ()
     # With patterns: how a transcript's name ends, and how that of a file with its title or tokens does.
     # The transcript is read again when that file changes.
-    sidecars: Mapping[str, str] = {}
+    sidecars: tuple[tuple[str, str], ...] = ()
     project_transcripts: tuple[str, ...] = ()  # names of the transcripts that it keeps in a project's root
     output_folders: tuple[str, ...] = ()  # names of the folders where it saves long tool output
     # Instruction files, and folders of them: relative to `home()`, and to a project's root.
@@ -131,6 +133,17 @@ def editor_folder(editor: str) -> Path:
     else:
         settings = folder_from_environment("XDG_CONFIG_HOME", ".config")
     return settings / editor / "User"
+
+
+def editor_folders() -> list[Path]:
+    """The `User` folder of each editor, and of the servers that they start under WSL, SSH or a container."""
+    servers = [Path.home() / name / "data/User" for name in _EDITOR_SERVERS]
+    return [*map(editor_folder, _EDITORS), *servers]
+
+
+def task_folders(extension: str) -> list[Path]:
+    """Where Cline's editor extension, or one that is derived from it, keeps its tasks."""
+    return [editor / "globalStorage" / extension / "tasks" for editor in editor_folders()]
 
 
 def folder_from_environment(variable: str, default: str) -> Path:

@@ -1,6 +1,7 @@
 """What every reader needs: times, keys, and text with the injected parts taken out."""
 
 import re
+from codecs import BOM_UTF8
 from datetime import UTC, datetime
 from hashlib import blake2b
 from urllib.parse import unquote
@@ -45,6 +46,19 @@ def safe_id(native: str) -> str:
 def global_key(native: str, session_id: str) -> str:
     """A record's own id, prefixed with its session's if it is too short to be unique everywhere."""
     return native if _UNIQUE_NAME.fullmatch(native) else f"{session_id}:{safe_id(native)}"
+
+
+def first_line(head: bytes) -> bytes:
+    return head.removeprefix(BOM_UTF8).lstrip().partition(b"\n")[0]
+
+
+def has_keys(json: bytes, *names: str) -> bool:
+    """Whether some JSON, which may be cut short, has all of these keys at any depth."""
+    return all(re.search(rb'"%s"\s*:' % name.encode(), json) for name in names)
+
+
+def has_value(json: bytes, name: str, pattern: str) -> bool:
+    return bool(re.search(rb'"%s"\s*:\s*"(?:%s)"' % (name.encode(), pattern.encode()), json))
 
 
 def uri_path(uri: str) -> str:

@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from engram_store.errors import UnreadableError
+from engram_store.sources.actions import text_at
 from engram_store.sources.agent import ReadCursor
+from engram_store.sources.common import uri_path
 from engram_store.sources.decoding import LenientDecoder, json_object
 from engram_store.sources.feed import MAX_OBJECT_BYTES, open_feed
 from engram_store.sources.streams import open_stream
@@ -30,3 +32,11 @@ def sidecar_bytes(path: Path) -> bytes:
 
 def sidecar_object(path: Path) -> dict[str, Any]:
     return json_object(sidecar_bytes(path))
+
+
+def workspace_folder(storage: Path) -> str:
+    """The folder of the editor's workspace whose `workspaceStorage/HASH` folder this is."""
+    workspace = sidecar_object(storage / "workspace.json")
+    if several_roots := text_at(workspace, "workspace"):  # the URI of a .code-workspace file
+        return uri_path(several_roots).rpartition("/")[0] if several_roots.endswith(".code-workspace") else ""
+    return uri_path(text_at(workspace, "folder"))

@@ -14,6 +14,7 @@ from engram_store.sources.common import (
     without_own_output,
 )
 
+_OPENING_LENGTH = 40  # agents cut a prompt to 50 characters or more for a title
 NO_MESSAGE = "a conversation holds no message that can be read: the agent's format may have changed"
 
 
@@ -59,6 +60,7 @@ class Recorder:
             if self._chained and key != self.last_prompt:
                 self.events[-1].follows = self.last_prompt
             self._state["prompt"] = key
+            self._state.setdefault("opening", _opening(text))
 
     def say(self, key: str, kind: EventKind, text: str, label: str = "") -> None:
         if text := without_own_output(text).strip():
@@ -72,10 +74,16 @@ class Recorder:
 
     def rewind(self, key: str, follows: str, text: str = "Rewound to an earlier turn") -> None:
         self._add(Event(f"{key}.rewind", "notice", self.at, text, "rewind", follows=follows))
+        self._state["prompt"] = follows
 
     def title(self, text: str, label: str = "generated") -> None:
-        """One key for each label, so a later name replaces an earlier one though neither has a time."""
-        if text.strip() and not self.thread:
+        """Call this after the first prompt. A title that is only its start, cut short, is left out: the
+        cut may have made a secret unrecognisable.
+
+        Each label has one key, so a later name replaces an earlier one though neither has a time.
+        """
+        is_cut_prompt = label != "custom" and _opening(text) == self._state.get("opening")
+        if text.strip() and not self.thread and not is_cut_prompt:
             self._add(Event(f"{self.session.id}:title:{label}", "title", 0.0, text.strip(), label))
 
     def usage(
@@ -86,8 +94,12 @@ class Recorder:
             usage = token_usage(model, read, written, cache_read, cache_write)
             self._add(Event(f"{key}.usage", "usage", self.at, thread=self.thread, usage=usage))
 
-    def unknown(self, key: str, label: str, raw: bytes) -> None:
+    def expect_messages(self) -> None:
+        """The log holds more than a header, so the ingest is to report it if no message can be read."""
         self._state["ignored"] = False
+
+    def unknown(self, key: str, label: str, raw: bytes) -> None:
+        self.expect_messages()
         self._add(unknown_event(key, self.at, label, raw, self.thread))
 
     def call(self, key: str, call_id: str, tool: str, arguments: object) -> list[Call]:
@@ -121,6 +133,10 @@ class Recorder:
     def _add(self, event: Event) -> None:
         self.has_messages = self.has_messages or event.kind in ("prompt", "reply", "brief", "action")
         self.events.append(event)
+
+
+def _opening(text: str) -> str:
+    return digest(" ".join(text[:1000].split())[:_OPENING_LENGTH])
 
 
 def exit_outcome(code: object) -> Outcome:

@@ -8,14 +8,38 @@ from pathlib import Path
 from engram_store.model.records import Document
 from engram_store.sources import exports
 from engram_store.sources.agent import Agent, Format
-from engram_store.sources.agents import claude, codex, gemini, opencode
+from engram_store.sources.agents import (
+    aider,
+    amp,
+    claude,
+    cline,
+    codex,
+    copilot,
+    copilot_chat,
+    cursor,
+    droid,
+    gemini,
+    opencode,
+    pi,
+    qwen,
+)
 
 AGENTS: list[Agent] = [
+    aider.Aider(),
+    amp.Amp(),
     claude.ClaudeCode(),
+    cline.Cline(),
+    cline.RooCode(),
     codex.Codex(),
+    copilot.CopilotCli(),
+    copilot_chat.CopilotChat(),
+    cursor.CursorEditor(),
+    droid.Droid(),
     gemini.GeminiCli(),
     opencode.OpenCode(),
     opencode.KiloCode(),
+    pi.Pi(),
+    qwen.QwenCode(),
     exports.ChatGpt(),
     exports.ClaudeAi(),
 ]

@@ -7,6 +7,7 @@ from pathlib import Path, PurePath
 
 from engram_store.errors import UnreadableError
 from engram_store.model.decoding import decode_text
+from engram_store.sources.agents import project_transcripts
 from engram_store.sources.notes.excalidraw import without_scene
 from engram_store.sources.notes.front_matter import read_front_matter
 
@@ -19,6 +20,7 @@ MAX_TEXT_BYTES = 20_000_000
 MAX_PDF_BYTES = 100_000_000
 
 _SIDECAR_PREFIXES = ("._", ".#", "~$")  # macOS resource forks and editors' locks
+_TRANSCRIPT_NAMES = frozenset(project_transcripts())  # Markdown that is a session
 _BACKUP_FOLDER = re.compile(
     r"(?:^|/)(?:logseq/(?:bak|version-files)|\$RECYCLE\.BIN|#recycle|#snapshot|@eaDir|__MACOSX)/"
 )
@@ -33,7 +35,7 @@ def is_note(path: PurePath | str) -> bool:
     path = PurePath(path) if isinstance(path, str) else path
     name = path.name.lower()
     is_named_like_one = name.endswith(NOTE_SUFFIXES) and not name.startswith(_SIDECAR_PREFIXES)
-    return is_named_like_one and not _BACKUP_FOLDER.search(path.as_posix())
+    return is_named_like_one and name not in _TRANSCRIPT_NAMES and not _BACKUP_FOLDER.search(path.as_posix())
 
 
 def looks_unmounted(folder: Path) -> bool:

@@ -15,6 +15,7 @@ from engram_store.sources.agent import (
     Records,
     data_folder,
     folder_from_environment,
+    task_folders,
 )
 
 _EXPORT = re.compile(rb'[^{]{0,200}\{\s*"info"\s*:\s*\{')
@@ -62,7 +63,7 @@ class OpenCode(Agent):
         Format("opencode", "database", _detect_database, _read_database),
         Format("opencode_json", "document", _detect_json, _read_json),
     )
-    session_patterns = ("*.db", "storage/session/*/ses_*.json")
+    session_patterns: tuple[str, ...] = ("*.db", "storage/session/*/ses_*.json")
     transcript_names = ("opencode*.db", "kilo*.db")
     resume_command = ("opencode", "-s")
     short_id_length = 13  # "ses_" and the time; sessions a few milliseconds apart differ in it
@@ -83,6 +84,11 @@ class KiloCode(OpenCode):
     name = "kilo"
     label = "Kilo Code"
     speaker = "Kilo"
+    session_patterns = (*OpenCode.session_patterns, "*/ui_messages.json")
+
+    def folders(self) -> list[Path]:
+        """Its older extension's tasks are in Cline's format, and are read by Cline's reader."""
+        return [*super().folders(), *task_folders("kilocode.kilo-code")]
 
     def resume(self, session: Document) -> list[str] | None:
         """A task of the older extension can be reopened only in the editor."""
