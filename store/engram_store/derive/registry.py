@@ -4,7 +4,7 @@ from typing import Any
 
 from engram_store.archive import Archive
 from engram_store.derive.fact import Fact
-from engram_store.derive.facts import decisions, digest, mentions, passages
+from engram_store.derive.facts import commits, decisions, digest, mentions, passages
 from engram_store.errors import EngramError
 
 FACTS: list[type[Fact[Any]]] = [
@@ -12,6 +12,7 @@ FACTS: list[type[Fact[Any]]] = [
     digest.DigestFact,
     mentions.MentionsFact,
     decisions.DecisionsFact,
+    commits.CommitsFact,
 ]
 
 

@@ -6,7 +6,9 @@ to recover from a malformed pipeline. Transcripts hold any text, so this tokenis
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 _HEREDOC = re.compile(r"""(?<!<)<<-?[ \t]*\\?["']?([A-Za-z_]\w*+)["']?""")
 _HEREDOC_MARK = re.compile(r"\0(\d{1,9})\0")
@@ -24,6 +26,51 @@ _MENTIONS_GIT = re.compile(r"""git(?:\.exe)?["']?[\s\\]""")
 _GIT_VERB = re.compile(r"[a-z][a-z-]{0,30}")
 _MESSAGE_OPTION = re.compile(r"--message(?:=|$)|-[asqnve]*m")
 _ENGRAM = frozenset({"engram", "engram-tui", "engram_tui"})
+_REDIRECTION = re.compile(r"\d?(>>?|<)(.*)", re.DOTALL)
+
+
+class Program(NamedTuple):
+    """One simple command of a command line."""
+
+    name: str
+    arguments: tuple[str, ...]  # unquoted, and without redirections
+    writes: str = ""  # the file that its output is redirected to
+
+    @property
+    def operands(self) -> list[str]:
+        """The arguments that are no options. For git, they start at the verb."""
+        takes_value = _GIT_OPTIONS_WITH_VALUE if self.name == "git" else ()
+        operands: list[str] = []
+        for previous, word in pairwise(["", *self.arguments]):
+            if not word.startswith("-") and (operands or previous not in takes_value):
+                operands.append(word)
+        return operands
+
+    def option(self, *names: str) -> str:
+        """The value of the first of these options that is given."""
+        for word, following in pairwise([*self.arguments, ""]):
+            name, equals, value = word.partition("=")
+            if name in names:
+                return value if equals else following
+        return ""
+
+
+@lru_cache(1024)  # several facts read each command, and agents repeat theirs
+def programs(command: str) -> tuple[Program, ...]:
+    return tuple(_program(name, words) for name, words in _programs(_extract_heredocs(command)[0]))
+
+
+def _program(name: str, words: list[str]) -> Program:
+    arguments, writes = [], ""
+    remaining = iter(words)
+    for word in remaining:
+        if redirection := _REDIRECTION.match(word):
+            file = redirection[2] or next(remaining, "")
+            if word[0] == ">" and file != "/dev/null":
+                writes = _QUOTES.sub(_unquote, file) or writes
+        else:
+            arguments.append(_QUOTES.sub(_unquote, word))
+    return Program(name, tuple(arguments), writes)
 
 
 def runs_engram(command: str) -> bool:

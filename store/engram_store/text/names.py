@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from itertools import pairwise
 
 from engram_store.model.records import Shape
 from engram_store.text.plain import fold, word_set
@@ -28,6 +29,12 @@ _VOWELS = frozenset("aeiouy")
 def entity_key(name: str) -> str:
     """The name without case, accents, separators or a plural ending."""
     return _singular(_SEPARATOR.sub("", fold(name))) or name
+
+
+def entity_keys_in(text: str) -> tuple[str, ...]:
+    """The keys that the words of a short text, alone or in pairs, would have as entities."""
+    words = re.findall(r"\w[\w.+#-]*\w", text[:300])
+    return tuple(dict.fromkeys(map(entity_key, [*words, *map(" ".join, pairwise(words))])))
 
 
 def _singular(key: str) -> str:
