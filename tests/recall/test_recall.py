@@ -86,7 +86,7 @@ def test_a_question_with_no_subject_gets_an_overview(session, load, ask):
     assert not ask("what did I do today?").found
 
 
-def test_hits_are_ordered_limited_and_at_most_three_a_document(projects, load, ask):
+def test_hits_are_ordered_and_limited(projects, load, ask):
     for _ in range(2):
         transcript = Transcript(projects)
         for number in range(6):
@@ -96,7 +96,7 @@ def test_hits_are_ordered_limited_and_at_most_three_a_document(projects, load, a
 
     hits = ask("walrus", limit=0).hits
 
-    assert len(hits) == 6
+    assert len(hits) == 12
     assert [hit.score for hit in hits] == sorted((hit.score for hit in hits), reverse=True)
     assert all(hit.passage.kind == "prompt" and not hit.via for hit in hits)
     assert ask("walrus", limit=2).hits == hits[:2]

@@ -60,6 +60,6 @@ def test_own_answers_come_last_and_are_no_evidence(memory, session, load, ask):
     memory.authored.put(Recollection(key="chat-1.b", at=2, origin="person", text="my parrot is called Ink"))
     load()
 
-    assert [hit.passage.origin for hit in ask("heron").hits] == ["person", "assistant"]
+    assert [hit.passage.kind for hit in ask("heron").hits] == ["prompt", "reply", "recollection"]
     assert (ask("ibis").found, ask("ibis").unknown_words) == (False, ["ibis"])
     assert ask("what is my parrot called?").found

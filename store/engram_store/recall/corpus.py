@@ -51,6 +51,10 @@ class Corpus:
     def document_at(self, position: int) -> Document:
         return self.documents[int(self.owners[position])]
 
+    def span(self, owner: int) -> slice:
+        """The indices of a document's passages."""
+        return slice(self.starts[owner], self.starts[owner] + self.counts[owner])
+
     def openings(self, owners: Integers) -> Integers:
         """Each document's first passage after its title."""
         starts = self.starts[owners]

@@ -19,6 +19,9 @@ MOST_WORDS = 128
 WORDS = re.compile(r"\b[A-Za-z](?:\+\+|#)(?![\w+#])|[^\W_]+")
 _IDENTIFIER = re.compile(r"(?<!\S)--[^\W_]+(?:-[^\W_]+)+|[^\W_]+(?:_+[^\W_]+)+")
 _SENTENCE_START = re.compile(r"(?:\A|[.?!:\n])\W*(\w+)")
+_SECOND_QUESTION = re.compile(
+    r"(?:\band|[;?])\s+(?=(?:what|why|which|how|where|who|when|whether|did|does|is|was)\b)", re.IGNORECASE
+)
 
 # The words of asking and remembering. They are rare in sessions, yet say nothing of the subject.
 _FRAMING = word_set("""
@@ -52,6 +55,7 @@ class ParsedQuestion(Struct, frozen=True):
     words: list[QuestionWord]  # those that mean something, each once
     pairs: list[tuple[str, str]]  # the keys of such words that stand side by side
     identifiers: list[list[str]]  # the parts of each snake_case name and --long-flag
+    parts: list[frozenset[str]]  # the keys in each half of a question that asks two things
     period: Period | None
     wants_notes: bool
     is_shortened: bool
@@ -86,7 +90,15 @@ def read_question(text: str, today: date) -> ParsedQuestion:
     pairs = [*dict.fromkeys(pair for pair in pairwise(tokens) if keys.issuperset(pair))][:MOST_WORDS]
     identifiers = [WORDS.findall(each) for each in _IDENTIFIER.findall(text)[:MOST_WORDS]]
     wants_notes = not _KINDS_OF_NOTE.isdisjoint(tokens)
-    return ParsedQuestion(tokens, kept, pairs, identifiers, period, wants_notes, is_too_long or has_too_many)
+    return ParsedQuestion(
+        tokens, kept, pairs, identifiers, _parts(text, kept), period, wants_notes, is_too_long or has_too_many
+    )
+
+
+def _parts(text: str, words: list[QuestionWord]) -> list[frozenset[str]]:
+    subjects = frozenset(word.key for word in words if word.is_subject)
+    halves = [subjects.intersection(WORDS.findall(fold(each))) for each in _SECOND_QUESTION.split(text, 1)]
+    return halves if len(halves) == 2 and all(halves) else []
 
 
 def _in_twos(run: re.Match[str]) -> str:

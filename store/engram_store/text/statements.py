@@ -76,7 +76,7 @@ def statements(text: str, *, typed: bool = False) -> list[str]:
 
 def whole_sentences(text: str, *, typed: bool = False) -> Iterator[str]:
     """Tidy lines, without headings, tables or blocks of code. What a person `typed` needs no full stop."""
-    text, consumed = without_bold(_after_cut_code(text)), 0
+    text, consumed = without_bold(after_cut_code(text)), 0
     for start, end in each_sentence(text):
         before = text[text.rfind("\n", 0, start) + 1 : start]
         if start < consumed or before.lstrip().startswith(("#", "|", "+")) or text[start] == "|":
@@ -131,7 +131,7 @@ def _without_clutter(text: str) -> str:
     return _CLUTTER.sub(lambda match: match["code"] or "", text)
 
 
-def _after_cut_code(text: str) -> str:
+def after_cut_code(text: str) -> str:
     """A passage can begin within a block of code, whose end then looks like the start of another."""
     begins_inside = text.count("```") % 2 and re.match(r"[^`]*(?<!\n\n)(?<!:\n)```\n\n", text)
     return text[begins_inside.end() :] if begins_inside else text
