@@ -87,13 +87,18 @@ class Action(Evidence):
 
 
 class Usage(Evidence):
-    """The tokens of one model reply. The four counts do not overlap."""
+    """The tokens of one model reply. The first four counts do not overlap."""
 
     model: str = ""
     input: int = 0
     output: int = 0
     cache_read: int = 0
     cache_write: int = 0
+    cache_write_1h: int = 0  # the part of `cache_write` that is cached for an hour, at a higher price
+
+    @property
+    def all_input(self) -> int:
+        return self.input + self.cache_read + self.cache_write
 
 
 class Event(Evidence):

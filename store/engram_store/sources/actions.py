@@ -15,7 +15,7 @@ from engram_store.sources.shell import git_operations, runs_engram
 
 Call = tuple[Action, str]  # the action, and the text of its event
 # What the result of a call is good for. A quiet one matters only if the call went wrong.
-Expect = Literal["output", "quiet", "own", "commit", "answers", "report"]
+Expect = Literal["output", "quiet", "own", "commit", "answers", "report", "task"]
 
 _MAX_PENDING = 100
 _SHELL_DRIVE = re.compile(r"/([A-Za-z])/")  # as Git Bash writes a drive
@@ -32,7 +32,7 @@ _TASK_LINE = re.compile(r"^[ \t]*(?:(?:[-*]|\d+[.)])[ \t]*)?\[([\w ~-]{0,20})\][
 _TASK_STATUSES: dict[str, TaskStatus] = {
     **dict.fromkeys(("in_progress", "_", "~"), "in_progress"),
     **dict.fromkeys(("completed", "done", "x"), "completed"),
-    **dict.fromkeys(("cancelled", "canceled"), "cancelled"),
+    **dict.fromkeys(("cancelled", "canceled", "deleted"), "cancelled"),
 }
 _LONGEST_LABEL = 100
 _TELLING_ARGUMENTS = ("query", "pattern", "url", "skill", "subject", "description", "title", "path", "prompt")
@@ -130,12 +130,12 @@ def _question(asked: dict[str, Any]) -> Question:
 def task_list_action(tool: str, listed: object, merges: bool = False) -> Action:
     """From a list of `{content, status}`, or from lines such as `1. [pending] text` and `- [x] text`."""
     if isinstance(listed, str):
-        tasks = [TaskItem(text.strip(), _task_status(mark)) for mark, text in _TASK_LINE.findall(listed)]
+        tasks = [TaskItem(text.strip(), task_status(mark)) for mark, text in _TASK_LINE.findall(listed)]
     else:
         tasks = [
             TaskItem(
                 text_at(each, "content", "title", "step", "description"),
-                _task_status(text_at(each, "status")),
+                task_status(text_at(each, "status")),
                 safe_id(text_at(each, "id")),
             )
             for each in objects(listed)
@@ -143,7 +143,7 @@ def task_list_action(tool: str, listed: object, merges: bool = False) -> Action:
     return Action(tool, tasks=tuple(tasks), merges_tasks=merges)
 
 
-def _task_status(written: str) -> TaskStatus:
+def task_status(written: str) -> TaskStatus:
     return _TASK_STATUSES.get(written.lower().replace("-", "_").removeprefix("todo_status_"), "pending")
 
 

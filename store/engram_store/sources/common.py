@@ -84,9 +84,11 @@ def unknown_event(key: str, at: float, label: str, raw: bytes, thread: str = "")
     return Event(key, "unknown", at, without_own_output(text), label, thread)
 
 
-def token_usage(model: str, read: int, written: int, cache_read: int, cache_write: int) -> Usage:
+def token_usage(
+    model: str, read: int, written: int, cache_read: int, cache_write: int, cache_write_1h: int = 0
+) -> Usage:
     """A count that is negative or absurd is taken as 0."""
-    counts = read, written, cache_read, cache_write
+    counts = read, written, cache_read, cache_write, min(cache_write_1h, cache_write)
     return Usage(model, *(count if 0 <= count < _MAX_TOKENS else 0 for count in counts))
 
 

@@ -130,9 +130,10 @@ class ClaudeReader:
             return
         self._state["counted"] = counted
         key = global_key(message.id, self._identity.id) if message.id else f"{self._key(record)}.usage"
-        cache_read, cache_write = tokens.cache_read_input_tokens, tokens.cache_creation_input_tokens
+        for_an_hour = tokens.cache_creation.ephemeral_1h_input_tokens if tokens.cache_creation else 0
+        cached = tokens.cache_read_input_tokens or 0, tokens.cache_creation_input_tokens or 0
         usage = token_usage(
-            message.model, tokens.input_tokens, tokens.output_tokens, cache_read or 0, cache_write or 0
+            message.model, tokens.input_tokens, tokens.output_tokens, *cached, for_an_hour or 0
         )
         self._events.append(Event(key, "usage", self._at, "", "", self._thread, usage=usage))
 

@@ -18,11 +18,16 @@ class ContentBlock(Struct, gc=False):
     is_error: bool | None = None
 
 
+class CacheCreation(Struct, gc=False):
+    ephemeral_1h_input_tokens: int | None = None
+
+
 class ClaudeTokens(Struct, gc=False):
     input_tokens: int = 0
     output_tokens: int = 0
     cache_read_input_tokens: int | None = None
     cache_creation_input_tokens: int | None = None
+    cache_creation: CacheCreation | None = None
 
 
 class ClaudeMessage(Struct, gc=False):

@@ -1,8 +1,9 @@
 """Claude Code's tool calls and their results, as the two halves of an action."""
 
+import re
 from typing import Any
 
-from engram_store.model.records import Action
+from engram_store.model.records import Action, TaskItem
 from engram_store.sources import actions
 from engram_store.sources.actions import Call, Expect, text_at
 from engram_store.sources.agents.claude import wording
@@ -21,9 +22,9 @@ _EDITORS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})
 _READERS = frozenset({"Read", "NotebookRead"})
 _DELEGATORS = frozenset({"Task", "Agent"})
 _BOOKKEEPING = frozenset(
-    {"TodoWrite", "TodoRead", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet"}
-    | {"ToolSearch", "Skill", "EnterPlanMode"}
+    {"TodoWrite", "TodoRead", "TaskUpdate", "TaskList", "TaskGet", "ToolSearch", "Skill", "EnterPlanMode"}
 )
+_TASK_CREATED = re.compile(r"Task #(\w{1,40}) created successfully: (.+)")
 
 
 def call_half(tool: str, arguments: dict[str, Any], cwd: str) -> Call:
@@ -40,10 +41,16 @@ def call_half(tool: str, arguments: dict[str, Any], cwd: str) -> Call:
         return Action(tool, "plan"), text_at(arguments, "plan")
     if tool == "AskUserQuestion":
         return actions.question_action(tool, arguments.get("questions")), ""
+    if tool == "TodoWrite":
+        return actions.task_list_action(tool, arguments.get("todos")), ""
+    if tool == "TaskUpdate" and "status" in arguments:
+        return _task_update(tool, arguments), ""
     return actions.other_action(tool, arguments), ""
 
 
 def expectation(call: Action) -> Expect:
+    if call.tool == "TaskCreate":
+        return "task"
     return "quiet" if call.tool in _BOOKKEEPING else actions.expectation(call)
 
 
@@ -57,6 +64,8 @@ def result_half(block: ContentBlock, record: ClaudeRecord, expect: Expect | None
         output = ""
     if block.is_error:
         return _failure(output, expect)
+    if expect == "task":
+        return _task_created(output)
     if expect == "answers":
         return _answers(output, _details(record))
     if expect == "report":
@@ -64,6 +73,21 @@ def result_half(block: ContentBlock, record: ClaudeRecord, expect: Expect | None
     action = actions.result_action(expect, "ok", output)
     if expect == "commit" and not action.commit:
         action.commit = _details(record).git_operation.commit.sha
+    return action
+
+
+def _task_created(output: str) -> Action:
+    """Only the result has the id by which later updates name the task."""
+    created = _TASK_CREATED.match(output)
+    tasks = (TaskItem(created[2], id=created[1]),) if created else ()
+    return Action(outcome="ok", tasks=tasks, merges_tasks=True)
+
+
+def _task_update(tool: str, arguments: dict[str, Any]) -> Action:
+    status = actions.task_status(text_at(arguments, "status"))
+    action = actions.other_action(tool, arguments)
+    action.tasks = (TaskItem(text_at(arguments, "subject"), status, safe_id(str(arguments.get("taskId")))),)
+    action.merges_tasks = True
     return action
 
 

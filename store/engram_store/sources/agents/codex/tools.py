@@ -123,6 +123,10 @@ def _single_call(tool: str, arguments: dict[str, Any], cwd: str) -> Call:
         )
     if tool == "request_user_input":
         return actions.question_action(tool, arguments.get("questions")), ""
+    if tool == "update_plan":
+        action = actions.task_list_action(tool, arguments.get("plan"))
+        action.target = text_at(arguments, "explanation")
+        return action, ""
     if tool in ("read_file", "view_image"):
         return Action(tool, "read", actions.absolute(text_at(arguments, "file_path", "path"), cwd)), ""
     return actions.other_action(tool, arguments), ""

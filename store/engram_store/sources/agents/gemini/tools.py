@@ -45,6 +45,8 @@ def call_half(call: GeminiToolCall, cwd: str) -> Call:
             return Action(tool, "delegate", text_at(arguments, "agent_name")), text_at(
                 arguments, "objective", "prompt"
             )
+        case "write_todos":
+            return actions.task_list_action(tool, arguments.get("todos")), ""
         case "ask_user":
             return actions.question_action(tool, arguments.get("questions")), ""
     return actions.other_action(tool, arguments), ""
