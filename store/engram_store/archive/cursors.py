@@ -64,6 +64,15 @@ class Cursors:
             encode(bookmark) if bookmark else b"",
         )
 
+    def restart_transcripts(self, reading_version: int) -> None:
+        """Have transcripts read again from their start, if they were read with an earlier version."""
+        if (self._database.meta("reading") or 0) < reading_version:
+            with self._database.writing():
+                self._database.run(
+                    "UPDATE cursors SET stamp = '', body = x'' WHERE documents NOT LIKE 'note-%'"
+                )
+                self._database.set_meta("reading", reading_version)
+
     def rewrite_states(self, change: Callable[[dict[str, Any]], dict[str, Any]]) -> None:
         """Apply `change` to what each reader remembers of its file."""
         for file, body in self._database.rows("SELECT file, body FROM cursors WHERE length(body) > 0"):

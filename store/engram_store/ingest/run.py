@@ -16,6 +16,7 @@ from engram_store.ingest.intake import Intake
 from engram_store.ingest.report import OnProgress, Progress, Report, Tally, quietly
 from engram_store.model.records import Skip
 from engram_store.model.settings import Settings
+from engram_store.sources.agent import READING_VERSION
 from engram_store.sources.notes.files import is_note
 
 SWITCHED_OFF = "sessions.ingest is off; `engram config set sessions.ingest true` turns it on"
@@ -102,6 +103,7 @@ class Ingest:
         """
         with self._archive.home.lock("ingest", timeout, lambda: progress(Progress("waiting"))):
             queue_changed_facts(self._archive)
+            self._archive.cursors.restart_transcripts(READING_VERSION)
             if self._archive.needs_redaction():
                 from engram_store.ingest.redact_stored import redact_stored
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from msgspec import Struct
-from msgspec.structs import astuple, fields
+from msgspec.structs import astuple, fields, replace
 
 from engram_store.model.records import SESSION_START, Action, Event, Usage
 
@@ -18,6 +18,8 @@ _DEFAULTS: dict[type, list[object]] = {
 
 def merge(earlier: Event, later: Event) -> Event:
     """Join two parts or revisions of one event. Nothing that is known becomes unknown."""
+    if earlier.kind != later.kind:  # a better reader has classified the record anew
+        earlier = replace(earlier, label="", text="" if earlier.kind == "unknown" else earlier.text)
     merged = _overlay(earlier, later)
     if earlier.action and later.action:
         merged.action = _overlay(earlier.action, later.action)
@@ -67,7 +69,7 @@ def by_model(usages: Iterable[Usage]) -> list[Usage]:
     """A total for each model, in the order of their names."""
     counts = defaultdict(list)
     for usage in usages:
-        counts[usage.model].append((usage.input, usage.output, usage.cache_read, usage.cache_write))
+        counts[usage.model].append(astuple(usage)[1:])
     return [Usage(model, *map(sum, zip(*counts[model], strict=True))) for model in sorted(counts)]
 
 

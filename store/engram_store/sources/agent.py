@@ -10,6 +10,10 @@ from msgspec import Struct
 
 from engram_store.model.records import Document, Event, Session, Skip
 
+# Raise this when a reader, or ingest/excerpt.py, makes more or better events of the same records. The next
+# ingest reads every transcript that still exists again, and merges its events into the stored ones by key.
+READING_VERSION = 2
+
 MAX_SKIPS_A_FILE = 20
 _EDITORS = ("Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf")
 _EDITOR_SERVERS = (".vscode-server", ".vscode-server-insiders", ".cursor-server")

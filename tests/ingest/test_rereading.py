@@ -1,0 +1,52 @@
+"""After an upgrade, transcripts that still exist are read again."""
+
+from engram_store.ingest import run
+from engram_store.model.events import merge
+from engram_store.model.records import Action, Event
+from engram_store.model.refs import Ref
+from engram_store.sources.agent import READING_VERSION
+from engram_store.sources.agents.claude import tools
+from tests.support.stored import ingested, sessions
+from tests.support.transcripts import Transcript
+
+TASKS = {"todos": [{"content": "Page on-call", "status": "pending"}]}
+
+
+def tasks_of(memory, transcript):
+    events = memory.library.events(sessions(memory)[transcript.id])
+    return [task.text for event in events if event.action for task in event.action.tasks]
+
+
+def test_a_better_reader_fills_in_what_is_stored(memory, projects, monkeypatch):
+    kept, expired, forgotten = (
+        Transcript(projects).prompt("Watch the queue").tool("TodoWrite", TASKS).reply("Noted.").save()
+        for _ in range(3)
+    )
+    with monkeypatch.context() as earlier:
+        earlier.setattr(run, "READING_VERSION", READING_VERSION - 1)
+        earlier.setattr(tools, "call_half", lambda tool, arguments, cwd: (Action(tool), ""))
+        ingested(memory)
+        memory.upkeep.forget([sessions(memory)[forgotten.id]])
+    before = sessions(memory)
+    refs = [each.ref for session in before.values() for each in memory.library.passages(session)]
+    assert not tasks_of(memory, kept)
+    expired.path.unlink()
+
+    assert ingested(memory).sessions.updated == 1
+    assert tasks_of(memory, kept) == ["Page on-call"]
+    assert {name: (each.prompts, each.output_tokens) for name, each in sessions(memory).items()} == {
+        name: (each.prompts, each.output_tokens) for name, each in before.items()
+    }
+    assert all(memory.library.cite(Ref.parse(ref)).text for ref in refs)
+
+    monkeypatch.setattr(tools, "call_half", None)  # a second reading would fail
+    assert ingested(memory).sessions.updated == 0
+
+
+def test_a_record_that_is_classified_anew_drops_its_old_label():
+    unknown = Event("k", "unknown", 5.0, '{"type": "hook"}', "system.hook")
+    assert merge(unknown, Event("k", "action", 5.0, action=Action("hook"))) == Event(
+        "k", "action", 5.0, action=Action("hook")
+    )
+    command = Event("k", "prompt", 5.0, "/loop", "command")
+    assert merge(command, Event("k", "notice", 5.0)) == Event("k", "notice", 5.0, "/loop")
