@@ -221,6 +221,7 @@ class Memory:
             decisions=lambda: self.decisions,
             definition=lambda key, scope: self.wiki.article(key, scope),
             catch_up=lambda: self.ingest.catch_up(),
+            settings=lambda: self.settings,
         )
 
     def _catch_up(self) -> None:

@@ -77,6 +77,7 @@ def _browse(tour):
     engram("entities", "add", "dunning")
     for command in ("stats", "entities list", "entities topics", "entities terms", "semantic status"):
         tour(command)
+    tour("usage")
 
 
 def _chat(tour):

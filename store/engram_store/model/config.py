@@ -1,11 +1,13 @@
 """Read and change single settings by their dotted keys, keeping the file's comments."""
 
+import re
 import tomllib
 from typing import Any
 
 from engram_store.errors import EngramError
 from engram_store.home import Home, write_atomically
 from engram_store.model.settings import (
+    PriceSettings,
     Settings,
     config_text,
     flatten,
@@ -14,6 +16,7 @@ from engram_store.model.settings import (
     plain_cause,
 )
 
+_PRICE_KEY = re.compile(rf"(prices)\.(.+)\.({'|'.join(PriceSettings.__struct_fields__)})")
 _BOOLEANS = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 
 
@@ -21,6 +24,8 @@ def setting(settings: Settings, key: str) -> Any:
     known = flatten(settings)
     if key in known or key.startswith("keys."):
         return known.get(key, "")
+    if _PRICE_KEY.fullmatch(key):
+        return None
     raise EngramError(f"{no_such_setting(key)}. `engram config list` shows them all.")
 
 
@@ -29,7 +34,7 @@ def parse_value(key: str, text: str) -> object:
     default, text = setting(Settings(), key), text.encode(errors="replace").decode()
     if isinstance(default, str):
         return text
-    if default is None or isinstance(default, bool):
+    if isinstance(default, bool | None) and not _PRICE_KEY.fullmatch(key):
         return _BOOLEANS.get(text.lower(), text)
     try:
         value = tomllib.loads(f"value = {text}")["value"]
@@ -40,6 +45,13 @@ def parse_value(key: str, text: str) -> object:
     if isinstance(default, list | tuple) and not isinstance(value, list):
         return [text] if text else []
     return value
+
+
+def _key_parts(key: str) -> list[str]:
+    """The names of bindings and of models can hold dots."""
+    if price := _PRICE_KEY.fullmatch(key):
+        return list(price.groups())
+    return key.split(".", 1) if key.startswith("keys.") else key.split(".")
 
 
 def change_setting(home: Home, key: str, value: object) -> None:
@@ -53,7 +65,7 @@ def change_setting(home: Home, key: str, value: object) -> None:
             document = tomlkit.parse(text)
         except tomlkit.exceptions.TOMLKitError as error:
             raise EngramError(f"{home.config}: {error}. Correct it there first.") from error
-        *tables, name = key.split(".", 1) if key.startswith("keys.") else key.split(".")
+        *tables, name = _key_parts(key)
         table: Any = document
         for part in tables:
             table = table.setdefault(part, tomlkit.table())

@@ -84,6 +84,16 @@ def parse_period(text: str, now: datetime | None = None) -> Period:
     return period
 
 
+def parse_bounds(since: str, until: str) -> tuple[float | None, float | None]:
+    """The values of --since and --until. One that is empty sets no bound."""
+    now = datetime.now()
+    start = parse_period(since, now).start if since else None
+    end = parse_period(until, now).end if until else None
+    if start is not None and end is not None and start > end:
+        raise EngramError(f"The period ends ({until}) before it starts ({since}).")
+    return start, end
+
+
 def find_period(text: str, today: date) -> tuple[Period | None, str]:
     """The first period that a sentence names, and the sentence without it."""
     named = sorted(_named_periods(text, today), key=lambda each: (each[0], -each[1]))

@@ -85,6 +85,19 @@ class AppSettings(Table):
     watch: bool = True
 
 
+Dollars = Annotated[float, Meta(ge=0, le=1e6)]
+
+
+class PriceSettings(Table):
+    """Dollars for a million tokens of one model. What is left out comes from its list price."""
+
+    input: Dollars | None = None
+    output: Dollars | None = None
+    cache_read: Dollars | None = None
+    cache_write: Dollars | None = None
+    cache_write_1h: Dollars | None = None
+
+
 class Settings(Table):
     sessions: SessionSettings = field(default_factory=SessionSettings)
     exclude: ExcludeSettings = field(default_factory=ExcludeSettings)
@@ -96,6 +109,7 @@ class Settings(Table):
     app: AppSettings = field(default_factory=AppSettings)
     audit: AuditSettings = field(default_factory=AuditSettings)
     keys: dict[str, str] = {}
+    prices: dict[str, PriceSettings] = {}  # by model
 
 
 def load_settings(path: Path) -> Settings:

@@ -75,4 +75,6 @@ def arguments_of(query: QueryType) -> list[Argument]:
 FreeText = Annotated[str, About("The text, or - to read it from stdin.", "TEXT", free_text=True)]
 InProject = Annotated[str | None, About("A project's name or path. Default: all projects.", longest=1000)]
 OfKind = Annotated[DocumentKind | None, About("Only this kind of document.")]
+Since = Annotated[str, About("From this time on, such as 7d, monday or 2026-05-01.", longest=100)]
+Until = Annotated[str, About("Up to and including this time.", longest=100)]
 Limit = Annotated[int, About("At most this many; 0 means all.", least=0, most=1 << 30)]

@@ -21,3 +21,7 @@ def all_queries() -> Iterator[QueryType]:
     yield from (entities.ListEntities, entities.ShowEntity, entities.ListTopics)
     yield from (lookup.FindRelatedSessions, lookup.SearchMemory, read.ReadMemory)
     yield from (decisions.ListDecisions, decisions.ShowDecision, decisions.DecisionContext)
+
+    from engram_store.queries.questions import usage
+
+    yield usage.ShowUsage

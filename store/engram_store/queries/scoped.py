@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from engram_store.graph.dashboard import Selection
     from engram_store.library.authored import AuthoredRecords
     from engram_store.model.decisions import Context, Decision, Episode
+    from engram_store.model.settings import PriceSettings, Settings
     from engram_store.queries.entities import Entities
     from engram_store.queries.files import Files
     from engram_store.queries.latest import Latest
@@ -52,6 +53,7 @@ class Parts(Struct, frozen=True):
     decisions: Callable[[], Decisions]
     definition: Callable[[str, Scope], Definition | None]
     catch_up: Callable[[], None]
+    settings: Callable[[], Settings]
 
 
 class ScopedMemory:
@@ -74,6 +76,10 @@ class ScopedMemory:
     @property
     def hides_sessions(self) -> bool:
         return "session" not in self.scope.kinds
+
+    @property
+    def price_overrides(self) -> dict[str, PriceSettings]:
+        return self._parts.settings().prices
 
     def narrowed(
         self, project: str | None = None, kind: DocumentKind | None = None, document: Document | None = None

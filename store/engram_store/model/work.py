@@ -1,0 +1,56 @@
+"""The rows behind the log, open items and usage, and the person's marks on them."""
+
+from typing import Literal
+
+from msgspec import field
+
+from engram_store.model.facts import FactRow
+from engram_store.model.records import Authored, Usage
+
+ItemKind = Literal["task", "plan", "follow-up", "unpushed"]
+MessageSize = tuple[int, int]  # the id of a message's first passage, and the message's length
+
+
+class WorkSlot(FactRow, kw_only=True):
+    """What a session did in the quarter hour that holds `at`, so that a reader can use any time zone."""
+
+    prompts: list[MessageSize] = field(default_factory=list)
+    replies: list[MessageSize] = field(default_factory=list)
+    edits: dict[str, int] = field(default_factory=dict)  # by path
+    commands: int = 0
+
+
+class TokenSlot(FactRow, kw_only=True):
+    """The tokens of one model in a quarter hour, for requests that fall in one price tier."""
+
+    tokens: Usage
+    requests: int = 0
+
+
+class LeftOpen(FactRow, kw_only=True):
+    """Something that a session left to do. `key` is its id, which depends only on the session and words."""
+
+    kind: ItemKind
+    text: str
+    ref: str
+    stems: tuple[str, ...] = ()  # of the words that say what is to be done
+
+
+class FinishedWork(FactRow, kw_only=True):
+    """A completed task, a commit's subject or a turn that changed something: what can close an item."""
+
+    ref: str
+    stems: str  # separated by spaces
+
+
+class ClosedItem(Authored, kw_only=True):
+    """The person's word that the item whose id is the key needs no more reminding."""
+
+    at: float
+
+
+class Marks(Authored, kw_only=True):
+    """The person's title and tags for the document whose id is the key."""
+
+    title: str = ""
+    tags: tuple[str, ...] = ()
