@@ -26,24 +26,25 @@ class NotASessionError(EngramError):
 
 def session_file(memory: Memory, name: str) -> Path:
     """Its real path, if this is a transcript in an agent's usual folder or in one that the person named."""
-    from engram_store.ingest.discover import is_agent_transcript
+    from engram_store.ingest.discover import is_agent_transcript, lone_transcripts
     from engram_store.ingest.transcripts import is_transcript
     from engram_store.sources.agents import could_be_transcript
 
     with suppress(OSError, ValueError, RuntimeError):
         path = Path(name).expanduser().resolve()
         is_named = could_be_transcript(path) and any(map(path.is_relative_to, memory.ingest.sources()))
-        if (is_named or is_agent_transcript(path)) and path.is_file() and is_transcript(path):
+        is_known = is_named or is_agent_transcript(path) or path in lone_transcripts([])
+        if is_known and path.is_file() and is_transcript(path):
             return path
     raise NotASessionError(
         "That is not a transcript under a known session folder. The user can add one with `engram ingest`."
     )
 
 
-def capture_detached(transcript: str, deadline: float) -> None:
+def capture_detached(transcripts: list[Path], deadline: float) -> None:
     """Return once the session is searchable or the monotonic clock passes the deadline. The work goes on."""
     child = subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, transcript],  # -P: import nothing from the project's folder
+        [sys.executable, "-P", "-m", __name__, *transcripts],  # -P: import nothing from the project
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
@@ -57,11 +58,11 @@ def capture_detached(transcript: str, deadline: float) -> None:
         listener.join(max(deadline - time.monotonic(), 0))
 
 
-def _capture(transcript: str) -> None:
+def _capture(transcripts: list[str]) -> None:
     from engram_store.memory import Memory
 
     with Memory() as memory:
-        files = [session_file(memory, transcript)]
+        files = [session_file(memory, name) for name in transcripts]
         memory.ingest.refresh(files, publish=False, timeout=_LOCK_SECONDS)
         with suppress(OSError):  # the hook may have given up listening
             os.write(sys.stdout.fileno(), b"\n")
@@ -71,6 +72,6 @@ def _capture(transcript: str) -> None:
 
 if __name__ == "__main__":
     try:
-        _capture(sys.argv[1])
+        _capture(sys.argv[1:])
     except Exception as error:
         log_fault("session-end", error)

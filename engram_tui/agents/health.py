@@ -9,29 +9,29 @@ from engram_store.home import Home
 from engram_store.model.labels import counted, day
 from engram_store.upkeep.health import Check
 from engram_tui.agents.journal import fault_log
-from engram_tui.agents.setup import SETUPS
-from engram_tui.agents.setup.protocol import Setup
+from engram_tui.agents.setup import SETUPS, found_setups
+from engram_tui.agents.setup.base import Setup
 
 _WEEK = 7 * 24 * 3600
 
 
 def hook_checks(home: Home) -> list[Check]:
-    return [*map(_installation, SETUPS), *_recent_faults(home)]
+    return [*map(_installation, found_setups() or SETUPS[:1]), *_recent_faults(home)]
 
 
 def _installation(setup: Setup) -> Check:
     label, file, command = setup.agent.label, setup.hooks_file(), f"`engram setup {setup.agent.name}`"
     try:
-        hooks = setup.installed_hooks()
+        hooks, blocker = setup.installed_hooks(), setup.hooks_blocker()
     except (EngramError, ValueError, RecursionError):
-        return Check("hooks", "warning", f"{file} cannot be read", f"{command} says why.")
+        return Check("hooks", "warning", f"{label}'s settings cannot be read", f"{command} says why.")
     programs = [words[0] for words in hooks if Path(words[0]).is_absolute()]  # an agent has its own PATH
     if gone := [program for program in programs if not shutil.which(program)]:
         return Check("hooks", "fault", f"{label} runs {gone[0]}, which is gone", f"Run {command}.")
     if not hooks:
         return Check("hooks", "ok", f"none installed; {command} connects {label}")
-    if blocker := setup.hooks_blocker():
-        return Check("hooks", "warning", f"{label} runs none", f"Unset {blocker} in {file}.")
+    if blocker:
+        return Check("hooks", "warning", f"{label} runs none", f"Unset {blocker}.")
     return Check("hooks", "ok", f"{len(hooks)} in {file}")
 
 

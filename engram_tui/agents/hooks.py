@@ -16,6 +16,8 @@ from engram_store.model.settings import load_settings
 from engram_tui.agents.journal import Journal, log_fault
 from engram_tui.agents.marker import QUOTED_HISTORY, marked
 
+DEFAULT_AGENT = "claude"
+
 _MAX_INPUT = 32 << 20
 _CAPTURE_SECONDS = 1.1  # of the 1.5 that Claude Code gives a session's end
 _MAX_WARNINGS = 3
@@ -49,19 +51,36 @@ class Request(Struct):
 def run_hook(event: str, options: Sequence[str] = ()) -> None:
     """Never raises: to an agent, a hook's non-zero exit code can mean "block this" or an error."""
     try:
-        name, _, folder = "=".join(options).partition("=")
-        if name == "--home":
-            os.environ["ENGRAM_HOME"] = folder
+        chosen = _parsed(options)
+        if "--home" in chosen:
+            os.environ["ENGRAM_HOME"] = chosen["--home"]
         if event not in HOOKS:
             print(f"engram: the hook events are {', '.join(HOOKS)}.", file=sys.stderr)
             raise UnknownEventError
-        if output := HOOKS[event](Home.locate()):
-            _print(output)
+        agent = chosen.get("--agent", DEFAULT_AGENT)
+        if text := HOOKS[event](Home.locate(), agent):
+            _print(_answer(event, agent, text))
     except (Exception, KeyboardInterrupt) as error:
         log_fault(event if event in HOOKS else "hook", error)
 
 
-def _session_start(home: Home) -> str:
+def _parsed(options: Sequence[str]) -> dict[str, str]:
+    words = [part for word in options for part in (word.split("=", 1) if word.startswith("--") else [word])]
+    return dict(zip(words[::2], words[1::2], strict=False))
+
+
+def _answer(event: str, agent: str, text: str) -> str:
+    """The output that makes this agent pass the text to its model."""
+    if event == "stop" and agent != "claude":  # only Claude Code carries on without being "blocked"
+        return msgspec.json.encode({"decision": "block", "reason": text}).decode()
+    if event != "stop" and agent != "gemini":  # Gemini would show plain text on the screen only
+        return text
+    name = {"session-start": "SessionStart", "prompt": "BeforeAgent", "stop": "Stop"}[event]
+    context = {"hookEventName": name, "additionalContext": text}
+    return msgspec.json.encode({"hookSpecificOutput": context}).decode()
+
+
+def _session_start(home: Home, agent: str) -> str:
     from engram_store.memory import Memory
     from engram_tui.agents.brief import brief
 
@@ -78,22 +97,33 @@ def _session_start(home: Home) -> str:
         return marked("brief", _NO_BRIEF)
 
 
-def _session_end(home: Home) -> str:
+def _session_end(home: Home, agent: str) -> str:
     deadline = time.monotonic() + _CAPTURE_SECONDS - time.process_time()
-    path = _request().transcript_path
-    if path and load_settings(home.config).sessions.ingest and Path(path).expanduser().exists():
+    named = _request().transcript_path
+    paths = [Path(named).expanduser()] if named else _databases(agent)
+    if (files := [path for path in paths if path.exists()]) and load_settings(home.config).sessions.ingest:
         from engram_tui.agents.capture import capture_detached
 
-        capture_detached(path, deadline)
+        capture_detached(files, deadline)
     return ""
 
 
-def _stop(home: Home) -> str:
+def _databases(agent_name: str) -> list[Path]:
+    """An agent that keeps all its sessions in a database names no transcript."""
+    from engram_store.sources.agents import agent_named
+
+    agent = agent_named(agent_name)
+    usual = [
+        path for folder in agent.folders() for name in agent.transcript_names for path in folder.glob(name)
+    ]
+    return agent.lone_transcripts() or usual
+
+
+def _stop(home: Home, agent: str) -> str:
     request = _request()
     if request.stop_hook_active or not load_settings(home.config).hooks.stop:
         return ""
-    reason = marked("reminder", _FILE_FACTS.format(where=_where_facts_go(home, request)))
-    return msgspec.json.encode({"decision": "block", "reason": reason}).decode()
+    return marked("reminder", _FILE_FACTS.format(where=_where_facts_go(home, request)))
 
 
 def _where_facts_go(home: Home, request: Request) -> str:
@@ -106,12 +136,13 @@ def _where_facts_go(home: Home, request: Request) -> str:
     return "file it in the project's note on that theme, or else with engram's save_note tool"
 
 
-def _prompt(home: Home) -> str:
+def _prompt(home: Home, agent: str) -> str:
     request, switches = _request(), load_settings(home.config).hooks
     if not (switches.prompt and request.prompt):
         return ""
     from engram_store.decisions.describe import warning_line
     from engram_store.memory import Memory
+    from engram_store.sources.common import without_injections
     from engram_store.text.checksum import checksum
     from engram_store.text.plain import one_line
 
@@ -121,7 +152,7 @@ def _prompt(home: Home) -> str:
         if not (project or switches.cross_project):
             return ""
         scope = memory.scope(project_id=project.id if project and not switches.cross_project else "")
-        for each in memory.decisions.warnings(request.prompt, scope):
+        for each in memory.decisions.warnings(without_injections(request.prompt), scope):
             mark = checksum(f"{request.session_id} {each.decision.id} {each.rejected}")
             is_due = each.sure and each.decision.is_the_persons and mark not in journal.lines()
             if is_due and len(lines) < _MAX_WARNINGS:
@@ -151,7 +182,7 @@ def _print(output: str) -> None:
         raise
 
 
-HOOKS: dict[str, Callable[[Home], str]] = {
+HOOKS: dict[str, Callable[[Home, str], str]] = {
     "session-start": _session_start,
     "prompt": _prompt,
     "stop": _stop,

@@ -1,26 +1,53 @@
 """engram setup, engram mcp, engram hook"""
 
 import sys
+from collections.abc import Iterator
 from typing import Annotated
 
 import typer
 
+from engram_store.errors import EngramError
 from engram_store.home import Home
 from engram_store.memory import Memory
 from engram_store.model.settings import load_settings
-from engram_tui.agents.hooks import HOOKS, run_hook
-from engram_tui.agents.setup import SETUPS
-from engram_tui.agents.setup.edits import SettingsEdit
-from engram_tui.agents.setup.protocol import Setup, pending_changes
+from engram_tui.agents.hooks import DEFAULT_AGENT, HOOKS, run_hook
+from engram_tui.agents.setup import SETUPS, found_setups
+from engram_tui.agents.setup.base import Setup
+from engram_tui.agents.setup.edits import SettingsEdit, apply_all
+from engram_tui.agents.setup.instruction import INSTRUCTION_QUESTION
+from engram_tui.agents.setup.mcp_entry import ALLOW_QUESTION
 from engram_tui.cli.options import Json, Yes, confirm
 from engram_tui.cli.output import emit, say, warn
 
 app = typer.Typer()
-setup = typer.Typer(help="Connect an agent to this memory.", no_args_is_help=True)
+setup = typer.Typer()
 app.add_typer(setup, name="setup")
 
 Remove = Annotated[bool, typer.Option("--remove", help="Take it all out again.")]
 Instruction = Annotated[bool, typer.Option(help="Offer a short instruction on when to ask engram.")]
+Allow = Annotated[bool, typer.Option(help="Offer to let the read-only tools run without a prompt.")]
+
+
+@setup.callback(invoke_without_command=True)
+def set_up_all(
+    context: typer.Context,
+    remove: Remove = False,
+    instruction: Instruction = True,
+    allow: Allow = True,
+    yes: Yes = False,
+    json: Json = False,
+) -> None:
+    """Connect an agent to this memory. With none named, offer each one that is on this machine."""
+    if context.invoked_subcommand:
+        if remove or yes or json or not (instruction and allow):
+            raise EngramError(
+                f"Put the options after the agent: `engram setup {context.invoked_subcommand} …`."
+            )
+    elif setups := found_setups():
+        _set_up(setups, remove, instruction, allow, yes, json)
+    else:
+        names = ", ".join(each.agent.name for each in SETUPS)
+        raise EngramError(f"No agent was found on this machine. Name one to connect it anyway: {names}.")
 
 
 def _add_setup_command(agent_setup: Setup) -> None:
@@ -29,39 +56,72 @@ def _add_setup_command(agent_setup: Setup) -> None:
 
     @setup.command(agent.name, help=summary)
     def command(
-        remove: Remove = False, instruction: Instruction = True, yes: Yes = False, json: Json = False
+        remove: Remove = False,
+        instruction: Instruction = True,
+        allow: Allow = True,
+        yes: Yes = False,
+        json: Json = False,
     ) -> None:
-        offered = [each for each in pending_changes(agent_setup, remove) if instruction or not each.optional]
-        changes = _agreed(offered, yes)
-        switched_on = [] if remove else _ask_to_read_sessions(yes)
-        for change in changes:
-            change.apply()
-        if json:
-            emit(changed=[str(change.path) for change in changes], switched_on=switched_on)
-        elif not changes:
-            say("Nothing to remove." if remove else f"{agent.label} is connected already.")
-        else:
-            say(f"{'Removed' if remove else 'Connected'}. It takes effect when {agent.label} next starts.")
-        if remove and agent_setup.installed_hooks():
-            warn(f"A hook command of your own in {agent_setup.hooks_file()} still runs engram.")
-        if not remove and (blocker := agent_setup.hooks_blocker()):
-            warn(f"No hook runs while {blocker} is set in {agent_setup.hooks_file()}.")
+        _set_up([agent_setup], remove, instruction, allow, yes, json)
 
 
 for _each in SETUPS:
     _add_setup_command(_each)
 
 
-def _agreed(changes: list[SettingsEdit], yes: bool) -> list[SettingsEdit]:
-    agreed = [change for change in changes if not change.optional]
-    if agreed:
-        _show(agreed)
-        confirm("Make these changes? Each file is backed up beside itself first.", yes)
-    for change in (change for change in changes if change.optional):
-        _show([change])
-        if _accepts("Add this instruction too?", yes):
-            agreed.append(change)
-    return agreed
+def _set_up(setups: list[Setup], remove: bool, instruction: bool, allow: bool, yes: bool, json: bool) -> None:
+    """Every file is parsed, and every question answered, before anything is written."""
+    is_offered = {"": True, INSTRUCTION_QUESTION: instruction, ALLOW_QUESTION: allow}
+    pending = {each: each.pending_changes(remove) for each in setups}
+    agreed = {}
+    for each, changes in pending.items():
+        offered = [change for change in changes if is_offered[change.question]]
+        if _agrees_to_required(each, offered, yes):
+            agreed[each] = [change for change in offered if not change.question or _agrees_to(change, yes)]
+    if not agreed:
+        raise typer.Abort
+    switched_on = [] if remove else _ask_to_read_sessions(yes)
+    changed = apply_all([change for changes in agreed.values() for change in changes])
+    if json:
+        emit(changed=[str(path) for path in changed], switched_on=switched_on)
+    for each, changes in agreed.items():
+        if not json:
+            say(_outcome(each.agent.label, bool(changes), remove))
+        for caveat in _caveats(each, bool(changes), remove):
+            warn(caveat)
+
+
+def _agrees_to_required(agent_setup: Setup, changes: list[SettingsEdit], yes: bool) -> bool:
+    required = [change for change in changes if not change.question]
+    if not required:
+        return True
+    _show(required)
+    question = f"Make these changes to {agent_setup.agent.label}? Each file is backed up beside itself first."
+    if sys.stdin.isatty():
+        return yes or typer.confirm(question, err=True)
+    confirm(question, yes)
+    return True
+
+
+def _agrees_to(change: SettingsEdit, yes: bool) -> bool:
+    _show([change])
+    return _accepts(change.question, yes)
+
+
+def _outcome(label: str, changed: bool, remove: bool) -> str:
+    if changed:
+        return f"{'Removed' if remove else 'Connected'}. It takes effect when {label} next starts."
+    return f"Nothing to remove from {label}." if remove else f"{label} is connected already."
+
+
+def _caveats(agent_setup: Setup, changed: bool, remove: bool) -> Iterator[str]:
+    if remove:
+        if agent_setup.installed_hooks():
+            yield f"A hook command of your own in {agent_setup.hooks_file()} still runs engram."
+    elif blocker := agent_setup.hooks_blocker():
+        yield f"No hook runs until you unset {blocker}."
+    elif changed and agent_setup.next_step:
+        yield agent_setup.next_step
 
 
 def _ask_to_read_sessions(yes: bool) -> list[str]:
@@ -99,6 +159,7 @@ def mcp() -> None:
 def hook(
     event: Annotated[str, typer.Argument(metavar="EVENT", help=", ".join(HOOKS))],
     home: Annotated[str, typer.Option(metavar="DIR", help="In place of ENGRAM_HOME.")] = "",
+    agent: Annotated[str, typer.Option(metavar="NAME", help="The agent that is calling.")] = DEFAULT_AGENT,
 ) -> None:
     """Answer an agent's hook, whose JSON comes on stdin. Always exits with 0."""
-    run_hook(event, ["--home", home] if home else [])
+    run_hook(event, ["--agent", agent, *(["--home", home] if home else [])])

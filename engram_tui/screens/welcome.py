@@ -10,9 +10,8 @@ from textual.content import Content
 from textual.widgets import Static
 
 from engram_store.model.labels import counted
-from engram_tui.agents.setup import SETUPS
-from engram_tui.agents.setup.edits import SettingsEdit
-from engram_tui.agents.setup.protocol import pending_changes
+from engram_tui.agents.setup import SETUPS, found_setups
+from engram_tui.agents.setup.edits import SettingsEdit, apply_all
 from engram_tui.screens.dialogs import Confirm
 from engram_tui.screens.first_reading import ReadingView
 from engram_tui.screens.view import View
@@ -24,8 +23,6 @@ from engram_tui.widgets.text import FAINT, MUTED, fit, hint, line, spread, tail
 if TYPE_CHECKING:
     from engram_store.ingest.discover import File
 
-_SETUP = SETUPS[0]  # the one that the first run offers
-_AGENT = _SETUP.agent
 _CONSENT = "This also lets engram read your sessions, which the hooks need in order to save them."
 _NONE_FOUND = "○ No sessions were found in any agent's usual folder."
 _WIDTH = 66
@@ -83,7 +80,7 @@ class WelcomeView(View, can_focus=True):
     BINDINGS = bindings(
         "First run",
         Key("enter,y", "read", "Read the sessions that were found", footer="read them"),
-        Key("s", "set_up", f"Connect {_AGENT.label} to engram", footer=f"connect {_AGENT.label}"),
+        Key("s", "set_up", "Connect your agents to engram", footer="connect agents"),
     )
 
     def __init__(self) -> None:
@@ -115,25 +112,24 @@ class WelcomeView(View, can_focus=True):
         self.shell.replace_overview(ReadingView(self._files))
 
     def action_set_up(self) -> None:
-        self.load(partial(pending_changes, _SETUP), self._offer_set_up, "set up")
+        self.load(_pending_changes, self._offer_set_up, "set up")
 
     def _offer_set_up(self, changes: list[SettingsEdit]) -> None:
         if changes:
-            question = Confirm(
-                f"Connect {_AGENT.label}", "\n\n".join([_CONSENT, *map(str, changes)]), "connect"
-            )
+            text = "\n\n".join([_CONSENT, *map(str, changes)])
+            question = Confirm(f"Connect {_agents_offered()}", text, "connect")
             self.app.push_screen(question, partial(self._set_up, changes))
         else:
-            self.tell(f"{_AGENT.label} is connected already.")
+            self.tell("Connected already.")
 
     def _set_up(self, changes: list[SettingsEdit], agreed: bool | None) -> None:
         if agreed:
-            done = f"Connected. `engram setup {_AGENT.name} --remove` undoes it."
+            steps = (setup.next_step for setup in found_setups() if setup.next_step)
+            done = " ".join(["Connected. `engram setup --remove` undoes it.", *steps])
             self.load(partial(self._connect, changes), lambda _: self.tell(done), "connect")
 
     def _connect(self, changes: list[SettingsEdit]) -> None:
-        for change in changes:
-            change.apply()
+        apply_all(changes)
         self.memory.ingest.consent()
 
     def _show(self, sources: list[Source]) -> None:
@@ -141,7 +137,7 @@ class WelcomeView(View, can_focus=True):
         read = "Read them, and new ones as they come" if sources else "Read sessions as soon as there are any"
         choices = (
             f"`enter`  {read}",
-            f"`s    `  Connect {_AGENT.label} to this memory (engram setup {_AGENT.name})",
+            f"`s    `  Connect {_agents_offered()} to this memory (engram setup)",
             "`q    `  Leave. `engram demo` shows the app on sample data",
         )
         blocks = (
@@ -153,3 +149,12 @@ class WelcomeView(View, can_focus=True):
             Content("\n").join(hint(choice, "$foreground") for choice in choices),
         )
         self._text.update(Content("\n\n").join(blocks))
+
+
+def _pending_changes() -> list[SettingsEdit]:
+    return [change for setup in found_setups() or SETUPS[:1] for change in setup.pending_changes()]
+
+
+def _agents_offered() -> str:
+    setups = found_setups() or SETUPS[:1]
+    return setups[0].agent.label if len(setups) == 1 else f"your {len(setups)} agents"

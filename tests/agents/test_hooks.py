@@ -132,11 +132,11 @@ def test_stop_asks_once_a_turn_and_only_when_switched_on(engram, vault, hook):
     assert hook("stop") == ""
     engram("config", "set", "hooks.stop", "true")
     answer = json.loads(hook("stop", stop_hook_active=False))
-    assert answer["decision"] == "block"
-    assert "If there is none, stop" in answer["reason"]
+    assert "If there is none, stop" in answer["hookSpecificOutput"]["additionalContext"]
+    assert json.loads(engram("hook", "stop", "--agent", "codex", stdin="{}").out)["decision"] == "block"
     assert hook("stop", stop_hook_active=True) == engram("hook", "stop", stdin="not json").out == ""
     engram("shelf", "init", vault)
-    assert str(vault / "index.md") in json.loads(hook("stop", str(vault)))["reason"]
+    assert str(vault / "index.md") in hook("stop", str(vault))
 
 
 def test_a_warning_comes_once_a_session(rejected, hook):

@@ -10,7 +10,6 @@ import pytest
 from engram_store.home import Home
 from engram_tui.agents.health import hook_checks
 from engram_tui.agents.setup.claude import ClaudeSetup
-from engram_tui.agents.setup.protocol import pending_changes
 from engram_tui.cli import run
 
 MINE = {
@@ -70,7 +69,7 @@ def test_nothing_is_written_without_a_yes(engram, scratch_home):
 
 
 def test_the_instruction_is_a_question_of_its_own(engram, settings, monkeypatch):
-    answers = iter([True, False, True])
+    answers = iter([True, True, False, True])
     monkeypatch.setattr("typer.confirm", lambda *_, **__: next(answers))
     monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
     assert run(["setup", "claude"]) == 0
@@ -118,7 +117,7 @@ def test_a_linked_file_stays_linked_and_keeps_its_mode(engram, settings, vault):
 
 
 def test_what_the_agent_wrote_while_the_person_was_asked_is_kept(scratch_home):
-    changes = pending_changes(ClaudeSetup())
+    changes = ClaudeSetup().pending_changes()
     (scratch_home / ".claude.json").write_text('{"numStartups": 7}', "utf-8")
     for change in changes:
         change.apply()

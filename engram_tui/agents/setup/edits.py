@@ -3,8 +3,9 @@
 import json
 import re
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, MutableMapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,20 +13,24 @@ from msgspec import Struct
 
 from engram_store.errors import EngramError
 from engram_store.home import OWNER_ONLY, write_atomically
+from engram_tui.agents.setup import jsonc
 
 Json = dict[str, Any]
+Edit = Callable[[str], str]  # takes a file's text, "" if there is none, and gives the new text
+Change = Callable[[Json], None]  # changes a file's parsed settings in place
 
 _INDENT = re.compile(r"^[ \t]+(?=\")", re.MULTILINE)
+_OWN_FILE = "Written by `engram setup`, which replaces or removes this file."
 
 
 class SettingsEdit(Struct, frozen=True):
-    """`edit` takes the file's text, "" if there is none, and gives the new text. It undoes `opposite`."""
+    """A change to one file. `edit` undoes `opposite`."""
 
     path: Path
     summary: list[str]
-    edit: Callable[[str], str]
-    optional: bool = False
-    opposite: Callable[[str], str] | None = None
+    edit: Edit
+    question: str = ""  # for a change that is optional, and asked about by itself
+    opposite: Edit | None = None
 
     def __str__(self) -> str:
         return "\n  ".join([str(self.path), *self.summary])
@@ -44,7 +49,7 @@ class SettingsEdit(Struct, frozen=True):
         edited = self._original(text) or self._edited(text)
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            if exists:
+            if exists and _OWN_FILE not in text:
                 write_atomically(self.backup, text.encode())
             if edited or self.path.is_symlink():
                 mode = stat.S_IMODE(self.path.stat().st_mode) if exists else OWNER_ONLY
@@ -62,8 +67,8 @@ class SettingsEdit(Struct, frozen=True):
         """The backup, if nothing but the opposite change has happened since: it has the person's layout."""
         with suppress(EngramError, ValueError, RecursionError):
             before = read_text(self.backup)
-            if self.opposite and self.opposite(before) == text and self.edit(before) == before:
-                return before
+            if self.opposite and self.edit(before) == before:
+                return before if self.edit(self.opposite(before)) == self.edit(text) else ""
         return ""
 
     def _edited(self, text: str) -> str:
@@ -73,6 +78,38 @@ class SettingsEdit(Struct, frozen=True):
             raise EngramError(
                 f"{self.path} was left as it is: {error}. Correct it, then try again."
             ) from error
+
+
+def apply_all(changes: list[SettingsEdit]) -> list[Path]:
+    """Write each file once, so that its backup holds it as it was before any of the changes."""
+    paths = list(dict.fromkeys(change.path for change in changes))
+    for path in paths:
+        own = [change for change in changes if change.path == path]
+        opposites = [change.opposite for change in own if change.opposite]
+        edit = partial(_in_turn, [change.edit for change in own])
+        SettingsEdit(path, [], edit, opposite=partial(_in_turn, opposites) if opposites else None).apply()
+    return paths
+
+
+def _in_turn(edits: list[Edit], text: str) -> str:
+    for edit in edits:
+        text = edit(text)
+    return text
+
+
+def own_file_change(
+    path: Path, comment: str, content: str, summary: str, remove: bool, question: str = ""
+) -> SettingsEdit:
+    """Write or delete a file that is all engram's. `comment` is what starts a comment in its language."""
+
+    def install(text: str) -> str:
+        if text and _OWN_FILE not in text:
+            raise ValueError("engram did not write it")
+        return f"{comment} {_OWN_FILE}\n{content}"
+
+    if remove:
+        return SettingsEdit(path, ["- this file"], lambda text: "" if _OWN_FILE in text else text)
+    return SettingsEdit(path, [f"+ {summary}"], install, question)
 
 
 def read_text(path: Path) -> str:
@@ -95,9 +132,7 @@ def parse_object(text: str) -> Json:
     return parsed
 
 
-def json_edit(change: Callable[[Json], None]) -> Callable[[str], str]:
-    """Turn a function that changes a parsed object in place into an edit of the file's text."""
-
+def json_edit(change: Change) -> Edit:
     def edit(text: str) -> str:
         settings = parse_object(text)
         change(settings)
@@ -109,6 +144,51 @@ def json_edit(change: Callable[[Json], None]) -> Callable[[str], str]:
         return with_line_ends_of(text, written + ending)
 
     return edit
+
+
+def jsonc_edit(change: Change) -> Edit:
+    """For an agent that allows comments in its JSON."""
+
+    def edit(text: str) -> str:
+        plain = jsonc.plain_json(text)
+        if plain == text or not plain.strip():
+            return json_edit(change)(text)
+        settings = parse_object(plain)
+        change(settings)
+        if settings == parse_object(plain):
+            return text
+        return with_line_ends_of(text, jsonc.patched(text.replace("\r\n", "\n"), settings))
+
+    return edit
+
+
+def toml_edit(change: Change) -> Edit:
+    def edit(text: str) -> str:
+        import tomlkit
+
+        document = tomlkit.parse(text.removeprefix("\ufeff").replace("\r\n", "\n"))
+        settings = document.unwrap()
+        change(settings)
+        if settings == document.unwrap():
+            return text
+        _update_table(document, settings)
+        written = tomlkit.dumps(document)
+        if tomlkit.parse(written).unwrap() != settings:
+            raise ValueError("its layout cannot take the change")
+        return with_line_ends_of(text, written)
+
+    return edit
+
+
+def _update_table(table: MutableMapping[str, Any], wanted: Json) -> None:
+    """Touch only the keys that differ, so that the others keep their comments and layout."""
+    for key in [key for key in table if key not in wanted]:
+        del table[key]
+    for key, value in wanted.items():
+        if isinstance(table.get(key), dict) and isinstance(value, dict):
+            _update_table(table[key], value)
+        elif table.get(key) != value:
+            table[key] = value
 
 
 def section(settings: Json, name: str) -> Json:

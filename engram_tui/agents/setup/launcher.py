@@ -9,7 +9,10 @@ import sysconfig
 from itertools import pairwise
 from pathlib import Path
 
+from engram_tui.agents.hooks import DEFAULT_AGENT
+
 _PROGRAM = re.compile(r"(?:.*[\\/])?engram(?:[-_]tui)?(?:\.exe)?", re.IGNORECASE)
+_NEEDS_NO_QUOTES = re.compile(r"[\w/:.-]+", re.ASCII)  # in sh and in PowerShell
 
 
 def launcher() -> list[str]:
@@ -26,9 +29,21 @@ def chosen_home() -> str:
     return Path(folder).expanduser().absolute().as_posix() if folder else ""
 
 
-def hook_command(event: str) -> list[str]:
+def hook_command(event: str, agent: str) -> list[str]:
     home = ["--home", chosen_home()] if chosen_home() else []
-    return [*launcher(), "hook", event, *home]
+    dialect = [] if agent == DEFAULT_AGENT else ["--agent", agent]
+    return [*launcher(), "hook", event, *home, *dialect]
+
+
+def needs_quotes(words: list[str]) -> bool:
+    return not all(map(_NEEDS_NO_QUOTES.fullmatch, words))
+
+
+def command_line(words: list[str]) -> str:
+    """For the shell that agents run hooks in: PowerShell on Windows, else sh."""
+    if sys.platform == "win32" and needs_quotes(words):
+        return " ".join(["&", *("'{}'".format(word.replace("'", "''")) for word in words)])
+    return shlex.join(words)
 
 
 def runs_engram_command(words: list[str], subcommand: str) -> bool:
@@ -38,6 +53,6 @@ def runs_engram_command(words: list[str], subcommand: str) -> bool:
 
 def shell_words(command: object) -> list[str]:
     try:
-        return shlex.split(command) if isinstance(command, str) else []
+        return shlex.split(command.removeprefix("& ")) if isinstance(command, str) else []
     except ValueError:
         return []

@@ -15,6 +15,7 @@ _MAX_TOKENS = 1 << 40
 _NAME = re.compile(r"[0-9A-Za-z_.:-]{1,128}")
 _UNIQUE_NAME = re.compile(r"[0-9A-Za-z_.:-]{20,128}")
 _NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
+_INJECTED_TAGS = ("system-reminder", "hook_context")  # what an agent or its hooks add to a message
 _BLOB = re.compile(r"(?<![\w+/=-])[\w+/=-]{1000,}", re.ASCII)
 
 
@@ -115,5 +116,7 @@ def without_own_output(text: str) -> str:
 
 def without_injections(text: str) -> str:
     if "<" in text:
-        text = without_own_output(without_spans(text, "<system-reminder>", "</system-reminder>"))
+        for tag in _INJECTED_TAGS:
+            text = without_spans(text, f"<{tag}>", f"</{tag}>")
+        text = without_own_output(text)
     return text.strip()

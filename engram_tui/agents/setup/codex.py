@@ -1,0 +1,48 @@
+"""Codex: hooks in hooks.json, the MCP server in config.toml, and AGENTS.md."""
+
+import os
+import tomllib
+from pathlib import Path
+
+from engram_store.sources.agents.codex import Codex
+from engram_tui.agents.setup.edits import Json, SettingsEdit, read_text, section, toml_edit
+from engram_tui.agents.setup.instruction import instruction_change
+from engram_tui.agents.setup.json_hooks import JsonHooksSetup
+from engram_tui.agents.setup.mcp_entry import server_change, stdio_entry
+
+_SESSION_END_SECONDS = 3  # the most that Codex allows
+# Codex starts a server with hardly any environment, and these say where engram's and its own files are.
+_FOLDER_VARIABLES = ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "CODEX_HOME")
+
+
+class CodexSetup(JsonHooksSetup):
+    agent = Codex()
+    next_step = "Codex runs no hook until you trust it: start `codex`, and accept when it asks."
+
+    def changes(self, remove: bool) -> list[SettingsEdit]:
+        usual, override = (self.agent.home() / name for name in ("AGENTS.md", "AGENTS.override.md"))
+        instructed = [usual, override] if remove else [override if read_text(override).strip() else usual]
+        return [
+            self.hooks_change(remove),
+            server_change(self._config_file(), toml_edit, "mcp_servers", _server_entry, remove),
+            *(instruction_change(path, remove) for path in instructed),
+        ]
+
+    def hooks_file(self) -> Path:
+        return self.agent.home() / "hooks.json"
+
+    def hooks_blocker(self) -> str:
+        features = section(tomllib.loads(read_text(self._config_file()).removeprefix("\ufeff")), "features")
+        return f"features.hooks = false in {self._config_file()}" if features.get("hooks") is False else ""
+
+    def hook_entry(self, name: str, words: list[str]) -> Json:
+        entry = super().hook_entry(name, words)
+        return entry | {"timeout": _SESSION_END_SECONDS} if name == "session-end" else entry
+
+    def _config_file(self) -> Path:
+        return self.agent.home() / "config.toml"
+
+
+def _server_entry(present: Json) -> Json:
+    inherited = present.get("env_vars") or [name for name in _FOLDER_VARIABLES if os.environ.get(name)]
+    return {name: value for name, value in (stdio_entry(present) | {"env_vars": inherited}).items() if value}
