@@ -8,7 +8,7 @@ from msgspec.json import decode
 
 from engram_store.archive import schema
 from engram_store.archive.database import AFTER_ALL_LETTERS, Database, as_json
-from engram_store.model.records import Passage
+from engram_store.model.records import Origin, Passage
 from engram_store.model.refs import id_range
 from engram_store.text.terms import Phrase, index_terms, indexable
 
@@ -92,6 +92,18 @@ class Passages:
         return set(
             self._database.column("SELECT id FROM passages WHERE id BETWEEN ? AND ?", *id_range(document))
         )
+
+    def written_by(self, ids: Iterable[int], origins: Iterable[Origin]) -> list[int]:
+        """Those of these passages that have one of these origins, in the same order."""
+        sql = (
+            "SELECT p.id FROM json_each(?) j JOIN passages p ON p.id = j.value "
+            "WHERE p.origin IN (SELECT value FROM json_each(?)) ORDER BY j.key"
+        )
+        return self._database.column(sql, as_json(ids), as_json(origins))
+
+    def times(self, ids: Iterable[int]) -> dict[int, float]:
+        sql = "SELECT p.id, p.at FROM json_each(?) j JOIN passages p ON p.id = j.value"
+        return dict(self._database.rows(sql, as_json(ids)))
 
     def matching(self, alternatives: Iterable[Phrase], document: int | None = None) -> list[int]:
         """The ids, ascending, of the passages that hold any of these phrases."""

@@ -96,8 +96,8 @@ class ScopedMemory:
             scope = replace(scope, document_id=self.library.find(document.id).id)
         return ScopedMemory(self._parts, scope, self._folder)
 
-    def search(self, text: str, limit: int, order: Order = "relevance") -> Results:
-        return self._parts.search()(text, limit, self.scope, order)
+    def search(self, text: str, limit: int, order: Order = "relevance", messages: bool = False) -> Results:
+        return self._parts.search()(text, limit, self.scope, order, messages)
 
     def recall(self, question: str, limit: int) -> Recalled:
         return self._parts.recall()(question, self.scope, limit)

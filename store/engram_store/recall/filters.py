@@ -18,6 +18,8 @@ def admitted(
     tests: list[Test] = [scope.admits] if scope != Scope() else []
     alternatives: dict[str, list[Test]] = defaultdict(list)
     for each in query.filters:
+        if each.name == "by":  # it narrows passages, not documents
+            continue
         test = _test(archive, catalog, each)
         if each.negated:
             tests.append(_negated(test))

@@ -4,8 +4,11 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 
+from msgspec import Struct
+
 from engram_store.archive.passages import Passages
-from engram_store.model.refs import LANE_SHIFT, Lane, first_id
+from engram_store.model.records import Origin
+from engram_store.model.refs import LANE_SHIFT, Lane, first_id, lane_of
 from engram_store.recall.highlight import Highlighter
 from engram_store.text.terms import Phrase
 
@@ -15,6 +18,24 @@ _USES_A_PASSAGE = 2
 _LANE_WEIGHTS: dict[int, float] = {Lane.TITLE: 4.0, Lane.PROSE: 1.0, Lane.TOOL: 0.25}
 _SHOWN_PASSAGES = 3
 _WORD = re.compile(r"[^\W_]+")
+
+
+class PassageFilter(Struct, frozen=True):
+    """Which passages of the admitted documents may match."""
+
+    hidden: frozenset[int] = frozenset()
+    origins: frozenset[Origin] | None = None  # None for all
+    document: int | None = None  # the only one admitted, so that the index is read only there
+
+    def kept(self, passages: Passages, ids: list[int]) -> list[int]:
+        if self.hidden:
+            ids = [each for each in ids if each not in self.hidden]
+        if self.origins is None:
+            return ids
+        # An id tells tool traffic from prose. Only the authors of prose have to be looked up.
+        tools = [each for each in ids if lane_of(each) == Lane.TOOL] if "tool" in self.origins else []
+        prose = [each for each in ids if lane_of(each) == Lane.PROSE] if self.origins - {"tool"} else []
+        return sorted(tools + passages.written_by(prose, self.origins))
 
 
 class PostingList:
@@ -45,17 +66,18 @@ def is_everywhere(passages: Passages, phrases: Sequence[Phrase]) -> bool:
 
 
 def held_in(
-    passages: Passages, phrases: Sequence[Phrase], document: int, hidden: frozenset[int]
+    passages: Passages, phrases: Sequence[Phrase], document: int, allowed: PassageFilter
 ) -> list[int]:
     """One document's matches of a common word. The index has no prefix search there, so the text is read."""
-    ids = set(passages.matching([each for each in phrases if not _starts([each])], document)) - hidden
+    whole = [each for each in phrases if not _starts([each])]
+    ids = set(allowed.kept(passages, passages.matching(whole, document)))
     for phrase in phrases:
         for start in _starts([phrase]):
             highlighter = Highlighter([phrase.text])
             for passage, text in passages.containing(start, document):
                 if len(ids) >= _SHOWN_PASSAGES:
                     break
-                if passage not in hidden and highlighter.spans(text):
+                if highlighter.spans(text) and allowed.kept(passages, [passage]):
                     ids.add(passage)
     return sorted(ids)
 

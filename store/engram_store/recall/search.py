@@ -1,6 +1,7 @@
 """Keyword search, quick enough for each keystroke. Words are ANDed across a document, not a passage."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import takewhile
 from typing import Literal
@@ -16,8 +17,10 @@ from engram_store.model.refs import Lane, document_of, first_id
 from engram_store.recall.filters import admitted, unmet_filter
 from engram_store.recall.hidden_passages import hidden_passages
 from engram_store.recall.highlight import Highlighter
-from engram_store.recall.posting_list import MOST_PASSAGES, PostingList, held_in, is_everywhere
+from engram_store.recall.messages import MessageMatches, best_first
+from engram_store.recall.posting_list import MOST_PASSAGES, PassageFilter, PostingList, held_in, is_everywhere
 from engram_store.recall.search_syntax import SearchQuery, parse_query
+from engram_store.recall.spelling import LooseWord, loosened
 from engram_store.text.terms import Phrase
 
 Match = Literal["exact", "loose", "none"]
@@ -44,10 +47,24 @@ class Results(Struct, frozen=True):
     words: list[str]  # what matched, mended spellings included
     total: int = 0  # estimated, if a word is too common to count
     problem: str = ""  # why nothing can match: a filter that cannot be read or names nothing
+    mended: dict[str, list[str]] = {}  # for each typo, the words that were searched for in its place
 
     @property
     def highlighter(self) -> Highlighter:
         return Highlighter(self.words)
+
+    @property
+    def mendings(self) -> str:
+        """Such as "pangolni → pangolin"."""
+        return ", ".join(f"{typed} → {' or '.join(meant)}" for typed, meant in self.mended.items())
+
+
+class _Request(Struct, frozen=True):
+    query: SearchQuery
+    documents: dict[int, Document]  # those that the scope and the filters admit, newest first
+    allowed: PassageFilter
+    limit: int
+    order: Order
 
 
 class Search:
@@ -61,107 +78,152 @@ class Search:
         self._size = lru_cache(1)(lambda _: sum(each.passages for each in library.by_number().values()))
 
     def __call__(
-        self, text: str, limit: int = 20, scope: Scope | None = None, order: Order = "relevance"
+        self,
+        text: str,
+        limit: int = 20,
+        scope: Scope | None = None,
+        order: Order = "relevance",
+        messages: bool = False,
     ) -> Results:
-        """One hit a document. Filters with no words list what passes them, newest first."""
-        scope = scope or Scope()
-        results = self._search(parse_query(text), scope, limit, order)
+        """One hit a document, or else one a message. Filters with no words list what passes, newest first."""
+        scope, query = scope or Scope(), parse_query(text)
+        if query.error:
+            return Results("none", [], [], problem=query.error)
+        with self._archive.snapshot():
+            catalog = self._library.by_number()
+            documents = admitted(self._archive, catalog, query, scope)
+            if not documents and (problem := unmet_filter(self._archive, catalog, query, scope)):
+                return Results("none", [], [], problem=problem)
+            only = next(iter(documents), None) if scope.document_id else None
+            allowed = PassageFilter(self._hidden_ids(self._library.state, scope.hidden), query.origins, only)
+            request = _Request(query, documents, allowed, limit, order)
+            results = self._find_messages(request) if messages else self._find_documents(request)
         return replace(
             results, hits=[SearchHit(scope.shown(hit.document), hit.passage) for hit in results.hits]
         )
 
-    def _search(self, query: SearchQuery, scope: Scope, limit: int, order: Order) -> Results:
-        if query.error:
-            return Results("none", [], [], problem=query.error)
-        with self._archive.snapshot():
-            documents = self._candidates(query, scope)
-            if not documents and (
-                problem := unmet_filter(self._archive, self._library.by_number(), query, scope)
-            ):
-                return Results("none", [], [], problem=problem)
-            if named := _named_by_id(query, documents):
-                return self._listed(named, limit)
-            if not query.required:
-                return self._listed(list(documents.values()) if query.narrows else [], limit)
-            hidden = self._hidden_ids(self._library.state, scope.hidden)
-            exact = self._exact(query, documents, hidden, limit, order)
-            return exact or self._loose(query, documents, hidden, limit, order)
+    def _find_documents(self, request: _Request) -> Results:
+        query, documents = request.query, request.documents
+        if unwanted := self._unwanted(request).weights:
+            documents = {number: each for number, each in documents.items() if number not in unwanted}
+            request = replace(request, documents=documents)
+        if named := _named_by_id(query, documents):
+            return self._listed(named, request.limit)
+        if not query.required:
+            return self._listed(list(documents.values()) if query.narrows else [], request.limit)
+        return self._exact(request) or self._loose(request)
 
-    def _candidates(self, query: SearchQuery, scope: Scope) -> dict[int, Document]:
-        documents = admitted(self._archive, self._library.by_number(), query, scope)
-        unwanted = self._postings([phrase for word in query.excluded for phrase in word.phrases()]).weights
-        if not unwanted:
-            return documents
-        return {number: each for number, each in documents.items() if number not in unwanted}
+    def _unwanted(self, request: _Request) -> PostingList:
+        phrases = [phrase for word in request.query.excluded for phrase in word.phrases()]
+        return self._postings(phrases, request.allowed)
 
-    def _exact(
-        self,
-        query: SearchQuery,
-        documents: dict[int, Document],
-        hidden: frozenset[int],
-        limit: int,
-        order: Order,
-    ) -> Results | None:
-        groups = [[phrase for word in group for phrase in word.phrases()] for group in query.required]
+    def _exact(self, request: _Request) -> Results | None:
+        documents, limit, order = request.documents, request.limit, request.order
+        groups = request.query.phrase_groups
         everywhere = [group for group in groups if limit and self._is_everywhere(group)]
-        terms = [self._postings(group, hidden) for group in groups if group not in everywhere]
+        terms = [self._postings(group, request.allowed) for group in groups if group not in everywhere]
         found = list(documents.values())
         for term in sorted(terms, key=lambda term: len(term.weights)):
             found = [each for each in found if each.number in term.weights]
         scores, total = self._scores(found, terms), len(found)
         if everywhere:
             ranked = self._ranked(scores, order)
-            postings, share = self._sample(ranked, everywhere, hidden, max(limit, _SAMPLED))
+            postings, share = self._sample(ranked, everywhere, request.allowed, max(limit, _SAMPLED))
             terms, total = terms + postings, round(total * share)
             scores = self._scores([documents[number] for number in postings[0].weights], terms)
         if not scores:
             return None
-        words = [
-            form for word in query.words for form in (word.text, *(phrase.text for phrase in word.phrases()))
-        ]
-        return Results("exact", self._hits(scores, terms, limit, order), words, total)
+        return Results("exact", self._hits(scores, terms, limit, order), request.query.spellings, total)
 
     def _sample(
-        self, ranked: list[int], groups: list[list[Phrase]], hidden: frozenset[int], enough: int
+        self, ranked: list[int], groups: list[list[Phrase]], allowed: PassageFilter, enough: int
     ) -> tuple[list[PostingList], float]:
         """Each group within the first documents that hold them all, and the share of those tried that do."""
         kept: list[list[list[int]]] = []
         tried = 0
         while tried < len(ranked) and len(kept) < enough:
-            held = (held_in(self._archive.passages, group, ranked[tried], hidden) for group in groups)
+            held = (held_in(self._archive.passages, group, ranked[tried], allowed) for group in groups)
             if len(each := list(takewhile(bool, held))) == len(groups):
                 kept.append(each)
             tried += 1
         columns = (sorted(passage for each in kept for passage in each[at]) for at in range(len(groups)))
         return list(map(PostingList, columns)), len(kept) / max(tried, 1)
 
-    def _loose(
-        self,
-        query: SearchQuery,
-        documents: dict[int, Document],
-        hidden: frozenset[int],
-        limit: int,
-        order: Order,
-    ) -> Results:
-        from engram_store.recall.spelling import loosened
-
-        forms = list(loosened(self._archive, query.words))
-        forms = [phrases for phrases in forms if not self._is_everywhere(phrases)] or forms
-        terms = [self._postings(phrases, hidden) for phrases in forms]
+    def _loose(self, request: _Request) -> Results:
+        documents, loose = request.documents, self._loose_terms(request)
+        terms = [term for _, term in loose]
         found = [
             documents[each] for each in {each for term in terms for each in term.weights} if each in documents
         ]
-        scores = self._scores(found, terms)
-        floor = _LOOSE_FLOOR * max(scores.values(), default=0)
-        scores = {number: score for number, score in scores.items() if score >= floor}
-        # A spelling that only documents outside the scope hold must not be given away.
-        in_scope = (
-            each for each, term in zip(forms, terms, strict=True) if term.weights.keys() & scores.keys()
-        )
-        words = [phrase.text for phrases in in_scope for phrase in phrases]
-        return Results(
-            "loose" if scores else "none", self._hits(scores, terms, limit, order), words, len(scores)
-        )
+        scores = _near_the_best(self._scores(found, terms))
+        hits = self._hits(scores, terms, request.limit, request.order)
+        return self._loose_results(hits, len(scores), loose, set(scores), request.allowed)
+
+    def _loose_terms(self, request: _Request) -> list[tuple[LooseWord, PostingList]]:
+        words = list(loosened(self._archive, request.query.words))
+        words = [word for word in words if not self._is_everywhere(word.phrases)] or words
+        return [(word, self._postings(word.phrases, request.allowed)) for word in words]
+
+    def _loose_results(
+        self,
+        hits: list[SearchHit],
+        total: int,
+        loose: list[tuple[LooseWord, PostingList]],
+        found: set[int],
+        allowed: PassageFilter,
+    ) -> Results:
+        """A spelling that only documents outside the scope hold must not be given away."""
+        words, mended = [], {}
+        for word, term in loose:
+            if word.typo:
+                held = (
+                    each for each in word.phrases if found & self._postings([each], allowed).weights.keys()
+                )
+                if meant := [phrase.text for phrase in held]:
+                    mended[word.typo] = meant
+                    words += meant
+            elif found & term.weights.keys():
+                words += [phrase.text for phrase in word.phrases]
+        return Results("loose" if hits else "none", hits, words, total, mended=mended)
+
+    def _find_messages(self, request: _Request) -> Results:
+        """Here the words, `-word`, `since:` and `until:` apply to each message."""
+        query = request.query
+        if named := _named_by_id(query, request.documents):
+            request = replace(request, documents={each.number: each for each in named})
+        if named or not query.required:
+            terms = [self._every_passage(request)] if named or query.narrows else []
+            hits, total = self._message_hits(replace(request, order="time"), terms)
+            return Results("exact" if hits else "none", hits, [], total)
+        terms = [self._postings(group, request.allowed) for group in query.phrase_groups]
+        hits, total = self._message_hits(request, terms, query.spellings)
+        if hits:
+            return Results("exact", hits, query.spellings, total)
+        loose = self._loose_terms(request)
+        words = [phrase.text for word, _ in loose for phrase in word.phrases]
+        hits, total = self._message_hits(request, [term for _, term in loose], words, every_term=False)
+        return self._loose_results(hits, total, loose, {hit.document.number for hit in hits}, request.allowed)
+
+    def _every_passage(self, request: _Request) -> PostingList:
+        passages = self._archive.passages
+        ids = sorted(each for number in request.documents for each in passages.ids_of(number))
+        return PostingList(request.allowed.kept(passages, ids))
+
+    def _message_hits(
+        self, request: _Request, terms: list[PostingList], words: Sequence[str] = (), every_term: bool = True
+    ) -> tuple[list[SearchHit], int]:
+        """The hits, and how many there would be with no limit."""
+        query, passages = request.query, self._archive.passages
+        matches = MessageMatches(request.documents, terms)
+        found = matches.holding_all() if every_term else _near_the_best(matches.weights).keys()
+        weights = matches.best_passages(found - matches.holding(self._unwanted(request)))
+        times = {each: at for each, at in passages.times(weights).items() if query.includes_time(at)}
+        if request.order == "time":
+            newest = sorted(times, key=lambda each: (times[each], each), reverse=True)
+            best = passages.get(newest[: request.limit or None])
+        else:
+            best = best_first(passages, {each: weights[each] for each in times}, times, words, request.limit)
+        return [SearchHit(request.documents[document_of(each.id)], each) for each in best], len(times)
 
     def _scores(self, documents: list[Document], terms: list[PostingList]) -> dict[int, float]:
         """BM25 over whole documents, counting passages by their lane."""
@@ -208,12 +270,12 @@ class Search:
             for passage in self._archive.passages.get(ids)
         ]
 
-    def _postings(self, phrases: list[Phrase], hidden: frozenset[int] = frozenset()) -> PostingList:
-        return self._cached_postings(self._library.state, tuple(phrases), hidden)
+    def _postings(self, phrases: list[Phrase], allowed: PassageFilter) -> PostingList:
+        return self._cached_postings(self._library.state, tuple(phrases), allowed)
 
-    def _read_postings(self, state: str, phrases: tuple[Phrase, ...], hidden: frozenset[int]) -> PostingList:
-        ids = self._archive.passages.matching(phrases)
-        return PostingList([each for each in ids if each not in hidden] if hidden else ids)
+    def _read_postings(self, state: str, phrases: tuple[Phrase, ...], allowed: PassageFilter) -> PostingList:
+        passages = self._archive.passages
+        return PostingList(allowed.kept(passages, passages.matching(phrases, allowed.document)))
 
     def _read_hidden_ids(self, state: str, hidden: Hidden) -> frozenset[int]:
         documents = self._library.by_number().values()
@@ -226,6 +288,11 @@ class Search:
 
     def _probe(self, state: str, phrases: tuple[Phrase, ...]) -> bool:
         return self._size(state) > MOST_PASSAGES and is_everywhere(self._archive.passages, phrases)
+
+
+def _near_the_best(scores: dict[int, float]) -> dict[int, float]:
+    floor = _LOOSE_FLOOR * max(scores.values(), default=0)
+    return {key: score for key, score in scores.items() if score >= floor}
 
 
 def _best_passage(document: int, terms: list[tuple[float, PostingList]]) -> tuple[int, float]:

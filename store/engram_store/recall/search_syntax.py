@@ -7,11 +7,12 @@ from msgspec import Struct
 
 from engram_store.errors import EngramError
 from engram_store.model.periods import parse_period
-from engram_store.model.records import DocumentKind
+from engram_store.model.records import DocumentKind, Origin
 from engram_store.text.terms import EMOJI, Phrase, identifier_parts, spelt_signs
 
-FILTERS = ("project", "agent", "file", "kind", "since", "until")
+FILTERS = ("project", "agent", "file", "kind", "by", "since", "until")
 KINDS = get_args(DocumentKind)
+AUTHORS: dict[str, Origin] = {"me": "person", "agent": "assistant", "tool": "tool"}
 MOST_TERMS = 64
 LONGEST_QUERY = 6400  # characters
 
@@ -59,8 +60,30 @@ class SearchQuery(Struct):
         return [word for group in self.required for word in group]
 
     @property
+    def phrase_groups(self) -> list[list[Phrase]]:
+        """A match holds one phrase of each."""
+        return [[phrase for word in group for phrase in word.phrases()] for group in self.required]
+
+    @property
+    def spellings(self) -> list[str]:
+        """What to highlight in an exact match."""
+        return [form for word in self.words for form in (word.text, *(each.text for each in word.phrases()))]
+
+    @property
+    def origins(self) -> frozenset[Origin] | None:
+        """Whose passages count, by the `by:` filters. None if everyone's do."""
+        filters = [each for each in self.filters if each.name == "by"]
+        if not filters:
+            return None
+        wanted = {AUTHORS[each.value] for each in filters if not each.negated} or set(get_args(Origin))
+        return frozenset(wanted - {AUTHORS[each.value] for each in filters if each.negated})
+
+    @property
     def narrows(self) -> bool:
         return bool(self.filters or self.excluded or self.error) or (self.since, self.until) != (None, None)
+
+    def includes_time(self, at: float) -> bool:
+        return (self.since is None or at >= self.since) and (self.until is None or at < self.until)
 
 
 def parse_query(text: str) -> SearchQuery:
@@ -122,9 +145,19 @@ def _add_filter(query: SearchQuery, name: str, value: str, negated: bool) -> boo
         _add_time(query, name, value, negated)
     elif name == "kind" and not any(kind.startswith(value.lower().removesuffix("s")) for kind in KINDS):
         query.error = f"kind: {value!r} is not a kind. Use one of {', '.join(KINDS)}."
+    elif name == "by" and value:
+        _add_author(query, value, negated)
     elif value:
         query.filters.append(Filter(name, value, negated))
     return True
+
+
+def _add_author(query: SearchQuery, value: str, negated: bool) -> None:
+    """The start of a name will do, since it may still be being typed."""
+    if author := next((each for each in AUTHORS if each.startswith(value.lower())), None):
+        query.filters.append(Filter("by", author, negated))
+    else:
+        query.error = f"by: {value!r} is not an author. Use one of {', '.join(AUTHORS)}."
 
 
 def _add_time(query: SearchQuery, name: str, value: str, negated: bool) -> None:

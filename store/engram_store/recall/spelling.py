@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from string import ascii_lowercase
 
-from rapidfuzz.distance import OSA
+from msgspec import Struct
 
 from engram_store.archive import Archive
 from engram_store.archive.postings import Postings
@@ -30,17 +30,26 @@ _ENDINGS = word_set("""
 """)
 
 
-def loosened(archive: Archive, words: list[SearchWord]) -> Iterator[list[Phrase]]:
-    """For each word that means something, the indexed words that may stand for it."""
+class LooseWord(Struct, frozen=True):
+    """The indexed words that may stand for a word of a search."""
+
+    phrases: list[Phrase]
+    typo: str = ""  # the word as typed, if it had to be mended
+
+
+def loosened(archive: Archive, words: list[SearchWord]) -> Iterator[LooseWord]:
+    """One for each word that means something."""
     pieces = dict.fromkeys(piece for word in words for piece in _WORDS.findall(fold(word.text)))
     meaningful = [
         piece for piece in pieces if piece not in STOP_WORDS and (len(piece) > 1 or not piece.isascii())
     ]
     for piece in meaningful:
         if not piece.isascii() and unspaced_script().search(piece):
-            yield from ([Phrase(piece[at : at + 2])] for at in range(max(len(piece) - 1, 1)))
-        elif forms := inflections(archive, piece) or mended(archive, piece):
-            yield [Phrase(form) for form in forms]
+            yield from (LooseWord([Phrase(piece[at : at + 2])]) for at in range(max(len(piece) - 1, 1)))
+        elif forms := inflections(archive, piece):
+            yield LooseWord([Phrase(form) for form in forms])
+        elif forms := mended(archive, piece):
+            yield LooseWord([Phrase(form) for form in forms], typo=piece)
 
 
 def inflections(archive: Archive, word: str) -> list[str]:
@@ -59,8 +68,7 @@ def mended(archive: Archive, word: str) -> list[str]:
         return []
     near = one_slip_from(archive, word)
     if not near and len(word) >= _LONG_ENOUGH_FOR_TWO_SLIPS:
-        known = archive.passages.words(word[:_RIGHT_BEFORE_TWO_SLIPS])
-        near = [each for each in known if each.isalpha() and OSA.distance(word, each, score_cutoff=2) <= 2]
+        near = _words_near(archive, word, word[:_RIGHT_BEFORE_TWO_SLIPS], slips=2)
     return sorted(near, key=lambda form: -archive.passages.count([Phrase(form)], _USES_COMPARED))[:2]
 
 
@@ -69,8 +77,7 @@ def one_slip_from(archive: Archive, word: str) -> list[str]:
     if len(word) > _LONGEST_MENDED:
         return []
     if not word.isascii():
-        known = archive.passages.words(word[0])
-        return [each for each in known if each.isalpha() and OSA.distance(word, each, score_cutoff=1) == 1]
+        return _words_near(archive, word, word[0], slips=1)
     cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
     slips = {head + tail[1:] for head, tail in cuts} | {head + tail[1::-1] + tail[2:] for head, tail in cuts}
     slips |= {
@@ -80,3 +87,11 @@ def one_slip_from(archive: Archive, word: str) -> list[str]:
         for letter in ascii_lowercase
     }
     return Postings(archive.database).indexed(slips - {word})
+
+
+def _words_near(archive: Archive, word: str, start: str, slips: int) -> list[str]:
+    """The other indexed words that begin with `start` and are at most this many slips away."""
+    from rapidfuzz.distance import OSA
+
+    known = (each for each in archive.passages.words(start) if each.isalpha() and each != word)
+    return [each for each in known if OSA.distance(word, each, score_cutoff=slips) <= slips]
