@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 Writer = Literal["person", "model", "aider"]
 
 _HEADER = re.compile(r"# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\s*")
-_MARKER = re.compile(r"(####|>)(?: |$)")
+_MARKER = re.compile(r"(####|>)(?:\s|$)")
 _FENCE = re.compile(r"(`{3,}|<(source|code|pre|codeblock|sourcecode)>)([^`]*)")
 _LINE_BREAK = "  "  # ends each line that Aider marks, unless an editor has trimmed it
 
@@ -81,6 +81,6 @@ def _blocks(lines: list[tuple[str, bool]]) -> Iterator[HistoryBlock]:
         return "aider" if marker[1] == ">" else "person"
 
     for who, group in groupby(lines, writer):
-        written = [line if who == "model" else line.partition(" ")[2].rstrip() for line, _ in group]
+        written = [line if who == "model" else _MARKER.sub("", line, count=1).rstrip() for line, _ in group]
         if text := "\n".join(written).strip():
             yield HistoryBlock(who, text)

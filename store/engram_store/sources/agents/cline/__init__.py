@@ -22,12 +22,16 @@ _TASK_FILE = "ui_messages.json"
 
 
 def _detect_session(path: Path, head: bytes) -> bool:
-    is_like_one = path.suffix == ".json" and has_keys(head, "updated_at", "sessionId", "messages", "ts")
+    is_like_one = path.suffix.lower() == ".json" and has_keys(
+        head, "updated_at", "sessionId", "messages", "ts"
+    )
     return path.name.endswith(MESSAGES_ENDING) or (is_like_one and has_value(head, "agent", "lead"))
 
 
 def _detect_task(path: Path, head: bytes) -> bool:
-    is_like_one = path.suffix == ".json" and has_keys(head, "ts", "say") and has_value(head, "type", "say")
+    is_like_one = (
+        path.suffix.lower() == ".json" and has_keys(head, "ts", "say") and has_value(head, "type", "say")
+    )
     return path.name == _TASK_FILE or is_like_one
 
 

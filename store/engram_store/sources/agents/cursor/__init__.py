@@ -22,7 +22,7 @@ def _detect_transcript(path: Path, head: bytes) -> bool:
     is_like_one = (
         has_keys(first, "role", "message") and b"<user_query>" in first and not has_keys(first, "uuid")
     )
-    return path.suffix == ".jsonl" and ("agent-transcripts" in path.parts[-4:] or is_like_one)
+    return path.suffix.lower() == ".jsonl" and ("agent-transcripts" in path.parts[-4:] or is_like_one)
 
 
 def _read_database(path: Path, cursor: ReadCursor) -> Records:
