@@ -166,7 +166,7 @@ class Memory:
     def wiki(self) -> Wiki:
         from engram_store.wiki.service import Wiki
 
-        return Wiki(self._archive, self.library, self.authored, self.decisions)
+        return Wiki(self._archive, self.library, self.authored, self.decisions, self.within)
 
     @cached_property
     def wiki_compiler(self) -> WikiCompiler:

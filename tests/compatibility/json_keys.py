@@ -78,6 +78,7 @@ def _browse(tour):
     for command in ("stats", "entities list", "entities topics", "entities terms", "semantic status"):
         tour(command)
     tour("usage")
+    tour("log", "--since", "2000-01-01")
 
 
 def _chat(tour):

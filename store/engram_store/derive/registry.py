@@ -4,7 +4,7 @@ from typing import Any
 
 from engram_store.archive import Archive
 from engram_store.derive.fact import Fact
-from engram_store.derive.facts import commits, decisions, digest, mentions, passages, tokens
+from engram_store.derive.facts import activity, commits, decisions, digest, mentions, passages, tokens
 from engram_store.errors import EngramError
 
 FACTS: list[type[Fact[Any]]] = [
@@ -13,6 +13,7 @@ FACTS: list[type[Fact[Any]]] = [
     mentions.MentionsFact,
     decisions.DecisionsFact,
     commits.CommitsFact,
+    activity.ActivityFact,
     tokens.TokensFact,
 ]
 

@@ -22,6 +22,6 @@ def all_queries() -> Iterator[QueryType]:
     yield from (lookup.FindRelatedSessions, lookup.SearchMemory, read.ReadMemory)
     yield from (decisions.ListDecisions, decisions.ShowDecision, decisions.DecisionContext)
 
-    from engram_store.queries.questions import usage
+    from engram_store.queries.questions import log, usage
 
-    yield usage.ShowUsage
+    yield from (log.ShowLog, usage.ShowUsage)

@@ -1,16 +1,15 @@
-"""All that a wiki may draw on, read in bulk. Of tool traffic only the commits are read."""
+"""All that a wiki may draw on, read in bulk. Tool traffic is left out."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import date
-from functools import cache
 
 from msgspec import Struct, field
 
 from engram_store.archive import Archive
 from engram_store.graph.lexicon import HIDDEN, Lexicon
-from engram_store.model.records import Document, Passage, Scope, Step, Term
-from engram_store.model.refs import Ref, document_of
+from engram_store.model.records import Document, Passage, Scope, Term
+from engram_store.model.refs import document_of
 from engram_store.queries.cloud import EntityStats
 from engram_store.sources.notes.files import is_generated
 
@@ -33,12 +32,8 @@ class Material:
         self.documents = {each.number: each for each in admitted if each.number not in compiled}
         self._saved = {number: version.at for number, version in notes.items()}
         self.traces = dict(archive.digests.traces(self.documents))
-        hides_path = cache(scope.hides_path)
-        for trace in self.traces.values():
-            trace.steps = [step for step in trace.steps if not hides_path(step.path)]
         prose = sorted(each for trace in self.traces.values() for each in trace.prose)
         self.passages = {passage.id: passage for passage in archive.passages.get(prose)}
-        self.commits = _subjects(archive, [step for trace in self.traces.values() for step in trace.steps])
         self._lexicon = Lexicon(archive)
         self.uses = self._uses()
         if not scope.project_id:
@@ -104,15 +99,3 @@ def _belongs(document: Document, scope: Scope) -> bool:
     return (
         document.kind != "chat" and scope.admits(document) and scope.project_id in (None, document.project_id)
     )
-
-
-def _subjects(archive: Archive, steps: list[Step]) -> dict[int, str]:
-    """The subject of each commit, by the passage of its step."""
-    subjects = {}
-    for passage in archive.passages.get(
-        step.passage for step in steps if step.commit and step.outcome == "ok"
-    ):
-        found = (ref := Ref.parse(passage.ref)) and archive.events.find(ref.anchor)
-        if found and (action := found[1].action) and action.subject:
-            subjects[passage.id] = action.subject
-    return subjects

@@ -1,6 +1,7 @@
 """The contents of a wiki, and the articles on its concepts. All of it needs only the archive."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cached_property
 
 from engram_store.archive import Archive
@@ -10,6 +11,8 @@ from engram_store.library.authored import AuthoredRecords
 from engram_store.library.documents import Library
 from engram_store.model.decisions import Decision
 from engram_store.model.records import Scope
+from engram_store.queries.scoped import ScopedMemory
+from engram_store.queries.session_days import session_days
 from engram_store.wiki.articles import ConceptArticle, Dossier, article_key, dossier_of
 from engram_store.wiki.concepts import Concept
 from engram_store.wiki.days import Day, days_of
@@ -20,8 +23,13 @@ from engram_store.wiki.web import Web
 
 class Contents:
     def __init__(
-        self, material: Material, decisions: list[Decision], articles: dict[str, ConceptArticle]
+        self,
+        memory: ScopedMemory,
+        material: Material,
+        decisions: list[Decision],
+        articles: dict[str, ConceptArticle],
     ) -> None:
+        self._memory = memory
         self.material = material
         self.articles = articles  # by the key of their concept
         self.concepts = concepts_of(material, articles)
@@ -35,7 +43,10 @@ class Contents:
 
     @cached_property
     def days(self) -> list[Day]:
-        return days_of(self.material, self.concepts, self._decisions)
+        parts = [
+            each for each in session_days(self._memory) if each.session.number in self.material.documents
+        ]
+        return days_of(parts, self.concepts, self._decisions)
 
     @cached_property
     def web(self) -> Web:
@@ -54,8 +65,14 @@ class Contents:
 
 class Wiki:
     def __init__(
-        self, archive: Archive, library: Library, authored: AuthoredRecords, decisions: Decisions
+        self,
+        archive: Archive,
+        library: Library,
+        authored: AuthoredRecords,
+        decisions: Decisions,
+        within: Callable[[Scope], ScopedMemory],
     ) -> None:
+        self._within = within
         self._archive = archive
         self._library = library
         self._authored = authored
@@ -72,7 +89,7 @@ class Wiki:
         sources = {"", *(each.id for each in material.documents.values())}
         drawn_on = (each for each in decisions if each.document in sources or each.kind == "chat")
         own = [each for each in drawn_on if scope.project_id in (None, each.project_id)]
-        return Contents(material, own, articles)
+        return Contents(self._within(scope), material, own, articles)
 
     def article(self, key: str, scope: Scope) -> ConceptArticle | None:
         """On the entity with this key, unless it was written from something outside the scope."""

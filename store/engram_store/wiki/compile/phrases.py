@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from engram_store.model.decisions import Decision
 from engram_store.model.labels import counted
 from engram_store.model.speakers import SPEAKERS
+from engram_store.queries.session_days import SessionDay
 from engram_store.text.plain import one_line
 from engram_store.wiki.compile.markup import code, escaped, some
 from engram_store.wiki.compile.site import Site
 from engram_store.wiki.concepts import Concept
-from engram_store.wiki.days import Stint
 from engram_store.wiki.material import day_of
 
 
@@ -39,16 +39,16 @@ def _clause(text: str) -> str:
     return escaped(one_line(text, 200))
 
 
-def kinds_of_work(stints: Iterable[Stint]) -> str:
+def kinds_of_work(parts: Iterable[SessionDay]) -> str:
     """Such as "development 5, research 2", or just "research"."""
-    counts = sorted(Counter(each.work for each in stints).items(), key=lambda pair: (-pair[1], pair[0]))
+    counts = sorted(Counter(each.work for each in parts).items(), key=lambda pair: (-pair[1], pair[0]))
     return counts[0][0] if len(counts) == 1 else ", ".join(f"{work} {count}" for work, count in counts)
 
 
-def most_edited(stints: Iterable[Stint], limit: int) -> str:
+def most_edited(parts: Iterable[SessionDay], limit: int) -> str:
     edits = Counter[str]()
-    for stint in stints:
-        edits.update(stint.files)
+    for part in parts:
+        edits.update(part.files)
     return some([code(path) for path in sorted(edits, key=lambda path: (-edits[path], path))], limit)
 
 
