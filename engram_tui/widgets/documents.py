@@ -10,6 +10,7 @@ from engram_store.model.records import Document
 from engram_store.recall.highlight import Highlighter
 from engram_store.sources.agents import agent_named
 from engram_store.text.markdown import plain_text
+from engram_store.text.statements import capitalised
 from engram_tui.ui.navigation import OpenDocument
 from engram_tui.widgets.rows import Rows
 from engram_tui.widgets.text import FAINT, MUTED, fit, line, marked, short_count, short_date, spread
@@ -45,12 +46,9 @@ def facts_of(document: Document, project_width: int = 60) -> Content:
 
 
 def _gist(document: Document) -> str:
-    """The summary without its question, which the title stands for."""
-    parts = document.summary_parts
-    if len(parts) > 1 and ("Did" in parts or document.title[:20] in parts.get("Asked", "")):
-        parts.pop("Asked", None)
-    text = " ".join(parts.values())
-    return text[:1].upper() + text[1:]
+    """How it ended, and then what was done. The title stands for the question."""
+    told = f"{document.ending} {capitalised(document.did)}".strip()
+    return capitalised(document.description or told or document.asked)
 
 
 def _project_name(document: Document, width: int) -> Content:

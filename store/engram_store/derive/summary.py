@@ -1,47 +1,26 @@
 """Title and summarise a session with no model: what was asked, what was done, how it ended."""
 
-from collections import Counter
+import re
+from collections import Counter, deque
 
+from engram_store.derive.titles import MESSAGES, GivenTitle, WorkTitle, choose_title
 from engram_store.model.paths import base_name
 from engram_store.model.records import Action, Event
 from engram_store.text.plain import one_line
-from engram_store.text.statements import gist, punctuated
+from engram_store.text.requests import word_count
+from engram_store.text.statements import capitalised, gist, is_narration, punctuated
 
-TITLE_LENGTH = 90
 UNTITLED = "Untitled session"
 
-_MESSAGES = {"prompt", "reply", "brief", "recap"}
-_TITLE_RANKS = {"summary": 1, "generated": 2, "custom": 3}
 _EARLY_PROMPTS = 5
 _PLANS = "/.claude/plans/"  # files with random names, which say nothing of the work
-
-
-class GivenTitle:
-    """The title that the person or the agent gave a session. Feed it the session's events."""
-
-    def __init__(self) -> None:
-        self._titles: dict[str, Event] = {}
-        self._message_keys: set[str] = set()
-
-    def add(self, event: Event) -> None:
-        if event.kind == "title":
-            self._titles[event.key] = event
-        elif event.kind in _MESSAGES:
-            self._message_keys.add(event.key)
-
-    def text(self) -> str:
-        """A summary record is often about some other session, and counts only if it names a message here."""
-        usable = [
-            title
-            for title in self._titles.values()
-            if title.text and (not title.about or title.about in self._message_keys)
-        ]
-        best = max(usable, key=_title_rank, default=None)
-        return best.text if best else ""
-
-
-def _title_rank(title: Event) -> tuple[int, int, str]:
-    return _TITLE_RANKS.get(title.label, 0), title.position, title.key
+_ENDING_LENGTH = 260
+_LAST_TURNS = 4  # among which the outcome is looked for
+_OPENING = 3000  # characters of a message that its gist can come from
+_HOUSEKEEPING = re.compile(r"(?i)(?:committed|pushed|amended|rebased|merged|all clean|working tree)\b")
+_PREAMBLE = re.compile(
+    r"\A(?:(?:\w+! )?I(?:['’]ve| have) successfully |Goal(?::| was| is) .{1,200}?\. (?=\S))"
+)
 
 
 class Summary:
@@ -49,19 +28,21 @@ class Summary:
 
     def __init__(self) -> None:
         self._given_title = GivenTitle()
+        self._work_title = WorkTitle()
         self._requests: list[Event] = []
         self._first_other = ""
         self._briefed = False
-        self._ending = ""
+        self._endings = deque([""], _LAST_TURNS)  # of each turn
         self._files: Counter[str] = Counter()
         self._commands = 0
         self._commits: list[str] = []
 
     def add(self, event: Event) -> None:
         self._given_title.add(event)
+        self._work_title.add(event)
         if event.action:
             self._add_action(event.action)
-        elif event.kind in _MESSAGES:
+        elif event.kind in MESSAGES:
             self._add_message(event)
 
     def _add_message(self, event: Event) -> None:
@@ -70,7 +51,9 @@ class Summary:
         if not self._first_other:
             self._first_other, self._briefed = event.text, event.kind != "reply"
         if (event.kind == "reply" or event.label == "away") and not (event.thread and self._requests):
-            self._ending = event.text
+            self._endings[-1] = event.text[:_OPENING]
+        elif event.kind == "prompt" and self._endings[-1]:
+            self._endings.append("")
 
     def _add_action(self, action: Action) -> None:
         self._first_other = self._first_other or action.target
@@ -83,24 +66,36 @@ class Summary:
     def given_title(self) -> str:
         return self._given_title.text()
 
-    def title(self) -> str:
-        return self.given_title() or gist(self._request(), TITLE_LENGTH, enough=30) or UNTITLED
+    def title(self, branch: str = "") -> str:
+        most_edited = max(self._files, key=self._files.__getitem__, default="")
+        return (
+            self.given_title()
+            or choose_title(self._request(), self._work_title, most_edited, branch)
+            or UNTITLED
+        )
 
     def parts(self) -> tuple[str, str, str]:
         """What was asked, what was done and how it ended, each as a sentence or empty."""
         parts = (
             gist(self._request(), 200) if self._requests or self._briefed else "",
             self._work(),
-            gist(self._ending, 260, lead_ins=False),
+            self._outcome(),
         )
         asked, did, ending = (punctuated(part) if part else "" for part in parts)
         return asked, did, ending
+
+    def _outcome(self) -> str:
+        """The last reply. If that is only "Committed and pushed", the report before it comes first."""
+        gists = map(_reported, filter(None, reversed(self._endings)))
+        last = next(gists, "")
+        report = "" if _is_report(last) or not self._files else next(filter(_is_report, gists), "")
+        return one_line(f"{punctuated(report)} {last}", 2 * _ENDING_LENGTH) if report else last
 
     def _request(self) -> str:
         """The first prompt that says something: not a greeting, nor a bare slash command."""
 
         def substance(prompt: Event) -> int:
-            return min(len(prompt.text[:200].split()) - (prompt.label == "command") * 2, 3)
+            return min(word_count(prompt.text[:200]) - (prompt.label == "command") * 2, 3)
 
         return max(self._requests, key=substance).text if self._requests else self._first_other
 
@@ -118,6 +113,16 @@ class Summary:
             subject = next((f" (“{one_line(each, 72)}”)" for each in reversed(self._commits) if each), "")
             done.append(f"made {_counted(len(self._commits), 'commit')}{subject}")
         return "; ".join(done)
+
+
+def _reported(reply: str) -> str:
+    """The opening of a reply or a recap, without the goal that it restates."""
+    rest, cuts = _PREAMBLE.subn("", reply)
+    return gist(capitalised(rest) if cuts else reply, _ENDING_LENGTH, lead_ins=False)
+
+
+def _is_report(line: str) -> bool:
+    return word_count(line) >= 6 and not ("?" in line or is_narration(line) or _HOUSEKEEPING.match(line))
 
 
 def _counted(count: int, noun: str) -> str:

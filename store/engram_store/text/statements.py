@@ -24,7 +24,7 @@ _PLAN_PREAMBLE = re.compile(
 )
 _CHEER = re.compile(
     r"\A(?:(?:perfect|great|excellent|done|all done|all set|ok(?:ay)?|sure|right"
-    r"|good(?: catch| question| call| point)?|you(?:['’]re| are) (?:absolutely )?right)"
+    r"|good(?: catch| question| call| point)?|you(?:['’]re| are) (?:(?:absolutely )?right|welcome))"
     r"(?:\s*[—–!.,:]+(?:\s+|\Z)| - |—|\Z))+",
     re.IGNORECASE,
 )
@@ -120,10 +120,15 @@ def punctuated(line: str) -> str:
     return line if line[-1] in ".!?…:;,。" else f"{line}."
 
 
-def as_sentence(line: str) -> str:
-    """With a full stop, and with a capital unless it starts with a name from code."""
+def capitalised(line: str) -> str:
+    """With a capital, unless it starts with a name from code."""
     first = line.partition(" ")[0]
-    line = line[0].upper() + line[1:] if first.isalpha() and first.islower() else line
+    return line[0].upper() + line[1:] if first.isalpha() and first.islower() else line
+
+
+def as_sentence(line: str) -> str:
+    """With a capital and a full stop."""
+    line = capitalised(line)
     return line if not line or line.endswith("?") or _FULL_STOP.search(line) else f"{line.rstrip(',;:')}."
 
 

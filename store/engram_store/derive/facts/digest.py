@@ -22,7 +22,7 @@ _CHAT_SUMMARY_LENGTH = 300
 
 class DigestFact(Fact[Digest]):
     name = "digest"
-    version = 1
+    version = 2
     kinds = ALL_KINDS
 
     def __init__(self) -> None:
@@ -79,7 +79,7 @@ class DigestFact(Fact[Digest]):
         if written := written_summary(context.archive, entry.id, digest.ended):
             digest.title, digest.description = summary.given_title() or written.title, written.text
         else:
-            digest.title = summary.title()
+            digest.title = summary.title(entry.branch)
             digest.asked, digest.did, digest.ending = parts = summary.parts()
             digest.description = "" if any(parts) else digest.title
         digest.files = list(self._files)
@@ -89,7 +89,7 @@ class DigestFact(Fact[Digest]):
                 entry.number, entry.id, "assistant", digest.started, digest.title
             )
             digest.passages += 1
-            if summary.given_title():  # any other title repeats a prompt
+            if summary.given_title():  # any other title repeats a passage
                 digest.trace.prose.append(digest.title_passage.id)
         return [digest]
 

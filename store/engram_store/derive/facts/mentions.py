@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from engram_store.archive import Archive
 from engram_store.derive.fact import ALL_KINDS, Context, Derived, Fact, ParsedNote, SavedChat, SessionEvent
 from engram_store.derive.passages import title_passage
-from engram_store.derive.summary import GivenTitle
+from engram_store.derive.titles import GivenTitle
 from engram_store.model.records import Mention
 
 
