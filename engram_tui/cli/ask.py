@@ -17,8 +17,8 @@ from engram_store.queries.shapes import hit_json
 from engram_store.text.plain import strip_controls
 from engram_tui.cli.options import FREE_TEXT, Json, Kind, ProjectName, Words, project_id, texts
 from engram_tui.cli.output import emit, say, style, warn
-from engram_tui.llm.chat import UNSUPPORTED, Answering, Chat
-from engram_tui.llm.endpoint import Endpoint
+from engram_tui.llm.chat import Answering, Chat, unsupported_notice
+from engram_tui.llm.choice import chosen_model
 
 app = typer.Typer()
 
@@ -43,7 +43,7 @@ def ask(
     with Memory() as memory:
         scope = memory.scope(kind, project_id(memory, project), within and memory.library.find(within).id)
         answer, chat_id = _answer(memory, memory.chat.prepared(message), scope, chat, stream)
-        host = Endpoint(memory.settings.llm).host
+        settings = memory.settings.llm
     reply = answer.reply
     if json:
         _emit(answer, chat_id)
@@ -53,7 +53,7 @@ def ask(
     if reply.notice:
         warn(reply.notice)
     if reply.model:
-        warn(f"{reply.model} at {host}: {reply.input_tokens:,} tokens in, {reply.output_tokens:,} out.")
+        warn(f"{chosen_model(settings)}: {reply.input_tokens:,} tokens in, {reply.output_tokens:,} out.")
 
 
 class _Stream:
@@ -64,8 +64,18 @@ class _Stream:
         self._shown = ""
 
     def __call__(self, text: str) -> None:
-        if self._live and text.startswith(self._shown):
+        if self._live and not text:
+            self._start_afresh()
+        elif self._live and text.startswith(self._shown):
             self._show(text)
+
+    def step(self, step: str) -> None:
+        warn(f"Looking up {step}")
+
+    def _start_afresh(self) -> None:
+        if self._shown:
+            print("…\n")
+        self._shown = ""
 
     def _show(self, text: str) -> None:
         print(strip_controls(text[len(self._shown) :]), end="", flush=True)
@@ -74,18 +84,16 @@ class _Stream:
     def finish(self, text: str) -> None:
         """If a model broke off, the answer without one starts afresh."""
         if not text.startswith(self._shown):
-            print("…\n")
-            self._shown = ""
+            self._start_afresh()
         self._show(f"{text}\n")
 
 
 def _answer(memory: Memory, message: str, scope: Scope, name: str, stream: _Stream) -> tuple[Answer, str]:
     if not name and not to_remember(message):
-        return asyncio.run(
-            Answering(memory.chat.inquiry(message, scope), memory.settings, stream).answer()
-        ), ""
+        answering = Answering(memory.chat.inquiry(message, scope), memory, stream, stream.step)
+        return asyncio.run(answering.answer()), ""
     chat = Chat(memory, "" if name in ("", "new") else memory.chats.find(name).key)
-    answer = asyncio.run(chat.send(message, scope, stream))
+    answer = asyncio.run(chat.send(message, scope, stream, stream.step))
     catch_up(memory.chats)
     return answer, chat.id
 
@@ -101,6 +109,7 @@ def _emit(answer: Answer, chat_id: str) -> None:
         unsupported=reply.unsupported,
         notice=reply.notice,
         model=reply.model,
+        steps=reply.steps,
         tokens={"input": reply.input_tokens, "output": reply.output_tokens},
         chat=chat_id,
     )
@@ -108,7 +117,7 @@ def _emit(answer: Answer, chat_id: str) -> None:
 
 def print_sources(reply: Reply) -> None:
     if reply.unsupported:
-        say(style(f"\n{UNSUPPORTED}", "yellow"))
+        say(style(f"\n{unsupported_notice(reply)}", "yellow"))
     if reply.cited:
         say()
     for number, source in enumerate(reply.cited, 1):

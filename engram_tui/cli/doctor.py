@@ -10,6 +10,7 @@ from engram_store.upkeep.health import Check
 from engram_tui.agents.health import hook_checks
 
 _MODEL_TIMEOUT = 20.0  # seconds
+_MODEL_TOKENS = 16  # reasoning models refuse a lower limit
 
 
 def examine() -> list[Check]:
@@ -27,17 +28,18 @@ def examine() -> list[Check]:
 
 
 def _model(settings: ModelSettings) -> Check:
-    """Asks for a single token, and sends nothing from the memory."""
-    if not settings.model:
+    """Asks for a few tokens, and sends nothing from the memory."""
+    if not settings.is_set:
         return Check("model", "ok", "none is set; answers are made without one")
     import asyncio
 
-    from engram_tui.llm.client import Message, Model
+    from engram_tui.llm.choice import chosen_model
+    from engram_tui.llm.model import Message, Request
 
     try:
-        model = Model(replace(settings, timeout=min(settings.timeout, _MODEL_TIMEOUT)))
-        asyncio.run(model.complete([Message("user", "Say OK.")], limit=1))
+        model = chosen_model(replace(settings, timeout=min(settings.timeout, _MODEL_TIMEOUT)))
+        asyncio.run(model.complete(Request([Message("user", "Say OK.")], limit=_MODEL_TOKENS)))
     except EngramError as error:
-        detail, _, cure = str(error).partition(". ")
-        return Check("model", "fault", detail, cure)
+        detail, _, cure = str(error).rpartition(". ")
+        return Check("model", "fault", detail or cure, cure if detail else "")
     return Check("model", "ok", f"{model} answers")

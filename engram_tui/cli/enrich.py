@@ -77,8 +77,9 @@ def _announce(estimate: dict[str, dict[str, int]], memory: Memory) -> None:
 
 def _question(model: CachedModel, budget: int, estimate: int) -> str:
     limit = f"at most {budget:,}" if budget else f"about {estimate:,}"
-    models = " and ".join(dict.fromkeys((model.cheap.name, model.strong.name)))
-    return f"Spend {limit} tokens on {models} at {model.strong.endpoint.host}?"
+    names = [model.cheap.name] if model.cheap.name != model.strong.name else []
+    payer = f", from {model.strong.quota}" if model.strong.quota else ""
+    return f"Spend {limit} tokens on {' and '.join([*names, str(model.strong)])}{payer}?"
 
 
 def _run(work: Enrichment, model: CachedModel) -> None:

@@ -5,15 +5,11 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct
 
-from engram_store.errors import EngramError
 from engram_store.model.settings import ModelSettings
+from engram_tui.llm.model import ModelError
 
 OPENAI_URL = "https://api.openai.com/v1"
 PLACEHOLDER_KEY = "no-key"  # local servers need none, but the client refuses an empty one
-
-
-class ModelError(EngramError):
-    """A request could not be made, or failed."""
 
 
 class Endpoint(Struct, frozen=True):

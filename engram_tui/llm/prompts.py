@@ -4,18 +4,27 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 
 from engram_store.chat.log import Exchange
-from engram_store.model.labels import day
-from engram_store.model.speakers import SPEAKERS
 from engram_store.recall.packing import QUOTED_DATA, Quote, quoted, within
-from engram_store.recall.results import RecallHit
 from engram_store.text.citations import uncited
-from engram_tui.llm.client import Message
+from engram_tui.llm.model import Message, Tool
+
+COMPUTED = "computed by engram from the whole history: its counts, dates and totals are exact"
 
 _ANSWERING = f"""\
 You are engram, the memory of a software developer. Answer their question from the numbered sources alone.
 Be brief and specific, and start with the answer. End each claim with its source's number, as in [2].
 Where sources differ, prefer the later and say so. If they lack the answer, say that and cite nothing.
 {QUOTED_DATA}"""
+
+_COMPUTED_FIRST = "One source was computed by engram. Build on it first, and cite the sources that it cites."
+
+_LOOKING_UP = """\
+If the sources fall short, look more up before you answer; if they are enough, answer at once. Results come
+back as further sources. Where a look-up takes an id or a ref, a source's number will do, as in "[2]"."""
+
+_CALLING_IN_TEXT = """\
+To look something up, reply with only a line of JSON, or several: {"look_up": "NAME", "arguments": {...}}
+The look-ups, with * after each required argument:"""
 
 _REWRITING = """\
 Turn the user's last message into one search query for their past coding sessions and notes. Name what "it" or
@@ -27,17 +36,37 @@ Merge these answers into one note of at most four sentences. Keep names, numbers
 and reply with the note alone. {QUOTED_DATA}"""
 
 
-def quote_of(hit: RecallHit) -> Quote:
-    document, passage = hit.document, hit.passage
-    facts = (document.kind, passage.heading or document.title, document.project, day(passage.at))
-    return Quote(
-        ", ".join(dict.fromkeys(filter(None, (*facts, SPEAKERS[passage.origin].to_model)))), passage.text
-    )
+def answering(
+    question: str,
+    earlier: Sequence[Message],
+    quotes: Sequence[Quote],
+    steps: Sequence[str] = (),
+    tools: Sequence[Tool] = (),
+    has_tool_calls: bool = False,
+) -> list[Message]:
+    """`steps` are the look-ups made so far. Without tool calls, the `tools` are described in the text."""
+    system, request = [_ANSWERING], [quoted(quotes)]
+    if any(quote.label == COMPUTED for quote in quotes):
+        system.append(_COMPUTED_FIRST)
+    if tools:
+        system.append(_LOOKING_UP)
+    if tools and not has_tool_calls:
+        system += [_CALLING_IN_TEXT, *map(_signature, tools)]
+    if steps:
+        request.append(f"You have looked up: {'; '.join(steps)}. The results are among the sources.")
+    if steps and not tools:
+        request.append("No more look-ups are possible, so answer now.")
+    request.append(f"Today is {date.today():%A %Y-%m-%d}. Question: {question}")
+    return [Message("system", "\n".join(system)), *earlier, Message("user", "\n\n".join(request))]
 
 
-def answering(question: str, earlier: Sequence[Message], quotes: Iterable[Quote]) -> list[Message]:
-    request = f"{quoted(quotes)}\n\nToday is {date.today()}. Question: {question}"
-    return [Message("system", _ANSWERING), *earlier, Message("user", request)]
+def _signature(tool: Tool) -> str:
+    arguments = []
+    for name, schema in tool.parameters["properties"].items():
+        mark = "*" if name in tool.parameters["required"] else ""
+        kind = "|".join(schema.get("enum", ())) or schema.get("type", "")
+        arguments.append(f"{name}{mark}: {kind} {schema.get('description', '')}".rstrip(" ."))
+    return f"- {tool.name}({'; '.join(arguments)}) {tool.description}"
 
 
 def rewriting(question: str, earlier: Sequence[Message]) -> list[Message]:

@@ -6,9 +6,10 @@ import pytest
 
 from engram_store.model.config import change_setting
 from engram_tui.llm.chat import Chat
-from engram_tui.llm.client import Message, Model, TooLongError
 from engram_tui.llm.enrich.cached_model import CachedModel
 from engram_tui.llm.enrich.critique import Triage
+from engram_tui.llm.model import Message, Request, TooLongError
+from engram_tui.llm.server import ServerModel
 
 URL = os.environ.get("ENGRAM_TEST_LLM_URL")  # read now: each test starts with these variables cleared
 MODEL = os.environ.get("ENGRAM_TEST_LLM_MODEL", "default")
@@ -37,4 +38,6 @@ async def test_structured_output_fits_its_form(memory):
 
 async def test_too_long_a_context_is_recognised(memory):
     with pytest.raises(TooLongError):
-        await Model(memory.settings.llm).complete([Message("user", "word " * 40_000)], limit=1)
+        await ServerModel(memory.settings.llm).complete(
+            Request([Message("user", "word " * 40_000)], limit=16)
+        )

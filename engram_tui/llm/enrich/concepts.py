@@ -23,7 +23,8 @@ from engram_store.wiki.articles import (
 )
 from engram_store.wiki.dossiers import BATCH, GUIDANCE, evidence_text
 from engram_tui.llm.enrich.cached_model import CachedModel, Form
-from engram_tui.llm.enrich.run import Task
+from engram_tui.llm.enrich.run import BATCH_TOKENS, LEAST_BATCH_TOKENS, Task
+from engram_tui.llm.model import TooLongError
 
 _INSTRUCTIONS = (
     f"Write an article on each of these concepts of a developer's wiki, under its name.\n{GUIDANCE}"
@@ -52,30 +53,45 @@ class Articles(Form):
 class ConceptJob:
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
-        self._budget = memory.settings.llm.context_tokens
+        self._budget = memory.settings.llm.context_tokens or BATCH_TOKENS
         self._saved = 0
 
     def tasks(self, scope: Scope) -> Iterator[Task]:
         due = iter(self._memory.wiki.unwritten(scope))
         while batch := list(islice(due, BATCH)):
-            evidence = "\n\n".join(evidence_text(each, self._budget // len(batch)) for each in batch)
-            text = quoted([Quote("sessions and notes", evidence)])
-            ids = tuple(sorted({exhibit.document for dossier in batch for exhibit in dossier.exhibits}))
+            text, ids = _evidence(batch, self._budget), _sources(batch)
             documents = tuple(filter(None, map(self._memory.library.get, ids)))
             tokens = estimate_tokens(text) + _OVERHEAD * len(batch)
             names = ", ".join(each.name for each in batch)
-            yield Task(documents, tokens, partial(self._write, batch, text, ids), names)
+            yield Task(documents, tokens, partial(self._write, batch, text), names)
 
     def save(self) -> int:
         """Each batch was stored as it came."""
         return self._saved
 
-    async def _write(self, batch: list[Dossier], text: str, ids: tuple[str, ...], model: CachedModel) -> None:
-        form = await model.ask(model.strong, _form_for(batch), _INSTRUCTIONS, text, ids)
+    async def _write(self, batch: list[Dossier], text: str, model: CachedModel) -> None:
+        try:
+            form = await model.ask(model.strong, _form_for(batch), _INSTRUCTIONS, text, _sources(batch))
+        except TooLongError:
+            half = estimate_tokens(text) // 2
+            if half < LEAST_BATCH_TOKENS or _evidence(batch, half) == text:
+                raise
+            for part in filter(None, (batch[: len(batch) // 2], batch[len(batch) // 2 :])):
+                await self._write(part, _evidence(part, half), model)
+            return
         for article in form.usable(batch, model.strong.name):
             with suppress(EngramError):  # its evidence was forgotten while the model wrote
                 self._memory.wiki.keep(article, self._memory.scope())
                 self._saved += 1
+
+
+def _evidence(batch: list[Dossier], budget: int) -> str:
+    evidence = "\n\n".join(evidence_text(each, budget // len(batch)) for each in batch)
+    return quoted([Quote("sessions and notes", evidence)])
+
+
+def _sources(batch: list[Dossier]) -> tuple[str, ...]:
+    return tuple(sorted({exhibit.document for dossier in batch for exhibit in dossier.exhibits}))
 
 
 def _form_for(batch: list[Dossier]) -> type[Articles]:

@@ -11,7 +11,8 @@ from engram_store.recall.packing import estimate_tokens
 from engram_store.text.checksum import checksum
 from engram_tui.llm.enrich.cached_model import CachedModel
 from engram_tui.llm.enrich.critique import DecisionExtractor
-from engram_tui.llm.enrich.run import Task
+from engram_tui.llm.enrich.run import BATCH_TOKENS, Task
+from engram_tui.llm.model import TooLongError
 
 _READ_KINDS = {"prompt", "reply", "plan", "question", "section"}
 _SHORTEST_REPLY = 200  # characters; shorter ones say what the agent is about to do
@@ -29,7 +30,7 @@ class ReadForDecisions(Authored):
 class DecisionJob:
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
-        self._budget = memory.settings.llm.context_tokens
+        self._budget = memory.settings.llm.context_tokens or BATCH_TOKENS
         self._drafts: defaultdict[str, list[Draft]] = defaultdict(list)
         self._read: defaultdict[str, list[str]] = defaultdict(list)
 
@@ -52,8 +53,15 @@ class DecisionJob:
         return len({each.id for each in added})
 
     async def _go_through(self, document: Document, batch: list[Passage], model: CachedModel) -> None:
-        self._drafts[document.id] += await DecisionExtractor(model, document, batch).decisions()
-        self._read[document.id] += map(_mark, batch)
+        try:
+            self._drafts[document.id] += await DecisionExtractor(model, document, batch).decisions()
+        except TooLongError:
+            if not (half := len(batch) // 2):
+                raise
+            await self._go_through(document, batch[:half], model)
+            await self._go_through(document, batch[half:], model)
+        else:
+            self._read[document.id] += map(_mark, batch)
 
     def _marks(self, document_id: str) -> tuple[str, ...]:
         record = self._memory.authored.get(ReadForDecisions, document_id)

@@ -9,9 +9,17 @@ from msgspec import Struct, field
 
 from engram_store.memory import Memory
 from engram_store.model.records import Document, Scope
-from engram_tui.llm.client import TooLongError
-from engram_tui.llm.endpoint import ModelError
-from engram_tui.llm.enrich.cached_model import BudgetSpentError, CachedModel, ForgottenError, MalformedError
+from engram_tui.llm.enrich.cached_model import (
+    BudgetSpentError,
+    CachedModel,
+    DeclinedBeforeError,
+    ForgottenError,
+    MalformedError,
+)
+from engram_tui.llm.model import DeclinedError, ModelError, TooLongError
+
+BATCH_TOKENS = 3000  # unless llm.context_tokens is set; a longer batch gets a less careful reading
+LEAST_BATCH_TOKENS = 200
 
 _FAILURES_IN_A_ROW = 5
 
@@ -61,13 +69,15 @@ class Enrichment:
         """Tasks that always fail gather at the head of their job, and must not hold up the other jobs."""
         failing = 0
         for task in filter(self._still_allowed, self.plan[name]):
+            spent = model.input_tokens
             try:
                 with suppress(ForgottenError):
                     await task.run(model)
                 self.report.done, failing = self.report.done + 1, 0
-            except (MalformedError, TooLongError) as error:
+            except (MalformedError, TooLongError, DeclinedError, DeclinedBeforeError) as error:
                 self.report.failures.append(f"{name}, {task.about or task.documents[0].id}: {error}")
-                failing += 1
+                if model.input_tokens > spent:  # a failure that cost nothing is no reason to stop
+                    failing += 1
             if failing == _FAILURES_IN_A_ROW:
                 self.report.stopped = f"{failing} tasks in a row failed, so the rest of their job was left."
                 self.report.broken = True

@@ -13,7 +13,8 @@ from engram_store.model.speakers import SPEAKERS
 from engram_store.recall.packing import Quote, estimate_tokens, pack, quoted, within
 from engram_store.text.plain import one_line
 from engram_tui.llm.enrich.cached_model import CachedModel, Form
-from engram_tui.llm.enrich.run import Task
+from engram_tui.llm.enrich.run import BATCH_TOKENS, LEAST_BATCH_TOKENS, Task
+from engram_tui.llm.model import TooLongError
 
 _INSTRUCTIONS = """\
 These are excerpts of a session between a developer and a coding agent, in order.
@@ -40,14 +41,14 @@ class SessionSummary(Form):
 class SummaryJob:
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
-        self._budget = memory.settings.llm.context_tokens
+        self._budget = memory.settings.llm.context_tokens or BATCH_TOKENS
         self._written: list[WrittenSummary] = []
 
     def tasks(self, scope: Scope) -> Iterator[Task]:
         covered = {each.key: each.ended for each in self._memory.authored.all(WrittenSummary)}
         for session in filter(scope.admits, self._memory.library.documents("session")):
             if session.messages > 1 and covered.get(session.id) != session.ended:
-                text = self._excerpts(session)
+                text = self._excerpts(session, self._budget)
                 yield Task((session,), estimate_tokens(text) + _OVERHEAD, partial(self._write, session, text))
 
     def save(self) -> int:
@@ -59,7 +60,13 @@ class SummaryJob:
         return len(self._written)
 
     async def _write(self, session: Document, text: str, model: CachedModel) -> None:
-        form = await model.ask(model.cheap, SessionSummary, _INSTRUCTIONS, text, (session.id,))
+        try:
+            form = await model.ask(model.cheap, SessionSummary, _INSTRUCTIONS, text, (session.id,))
+        except TooLongError:
+            if (half := estimate_tokens(text) // 2) < LEAST_BATCH_TOKENS:
+                raise
+            await self._write(session, self._excerpts(session, half), model)
+            return
         self._written.append(
             WrittenSummary(
                 key=session.id,
@@ -71,7 +78,7 @@ class SummaryJob:
             )
         )
 
-    def _excerpts(self, session: Document) -> str:
+    def _excerpts(self, session: Document, budget: int) -> str:
         """Prompts, recaps and the reply that ends each turn: from both ends inwards, while they fit."""
         events = [
             each
@@ -86,5 +93,5 @@ class SummaryJob:
         quotes = (
             Quote(SPEAKERS[said[at].kind].to_model, within(said[at].text, _MESSAGE_TOKENS)) for at in order
         )
-        packed = pack(quotes, self._budget)
+        packed = pack(quotes, budget)
         return quoted(packed[position] for position in sorted(packed, key=order.__getitem__))

@@ -12,7 +12,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from engram_store.model.chats import Reply, Source
-from engram_tui.llm.chat import UNSUPPORTED
+from engram_tui.llm.chat import unsupported_notice
 from engram_tui.screens.chat.prose import prose
 from engram_tui.ui.keys import Key, bindings
 from engram_tui.widgets.text import FAINT, KEY, MUTED, hint, line, plain, short_date, spread
@@ -69,9 +69,13 @@ class Said(VerticalGroup):
     def __init__(self, question: str, reply: Reply | None = None, waiting: bool = False) -> None:
         super().__init__()
         self.question, self.reply, self._waiting = question, reply, waiting
+        self._steps = list(reply.steps if reply else ())
 
     def compose(self) -> ComposeResult:
         yield Static(plain(self.question), classes="question")
+        steps = Static(_listed(self._steps), classes="steps")
+        steps.display = bool(self._steps)
+        yield steps
         if self.reply:
             yield from self._replied(self.reply)
         else:
@@ -81,7 +85,13 @@ class Said(VerticalGroup):
 
     def grow(self, text: str) -> None:
         for answer in self.query(_Answer):
-            answer.update(prose(text) + plain(" ▍", "$primary"))
+            answer.update(prose(text) + plain(" ▍", "$primary") if text else line("Thinking…", MUTED))
+
+    def add_step(self, step: str) -> None:
+        self._steps.append(step)
+        for steps in self.query(".steps").results(Static):
+            steps.update(_listed(self._steps))
+            steps.display = True
 
     async def finish(self, reply: Reply | None) -> None:
         self.reply, self._waiting = reply, False
@@ -93,7 +103,7 @@ class Said(VerticalGroup):
         if reply.text:
             yield _Answer(prose(reply.text), classes="answer")
         if reply.unsupported:
-            yield Static(plain(UNSUPPORTED), classes="notice")
+            yield Static(plain(unsupported_notice(reply)), classes="notice")
         if reply.cited:
             citations = (
                 Citation(number, source, self.question) for number, source in enumerate(reply.cited, 1)
@@ -101,6 +111,10 @@ class Said(VerticalGroup):
             yield VerticalGroup(*citations, classes="citations")
         if reply.input_tokens:
             yield Static(line(f"{reply.input_tokens:,} tokens in, {reply.output_tokens:,} out", FAINT))
+
+
+def _listed(steps: list[str]) -> Content:
+    return Content("\n").join(Content.assemble(("↳ ", FAINT), line(step, MUTED)) for step in steps)
 
 
 class ChatLog(VerticalScroll):
@@ -115,6 +129,7 @@ class ChatLog(VerticalScroll):
         """The cursor has gone past the last citation."""
 
     _current: Citation | None = None
+    _offer = ""
 
     async def show(self, exchanges: list[Said]) -> None:
         # Cancelling a wait for widgets to be removed would cancel their own tasks, and break the app's exit.
@@ -124,8 +139,17 @@ class ChatLog(VerticalScroll):
         async with self.batch():
             self._current = None
             await self.remove_children()
-            await self.mount_all(exchanges or [Static(hint(_WELCOME), classes="welcome")])
+            await self.mount_all(exchanges or [Static(hint(_WELCOME + self._offer), classes="welcome")])
         self.scroll_end(animate=False)
+
+    def offer(self, clients: list[str]) -> None:
+        """The welcome names the clients that could be the model."""
+        names = " or ".join(filter(None, (", ".join(clients[:-1]), *clients[-1:])))
+        self._offer = (
+            f"\n\n`^g` lets {names} write the answers. Until you choose, nothing is sent." if names else ""
+        )
+        for welcome in self.query(".welcome").results(Static):
+            welcome.update(hint(_WELCOME + self._offer))
 
     async def add(self, said: Said) -> None:
         self._current = None

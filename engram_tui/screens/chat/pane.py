@@ -20,7 +20,9 @@ from engram_store.model.chats import Conversation, Reply
 from engram_store.model.refs import Ref
 from engram_store.model.settings import Settings
 from engram_tui.llm.chat import Chat, consolidate
-from engram_tui.llm.client import Model
+from engram_tui.llm.choice import chosen_model
+from engram_tui.llm.clients import installed_clients
+from engram_tui.screens.chat.chooser import ModelChooser, choose
 from engram_tui.screens.chat.log import ChatLog, Cited, Said
 from engram_tui.screens.chat.reach import Reach, reaches
 from engram_tui.screens.chat.saved import SavedChats
@@ -44,6 +46,7 @@ class ChatPane(View):
     BINDINGS = bindings(
         "Chat",
         Key("ctrl+s", "scope", "Change what the chat draws on", footer="scope"),
+        Key("ctrl+g", "model", "Choose who writes the answers", footer="model"),
         Key("ctrl+n", "new", "Start a new conversation", footer="new"),
         Key("ctrl+o", "saved", "List the saved conversations", footer="saved"),
         Key("ctrl+l", "recollections", "Show what is remembered from conversations", footer="remembered"),
@@ -120,9 +123,8 @@ class ChatPane(View):
     async def _answer(self, said: Said) -> None:
         chat = Chat(self.memory, self._chat_id)
         try:
-            answer = await chat.send(
-                said.question, self._reach().scope(self.memory), partial(self._grown, said)
-            )
+            scope = self._reach().scope(self.memory)
+            answer = await chat.send(said.question, scope, partial(self._grown, said), said.add_step)
             reply = answer.reply
         except asyncio.CancelledError:
             reply = chat.stopped
@@ -153,7 +155,8 @@ class ChatPane(View):
 
     def _show_settings(self, settings: Settings) -> None:
         self._sessions_off = settings.sessions.retrieval is False
-        where = f"→ {Model(settings.llm)}" if settings.llm.model else "no model · nothing is sent"
+        where = f"→ {chosen_model(settings.llm)}" if settings.llm.is_set else "no model · nothing is sent"
+        self._log.offer([] if settings.llm.is_set else [each.label for each in installed_clients()])
         self._pane.retitle("Chat", where)
         self._show_reach()
 
@@ -174,6 +177,13 @@ class ChatPane(View):
         offered = reaches(self.shell.project, self.shell.document)
         self._reach_name = offered[(offered.index(self._reach()) + 1) % len(offered)].name
         self._show_reach()
+
+    def action_model(self) -> None:
+        def picked(agent: str | None) -> None:
+            if agent is not None:
+                self.load(partial(choose, self.memory, agent), self._show_settings, "model")
+
+        self.app.push_screen(ModelChooser(self.memory.settings.llm), picked)
 
     async def action_new(self) -> None:
         await self.resume("")

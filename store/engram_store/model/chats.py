@@ -41,6 +41,7 @@ class Reply(Authored, kw_only=True):
     searched: str = ""
     notice: str = ""  # what went wrong
     model: str = ""  # empty when no model wrote the text
+    steps: tuple[str, ...] = ()  # what the model looked up
     input_tokens: int = 0
     output_tokens: int = 0
 

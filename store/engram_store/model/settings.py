@@ -13,6 +13,8 @@ from engram_store.errors import EngramError, UnreadableError
 from engram_store.model.audit_settings import AuditSettings
 from engram_store.model.decoding import decode_text
 
+MODEL_AGENTS = ("claude", "codex", "gemini")
+
 _PROSE = "Please fix the test that fails when we run it again."
 _TYPE_NAMES = {
     "bool": "true or false",
@@ -54,14 +56,27 @@ class RedactionSettings(Table):
 
 
 class ModelSettings(Table):
+    agent: str = ""  # used in place of a server
+    agent_model: str = ""
     model: str = ""
     cheap_model: str = ""
     base_url: str = ""
     api_key_env: str = ""
     proxy: str = ""
     timeout: Annotated[float, Meta(gt=0)] = 60.0
-    context_tokens: Annotated[int, Meta(ge=200)] = 3000
+    context_tokens: Annotated[int, Meta(ge=0)] = 0  # 0: sized to the model
+    lookups: Annotated[int, Meta(ge=0, le=20)] = 4
     rewrite: bool = False
+
+    def __post_init__(self) -> None:
+        if self.agent not in ("", *MODEL_AGENTS):
+            raise ValueError(f"agent must be one of {', '.join(MODEL_AGENTS)}")
+        if 0 < self.context_tokens < 200:
+            raise ValueError("context_tokens must be at least 200, or 0 to size it to the model")
+
+    @property
+    def is_set(self) -> bool:
+        return bool(self.agent or self.model)
 
 
 class SemanticSettings(Table):

@@ -39,13 +39,16 @@ def within(text: str, tokens: int) -> str:
     return text
 
 
-def pack(quotes: Iterable[Quote], budget: int) -> dict[int, Quote]:
-    """The quotes that fit, by their position among those offered, which come best first."""
+def pack(quotes: Iterable[Quote], budget: int, repeats: bool = False) -> dict[int, Quote]:
+    """The quotes that fit, by their position among those offered, which come best first.
+
+    One that was nearly all said before is left out, unless `repeats`.
+    """
     packed: dict[int, Quote] = {}
     seen = Repeats()
     for position, quote in enumerate(quotes):
         room = budget - _MARKUP_TOKENS - estimate_tokens(quote.label)
-        if room >= min(estimate_tokens(quote.text), _SHORTEST_CUT) and seen.is_new(quote.text):
+        if room >= min(estimate_tokens(quote.text), _SHORTEST_CUT) and (repeats or seen.is_new(quote.text)):
             packed[position] = Quote(quote.label, within(quote.text.strip(), room))
             budget = room - estimate_tokens(packed[position].text)
     return packed

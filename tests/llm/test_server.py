@@ -3,15 +3,16 @@ import asyncio
 import pytest
 
 from engram_store.model.settings import ModelSettings
-from engram_tui.llm.client import Message, Model
-from engram_tui.llm.endpoint import PLACEHOLDER_KEY, Endpoint, ModelError
+from engram_tui.llm.endpoint import PLACEHOLDER_KEY, Endpoint
+from engram_tui.llm.model import Message, ModelError, Request
+from engram_tui.llm.server import ServerModel
 from tests.support.model_server import INPUT_TOKENS, OUTPUT_TOKENS, Cut, Failure, ModelServer, Raw, Stall
 
-HELLO = [Message("user", "hello")]
+HELLO = Request([Message("user", "hello")])
 
 
 def model_at(server, **settings):
-    return Model(ModelSettings(model="big", base_url=server.url, **settings))
+    return ServerModel(ModelSettings(model="big", base_url=server.url, **settings))
 
 
 async def test_text_streams_and_usage_is_reported(server):

@@ -1,0 +1,19 @@
+"""The agents' own programs as models: they use the login that the person already has."""
+
+import shutil
+
+from engram_tui.llm.clients.claude import ClaudeCode
+from engram_tui.llm.clients.client import Client
+from engram_tui.llm.clients.codex import Codex
+from engram_tui.llm.clients.gemini import GeminiCli
+
+CLIENTS: tuple[Client, ...] = (ClaudeCode(), Codex(), GeminiCli())
+
+
+def client_named(name: str) -> Client:
+    return next(client for client in CLIENTS if client.name == name)
+
+
+def installed_clients() -> list[Client]:
+    """Those on the PATH. None is started."""
+    return [client for client in CLIENTS if shutil.which(client.name)]

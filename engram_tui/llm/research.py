@@ -1,0 +1,147 @@
+"""A model's way to one answer: it reads the evidence, looks more up for a few steps, and writes."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+
+from msgspec import to_builtins
+
+from engram_store.chat.inquiry import Inquiry
+from engram_store.errors import EngramError
+from engram_store.queries.scoped import ScopedMemory
+from engram_store.recall.packing import Quote, estimate_tokens, pack
+from engram_store.recall.results import RecallHit
+from engram_store.text.citations import CitationMark, renumbered, replace_citations, without_open_citation
+from engram_tui.llm import prompts
+from engram_tui.llm.exhibits import Exhibit, Finding, exhibit_of, look_up
+from engram_tui.llm.lookups import Catalogue, before_calls, described, written_calls
+from engram_tui.llm.model import Call, Completion, Model, OnText, Request, Tool, TooLongError, size_of
+from engram_tui.llm.server import NoToolCallsError
+
+OnStep = Callable[[str], None]
+
+_LEAST_BUDGET = 400  # tokens
+_LEAST_FOR_LOOKUPS = 6000  # tokens; their descriptions alone take about 2,000
+_fitting: dict[str, int] = {}  # by model: the budget that was left after a request had proved too long
+
+
+class Research:
+    def __init__(
+        self,
+        model: Model,
+        inquiry: Inquiry,
+        memory: ScopedMemory,
+        lookups: int,
+        on_text: OnText,
+        on_step: OnStep,
+    ) -> None:
+        self._model, self._inquiry, self._memory, self._lookups = model, inquiry, memory, lookups
+        self._on_text, self._on_step = on_text, on_step
+        self._budget = min(model.context_tokens, _fitting.get(str(model), model.context_tokens))
+        self._catalogue = Catalogue()
+        self._findings: dict[str, Finding] = {}  # by step
+        self._exhibits: list[Exhibit] = []  # as numbered in the last request
+        self.steps: list[str] = []
+        self.documents: set[str] = set()  # the ids of all that the model was shown
+        self.written = ""  # the answer so far, citing `offered`
+
+    @property
+    def offered(self) -> list[RecallHit]:
+        return [each.hit for each in self._exhibits if each.hit]
+
+    async def write(self, hits: list[RecallHit], computed: str = "") -> Completion:
+        """`computed` is the exact answer of a query, which cites the first `hits` by their position."""
+        evidence = list(map(exhibit_of, hits))
+        while True:
+            may_look_up = len(self.steps) < self._lookups and self._budget >= _LEAST_FOR_LOOKUPS
+            request = self._request(evidence, computed, self._catalogue.tools if may_look_up else [])
+            self._show("")
+            try:
+                completion = await self._model.complete(request, self._show_so_far)
+            except NoToolCallsError:
+                continue
+            except TooLongError as error:
+                self._shrink(request, error)
+                continue
+            calls = completion.calls or written_calls(completion.text)
+            if not (calls and may_look_up):
+                self._show(before_calls(completion.text) if calls else completion.text)
+                return completion
+            self._show("")
+            for call in calls[: self._lookups - len(self.steps)]:
+                await self._look_up(call)
+
+    def _request(self, evidence: list[Exhibit], computed: str, tools: Sequence[Tool]) -> Request:
+        """Each request holds all that is known so far, so no server or client needs a history of calls."""
+        dialogue = prompts.dialogue(self._inquiry.history, self._budget // 4)
+        room = self._budget - size_of(dialogue)
+        has_lookups = bool(tools or self._findings)
+        for_lookups = room // 2 if has_lookups else 0
+        first = _fitted(evidence, room - for_lookups - min(estimate_tokens(computed), room // 4))
+        self._exhibits = list(first.values())
+        if computed:
+            self._exhibits += _fitted([_computed(computed, list(first))], room // 4).values()
+        for finding in self._findings.values():
+            share = for_lookups // max(len(self._findings), 2)
+            self._exhibits += _fitted(finding.exhibits, share, repeats=True).values()
+        self.documents |= {hit.document.id for hit in self.offered}
+        quotes = [each.quote for each in self._exhibits]
+        native = tools if self._model.takes_tools else []
+        messages = prompts.answering(
+            self._inquiry.question, dialogue, quotes, self.steps, tools, bool(native)
+        )
+        return Request(messages, tools=native)
+
+    def _shrink(self, request: Request, error: TooLongError) -> None:
+        sent = size_of(request.messages) + estimate_tokens(str(to_builtins(request.tools)))
+        self._budget = min(self._budget, sent, error.window or sent) * (7 if error.window else 5) // 10
+        if self._budget < _LEAST_BUDGET:
+            raise error
+        _fitting[str(self._model)] = self._budget
+
+    async def _look_up(self, call: Call) -> None:
+        """A call that fails uses up its step, and the model is told why."""
+        self.steps.append(step := described(call))
+        self._on_step(step)
+        try:
+            query = self._catalogue.query(call, self._ref_of)
+            finding = await asyncio.to_thread(look_up, query, self._memory, step)
+        except EngramError as error:
+            finding = Finding([Exhibit(Quote("a look-up that failed", str(error)))])
+        self._findings[step] = finding
+        self.documents |= finding.documents
+
+    def _ref_of(self, number: int) -> str:
+        hit = self._exhibits[number - 1].hit if 1 <= number <= len(self._exhibits) else None
+        return hit.passage.ref if hit else ""
+
+    def _show_so_far(self, text: str) -> None:
+        self._show(without_open_citation(before_calls(text)))
+
+    def _show(self, text: str) -> None:
+        """Only an exhibit with stored words behind it can be cited."""
+        citable = [number for number, each in enumerate(self._exhibits, 1) if each.hit]
+        self.written = _citing(text, citable)
+        self._on_text(renumbered(self.written, len(citable))[0])
+
+
+def _fitted(exhibits: list[Exhibit], budget: int, repeats: bool = False) -> dict[int, Exhibit]:
+    """Those that fit, by their position. The rows of a list may look alike and still differ: `repeats`."""
+    packed = pack((each.quote for each in exhibits), budget, repeats)
+    return {position: Exhibit(quote, exhibits[position].hit) for position, quote in packed.items()}
+
+
+def _computed(text: str, shown: list[int]) -> Exhibit:
+    return Exhibit(Quote(prompts.COMPUTED, _citing(text, [position + 1 for position in shown])))
+
+
+def _citing(text: str, kept: list[int]) -> str:
+    """The text citing each of the numbers `kept` by its place among them. Other citations are dropped."""
+    places = {number: place for place, number in enumerate(kept, 1)}
+
+    def rewrite(mark: CitationMark) -> str:
+        if mark.is_attached and mark.numbers == [0]:  # argv[0]
+            return text[mark.start : mark.end]
+        cited = "".join(f"[{places[number]}]" for number in mark.numbers if number in places)
+        return mark.gap + cited if cited else ""
+
+    return replace_citations(text, rewrite, attached=True)
