@@ -36,13 +36,15 @@ _CHANGED = (
 )
 
 _CATALOG = """
-SELECT d.number, d.id, d.kind, d.path, d.agent, d.cwd, d.branch, d.host,
+SELECT d.number, d.id, d.kind, d.path, d.agent, d.cwd, coalesce(work.branch, d.branch), d.host,
        coalesce(p.id, ''), coalesce(p.name, ''), coalesce(p.short_name, ''), coalesce(p.root, ''),
        coalesce(json_extract(places.body, '$.checkout'), ''),
        g.revision, g.title, g.description, g.forked_from, g.started, g.ended,
        g.prompts, g.messages, g.edits, g.output_tokens, g.passages, d.removed, g.asked, g.did, g.ending
 FROM digests g JOIN documents d ON d.number = g.document
 LEFT JOIN projects p ON p.place = d.place LEFT JOIN places ON places.number = d.place
+LEFT JOIN (SELECT document, max(key) AS branch FROM fact_rows WHERE type = 'WorkBranch' GROUP BY document)
+       AS work ON work.document = d.number
 WHERE d.kind != 'session' OR g.passages > 0
 ORDER BY g.ended DESC, d.id
 """

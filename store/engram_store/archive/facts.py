@@ -30,7 +30,7 @@ class FactTables:
         self,
         row_type: type[RowType],
         documents: Iterable[int],
-        key: str | None = None,
+        key: str | list[str] | None = None,
         since: float | None = None,
         until: float | None = None,
     ) -> list[tuple[int, RowType]]:
@@ -40,9 +40,9 @@ class FactTables:
         conditions: dict[str, object] = {
             "+type = ?" if by_document else "type = ?": row_type.__name__,
             f"document {IN_LIST}" if by_document else f"+document {IN_LIST}": as_json(documents),
-            "key = ?": key,
-            "at >= ?": since,
-            "at < ?": until,
+            f"key {IN_LIST}": None if key is None else as_json([key] if isinstance(key, str) else key),
+            "at >= ?" if key is None else "+at >= ?": since,
+            "at < ?" if key is None else "+at < ?": until,
         }
         given = {condition: value for condition, value in conditions.items() if value is not None}
         where = " AND ".join(given)

@@ -6,6 +6,7 @@ import re
 from msgspec import Struct
 
 from engram_store.model.paths import portable
+from engram_store.model.records import Action, Outcome
 from engram_store.sources.actions import absolute
 from engram_store.sources.shell import Program, programs
 from engram_store.text.plain import word_set
@@ -35,6 +36,11 @@ _CHANGING_OPTIONS = {
     "git": re.compile(r"(?:-[dDmM]|--delete|set-url|add)\Z"),
     "gh": re.compile(r"(?:-X|--method|-[fF])\Z"),
 }
+_REPORTS_FAILURE = re.compile(
+    r"\n(?:(?:--- )?FAIL(?:ED)?\b|panic: |fatal: |[Ee]rror(?:\[\w+\])?: |Traceback |E   |\w+Error: |npm ERR! "
+    r"|npm error |(?:vet: )?[\w./-]+\.\w+(?::\d+:\d+: (?!warning|note)|\(\d+,\d+\): error)"
+    r"|=* ?[1-9]\d* failed)"
+)
 _WHOLE_PROJECT = {".", "./", "./...", "..."}
 _VERB = re.compile(r"[a-z][a-z:_-]*")
 
@@ -51,6 +57,15 @@ def without_output_trimming(command: str) -> str:
     while trimming := _OUTPUT_TRIMMING.search(command, max(len(command) - 24, 0)):
         command = command[: trimming.start()].rstrip()
     return command
+
+
+def true_outcome(action: Action) -> Outcome:
+    """A command that ends in `| tail` or `; echo done` exits with 0 even if its build or test failed."""
+    command = action.target
+    is_masked = action.outcome == "ok" and ("|" in command or ";" in command)
+    if is_masked and _REPORTS_FAILURE.search(f"\n{action.output}") and working_programs(command):
+        return "failed"
+    return action.outcome
 
 
 def working_programs(command: str) -> list[Program]:

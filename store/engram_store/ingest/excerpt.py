@@ -9,7 +9,7 @@ from engram_store.text.plain import one_line, strip_controls
 
 PROSE_LIMIT = 1_000_000
 COMMAND_LIMIT = 2_000
-EDIT_LIMIT = 1_200
+EDIT_LIMIT = 100_000
 OUTPUT_LIMIT = 600
 FAILURE_LIMIT = 1_500
 REPORT_LIMIT = 8_000  # of a subagent whose own transcript is gone

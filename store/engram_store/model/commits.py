@@ -50,5 +50,3 @@ class EditedLines(FactRow, kw_only=True):
     event: str  # its key
     added: bytes = b""  # see text/fingerprints.py
     removed: bytes = b""
-    whole_file: bool = False  # it wrote the whole file, so `added` can hold lines that were already there
-    cut: bool = False  # only its start is stored

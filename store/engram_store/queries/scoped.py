@@ -122,18 +122,22 @@ class ScopedMemory:
     def fact_rows(
         self,
         row_type: type[RowType],
-        key: str | None = None,
+        key: str | list[str] | None = None,
         since: float | None = None,
         until: float | None = None,
+        documents: list[Document] | None = None,
     ) -> list[tuple[Document, RowType]]:
         """Oldest first, each with its document. A fact that is new or has changed is derived first."""
         from engram_store.derive.registry import is_current
 
         if not is_current(self._parts.archive):
             self._parts.catch_up()
-        documents = self.library.by_number()
-        rows = self._parts.archive.facts.rows(row_type, documents, key, since, until)
-        return [(documents[number], row) for number, row in rows]
+        visible = self.library.by_number()
+        numbers = (
+            visible.keys() if documents is None else visible.keys() & {each.number for each in documents}
+        )
+        rows = self._parts.archive.facts.rows(row_type, numbers, key, since, until)
+        return [(visible[number], row) for number, row in rows]
 
     @cached_property
     def overview(self) -> Overview:

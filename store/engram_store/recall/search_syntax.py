@@ -17,6 +17,7 @@ MOST_TERMS = 64
 LONGEST_QUERY = 6400  # characters
 
 _TOKEN = re.compile(r'(-?)(?:([A-Za-z]+):)?(?:["“”]([^"“”]*)["“”]?|(\S+))')
+_COMMIT_HASH = re.compile(r"(?i)(?=.*[a-f])(?=.*\d)[0-9a-f]{8,64}")
 _WORD_CHARACTER = re.compile(rf"[^\W_]|{EMOJI}")
 
 
@@ -34,6 +35,8 @@ class SearchWord(Struct, frozen=True):
         forms = [Phrase(self.text, self.prefix)]
         if self.quoted or not (self.text.isascii() and self.text.isalnum()):
             return forms
+        if _COMMIT_HASH.fullmatch(self.text):  # git prints only the first 7 to 12 digits
+            return forms + [Phrase(self.text[:length]) for length in range(7, min(len(self.text), 13))]
         if " " in (parts := identifier_parts(self.text)):
             forms.append(Phrase(parts, self.prefix))
         elif len(self.text) > 3 and self.text.isalpha():

@@ -5,19 +5,16 @@ from typing import Annotated, Any
 
 from msgspec import Struct
 
-from engram_store.model.events import event_text
 from engram_store.model.labels import counted, day, iso
 from engram_store.model.records import Document
-from engram_store.model.refs import Ref
+from engram_store.queries.actions import diff_lines, event_ref
 from engram_store.queries.files import PromptEdits, SessionEdits
 from engram_store.queries.query import About, InProject, Limit, Query
-from engram_store.queries.rendering import Remark, Row, Style, Styled, line
+from engram_store.queries.rendering import Remark, Row, Styled, line
 from engram_store.queries.scoped import ScopedMemory
 from engram_store.queries.shapes import session_json
 from engram_store.sources.agents import short_id
 from engram_store.text.plain import one_line
-
-_DIFF_STYLES: dict[str, Style] = {"+": "green", "-": "red"}
 
 
 class Blame(Struct, frozen=True):
@@ -68,24 +65,18 @@ class BlameFile(Query[Blame], frozen=True):
     def _change_lines(self, session: Document, change: PromptEdits, width: int) -> Iterator[Row]:
         asked = one_line(change.prompt.text, max(width - 16, 40)) if change.prompt else ""
         added, removed = Styled(f"{change.added:>+5}", "green"), Styled(f"-{change.removed:<4}", "red")
-        yield line(" ", added, removed, asked, ref=_first_edit_ref(session, change))
+        yield line(" ", added, removed, asked, ref=event_ref(session, change.edits[0]))
         if self.diff:
             for edit in change.edits:
-                for text in edit.text.splitlines():
-                    yield line(" " * 7, Styled(text, _DIFF_STYLES.get(text[:1], "dim")))
+                yield from diff_lines(edit.text, 8)
 
 
 def _change_json(session: Document, change: PromptEdits) -> dict[str, Any]:
     return {
         "asked": change.prompt.text if change.prompt else "",
-        "ref": _first_edit_ref(session, change),
+        "ref": event_ref(session, change.edits[0]),
         "at": iso(change.edits[0].at),
         "added": change.added,
         "removed": change.removed,
         "diff": "\n".join(edit.text for edit in change.edits),
     }
-
-
-def _first_edit_ref(session: Document, change: PromptEdits) -> str:
-    edit = change.edits[0]
-    return str(Ref(session.id, edit.key, 0, len(event_text(edit))))

@@ -1,0 +1,183 @@
+"""Which sessions are behind a git commit or a line. Hashes change, so subjects and lines count too."""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from engram_store.git.history import BlamedLine, GitCommit
+from engram_store.git.repository import repository_at
+from engram_store.model.commits import SHORT_HASH, Commit, EditedLines, PullRequest
+from engram_store.model.paths import base_name
+from engram_store.model.records import Document
+from engram_store.queries.scoped import ScopedMemory
+from engram_store.text.fingerprints import fingerprints, unpacked
+
+# The session's command printed the hash; made a commit of that subject at that time; opened its pull request.
+Link = Literal["", "hash", "subject", "pull request"]
+
+_DAY = 24 * 3600
+_OLDEST_EDIT = 90 * _DAY  # before the commit
+_CLOCK_SKEW = 120
+_SLOWEST_COMMIT = 3600  # a command can wait for permission, or run the tests first
+_TELLING_SUBJECT = 20  # characters; a shorter one, such as "wip", counts only within the project
+_TELLING_LINES = 3
+_LEAST_SHARE = 0.25  # of a commit's lines, unless the session wrote `_MANY_LINES`
+_MANY_LINES = 20
+_PULL_REQUEST = re.compile(r"\(#(\d+)\)$|^Merge pull request #(\d+)")
+
+
+class MatchedEdit(Struct, frozen=True):
+    session: Document
+    row: EditedLines
+    path: str  # in the commit
+    added: set[int]  # the fingerprints that it shares with the commit
+    removed: set[int]
+
+
+class Attribution(Struct):
+    session: Document
+    link: Link = ""
+    ref: str = ""  # of the command that `link` rests on
+    edits: list[MatchedEdit] = []  # the one that wrote most comes first
+    lines: int = 0  # of the commit's changed lines, those that the session wrote last
+    share: float = 0.0
+
+
+def commits_named(memory: ScopedMemory, name: str) -> list[tuple[Document, Commit]]:
+    """Those whose hash a session printed, even if the repository no longer has them."""
+    rows = memory.fact_rows(Commit, name[:SHORT_HASH]) if len(name) >= SHORT_HASH else []
+    return [(session, row) for session, row in rows if row.has_hash(name)]
+
+
+class Tracer:
+    """Traces the commits of the checkout at `root`."""
+
+    def __init__(self, memory: ScopedMemory, root: Path) -> None:
+        self._memory = memory
+        self._place = repository_at(root)
+        project = memory.library.project_at(root)
+        self._project_id = project.id if project else None
+
+    def commit(self, commit: GitCommit) -> list[Attribution]:
+        """Best first: writing the lines counts for more than committing them."""
+        found = self._linked(commit)
+        changed = _changed_lines(commit)
+        total = sum(len(added) + len(removed) for added, removed in changed.values())
+        credited: set[tuple[str, bool, int]] = set()
+        for edit in self._edits(commit, changed):
+            lines = {(edit.path, True, each) for each in edit.added}
+            lines |= {(edit.path, False, each) for each in edit.removed}
+            if new := lines - credited:
+                credited |= new
+                attribution = found.setdefault(edit.session.id, Attribution(edit.session))
+                attribution.edits.append(edit)
+                attribution.lines += len(new)
+                attribution.share = attribution.lines / total
+        for each in found.values():
+            each.edits.sort(key=lambda edit: -len(edit.added) - len(edit.removed))
+        kept = [each for each in found.values() if each.link or self._wrote_enough(each)]
+        return sorted(kept, key=lambda each: -each.share - (0.5 if each.link in ("hash", "subject") else 0))
+
+    def line(self, blamed: BlamedLine) -> list[Attribution]:
+        """The session whose edit wrote the line; else the one that made this very commit."""
+        linked, wanted = self._linked(blamed.commit), _nearest_fingerprint(blamed)
+        for edit in self._edits(blamed.commit, _changed_lines(blamed.commit)):
+            session = edit.session
+            attribution = linked.get(session.id) or Attribution(session)
+            is_trusted = attribution.link or self._is_own(session) or len(edit.added) >= _TELLING_LINES
+            if wanted & edit.added and is_trusted:
+                attribution.edits, attribution.lines = [edit], 1
+                return [attribution]
+        return [each for each in linked.values() if each.link == "hash"]
+
+    def _linked(self, commit: GitCommit) -> dict[str, Attribution]:
+        found: dict[str, Attribution] = {}
+        for session, link, ref in self._links(commit) if commit.hash else ():
+            found.setdefault(session.id, Attribution(session, link, ref))
+        return found
+
+    def _links(self, commit: GitCommit) -> Iterator[tuple[Document, Link, str]]:
+        rows = self._memory.fact_rows
+        for session, made in commits_named(self._memory, commit.hash):
+            yield session, "hash", made.ref
+        for at in dict.fromkeys((commit.authored, commit.committed)):
+            for session, made in reversed(rows(Commit, since=at - _SLOWEST_COMMIT, until=at + _CLOCK_SKEW)):
+                is_telling = len(made.subject) >= _TELLING_SUBJECT and not self._is_elsewhere(session)
+                if made.subject == commit.subject and (is_telling or self._is_own(session)):
+                    yield session, "subject", made.ref
+                    break
+        if number := _PULL_REQUEST.search(commit.subject):
+            for session, opened in rows(PullRequest, number[1] or number[2], until=commit.committed):
+                remote = self._place.remote if self._place else ""
+                if f"//{remote}/" in opened.url.lower() if remote else self._is_own(session):
+                    yield session, "pull request", opened.ref
+
+    def _edits(self, commit: GitCommit, changed: dict[str, tuple[set[int], set[int]]]) -> list[MatchedEdit]:
+        """Those that went into the commit, the likeliest author of a line first."""
+        paths: dict[str, list[str]] = {}
+        for path in changed:
+            paths.setdefault(base_name(path), []).append(path)
+        since, until = commit.authored - _OLDEST_EDIT, max(commit.authored, commit.committed) + _CLOCK_SKEW
+        edits = []
+        for session, row in self._memory.fact_rows(EditedLines, list(paths), since, until):
+            path = max(
+                (each for each in paths[row.key] if f"/{row.path}".endswith(f"/{each}")), key=len, default=""
+            )
+            edit = path and _matched(session, row, path, *changed[path])
+            if (
+                edit
+                and self._memory.library.shows_file(session, row.path)
+                and not self._is_elsewhere(session)
+            ):
+                edits.append(edit)
+        # An edit after the author's time can only have come in by an amend or a squash.
+        return sorted(edits, key=lambda edit: (edit.row.at > commit.authored + _CLOCK_SKEW, -edit.row.at))
+
+    def _wrote_enough(self, attribution: Attribution) -> bool:
+        if attribution.lines < _TELLING_LINES and not self._is_own(attribution.session):
+            return False
+        return attribution.share >= _LEAST_SHARE or attribution.lines >= _MANY_LINES
+
+    def _is_own(self, session: Document) -> bool:
+        return session.project_id == self._project_id
+
+    def _is_elsewhere(self, session: Document) -> bool:
+        """Whether the session is known to have worked in another repository, and not in this one."""
+        if self._is_own(session) or self._place is None:
+            return False
+        other = repository_at(Path(session.checkout))
+        return other is not None and other.root != self._place.root
+
+
+def _changed_lines(commit: GitCommit) -> dict[str, tuple[set[int], set[int]]]:
+    """The fingerprints that each file gained and lost. A line that only moved is in neither."""
+    changed = {}
+    for path, diff in commit.files.items():
+        added, removed = fingerprints("\n".join(diff.added.values())), fingerprints("\n".join(diff.removed))
+        changed[path] = (added - removed, removed - added) if added != removed else (added, removed)
+    return changed
+
+
+def _matched(
+    session: Document, row: EditedLines, path: str, added: set[int], removed: set[int]
+) -> MatchedEdit | None:
+    """None unless much of the edit is in the commit: any two changes share a `return None` or two."""
+    own_added, own_removed = unpacked(row.added), unpacked(row.removed)
+    edit = MatchedEdit(session, row, path, own_added & added, own_removed & removed)
+    shared, size = (len(edit.added), len(own_added)) if own_added else (len(edit.removed), len(own_removed))
+    is_most_of_the_file = len(edit.added) >= max(_TELLING_LINES, len(added) / 2)
+    return edit if shared and (3 * shared >= size or is_most_of_the_file) else None
+
+
+def _nearest_fingerprint(blamed: BlamedLine) -> set[int]:
+    """A blank line or a closing brace has none of its own, and goes with the lines added around it."""
+    diff = blamed.commit.files.get(blamed.path)
+    added = diff.added if diff else {}
+    above = takewhile(added.__contains__, range(blamed.number, 0, -1))
+    below = takewhile(added.__contains__, range(blamed.number, blamed.number + len(added)))
+    texts = (blamed.text, *(added[number] for number in (*above, *below)))
+    return next(filter(None, map(fingerprints, texts)), set())
