@@ -29,6 +29,7 @@ def requests(memory, projects, vault):
     for _ in range(3):
         session = Transcript(projects).prompt("the Okapi importer times out on `CartStore` and `ZebraFeed`")
         session.edit("zebra/importer.py").reply("`ZebraFeed` now sends `CartStore` rows in batches.")
+        session.command("make okapi", "Error: the importer times out", failed=True).commit("Batch Okapi")
         session.recap("Next: tune Okapi.").save()
     Transcript(projects, "/work/blog").prompt("restyle the `CartStore` footer").reply("Done.").save()
     note = vault / "cart.md"
@@ -38,7 +39,7 @@ def requests(memory, projects, vault):
     [decision] = memory.decisions.editor.add(Draft(chosen="Batch the importer for Okapi", ref=ref))
     words = ["the importer times out", "CartStore", "kind:session importer"]
     return {
-        "text": words,
+        "text": [*words, "4f2a9c1"],
         "query": words,
         "name": ["CartStore"],
         "file": ["importer.py"],

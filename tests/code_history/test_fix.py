@@ -102,7 +102,7 @@ def test_a_test_that_fails_for_another_reason_is_another_error(engram, projects)
 def test_errors_and_fixes_are_in_the_graph(engram, memory, session):
     session.command("pytest", "9 passed").save()
     engram("ingest")
-    [[label, path]] = memory.graph.query(
+    [[label, path]] = memory._graph.query(
         "MATCH (e:Fact {kind: 'error'})<-[:ABOUT]-(:Fact {kind: 'fix'})-[:ABOUT]->(f:File) "
         "RETURN e.label, f.path"
     )

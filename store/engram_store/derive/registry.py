@@ -4,7 +4,18 @@ from typing import Any
 
 from engram_store.archive import Archive
 from engram_store.derive.fact import Fact
-from engram_store.derive.facts import activity, commits, decisions, digest, mentions, passages, tokens
+from engram_store.derive.facts import (
+    activity,
+    commands,
+    commits,
+    decisions,
+    digest,
+    edited_lines,
+    fixes,
+    mentions,
+    passages,
+    tokens,
+)
 from engram_store.errors import EngramError
 
 FACTS: list[type[Fact[Any]]] = [
@@ -13,6 +24,9 @@ FACTS: list[type[Fact[Any]]] = [
     mentions.MentionsFact,
     decisions.DecisionsFact,
     commits.CommitsFact,
+    edited_lines.EditedLinesFact,
+    commands.CommandsFact,
+    fixes.FixesFact,
     activity.ActivityFact,
     tokens.TokensFact,
 ]

@@ -25,3 +25,7 @@ def all_queries() -> Iterator[QueryType]:
     from engram_store.queries.questions import log, usage
 
     yield from (log.ShowLog, usage.ShowUsage)
+
+    from engram_store.queries.questions import changes, commands, fix, why
+
+    yield from (changes.ShowChanges, why.ExplainCode, fix.FindFix, commands.ListCommands)

@@ -22,9 +22,11 @@ _SUMMARY = re.compile(
 _FAILED_TEST = re.compile(r"(?:--- FAIL:|FAILED|FAIL:|[✗✘×●]) |\S+::\S+ FAILED")
 _PREFIX = re.compile(r"(?:FAILED|ERROR) \S+ - |\[[\w:.-]+\] +")  # pytest's test id, a task runner's label
 _TIME_OR_ADDRESS = re.compile(
-    r"\w+://[^\s'\"]*|(?<![^\s'\"(\[=])[^\s'\"()\[=:]*(?::\\[^\s:]*)?(?::\d+)+|\S+\.\w+\(\d+,\d+\)"
+    r"\w+://[^\s'\"]*|\b\d[\d/T-]*(?::\d\d)+[\d.,+:-]*Z?(?: UTC| GMT| [AP]M)?"
+    r"|(?<![^\s'\"(\[=])[^\s'\"()\[=:]*(?::\\[^\s:]*)?(?::\d+)+|\S+\.\w+\(\d+,\d+\)"
     r"|\bline \d+|\[[0-9a-f]*:[0-9a-f:]+\]|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-    r"|\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? (?:\d+ )?)?(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec) +\d+"
+    r"|\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? (?:\d+ )?)?"
+    r"(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec) +\d+"
 )
 _PATH = re.compile(
     r"(?<![^\s'\"`(\[=])(?:(?:[A-Za-z]:|~|\.\.?)?[/\\][^\s'\"`:,)\]]+|[\w.@-]+[/\\][\w./\\@-]*\.[a-z]{1,5}\b)"

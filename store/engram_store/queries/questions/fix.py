@@ -48,7 +48,7 @@ class FindFix(Query[Fixes], frozen=True):
 
     command = "fix"
     tool = "find_past_fix"
-    when_to_call = "Call it with the output of a command that failed, before you start to debug."
+    when_to_call = "Call this with the output of a command that failed, before you start to debug."
     browses = True
 
     text: Annotated[

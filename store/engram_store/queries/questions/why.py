@@ -23,6 +23,7 @@ from engram_store.queries.rendering import Line, Remark, Row, Styled, headline, 
 from engram_store.queries.scoped import ScopedMemory
 from engram_store.queries.shapes import session_json
 from engram_store.queries.turns import Turn, turn_behind
+from engram_store.text.markdown import plain_text
 from engram_store.text.plain import one_line
 
 _FILE_AND_LINE = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?::\d+)?:?")
@@ -51,7 +52,7 @@ class ExplainCode(Query[Explanation], frozen=True):
 
     command = "why"
     tool = "explain_code_origin"
-    when_to_call = "Call it before you change or remove code whose purpose is unclear."
+    when_to_call = "Call this before you change or remove code whose purpose is unclear."
     browses = True
 
     text: Annotated[
@@ -168,7 +169,7 @@ def _origin_lines(origin: Origin, of_line: bool, width: int) -> Iterator[Row]:
     quotes = {"Asked": turn.prompt, "Then": turn.go_ahead, "Reasoning": turn.reasoning, "Result": turn.result}
     for label, event in quotes.items():
         if event:
-            yield _labelled(label, one_line(event.text, 3 * width), event_ref(session, event))
+            yield _labelled(label, _quote(event, 3 * width), event_ref(session, event))
     for decision in origin.decisions:
         rejected = ", ".join(each.option for each in decision.rejected if not each.is_old_behaviour)
         parts = (
@@ -178,6 +179,11 @@ def _origin_lines(origin: Origin, of_line: bool, width: int) -> Iterator[Row]:
         )
         label = "Decided" if decision.status == "active" else decision.status.capitalize()
         yield _labelled(label, one_line(" · ".join(filter(None, parts)), 3 * width), decision.ref)
+
+
+def _quote(event: Event, length: int) -> str:
+    text = event.text[: 4 * length]
+    return one_line(text if event.kind == "prompt" else plain_text(text, keep_ticks=True), length)
 
 
 def _labelled(label: str, text: str, ref: str) -> Line:
