@@ -36,6 +36,7 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
         Key("escape", "back", "Go back", footer="back"),
         Key("c", "chat", "Ask in the chat", footer="chat", priority=True),
         Key("r,ctrl+r", "resume", "Resume the session in its agent", footer="resume"),
+        Key("R", "hand_over", "Go on with the session in another agent"),
         Key("C", "close_chat", "Close the chat"),
         Key("p,ctrl+t", "switch_project", "Switch between this project and all", footer="project/all"),
         Key("tab", "app.focus_next", "Go to the next pane", footer="pane"),
@@ -159,6 +160,12 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
         if self.document:
             self.post_message(go.Resume(self.document))
 
+    def action_hand_over(self) -> None:
+        from engram_tui.screens.resume import hand_over
+
+        if self.document:
+            hand_over(self, self.document)
+
     def action_pins(self) -> None:
         if self.stage.tab != "pins":
             self.post_message(go.OpenPins())
@@ -195,7 +202,7 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
             self.app.push_screen(Help(active, self.memory.settings.keys))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "resume":
+        if action in ("resume", "hand_over"):
             return self.document is not None and self.document.kind == "session"
         if action == "close_chat":
             return bool(self.chat and self.chat.display)

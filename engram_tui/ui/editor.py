@@ -3,7 +3,7 @@
 import os
 import shlex
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -57,12 +57,17 @@ def _words(setting: str) -> list[str]:
         return [setting]
 
 
-def run_suspended(app: App[Any], command: Sequence[str], folder: Path | None = None) -> int:
+def run_suspended(
+    app: App[Any],
+    command: Sequence[str],
+    folder: Path | None = None,
+    variables: Mapping[str, str] = os.environ,
+) -> int:
     """Give a program the screen until it ends, and return its status."""
     try:
         with app.suspend():
             try:
-                return run_attached(command, folder)
+                return run_attached(command, folder, variables)
             except EngramError as error:
                 failure = error  # one that escaped here would leave the app suspended
     except SuspendNotSupported:

@@ -3,15 +3,17 @@
 import os
 import signal
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from engram_store.errors import EngramError
 
 
-def run_attached(command: Sequence[str], folder: Path | None = None) -> int:
+def run_attached(
+    command: Sequence[str], folder: Path | None = None, variables: Mapping[str, str] = os.environ
+) -> int:
     """Wait for the program and return its status. Meanwhile ctrl+c is the program's to act on."""
-    environment = {**os.environ, "PWD": str(folder)} if folder else None
+    environment = {**variables, "PWD": str(folder)} if folder else variables
     earlier = signal.signal(signal.SIGINT, lambda *_: None)
     try:
         status = subprocess.call(command, cwd=folder, env=environment)

@@ -38,15 +38,12 @@ def test_the_projects_root_is_offered_when_the_folder_is_gone(projects, shop, pr
     assert programs.calls[0]["folder"] == str(shop)
 
 
-@pytest.mark.parametrize("cause", ["deleted", "ran on laptop", "not installed", "is gone"])
-def test_what_cannot_be_resumed_is_handed_over(cause, projects, shop, programs, engram, monkeypatch):
-    with monkeypatch.context() as elsewhere:
-        if cause == "ran on laptop":
-            elsewhere.setattr("socket.gethostname", lambda: "laptop")
-        session, _ = worked_in(projects, shop)
-    if cause != "not installed":
+@pytest.mark.parametrize("cause", ["not installed", "is gone"])
+def test_what_cannot_be_resumed_is_handed_over(cause, projects, shop, programs, engram):
+    session, _ = worked_in(projects, shop)
+    if cause == "is gone":
         programs.install("claude")
-        shop.rmdir() if cause == "is gone" else session.path.unlink()
+        shop.rmdir()
     _, summary, warning = engram("resume", session.id, ok=False)
     assert cause in warning
     assert programs.calls == []
@@ -76,4 +73,12 @@ async def test_one_key_resumes_or_offers_the_summary(projects, shop, programs):
         await user.press("r")
         assert "deleted this session's transcript" in user.screen
         await user.press("y")
+        [restored] = projects.rglob("*.jsonl")
+        assert programs.calls[1]["arguments"] == ["--resume", restored.stem]
+        programs.install("codex")
+        await user.press("R")
+        assert "2 Codex" in user.screen
+        await user.press("2", "y")
+        assert programs.calls[2]["arguments"][0] == "resume"
+        await user.press("R", "y")
         assert "Speed up the cart" in user.app.clipboard

@@ -14,8 +14,8 @@ from engram_store.library.documents import Library
 from engram_store.memory import Memory
 from engram_store.model.labels import counted, day
 from engram_store.model.records import Document
+from engram_store.queries.handover import edited_files
 from engram_store.queries.questions.related import FindRelated
-from engram_store.queries.resume import edited_files
 from engram_store.queries.transcript import session_markdown
 from engram_store.sources.agents import short_id
 from engram_store.text.plain import fold

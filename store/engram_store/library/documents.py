@@ -130,6 +130,13 @@ class Library:
         """In order, with those of subagents woven in. What a fork copied is with the session it came from."""
         return [event for _, event in self._archive.events.of(session.number)]
 
+    def inherited_events(self, session: Document) -> list[Event]:
+        """What a fork copied from the sessions before it, in order."""
+        inherited, visible = self._archive.events.inherited(session.number), self.by_number()
+        return [
+            each for owner, each in inherited if owner in visible and self._shows_event(visible[owner], each)
+        ]
+
     def shows_file(self, session: Document, path: str) -> bool:
         """Whether a session's work on this file may be shown. A scope hides that on excluded files."""
         return True

@@ -4,11 +4,14 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from msgspec import Struct
 
 from engram_store.model.records import Document, Event, Session, Skip
+
+if TYPE_CHECKING:
+    from engram_store.sources.restoring import History, RestoredFile
 
 # Raise this when a reader, or ingest/excerpt.py, makes more or better events of the same records. The next
 # ingest reads every transcript that still exists again, and merges its events into the stored ones by key.
@@ -82,6 +85,8 @@ class Agent:
     project_instructions: tuple[str, ...] = ()
 
     resume_command: tuple[str, ...] = ()  # followed by the session's id
+    restores = False  # whether it overrides `restore`
+    home_variable = ""  # names its folder, for a second account; `home_of` finds that from a transcript
     short_id_length = 8
 
     def home(self) -> Path:
@@ -115,6 +120,23 @@ class Agent:
     def resume(self, session: Document) -> list[str] | None:
         """The command that reopens the session, if the agent has one."""
         return [*self.resume_command, session.id] if self.resume_command else None
+
+    def has_transcript(self, session: Document) -> bool:
+        return bool(session.path) and any(Path(session.path + end).is_file() for end in ("", ".zst"))
+
+    def restore(self, history: "History", home: Path) -> "RestoredFile":
+        """A new transcript that holds this history. Nothing is written yet."""
+        raise NotImplementedError
+
+    def home_of(self, transcript: Path) -> Path | None:
+        """The folder of the account that a transcript belongs to, going by its path."""
+        return None
+
+    def environment(self, home: Path) -> dict[str, str]:
+        """For running the agent on an account. The usual folder is not named: that can move the login."""
+        others = {name: value for name, value in os.environ.items() if name != self.home_variable}
+        is_usual = home == (Path.home() / f".{self.name}").resolve()
+        return others if is_usual else others | {self.home_variable: str(home)}
 
 
 def path_from_environment(variable: str) -> list[Path]:

@@ -7,6 +7,7 @@ import msgspec
 
 from engram_store.sources.agent import Agent, Format, ReadCursor, Records, folder_from_environment
 from engram_store.sources.common import UUID
+from engram_store.sources.restoring import History, RestoredFile
 
 _TELLTALE_FIELDS = (
     rb'"(?:parentUuid|isSidechain|leafUuid|aiTitle|customTitle)"\s*:'
@@ -43,9 +44,19 @@ class ClaudeCode(Agent):
     user_instructions = ("CLAUDE.md", "rules")
     project_instructions = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules")
     resume_command = ("claude", "--resume")
+    restores = True
+    home_variable = "CLAUDE_CONFIG_DIR"
 
     def home(self) -> Path:
-        return folder_from_environment("CLAUDE_CONFIG_DIR", ".claude")
+        return folder_from_environment(self.home_variable, ".claude")
+
+    def home_of(self, transcript: Path) -> Path | None:
+        return transcript.parents[2] if transcript.match("projects/*/*") else None
+
+    def restore(self, history: History, home: Path) -> RestoredFile:
+        from engram_store.sources.agents.claude.writer import restored_file
+
+        return restored_file(history, home)
 
     def companions(self, transcript: Path) -> list[Path]:
         return [transcript.with_suffix("") / "subagents"]

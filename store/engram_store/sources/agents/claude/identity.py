@@ -8,6 +8,7 @@ from engram_store.sources.actions import remember
 from engram_store.sources.agents.claude.schema import ClaudeRecord, text_of
 from engram_store.sources.common import UUID, digest, safe_id
 from engram_store.sources.feed import Feed
+from engram_store.sources.restoring import RESTORED_ID, restored_from
 from engram_store.sources.streams import CHUNK_BYTES, open_stream
 
 _SESSION_ID = re.compile(rb'"sessionId"\s*:\s*"([\w.-]+)"')
@@ -46,6 +47,8 @@ class ClaudeIdentity:
         if (worktree := record.worktree_session) and "worktree" not in known:
             known.update(worktree=worktree.worktree_path, worktree_of=worktree.original_cwd)
         origin = record.forked_from.session_id if record.forked_from else record.session_id
+        if origin == self.id and record.is_meta and record.message and record.uuid.startswith(RESTORED_ID):
+            origin = restored_from(text_of(record.message.content))
         if origin != self.id and origin and not self.subagent:
             known.setdefault("forked_from", safe_id(origin))
         return len(known) > before

@@ -27,6 +27,7 @@ from engram_store.sources.common import (
     without_own_output,
 )
 from engram_store.sources.feed import Feed
+from engram_store.sources.restoring import RESTORED_ID, TITLE_PREFIX
 
 _NOISE = frozenset(
     {"progress", "permission-mode", "mode", "last-prompt", "queue-operation"}
@@ -69,6 +70,9 @@ class ClaudeReader:
             if identity.learn(record) or not introduced:
                 introduced = True
                 yield identity.session()
+            if record.uuid.startswith(RESTORED_ID):
+                self._state["restored"] = True
+                continue
             self._thread = identity.subagent or (
                 identity.inline_thread(record) if record.is_sidechain else ""
             )
@@ -239,6 +243,8 @@ class ClaudeReader:
         label = _TITLE_LABELS[record.type]
         text = (record.custom_title or record.ai_title or record.summary).strip()
         about = record.leaf_uuid and global_key(record.leaf_uuid, self._identity.id)
+        if text.startswith(TITLE_PREFIX) and self._state.get("restored") and self._state["ignored"]:
+            return  # engram's own title, of a session that has no turn of its own yet
         if text and not self._repeats(label, text + about):
             self._events.append(title_event(self._identity.id, label, text, self._at, about))
 

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from engram_store.sources.agent import Agent, Format, ReadCursor, Records, folder_from_environment
+from engram_store.sources.restoring import History, RestoredFile
 
 _ENVELOPE = rb'"type"\s*:\s*"(?:session_meta|response_item|event_msg|turn_context)"'
 _OLDEST_LAYOUT = rb'(?m)^\s*\{\s*"record_type"\s*:\s*"state"\s*\}'
@@ -37,9 +38,21 @@ class Codex(Agent):
     user_instructions = ("AGENTS.md",)
     project_instructions = ("AGENTS.md",)
     resume_command = ("codex", "resume")
+    restores = True
+    home_variable = "CODEX_HOME"
 
     def home(self) -> Path:
-        return folder_from_environment("CODEX_HOME", ".codex")
+        return folder_from_environment(self.home_variable, ".codex")
+
+    def home_of(self, transcript: Path) -> Path | None:
+        if transcript.match("sessions/*/*/*/*"):
+            return transcript.parents[4]
+        return transcript.parents[1] if transcript.parent.name in self.session_folders else None
+
+    def restore(self, history: History, home: Path) -> RestoredFile:
+        from engram_store.sources.agents.codex.writer import restored_file
+
+        return restored_file(history, home)
 
     def short_id(self, session_id: str) -> str:
         """A version 7 UUID starts with its time, so sessions of the same minute share eight characters."""

@@ -6,9 +6,11 @@ from typing import Any
 from engram_store.model.records import Session
 from engram_store.sources.actions import text_at
 from engram_store.sources.agents.codex import home
-from engram_store.sources.agents.codex.schema import GitInfo, RolloutItem, RolloutLine
+from engram_store.sources.agents.codex.schema import GitInfo, RolloutItem, RolloutLine, texts
+from engram_store.sources.agents.codex.writer import ORIGINATOR
 from engram_store.sources.common import UUID, digest, moment, safe_id
 from engram_store.sources.feed import Feed
+from engram_store.sources.restoring import restored_from
 
 _MAX_DEPTH = 8
 _REPLAY_SECONDS = 1.0
@@ -52,6 +54,15 @@ class CodexIdentity:
         self._state.update(rollout=rollout, first_own=header.subagent_history_start_ordinal or 0)
         if header.forked_from_id:
             self._state["replay"] = "possible"
+        elif header.originator == ORIGINATOR:
+            self._state["restored"] = header.timestamp
+
+    def learn_origin(self, item: RolloutItem) -> bool:
+        """Whether this is the preface of a restored session, which names the one that it goes on from."""
+        if "restored" not in self._state or self._known["forked_from"]:
+            return False
+        self._known["forked_from"] = restored_from("".join(texts(item.content)))
+        return bool(self._known["forked_from"])
 
     def learn_cwd(self, cwd: str) -> bool:
         news = bool(cwd) and not self._known["cwd"]
@@ -65,6 +76,8 @@ class CodexIdentity:
         Where turns have no such ids, the replay is the burst of lines that follows the parent's header.
         """
         state = self._state
+        if line.timestamp == state.get("restored"):
+            return True
         if line.ordinal is not None and state["first_own"]:
             return bool(line.ordinal < state["first_own"])
         if line.type == "session_meta" and item.id != self.rollout and state.get("replay") != "over":

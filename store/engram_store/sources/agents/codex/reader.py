@@ -63,6 +63,8 @@ class CodexReader:
                 yield identity.session()
                 if is_header:
                     continue
+            if identity.learn_origin(item):
+                yield identity.session()
             if not line.record_type:
                 yield from self._line(line, item)
         if self._feed.cursor.skipped:

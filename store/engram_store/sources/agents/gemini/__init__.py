@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 from engram_store.sources.agent import Agent, Format, ReadCursor, Records, folder_from_environment
+from engram_store.sources.restoring import History, RestoredFile
 
 _DEFAULT_RETENTION_DAYS = 30
 
@@ -57,9 +58,22 @@ class GeminiCli(Agent):
     user_instructions = ("GEMINI.md",)
     project_instructions = ("GEMINI.md",)
     resume_command = ("gemini", "--resume")
+    restores = True
+    home_variable = "GEMINI_CLI_HOME"
 
     def home(self) -> Path:
-        return folder_from_environment("GEMINI_CLI_HOME", "") / ".gemini"
+        return folder_from_environment(self.home_variable, "") / ".gemini"
+
+    def home_of(self, transcript: Path) -> Path | None:
+        return transcript.parents[3] if transcript.match(".gemini/tmp/*/chats/*") else None
+
+    def environment(self, home: Path) -> dict[str, str]:
+        return super().environment(home) | {self.home_variable: str(home.parent)}
+
+    def restore(self, history: History, home: Path) -> RestoredFile:
+        from engram_store.sources.agents.gemini.writer import restored_file
+
+        return restored_file(history)
 
     def retention_days(self) -> float:
         return _DEFAULT_RETENTION_DAYS

@@ -20,6 +20,7 @@ from engram_store.sources.common import (
 )
 from engram_store.sources.decoding import LenientDecoder, encode
 from engram_store.sources.feed import Feed
+from engram_store.sources.restoring import RESTORED_ID, TITLE_PREFIX, restored_from
 
 _CONTEXT = ("<session_context>", "This is the Gemini CLI. We are setting up the context")
 _INJECTED = ("System: Please continue.", "<hook_context>")
@@ -82,8 +83,12 @@ class GeminiReader:
             for message in [entry] if entry.id or entry.type else entry.messages:
                 if not self._state["cwd"] and self._learn_cwd(message):
                     yield self._session()
-                yield from self._message(message, self._feed.raw if message is line else b"")
-            if entry.summary and not self._state["thread"]:
+                if not message.id.startswith(RESTORED_ID):
+                    yield from self._message(message, self._feed.raw if message is line else b"")
+                elif origin := restored_from(_text(message.content)):
+                    self._state["origin"] = origin
+                    yield self._session()
+            if entry.summary and not (self._state["thread"] or entry.summary.startswith(TITLE_PREFIX)):
                 yield title_event(self._state["id"], "generated", entry.summary)
         if self._feed.cursor.skipped:
             self._state["ignored"] = False
@@ -99,7 +104,13 @@ class GeminiReader:
 
     def _session(self) -> Session:
         transcript = "" if self._state["thread"] else str(self._feed.path)
-        return Session(self._state["id"], "gemini", self._state["cwd"], transcript=transcript)
+        return Session(
+            self._state["id"],
+            "gemini",
+            self._state["cwd"],
+            forked_from=self._state.get("origin", ""),
+            transcript=transcript,
+        )
 
     def _learn_cwd(self, message: GeminiEntry) -> bool:
         text = _text(message.content)

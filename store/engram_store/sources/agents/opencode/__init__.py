@@ -17,6 +17,7 @@ from engram_store.sources.agent import (
     folder_from_environment,
     task_folders,
 )
+from engram_store.sources.restoring import History, RestoredFile
 
 _EXPORT = re.compile(rb'[^{]{0,200}\{\s*"info"\s*:\s*\{')
 _SESSION_ID = re.compile(rb'"id"\s*:\s*"ses_')
@@ -66,6 +67,7 @@ class OpenCode(Agent):
     session_patterns: tuple[str, ...] = ("*.db", "storage/session/*/ses_*.json")
     transcript_names = ("opencode*.db", "kilo*.db")
     resume_command = ("opencode", "-s")
+    restores = True
     short_id_length = 13  # "ses_" and the time; sessions a few milliseconds apart differ in it
 
     def home(self) -> Path:
@@ -74,6 +76,17 @@ class OpenCode(Agent):
 
     def folders(self) -> list[Path]:
         return [data_folder() / self.name]
+
+    def has_transcript(self, session: Document) -> bool:
+        from engram_store.sources.agents.opencode.stores import database_holds
+
+        path = Path(session.path)
+        return path.is_file() and (path.suffix == ".json" or database_holds(path, session.id))
+
+    def restore(self, history: History, home: Path) -> RestoredFile:
+        from engram_store.sources.agents.opencode.writer import restored_file
+
+        return restored_file(history, home)
 
     def lone_transcripts(self) -> list[Path]:
         database = os.environ.get(f"{self.name.upper()}_DB")
@@ -84,6 +97,7 @@ class KiloCode(OpenCode):
     name = "kilo"
     label = "Kilo Code"
     speaker = "Kilo"
+    restores = False
     session_patterns = (*OpenCode.session_patterns, "*/ui_messages.json")
 
     def folders(self) -> list[Path]:

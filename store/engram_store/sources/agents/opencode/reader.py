@@ -12,9 +12,11 @@ from engram_store.sources.agents.opencode.schema import (
     OpenCodeSession,
     OpenCodeTokens,
 )
+from engram_store.sources.agents.opencode.writer import RESTORED_MESSAGE
 from engram_store.sources.common import global_key, moment, safe_id, tagged
 from engram_store.sources.decoding import encode
 from engram_store.sources.recorder import Recorder, exit_outcome
+from engram_store.sources.restoring import restored_from
 
 _PLACEHOLDER_TITLE = re.compile(r"(?:New|Child) session - \d{4}-")
 _QUOTED_ARGUMENT = re.compile(r'"((?:[^"\\]|\\.)*+)"', re.DOTALL)
@@ -45,7 +47,10 @@ class OpenCodeReader:
             if own.revert and own.revert.message_id == entry.info.id:
                 reverted_to = recorder.last_prompt
             key = global_key(entry.info.id or str(number), safe_id(own.id))
-            if entry.info.role == "user":
+            if entry.info.id.startswith(RESTORED_MESSAGE):
+                origin = restored_from(entry.parts[0].text) if entry.parts else ""
+                recorder.session.forked_from = recorder.session.forked_from or origin
+            elif entry.info.role == "user":
                 self._user(key, entry.parts)
             else:
                 self._assistant(key, entry.info, entry.parts)

@@ -19,6 +19,7 @@ from engram_store.sources.agents.opencode.schema import (
     OpenCodeSession,
     OpenCodeTimes,
 )
+from engram_store.sources.agents.opencode.writer import RESTORED_MESSAGE
 from engram_store.sources.common import digest, safe_id
 from engram_store.sources.decoding import LenientDecoder
 from engram_store.sources.documents import read_objects, sidecar_bytes
@@ -138,7 +139,8 @@ class _OpenCodeDatabase:
 
 
 def _is_spoken(entries: list[OpenCodeEntry]) -> bool:
-    return any(not (part.synthetic or part.ignored) for entry in entries for part in entry.parts)
+    own = [entry for entry in entries if not entry.info.id.startswith(RESTORED_MESSAGE)]
+    return any(not (part.synthetic or part.ignored) for entry in own for part in entry.parts)
 
 
 def _session_of(row: Row) -> OpenCodeSession:
@@ -171,7 +173,7 @@ def read_json(path: Path, cursor: ReadCursor, agent: str) -> Records:
 def _stored(path: Path, cursor: ReadCursor) -> list[OpenCodeExport]:
     """A session of the older store, unless a database has taken it over."""
     storage = path.parents[2]
-    if any(_database_holds(database, path.stem) for database in storage.parent.glob("*.db")):
+    if any(database_holds(database, path.stem) for database in storage.parent.glob("*.db")):
         return []
     entries = []
     for file in sorted((storage / "message" / path.stem).glob("*.json")):
@@ -186,7 +188,7 @@ def _stored(path: Path, cursor: ReadCursor) -> list[OpenCodeExport]:
     return [OpenCodeExport(info, entries) for info in read_objects(path, cursor, _SESSION)]
 
 
-def _database_holds(database: Path, session_id: str) -> bool:
+def database_holds(database: Path, session_id: str) -> bool:
     with suppress(UnreadableError), open_foreign(database, _TABLES) as connection:
         return bool(connection.execute("SELECT 1 FROM message WHERE session_id = ?", [session_id]).fetchone())
     return False
