@@ -45,7 +45,7 @@ def _settings(url):
         "privacy": {"usageStatisticsEnabled": False},
     }
     return {
-        ".codex/config.toml": f'model_provider = "mock"\n[model_providers.mock]\nname = "mock"\nbase_url = "{url}/v1"\n',
+        ".codex/config.toml": f'model_provider = "m"\n[model_providers.m]\nname = "m"\nbase_url = "{url}"\n',
         ".gemini/settings.json": json.dumps(gemini),
         ".config/opencode/opencode.json": json.dumps({"model": "mock/m", "provider": {"mock": provider}}),
     }
@@ -98,7 +98,7 @@ def test_the_brief_reaches_the_model_and_the_session_is_captured(agent, ask, eng
     engram("setup", agent, "--yes", "--no-instruction")
     request = ask(agent)
     assert request.count("whole and ") == 900
-    assert "next_concepts" in request
+    assert ("mcp__engram" if agent == "codex" else "next_concepts") in request  # Codex names only the server
     eventually(lambda: memory.library.documents("session"))
     [session] = memory.library.documents("session")
     assert (session.agent, session.prompts, session.asked) == (agent, 1, f"{PROMPT}.")

@@ -13,6 +13,8 @@ from engram_tui.agents.setup.mcp_entry import server_change, stdio_entry
 _SESSION_END_SECONDS = 3  # the most that Codex allows
 # Codex starts a server with hardly any environment, and these say where engram's and its own files are.
 _FOLDER_VARIABLES = ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "CODEX_HOME")
+# `required = true` would also get the tools into the first turn, but Codex would not start without engram.
+_GRACE, _GRACE_MS = "mcp_optional_startup_grace_ms", 4900
 
 
 class CodexSetup(JsonHooksSetup):
@@ -25,6 +27,7 @@ class CodexSetup(JsonHooksSetup):
         return [
             self.hooks_change(remove),
             server_change(self._config_file(), toml_edit, "mcp_servers", _server_entry, remove),
+            self._grace_change(remove),
             *(instruction_change(path, remove) for path in instructed),
         ]
 
@@ -41,6 +44,23 @@ class CodexSetup(JsonHooksSetup):
 
     def _config_file(self) -> Path:
         return self.agent.home() / "config.toml"
+
+    def _grace_change(self, remove: bool) -> SettingsEdit:
+        path, install = self._config_file(), toml_edit(_add_grace)
+        if remove:
+            return SettingsEdit(path, [f"- {_GRACE}"], toml_edit(_remove_grace), opposite=install)
+        return SettingsEdit(
+            path, [f"+ {_GRACE} = {_GRACE_MS}, so that the first turn has the tools"], install
+        )
+
+
+def _add_grace(settings: Json) -> None:
+    settings.setdefault(_GRACE, _GRACE_MS)
+
+
+def _remove_grace(settings: Json) -> None:
+    if settings.get(_GRACE) == _GRACE_MS:
+        del settings[_GRACE]
 
 
 def _server_entry(present: Json) -> Json:

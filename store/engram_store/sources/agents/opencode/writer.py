@@ -22,7 +22,8 @@ _NO_TOKENS = {"input": 0, "output": 0, "reasoning": 0, "cache": {"read": 0, "wri
 def restored_file(history: History, home: Path) -> RestoredFile:
     suffix, folder, now = secrets.token_hex(7), str(history.folder.resolve()), int(history.at * 1000)
     session_id = f"ses_{~(now << 12) % (1 << 48):012x}{suffix}"  # OpenCode's own ids count down in time
-    entries, prompt_id, model = [], "", _usual_model(history.folder, home)
+    entries: list[object] = []
+    prompt_id, model = "", _usual_model(history.folder, home)
     for number, message in enumerate(history.messages):
         message_id, created = f"{RESTORED_MESSAGE}{number:06x}{suffix}", now - len(history.messages) + number
         info: dict[str, object] = {"id": message_id, "sessionID": session_id, "agent": "build"}
