@@ -24,13 +24,18 @@ class Link(NamedTuple):
     is_path: bool = False
 
 
-def document_link(document: Document, detail: str = "", words: Sequence[str] = ()) -> Link:
-    request = partial(OpenDocument, document, "", tuple(words))
-    return Link(document.title, request, short_date(document.ended) * (document.kind != "note"), detail)
+def document_link(document: Document, detail: str = "", words: Sequence[str] = (), ref: str = "") -> Link:
+    request = partial(OpenDocument, document, ref, tuple(words))
+    return Link(
+        document.title, request, "" if document.kind == "note" else short_date(document.ended), detail
+    )
 
 
 def relation_links(relations: Iterable[Relation]) -> list[Link]:
-    return [document_link(each.document, ", ".join(each.shared[:6]), each.shared[:3]) for each in relations]
+    return [
+        document_link(each.document, each.reason, list(each.shared.values())[:3], each.ref)
+        for each in relations
+    ]
 
 
 def decision_links(decisions: Iterable[Decision]) -> list[Link]:

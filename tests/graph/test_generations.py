@@ -47,12 +47,12 @@ def test_an_extended_graph_equals_a_rebuilt_one(memory, projects, vault, history
     cart = memory.library.find(str(vault / "cart.md"))
     extended = (
         graphed(memory),
-        [(each.document.id, each.shared) for each in memory.browse().relations.by_entities(cart, 0)],
+        [(each.document.id, each.shared) for each in memory.browse().relations.of(cart, 0)],
     )
     memory.upkeep.reindex()
     assert (
         graphed(memory),
-        [(each.document.id, each.shared) for each in memory.browse().relations.by_entities(cart, 0)],
+        [(each.document.id, each.shared) for each in memory.browse().relations.of(cart, 0)],
     ) == extended
 
 
@@ -107,8 +107,8 @@ def test_a_rare_shared_entity_outweighs_a_common_one(memory, projects, vault, hi
     asker = Transcript(projects).prompt("Does `CartStore` need `TaxOracle`?").save()
     (vault / "tax.md").write_text("# Tax\n\nAsk `TaxOracle`.")
     memory.ingest.run()
-    best = memory.browse().relations.by_entities(memory.library.find(asker.id))[0]
-    assert (best.document.title, best.shared) == ("Tax", ["TaxOracle"])
+    best = memory.browse().relations.of(memory.library.find(asker.id))[0]
+    assert (best.document.title, list(best.shared.values())) == ("Tax", ["TaxOracle"])
 
 
 def test_an_empty_memory_has_an_empty_overview(memory):

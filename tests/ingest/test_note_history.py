@@ -88,7 +88,7 @@ def test_a_later_note_links_to_earlier_sessions_by_its_title(memory, projects, v
     (vault / "release.md").write_text("# Release checklist\n\nTag, then build.")
     memory.ingest.run([vault])
     assert [
-        each.document.title for each in memory.browse().relations.by_entities(memory.library.find(session.id))
+        each.document.title for each in memory.browse().relations.of(memory.library.find(session.id))
     ] == ["Release checklist"]
 
 

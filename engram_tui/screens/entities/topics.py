@@ -40,7 +40,7 @@ class TopicCard(Static, can_focus=True):
         super().__init__(Content("  ").join(names), classes=f"-{hue}")
         self.topic = topic
         self.border_title = line(topic.name)
-        self.border_subtitle = line(counted(topic.documents, "document"))
+        self.border_subtitle = line(counted(len(topic.documents), "document"))
 
     def action_open(self) -> None:
         self.post_message(self.Selected(self.topic))

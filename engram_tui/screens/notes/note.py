@@ -132,7 +132,7 @@ class NoteView(ReadingView):
         scope, relations = Scope(document_id=document.id), memory.browse().relations
         self._incoming.load(partial(relations.links, document), self._show_links)
         self._decisions.load(lambda: decision_links(memory.decisions.find(scope)), self._decisions.show)
-        self._related.load(lambda: relation_links(relations.by_entities(document, 20)), self._related.show)
+        self._related.load(lambda: relation_links(relations.of(document, 20)), self._related.show)
 
     def _show_links(self, links: Links) -> None:
         self._incoming.show([document_link(each) for each in links.incoming])

@@ -89,9 +89,13 @@ class Digests:
     def _details(self, column: str) -> list[tuple[int, bytes]]:
         return self._database.rows(f"SELECT document, {column} FROM details WHERE {column} IS NOT NULL")
 
-    def files(self) -> dict[int, list[str]]:
+    def files(self, documents: Iterable[int] | None = None) -> dict[int, list[str]]:
         """The paths that each document edited or read."""
-        rows = self._database.rows("SELECT document, files FROM details WHERE files != ''")
+        sql = "SELECT document, files FROM details WHERE files != ''"
+        if documents is None:
+            rows = self._database.rows(sql)
+        else:
+            rows = self._database.rows(f"{sql} AND document {IN_LIST}", as_json(documents))
         return {document: files.split("\n") for document, files in rows}
 
     def touching(self, path_part: str) -> set[int]:

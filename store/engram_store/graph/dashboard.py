@@ -86,12 +86,12 @@ def entity_use(graph: Graph, selection: Selection, limit: int, since: int = 0, u
 
 
 def shared_entities(graph: Graph, table: str, number: int, other_table: str) -> Rows:
-    """For each entity that a document shares with one of the other kind: its key and name, how often
+    """For each entity that a document shares with one of the other kind: its key, name and shape, how often
     each of the two mentions it, and the other's number and count of entities."""
     return graph.query(
         f"MATCH (:{table} {{id: $number}})<-[mine:MENTIONED_IN]-(e:Entity)"
         f"-[theirs:MENTIONED_IN]->(d:{other_table}) "
-        "RETURN e.id, e.name, mine.times, theirs.times, d.id, d.entities",
+        "RETURN e.id, e.name, e.shape, mine.times, theirs.times, d.id, d.entities",
         number=number,
     )
 

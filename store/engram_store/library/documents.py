@@ -21,6 +21,7 @@ from engram_store.model.records import (
     Passage,
     Project,
     Scope,
+    Trace,
     Usage,
 )
 from engram_store.model.refs import TITLE_ANCHOR, Ref
@@ -153,6 +154,18 @@ class Library:
 
     def passages_by_id(self, ids: Iterable[int]) -> list[Passage]:
         return self._archive.passages.get(ids)
+
+    def traces(self, numbers: Iterable[int]) -> dict[int, Trace]:
+        return dict(self._archive.digests.traces(numbers))
+
+    def files(self, numbers: Iterable[int]) -> dict[int, list[str]]:
+        """The paths that each of these documents edited or read. Check them with `shows_file`."""
+        return self._archive.digests.files(numbers)
+
+    def sessions_touching(self, path_part: str) -> list[Document]:
+        """Those that edited or read a file whose path holds this text."""
+        documents = map(self.by_number().get, self._archive.digests.touching(path_part))
+        return [each for each in documents if each and each.kind == "session"]
 
     def tokens(self, documents: Iterable[Document]) -> list[Usage]:
         """A total for each model, the most output first."""

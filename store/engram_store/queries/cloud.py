@@ -3,12 +3,14 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from msgspec import Struct
 
+from engram_store.library.documents import Library
 from engram_store.model.records import Shape
 from engram_store.text.common_words import SHOP_TALK, is_common, is_plain_english
+from engram_store.text.names import entity_key
 from engram_store.text.plain import word_set
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
@@ -21,11 +23,14 @@ _NOTATION = re.compile(r"(?:u?int|float|[iuf])\d+|(?:camel|snake|kebab|pascal)[-
 _DICTIONARY_WORD = re.compile(r"[a-z]{3,}(?:al|ic|ity|ude|ure|ory|ary|[^aeiou]ry|[ae]nt|ow|[ai]ble|i[sz]es)")
 _LEAST_TICKETS = 3  # with one prefix, before such names are taken for ticket ids
 _LEAST_SUBJECT_SCORE = 0.5  # for an entity to get a wiki page
-# Names of the agent and its tools, which every project's sessions mention.
-_AGENT_NAMES = word_set("""
-    agentid anthropic askuserquestion bashoutput claude claudecode claudeopus claudesonnet codesection
-    exitplanmode functioncall inprogress multiedit runinbackground subagenttype taskoutput todowrite webfetch
-    websearch
+_BACKGROUND_SCORE = 0.1
+# Agents and their tools, languages and platforms, which say nothing of what the work was about.
+_BACKGROUND = word_set("""
+    agentid anthropic askuserquestion bashoutput claude claudecode claudeopus claudesonnet codesection codex
+    copilot exitplanmode functioncall gemini inprogress multiedit runinbackground subagenttype taskoutput
+    todowrite webfetch websearch
+    css elixir go golang java javascript jsonl kotlin markdown nodejs php python ruby rust swift typescript
+    devnull github gofmt linux macos npm ubuntu unix windows worktree
 """)
 
 
@@ -41,18 +46,26 @@ class EntityStats(Struct, frozen=True, gc=False):
     projects: int
 
 
-def rank_cloud(candidates: Iterable[EntityStats], limit: int) -> list[EntityStats]:
+def rank_cloud(
+    candidates: Iterable[EntityStats], limit: int, projects: Container[str] = ()
+) -> list[EntityStats]:
     """The most characteristic first, without generic names. A limit of 0 means all."""
     weights = {
-        entity: _prominence(entity) * _subject_score(entity) for entity in _without_tickets(list(candidates))
+        entity: _prominence(entity) * subject_score(entity.key, entity.name, entity.shape, projects)
+        for entity in _without_tickets(list(candidates))
     }
     ranked = sorted(filter(weights.get, weights), key=lambda entity: (-weights[entity], entity.key))
     return ranked[: limit or None]
 
 
-def is_subject(entity: EntityStats) -> bool:
+def project_keys(library: Library) -> frozenset[str]:
+    """The projects' own names, as keys of entities. Their sessions mention them all the time."""
+    return frozenset(map(entity_key, {each.project_short_name for each in library.by_number().values()}))
+
+
+def is_subject(entity: EntityStats, projects: Container[str] = ()) -> bool:
     """Whether the name looks like a topic rather than a detail, whatever its frequency."""
-    return _subject_score(entity) >= _LEAST_SUBJECT_SCORE
+    return subject_score(entity.key, entity.name, entity.shape, projects) >= _LEAST_SUBJECT_SCORE
 
 
 def _without_tickets(entities: list[EntityStats]) -> list[EntityStats]:
@@ -73,35 +86,33 @@ def _prominence(entity: EntityStats) -> float:
     return spread * math.log1p(entity.mentions) / math.sqrt(max(entity.projects, 1))
 
 
-def _subject_score(entity: EntityStats) -> float:
+def subject_score(key: str, name: str, shape: Shape, projects: Container[str]) -> float:
     """How likely the name is to be a topic rather than a detail, judged by its spelling."""
-    name = entity.name
-    if entity.shape == "taught":
+    if shape == "taught":
         return 3
     if is_common(name) or _TEST.match(name) or _TICKET.fullmatch(name) or _NOTATION.fullmatch(name):
         return 0
-    if entity.key in _AGENT_NAMES:
-        return 0.2
+    if key in _BACKGROUND or key in projects:
+        return _BACKGROUND_SCORE
     if acronym := _SHORT_ACRONYM.fullmatch(name):
         return 0.5 if len(acronym[1]) == 3 else 0
     words = _WORD.findall(name)
     brevity = 0.6 ** max(0, len(words) - 2)
-    if _is_everyday(entity, words):
+    if _is_everyday(name, shape, words):
         return 0.1
-    if entity.shape == "code":
+    if shape == "code":
         return brevity * _identifier_score(name, words)
-    if entity.shape == "phrase":
+    if shape == "phrase":
         return 1.2 * brevity if " " in name else 0.7
     return 0.2 if is_plain_english(name) else 1.6 * brevity
 
 
-def _is_everyday(entity: EntityStats, words: list[str]) -> bool:
+def _is_everyday(name: str, shape: Shape, words: list[str]) -> bool:
     """A plain lower-case word, or a generic phrase such as "call site"."""
-    name = entity.name
     if name.isalpha() and name.islower():
-        return entity.shape == "phrase" or is_plain_english(name) or bool(_DICTIONARY_WORD.fullmatch(name))
+        return shape == "phrase" or is_plain_english(name) or bool(_DICTIONARY_WORD.fullmatch(name))
     shop_talk = any(word.lower().removesuffix("s") in SHOP_TALK for word in words)
-    return " " in name and entity.shape != "title" and shop_talk and all(map(is_common, words))
+    return " " in name and shape != "title" and shop_talk and all(map(is_common, words))
 
 
 def _identifier_score(name: str, words: list[str]) -> float:

@@ -12,7 +12,7 @@ from engram_store.graph import Graph, dashboard
 from engram_store.graph.dashboard import Selection
 from engram_store.library.documents import Library
 from engram_store.model.records import SLOT_SECONDS, Document
-from engram_store.queries.cloud import EntityStats, rank_cloud
+from engram_store.queries.cloud import EntityStats, project_keys, rank_cloud
 
 WEEKS = 16
 _CLOUD_CANDIDATES = 3000
@@ -93,7 +93,7 @@ class Overview:
         """The vocabulary, most characteristic first, from the documents that ended in the period."""
         candidates = _CLOUD_CANDIDATES if limit else 0
         rows = dashboard.entity_use(self._graph, self._selection(), candidates, int(since), ceil(until))
-        return rank_cloud([EntityStats(*row) for row in rows], limit)
+        return rank_cloud([EntityStats(*row) for row in rows], limit, project_keys(self._library))
 
     @cached_property
     def _activity(self) -> dict[date, set[int]]:

@@ -11,18 +11,16 @@ from msgspec import Struct
 from engram_store.model.refs import document_of
 from engram_store.queries.cloud import EntityStats
 
-_STRONGEST_TIES = (
-    6  # kept for each entity; with all of them, long sessions would join everything to everything
-)
-_SAME_DOCUMENT = 0.5  # the weight of sharing a document, against 1 for sharing a passage
-_RESOLUTION = 1.3
-_SMALLEST = 2
+_STRONGEST_TIES = 4  # of each entity; with all of them, long sessions would join everything to everything
+_SAME_DOCUMENT = 0.25  # the weight of sharing a document, against 1 for sharing a passage
+_ENTITIES_A_STEP = 120  # the resolution rises by one with so many entities, which keeps topics small
+_SMALLEST, _LARGEST = 2, 12
 NAMED_AFTER = 3
 
 
 class Topic(Struct, frozen=True):
     entities: list[EntityStats]  # the most characteristic first
-    documents: int
+    documents: list[int]  # numbers of those that mention at least two of them; the fullest first
 
     @property
     def name(self) -> str:
@@ -40,13 +38,18 @@ def find_topics(entities: list[EntityStats], passages: Mapping[str, list[int]]) 
         ties[pair] += _SAME_DOCUMENT * similarity
     graph: nx.Graph[int] = nx.Graph()
     graph.add_weighted_edges_from(_strongest(ties))
-    groups = sorted(map(sorted, nx.community.louvain_communities(graph, resolution=_RESOLUTION, seed=0)))
+    groups = nx.community.louvain_communities(graph, resolution=1 + len(entities) / _ENTITIES_A_STEP, seed=0)
     topics = [
-        Topic([entities[each] for each in group], len(set().union(*(in_documents[each] for each in group))))
-        for group in groups
+        Topic([entities[each] for each in group], _about(in_documents[each] for each in group))
+        for group in sorted(sorted(group)[:_LARGEST] for group in groups)
         if len(group) >= _SMALLEST
     ]
-    return sorted(topics, key=lambda topic: -topic.documents)
+    return sorted((each for each in topics if each.documents), key=lambda topic: -len(topic.documents))
+
+
+def _about(documents_of_each: Iterable[set[int]]) -> list[int]:
+    members = Counter(number for documents in documents_of_each for number in sorted(documents))
+    return [number for number, count in members.most_common() if count >= _SMALLEST]
 
 
 def _similarities(occurrences: list[set[int]]) -> dict[tuple[int, int], float]:

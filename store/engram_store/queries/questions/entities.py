@@ -107,13 +107,13 @@ class ListTopics(Query[list[Topic]], frozen=True):
 
     def as_json(self, result: list[Topic]) -> dict[str, Any]:
         topics = [
-            {"name": each.name, "documents": each.documents, "entities": _names(each)} for each in result
+            {"name": each.name, "documents": len(each.documents), "entities": _names(each)} for each in result
         ]
         return {"topics": topics}
 
     def as_text(self, result: list[Topic], width: int) -> Iterator[Row]:
         for topic in result:
-            size = Styled(counted(topic.documents, "document"), "dim")
+            size = Styled(counted(len(topic.documents), "document"), "dim")
             yield line(Styled(topic.name, "bold"), size, separator="  ")
             yield line(" ", ", ".join(_names(topic)))
         if not result:

@@ -10,8 +10,6 @@ from engram_store.queries.scoped import ScopedMemory
 from engram_store.queries.shapes import document_json
 from engram_store.sources.agents import short_id
 
-_SHARED_SHOWN = 8
-
 
 class FindRelated(Query[list[Relation]], frozen=True):
     """List the notes that go with a session, or the sessions that go with a note."""
@@ -23,11 +21,13 @@ class FindRelated(Query[list[Relation]], frozen=True):
     limit: Limit = 10
 
     def run(self, memory: ScopedMemory) -> list[Relation]:
-        return memory.relations.by_entities(memory.library.find(self.id), self.limit)
+        return memory.relations.of(memory.library.find(self.id), self.limit)
 
     def as_json(self, result: list[Relation]) -> dict[str, Any]:
         hits = [
-            document_json(each.document) | {"score": each.score, "shared": each.shared} for each in result
+            document_json(each.document)
+            | {"score": each.score, "shared": [*each.shared.values()], "touch": each.touch, "ref": each.ref}
+            for each in result
         ]
         return {"hits": hits}
 
@@ -35,6 +35,6 @@ class FindRelated(Query[list[Relation]], frozen=True):
         for relation in result:
             document = relation.document
             yield line(Styled(short_id(document), "cyan"), Styled(document.title, "bold"), separator="  ")
-            yield line(" ", Styled(", ".join(relation.shared[:_SHARED_SHOWN]), "dim"))
+            yield line(" ", Styled(relation.reason, "dim"))
         if not result:
-            yield Remark("Nothing shares an entity with it.")
+            yield Remark("Nothing is closely related to it.")
