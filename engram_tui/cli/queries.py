@@ -1,5 +1,6 @@
 """Turns a query into a command: its fields become arguments and options, and it gains --json."""
 
+import sys
 from collections.abc import Callable
 from inspect import Parameter, Signature, cleandoc
 from typing import Annotated, Any
@@ -56,8 +57,10 @@ def _callback(query: QueryType) -> Callable[..., None]:
         requests = iter([values])
         if free_text:
             words = values.pop(free_text)
-            is_optional = not next(each for each in arguments if each.name == free_text).required
-            given = iter([""]) if is_optional and not (words or batch) else texts(words, batch)
+            argument = next(each for each in arguments if each.name == free_text)
+            if argument.about.piped and not words and not sys.stdin.isatty():
+                words = ["-"]
+            given = texts(words, batch) if argument.required or words or batch else iter([""])
             requests = (values | {free_text: text} for text in given)
         with Memory() as memory:
             for request in requests:

@@ -95,8 +95,8 @@ def test_a_test_that_fails_for_another_reason_is_another_error(engram, projects)
     failed = "--- FAIL: TestCart (0.01s)\n    cart_test.go:9: "
     Transcript(projects).prompt("test").command("go test", failed + "basket is empty", failed=True).save()
     engram("ingest")
-    assert engram.json("fix", "-", stdin=failed + "basket is empty")["total"] == 1
-    assert engram.json("fix", "-", stdin=failed + "price is negative")["total"] == 0
+    assert engram.json("fix", stdin=failed + "basket is empty")["total"] == 1
+    assert engram.json("fix", stdin=failed + "price is negative")["total"] == 0
 
 
 def test_errors_and_fixes_are_in_the_graph(engram, memory, session):
@@ -108,3 +108,26 @@ def test_errors_and_fixes_are_in_the_graph(engram, memory, session):
     )
     assert "libpango" in label
     assert path == "Dockerfile"
+
+
+def test_a_decision_leads_to_its_commit_in_the_graph(engram, memory, projects):
+    session = Transcript(projects).prompt(
+        "Use SQLite instead of Redis for the queue, because one process is enough"
+    )
+    session.edit("queue.py").commit("Keep the queue in SQLite").save()
+    for _ in range(5):  # so that the graph is extended, and not built again
+        Transcript(projects).prompt("something else").save()
+    cypher = "MATCH (:Decision)-[:LED_TO]->(c:Fact {kind: 'commit'})-[:ABOUT]->(f:File) RETURN c.key, f.path"
+    for _ in range(2):
+        engram("ingest")
+        assert memory._graph.query(cypher) == [["4f2a9c1", "queue.py"]]
+        session.prompt("thanks").save()
+
+
+def test_only_compiling_the_tests_is_no_fix(engram, projects):
+    session = (
+        Transcript(projects).prompt("test").command("cargo test", "error: the port is taken", failed=True)
+    )
+    session.command("cargo test --no-run").save()
+    engram("ingest")
+    assert [hit["fixed"] for hit in engram.json("fix", "the port is taken")["hits"]] == [False]

@@ -30,17 +30,26 @@ _LOOKING_VERBS = {
     "kubectl": word_set("describe get logs"),
 }
 _LISTING_VERBS = word_set("checks diff list ls ready search show status view")
+_ASKING_OPTIONS = word_set("--get --get-all --help --version")
 _CHANGING_OPTIONS = {
     "sed": re.compile(r"-[Enr]*i|--in-place"),
     "find": re.compile("-delete"),
     "git": re.compile(r"(?:-[dDmM]|--delete|set-url|add)\Z"),
     "gh": re.compile(r"(?:-X|--method|-[fF])\Z"),
 }
-_REPORTS_FAILURE = re.compile(
+# The long patterns are left to `re` to compile on first use, since even an idle ingest imports this.
+_REPORTS_FAILURE = (
     r"\n(?:(?:--- )?FAIL(?:ED)?\b|panic: |fatal: |[Ee]rror(?:\[\w+\])?: |Traceback |E   |\w+Error: |npm ERR! "
     r"|npm error |(?:vet: )?[\w./-]+\.\w+(?::\d+:\d+: (?!warning|note)|\(\d+,\d+\): error)"
     r"|=* ?[1-9]\d* failed)"
 )
+# Most commands are of this form, and one match is ten times as quick as parsing them.
+_PLAIN_LOOK = (
+    r"(?:sed -n|rg|grep|cat|ls|nl|head|tail|wc|echo|git (?:diff|status|log|show)) "
+    r"""(?:[^;&|>\n'"`(\\]++|'[^']*+'|"(?:[^"\\]++|\\.)*+"|>(?:&1|/dev/null))*+"""
+)
+_PLAIN_LOOKS = rf"{_PLAIN_LOOK}(?:(?:\||&&|;) {_PLAIN_LOOK})*"
+_NO_REAL_RUN = frozenset({"--collect-only", "--dry-run", "--list", "--no-run", "-list"})
 _WHOLE_PROJECT = {".", "./", "./...", "..."}
 _VERB = re.compile(r"[a-z][a-z:_-]*")
 
@@ -63,13 +72,15 @@ def true_outcome(action: Action) -> Outcome:
     """A command that ends in `| tail` or `; echo done` exits with 0 even if its build or test failed."""
     command = action.target
     is_masked = action.outcome == "ok" and ("|" in command or ";" in command)
-    if is_masked and _REPORTS_FAILURE.search(f"\n{action.output}") and working_programs(command):
+    if is_masked and re.search(_REPORTS_FAILURE, f"\n{action.output}") and working_programs(command):
         return "failed"
     return action.outcome
 
 
 def working_programs(command: str) -> list[Program]:
     """Those that build, test or change something. A command with none only looks around."""
+    if re.fullmatch(_PLAIN_LOOKS, command):
+        return []
     return [program for program in programs(command) if not _only_looks(program)]
 
 
@@ -78,7 +89,7 @@ def _only_looks(program: Program) -> bool:
     changing = _CHANGING_OPTIONS.get(name)
     if program.writes or (changing and any(map(changing.match, arguments))):
         return False
-    if name in _LOOKING or "--help" in arguments or "--version" in arguments:
+    if name in _LOOKING or not _ASKING_OPTIONS.isdisjoint(arguments):
         return True
     verbs = program.operands[:2]
     if verbs and (verbs[0] in _LOOKING_VERBS.get(name, ()) or (name, verbs[0]) == ("gh", "api")):
@@ -102,6 +113,8 @@ class Goal(Struct, frozen=True):
         if program.name in ("git", "gh"):  # a second try often has another message or remote
             operands = []
         rest = {word for word in operands if word not in verbs} - _WHOLE_PROJECT
+        if not _NO_REAL_RUN.isdisjoint(program.arguments) or program.arguments[:2] == ("test", "-c"):
+            verbs.append("without running")
         paths = {word for word in rest if " " not in word and ("/" in word or "." in word)}
         return cls(program.name, " ".join(verbs), frozenset(map(_bare_path, paths)), frozenset(rest - paths))
 

@@ -6,10 +6,14 @@ from collections import defaultdict
 from typing import TYPE_CHECKING
 
 from engram_store.archive import Archive
+from engram_store.graph.facts import node_id
 from engram_store.graph.schema import DOCUMENT_TABLES, RELATIONS
 from engram_store.graph.staging import Row, Table
+from engram_store.model.commits import SHORT_HASH
 from engram_store.model.decisions import Decision
+from engram_store.model.facts import Node
 from engram_store.model.records import Document
+from engram_store.model.refs import Ref
 from engram_store.text.plain import one_line
 
 if TYPE_CHECKING:
@@ -35,7 +39,25 @@ def decision_rows(archive: Archive, documents: dict[int, Document]) -> dict[Tabl
                 tables[tie.relation, "Decision", "Decision"].append(
                     (decision.id, tie.other, one_line(tie.evidence, 2 * _LABEL))
                 )
+    tables["LED_TO", "Decision", "Fact"] += _outcome_edges(archive, decisions, by_id)
     return dict(tables)
+
+
+def _outcome_edges(archive: Archive, decisions: list[Decision], by_id: dict[str, Document]) -> list[Row]:
+    """From each decision to the commits, errors and fixes that are among its outcomes."""
+    causes: dict[tuple[int, str], set[str]] = defaultdict(set)
+    for decision in decisions:
+        for outcome in decision.outcomes:
+            if (ref := Ref.parse(outcome.ref)) and ref.document in by_id:
+                key = outcome.text[:SHORT_HASH] if outcome.kind == "committed" else ref.anchor
+                causes[by_id[ref.document].number, key].add(decision.id)
+    nodes = archive.facts.rows(Node, {number for number, _ in causes}, [key for _, key in causes])
+    edges = {
+        (decision_id, node_id(number, node.kind, node.key))
+        for number, node in nodes
+        for decision_id in causes.get((number, node.key), ())
+    }
+    return sorted(edges)
 
 
 def _node(each: Decision) -> Row:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from engram_store.model.records import DocumentKind
 
 # Raise this with any change below: a graph of another layout is built again.
-LAYOUT = 2
+LAYOUT = 3
 
 DOCUMENT_TABLES: dict[DocumentKind, str] = {"session": "Session", "note": "Article", "chat": "Conversation"}
 
@@ -54,6 +54,7 @@ RELATIONS: dict[str, tuple[list[tuple[str, str]], str]] = {
     "LINKS_TO": ([("Article", "Article")], ""),
     "CONTINUES": ([("Session", "Session")], ""),
     "DECIDED_IN": ([("Decision", table) for table in DOCUMENT_TABLES.values()], ""),
+    "LED_TO": ([("Decision", "Fact")], ""),
     "CAUSED_BY": ([("Decision", "Decision")], "evidence STRING"),
     "SUPERSEDES": ([("Decision", "Decision")], "evidence STRING"),
 }

@@ -47,6 +47,7 @@ class About(Struct, frozen=True):
     help: str
     positional: str = ""  # its name in the usage line, such as "FILE"; empty for an --option
     free_text: bool = False  # takes all the words of the command line, - for stdin, or --batch
+    piped: bool = False  # free text that is also read from a pipe when no words are given
     least: int | None = None
     most: int | None = None
     longest: int | None = None  # the characters or items that a tool call may send

@@ -26,6 +26,7 @@ _MENTIONS_GIT = re.compile(r"""git(?:\.exe)?["']?[\s\\]""")
 _GIT_VERB = re.compile(r"[a-z][a-z-]{0,30}")
 _MESSAGE_OPTION = re.compile(r"--message(?:=|$)|-[asqnve]*m")
 _ENGRAM = frozenset({"engram", "engram-tui", "engram_tui"})
+_QUOTE_OR_REDIRECTION = re.compile(r"""['"\\<>]""")
 _REDIRECTION = re.compile(r"\d?(>>?|<)(.*)", re.DOTALL)
 
 
@@ -64,7 +65,9 @@ def _program(name: str, words: list[str]) -> Program:
     arguments, writes = [], ""
     remaining = iter(words)
     for word in remaining:
-        if redirection := _REDIRECTION.match(word):
+        if not _QUOTE_OR_REDIRECTION.search(word):
+            arguments.append(word)
+        elif redirection := _REDIRECTION.match(word):
             file = redirection[2] or next(remaining, "")
             if word[0] == ">" and file != "/dev/null":
                 writes = _QUOTES.sub(_unquote, file) or writes

@@ -1,6 +1,7 @@
 """Find the lines of a command's output that state an error, and what stays the same when it happens again."""
 
 import re
+from functools import lru_cache
 
 from engram_store.text.plain import word_set
 
@@ -8,22 +9,25 @@ LONGEST_LINE = 300
 _MOST_WORDS = 24
 
 _STATES_ERROR = re.compile(
-    r"(?i)error\b|exception\b|\berr!|^E  |fatal|panic|\bfail(?:ed|ure)?\b|denied|refused|not found|no such "
+    r"error\b|exception\b|\berr!|^e  |fatal|panic|\bfail(?:ed|ure)?\b|denied|refused|not found|no such "
     r"|undefined|cannot |can't |could not |couldn't |unable to |timed out|rejected|conflict|^[✗✘×●]"
     r"|\.\w+:\d+(?::\d+)?:? \S"
 )
-# Totals and wrappers, which read the same whatever went wrong.
-_SUMMARY = re.compile(
-    r"(?i)^FAIL\s|^(?:ok|PASS|#|\$|>|at|raise|except|hint:|File) |^\d* *\||^g?make(?:\[\d+\])?: \*\*\* \["
-    r"|\d+ (?:\w+ )?(?:failed|errors?|failures?|passed)\b|could not compile|complete log of this run"
-    r"|above exception|tool call\b.*errored|command failed|exited with|non-zero exit|failed to push some refs"
-    r"|^npm (?:ERR!|error) (?:code|path|errno|syscall|command|workspace|location|lifecycle)"
+# Totals, stack frames and quoted source code. This and the pattern above match lines in lower case.
+_NO_ERROR = re.compile(
+    r"^(?:(?:ok|fail|(?:--- )?pass:?|=== run|#|\$|>|at|assert|func|raise|except|return|hint:|file)\s|\d* *\|"
+    r"|g?make(?:\[\d+\])?: \*\*\* \[|npm (?:err!|error) (?:code|path|errno|syscall|command|workspace))"
+    r"|\d (?:\w+ )?(?:failed|errors?|failures?|passed)\b|complete log of this run|too many errors"
+    r"|above exception|tool call\b.*errored|\{$"
 )
-_FAILED_TEST = re.compile(r"(?:--- FAIL:|FAILED|FAIL:|[✗✘×●]) |\S+::\S+ FAILED")
+_CONSEQUENCE = re.compile(
+    r"^(?:--- FAIL:|FAILED(?! \S+ - )|FAIL:|[✗✘×●]) |::\S+ FAILED|could not compile|[Cc]ommand failed"
+    r"|exited with|non-zero exit|failed to (?:push some refs|write commit object)"
+)
 _PREFIX = re.compile(r"(?:FAILED|ERROR) \S+ - |\[[\w:.-]+\] +")  # pytest's test id, a task runner's label
 _TIME_OR_ADDRESS = re.compile(
-    r"\w+://[^\s'\"]*|\b\d[\d/T-]*(?::\d\d)+[\d.,+:-]*Z?(?: UTC| GMT| [AP]M)?"
-    r"|(?<![^\s'\"(\[=])[^\s'\"()\[=:]*(?::\\[^\s:]*)?(?::\d+)+|\S+\.\w+\(\d+,\d+\)"
+    r"\b\w++://[^\s'\"]*|\b\d[\d/T-]*+(?::\d\d)+[\d.,+:-]*Z?(?: UTC| GMT| [AP]M)?"
+    r"|(?<![^\s'\"(\[=])[^\s'\"()\[=:]*+(?:(?::\\[^\s:]*)?(?::\d+)+|\(\d+,\d+\))"
     r"|\bline \d+|\[[0-9a-f]*:[0-9a-f:]+\]|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
     r"|\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? (?:\d+ )?)?"
     r"(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec) +\d+"
@@ -35,16 +39,16 @@ _HTTP_STATUS = re.compile(r"(?i:http\S*|status|code|error|returned):? ([45]\d\d)
 _NUMBER = re.compile(r"\d.*|(?=.*\d)[0-9a-f]{6,}|localhost")
 _LABELS = word_set("e err error fatal npm vet bash zsh sh eval level msg uncaught")
 _GENERIC = _LABELS | word_set("""
-    a an and assert assertionerror at be build call can cannot code command denied directory eacces enoent
-    errno errors exception exist exit fail failed failure failures false file filenotfounderror find for found
-    in is last module most no none not occurred of open or os panic permission permissionerror recent run s
-    setup stat status such t task test tests the to traceback true was with does
+    a an and assert assertion assertionerror at be build call can cannot code command denied directory
+    eacces enoent errno errors exception exist exit fail failed failure failures false file filenotfounderror
+    find for found in is last module most no none not occurred of open or os panic permission
+    permissionerror recent run s setup stat status such t task test tests the to traceback true was with does
 """)
 
 
 def error_lines(output: str) -> dict[str, str]:
     """The lines that state an error, in order, by their signature."""
-    return _by_signature([line for line in _lines(output) if _STATES_ERROR.search(line)])
+    return _by_signature([line for line in _lines(output) if _STATES_ERROR.search(line.lower())])
 
 
 def outer_lines(output: str) -> dict[str, str]:
@@ -53,11 +57,12 @@ def outer_lines(output: str) -> dict[str, str]:
     return _by_signature(lines[:2] + lines[2:][-2:])
 
 
-def names_only_a_test(line: str) -> bool:
-    """A test can fail for many reasons, so its name is the weakest evidence."""
-    return bool(_FAILED_TEST.match(line)) and not _PREFIX.match(line)
+def is_consequence(line: str) -> bool:
+    """Whether it says only what failed, such as a test or a push, which can have many causes."""
+    return bool(_CONSEQUENCE.search(line))
 
 
+@lru_cache(1024)  # a failing command is run again and again
 def signature(line: str) -> str:
     """An error's words without paths, numbers, addresses and times. Empty if they could be any error's."""
     line = line[prefix.end() :] if (prefix := _PREFIX.match(line)) else line
@@ -83,6 +88,6 @@ def _lines(output: str) -> list[str]:
 def _by_signature(lines: list[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     for line in lines:
-        if not _SUMMARY.search(line) and (words := signature(line)):
+        if not _NO_ERROR.search(line.lower()) and (words := signature(line)):
             found.setdefault(words, line)
     return found

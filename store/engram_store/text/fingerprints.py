@@ -5,16 +5,16 @@ import struct
 from zlib import crc32
 
 _IGNORED = (string.punctuation + " \t\r").encode()
-_SHORTEST = 2  # bytes that are left; `}` is in every file
+_TOO_SHORT = {crc32(b""), *(crc32(bytes([byte])) for byte in range(128))}  # `}` is in every file
 
 
 def fingerprints(lines: str) -> set[int]:
     kept = lines.encode("utf-8", "replace").translate(None, _IGNORED)
-    return {crc32(line) for line in kept.split(b"\n") if len(line) >= _SHORTEST}
+    return set(map(crc32, kept.split(b"\n"))) - _TOO_SHORT
 
 
 def packed(hashes: set[int]) -> bytes:
-    return struct.pack(f"<{len(hashes)}I", *sorted(hashes))
+    return struct.pack(f"<{len(hashes)}I", *hashes)
 
 
 def unpacked(data: bytes) -> set[int]:

@@ -15,6 +15,7 @@ from engram_store.sources.shell import Program, programs
 from engram_store.text.names import entity_keys_in
 
 _COMMITTING = frozenset({"commit", "cherry-pick", "revert"})
+_TRACKED = _COMMITTING | {"checkout", "switch", "push"}  # the verbs worth parsing a command for
 _COMMIT_LINE = re.compile(r"(?m)^\[(detached HEAD|\S+)(?: \(.+?\))? ([0-9a-f]{7,64})\] (.*)")
 _LOG_LINE = re.compile(r"(?m)^([0-9a-f]{7,64}) (?:\(.+?\) )?(.+)")
 _NOT_COMMITTED = re.compile(r"(?m)^(?:fatal|error): |nothing (?:added )?to commit|no changes added|Failed$")
@@ -31,7 +32,7 @@ class CommitsFact(Fact[FactRow]):
     """A later command can amend, push or name a commit, so all rows wait for `finish_session`."""
 
     name = "commits"
-    version = 1
+    version = 2
 
     def __init__(self) -> None:
         self._commits: list[Commit] = []
@@ -71,18 +72,21 @@ class CommitsFact(Fact[FactRow]):
     def _read_command(self, action: Action, passage: Passage, cwd: str) -> None:
         if "init" in action.git and _SCRATCH_FOLDER.search(action.target):
             return  # an experiment in a repository of its own
-        folder, _ = folder_and_rest(action.target, cwd)
-        if action.git:
-            self._read_git(action, passage, folder, cwd)
+        if not _TRACKED.isdisjoint(action.git) or (action.git and "On branch" in action.output):
+            self._read_git(action, passage, cwd)
+        elif action.git:
+            self._learn_hashes(action.output)
         if "://" in action.output and _OPENS_PULL_REQUEST.search(action.target):
             opening = next((each for each in programs(action.target) if "create" in each.arguments), None)
             title, head = (opening.option("--title", "-t"), opening.option("--head")) if opening else ("", "")
+            folder, _ = folder_and_rest(action.target, cwd)
             branch = head or self._branches.get(_checkout(folder, cwd), "")
             self._add_pull_request(action.output, title, branch, passage)
         if "pr merge" in action.target and action.outcome == "ok":
             self._mark_merged(action)
 
-    def _read_git(self, action: Action, passage: Passage, folder: str, cwd: str) -> None:
+    def _read_git(self, action: Action, passage: Passage, cwd: str) -> None:
+        folder, _ = folder_and_rest(action.target, cwd)
         calls = {each.operands[0]: each for each in programs(action.target) if _is_git(each)}
         if elsewhere := next((each.option("-C") for each in calls.values()), ""):
             folder = folder if "$" in elsewhere else portable(absolute(elsewhere, folder))
@@ -150,7 +154,7 @@ class CommitsFact(Fact[FactRow]):
         yield from (*self._commits, *self._pushes, *self._pull_requests.values())
         for commit, node in zip(self._commits, self._nodes, strict=True):
             if not commit.amended:
-                node.key, node.at, node.label = commit.hash or commit.ref, commit.at, commit.subject
+                node.key, node.at, node.label = commit.key or commit.ref, commit.at, commit.subject
                 node.entities = entity_keys_in(commit.subject)
                 yield node
         if (branch := self._work_branch(portable(context.entry.cwd))) not in ("", context.entry.branch):

@@ -10,6 +10,7 @@ from engram_store.derive.fact import Context, Fact, SessionEvent
 from engram_store.model.commands import ErrorSeen, Fix
 from engram_store.model.facts import FactRow, Node
 from engram_store.model.records import Action
+from engram_store.sources.shell import Program
 from engram_store.text.checksum import checksum
 from engram_store.text.names import entity_keys_in
 
@@ -35,7 +36,7 @@ class _Failure(Struct):
 
 class FixesFact(Fact[FactRow]):
     name = "fixes"
-    version = 1
+    version = 2
 
     def __init__(self) -> None:
         self._open: dict[str, list[_Failure]] = {}  # by thread, since subagents work side by side
@@ -57,12 +58,13 @@ class FixesFact(Fact[FactRow]):
         thread, failed = each.event.thread, true_outcome(action) == "failed"
         if not (failed or self._open.get(thread)) or not (working := working_programs(action.target)):
             return
-        goals, step = list(map(Goal.of, working)), _Step(each.event.key, each.passages[0].id)
+        step = _Step(each.event.key, each.passages[0].id)
         if not failed:
-            yield from self._close(thread, goals, step, each.event.at)
+            yield from self._close(thread, working, step, each.event.at)
         self._add_step(thread, step)
         if failed:
-            yield from self._begin(thread, _Failure(step, goals[-1], action.output, []), each.event.at)
+            failure = _Failure(step, Goal.of(working[-1]), action.output, [])
+            yield from self._begin(thread, failure, each.event.at)
 
     def _add_step(self, thread: str, step: _Step) -> None:
         if failures := self._open.get(thread):
@@ -94,8 +96,9 @@ class FixesFact(Fact[FactRow]):
             entities=entity_keys_in(label),
         )
 
-    def _close(self, thread: str, goals: list[Goal], success: _Step, at: float) -> Iterator[FactRow]:
+    def _close(self, thread: str, passed: list[Program], success: _Step, at: float) -> Iterator[FactRow]:
         for failure in list(self._open[thread]):
+            goals = (Goal.of(program) for program in passed if program.name == failure.goal.program)
             if any(goal.covers(failure.goal, failure.output) for goal in goals):
                 self._open[thread].remove(failure)
                 key, steps = failure.step.event, failure.steps

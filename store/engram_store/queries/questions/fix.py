@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from msgspec import Struct
 
 from engram_store.derive.command_lines import folder_and_rest, true_outcome, without_output_trimming
+from engram_store.errors import EngramError
 from engram_store.model.commands import ErrorSeen, Fix
 from engram_store.model.labels import iso
 from engram_store.model.records import Action, Document, Event
@@ -17,6 +18,7 @@ from engram_store.queries.rendering import Line, Remark, Row, Styled, headline, 
 from engram_store.queries.scoped import ScopedMemory
 from engram_store.queries.shapes import session_json
 from engram_store.text.checksum import checksum
+from engram_store.text.error_lines import LONGEST_LINE, error_lines, is_consequence, outer_lines, signature
 from engram_store.text.plain import one_line, strip_controls
 
 _Seen = list[tuple[Document, ErrorSeen]]
@@ -25,6 +27,7 @@ _LONGEST_ERROR = 200_000  # characters, from the end of what was pasted
 _LONGEST_PREFIX = 6  # words that a log can put before an error, such as a container's name
 _SESSIONS_SEARCHED = 50
 _DIFF_LINES = 6
+_FEW_STEPS = 4
 _STEPS_SHOWN = 8
 
 
@@ -53,9 +56,7 @@ class FindFix(Query[Fixes], frozen=True):
 
     text: Annotated[
         str,
-        About(
-            "The error as it was printed, or - for stdin.", "ERROR", free_text=True, longest=_LONGEST_ERROR
-        ),
+        About("The error, as it was printed.", "ERROR", free_text=True, piped=True, longest=_LONGEST_ERROR),
     ]
     project: InProject = None
     diff: Annotated[bool, About("Show every step, and each edit whole.")] = False
@@ -64,13 +65,13 @@ class FindFix(Query[Fixes], frozen=True):
     def run(self, memory: ScopedMemory) -> Fixes:
         memory = memory.narrowed(self.project, "session")
         text = strip_controls(self.text[-_LONGEST_ERROR:])
+        if not text.strip():
+            raise EngramError("Nothing to look for. Give an error, or pipe in a command's output.")
         failures: dict[str, _Seen] = defaultdict(list)
         for session, error in _same_errors(memory, text) or _errors_holding(memory, text):
             failures[error.event].append((session, error))
         fixes = {fix.key: fix for _, fix in memory.fact_rows(Fix, list(failures))}
-        ranked = sorted(
-            failures, key=lambda key: (key in fixes, len(failures[key]), failures[key][0][1].at), reverse=True
-        )
+        ranked = sorted(failures, key=lambda key: _worth(failures[key], fixes.get(key)), reverse=True)
         hits = (_occurrence(memory, failures[key], fixes.get(key)) for key in ranked[: self.limit or None])
         return Fixes(list(hits), len(failures))
 
@@ -105,6 +106,8 @@ class FindFix(Query[Fixes], frozen=True):
         shown = hit.steps if self.diff else hit.steps[:_STEPS_SHOWN]
         for step in shown:
             yield from self._step_lines(hit.session, step, width)
+            if other := _other_error(step, hit.lines):
+                yield line("   ", Styled(f"now: {one_line(other, width - 10)}", "dim"))
         if len(shown) < len(hit.steps):
             yield line(" ", Styled(f"… {len(shown)} of {len(hit.steps)} steps; --diff shows all", "dim"))
         if hit.success:
@@ -125,12 +128,8 @@ class FindFix(Query[Fixes], frozen=True):
 
 
 def _same_errors(memory: ScopedMemory, text: str) -> _Seen:
-    from engram_store.text.error_lines import error_lines, names_only_a_test, outer_lines
-
     stated = error_lines(text) or outer_lines(text)
-    signatures = [words for words, printed in stated.items() if not names_only_a_test(printed)] or list(
-        stated
-    )
+    signatures = [words for words, printed in stated.items() if not is_consequence(printed)] or list(stated)
     endings = [
         " ".join(words[start:])
         for words in map(str.split, signatures)
@@ -141,14 +140,24 @@ def _same_errors(memory: ScopedMemory, text: str) -> _Seen:
 
 def _errors_holding(memory: ScopedMemory, text: str) -> _Seen:
     """For a part of a line, such as an error code: the text index finds the sessions to look in."""
-    from engram_store.text.error_lines import LONGEST_LINE, signature
-
-    part = signature(text.strip()) if len(text) <= LONGEST_LINE and "\n" not in text.strip() else ""
-    words = [word for word in part.split() if not re.fullmatch(r"http\d+", word)] or re.findall(r"\d+", part)
+    text = text.strip()
+    if len(text) > LONGEST_LINE or "\n" in text:
+        return []
+    part, verbatim = signature(text), re.compile(rf"(?i)(?<!\w){re.escape(text)}(?!\w)")
+    words = re.findall(r"\w+", re.sub(r"\bhttp(?=\d)", "", part) or text.lower())
     if not words or (found := memory.search(" ".join(words), _SESSIONS_SEARCHED)).match != "exact":
         return []
     rows = memory.fact_rows(ErrorSeen, documents=[hit.document for hit in found.hits])
-    return [(session, error) for session, error in rows if f" {part} " in f" {signature(error.line)} "]
+    return [
+        (session, error)
+        for session, error in rows
+        if verbatim.search(error.line) or (part and f" {part} " in f" {signature(error.line)} ")
+    ]
+
+
+def _worth(seen: _Seen, fix: Fix | None) -> tuple[bool, int, bool, float]:
+    """Sort key: fixed, matching more lines, fixed in few steps, recent."""
+    return fix is not None, len(seen), fix is not None and len(fix.steps) <= _FEW_STEPS, seen[0][1].at
 
 
 def _occurrence(memory: ScopedMemory, seen: _Seen, fix: Fix | None) -> Occurrence:
@@ -156,6 +165,16 @@ def _occurrence(memory: ScopedMemory, seen: _Seen, fix: Fix | None) -> Occurrenc
     failure, *steps = events_named(memory.library, session, [error.event, *(fix.steps if fix else ())])
     success = next(events_named(memory.library, session, [fix.success] if fix else []), None)
     return Occurrence(session, [each.line for _, each in seen], failure, steps, success)
+
+
+def _other_error(step: Event, lines: list[str]) -> str:
+    """What a later command failed with, if it no longer printed these lines."""
+    if step.action is None or true_outcome(step.action) != "failed":
+        return ""
+    printed = error_lines(step.action.output)
+    if not printed.keys().isdisjoint(map(signature, lines)):
+        return ""
+    return min(printed.values(), key=is_consequence, default="")
 
 
 def _step_json(session: Document, step: Event) -> dict[str, Any]:
