@@ -45,7 +45,7 @@ def test_an_edit_that_was_stored_cut_is_filled_in(engram, session, monkeypatch):
         earlier.setattr(excerpt, "EDIT_LIMIT", 1_200)
         earlier.setattr("engram_store.ingest.run.READING_VERSION", 1)
         engram("ingest")
-    assert "limit_199" not in engram("changes", session.id).out
+    assert "only its start is stored" in engram("changes", session.id).out
     engram("ingest")
     assert "limit_199" in engram("changes", session.id).out
 

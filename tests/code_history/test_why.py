@@ -157,5 +157,11 @@ def test_a_mistake_gets_one_line(engram, repo, target, said):
     assert said in engram.refusal("why", "--repo", repo.root, "--", target)
 
 
+def test_only_the_stored_text_of_a_line_is_shown(engram, repo, work):
+    (repo.root / ".env").write_text("PIN=plum-7731\n")
+    assert "plum" not in engram("why", repo.root / ".env:1", "--json").out
+    assert "def cap(basket):" in engram("why", repo.root / "my limits.py:1").out
+
+
 def test_a_folder_that_is_no_repository(engram):
     assert "not in a git repository" in engram.refusal("why", "HEAD")

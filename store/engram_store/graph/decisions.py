@@ -57,7 +57,7 @@ def _outcome_edges(archive: Archive, decisions: list[Decision], by_id: dict[str,
         for number, node in nodes
         for decision_id in causes.get((number, node.key), ())
     }
-    return sorted(edges)
+    return [*sorted(edges)]
 
 
 def _node(each: Decision) -> Row:

@@ -9,7 +9,7 @@ from engram_store.errors import EngramError
 from engram_store.model.commits import Commit, PullRequest
 from engram_store.model.labels import counted, iso
 from engram_store.model.paths import portable
-from engram_store.model.records import Document, Event
+from engram_store.model.records import Action, Document, Event
 from engram_store.queries.actions import diff_lines, event_ref, line_counts, path_in_project
 from engram_store.queries.query import About, Query
 from engram_store.queries.rendering import Line, Remark, Row, Styled, Table, headline, line
@@ -72,7 +72,13 @@ class ShowChanges(Query[Changes], frozen=True):
 
     def _file_json(self, session: Document, file: ChangedFile) -> dict[str, Any]:
         diffs = [
-            {"at": iso(edit.at), "ref": event_ref(session, edit), "diff": edit.text, "undone": edit.undone}
+            {
+                "at": iso(edit.at),
+                "ref": event_ref(session, edit),
+                "diff": edit.text,
+                "undone": edit.undone,
+                "cut": _is_cut(edit),
+            }
             for edit in file.edits
         ]
         counts = {"edits": len(file.edits), "added": file.added, "removed": file.removed}
@@ -110,6 +116,14 @@ def _changed_files(session: Document, events: list[Event]) -> list[ChangedFile]:
     return sorted(files.values(), key=lambda file: file.path.startswith("/") or file.path[1:2] == ":")
 
 
+def _is_cut(edit: Event) -> bool:
+    """It was over the limit, or the first release stored it and its transcript had gone by the upgrade."""
+    action, lines = edit.action or Action(), edit.text.count("\n")
+    return edit.text.endswith("\n…") or (
+        edit.text.endswith("…") and lines + 1 < action.added + action.removed
+    )
+
+
 def _json(row: Commit | PullRequest, *names: str) -> dict[str, Any]:
     return {name: getattr(row, name) for name in names} | {"at": iso(row.at)}
 
@@ -130,6 +144,7 @@ def _file_lines(session: Document, file: ChangedFile) -> Iterator[Row]:
         notes = [
             f"@@ edit {number}",
             iso(edit.at)[:16].replace("T", " "),
+            "only its start is stored" if _is_cut(edit) else "",
             "by a subagent" if edit.thread else "",
             "in a turn that was rewound" if edit.undone else "",
         ]

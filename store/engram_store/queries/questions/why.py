@@ -23,6 +23,7 @@ from engram_store.queries.rendering import Line, Remark, Row, Styled, headline, 
 from engram_store.queries.scoped import ScopedMemory
 from engram_store.queries.shapes import session_json
 from engram_store.queries.turns import Turn, turn_behind
+from engram_store.text.fingerprints import fingerprints
 from engram_store.text.markdown import plain_text
 from engram_store.text.plain import one_line
 
@@ -45,6 +46,15 @@ class Explanation(Struct, frozen=True):
     commit: GitCommit | None  # None if only a session still knows the hash
     line: BlamedLine | None
     hits: list[Origin]
+
+    @property
+    def code(self) -> str:
+        """The line as its edit stored it. The file's own text is never shown: it has not been redacted."""
+        edit = self.hits[0].turn.action if self.hits else None
+        if not (self.line and edit and (wanted := fingerprints(self.line.text))):
+            return ""
+        added = (text[1:] for text in edit.text.split("\n") if text.startswith("+"))
+        return next((text.strip() for text in added if fingerprints(text) == wanted), "")
 
 
 class ExplainCode(Query[Explanation], frozen=True):
@@ -83,13 +93,14 @@ class ExplainCode(Query[Explanation], frozen=True):
                 "author": commit.author,
                 "at": iso(commit.authored),
             },
-            "line": blamed and {"path": blamed.path, "number": blamed.number, "text": blamed.text},
+            "line": blamed and {"path": blamed.path, "number": blamed.number, "text": result.code},
             "hits": list(map(_origin_json, result.hits)),
         }
 
     def as_text(self, result: Explanation, width: int) -> Iterator[Row]:
         if result.line:
-            yield line(Styled(self.text.strip(), "bold"), one_line(result.line.text, width), separator="  ")
+            parts = Styled(self.text.strip(), "bold"), one_line(result.code, width)
+            yield line(*filter(None, parts), separator="  ")
         if (commit := result.commit) and commit.hash:
             author = Styled(f"{commit.author} · {day(commit.authored)}", "dim")
             yield line(Styled(commit.hash[:SHORT_HASH], "yellow"), commit.subject, author, separator="  ")
