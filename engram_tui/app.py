@@ -6,6 +6,7 @@ from functools import partial
 from typing import ClassVar
 
 import textual.screen
+from textual import events
 from textual.app import App
 from textual.await_complete import AwaitComplete
 from textual.binding import Binding
@@ -18,6 +19,7 @@ from engram_store.home import Home
 from engram_store.memory import Memory
 from engram_tui.screens.shell import Shell
 from engram_tui.ui import themes
+from engram_tui.ui.background import has_light_background
 from engram_tui.ui.keys import Key, bindings, key_label
 from engram_tui.widgets.panel import finish_loads, styles_beside
 
@@ -41,16 +43,17 @@ class EngramApp(App[None]):
         Key("ctrl+q", "quit", "Quit, even while typing", priority=True, name="quit anywhere"),
     )
 
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, memory: Memory, light_terminal: bool = False) -> None:
         super().__init__()
         self.memory = memory
         self.shell = Shell(memory)
         settings = memory.settings
-        self._remembered_theme = settings.app.theme
+        fitting = (themes.LIGHT if light_terminal else themes.DARK).name
+        self._remembered_theme = fitting if settings.app.theme == themes.AUTO else settings.app.theme
         self._remapped = settings.keys
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
-        self.theme = settings.app.theme if settings.app.theme in self.available_themes else themes.DARK.name
+        self.theme = self._remembered_theme if self._remembered_theme in self.available_themes else fitting
 
     def get_default_screen(self) -> Screen[None]:
         return self.shell
@@ -58,6 +61,12 @@ class EngramApp(App[None]):
     def pop_screen(self) -> AwaitComplete:
         """Textual's palette closes twice on a repeated enter, which would end the app."""
         return super().pop_screen() if len(self.screen_stack) > 1 else AwaitComplete()
+
+    async def on_event(self, event: events.Event) -> None:
+        """Every text box has one line, and Textual's would keep only the first line of a paste."""
+        if isinstance(event, events.Paste) and len(lines := event.text.splitlines()) > 1:
+            event.text = " ".join(filter(None, map(str.strip, lines)))
+        await super().on_event(event)
 
     def get_key_display(self, binding: Binding) -> str:
         return key_label(binding.key).replace("ctrl+", "^")
@@ -93,7 +102,7 @@ def launch(home: Home | None = None) -> None:
         raise EngramError("The app needs a terminal. `engram --help` lists the commands that work without.")
     gc.set_threshold(50_000, 10, 10)  # fewer collections, since a full one stalls a keystroke
     with Memory(home) as memory:
-        app = EngramApp(memory)
+        app = EngramApp(memory, memory.settings.app.theme == themes.AUTO and has_light_background())
         app.run()
         finish_loads()
     if app.return_code:

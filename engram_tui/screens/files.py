@@ -41,6 +41,7 @@ class FileView(View):
     def __init__(self, request: OpenFile) -> None:
         super().__init__()
         self._file = File(request.project_id, request.path)
+        self._first_session = request.session_id
         self._visits: dict[str, SessionEdits] = {}
         self._list, self._timeline = DocumentList(columns=False), TimelinePane()
         self._sessions, self._changes = Pane(self._list, title="Sessions"), PagerPane(title="Changes")
@@ -57,10 +58,8 @@ class FileView(View):
         self._sessions.load(partial(_history, self.memory, self._file), self._show)
 
     async def search_within(self) -> bool:
-        if self._changes.has_focus_within:
-            self._changes.start_finding()
-            return True
-        return False
+        self._changes.start_finding()
+        return True
 
     def step_back(self) -> bool:
         return self._changes.stop_finding()
@@ -71,6 +70,9 @@ class FileView(View):
         figures = f"{counted(len(times), 'edit')} in {counted(len(history), 'session')}"
         self._timeline.show(self._file.path, figures, Timeline.of(times))
         self._list.show([entry for _, entry in history])
+        if self._first_session in self._visits:
+            self._list.move_to(list(self._visits).index(self._first_session))
+        self._first_session = ""
         if not history:
             self._sessions.empty("No stored session edited this file", "`esc` goes back.")
 

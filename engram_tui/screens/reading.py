@@ -1,12 +1,14 @@
 """What the readers of sessions and of notes share: a pager with tabs, and a side panel."""
 
+from functools import partial
+
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widget import Widget
 
 from engram_store.errors import NotFoundError
-from engram_store.model.records import Document
+from engram_store.model.records import Document, Scope
 from engram_store.model.refs import Ref
 from engram_tui.screens.view import View
 from engram_tui.ui.keys import Key, bindings
@@ -45,6 +47,7 @@ class ReadingView(View):
         super().__init__()
         self._document = request.document
         self._ref, self._words = Ref.parse(request.ref), request.words
+        self._search_text = request.search_text
         self._tabs, self._about = tabs, About()
         self._pane = PagerPane(tabs, title=request.document.title)
         self._side = Vertical(classes="side")
@@ -64,6 +67,17 @@ class ReadingView(View):
             return document
         raise NotFoundError(f"This {self._document.kind} has been forgotten. `esc` goes back.")
 
+    def open_as_asked(self) -> None:
+        """At the passage or the words that led here."""
+        self._pane.open_at(self._ref, self._words)
+        if self._search_text and self._words:
+            self.load(self._matching_refs, partial(self._pane.step_through, words=self._words), "matches")
+
+    def _matching_refs(self) -> list[Ref]:
+        scope = Scope(document_id=self._document.id)
+        hits = self.memory.search(self._search_text, 0, scope, "time", messages=True).hits
+        return [ref for hit in hits if (ref := Ref.parse(hit.passage.ref))]
+
     def show_tab(self) -> None:
         """Fill the pager for the current tab."""
 
@@ -80,9 +94,10 @@ class ReadingView(View):
         self.show_side()
 
     async def search_within(self) -> bool:
-        if self._pane.display:
-            self._pane.start_finding()
-        return self._pane.display
+        if not self._pane.display:
+            self.action_details()
+        self._pane.start_finding()
+        return True
 
     def step_back(self) -> bool:
         if self._pane.display:

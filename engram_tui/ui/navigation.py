@@ -28,6 +28,7 @@ class OpenDocument(Go):
     document: Document
     ref: str = ""  # the passage to open at
     words: tuple[str, ...] = ()  # to highlight
+    search_text: str = ""  # the search that led here; `n` steps through its matching passages
 
 
 @dataclass
@@ -46,6 +47,7 @@ class OpenModel(Go):
 class OpenFile(Go):
     path: str  # relative to the project
     project_id: str = ""
+    session_id: str = ""  # the session whose changes are shown first
 
 
 @dataclass

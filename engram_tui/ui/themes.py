@@ -2,6 +2,8 @@
 
 from textual.theme import Theme
 
+AUTO = "auto"  # the setting that follows the terminal's background
+
 DARK = Theme(
     "engram",
     primary="#8b93f8",

@@ -18,12 +18,22 @@ from engram_store.text.plain import one_line
 from engram_tui.widgets.canvas import Canvas
 from engram_tui.widgets.documents import Entry, facts_of
 from engram_tui.widgets.pane import Pane
-from engram_tui.widgets.text import FAINT, MUTED, RUN_STYLES, fit, line, long_date, marked, plain, tail
+from engram_tui.widgets.text import (
+    FAINT,
+    MUTED,
+    RUN_STYLES,
+    SPEAKER_COLOURS,
+    fit,
+    line,
+    long_date,
+    marked,
+    plain,
+    tail,
+)
 
 _FOLLOWING = 12
 _LONGEST_PASSAGE = 1200
 _ROOM_FOR_CONTEXT = 16  # rows
-_COLOURS = {"prompt": "$text-primary", "reply": "$text-secondary"}
 
 
 class Glimpse(Struct, frozen=True):
@@ -101,7 +111,7 @@ class _Page(Canvas):
             )
 
     def _quoted(self, passage: Passage, text: str, is_match: bool) -> list[Content]:
-        name, colour = speaker_heading(passage.kind), _COLOURS.get(passage.kind, MUTED)
+        name, colour = speaker_heading(passage.kind), SPEAKER_COLOURS.get(passage.kind, MUTED)
         heading = line(passage.heading if passage.origin == "note" else name, f"bold {colour}")
         if passage.origin != "note":
             heading += Content.styled(f"  {datetime.fromtimestamp(passage.at):%H:%M}", FAINT)

@@ -100,6 +100,12 @@ class Rows(Canvas, ScrollView, Generic[T], can_focus=True, inherit_bindings=Fals
         if announce or self.cursor != before:
             self.post_message(self.Highlighted(self, self.current))
 
+    def reveal(self, index: int) -> None:
+        """Scroll a row into view."""
+        if self.size.height:
+            row = Region(0, index * self._row_height, 1, self._row_height)
+            self.scroll_to_region(row, animate=False, immediate=True, force=True, x_axis=False)
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "open" or bool(self.items)
 
@@ -168,6 +174,4 @@ class Rows(Canvas, ScrollView, Generic[T], can_focus=True, inherit_bindings=Fals
         return next(places, max(0, min(self.cursor, len(items) - 1))) if self.items else 0
 
     def _reveal_cursor(self) -> None:
-        if self.size.height:
-            row = Region(0, self.cursor * self._row_height, 1, self._row_height)
-            self.scroll_to_region(row, animate=False, immediate=True, force=True, x_axis=False)
+        self.reveal(self.cursor)

@@ -11,6 +11,7 @@ MUTED = "$foreground 65%"
 FAINT = "$foreground 46%"
 KEY = "bold $text-accent"
 RUN_STYLES = {"text": "", "strong": "bold", "code": "$text-secondary", "block": "$text-secondary"}
+SPEAKER_COLOURS = {"prompt": "$text-primary", "reply": "$text-secondary"}
 MATCH = "bold underline $text-accent on $accent 15%"
 
 

@@ -16,10 +16,11 @@ _WIDEST_WEEK = 4
 
 class _Chart(Widget):
     timeline: Timeline | None = None
+    has_loaded = False
 
     def render(self) -> Content:
         if self.timeline is None:
-            return line("Not seen yet.", MUTED)
+            return line("Not seen yet." if self.has_loaded else "", MUTED)
         width, height = max(self.size.width, 1), max(self.size.height - 1, 1)
         counts, weeks = _bins(list(self.timeline.weekly.values()), width)
         step = min(width // len(counts), _WIDEST_WEEK)
@@ -66,5 +67,5 @@ class TimelinePane(Pane):
 
     def show(self, name: str, figures: str, timeline: Timeline | None) -> None:
         self.retitle(tail(name, max(self.outer_size.width - 6, 24)), figures)
-        self._chart.timeline = timeline
+        self._chart.timeline, self._chart.has_loaded = timeline, True
         self._chart.refresh()

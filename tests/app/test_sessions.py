@@ -71,7 +71,7 @@ async def test_a_search_that_fails_in_the_project_looks_in_all(history):
 async def test_typos_and_misses_are_named(history):
     async with running(history) as user:
         await user.search("pangolni")
-        assert "Nearest matches" in user.screen
+        assert "Nearest matches in all projects · pangolni → pangolin" in user.screen
         await user.search("zzzzzz")
         await user.press("enter")
         assert "Nothing found" in user.screen
@@ -127,3 +127,78 @@ async def test_the_preview_takes_no_comment_for_a_heading(projects):
     async with running(ingested(projects), (160, 48)) as user:
         await user.search("wombat")
         assert all(f"┃ {text} " in user.screen for text in ("Steps", "# wombat first", "Then rest."))
+
+
+@pytest.fixture
+def tapirs(projects):
+    session = Transcript(projects).title("Cache work")
+    for zone in range(7):
+        session.prompt(f"Is the tapir cache warm in zone {zone}?").reply("A tapir is a tapir, cold or not.")
+    session.save()
+    Transcript(projects, day="2026-01-05").prompt("Name the tapir").reply("Its cache is Bob's.").save()
+    return ingested(projects)
+
+
+async def test_a_result_unfolds_into_its_messages(tapirs):
+    async with running(tapirs, (80, 24)) as user:
+        await user.search("tapir cache")
+        await user.press("right")
+        assert user.screen.count("├ You") == 5
+        assert "2 more messages" in user.screen
+        await user.press(*"jjjjj", "enter")
+        assert "more messages" not in user.screen
+        asked = user.view.rows.current.passage.text
+        await user.press("enter")
+        assert user.app.focused.block.text == asked
+        await user.press("escape", "h")
+        assert titles(user) == ["Cache work", "Name the tapir"]
+
+
+async def test_n_steps_through_the_messages_that_match_the_whole_search(tapirs):
+    async with running(tapirs) as user:
+        await user.search("tapir cache")
+        await user.press("enter")
+        assert "match 1 of 7" in user.screen
+        await user.press("n", "n", "N")
+        assert "match 2 of 7" in user.screen
+        assert user.app.focused.block.text == "Is the tapir cache warm in zone 1?"
+
+
+@pytest.mark.parametrize("keys", [["enter", "escape"], ["escape"]])
+async def test_esc_comes_back_to_the_results(tapirs, keys):
+    async with running(tapirs) as user:
+        await user.search("tapir")
+        await user.press(*keys, "j")
+        assert (user.view.box.value, user.view.rows.cursor) == ("tapir", 1)
+
+
+async def test_the_right_arrow_still_moves_within_the_text(tapirs):
+    async with running(tapirs) as user:
+        await user.search("tapir")
+        await user.press("left", "right", "s")
+        assert user.view.box.value == "tapirs"
+
+
+async def test_a_paste_keeps_all_its_lines(tapirs):
+    async with running(tapirs) as user:
+        await user.press("/")
+        user.app.post_message(events.Paste("tapir\r\n\r\n  Bob\n"))
+        await user.idle()
+        assert (user.view.box.value, titles(user)) == ("tapir Bob", ["Name the tapir"])
+
+
+async def test_minor_sessions_fold_and_a_small_screen_lists_many_with_whole_titles(projects):
+    title = "Make the checkout page survive a declined card, attempt"
+    for day in range(10, 22):
+        session = Transcript(projects, day=f"2026-03-{day}").title(f"{title} {day}")
+        session.prompt("Go").edit("a.py").save()
+    for day in (25, 26):
+        Transcript(projects, day=f"2026-03-{day}").prompt(f"Review branch {day}").reply("Fine.").save()
+    async with running(ingested(projects), (80, 24)) as user:
+        await user.press("2")
+        assert "▸ 2 reviews" in user.screen
+        assert user.screen.count(title) == 10
+        assert "shop" not in user.screen
+        assert user.shell.document.title == f"{title} 21"
+        await user.press("k", "enter", "j", "enter")
+        assert user.shell.document.title == "Review branch 25"

@@ -141,3 +141,15 @@ async def test_a_session_that_grows_keeps_the_place_and_the_folds(session, proje
         assert "One more thing" in user.screen
         assert "+ lock = wombat()" in user.screen
         assert "wombat" in user.app.clipboard
+
+
+async def test_a_file_opens_at_the_session_that_it_was_opened_from_and_finds_in_place(projects):
+    Transcript(projects, day="2026-03-01").prompt("Earlier").edit("src/cart.py", "old = wombat()").save()
+    Transcript(projects, day="2026-03-05").prompt("Later").edit("src/cart.py", "new = numbat()").save()
+    async with running(memory := ingested(projects)) as user:
+        await user.go(OpenDocument(memory.library.documents("session")[1]))
+        await user.click("cart.py    ")
+        assert "wombat()" in user.screen
+        await user.press("/", *"womb")
+        assert type(user.view).__name__ == "FileView"
+        assert "match 1 of 1" in user.screen

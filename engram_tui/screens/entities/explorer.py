@@ -14,6 +14,7 @@ from engram_store.library.terms import term_status
 from engram_store.model.records import Document, Term
 from engram_store.queries.cloud import EntityStats
 from engram_store.queries.questions.entities import ListEntities, ListTopics
+from engram_store.queries.scoped import ScopedMemory
 from engram_store.queries.topics import Topic
 from engram_tui.screens.entities.curation import CuratingView
 from engram_tui.screens.entities.profile import ProfilePanel
@@ -81,7 +82,7 @@ class EntitiesView(CuratingView):
             self._terms_pane.load(lambda: memory.terms.all()[::-1], self._show_terms)
         else:
             self._list_pane.load(
-                lambda: ListEntities(text, limit=0).run(memory.browse(project_id)),
+                partial(_entities, memory.browse(project_id), text),
                 partial(self._show, keep_cursor),
             )
 
@@ -127,7 +128,8 @@ class EntitiesView(CuratingView):
     def _typed(self) -> None:
         self.reload(keep_cursor=False)
 
-    def _show(self, keep_cursor: bool, entities: list[EntityStats]) -> None:
+    def _show(self, keep_cursor: bool, found: tuple[list[EntityStats], int]) -> None:
+        entities, total = found
         if self._topic:
             members = {entity.key for entity in self._topic.entities}
             entities = [entity for entity in entities if entity.key in members]
@@ -135,7 +137,7 @@ class EntitiesView(CuratingView):
         self._list.show(entities, keep_cursor)
         self._list_pane.retitle(
             self._topic.name if self._topic else _ENTITIES,
-            f"{len(entities):,} · key ones first" if entities else "",
+            f"{len(entities):,} of {total:,} · key ones first" if entities else "",
         )
         self._profile.display = bool(entities)
         self.set_class(not (entities or self._filter.text), "-empty")
@@ -185,6 +187,11 @@ class EntitiesView(CuratingView):
         bar = Content.assemble(("━" * cells, "$primary 70%"), ("━" * (_BAR - cells), "$foreground 10%"))
         figure = Content.styled(f"{short_count(entity.mentions):>5}", MUTED)
         return spread(line(entity.name), bar + figure if width > 26 else figure, width)
+
+
+def _entities(memory: ScopedMemory, text: str) -> tuple[list[EntityStats], int]:
+    """Those to list, and the count of all, which is the one that the overview shows."""
+    return ListEntities(text, limit=0).run(memory), memory.entities.count()
 
 
 def _draw_term(term: Term, width: int) -> Content:

@@ -79,9 +79,9 @@ class NotesView(View):
 
     def _show(self, keep_cursor: bool, found: tuple[list[Entry], list[str]]) -> None:
         entries, words = found
-        self._list.highlight(words)
+        self._list.highlight(words, self._filter.text)
         self._list.show(entries, keep_cursor)
-        self._pane.retitle("Notes", counted(len(entries), "note") * bool(entries))
+        self._pane.retitle("Notes", _count(entries, self.project_id) if entries else "")
         self.set_class(not (entries or self._filter.text), "-empty")
         if entries:
             return
@@ -108,6 +108,12 @@ def _notes(memory: ScopedMemory, text: str) -> tuple[list[Entry], list[str]]:
         return [_listed(note) for note in memory.library.documents("note")], []
     results = FindWords(text, limit=_MOST_HITS).run(memory).results
     return [Entry(hit.document, hit.passage.text, hit.passage.ref) for hit in results.hits], results.words
+
+
+def _count(entries: list[Entry], project_id: str) -> str:
+    """The overview counts only a project's own notes, so the shared ones are counted apart."""
+    shared = sum(not entry.document.project_id for entry in entries) if project_id else 0
+    return counted(len(entries) - shared, "note") + (f" · {shared:,} of no project" if shared else "")
 
 
 def _listed(note: Document) -> Entry:

@@ -119,7 +119,7 @@ class NoteView(ReadingView):
         self._pane.show(blocks or notice("This note is empty.", "`e` opens it in your editor."), keep_place)
         if self._opening:
             self._opening = False
-            self._pane.open_at(self._ref, self._words)
+            self.open_as_asked()
 
     def show_side(self) -> None:
         memory, document, versions = self.memory, self._document, self._versions

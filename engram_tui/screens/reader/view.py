@@ -99,7 +99,7 @@ class ReaderView(ReadingView):
             self._pane.retitle(session.document.title)
             self.show_tab(keep_place=earlier is not None)
         if earlier is None:
-            self._pane.open_at(self._ref, self._words)
+            self.open_as_asked()
         self.refresh_side()
 
 
@@ -144,7 +144,7 @@ def _duration(seconds: float) -> str:
 def _file_links(session: _Session) -> list[Link]:
     files, project_id = edited_files(session.document, session.transcript.events), session.document.project_id
     return [
-        Link(path, partial(OpenFile, path, project_id), str(files[path]), is_path=True)
+        Link(path, partial(OpenFile, path, project_id, session.document.id), str(files[path]), is_path=True)
         for path in sorted(files, key=lambda path: -files[path])
     ]
 

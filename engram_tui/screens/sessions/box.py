@@ -7,7 +7,7 @@ from textual.widgets import Input
 
 from engram_tui.screens.sessions.completion import FIXED_VALUES, completions
 from engram_tui.ui.keys import Key, bindings
-from engram_tui.widgets.documents import DocumentList
+from engram_tui.widgets.session_list import SessionList
 
 
 class FilterSuggester(Suggester):
@@ -25,12 +25,18 @@ class SearchBox(Input):
         Key("enter", "submit", "Open the result", footer="open"),
         Key("down,ctrl+n", "next", "Go to the next result", footer="next"),
         Key("up", "previous", "Go to the result before"),
+        Key(
+            "right",
+            "unfold",
+            "Unfold the result into its messages, from the end of the text",
+            footer="unfold",
+        ),
         Key("pagedown", "next_page", "Go a page of results down"),
         Key("pageup", "previous_page", "Go a page of results up"),
         Key("tab", "complete", "Complete a filter", footer="complete"),
     )
 
-    def __init__(self, results: DocumentList) -> None:
+    def __init__(self, results: SessionList) -> None:
         self.filters = FilterSuggester()
         super().__init__(placeholder="Any words that you remember", compact=True, suggester=self.filters)
         self.cursor_blink = False
@@ -46,6 +52,15 @@ class SearchBox(Input):
     def action_complete(self) -> None:
         self.value = self.completions[0][1]
         self.action_end()
+
+    def action_unfold(self) -> None:
+        """Within the text, or before a suggestion, the key does what it does in any input."""
+        is_free = self.cursor_at_end and self.selection.is_empty and len(self._suggestion) <= len(self.value)
+        if is_free and self._results.check_action("unfold", ()):
+            self.screen.set_focus(self._results)
+            self._results.action_unfold()
+        else:
+            self.action_cursor_right()
 
     def action_next(self) -> None:
         self._results.action_down()

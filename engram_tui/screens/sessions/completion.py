@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from engram_store.recall.search_syntax import FILTERS
+from engram_store.recall.search_syntax import AUTHORS, FILTERS
 
 _LAST_WORD = re.compile(r'(?:^|\s)-?(?:([A-Za-z]+):("[^"]*|\S*)|([a-z]{2,}))$')
 _TIMES = ("today", "yesterday", "7d", "30d", "1y")
-FIXED_VALUES = {"kind": ("session", "note", "chat"), "since": _TIMES, "until": _TIMES}
+FIXED_VALUES = {"kind": ("session", "note", "chat"), "by": tuple(AUTHORS), "since": _TIMES, "until": _TIMES}
 
 
 def completions(text: str, values: Mapping[str, Sequence[str]]) -> list[tuple[str, str]]:

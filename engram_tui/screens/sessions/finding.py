@@ -3,10 +3,11 @@
 from msgspec import Struct
 
 from engram_store.memory import Memory
-from engram_store.model.records import Scope
+from engram_store.model.records import Document, Scope
 from engram_store.recall.search import Order
 from engram_store.recall.search_syntax import parse_query
 from engram_tui.widgets.documents import Entry
+from engram_tui.widgets.session_list import folded_entries, message_entries
 
 _QUALITY = ("none", "loose", "exact")
 
@@ -23,8 +24,10 @@ class Found(Struct, frozen=True):
     total: int
     words: list[str] = []
     loose: bool = False
+    mendings: str = ""  # the typos, each with the word that it was taken for
     widened: bool = False  # taken from all projects, though one is in view
     problem: str = ""  # why the text can match nothing
+    is_search: bool = True  # False for the plain list of sessions
 
 
 def find(memory: Memory, request: Request, limit: int) -> Found:
@@ -32,7 +35,7 @@ def find(memory: Memory, request: Request, limit: int) -> Found:
     query = parse_query(request.text)
     if not (query.required or query.narrows):
         sessions = memory.library.documents("session", request.project_id)
-        return Found(request, [Entry(session) for session in sessions], len(sessions))
+        return Found(request, folded_entries(sessions), len(sessions), is_search=False)
     widened = bool(request.project_id) and any(f.name == "project" and not f.negated for f in query.filters)
     scope = Scope(project_id=None if widened else request.project_id or None)
     results = memory.search(request.text, limit, scope, request.order)
@@ -46,9 +49,15 @@ def find(memory: Memory, request: Request, limit: int) -> Found:
         else Entry(hit.document, hit.passage.text, hit.passage.ref)
         for hit in results.hits
     ]
+    loose = results.match == "loose"
     return Found(
-        request, entries, results.total, results.words, results.match == "loose", widened, results.problem
+        request, entries, results.total, results.words, loose, results.mendings, widened, results.problem
     )
+
+
+def best_messages(memory: Memory, text: str, document: Document, limit: int) -> list[Entry]:
+    results = memory.search(text, limit, Scope(document_id=document.id), messages=True)
+    return message_entries(document, [hit.passage for hit in results.hits], results.total)
 
 
 def filter_values(memory: Memory) -> dict[str, list[str]]:

@@ -1,15 +1,16 @@
 """A list of sessions with a preview."""
 
 from textual.app import ComposeResult
+from textual.geometry import Size
 
 from engram_store.model.labels import counted
 from engram_store.model.records import Document
 from engram_tui.screens.view import View
 from engram_tui.ui.navigation import OpenDay, OpenModel
-from engram_tui.widgets.documents import DocumentList, Entry
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.panel import Panel, styles_beside
 from engram_tui.widgets.preview import Preview
+from engram_tui.widgets.session_list import SessionList, folded_entries
 from engram_tui.widgets.text import long_date
 
 
@@ -21,7 +22,7 @@ class Listing(View):
     def __init__(self, title: str) -> None:
         super().__init__()
         self.heading = title
-        self.rows, self.preview = DocumentList(), Preview()
+        self.rows, self.preview = SessionList(), Preview()
         self.pane = Pane(self.rows, title=title, classes="list")
 
     def compose(self) -> ComposeResult:
@@ -34,12 +35,22 @@ class Listing(View):
     def on_rows_highlighted(self) -> None:
         self.preview_cursor()
 
+    def adapt_to(self, size: Size) -> None:
+        super().adapt_to(size)
+        self.fit_rows()
+
+    def fit_rows(self) -> None:
+        """On a small screen, a row has either a second line or the preview."""
+        self.set_class(bool(self.rows.words), "-results")
+        is_small = self.has_class("-short", "-narrow")
+        self.rows.set_row_height(1 if is_small and not self.rows.words else 2)
+
     def preview_cursor(self) -> None:
         """Once the list has been drawn, which is what the person is waiting for."""
         self.call_after_refresh(lambda: self.preview.follow(self.rows.current, self.rows.words))
 
     def list_sessions(self, sessions: list[Document]) -> None:
-        self.rows.show([Entry(session) for session in sessions])
+        self.rows.show(folded_entries(sessions))
         self.pane.retitle(self.heading, counted(len(sessions), "session"))
         if not sessions:
             self.pane.empty("No sessions", "`esc` goes back.")

@@ -9,14 +9,23 @@ from textual.content import Content
 from engram_store.model.labels import counted
 from engram_store.recall.search import Order
 from engram_tui.screens.sessions.box import SearchBox
-from engram_tui.screens.sessions.finding import Found, Request, edited_files, filter_values, find
+from engram_tui.screens.sessions.finding import (
+    Found,
+    Request,
+    best_messages,
+    edited_files,
+    filter_values,
+    find,
+)
 from engram_tui.screens.sessions.listing import Listing
 from engram_tui.ui.keys import Key, bindings
+from engram_tui.widgets.documents import Entry
 from engram_tui.widgets.pane import Pane
+from engram_tui.widgets.session_list import SessionList
 from engram_tui.widgets.text import FAINT, KEY, MUTED, line
 
 _PAGE = 40
-_SYNTAX = '"a phrase"  -word  OR  project:  agent:  file:  kind:  since:7d  until:'
+_SYNTAX = '"a phrase"  -word  OR  project:  agent:  file:  kind:  by:me  since:7d'
 
 
 class SessionsView(Listing):
@@ -51,6 +60,13 @@ class SessionsView(Listing):
         self.box.select_all()
         return True
 
+    def step_back(self) -> bool:
+        """From the search box to its results."""
+        if not (self.box.has_focus and self.box.value and self.rows.items):
+            return False
+        self.screen.set_focus(self.rows)
+        return True
+
     def action_order(self) -> None:
         self._order = "time" if self._order == "relevance" else "relevance"
         self._search()
@@ -69,19 +85,40 @@ class SessionsView(Listing):
     def on_input_submitted(self) -> None:
         """A quick typist's enter comes before the results do."""
         if self.shown_text == self.box.value:
-            self.rows.action_open()
+            self._open_result()
         else:
             self._open_when_found = self._request
 
     def on_rows_highlighted(self) -> None:
-        listed = len(self.rows.items)
-        if (
+        has_more = (
             self._found
-            and self._limit <= listed < self._found.total
-            and listed - self.rows.cursor < _PAGE // 2
-        ):
+            and self._found.is_search
+            and self._limit <= len(self.rows.entries) < self._found.total
+        )
+        if has_more and len(self.rows.items) - self.rows.cursor < _PAGE // 2:
             self._limit *= 4
             self._search()
+
+    def on_session_list_messages_wanted(self, wanted: SessionList.MessagesWanted) -> None:
+        text = self.rows.search_text
+
+        def unfold(messages: list[Entry]) -> None:
+            if text != self.rows.search_text:
+                return
+            if messages:
+                self.rows.unfold(wanted.entry, messages)
+            else:
+                self.tell("Only the title matches.")
+
+        self.load(
+            partial(best_messages, self.memory, text, wanted.entry.document, wanted.limit), unfold, "messages"
+        )
+
+    def _open_result(self) -> None:
+        """The list takes the focus first, so that `esc` comes back to the results and not to the box."""
+        if self.rows.items:
+            self.screen.set_focus(self.rows)
+            self.rows.action_open()
 
     @property
     def _request(self) -> Request:
@@ -93,22 +130,24 @@ class SessionsView(Listing):
     def _show(self, found: Found) -> None:
         repeated = self._found is not None and self._found.request == found.request
         self._found = found
-        self.rows.highlight(found.words)
+        self.rows.highlight(found.words, found.request.text)
+        self.fit_rows()
         self.rows.show(found.entries, keep_cursor=repeated)
         self.preview_cursor()
         self._describe(found)
         self.refresh_bindings()
         if self._open_when_found == found.request and self.shell.view is self:
-            self.rows.action_open()
+            self._open_result()
         self._open_when_found = None
 
     def _describe(self, found: Found) -> None:
-        project, searching = self.shell.project, bool(found.request.text.strip())
+        project, searching = self.shell.project, found.is_search
         place = project.name if project and not found.widened else "all projects"
         title = "Nearest matches" if found.loose else "Results" if searching else "Sessions"
         order = "best first" if found.words and self._order == "relevance" else "newest first"
         count = counted(found.total, "result" if searching else "session")
-        self.pane.retitle(f"{title} in {place}", f"{count} · {order}" if found.entries else "")
+        title = f"{title} in {place}" + (f" · {found.mendings}" if found.mendings else "")
+        self.pane.retitle(title, f"{count} · {order}" if found.entries else "")
         if not found.entries and searching:
             self.pane.empty("Nothing found", found.problem or "Try other words, or drop a filter.")
         elif not found.entries:

@@ -1,6 +1,7 @@
 """A pager in a pane, with a bar for finding text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from textual import on
 from textual.widget import Widget
@@ -11,7 +12,16 @@ from engram_store.recall.highlight import Highlighter
 from engram_tui.ui.keys import Key, bindings
 from engram_tui.widgets.filter import FilterBar
 from engram_tui.widgets.pager.blocks import Block, walk
-from engram_tui.widgets.pager.finding import Finder, Spot, literally, matches, passage
+from engram_tui.widgets.pager.finding import (
+    Finder,
+    Spot,
+    best_in_each_block,
+    best_in_passages,
+    best_match,
+    literally,
+    matches,
+    passage,
+)
 from engram_tui.widgets.pager.pager import Pager
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.panel import Panel
@@ -33,6 +43,7 @@ class PagerPane(Pane):
         self.stops = ""
         self._bar.display = False
         self._matches: list[Spot] | None = None  # None until they are asked for
+        self._find_all: Callable[[Sequence[Block]], list[Spot]] = lambda blocks: []
         self._current = -1
         self._is_finding = False
 
@@ -41,23 +52,25 @@ class PagerPane(Pane):
         self.pager.show(blocks, keep_place)
 
     def open_at(self, ref: Ref | None, words: Sequence[str]) -> None:
-        """At the first of the words in the passage, else at the passage, else at the first word."""
-        finder = Highlighter(words).spans
-        self._highlight(finder if words else None)
-        spots = passage(self.pager.sheet.blocks, ref.anchor, ref.start, ref.end) if ref else []
-        found = [
-            spot._replace(start=start, end=end)
-            for spot in spots
-            for start, end in finder(spot.block.text)
-            if spot.start <= start < spot.end
-        ]
-        if found:
-            self.pager.go_to(found[0])
+        """At the words in the passage, else at the passage, else at the first passage that has the words."""
+        highlighter = Highlighter(words)
+        self._highlight(highlighter.spans if words else None)
+        self._find_all = partial(best_in_each_block, highlighter=highlighter)
+        blocks = self.pager.sheet.blocks
+        spots = passage(blocks, ref.anchor, ref.start, ref.end) if ref else []
+        if found := best_match(spots, highlighter):
+            self.pager.go_to(found)
         elif spots:
             self.pager.cite(spots)
             self.pager.go_to(spots[0]._replace(start=max(spots[0].start, 0)), is_match=False)
         elif words and not ref:
-            self._find(finder, 0)
+            self._find(highlighter.spans, 0)
+
+    def step_through(self, refs: Sequence[Ref], words: Sequence[str]) -> None:
+        """Make `n` stop once at each of these passages, unless the person has begun a find of their own."""
+        if refs and self._is_finding and not self._bar.display:
+            self._find_all = partial(best_in_passages, refs=refs, highlighter=Highlighter(words))
+            self._find(self.pager.finder, None)
 
     def start_finding(self) -> None:
         self._bar.display = True
@@ -87,7 +100,9 @@ class PagerPane(Pane):
     def _typed(self, event: Input.Changed) -> None:
         event.stop()
         if self._bar.display:
-            self._find(literally(event.value), 0)
+            finder = literally(event.value)
+            self._find_all = partial(matches, finder=finder)
+            self._find(finder, 0)
 
     @on(Input.Submitted)
     def _submitted(self, event: Input.Submitted) -> None:
@@ -97,7 +112,9 @@ class PagerPane(Pane):
     @on(Pager.Moved)
     def _report(self) -> None:
         parts = []
-        if self._matches:
+        if self._matches and self._current < 0:
+            parts.append(f"{len(self._matches):,} matching")
+        elif self._matches:
             parts.append(f"match {self._current + 1:,} of {len(self._matches):,}")
         elif self._matches is not None and self._bar.text:
             parts.append("no match")
@@ -115,29 +132,30 @@ class PagerPane(Pane):
     def _step(self, direction: int) -> None:
         if self._matches is None:
             self._find(self.pager.finder, direction)
-        elif self._matches and self._matches[self._current].block is self.pager.block:
+        elif self._matches and self._current >= 0 and self._matches[self._current].block is self.pager.block:
             self._go(self._current + direction)
         elif self._matches:
             self._go(self._from_cursor(self._matches) - (direction < 0))
 
-    def _find(self, finder: Finder, direction: int) -> None:
+    def _find(self, finder: Finder, direction: int | None) -> None:
+        """`direction` is 0 to go to the nearest match, and None to stay."""
         blocks = self.pager.sheet.blocks
 
         def show(found: list[Spot]) -> None:
             if blocks is self.pager.sheet.blocks:
                 self._arrive(finder, found, direction)
 
-        Panel.load(self, lambda: matches(blocks, finder), show, "find")
+        Panel.load(self, partial(self._find_all, blocks), show, "find")
 
-    def _arrive(self, finder: Finder, found: list[Spot], direction: int) -> None:
+    def _arrive(self, finder: Finder, found: list[Spot], direction: int | None) -> None:
         """The first `n` leaves the match that the text was opened at."""
         opened_at = self.pager.spot
-        self._matches = found
-        self._highlight(finder)
-        if direction and opened_at in found and opened_at.block is self.pager.block:
-            self._go(found.index(opened_at) + direction)
-        elif found:
-            self._go(self._from_cursor(found) - (direction < 0))
+        is_on_match = opened_at is not None and opened_at in found and opened_at.block is self.pager.block
+        self._matches, self._current = found, found.index(opened_at) if opened_at and is_on_match else -1
+        if direction is not None:
+            self._highlight(finder)
+            is_leaving = is_on_match and direction
+            self._go(self._current + direction if is_leaving else self._from_cursor(found) - (direction < 0))
         self._report()
 
     def _from_cursor(self, found: list[Spot]) -> int:

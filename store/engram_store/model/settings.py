@@ -96,7 +96,7 @@ class BackupSettings(Table):
 
 
 class AppSettings(Table):
-    theme: str = "engram"
+    theme: str = "auto"  # engram or engram-light, by the terminal's background
     watch: bool = True
 
 

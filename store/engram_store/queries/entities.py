@@ -74,6 +74,10 @@ class Entities:
         exact = [index.by_key[named.key]] if named and named.key in index.by_key else []
         return list(dict.fromkeys(exact + found))[: limit or None]
 
+    def count(self) -> int:
+        """Of all in the scope, those that the cloud leaves out too."""
+        return len(self._index().by_key)
+
     def profile(self, entity: EntityStats) -> Profile:
         documents = self._library.by_number()
         entities_in = explore.company_of(self._graph, [entity.key])

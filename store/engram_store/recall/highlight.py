@@ -7,6 +7,7 @@ from engram_store.text.plain import Span, fold
 from engram_store.text.terms import EMOJI
 
 _WORDS = re.compile(rf"[^\W_]+(?:\+\+|#)?|{EMOJI}")
+_MOST_COMPARED = 40  # matches
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _WITHIN_WORD = (
     r"(?:[\xad\u0300-\u036f]\s?|[-\u2010]\s)?"  # a soft hyphen, an accent, or a word broken at a line's end
@@ -40,18 +41,19 @@ class Highlighter:
     def snippet(self, text: str, width: int = 160) -> str:
         """One line around the place where most of the words meet."""
         line = " ".join(text.split())
-        spans = self.spans(line)[:40]
-
-        def variety(start: int) -> int:
-            return len(
-                {line[left:right].lower() for left, right in spans if start <= left < start + width * 2 // 3}
-            )
-
-        focus = max((start for start, _ in spans), key=variety, default=0)
+        spans = self.spans(line)
+        focus = densest(line, spans, width * 2 // 3)[0][0] if spans else 0
         earliest = max(min(focus - width // 4, len(line) - width), 0)
         start = earliest and (line.find(" ", earliest, focus) + 1 or earliest)
         before, after = "…" if start else "", "…" if start + width < len(line) else ""
         return before + line[start : start + width].rstrip() + after
+
+
+def densest(text: str, spans: list[Span], reach: int) -> tuple[Span, int]:
+    """The match that has the most different words within reach after it, and their number."""
+    words = [(start, text[start:end].lower()) for start, end in spans[:_MOST_COMPARED]]
+    varieties = [len({word for at, word in words if start <= at < start + reach}) for start, _ in words]
+    return spans[varieties.index(max(varieties))], max(varieties)
 
 
 def _starts_word(text: str, at: int) -> bool:

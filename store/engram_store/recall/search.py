@@ -215,7 +215,7 @@ class Search:
         """The hits, and how many there would be with no limit."""
         query, passages = request.query, self._archive.passages
         matches = MessageMatches(request.documents, terms)
-        found = matches.holding_all() if every_term else _near_the_best(matches.weights).keys()
+        found = matches.holding_all() or set(() if every_term else _near_the_best(matches.weights))
         weights = matches.best_passages(found - matches.holding(self._unwanted(request)))
         times = {each: at for each, at in passages.times(weights).items() if query.includes_time(at)}
         if request.order == "time":
