@@ -148,7 +148,9 @@ class Memory:
         from engram_store.chat.service import ChatService
 
         gatherer = Gatherer(self.library, self.recall, self.decisions)
-        return ChatService(gatherer, self.chats, lambda: self.settings, lambda: self.redactor().redact)
+        return ChatService(
+            gatherer, self.within, self.chats, lambda: self.settings, lambda: self.redactor().redact
+        )
 
     @cached_property
     def semantic(self) -> Semantic:

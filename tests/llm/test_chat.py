@@ -73,7 +73,9 @@ async def test_a_time_with_no_subject_lists_its_sessions(memory):
     reply = await reply_to(memory, "what did I work on in March 2026?")
     assert sorted(documents(reply)) == ["deadlock", "feed", "queue"]
     assert "The Atom feed now lists twenty posts at most." in reply.text
-    assert (await reply_to(memory, "what did I do in March 2020?")).text == "Nothing in memory is from then."
+    assert (
+        await reply_to(memory, "what did I do in March 2020?")
+    ).text == "There were no sessions in March 2020. The next was on 2026-03-02."
 
 
 async def test_a_statement_taken_for_a_question_is_shown_the_way(memory):

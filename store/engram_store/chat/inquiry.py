@@ -8,24 +8,33 @@ from msgspec.structs import replace
 from engram_store.chat.evidence import Gatherer, why_retrieved
 from engram_store.chat.extract import best_sentences, overview
 from engram_store.chat.intent import (
+    asks_for_latest,
     asks_when,
     asks_why,
+    corrected_subject,
     follows_up,
     is_pleasantry,
     may_be_statement,
     subject_words,
     telling_words,
 )
+from engram_store.chat.latest import latest_and_earlier
 from engram_store.chat.log import Exchange
 from engram_store.model.chats import Reply, Source
+from engram_store.model.labels import day
 from engram_store.model.records import Scope
 from engram_store.model.refs import Ref
+from engram_store.queries.routing.draft import Routed
+from engram_store.queries.routing.request import Reading, with_subject_of
+from engram_store.queries.routing.router import read, route
+from engram_store.queries.scoped import ScopedMemory
 from engram_store.recall.results import Certainty, Recalled, RecallHit
-from engram_store.text.citations import renumbered
+from engram_store.text.citations import renumbered, shifted
 
 _INVITATION = "Ask about something that you worked on, or tell me something to remember."
 _HOW_TO_TELL = "To tell me something, begin with “remember that”."
 _EXCHANGES = 3
+_EXCHANGES_READ = 12  # a chain such as "and in May?", "and in June?" leans on its first question
 _TOPIC_WORDS = 16
 _NAMED_WORDS = 6
 
@@ -35,6 +44,7 @@ class Answer(Struct, frozen=True):
     hits: list[RecallHit] = []  # as cited
     unknown_words: list[str] = []
     is_uncertain: bool = False  # the reply shows the nearest passages, and says so
+    is_routed: bool = False  # a query on the history gave it, so its dates and counts are exact
 
     @property
     def certainty(self) -> Certainty:
@@ -45,23 +55,53 @@ class Inquiry:
     """`answer` is the whole way. A caller with a model calls `recall`, has it write, and calls `cited`."""
 
     def __init__(
-        self, gatherer: Gatherer, question: str, scope: Scope, history: Sequence[Exchange], sessions_off: bool
+        self,
+        gatherer: Gatherer,
+        memory: ScopedMemory,
+        question: str,
+        history: Sequence[Exchange],
+        sessions_off: bool,
     ) -> None:
-        self.question = self._searched = question
-        self.scope = scope
+        self.question = question
+        self.scope = memory.scope
+        self.routed: Routed | None = None  # set by `recall`, if the question is about the history
+        self._memory = memory
         self._gatherer = gatherer
         self._sessions_off = sessions_off
-        self.history = [each for each in history if self._may_see(each)][-_EXCHANGES:]
-        self._topic = self._topic_so_far() if follows_up(question) else ""
+        visible = [each for each in history if self._may_see(each)]
+        self.history = visible[-_EXCHANGES:]
+        self._reading = self._read_after(visible[-_EXCHANGES_READ:])
+        self._asked = self._searched = self._corrected() or question
+        self._topic = self._topic_so_far() if self._asked == question and follows_up(question) else ""
 
     def answer(self) -> Answer:
         return self.without_model(self.recall())
 
     def recall(self) -> Recalled:
-        """The evidence. A follow-up is searched for together with the subject before it."""
+        """The evidence. What a routed answer cites comes first."""
         if is_pleasantry(self.question):
             self._searched = self._topic_so_far()
             return Recalled("absent", [])
+        requests = self._reading.requests
+        routed = self.routed = None if self._was_told() else route(requests, self._memory)
+        if routed is None:
+            return self._gathered()
+        more = Recalled("absent", []) if routed.is_whole else self._gathered()
+        hits = routed.hits + more.hits if more.found else routed.hits
+        return replace(more, certainty="found" if hits else "absent", hits=hits, unknown_words=[])
+
+    def _was_told(self) -> bool:
+        """Whether the person has told engram about the subject. Their word goes before any route's."""
+        if not (
+            any(each.subject for each in self._reading.requests) and self._memory.library.documents("chat")
+        ):
+            return False
+        recalled = self._gatherer.recall(self._asked, self.scope, 1)
+        best = [(hit.passage.kind, hit.passage.origin) for hit in recalled.hits]
+        return recalled.found and best == [("recollection", "person")]
+
+    def _gathered(self) -> Recalled:
+        """A follow-up is searched for together with the subject before it."""
         if self._topic:
             # "And Kubernetes?" must not be answered from the subject before it.
             alone = self._gatherer.recall(self.question, self.scope, 1)
@@ -73,7 +113,15 @@ class Inquiry:
                 self._searched = together
                 return recalled
             self._topic = ""  # a new subject after all
-        return self._gatherer.gather(self.question, self.scope)
+        recalled = self._gatherer.gather(self._asked, self.scope)
+        if recalled.unknown_words and (topic := self._subject_alone()):
+            return self._gatherer.gather(topic, self.scope)
+        return recalled
+
+    def _subject_alone(self) -> str:
+        """Without a word such as "evolve", which says how to answer and need not have come up."""
+        requests = [each for each in self._reading.requests if each.subject and each.intent != "origin"]
+        return f"the {requests[0].topic}" if requests else ""  # a first word's capital would mark no name
 
     def recall_reworded(self, rewording: str) -> Recalled | None:
         """The evidence for the question with a model's rewording added, if that finds any."""
@@ -86,18 +134,51 @@ class Inquiry:
 
     def without_model(self, recalled: Recalled, notice: str = "") -> Answer:
         notice = f"{notice} {recalled.notice}".strip()
+        if self.routed:
+            return self._with_route(self.routed, recalled.hits, notice)
         if recalled.certainty == "absent":
             reply = Reply(key="", text=self._refusal(recalled), searched=self._searched, notice=notice)
             return Answer(reply, [], recalled.unknown_words)
         if recalled.is_overview and not self.scope.document_id:
             return self.cited(overview(recalled.hits), recalled.hits, notice)
-        wants_more = not (telling_words(self.question) or asks_why(self.question) or asks_when(self.question))
+        if (
+            recalled.found
+            and asks_for_latest(self._asked)
+            and (answer := self._latest(recalled.hits, notice))
+        ):
+            return answer
+        wants_more = not (telling_words(self._asked) or asks_why(self._asked) or asks_when(self._asked))
         said = " ".join(each.reply.text for each in self.history if each.reply and wants_more)
-        text = best_sentences(self.question, recalled.hits, self._topic, said)
+        text = best_sentences(self._asked, recalled.hits, self._topic, said)
         if recalled.found:
             return self.cited(text or "Memory holds no more on that.", recalled.hits, notice)
         answer = self.cited(f"{self._hedge(recalled)}\n\n{text}".strip(), recalled.hits, notice)
         return Answer(replace(answer.reply, found=False), answer.hits, recalled.unknown_words, True)
+
+    def _with_route(self, routed: Routed, hits: list[RecallHit], notice: str) -> Answer:
+        """The routed answer, then the best of what recall added."""
+        if not hits:
+            return Answer(
+                Reply(key="", text=routed.text, searched=self._searched, notice=notice), is_routed=True
+            )
+        count = len(routed.hits)
+        more = best_sentences(self._asked, hits[count:], self._topic, routed.text) if hits[count:] else ""
+        if more and self._reading.requests[0].intent == "latest":
+            more = f"What was said of it:\n{more}"
+        return replace(
+            self.cited(f"{routed.text}\n\n{shifted(more, count)}".strip(), hits, notice), is_routed=True
+        )
+
+    def _latest(self, hits: list[RecallHit], notice: str) -> Answer | None:
+        latest, earlier = latest_and_earlier(self._asked, hits)
+        now = best_sentences(self._asked, latest, self._topic) if earlier else ""
+        if not now:
+            return None
+        text = f"The latest, from {day(latest[0].passage.at)}:\n{now}"
+        if before := best_sentences(self._asked, earlier, self._topic, now).partition("\n\n")[0]:
+            when = day(earlier[renumbered(before, len(earlier))[1][0]].passage.at)
+            text += f"\n\nBefore that, on {when}:\n{shifted(before, len(latest))}"
+        return self.cited(text, latest + earlier, notice)
 
     def cited(self, text: str, offered: list[RecallHit], notice: str = "", model: str = "") -> Answer:
         """`text` cites the hits `offered` by their position, from 1. `model` is the one that wrote it."""
@@ -152,6 +233,25 @@ class Inquiry:
         return (
             f"As far as I can tell, that never came up: the words are {where}, but not together. "
             "Try those that were used at the time."
+        )
+
+    def _read_after(self, exchanges: list[Exchange]) -> Reading:
+        reading = None
+        for exchange in exchanges:
+            reading = self._read(exchange.turn.text, reading)
+        return self._read(self.question, reading)
+
+    def _read(self, message: str, earlier: Reading | None) -> Reading:
+        if not (corrected := corrected_subject(message)):
+            return read(message, self._memory, earlier)
+        reading = read(corrected, self._memory)
+        return with_subject_of(reading, earlier) if earlier else reading
+
+    def _corrected(self) -> str:
+        """A correction is a new search. Of the question before, it keeps only the "why"."""
+        subject = corrected_subject(self.question)
+        return (
+            f"why {subject}" if subject and self.history and asks_why(self.history[-1].turn.text) else subject
         )
 
     def _may_see(self, exchange: Exchange) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 
+from engram_store.queries.routing.cues import LATEST_STATE
 from engram_store.text.common_words import is_filler
 from engram_store.text.plain import STOP_WORDS, fold, word_set
 from engram_store.text.stems import stem_all
@@ -49,6 +50,17 @@ _OPENS_A_QUESTION = re.compile(r"(?:when|is|are|do|does|did|can|could|should|hav
 _CARRYING_ON = re.compile(
     r"(?:and|but|so|then|also|what about|how about|what else|anything else)\b", re.IGNORECASE
 )
+_CORRECTING = re.compile(
+    r"(?:(?:no|nope|sorry|oops|wait|actually|not that(?: one)?)\b[ ,.!:;—–-]*)*"
+    r"(?:not [^,;]+[,;] (?:but )?)?"
+    r"i(?: meant?|(?:['’]m| am| was) (?:asking|talking|thinking) (?:about|of))\b[ ,:]*"
+    r"|(?:no|nope)[ ,.!:;—–-]+(?:not [^,;]+[,;] (?:but )?|(?=(?:the|in|on|for|about|last|this) ))"
+    r"|not (?:the|that) [^,;]+[,;] (?:but )?",
+    re.IGNORECASE,
+)
+_REJECTED = re.compile(r"(?:[,;] ?| )not .*", re.IGNORECASE)
+_NOW = re.compile(rf"\b(?:{LATEST_STATE})\b", re.IGNORECASE)
+_THEN_AND_NOW = re.compile(r"\b(?:first|originally|at the time|used to)\b|, and ", re.IGNORECASE)
 _POINTING = word_set("it its that this those these they them their there one he she")
 _CHATTER = word_set("""
     briefly continue details elaborate exactly explain go happened mean ok okay rephrase said say shorter
@@ -70,7 +82,7 @@ def statement(message: str) -> str:
     """What the message tells. In doubt it is a question, which is evidence of nothing."""
     if explicit := to_remember(message):
         return explicit
-    if _ASKING.search(message) or _RECOUNTING.search(message):
+    if _ASKING.search(message) or _RECOUNTING.search(message) or corrected_subject(message):
         return ""  # what goes with a question describes what is sought
     return message if len(message.split()) > 2 and _STATING.match(message) else ""
 
@@ -92,6 +104,16 @@ def asks_when(question: str) -> bool:
 
 def asks_why(question: str) -> bool:
     return bool(_WHY.search(question))
+
+
+def asks_for_latest(question: str) -> bool:
+    return bool(_NOW.search(question)) and not (_THEN_AND_NOW.search(question) or asks_why(question))
+
+
+def corrected_subject(message: str) -> str:
+    """The "the ssh transport" of "no, I meant the ssh transport, not the http one"."""
+    opening = _CORRECTING.match(message)
+    return _REJECTED.sub("", message[opening.end() :]) if opening else ""
 
 
 def subject_words(text: str) -> list[str]:

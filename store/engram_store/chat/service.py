@@ -13,6 +13,7 @@ from engram_store.errors import EngramError
 from engram_store.model.chats import Reply, Turn
 from engram_store.model.records import Scope
 from engram_store.model.settings import Settings
+from engram_store.queries.scoped import ScopedMemory
 from engram_store.text.plain import strip_controls
 
 LONGEST_MESSAGE = 8000
@@ -22,11 +23,13 @@ class ChatService:
     def __init__(
         self,
         gatherer: Gatherer,
+        within: Callable[[Scope], ScopedMemory],
         chats: Chats,
         settings: Callable[[], Settings],
         redactor: Callable[[], Callable[[str], str]],
     ) -> None:
         self._gatherer = gatherer
+        self._within = within
         self._chats = chats
         self._settings = settings
         self._redactor = redactor
@@ -42,7 +45,9 @@ class ChatService:
     def inquiry(self, message: str, scope: Scope, chat_id: str = "") -> Inquiry:
         """A question, with the conversation before it if there is one. Nothing is saved."""
         history = self._chats.exchanges(chat_id) if chat_id else []
-        return Inquiry(self._gatherer, self.prepared(message), scope, history, self._sessions_off())
+        return Inquiry(
+            self._gatherer, self._within(scope), self.prepared(message), history, self._sessions_off()
+        )
 
     def save_message(self, chat_id: str, message: str, scope: Scope) -> Turn:
         """An empty `chat_id` starts a conversation."""

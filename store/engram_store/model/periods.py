@@ -22,7 +22,17 @@ _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nin
 _COUNTS = {"a couple of": 2, "couple of": 2, "a few": 3, "few": 3, "several": 4, "a": 1} | {
     word: count for count, word in enumerate(_NUMBERS, 1)
 }
-_PARTS_OF_MONTH = {"early": (1, 10), "mid": (11, 20), "late": (21, 31)}
+_PARTS_OF_MONTH = {
+    **dict.fromkeys(("early", "start of", "beginning of"), (1, 10)),
+    **dict.fromkeys(("mid", "middle of"), (11, 20)),
+    **dict.fromkeys(("late", "end of"), (21, 31)),
+    "first half of": (1, 15),
+    "second half of": (16, 31),
+    "first week of": (1, 7),
+    "second week of": (8, 14),
+    "third week of": (15, 21),
+    "last week of": (22, 31),
+}
 
 _COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)})"
 _UNIT = f"(?P<unit>{'|'.join(_DAYS_IN)})"
@@ -34,6 +44,7 @@ _PREPOSITION = re.compile(
     r"\b(?:in|during|since|until|till|before|after|between|from|of|last|this) $", re.IGNORECASE
 )
 _OPEN_ENDED = re.compile(r"\b(since|after|before|until|till|up to) (?:the )?$", re.IGNORECASE)
+_WEEK_OF = re.compile(r"\bweek of $", re.IGNORECASE)
 _RANGE_START = re.compile(r"\b(?:between|from) $", re.IGNORECASE)
 _RANGE_MIDDLE = re.compile(r" ?(?:and|to|until|till|through|[–-]|\.\.) ?", re.IGNORECASE)
 _AGE = re.compile(r"(\d{1,5})([hdwmy])", re.IGNORECASE)
@@ -105,6 +116,9 @@ def find_period(text: str, today: date) -> tuple[Period | None, str]:
         end, other = following[1:]
         period = _range(period, other)
         start = opening.start() if (opening := _RANGE_START.search(text, 0, start)) else start
+    elif opening := _WEEK_OF.search(text, 0, start) if period.first == period.last else None:
+        monday = period.first - timedelta(period.first.weekday())
+        start, period = opening.start(), Period.of_days(monday, monday + timedelta(6))
     elif opening := _OPEN_ENDED.search(text, 0, start):
         start, period = opening.start(), _open_ended(opening[1].lower(), period, today)
     return period, f"{text[:start]} {text[end:]}"
@@ -257,7 +271,7 @@ _FORMS: tuple[tuple[str, Callable[[re.Match[str], date], Days | None]], ...] = (
     ),
     (rf"(?:the )?{_DAY} (?:of )?{_MONTH}{_YEAR}", _day_of_month),
     (rf"on the (?P<day>\d\d?){_ORDINAL}(?! \w)", _day_alone),
-    (rf"(?:(?P<which>last|early|mid|late)[ -])?{_MONTH}{_YEAR}", _whole_month),
+    (rf"(?:(?:the )?(?P<which>{'|'.join(_PARTS_OF_MONTH)}|last)[ -])?{_MONTH}{_YEAR}", _whole_month),
     (rf"(?:(?<=in )|(?<=during ))Q(?P<quarter>[1-4]){_YEAR}", _quarter),
     (r"20\d\d(?!-)", _whole_year),
 )

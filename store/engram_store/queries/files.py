@@ -63,6 +63,12 @@ class Files:
         files = sorted(File(*row) for row in rows)
         return files and (self._at(files, tail, folder) or self._ending(files, tail, folder))
 
+    def named(self, tail: str) -> list[File]:
+        """Every file whose path is this one; if there is none, every file whose path ends so."""
+        rows = dashboard.files_ending(self._graph, self._selection(), base_name(tail))
+        files = sorted(File(*row) for row in rows if f"/{row[1]}".endswith(f"/{tail}"))
+        return [file for file in files if file.path == tail] or files
+
     def history(self, *files: File) -> list[SessionEdits]:
         """The latest first. An edit that failed or was refused changed nothing, and is left out."""
         edits: dict[int, list[tuple[float, int]]] = defaultdict(list)

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from engram_store.queries.entities import Entities
     from engram_store.queries.files import Files
     from engram_store.queries.latest import Latest
+    from engram_store.queries.mentions import Mentions
     from engram_store.queries.overview import Overview
     from engram_store.queries.related import Relations
     from engram_store.recall.recall import Recall
@@ -94,6 +95,17 @@ class ScopedMemory:
             scope = replace(scope, kinds=scope.kinds & {kind})
         if document:
             scope = replace(scope, document_id=self.library.find(document.id).id)
+        return ScopedMemory(self._parts, scope, self._folder)
+
+    def among(self, project_ids: set[str]) -> ScopedMemory:
+        """Without the sessions of any other project."""
+        if len(project_ids) == 1:
+            return self.narrowed(min(project_ids))
+        hidden, others = (
+            self.scope.hidden,
+            {each.project_id for each in self.library.documents("session")} - project_ids,
+        )
+        scope = replace(self.scope, hidden=replace(hidden, projects=hidden.projects | others))
         return ScopedMemory(self._parts, scope, self._folder)
 
     def search(self, text: str, limit: int, order: Order = "relevance", messages: bool = False) -> Results:
@@ -168,6 +180,12 @@ class ScopedMemory:
         from engram_store.queries.latest import Latest
 
         return Latest(self._parts.archive, self.library)
+
+    @cached_property
+    def mentions(self) -> Mentions:
+        from engram_store.queries.mentions import Mentions
+
+        return Mentions(self._parts.archive, self.library, self.scope)
 
     def _selection(self) -> Selection:
         """The scope in the graph's terms."""

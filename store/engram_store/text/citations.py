@@ -52,6 +52,11 @@ def uncited(text: str, attached: bool = False) -> str:
     return replace_citations(text, lambda mark: "", attached)
 
 
+def shifted(text: str, by: int) -> str:
+    """For a text whose sources come after `by` others."""
+    return replace_citations(text, lambda mark: mark.gap + "".join(f"[{each + by}]" for each in mark.numbers))
+
+
 def renumbered(text: str, offered: int) -> tuple[str, list[int]]:
     """The text citing [1], [2] and so on, and the position of each among the sources offered.
 

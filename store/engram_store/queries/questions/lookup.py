@@ -13,6 +13,8 @@ from engram_store.model.speakers import SPEAKERS
 from engram_store.queries.query import About, InProject, OfKind, Query
 from engram_store.queries.questions.read import SESSIONS_HIDDEN, heading
 from engram_store.queries.rendering import Line, Remark, Row, line
+from engram_store.queries.routing.draft import Routed
+from engram_store.queries.routing.router import read, route
 from engram_store.queries.scoped import ScopedMemory
 from engram_store.recall.highlight import Highlighter
 from engram_store.recall.packing import Repeats
@@ -107,6 +109,7 @@ class Excerpts(Struct, frozen=True):
     excerpts: list[Excerpt]
     sessions_hidden: bool
     problem: str  # why the words can match nothing, such as a filter that cannot be read
+    routed: Routed | None = None  # the answer, if it was a question about the history
 
 
 class SearchMemory(Query[Excerpts], frozen=True):
@@ -115,7 +118,8 @@ class SearchMemory(Query[Excerpts], frozen=True):
     tool = "search_memory"
     when_to_call = (
         "Call this when the user refers to something earlier, or when you need a fact, a reason or the fix "
-        "for an error that may have come up before."
+        "for an error that may have come up before. It also answers questions about the history itself, such "
+        "as where work was left off, when something began, or how it evolved."
     )
 
     query: Subject
@@ -125,21 +129,34 @@ class SearchMemory(Query[Excerpts], frozen=True):
 
     def run(self, memory: ScopedMemory) -> Excerpts:
         narrowed = memory.narrowed(self.project, self.kind)
+        reading = read(self.query, narrowed)
+        routed = route(reading.requests, narrowed)
+        if routed and routed.is_whole and (reading.parts.period or self.query.rstrip().endswith("?")):
+            return Excerpts([], False, "", routed)  # keywords such as "token usage" may mean passages too
         found = _confident_excerpts(narrowed, self.query, 2 * self.limit)
         problem = "" if found else narrowed.search(self.query, 1).problem
         repeats = Repeats()
         distinct = [each for each in found if repeats.is_new(each.passage.text)]
-        return Excerpts(distinct[: self.limit], memory.hides_sessions and self.kind != "note", problem)
+        return Excerpts(
+            distinct[: self.limit], memory.hides_sessions and self.kind != "note", problem, routed
+        )
 
     def warnings(self, result: Excerpts) -> list[str]:
         return [result.problem] if result.problem else []
 
     def as_text(self, result: Excerpts, width: int) -> Iterator[Row]:
+        if result.routed:
+            yield line(result.routed.text)
+            yield from (line(f"[{at}]", hit.passage.ref) for at, hit in enumerate(result.routed.hits, 1))
+            yield Line()
         for each in result.excerpts:
             yield line(heading(each.document, each.passage.at))
             yield from _quote(each, self.query, min(_EXCERPTS_SIZE // len(result.excerpts), _LONGEST_EXCERPT))
             yield Line()
-        yield Remark(_READ_ON if result.excerpts else _NOTHING)
+        if result.excerpts or (result.routed and result.routed.hits):
+            yield Remark(_READ_ON)
+        elif not result.routed:
+            yield Remark(_NOTHING)
         if result.sessions_hidden:
             yield Remark(SESSIONS_HIDDEN)
 

@@ -1,0 +1,86 @@
+"""The commits and pull requests of a period or on a subject."""
+
+from msgspec.structs import replace
+
+from engram_store.model.commits import PullRequest
+from engram_store.model.labels import counted, day
+from engram_store.queries.actions import event_ref
+from engram_store.queries.routing.draft import Draft, Routed, circumstances, nothing, quote
+from engram_store.queries.routing.request import Request
+from engram_store.queries.routing.subject import Subject
+from engram_store.queries.scoped import ScopedMemory
+from engram_store.text.common_words import is_filler
+
+_MOST_LISTED = 12
+_MOST_ON_A_SUBJECT = 4
+
+
+def commits(request: Request, memory: ScopedMemory) -> Routed | None:
+    found = Subject(request, memory).commits
+    telling = tuple(word for word in request.subject if not is_filler(word))
+    if (
+        not found and telling and request.says("commit\\w*")
+    ):  # "which commit added X?" also finds "Implement X"
+        request = replace(request, subject=telling)
+        found = Subject(request, memory).commits
+    lines = [(each.at, f"{each.key} {quote(each.subject, 110)}".strip(), each.ref) for _, each in found]
+    return _listed(request, memory, "commit", lines)
+
+
+def latest_commit(request: Request, memory: ScopedMemory) -> Routed | None:
+    """What a subject ended up as is often said only by the last commit on it."""
+    subject = Subject(request, memory)
+    if not subject.commits:
+        return None
+    session, _ = subject.commits[-1]
+    made = [(each.at, each.subject, each.ref) for _, each in subject.commits]
+    for event in memory.library.events(session):
+        # A transcript can end before the result of its last command, so that no commit is recorded.
+        action = event.action
+        if (
+            action
+            and action.outcome == "unknown"
+            and event.at > made[-1][0]
+            and subject.covers(action.subject)
+        ):
+            made.append((event.at, action.subject, event_ref(session, event)))
+    draft = Draft(memory, "the commits of sessions")
+    for opening, (at, text, ref) in zip(
+        ("The last commit on it", "The one before"), made[::-1], strict=False
+    ):
+        draft.add(f"{opening}, on {day(at)}:", quote(text, 120), draft.cite_ref(ref))
+    return draft.done(is_whole=False)
+
+
+def pull_requests(request: Request, memory: ScopedMemory) -> Routed | None:
+    subject, earliest = Subject(request, memory), dict[str, tuple[float, str, str]]()
+    for session, each in memory.fact_rows(PullRequest, None, *request.bounds):
+        name = each.title or session.title
+        if request.admits(session) and (not request.subject or subject.covers(f"{name} {each.branch}")):
+            earliest.setdefault(each.url, (each.at, f"{quote(name, 100)} {each.url}", each.ref))
+    return _listed(request, memory, "pull request", list(earliest.values()))
+
+
+def _listed(
+    request: Request, memory: ScopedMemory, noun: str, lines: list[tuple[float, str, str]]
+) -> Routed | None:
+    """Each line has its time, text and ref, oldest first."""
+    where = circumstances(request, memory)
+    if not lines:
+        return None if request.subject else nothing(f"No session made a {noun}{where}.")
+    most = _MOST_ON_A_SUBJECT if request.subject else _MOST_LISTED
+    draft, about = (
+        Draft(memory, f"the {noun}s of sessions"),
+        request.topic and f" on “{quote(request.topic, 80)}”",
+    )
+    heading = f"{counted(len(lines), noun)}{about}{where}"
+    is_one = not request.says("commits|prs|requests")
+    if request.says("first|earliest|oldest"):
+        shown, which = lines[: 1 if is_one else most], "first"
+    else:
+        is_one &= not request.period and request.says("last|latest|most recent")
+        shown, which = lines[-1 if is_one else -most :], "latest"
+    draft.add(f"{heading}:" if shown == lines else f"{heading}. The {which}:")
+    for at, text, ref in shown:
+        draft.add(f"- {day(at)}:", text, draft.cite_ref(ref))
+    return draft.done(is_whole=not request.subject)

@@ -1,0 +1,124 @@
+"""What got past an error, and which command did a job."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from engram_store.derive.command_lines import folder_and_rest, without_output_trimming, working_programs
+from engram_store.model.commands import CommandRun
+from engram_store.model.labels import counted, day
+from engram_store.model.records import Action, Document, Event
+from engram_store.queries.actions import event_ref, events_named, path_in_project
+from engram_store.queries.questions.commands import ListCommands
+from engram_store.queries.questions.fix import FindFix
+from engram_store.queries.routing.draft import Draft, Routed, circumstances, code, title
+from engram_store.queries.routing.request import Request
+from engram_store.queries.routing.subject import stems
+from engram_store.queries.scoped import ScopedMemory
+from engram_store.recall.results import RecallHit
+from engram_store.text.plain import word_set
+
+_WORDS_FOR_ERROR = word_set(
+    "bug crash error errors exception failure issue message problem time warning last"
+)
+_WORDS_FOR_RUNNING = word_set("execute executed ran run running type typed use used")
+_BEST_HITS = 4
+_MOST_STEPS = 3
+_MOST_COMMANDS = 2
+_MOST_USED = 8
+
+
+def past_fix(request: Request, memory: ScopedMemory) -> Routed | None:
+    """Many errors share a word such as "timeout", so recall has to point at the same session."""
+    words = [word for word in request.subject if word.lower() not in _WORDS_FOR_ERROR]
+    span = words and re.search(".*?".join(map(re.escape, words)), request.text, re.DOTALL)
+    texts = dict.fromkeys((span[0], request.text)) if span else ()
+    fixed = [hit for text in texts for hit in FindFix(text).run(memory).hits if hit.success and hit.steps]
+    sessions = {hit.document for hit in _best_hits(request, memory)} if fixed else set()
+    hit = next((each for each in fixed if each.session in sessions and request.admits(each.session)), None)
+    if hit is None or hit.success is None:
+        return None
+    draft, session = Draft(memory, "the error's history"), hit.session
+    draft.add(f"On {day(hit.failure.at)}, in {title(session)}:")
+    draft.add("- Failed with", code(hit.lines[0], 130), draft.cite_ref(event_ref(session, hit.failure)))
+    steps = {_step(session, step): step for step in hit.steps}
+    for text, step in list(steps.items())[-_MOST_STEPS:]:
+        draft.add("-", text, draft.cite_ref(event_ref(session, step)))
+    after = f"after {counted(len(hit.steps), 'step')} in all" if len(steps) > _MOST_STEPS else ""
+    draft.add(
+        "- Then",
+        _command(session, hit.success, 70),
+        "passed",
+        after,
+        draft.cite_ref(event_ref(session, hit.success)),
+    )
+    return draft.done(is_whole=False)
+
+
+def _step(session: Document, step: Event) -> str:
+    action = step.action or Action()
+    if action.kind == "edit":
+        return f"Edited {code(path_in_project(session, action.target))}"
+    return f"Ran {_command(session, step, 140)}"
+
+
+def _command(session: Document, event: Event, limit: int) -> str:
+    action = event.action or Action()
+    return code(without_output_trimming(folder_and_rest(action.target, session.cwd)[1]), limit)
+
+
+def command(request: Request, memory: ScopedMemory) -> Routed | None:
+    words = [word for word in request.subject if word.lower() not in _WORDS_FOR_RUNNING]
+    if request.period and not words:
+        return None
+    most = _MOST_COMMANDS if words else _MOST_USED
+    known = ListCommands(" ".join(words), limit=most).run(memory)
+    known = [each for each in known if working_programs(each.last.command) and request.admits(each.session)]
+    if not known:
+        return _command_of_a_turn(request, memory, " ".join(words)) if words else None
+    draft = Draft(memory, "the commands that were run")
+    draft.add(f"The commands{' with those words' if words else ''} run most{circumstances(request, memory)}:")
+    for each in known:
+        failed = ", and it failed" if each.last.outcome == "failed" else ""
+        runs = f"({counted(each.runs, 'run')}, the last on {day(each.last.at)}{failed})"
+        draft.add("-", code(each.last.command), runs, draft.cite_ref(each.ref))
+    return draft.done(is_whole=not words)
+
+
+def _command_of_a_turn(request: Request, memory: ScopedMemory, purpose: str) -> Routed | None:
+    """A command seldom holds the words of its purpose, but the turn that ran it does."""
+    wanted = stems(purpose)
+    for hit in _best_hits(request, memory):
+        runs = list({run.key: run for run in _runs_in_turn(memory, hit)}.values())
+        shared = {run.key: len(wanted & stems(run.command)) for run in runs}
+        if len(runs) > _MOST_COMMANDS:
+            runs = [run for run in runs if 2 * shared[run.key] >= len(wanted)]
+        if runs:
+            draft, session = Draft(memory, "the commands of that turn"), hit.document
+            best = sorted(runs, key=lambda run: (shared[run.key], run.at))[::-1][:_MOST_COMMANDS]
+            draft.add(f"Run on {day(best[0].at)}, in {title(session)}:")
+            for event in events_named(memory.library, session, [run.event for run in best]):
+                draft.add("-", _command(session, event, 200), draft.cite_ref(event_ref(session, event)))
+            return draft.done(is_whole=False)
+    return None
+
+
+def _runs_in_turn(memory: ScopedMemory, hit: RecallHit) -> Iterator[CommandRun]:
+    """Those that did some work and succeeded."""
+    prompts = sorted(each.at for each in memory.library.passages(hit.document) if each.kind == "prompt")
+    turn = bisect_right(prompts, hit.passage.at)
+    for _, run in memory.fact_rows(CommandRun, documents=[hit.document]):
+        is_shown = not (run.folder and memory.scope.hides_path(run.folder))
+        if (
+            is_shown
+            and run.outcome == "ok"
+            and bisect_right(prompts, run.at) == turn
+            and working_programs(run.command)
+        ):
+            yield run
+
+
+def _best_hits(request: Request, memory: ScopedMemory) -> list[RecallHit]:
+    recalled = memory.recall(request.topic, _BEST_HITS)
+    hits = [hit for hit in recalled.hits if hit.document.kind == "session" and request.admits(hit.document)]
+    return hits if recalled.certainty != "absent" else []

@@ -1,0 +1,80 @@
+"""Send each reading of a question to its route, until one has an answer."""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+
+from engram_store.model.records import Project
+from engram_store.queries.routing.cues import Intent
+from engram_store.queries.routing.draft import Routed
+from engram_store.queries.routing.request import Names, Reading, Request, read_request
+from engram_store.queries.scoped import ScopedMemory
+from engram_store.sources.agents import agent_named
+
+Route = Callable[[Request, ScopedMemory], Routed | None]  # None: the history has nothing on the subject
+
+
+def read(question: str, memory: ScopedMemory, earlier: Reading | None = None) -> Reading:
+    agents = {each.agent for each in memory.library.documents("session")} - {"text"}
+    names = Names(
+        {name for each in memory.library.projects() for name in _names_of(each)},
+        {name.lower(): each for each in agents for name in (each, agent_named(each).label)},
+    )
+    return read_request(question, date.today(), names, earlier)
+
+
+def route(requests: Sequence[Request], memory: ScopedMemory) -> Routed | None:
+    """None leaves the question to recall."""
+    if not requests or not memory.library.documents("session"):
+        return None
+    routes = _routes()
+    for request in dict.fromkeys(requests):
+        if request.intent in routes and (
+            answer := routes[request.intent](request, _narrowed(request, memory))
+        ):
+            return answer
+    return None
+
+
+def _narrowed(request: Request, memory: ScopedMemory) -> ScopedMemory:
+    """To every project of that name: they are mostly clones, and the question does not say which."""
+    if not request.project:
+        return memory
+    return memory.among({each.id for each in memory.library.projects() if request.project in _names_of(each)})
+
+
+def _names_of(project: Project) -> set[str]:
+    return {project.name.lower(), project.short_name.lower()} - {""}
+
+
+def _routes() -> dict[Intent, Route]:
+    """Imported here, since most questions are about content and need none."""
+    from engram_store.queries.routing import (
+        commits,
+        files,
+        origin,
+        recipes,
+        spending,
+        status,
+        tallies,
+        timeline,
+        work,
+    )
+
+    return {
+        "origin": origin.origin,
+        "usage": spending.usage,
+        "count": tallies.count,
+        "ranking": tallies.ranking,
+        "pull requests": commits.pull_requests,
+        "commits": commits.commits,
+        "files": files.edited_files,
+        "first": timeline.first_time,
+        "last": timeline.last_time,
+        "status": status.status,
+        "evolution": work.whole_story,
+        "command": recipes.command,
+        "fix": recipes.past_fix,
+        "latest": commits.latest_commit,
+        "decisions": work.decided,
+        "work": work.work_done,
+    }

@@ -1,0 +1,69 @@
+"""Tokens and their cost."""
+
+from engram_store.model.labels import day
+from engram_store.queries.questions.usage import Grouping, ShowUsage, UsageReport, UsageRow, cost_label
+from engram_store.queries.routing.draft import (
+    Draft,
+    Routed,
+    circumstances,
+    nothing,
+    quote,
+    title,
+)
+from engram_store.queries.routing.request import Request
+from engram_store.queries.scoped import ScopedMemory
+
+_TOP = 5
+_GROUPINGS: dict[str, Grouping] = {
+    "day": "day",
+    "month": "month",
+    "project": "project",
+    "model": "model",
+    "agent": "agent",
+    "session": "session",
+}
+
+
+def usage(request: Request, memory: ScopedMemory) -> Routed | None:
+    where = circumstances(request, memory)
+    report = _report(request, memory, "session")
+    sessions = [
+        (row.session, row) for row in report.rows if row.session and request.agent in ("", row.session.agent)
+    ]
+    if not sessions:
+        return nothing(f"No tokens were recorded{where}.")
+    total = report.total
+    if request.agent:
+        total = next(row for row in _report(request, memory, "agent").rows if row.key == request.agent)
+    draft, tokens, by = Draft(memory, "the usage of sessions"), total.tokens, _GROUPINGS.get(request.unit)
+    cost = "No cost is known" if total.cost is None else f"About {cost_label(total)} at API list prices"
+    draft.add(
+        f"{cost}{where}, for {tokens.output:,} output tokens, {tokens.input:,} input,",
+        f"{tokens.cache_read:,} read from the cache and {tokens.cache_write:,} written to it.",
+        (total.unpriced and f"Unpriced: {quote(', '.join(total.unpriced), 200)}.") or "",
+    )
+    if by not in (None, "session") and not request.agent:
+        draft.add(f"By {by}:")
+        rows = _report(request, memory, by).rows
+        for row in sorted(rows, key=lambda row: _size(request, row), reverse=True)[:_TOP]:
+            draft.add(f"- {quote(row.key, 60)}: {_figures(row)}")
+    draft.add("The largest sessions:" if by == "session" else "The largest session:")
+    sessions.sort(key=lambda each: _size(request, each[1]), reverse=True)
+    for session, row in sessions[: _TOP if by == "session" else 1]:
+        draft.add(f"- {day(session.started)}: {title(session)}, {_figures(row)}", draft.cite_session(session))
+    return draft.done()
+
+
+def _report(request: Request, memory: ScopedMemory, by: Grouping) -> UsageReport:
+    period = request.period
+    since, until = (str(period.first) if period.start else "", str(period.last)) if period else ("", "")
+    return ShowUsage(by, since, until).run(memory)
+
+
+def _size(request: Request, row: UsageRow) -> tuple[float, int]:
+    by_cost = not request.says("tokens?|used?")
+    return (row.cost or 0) if by_cost else 0, row.tokens.output
+
+
+def _figures(row: UsageRow) -> str:
+    return f"{cost_label(row)}, {row.tokens.output:,} output tokens"

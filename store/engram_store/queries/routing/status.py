@@ -1,0 +1,65 @@
+"""Where the work was left off, and what is still open."""
+
+from engram_store.model.labels import day
+from engram_store.model.records import Document
+from engram_store.queries.routing.draft import Draft, Routed, circumstances, quote, title
+from engram_store.queries.routing.request import Request
+from engram_store.queries.routing.subject import Subject
+from engram_store.queries.routing.work import days_of_work
+from engram_store.queries.scoped import ScopedMemory
+from engram_store.text.statements import gist
+
+_RECAP_LENGTH = 400
+_SESSIONS_TRIED = 3
+_LAST_STATEMENTS = 4
+
+
+def status(request: Request, memory: ScopedMemory) -> Routed | None:
+    return _of_subject(request, memory) if request.subject else _left_off(request, memory)
+
+
+def _left_off(request: Request, memory: ScopedMemory) -> Routed | None:
+    sessions = [each.session for each in memory.latest.left_off()]
+    if request.agent:
+        sessions = [each for each in memory.library.documents("session") if request.admits(each)][:1]
+    elif sessions and not any(each.edits or each.prompts > 1 for each in sessions):
+        sessions += [each for each in memory.library.documents("session") if each.edits][:1]
+    if not sessions:
+        return None
+    draft = Draft(memory, "the latest session")
+    _add_ending(draft, memory, f"You left off{circumstances(request, memory)}", sessions[0])
+    for earlier in sessions[1:]:
+        draft.add()
+        _add_ending(draft, memory, "The last real work was", earlier)
+    return draft.done()
+
+
+def _of_subject(request: Request, memory: ScopedMemory) -> Routed | None:
+    subject = Subject(request, memory)
+    for latest in (subject.worked_on or subject.in_earnest)[:_SESSIONS_TRIED]:
+        if said := [each for each in subject.statements(latest) if each.is_close]:
+            last = max(said[::-1][:_LAST_STATEMENTS], key=lambda each: each.worth)
+            draft = Draft(memory, "the latest session that deals with it")
+            draft.add(
+                f"The latest work on {subject.name} was on {day(last.passage.at)},",
+                f"in {title(latest.session)}:",
+            )
+            draft.add(last.text, draft.cite(latest.session, last.passage))
+            for _, commit in subject.commits[-1:]:
+                named = f"The last commit that names it, on {day(commit.at)}:"
+                draft.add(named, quote(commit.subject, 120), draft.cite_ref(commit.ref))
+            return draft.done(is_whole=False)
+    return None
+
+
+def _add_ending(draft: Draft, memory: ScopedMemory, opening: str, session: Document) -> None:
+    project = "" if memory.scope.project_id else session.project
+    place = ", ".join(filter(None, (project, session.branch and f"branch {session.branch}")))
+    heading = f"{opening} on {day(session.ended)} with {title(session)}"
+    draft.add(heading, place and f"({quote(place, 120)})", draft.cite_session(session))
+    for part in days_of_work(Request(""), memory.narrowed(document=session), most_days=1):
+        for prompt in memory.library.passages_by_id(passage for passage, _ in part.prompts[-1:]):
+            if session.prompts > 1:
+                draft.add("You last asked:", quote(gist(prompt.text, 160), 160), draft.cite(session, prompt))
+        if part.ending:
+            draft.add("It ended:", quote(part.ending.text, _RECAP_LENGTH), draft.cite_ref(part.ending.ref))

@@ -1,0 +1,145 @@
+"""How many, and which most: sessions, days, files, projects, agents, tokens and cost."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from datetime import date
+
+from engram_store.model.labels import counted, day
+from engram_store.model.records import SLOT_SECONDS, Document
+from engram_store.model.refs import Lane
+from engram_store.model.work import WorkSlot
+from engram_store.queries.overview import monday_of
+from engram_store.queries.routing.draft import (
+    Draft,
+    Routed,
+    circumstances,
+    code,
+    listed,
+    nothing,
+    quote,
+    title,
+)
+from engram_store.queries.routing.request import Request
+from engram_store.queries.routing.subject import Subject
+from engram_store.queries.scoped import ScopedMemory
+from engram_store.sources.agents import agent_named
+
+_MOST_LISTED = 8
+_TOP = 5
+_GROUPS: dict[str, Callable[[Document, date], str]] = {
+    "project": lambda session, _: session.project or "No project",
+    "agent": lambda session, _: agent_named(session.agent).label,
+    "session": lambda session, _: session.id,
+    "day": lambda _, when: f"{when:%A} {when}",
+    "week": lambda _, when: f"The week of {monday_of(when)}",
+    "month": lambda _, when: f"{when:%B %Y}",
+}
+
+Slots = list[tuple[Document, WorkSlot]]
+
+
+def count(request: Request, memory: ScopedMemory) -> Routed | None:
+    if request.subject:
+        return _count_on_subject(request, memory)
+    if request.unit not in ("", "session", "day", "project", "prompt", "edit", "hour"):
+        return None
+    slots, where = _slots(request, memory), circumstances(request, memory)
+    sessions = [each for each in memory.library.documents("session") if request.admits(each)]
+    if request.period:
+        sessions = list(dict.fromkeys(session for session, _ in reversed(slots)))
+    if not sessions:
+        return nothing(f"There were no sessions{where}.")
+    figures = {
+        "session": counted(len(sessions), "session"),
+        "day": counted(len({day(slot.at) for _, slot in slots}), "active day"),
+        "project": counted(len({each.project_id for each in sessions}), "project"),
+        "prompt": counted(sum(len(slot.prompts) for _, slot in slots), "prompt"),
+        "edit": counted(sum(sum(slot.edits.values()) for _, slot in slots), "edit"),
+        "hour": f"about {_hours(slots)} of activity",
+    }
+    asked = figures.pop(request.unit or "session")
+    draft = Draft(memory, "the list of sessions")
+    draft.add(f"{asked[0].upper()}{asked[1:]}{where}, with {listed(list(figures.values()))}.")
+    _add_sessions(draft, sessions, _TOP)
+    return draft.done()
+
+
+def _count_on_subject(request: Request, memory: ScopedMemory) -> Routed | None:
+    subject, where = Subject(request, memory), circumstances(request, memory)
+    if subject.edits and not request.says(r"mention\w*|c[ao]mes? up"):
+        draft, edits = Draft(memory, "the file's history"), sum(len(each.times) for each in subject.edits)
+        draft.add(
+            f"{counted(len(subject.edits), 'session')} made {counted(edits, 'edit')}",
+            f"to {code(request.topic)}{where}.",
+        )
+        _add_sessions(draft, [each.session for each in subject.edits], _MOST_LISTED)
+        return draft.done()
+    found = subject.sessions
+    if not found:
+        return None
+    draft, days = Draft(memory, "the sessions that mention it"), {day(each.session.started) for each in found}
+    in_tools = sum(not each.in_lane(Lane.PROSE) for each in found)
+    span = f"on {min(days)}" if len(days) == 1 else f"on {len(days)} days from {min(days)} to {max(days)}"
+    draft.add(f"{subject.name} came up in {counted(len(found), 'session')}{where}, {span}.")
+    if in_tools:
+        draft.add(f"In {in_tools} of them it is only in a command, a file or an output.")
+    if request.unit == "hour":
+        sessions = {each.session for each in subject.in_earnest}
+        hours = _hours([row for row in _slots(request, memory) if row[0] in sessions])
+        draft.add(
+            f"The {counted(len(sessions), 'session')} that dealt with it had about {hours} of activity."
+        )
+    if len(found) > _MOST_LISTED:
+        draft.add("Those with most on it:")
+    most = sorted(found, key=lambda each: -each.weight)[:_MOST_LISTED]
+    for each in sorted(most, key=lambda each: each.session.started):
+        for passage in subject.passages(each)[:1]:
+            draft.add(f"- {day(passage.at)}:", title(each.session), draft.cite(each.session, passage))
+    return draft.done()
+
+
+def _add_sessions(draft: Draft, sessions: list[Document], most: int) -> None:
+    if len(sessions) > most:
+        draft.add("The latest:")
+    for session in sessions[:most]:
+        draft.add(f"- {day(session.started)}:", title(session), draft.cite_session(session))
+
+
+def ranking(request: Request, memory: ScopedMemory) -> Routed | None:
+    """By the time in which something happened, unless the question asks for most sessions."""
+    unit = request.unit or "day"
+    if unit not in _GROUPS or not (slots := _slots(request, memory)):
+        return None
+    groups: dict[str, Slots] = defaultdict(list)
+    for session, slot in slots:
+        groups[_GROUPS[unit](session, date.fromtimestamp(slot.at))].append((session, slot))
+    by_sessions = unit == "agent" or (unit != "session" and request.says("sessions"))
+    sizes = Counter(
+        {name: len({*dict(own)} if by_sessions else _quarters(own)) for name, own in groups.items()}
+    )
+    draft, measure = Draft(memory, "the work log"), "sessions" if by_sessions else "active time"
+    draft.add(f"{counted(len(groups), unit)}{circumstances(request, memory)}, by {measure}:")
+    for name, _ in sizes.most_common(_MOST_LISTED if unit == "project" else _TOP):
+        sessions = Counter(session for session, _ in groups[name])
+        [(longest, _)], hours = sessions.most_common(1), _hours(groups[name])
+        if unit == "session":
+            text = f"{day(longest.started)}: {title(longest)}, about {hours}"
+        else:
+            text = f"{quote(name, 60)}: {counted(len(sessions), 'session')}, about {hours}."
+            text += f" The longest: {title(longest)}"
+        draft.add("-", text, draft.cite_session(longest))
+    return draft.done()
+
+
+def _slots(request: Request, memory: ScopedMemory) -> Slots:
+    return [row for row in memory.fact_rows(WorkSlot, None, *request.bounds) if request.admits(row[0])]
+
+
+def _quarters(slots: Slots) -> set[float]:
+    return {slot.at // SLOT_SECONDS for _, slot in slots}
+
+
+def _hours(slots: Slots) -> str:
+    """Counts each quarter hour in which something happened, once however many sessions ran."""
+    minutes = len(_quarters(slots)) * SLOT_SECONDS // 60
+    return f"{minutes} minutes" if minutes < 90 else f"{round(minutes / 60):,} hours"

@@ -1,0 +1,127 @@
+"""How a question is read into intent, subject, period, project and agent."""
+
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from engram_store.chat.intent import corrected_subject, statement
+from engram_store.queries.routing.request import Names, read_request
+
+TODAY = date(2026, 7, 15)
+NAMES = Names({"git-sync", "tasks"}, {"codex": "codex"})
+
+
+def first_reading(question):
+    return next(iter(read_request(question, TODAY, NAMES).requests), None)
+
+
+@pytest.mark.parametrize(
+    ("question", "intent", "topic"),
+    [
+        ("what did I wrestle with in May?", "work", ""),
+        ("What have I been working on lately?", "work", ""),
+        ("waht happend yesterdya", "work", ""),
+        ("what's the last thing I worked on?", "status", ""),
+        ("where did I get to with the sha256 conversion?", "status", "sha256 conversion"),
+        ("is there anything I haven't finished?", "open", ""),
+        ("what's left on the sitemap?", "open", "sitemap"),
+        ("how many times have I edited README.md?", "count", "README.md"),
+        ("which sessions dealt with Stripe?", "count", "Stripe"),
+        ("which project did I spend the most time on?", "ranking", ""),
+        ("what did June cost me?", "usage", ""),
+        ("since when have we been using mise?", "first", "mise"),
+        ("when did we add the commit hook?", "first", "commit hook"),
+        ("when was the last time Stripe came up?", "last", "Stripe"),
+        ("who last touched src/retry.py?", "last", "src/retry.py"),
+        ("what's the story behind the force flag?", "evolution", "force flag"),
+        ('have I hit "unexpected EOF" before?', "fix", "unexpected EOF"),
+        ("what was that magick command?", "command", "magick"),
+        ("what part of the code do I keep changing?", "files", ""),
+        ("why does app/slots.py:12 exist?", "origin", "app/slots.py:12"),
+        ("which version of x/crypto did we end up on?", "latest", "version x/crypto"),
+    ],
+)
+def test_intent_and_subject(question, intent, topic):
+    request = first_reading(question)
+    assert (request.intent, request.topic) == (intent, topic)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "how many sessions does the dashboard show per page?",
+        "what status code does the server return?",
+        "which token do we use?",
+        "when does the cache expire?",
+        "how did we refactor the timeline?",
+        "why did the build fail yesterday?",
+        "what does git-sync do?",
+        "which database did we choose for storing sync history",
+    ],
+)
+def test_content_has_no_route(question):
+    assert first_reading(question) is None
+
+
+@pytest.mark.parametrize(
+    ("words", "first", "last"),
+    [
+        ("last week", "07-06", "07-12"),
+        ("in the first week of June", "06-01", "06-07"),
+        ("at the end of May", "05-21", "05-31"),
+        ("in the week of June 17", "06-15", "06-21"),
+    ],
+)
+def test_period_project_and_agent_are_read_apart(words, first, last):
+    request = first_reading(f"how many Codex sessions in git sync {words}?")
+    assert (request.intent, request.subject, request.project, request.agent) == (
+        "count",
+        (),
+        "git-sync",
+        "codex",
+    )
+    assert (f"{request.period.first:%m-%d}", f"{request.period.last:%m-%d}") == (first, last)
+
+
+def test_a_project_with_an_everyday_name_needs_a_marker():
+    assert first_reading("which tasks are still open?").project == ""
+    assert first_reading("what is still open in tasks?").project == "tasks"
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "no, I meant the ssh transport",
+        "I meant the ssh transport, not the http one",
+        "no, not the http one, the ssh transport",
+        "sorry, I was asking about the ssh transport",
+    ],
+)
+def test_a_correction_names_its_subject_and_tells_nothing(message):
+    assert (corrected_subject(message), statement(message)) == ("the ssh transport", "")
+
+
+WORDS = [
+    "when",
+    "did",
+    "I",
+    "first",
+    "how many",
+    "sessions",
+    "fix",
+    "June 31",
+    "(",
+    "*",
+    "a.py:1",
+    "git-sync",
+    "İ",
+    "?",
+]
+
+
+@given(st.lists(st.sampled_from(WORDS) | st.text(max_size=6), max_size=12))
+def test_any_text_can_be_read(words):
+    for request in read_request(" ".join(words), TODAY, NAMES).requests:
+        assert all(word.strip() for word in request.subject)
