@@ -1,5 +1,6 @@
 """The numbered sources that a model is shown, and the stored words that each one cites."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
@@ -9,6 +10,7 @@ from msgspec.structs import astuple
 
 from engram_store.errors import NotFoundError
 from engram_store.library.documents import Library
+from engram_store.model.decisions import Decision
 from engram_store.model.labels import day
 from engram_store.model.records import Document, Origin, Passage
 from engram_store.model.refs import Ref
@@ -21,7 +23,9 @@ from engram_store.recall.results import Hop, RecallHit
 from engram_store.sources.agents import short_id
 
 _WIDTH = 400  # columns; a model needs longer excerpts than a terminal
+_LONGEST_NAME = 300  # characters of an id or a ref
 _SHORTEST_PASSAGE = 30  # characters; a shorter one could be found in a text by chance
+_LONGEST_LEAD_IN = 120  # characters before a passage, such as its speaker, that are cited with it
 
 
 class Exhibit(Struct, frozen=True):
@@ -51,19 +55,31 @@ def is_own_answer(hit: RecallHit) -> bool:
 def look_up(query: Query[Any], memory: ScopedMemory, step: str) -> Finding:
     """`step` describes the look-up."""
     result = query.run(memory)
-    documents = {each.id: each for each in _documents_in(result, memory.library)}
+    cutter = _Cutter(memory.library, result, step)
     rows = [*map(Remark, query.warnings(result)), *query.as_text(result, _WIDTH)]
-    cutter = _Cutter(memory.library, list(documents.values()), step)
     exhibits = [each for each in cutter.cut(rows) if not (each.hit and is_own_answer(each.hit))]
-    return Finding(exhibits, documents.keys() | {each.hit.document.id for each in exhibits if each.hit})
+    return Finding(
+        exhibits, cutter.documents.keys() | {each.hit.document.id for each in exhibits if each.hit}
+    )
 
 
 class _Cutter:
-    """Cuts a query's text into exhibits, each ending with the words that it cites."""
+    """Cuts a query's text into exhibits, each with the words that it cites."""
 
-    def __init__(self, library: Library, documents: list[Document], step: str) -> None:
-        self._library, self._documents, self._step = library, documents, step
+    def __init__(self, library: Library, result: object, step: str) -> None:
+        self._library, self._step = library, step
         self._passages = cache(library.passages)
+        parts = list(_parts(result))
+        texts = {each for each in parts if isinstance(each, str) and len(each) < _LONGEST_NAME}
+        named = filter(None, (library.get(each.partition("@")[0]) for each in texts))
+        held = (each for each in parts if isinstance(each, Document))
+        self.documents = {each.id: each for each in (*named, *held)}
+        self._refs = sorted(filter(Ref.parse, texts))
+        # What a row may start with: a document's id, or a decision's, which stands for its ref.
+        self._names = {
+            name: each.id for each in self.documents.values() for name in (each.id, short_id(each))
+        }
+        self._names |= {each.id: each.ref for each in parts if isinstance(each, Decision)}
 
     def cut(self, rows: Iterable[Row]) -> Iterator[Exhibit]:
         lines: list[str] = []
@@ -78,35 +94,39 @@ class _Cutter:
         yield from self._without_refs(lines)
 
     def _without_refs(self, lines: list[str]) -> Iterator[Exhibit]:
-        """One document's text is cut at its passages, and a list of documents at each that it names."""
+        """One document's text is cut at its passages, and a list at each document or decision in it."""
         text = "\n".join(lines)
-        if len(self._documents) == 1 and (quoted := list(self._at_passages(text, self._documents[0]))):
+        if not text.strip():
+            return
+        if len(self.documents) == 1 and (quoted := list(self._at_passages(text, *self.documents.values()))):
             yield from quoted
-        elif text.strip():
-            starts = {0: None} | self._headings(lines)
-            for (start, document), end in zip(starts.items(), [*list(starts)[1:], len(lines)], strict=True):
-                if part := "\n".join(lines[start:end]).strip():
-                    yield self._exhibit(part, self._opening(document) if document else None)
+            return
+        starts = {0: ""} | self._headings(lines)
+        for (start, name), end in zip(starts.items(), [*list(starts)[1:], len(lines)], strict=True):
+            if part := "\n".join(lines[start:end]).strip():
+                yield self._exhibit(part, self._cited(name) or self._nearest(name, part))
 
-    def _headings(self, lines: list[str]) -> dict[int, Document | None]:
-        """The lines that name a document by its id."""
-        named = {short_id(each): each for each in self._documents} | {
-            each.id: each for each in self._documents
-        }
-        found = (
-            (at, next(filter(None, map(named.get, line.split()[:4])), None)) for at, line in enumerate(lines)
-        )
-        return {at: document for at, document in found if document}
+    def _headings(self, lines: list[str]) -> dict[int, str]:
+        """Where each listed item starts, with its document's id or its ref. An `id:` line follows a title."""
+        headings = {}
+        for at, line in enumerate(lines):
+            if name := next(filter(None, map(self._names.get, line.split()[:4])), ""):
+                headings[at - 1 if at and line.startswith("id:") else at] = name
+        return headings
 
     def _at_passages(self, text: str, document: Document) -> Iterator[Exhibit]:
-        telling = (each for each in self._passages(document) if len(each.text.strip()) >= _SHORTEST_PASSAGE)
-        starts = ((text.find(each.text.strip()), each) for each in telling if each.kind != "title")
+        said = (each for each in self._passages(document) if each.kind != "title")
+        spans = [(span, each) for each in said for span in _spans_of(each.text.strip(), text)]
         done = 0
-        for start, passage in sorted(starts, key=lambda pair: pair[0]):
-            if start >= done:
-                end = start + len(passage.text.strip())
-                yield self._exhibit(text[done:end], self._hit(document, passage))
-                done = end
+        for (start, end), passage in sorted(spans, key=lambda pair: (pair[0][0], -pair[0][1])):
+            if start < done:
+                continue
+            if start - done > _LONGEST_LEAD_IN:
+                line_start = max(text.rfind("\n", done, start), start - _LONGEST_LEAD_IN)
+                yield self._exhibit(text[done:line_start], None)
+                done = line_start
+            yield self._exhibit(text[done:end], self._hit(document, passage))
+            done = end
         if done and text[done:].strip():
             yield self._exhibit(text[done:], None)
 
@@ -126,9 +146,18 @@ class _Cutter:
             document, next(stored, Passage(0, name, "note", "section", document.ended, "", citation.text))
         )
 
-    def _opening(self, document: Document) -> RecallHit | None:
-        passages = sorted(self._passages(document), key=lambda each: (each.kind == "title", each.at))
-        return self._hit(document, passages[0]) if passages else None
+    def _nearest(self, document_id: str, row: str) -> RecallHit | None:
+        """Of the result's refs into the document, the one most like the row; with none, its opening."""
+        if not (document := self.documents.get(document_id)):
+            return None
+        words = set(row.split())
+        hits = filter(None, (self._cited(ref) for ref in self._refs if ref.startswith(f"{document_id}@")))
+        if best := max(hits, key=lambda hit: len(words.intersection(hit.passage.text.split())), default=None):
+            return best
+        opening = min(
+            self._passages(document), key=lambda each: (each.kind == "title", each.at), default=None
+        )
+        return self._hit(document, opening) if opening else None
 
     def _hit(self, document: Document, passage: Passage) -> RecallHit:
         return RecallHit(document, passage, 0, [Hop("passage", self._step, passage.ref)])
@@ -137,17 +166,23 @@ class _Cutter:
         return Exhibit(Quote(f"look-up {self._step.partition(':')[0]}", text.strip()), hit)
 
 
-def _documents_in(value: object, library: Library) -> Iterator[Document]:
-    """Every document that a result holds, or names by its id or a ref, however deep."""
-    if isinstance(value, Document):
-        yield value
-    elif isinstance(value, str):
-        if len(value) < 200 and (document := library.get(value.partition("@")[0])):
-            yield document
-    elif isinstance(value, Struct):
-        yield from _documents_in(astuple(value), library)
+def _spans_of(passage: str, text: str) -> list[tuple[int, int]]:
+    """A short passage counts only as a whole message, after its speaker."""
+    if not passage or passage not in text:
+        return []
+    pattern = re.escape(passage)
+    if len(passage) < _SHORTEST_PASSAGE:
+        pattern = f"(?<=: ){pattern}$"
+    return [match.span() for match in re.finditer(pattern, text, re.MULTILINE)]
+
+
+def _parts(value: object) -> Iterator[object]:
+    """All that a query's result holds, however deep."""
+    yield value
+    if isinstance(value, Struct):
+        value = astuple(value)
     elif isinstance(value, dict):
-        yield from _documents_in(list(value.items()), library)
-    elif isinstance(value, list | tuple | set | frozenset):
+        value = list(value.items())
+    if isinstance(value, list | tuple | set | frozenset):
         for each in value:
-            yield from _documents_in(each, library)
+            yield from _parts(each)

@@ -18,9 +18,9 @@ from engram_tui.llm.model import Call, Tool
 # Without tool calls, a model asks with {"look_up": NAME, "arguments": {...}}.
 _WRITTEN_CALL = re.compile(r'(?:```(?:json)?\s*)?(?P<object>\{\s*"look_up")')
 _WRITTEN_CALL_START = '{"look_up"'
-_SOURCE_NUMBER = re.compile(r"\[(\d{1,4})\]")
+SOURCE_NUMBER = re.compile(r"\[(\d{1,4})\]")
 _REPLACED = {"recall", "show", "context"}  # by search_memory, read_memory and engram_context
-_SUBJECTS = ("query", "text", "id", "name")  # arguments that speak for themselves
+_SUBJECTS = ("query", "text", "id", "name", "file", "error", "words")  # arguments that speak for themselves
 _NOT_OFFERED = {"repo"}  # arguments that would have a query read outside the archive
 
 
@@ -42,7 +42,7 @@ class Catalogue:
         for name, value in _arguments(call).items():
             if name not in known:
                 raise EngramError(f"{call.name} takes {', '.join(known)}, and no {name!r}.")
-            if isinstance(value, str) and (number := _SOURCE_NUMBER.fullmatch(value)):
+            if isinstance(value, str) and (number := SOURCE_NUMBER.fullmatch(value)):
                 value = ref_of(int(number[1])) or value
             if value is not None:
                 values[name] = _checked(known[name], value)

@@ -16,7 +16,9 @@ Be brief and specific, and start with the answer. End each claim with its source
 Where sources differ, prefer the later and say so. If they lack the answer, say that and cite nothing.
 {QUOTED_DATA}"""
 
-_COMPUTED_FIRST = "One source was computed by engram. Build on it first, and cite the sources that it cites."
+_COMPUTED_FIRST = (
+    "Source 1 was computed by engram. Build on it, and cite not it but the sources that it cites."
+)
 
 _LOOKING_UP = """\
 If the sources fall short, look more up before you answer; if they are enough, answer at once. Results come

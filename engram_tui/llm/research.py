@@ -1,6 +1,7 @@
 """A model's way to one answer: it reads the evidence, looks more up for a few steps, and writes."""
 
 import asyncio
+import re
 from collections.abc import Callable, Sequence
 
 from msgspec import to_builtins
@@ -11,9 +12,10 @@ from engram_store.queries.scoped import ScopedMemory
 from engram_store.recall.packing import Quote, estimate_tokens, pack
 from engram_store.recall.results import RecallHit
 from engram_store.text.citations import CitationMark, renumbered, replace_citations, without_open_citation
+from engram_store.text.plain import one_line
 from engram_tui.llm import prompts
 from engram_tui.llm.exhibits import Exhibit, Finding, exhibit_of, look_up
-from engram_tui.llm.lookups import Catalogue, before_calls, described, written_calls
+from engram_tui.llm.lookups import SOURCE_NUMBER, Catalogue, before_calls, described, written_calls
 from engram_tui.llm.model import Call, Completion, Model, OnText, Request, Tool, TooLongError, size_of
 from engram_tui.llm.server import NoToolCallsError
 
@@ -21,6 +23,9 @@ OnStep = Callable[[str], None]
 
 _LEAST_BUDGET = 400  # tokens
 _LEAST_FOR_LOOKUPS = 6000  # tokens; their descriptions alone take about 2,000
+_LEFT_OUT = Exhibit(
+    Quote("engram", "There was no room for the rest of that look-up. A narrower one gives less.")
+)
 _fitting: dict[str, int] = {}  # by model: the budget that was left after a request had proved too long
 
 
@@ -38,9 +43,10 @@ class Research:
         self._on_text, self._on_step = on_text, on_step
         self._budget = min(model.context_tokens, _fitting.get(str(model), model.context_tokens))
         self._catalogue = Catalogue()
-        self._findings: dict[str, Finding] = {}  # by step
+        self._findings: dict[str, Finding] = {}  # by the description of their call
         self._exhibits: list[Exhibit] = []  # as numbered in the last request
-        self.steps: list[str] = []
+        self._calls = 0
+        self.steps: list[str] = []  # as the person is shown them
         self.documents: set[str] = set()  # the ids of all that the model was shown
         self.written = ""  # the answer so far, citing `offered`
 
@@ -51,8 +57,11 @@ class Research:
     async def write(self, hits: list[RecallHit], computed: str = "") -> Completion:
         """`computed` is the exact answer of a query, which cites the first `hits` by their position."""
         evidence = list(map(exhibit_of, hits))
+        if computed:
+            self.documents |= {hit.document.id for hit in hits}
+            self._step("the history: exact dates and counts")
         while True:
-            may_look_up = len(self.steps) < self._lookups and self._budget >= _LEAST_FOR_LOOKUPS
+            may_look_up = self._calls < self._lookups and self._budget >= _LEAST_FOR_LOOKUPS
             request = self._request(evidence, computed, self._catalogue.tools if may_look_up else [])
             self._show("")
             try:
@@ -67,7 +76,7 @@ class Research:
                 self._show(before_calls(completion.text) if calls else completion.text)
                 return completion
             self._show("")
-            for call in calls[: self._lookups - len(self.steps)]:
+            for call in calls[: self._lookups - self._calls]:
                 await self._look_up(call)
 
     def _request(self, evidence: list[Exhibit], computed: str, tools: Sequence[Tool]) -> Request:
@@ -77,17 +86,19 @@ class Research:
         has_lookups = bool(tools or self._findings)
         for_lookups = room // 2 if has_lookups else 0
         first = _fitted(evidence, room - for_lookups - min(estimate_tokens(computed), room // 4))
-        self._exhibits = list(first.values())
-        if computed:
-            self._exhibits += _fitted([_computed(computed, list(first))], room // 4).values()
+        exact = _fitted([_computed(computed, list(first))] if computed else [], room // 4)
+        self._exhibits = [*exact.values(), *first.values()]
         for finding in self._findings.values():
             share = for_lookups // max(len(self._findings), 2)
-            self._exhibits += _fitted(finding.exhibits, share, repeats=True).values()
+            shown = _fitted(finding.exhibits, share, repeats=True)
+            self._exhibits += shown.values()
+            if len(shown) < len(finding.exhibits):
+                self._exhibits.append(_LEFT_OUT)
         self.documents |= {hit.document.id for hit in self.offered}
         quotes = [each.quote for each in self._exhibits]
         native = tools if self._model.takes_tools else []
         messages = prompts.answering(
-            self._inquiry.question, dialogue, quotes, self.steps, tools, bool(native)
+            self._inquiry.question, dialogue, quotes, list(self._findings), tools, bool(native)
         )
         return Request(messages, tools=native)
 
@@ -100,19 +111,29 @@ class Research:
 
     async def _look_up(self, call: Call) -> None:
         """A call that fails uses up its step, and the model is told why."""
-        self.steps.append(step := described(call))
-        self._on_step(step)
+        self._calls += 1
+        self._step(step := SOURCE_NUMBER.sub(self._title_of, described(call)))
         try:
             query = self._catalogue.query(call, self._ref_of)
             finding = await asyncio.to_thread(look_up, query, self._memory, step)
         except EngramError as error:
             finding = Finding([Exhibit(Quote("a look-up that failed", str(error)))])
-        self._findings[step] = finding
+        self._findings[described(call)] = finding
         self.documents |= finding.documents
 
+    def _step(self, step: str) -> None:
+        self.steps.append(step)
+        self._on_step(step)
+
+    def _hit(self, number: int) -> RecallHit | None:
+        return self._exhibits[number - 1].hit if 1 <= number <= len(self._exhibits) else None
+
     def _ref_of(self, number: int) -> str:
-        hit = self._exhibits[number - 1].hit if 1 <= number <= len(self._exhibits) else None
-        return hit.passage.ref if hit else ""
+        return hit.passage.ref if (hit := self._hit(number)) else ""
+
+    def _title_of(self, number: re.Match[str]) -> str:
+        """The person never sees the numbers that the model does."""
+        return one_line(hit.document.title, 60) if (hit := self._hit(int(number[1]))) else number[0]
 
     def _show_so_far(self, text: str) -> None:
         self._show(without_open_citation(before_calls(text)))
@@ -131,7 +152,8 @@ def _fitted(exhibits: list[Exhibit], budget: int, repeats: bool = False) -> dict
 
 
 def _computed(text: str, shown: list[int]) -> Exhibit:
-    return Exhibit(Quote(prompts.COMPUTED, _citing(text, [position + 1 for position in shown])))
+    """It is the first source, so those that it cites start at 2."""
+    return Exhibit(Quote(prompts.COMPUTED, _citing(text, [-1, *(position + 1 for position in shown)])))
 
 
 def _citing(text: str, kept: list[int]) -> str:

@@ -109,3 +109,23 @@ async def test_a_recollection_is_inspected_and_deleted(memory):
         assert "In your words" in user.screen
         await user.press("d", "y")
         assert "Nothing is remembered yet" in user.screen
+
+
+async def test_one_key_offers_the_clients_and_none_runs_before_it_is_chosen(memory, clients):
+    clients.install(
+        "claude", '{"look_up": "search_memory", "arguments": {"query": "[b]feed"}}', "In SQLite [1]."
+    )
+    async with running(memory, WIDE) as user:
+        await user.press("c")
+        assert "lets Claude Code write" in user.screen
+        await user.press("ctrl+g")
+        assert all(words in user.screen for words in ("Sends your question", "Anthropic", "quota"))
+        assert "Codex" not in user.screen
+        await user.press("escape", "ctrl+g", "enter")
+        assert "→ Claude Code" in user.screen
+        assert not clients.seen
+        await send(user, "job queue?")
+        assert "↳ search memory: [b]feed" in user.screen
+        assert "In SQLite [1]." in user.screen
+        await user.press("ctrl+g", "end", "enter")
+        assert "nothing is sent" in user.screen

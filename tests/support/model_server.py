@@ -19,6 +19,26 @@ INPUT_TOKENS, OUTPUT_TOKENS = 120, 30
 class Failure:
     status: int
     message: str = "no"
+    body: object = None  # in place of OpenAI's form of an error
+    retry_after: bool = True
+
+
+@dataclass
+class Ending:
+    """A whole reply, with control over how it ends and what else it holds."""
+
+    text: str = ""
+    finish: str = "stop"
+    prompt_tokens: int = INPUT_TOKENS
+    deltas: tuple = ()
+
+
+def tool_call(name, **arguments):
+    """With the arguments in two pieces, as they are streamed."""
+    text = json.dumps(arguments)
+    pieces = ({"name": name, "arguments": text[:5]}, {"arguments": text[5:]})
+    deltas = tuple({"tool_calls": [{"index": 0, "function": piece}]} for piece in pieces)
+    return Ending(finish="tool_calls", deltas=deltas)
 
 
 @dataclass
@@ -82,9 +102,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.requests.append(request)
         self.server.headers.append({name.lower(): value for name, value in self.headers.items()})
         match self.server.next_reply(request):
-            case Failure(status, message):
-                self._start(status, "application/json")
-                self.wfile.write(json.dumps({"error": {"message": message}}).encode())
+            case Failure(status, message, body, retry_after):
+                self._start(status, "application/json", retry_after)
+                self.wfile.write(json.dumps(body or {"error": {"message": message}}).encode())
             case Raw(body, content_type):
                 self._start(200, content_type)
                 self.wfile.write(body.encode())
@@ -94,18 +114,26 @@ class _Handler(BaseHTTPRequestHandler):
                 self._stream(text)
                 self.rfile.read(1)
                 self.server.hung_up.set()
+            case Ending() as ending:
+                self._whole(ending)
             case reply:
-                self._stream(reply if isinstance(reply, str) else json.dumps(reply))
-                self._chunk(choices=[{"index": 0, "delta": {}, "finish_reason": "stop"}])
-                self._chunk(
-                    choices=[], usage={"prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS}
-                )
-                self.wfile.write(b"data: [DONE]\n\n")
+                self._whole(Ending(reply if isinstance(reply, str) else json.dumps(reply)))
 
-    def _start(self, status, content_type):
+    def _whole(self, ending):
+        self._stream(ending.text)
+        for delta in ending.deltas:
+            self._chunk(choices=[{"index": 0, "delta": delta}])
+        self._chunk(choices=[{"index": 0, "delta": {}, "finish_reason": ending.finish}])
+        self._chunk(
+            choices=[], usage={"prompt_tokens": ending.prompt_tokens, "completion_tokens": OUTPUT_TOKENS}
+        )
+        self.wfile.write(b"data: [DONE]\n\n")
+
+    def _start(self, status, content_type, retry_after=True):
         self.send_response(status)
         self.send_header("content-type", content_type)
-        self.send_header("retry-after-ms", "1")
+        if retry_after:
+            self.send_header("retry-after-ms", "1")
         self.send_header("location", f"{self.server.url}/elsewhere")
         self.end_headers()
 

@@ -15,6 +15,7 @@ class ClaudeCode(Client):
     vendor = "Anthropic"
     sign_in = "claude auth login"
     cheap_model = "haiku"
+    thinks_silently = False
 
     def launch(self, folder: Path, instructions: Path, model: str) -> Launch:
         """`--bare` would be shorter, but it ignores the login."""

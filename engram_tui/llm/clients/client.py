@@ -32,7 +32,7 @@ class Client:
     sign_in: str  # the command that does so
     cheap_model = ""
     also_sends = ""  # what it adds to each request, whatever it is told
-    streams = True  # else it is silent until the whole answer is there
+    thinks_silently = True  # it prints nothing while the model thinks
 
     @property
     def quota(self) -> str:
@@ -43,7 +43,7 @@ class Client:
         return next(agent for agent in AGENTS if agent.name == self.name).home()
 
     def launch(self, folder: Path, instructions: Path, model: str) -> Launch:
-        """It runs in `folder`, which is deleted afterwards, and gets the prompt on stdin."""
+        """It gets the prompt on stdin, and runs in an empty folder inside `folder`, which is then deleted."""
         raise NotImplementedError
 
     def escaped(self, prompt: str) -> str:

@@ -34,7 +34,6 @@ class Codex(Client):
     vendor = "OpenAI"
     sign_in = "codex login"
     also_sends = "your global AGENTS.md"
-    streams = False
 
     def launch(self, folder: Path, instructions: Path, model: str) -> Launch:
         kept, secrets = _routing(self._config())

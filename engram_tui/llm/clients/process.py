@@ -32,10 +32,11 @@ from engram_tui.llm.model import (
 
 _CONTEXT_TOKENS = 24_000
 _LONGEST_LINE = 1 << 24  # bytes; a client may print the whole prompt back on one line
-_UNSTREAMED_PATIENCE = 5  # times llm.timeout
+_SILENT_PATIENCE = 5  # times llm.timeout
 _EXIT_SECONDS = 2.0
 _SIGNED_OUT = re.compile(r"\b401\b|log(?:ged)? ?in\b|auth(?:enticat| method)|api.key", re.IGNORECASE)
 _TOO_OLD = re.compile(r"unknown (?:option|argument)|unexpected argument", re.IGNORECASE)
+_ERROR = re.compile(r"error", re.IGNORECASE)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
@@ -46,7 +47,7 @@ class ClientModel(Model):
         super().__init__(name, settings.context_tokens or _CONTEXT_TOKENS)
         self.quota = client.quota
         self._client = client
-        self._patience = settings.timeout * (1 if client.streams else _UNSTREAMED_PATIENCE)
+        self._patience = settings.timeout * (_SILENT_PATIENCE if client.thinks_silently else 1)
 
     async def complete(self, request: Request, on_text: OnText = lambda _: None) -> Completion:
         with TemporaryDirectory(prefix="engram-model-", ignore_cleanup_errors=True) as name:
@@ -77,6 +78,7 @@ class ClientModel(Model):
             system = "\n".join(each.content for each in messages if each.role == "system")
             instructions.write_text(system or "Answer briefly.", encoding="utf-8")
             prompt.write_text(client.escaped(_as_one_prompt(messages)), encoding="utf-8", errors="replace")
+            (empty := folder / "empty").mkdir()
             launch = client.launch(folder, instructions, self._model)
             with prompt.open("rb") as stdin, (folder / "stderr").open("wb") as stderr:
                 return await asyncio.create_subprocess_exec(
@@ -85,8 +87,8 @@ class ClientModel(Model):
                     stdin=stdin,
                     stdout=PIPE,
                     stderr=stderr,
-                    cwd=folder,
-                    env=os.environ | launch.environment | {"PWD": str(folder)},
+                    cwd=empty,
+                    env=os.environ | launch.environment | {"PWD": str(empty)},
                     limit=_LONGEST_LINE,
                     start_new_session=True,  # so that it cannot take the terminal, and ends as a group
                 )
@@ -140,7 +142,7 @@ def _as_one_prompt(messages: Sequence[Message]) -> str:
 def _complaint(stderr: Path) -> str:
     """The line that names the error, among usage text and stack frames."""
     lines = stderr.read_text(encoding="utf-8", errors="replace").strip().splitlines()
-    telling = (each for each in lines if _TOO_OLD.search(each) or "error" in each.lower())
+    telling = (each for sign in (_TOO_OLD, _ERROR, _SIGNED_OUT) for each in lines if sign.search(each))
     return next(telling, lines[-1] if lines else "")
 
 

@@ -78,7 +78,7 @@ def _row(option: Option, width: int) -> Content:
 def _client(client: Client, settings: ModelSettings) -> Option:
     extra = f" {client.label} adds {client.also_sends}." if client.also_sends else ""
     terms = (
-        f"{_what_is_sent(replace(settings, agent=client.name))} It goes to {client.vendor}, or wherever "
+        f"{_what_is_sent(replace(settings, agent=client.name))} All goes to {client.vendor}, or wherever "
         f"{client.label} is set to send.{extra}\n\nEach answer uses {client.quota}. "
         "No command or hook is run, and no transcript is saved."
     )
@@ -97,5 +97,6 @@ def _without_client(settings: ModelSettings, has_clients: bool) -> Option:
 def _what_is_sent(settings: ModelSettings) -> str:
     return (
         "Sends your question, earlier turns and passages from the chat's scope, with known secrets removed: "
-        f"up to about {chosen_model(settings).context_tokens:,} tokens, and again after each look-up."
+        f"up to about {chosen_model(settings).context_tokens:,} tokens, and again after each look-up. "
+        "Now and then, it also sends earlier answers, to condense them."
     )
