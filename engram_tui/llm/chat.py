@@ -71,7 +71,9 @@ class Answering:
             model, self._inquiry, self._memory, self._settings.lookups, self._on_text, self._on_step
         )
         further = [] if routed else await asyncio.to_thread(self._further_hits, recalled, model)
-        completion = await research.write([*recalled.hits, *further], routed.text if routed else "")
+        completion = await research.write(
+            [*recalled.hits, *further], routed.text if routed else "", recalled.found
+        )
         ran_out = completion.finish == "length"
         if not research.written:
             cause = "used up its room thinking, and gave no" if ran_out else "gave an empty"

@@ -10,6 +10,10 @@ from engram_tui.llm.model import Message, Tool
 
 COMPUTED = "computed by engram from the whole history: its counts, dates and totals are exact"
 
+DOUBT = Quote(
+    "engram", "The search is unsure that the sources above are about the question. They may only share words."
+)
+
 _ANSWERING = f"""\
 You are engram, the memory of a software developer. Answer their question from the numbered sources alone.
 Be brief and specific, and start with the answer. End each claim with its source's number, as in [2].

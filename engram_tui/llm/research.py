@@ -45,6 +45,7 @@ class Research:
         self._catalogue = Catalogue()
         self._findings: dict[str, Finding] = {}  # by the description of their call
         self._exhibits: list[Exhibit] = []  # as numbered in the last request
+        self._caveats: list[Exhibit] = []
         self._calls = 0
         self.steps: list[str] = []  # as the person is shown them
         self.documents: set[str] = set()  # the ids of all that the model was shown
@@ -54,9 +55,10 @@ class Research:
     def offered(self) -> list[RecallHit]:
         return [each.hit for each in self._exhibits if each.hit]
 
-    async def write(self, hits: list[RecallHit], computed: str = "") -> Completion:
+    async def write(self, hits: list[RecallHit], computed: str = "", is_sure: bool = True) -> Completion:
         """`computed` is the exact answer of a query, which cites the first `hits` by their position."""
         evidence = list(map(exhibit_of, hits))
+        self._caveats = [] if is_sure else [Exhibit(prompts.DOUBT)]
         if computed:
             self.documents |= {hit.document.id for hit in hits}
             self._step("the history: exact dates and counts")
@@ -87,7 +89,7 @@ class Research:
         for_lookups = room // 2 if has_lookups else 0
         first = _fitted(evidence, room - for_lookups - min(estimate_tokens(computed), room // 4))
         exact = _fitted([_computed(computed, list(first))] if computed else [], room // 4)
-        self._exhibits = [*exact.values(), *first.values()]
+        self._exhibits = [*exact.values(), *first.values(), *self._caveats]
         for finding in self._findings.values():
             share = for_lookups // max(len(self._findings), 2)
             shown = _fitted(finding.exhibits, share, repeats=True)

@@ -13,7 +13,7 @@ from textual.widgets import Static
 
 from engram_store.model.chats import Reply, Source
 from engram_tui.llm.chat import unsupported_notice
-from engram_tui.screens.chat.prose import prose
+from engram_tui.screens.chat.prose import Prose, prose
 from engram_tui.ui.keys import Key, bindings
 from engram_tui.widgets.text import FAINT, KEY, MUTED, hint, line, plain, short_date, spread
 
@@ -54,7 +54,7 @@ class _Heading(Widget):
         return spread(self._left, self._right, self.size.width)
 
 
-class _Answer(Static):
+class _Answer(Prose):
     def on_mount(self) -> None:
         self.auto_links = False
 
@@ -73,7 +73,7 @@ class Said(VerticalGroup):
 
     def compose(self) -> ComposeResult:
         yield Static(plain(self.question), classes="question")
-        steps = Static(_listed(self._steps), classes="steps")
+        steps = Prose(_listed(self._steps), classes="steps")
         steps.display = bool(self._steps)
         yield steps
         if self.reply:
@@ -89,7 +89,7 @@ class Said(VerticalGroup):
 
     def add_step(self, step: str) -> None:
         self._steps.append(step)
-        for steps in self.query(".steps").results(Static):
+        for steps in self.query(".steps").results(Prose):
             steps.update(_listed(self._steps))
             steps.display = True
 
@@ -101,7 +101,9 @@ class Said(VerticalGroup):
         if reply.notice:
             yield Static(plain(reply.notice), classes="notice")
         if reply.text:
-            yield _Answer(prose(reply.text), classes="answer")
+            yield _Answer(
+                _hedged(reply) if reply.cited and not reply.found else prose(reply.text), classes="answer"
+            )
         if reply.unsupported:
             yield Static(plain(unsupported_notice(reply)), classes="notice")
         if reply.cited:
@@ -111,6 +113,12 @@ class Said(VerticalGroup):
             yield VerticalGroup(*citations, classes="citations")
         if reply.input_tokens:
             yield Static(line(f"{reply.input_tokens:,} tokens in, {reply.output_tokens:,} out", FAINT))
+
+
+def _hedged(reply: Reply) -> Content:
+    """The first line says that the excerpts below it may be beside the point."""
+    content = prose(reply.text)
+    return content.stylize("italic $text-warning", 0, max(content.plain.find("\n"), 0))
 
 
 def _listed(steps: list[str]) -> Content:

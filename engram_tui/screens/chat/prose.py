@@ -4,20 +4,53 @@ import re
 from collections.abc import Iterator
 
 from textual.content import Content
+from textual.geometry import Size
 from textual.style import Style
+from textual.widget import Widget
 
 from engram_store.text.citations import find_citations
 from engram_store.text.markdown import Run, styled_runs
 from engram_store.text.plain import strip_controls
-from engram_tui.widgets.text import KEY, RUN_STYLES, plain
+from engram_tui.widgets.pager.code import wrapped
+from engram_tui.widgets.text import KEY, MUTED, RUN_STYLES, plain
 
 _BULLET = re.compile(r"(?<=\n)[-*] ")
+_ITEM_MARK = re.compile(r" {0,8}(?:[•↳]|\d{1,2}\.) ")
+_LEADING_DATE = re.compile(r"^(?:• )?\d{4}-\d\d-\d\d:", re.MULTILINE)
+
+
+class Prose(Widget):
+    """Text whose list items wrap under their own first word, which a narrow pane needs."""
+
+    DEFAULT_CSS = "Prose { height: auto; }"
+
+    def __init__(self, content: Content, classes: str = "") -> None:
+        super().__init__(classes=classes)
+        self._content = content
+
+    def update(self, content: Content) -> None:
+        self._content = content
+        self.refresh(layout=True)
+
+    def render(self) -> Content:
+        return Content("\n").join(self._rows(self.size.width))
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(list(self._rows(width)))
+
+    def _rows(self, width: int) -> Iterator[Content]:
+        for line in self._content.split("\n", allow_blank=True):
+            indent = mark.end() if (mark := _ITEM_MARK.match(line.plain)) else 0
+            first, *rest = wrapped(line[indent:], max(width - indent, 1)) or [Content()]
+            yield line[:indent] + first if indent else first
+            yield from (Content(" " * indent) + row for row in rest)
 
 
 def prose(text: str) -> Content:
     """A click on a citation runs the widget's `cite` action."""
     runs = styled_runs(f"\n{strip_controls(text)}")  # the line end lets a first bullet be seen
-    return Content("").join(part for run in runs for part in _styled(run))[1:]
+    content = Content("").join(part for run in runs for part in _styled(run))[1:]
+    return content.highlight_regex(_LEADING_DATE, style=MUTED)
 
 
 def _styled(run: Run) -> Iterator[Content]:
