@@ -41,7 +41,7 @@ class Prose(Widget):
     def _rows(self, width: int) -> Iterator[Content]:
         for line in self._content.split("\n", allow_blank=True):
             indent = mark.end() if (mark := _ITEM_MARK.match(line.plain)) else 0
-            first, *rest = wrapped(line[indent:], max(width - indent, 1)) or [Content()]
+            first, *rest = wrapped(line[indent:], max(width - indent, 1))
             yield line[:indent] + first if indent else first
             yield from (Content(" " * indent) + row for row in rest)
 
