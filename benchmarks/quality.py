@@ -1,6 +1,6 @@
-"""How often recall finds the right document, for each stage of its recipe.
+"""How often recall finds the right document and passage, and how often `ask` answers rightly.
 
-python benchmarks/quality.py labelled FOLDER   # *.jsonl questions, against the memory in ENGRAM_HOME
+python benchmarks/quality.py labelled FILE...  # *.jsonl questions, against the memory in ENGRAM_HOME
 python benchmarks/quality.py two-wiki FILE     # 2WikiMultihopQA, in a memory made for the run
 """
 
@@ -9,12 +9,14 @@ import lzma
 import os
 import subprocess
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import starmap
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
+from typing import get_args
 
 import typer
 from msgspec import Struct
@@ -24,9 +26,10 @@ from engram_store.home import Home
 from engram_store.memory import Memory
 from engram_store.model.records import Document, Scope
 from engram_store.recall.recall import RankingStage
-from engram_store.recall.results import Recalled
+from engram_store.recall.results import Certainty, Recalled
 
 TOP = 5
+ANSWER_LENGTH, EVIDENCE_LENGTH = 900, 12_000  # characters that are judged
 LABELS = {
     RankingStage.BM25: "BM25 alone",
     RankingStage.CONTEXT: "+ context (no walk)",
@@ -42,14 +45,15 @@ class Labelled(Struct):
     kind: str
     question: str
     gold: list[list[str]]  # empty for a subject that never came up
+    facts: list[list[str]] = []  # a right answer holds one lower-case wording of each
 
 
 @app.command()
-def labelled(folder: Path, misses: bool = False) -> None:
-    """Report on each file of questions. With --misses, also list what the full recipe gets wrong."""
+def labelled(files: list[Path], misses: bool = False) -> None:
+    """Report on the questions of all the files together. With --misses, also list what goes wrong."""
+    questions = [each for path in files for each in read_labelled(path)]
     with Memory() as memory:
-        for path in sorted(folder.rglob("*.jsonl")) if folder.is_dir() else [folder]:
-            report(memory, path.name, read_labelled(path), misses)
+        report(memory, ", ".join(path.name for path in files), questions, misses, answers=True)
 
 
 @app.command()
@@ -61,7 +65,7 @@ def two_wiki(file: Path) -> None:
         for each in data["questions"]
     ]
     with memory_of(f"# {title}\n\n{text}\n" for title, text in data["passages"]) as memory:
-        report(memory, "2Wiki", questions, misses=False)
+        report(memory, "2Wiki", questions, misses=False, answers=False)
 
 
 def read_labelled(path: Path) -> list[Labelled]:
@@ -82,34 +86,64 @@ def memory_of(texts: Iterable[str]) -> Iterator[Memory]:
             yield memory
 
 
-def report(memory: Memory, name: str, questions: list[Labelled], misses: bool) -> None:
-    kinds = sorted({each.kind for each in questions if each.gold})
-    columns = ["all", *kinds]
+def report(memory: Memory, name: str, questions: list[Labelled], misses: bool, answers: bool) -> None:
     meaning = ", with recall by meaning" if memory.semantic.enabled else ""
-    print(f"\n{name}: {len(questions)} questions{meaning}. R@{TOP} / first hit right, in percent.\n")
-    if kinds:
-        print(row(["", *columns]), row(["---"] * (len(columns) + 1)), sep="\n")
-    for stage in LABELS if kinds else [RankingStage.WALK]:
-        answers = [(each, memory.recall(each.question, Scope(), 50, stage)) for each in questions]
+    print(f"\n{name}: {len(questions)} questions{meaning}.")
+    if answerable := [each for each in questions if each.gold]:
+        report_recall(memory, answerable, misses)
+    if answers:
+        report_answers(memory, questions, misses)
+
+
+def report_recall(memory: Memory, questions: list[Labelled], misses: bool) -> None:
+    kinds = sorted({each.kind for each in questions})
+    columns = ["all", *kinds, "In the top ten", "In the evidence"]
+    print(f"\nR@{TOP} / first hit right, then where the facts are, in percent.\n")
+    print(row(["", *columns]), row(["---"] * (len(columns) + 1)), sep="\n")
+    for stage, label in LABELS.items():
+        recalled = [(each, memory.recall(each.question, Scope(), 50, stage)) for each in questions]
         by_kind = defaultdict(list)
-        for question, answer in answers:
-            if question.gold:
-                marks = share_found(question, answer, TOP), share_found(question, answer, 1) > 0
-                by_kind["all"].append(marks)
-                by_kind[question.kind].append(marks)
-        cells = (" / ".join(map(percent, zip(*by_kind[kind], strict=True))) for kind in columns)
-        if kinds:
-            print(row([LABELS[stage], *cells]))
-    report_found(answers)
-    for question, answer in answers if misses else ():
-        if answer.found != bool(question.gold) or (question.gold and share_found(question, answer, TOP) < 1):
-            print(f"missed ({question.kind}, found: {answer.found}): {question.question}")
+        for question, result in recalled:
+            marks = share_found(question, result, TOP), share_found(question, result, 1) > 0
+            by_kind["all"].append(marks)
+            by_kind[question.kind].append(marks)
+        cells = [" / ".join(map(percent, zip(*by_kind[kind], strict=True))) for kind in ["all", *kinds]]
+        with_facts = [pair for pair in recalled if pair[0].facts]
+        cells += [percent(starmap(judge, with_facts)) for judge in (is_in_top_ten, is_in_evidence)]
+        print(row([label, *cells]))
+    for question, result in recalled if misses else ():
+        if share_found(question, result, TOP) < 1:
+            print(f"document missed ({question.kind}): {question.question}")
 
 
-def report_found(answers: list[tuple[Labelled, Recalled]]) -> None:
-    refused = [not answer.found for question, answer in answers if not question.gold]
-    kept = [answer.found for question, answer in answers if question.gold]
-    print(f"\nAbsent refused: {sum(refused)} of {len(refused)}. Answerable kept: {sum(kept)} of {len(kept)}.")
+def report_answers(memory: Memory, questions: list[Labelled], misses: bool) -> None:
+    answers = [(each, memory.chat.inquiry(each.question, Scope()).answer()) for each in questions]
+    right = [
+        (each, holds_facts(each, answer.reply.text[:ANSWER_LENGTH])) for each, answer in answers if each.facts
+    ]
+    print(f"\nAnswers right: {sum(mark for _, mark in right)} of {len(right)}.")
+    for label, is_answerable in (("Answerable", True), ("Never came up", False)):
+        counts = Counter(answer.certainty for each, answer in answers if bool(each.gold) == is_answerable)
+        print(f"{label}:", ", ".join(f"{counts[each]} {each}" for each in get_args(Certainty)))
+    for question, mark in right if misses else ():
+        if not mark:
+            print(f"answer missed ({question.kind}): {question.question}")
+
+
+def holds_facts(question: Labelled, text: str) -> bool:
+    text = " ".join(text.lower().split())
+    return all(any(wording in text for wording in fact) for fact in question.facts)
+
+
+def is_in_top_ten(question: Labelled, recalled: Recalled) -> bool:
+    """Only the passages of a wanted document count."""
+    names = [name for group in question.gold for name in group]
+    wanted = (hit for hit in recalled.hits[:10] if any(goes_by(hit.document, name) for name in names))
+    return holds_facts(question, "\n".join(hit.passage.text for hit in wanted))
+
+
+def is_in_evidence(question: Labelled, recalled: Recalled) -> bool:
+    return holds_facts(question, "\n".join(hit.passage.text for hit in recalled.hits)[:EVIDENCE_LENGTH])
 
 
 def share_found(question: Labelled, answer: Recalled, count: int) -> float:
@@ -124,7 +158,8 @@ def goes_by(document: Document, name: str) -> bool:
 
 
 def percent(marks: Iterable[float]) -> str:
-    return f"{100 * mean(marks):.1f}"
+    values = list(marks)
+    return f"{100 * mean(values):.1f}" if values else "-"
 
 
 def row(cells: Iterable[str]) -> str:
