@@ -9,12 +9,12 @@ from engram_store.archive.database import Database
 from engram_store.model.refs import MAX_PIECES, id_range
 
 # A passage's role, as a position in this list. Ranking weighs each differently.
-ROLES = ("person", "assistant", "note", "title", "recap", "edit", "tool", "own answer", "brief")
+ROLES = ("person", "assistant", "note", "title", "recap", "edit", "tool", "own answer", "brief", "git")
 ROLE_BITS = 4
 
 _ROLE = """CASE
     WHEN kind = 'recollection' AND origin = 'assistant' THEN 7
-    WHEN kind = 'brief' THEN 8
+    WHEN kind = 'brief' THEN 8 WHEN kind = 'git' THEN 9
     WHEN kind = 'title' THEN 3 WHEN kind = 'recap' THEN 4 WHEN kind = 'edit' THEN 5
     WHEN origin = 'person' THEN 0 WHEN origin = 'assistant' THEN 1 WHEN origin = 'note' THEN 2 ELSE 6
 END"""

@@ -21,8 +21,8 @@ _SHORTEST_INFLECTED = 3
 _SHORTEST_MENDED = 6  # a shorter word is one slip away from too many others
 _PASSAGE_SATURATION, _PASSAGE_DAMPING = 1.2, 0.75
 _DOCUMENT_SATURATION, _DOCUMENT_DAMPING = 4.0, 0.9
-_SAYS_OF_DOCUMENT = {"person": 2.0, "edit": 0.3, "tool": 0.3, "own answer": 0.0}
-_SAYS_OF_PASSAGE = {"edit": 0.7, "tool": 0.7}
+_SAYS_OF_DOCUMENT = {"person": 2.0, "edit": 0.3, "tool": 0.3, "git": 0.3, "own answer": 0.0}
+_SAYS_OF_PASSAGE = {"edit": 0.7, "tool": 0.7, "git": 0.7}
 _UNSEEN_PASSAGES = 100  # added to the count, since a few passages tell little of how rare a word is
 _REMEMBERED = 128  # words; a common one takes megabytes in a large memory
 

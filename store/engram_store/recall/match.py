@@ -78,16 +78,19 @@ class QuestionMatch:
             scores[term.indices] += term.gains
         return relative(scores)
 
-    def scores(self, part: frozenset[str] | None = None) -> Floats:
-        """A passage's BM25, times the share of the question that it covers, times its document's BM25.
+    def weighted_terms(self, part: frozenset[str] | None) -> list[tuple[float, TermScores]]:
+        """With a `part` of the question, its other words count for less."""
+        return [
+            (word.weight if part is None or word.key in part else _OTHER_PART * word.weight, term)
+            for word, term in self.words
+        ]
 
-        With a `part` of the question, its other words count for less.
-        """
+    def scores(self, part: frozenset[str] | None = None) -> Floats:
+        """A passage's BM25, times the share of the question that it covers, times its document's BM25."""
         corpus = self.corpus
         passages, covered = (np.zeros(len(corpus), np.float32) for _ in range(2))
         documents = np.zeros(len(corpus.documents))
-        for word, term in self.words:
-            weight = word.weight if part is None or word.key in part else _OTHER_PART * word.weight
+        for weight, term in self.weighted_terms(part):
             passages[term.indices] += weight * term.gains
             covered[term.indices] += weight * term.held
             documents += weight * term.document_gains

@@ -126,13 +126,14 @@ def _ranked(match: QuestionMatch, own: Floats, carried: Floats, limit: int) -> S
     """Each half of a two-part question is also ranked alone, or one half would take all the places."""
     corpus = match.corpus
 
-    def rank(matched: Floats) -> Scores:
+    def rank(matched: Floats, part: frozenset[str] | None = None) -> Scores:
         documents = ranking.document_scores(corpus, matched, carried)
-        return best_passages(corpus, documents, np.sqrt(matched + carried), limit)
+        return best_passages(corpus, documents, np.sqrt(matched + carried), match.weighted_terms(part), limit)
 
     ranked = rank(own)
     for part in match.question.parts:
-        for passage, score in rank(shares(_without_own_answers(corpus, match.scores(part)))).items():
+        matched = shares(_without_own_answers(corpus, match.scores(part)))
+        for passage, score in rank(matched, part).items():
             ranked[passage] = max(ranked.get(passage, 0), _PART_SCORE * score)
     return _best_first(ranked, limit)
 

@@ -1,0 +1,83 @@
+"""Cut a passage into blocks that can be quoted: a few sentences or list items, as one plain line."""
+
+import re
+from collections.abc import Iterator
+
+from engram_store.model.records import Passage
+from engram_store.text.blocks import code_blocks
+from engram_store.text.citations import quotable
+from engram_store.text.plain import each_sentence, one_line
+from engram_store.text.statements import after_cut_code, as_sentence, is_narration, tidy
+
+_BLOCK = 300  # characters
+_LONGEST_SENTENCE = 450
+_CODE_LINES, _LONGEST_CODE_LINE = 6, 160
+_DIRECTIVE = re.compile(r"::[\w-]+\{")  # Codex's instructions to its own app
+_TABLE_RULE = re.compile(r"[\s|:-]*")
+_COMMIT_MESSAGE = re.compile(
+    r"""\b(?:git commit|gh pr create)\b[^\n]*?(?:<<'?EOF'?\n(.*?)(?:\nEOF|\Z)|-m "(?!\$\()([^"]*))""", re.DOTALL
+)
+_TRAILER = re.compile(r"^(?:[A-Z]\w+(?:-\w+)+: .*|.{0,3}Generated with .*)$", re.MULTILINE)
+
+
+def blocks_of(passage: Passage) -> list[str]:
+    """In order. Talk of what comes next is left out; a command or its output is quoted as code."""
+    if passage.kind == "decision":
+        pieces = [as_sentence(tidy(passage.text.partition("\n")[0]))]
+    elif message := commit_message(passage):
+        pieces = list(_pieces(message, drop_narration=False))
+    elif passage.origin == "tool":
+        pieces = _as_code(passage.text.splitlines())
+    else:
+        pieces = list(_pieces(after_cut_code(passage.text), passage.origin == "assistant"))
+    blocks: list[list[str]] = []
+    for piece in pieces:
+        if not blocks or sum(map(len, blocks[-1])) + len(piece) / 2 > _BLOCK:
+            # A heading or a lead-in goes with what it introduces.
+            is_lead_in = bool(blocks) and len(blocks[-1]) > 1 and blocks[-1][-1].endswith(":")
+            blocks.append([blocks[-1].pop()] if is_lead_in else [])
+        blocks[-1].append(piece)
+    while blocks and len(blocks[-1]) > 1 and blocks[-1][-1].endswith(":"):
+        blocks[-1].pop()
+    return [quotable(" ".join(block)) for block in blocks]
+
+
+def commit_message(passage: Passage) -> str:
+    """The prose in a command that commits or opens a pull request, without its trailers."""
+    found = _COMMIT_MESSAGE.search(passage.text) if passage.origin == "tool" else None
+    return _TRAILER.sub("", found[1] or found[2] or "").strip() if found else ""
+
+
+def _pieces(text: str, drop_narration: bool) -> Iterator[str]:
+    done = 0
+    for fence in code_blocks(text):
+        yield from _sentences(text[done : fence.start], drop_narration)
+        lines = text[fence.start : fence.end].splitlines()
+        yield from _as_code(
+            [line for line in lines if not line.lstrip().startswith(("```", "~~~"))][:_CODE_LINES]
+        )
+        done = fence.end
+    yield from _sentences(text[done:], drop_narration)
+
+
+def _sentences(text: str, drop_narration: bool) -> Iterator[str]:
+    for start, end in each_sentence(text):
+        line = tidy(text[start:end])
+        if _TABLE_RULE.fullmatch(line) or _DIRECTIVE.match(line) or (drop_narration and is_narration(line)):
+            continue
+        if line.startswith("|"):
+            line = " · ".join(filter(None, map(str.strip, line.split("|"))))
+        line = _with_closed_ticks(one_line(line, _LONGEST_SENTENCE))
+        is_heading = text[text.rfind("\n", 0, start) + 1 : start].lstrip().startswith("#")
+        yield f"{line.rstrip(':')}:" if is_heading or line.endswith(":") else as_sentence(line)
+
+
+def _as_code(lines: list[str]) -> list[str]:
+    shortened = (one_line(line.replace("`", "'").removesuffix("\\"), _LONGEST_CODE_LINE) for line in lines)
+    return [f"`{line}`" for line in shortened if any(map(str.isalnum, line))]
+
+
+def _with_closed_ticks(line: str) -> str:
+    """An open backtick would make code of the citation that follows."""
+    line = re.sub("`{2,}", "`", line)
+    return f"{line}`" if line.count("`") % 2 else line
