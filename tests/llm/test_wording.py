@@ -3,8 +3,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engram_store.chat.intent import follows_up, statement
-from engram_store.chat.statements import statements_of
-from engram_store.model.records import Passage
 from engram_store.recall.packing import Quote, estimate_tokens, pack, quoted
 from engram_store.text.citations import quotable, renumbered
 
@@ -72,17 +70,3 @@ def test_only_plain_statements_are_told(message, told):
 def test_a_follow_up_leans_on_the_question_before():
     assert all(map(follows_up, ["why?", "tell me more", "who fixed it?", "and the tests?"]))
     assert not any(map(follows_up, ["Atom feed", "why does the importer skip rows that lack a date?"]))
-
-
-def test_only_sentences_that_stand_alone_are_quoted():
-    text = (
-        "## Summary of the work\n\nPerfect! The **cache** is now [shared](https://x.example) by workers.\n"
-        "Let me run the tests again.\n\n| a b c d | e |\n\n```py\nnot a sentence at all.\n```\n\n"
-        "Clear it with this command:\n```sh\nmake clean\n```\n\nIt has two parts:\n- an index\n- a heap\n\n"
-        "Shall I commit this now?\n\nAnd then the passage breaks off in the"
-    )
-    assert statements_of(Passage(0, "", "assistant", "reply", 0, "", text)) == [
-        "The cache is now shared by workers.",
-        "Clear it with this command: `make clean`.",
-        "It has two parts: an index; a heap.",
-    ]

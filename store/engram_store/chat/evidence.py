@@ -1,6 +1,5 @@
 """The passages that an answer may draw on."""
 
-from functools import cache, partial
 from itertools import takewhile
 
 from msgspec.structs import replace
@@ -16,12 +15,10 @@ from engram_store.recall.highlight import Highlighter
 from engram_store.recall.recall import Recall
 from engram_store.recall.results import Hop, Recalled, RecallHit, trail
 
-_HITS = 10
-_FOLLOWED = 4
-_CONCLUSION_SHARE = 0.7
+_HITS = 30
+_GIST_PASSAGES = 10
 _DECISIONS = 2
 _NAMED_WORDS = 5
-_THE_REPLY = "the reply that followed"
 _A_DECISION = "a recorded decision"
 
 
@@ -47,7 +44,7 @@ class Gatherer:
         if recalled.is_overview:
             return replace(recalled, hits=hits)
         decided = self._decided(query, scope, hits[0].score) if asks_why(query) else []
-        return replace(recalled, hits=decided + _with_conclusions(self.library, hits))
+        return replace(recalled, hits=decided + hits)
 
     def _decided(self, query: str, scope: Scope, score: float) -> list[RecallHit]:
         """Each decision as a passage that tells it, and whose ref leads to the words it came from."""
@@ -73,9 +70,11 @@ def _gist(library: Library, document: Document) -> list[RecallHit]:
     """A note's first sections; a session's first prompt, and how each of its turns ended."""
     passages = _in_order(library, document)
     prompts = [each for each in passages if each.kind == "prompt"]
-    endings = [each for prompt in prompts[::-1][:_HITS] for each in _conclusion(passages, prompt)[:1]]
+    endings = [
+        each for prompt in prompts[::-1][:_GIST_PASSAGES] for each in _conclusion(passages, prompt)[:1]
+    ]
     sections = [each for each in passages if each.kind == "section"]
-    chosen = enumerate([*prompts[:1], *endings, *sections[:_HITS]], 1)
+    chosen = enumerate([*prompts[:1], *endings, *sections[:_GIST_PASSAGES]], 1)
     return [RecallHit(document, passage, 1 / rank, []) for rank, passage in chosen]
 
 
@@ -89,22 +88,6 @@ def _account(episode: Episode) -> str:
     status = "Decided" if decision.status == "active" else "Decided, and later superseded"
     details = (f"{label}: {text}" for label, text in episode_details(episode) if label != "source")
     return "\n".join((f"{status}: {decision_line(decision)}", *details))
-
-
-def _with_conclusions(library: Library, hits: list[RecallHit]) -> list[RecallHit]:
-    """A question is often found in the asking or the doing, and answered where that turn ends."""
-    passages_of = cache(partial(_in_order, library))
-    best = {hit.passage.ref: hit for hit in reversed(hits)}
-    for hit in hits[:_FOLLOWED]:
-        if hit.document.kind == "session" and hit.passage.kind != "recap":
-            score, via = (
-                hit.score * _CONCLUSION_SHARE,
-                [*hit.via, Hop("passage", _THE_REPLY, hit.passage.ref)],
-            )
-            for passage in _conclusion(passages_of(hit.document), hit.passage):
-                known = best.get(passage.ref, RecallHit(hit.document, passage, 0, via))
-                best[passage.ref] = replace(known, score=max(known.score, score))
-    return sorted(best.values(), key=lambda hit: -hit.score)
 
 
 def _conclusion(passages: list[Passage], start: Passage) -> list[Passage]:

@@ -9,15 +9,14 @@ from engram_store.model.periods import Period
 from engram_store.recall.arrays import Flags, Floats, relative
 from engram_store.recall.bm25 import Bm25, TermScores
 from engram_store.recall.corpus import Corpus
-from engram_store.recall.question import ParsedQuestion
+from engram_store.recall.question import ParsedQuestion, QuestionPart
 from engram_store.text.common_words import is_common
-from engram_store.text.stems import stem
 
 _LONGEST_NAME = 5  # words
 _PROJECT_BONUS = 0.5
 _PERIOD_BONUS = 1.0
 _TOLD_WITHIN = 7 * 24 * 3600  # seconds; what happened on a day is often talked of in the days after it
-_NOTE_BONUS = 0.6
+_NOTE_BONUS, _NOTE_BONUS_IN_PART = 0.6, 2.0
 _CHAT_BONUS = 1.0  # what the person told engram was told in order to be recalled
 _LEAST_DOCUMENT = 1e-6  # for a chat that holds the words only in engram's own answers
 _OTHER_PART = 0.4
@@ -48,11 +47,10 @@ def read_hints(question: ParsedQuestion, corpus: Corpus, terms: Bm25) -> Hints:
         longer = Period(period.start, period.end + _TOLD_WITHIN)
         near_period = np.array([longer.overlaps(each.started, each.ended) for each in corpus.documents])
         in_period = np.array([period.overlaps(each.started, each.ended) for each in corpus.documents])
-    kinds = _NOTE_BONUS * question.wants_notes * corpus.is_note + _CHAT_BONUS * corpus.is_chat
     bonus = (
         (1 + _PROJECT_BONUS * in_project)
         * (1 + _PERIOD_BONUS * np.mean([in_period, near_period], axis=0))
-        * (1 + kinds)
+        * (1 + _CHAT_BONUS * corpus.is_chat)
     )
     return Hints(frozenset().union(*names), in_project, near_project, in_period, bonus)
 
@@ -78,14 +76,14 @@ class QuestionMatch:
             scores[term.indices] += term.gains
         return relative(scores)
 
-    def weighted_terms(self, part: frozenset[str] | None) -> list[tuple[float, TermScores]]:
+    def weighted_terms(self, part: QuestionPart | None) -> list[tuple[float, TermScores]]:
         """With a `part` of the question, its other words count for less."""
         return [
-            (word.weight if part is None or word.key in part else _OTHER_PART * word.weight, term)
+            (word.weight if part is None or word.key in part.keys else _OTHER_PART * word.weight, term)
             for word, term in self.words
         ]
 
-    def scores(self, part: frozenset[str] | None = None) -> Floats:
+    def scores(self, part: QuestionPart | None = None) -> Floats:
         """A passage's BM25, times the share of the question that it covers, times its document's BM25."""
         corpus = self.corpus
         passages, covered = (np.zeros(len(corpus), np.float32) for _ in range(2))
@@ -99,16 +97,18 @@ class QuestionMatch:
             documents += _PAIR_WEIGHT_IN_DOCUMENT * pair.document_gains
         passages *= np.sqrt(covered, out=covered)
         factors = (relative(documents) + _LEAST_DOCUMENT) * self.hints.bonus
+        if (part or self.question).wants_notes:
+            factors *= 1 + (_NOTE_BONUS_IN_PART if part else _NOTE_BONUS) * corpus.is_note
         passages *= np.repeat(factors.astype(np.float32), corpus.counts)
         passages *= self.terms.passage_weights
         passages /= passages.max() or 1
         return passages
 
-    def _pairs(self, part: frozenset[str] | None) -> Iterator[tuple[TermScores, float]]:
+    def _pairs(self, part: QuestionPart | None) -> Iterator[tuple[TermScores, float]]:
         """Words side by side as in the question, with the rarity of the commoner of the two."""
         terms = {word.key: term for word, term in self.words}
         for first, second in self.question.pairs:
-            if part is None or first in part:
+            if part is None or first in part.keys:
                 yield self.terms.phrase(first, second), min(terms[first].rarity, terms[second].rarity)
 
     def asks_for_overview(self, one_document: bool) -> bool:
@@ -119,12 +119,6 @@ class QuestionMatch:
         return bool(
             question.period or (project and question.is_about_work) or (one_document and question.tokens)
         )
-
-    def word_weights(self) -> dict[str, float]:
-        """How much each word tells, by the stem of the spelling that the scope has."""
-        project = self.hints.project_words
-        known = ((word, term) for word, term in self.words if term.uses and word.key not in project)
-        return {stem(term.spelling): word.weight * term.rarity for word, term in known}
 
     def unknown_words(self) -> list[str]:
         return [word.text for word, term in self.words if not term.uses and word.is_subject]

@@ -47,7 +47,9 @@ def best_passages(
         passages = _DocumentPassages(corpus, owner, matches)
         weights = passages.weights_in_talk() if passages.is_talk else passages.weights_in_work(terms)
         best = largest(weights, limit)
-        crowding = np.arange(1, len(best) + 1) ** (_CROWDING_IN_TALK if passages.is_talk else _CROWDING_IN_WORK)
+        crowding = np.arange(1, len(best) + 1) ** (
+            _CROWDING_IN_TALK if passages.is_talk else _CROWDING_IN_WORK
+        )
         scores = documents[owner] * relative(weights[best]) / crowding
         ranked += zip((corpus.starts[owner] + best).tolist(), scores.tolist(), strict=True)
         if len(ranked) >= limit:
@@ -81,7 +83,8 @@ class _DocumentPassages:
         before = np.where(self._is_final & self._opens, prompt_match, padded[:-2])
         is_aside = (self._roles == _ASSISTANT) & ~self._is_final
         neighbours = _NEIGHBOUR_SHARE * (before + padded[2:]) * ~(is_aside | self._is_title)
-        return (self._own + neighbours) ** 2
+        weights: Floats = (self._own + neighbours) ** 2
+        return weights
 
     def weights_in_work(self, terms: WeightedTerms) -> Floats:
         """Zero for a passage that neither matches nor ends a turn that does."""
@@ -114,12 +117,14 @@ class _DocumentPassages:
                 covered += weight * term.rarity * (gains > 0)
                 local += weight * local_rarity * gains
                 local_turn += weight * local_rarity * self._best_in_turn(gains)
-        covered /= sum(weight * term.rarity for weight, term in terms) or 1
-        return _COVERAGE * covered + _LOCAL_MATCH * relative(local) + _LOCAL_TURN_MATCH * relative(local_turn)
+        whole = sum(weight * term.rarity for weight, term in terms) or 1
+        signs: Floats = _COVERAGE * covered / whole
+        signs += _LOCAL_MATCH * relative(local) + _LOCAL_TURN_MATCH * relative(local_turn)
+        return signs
 
     def _best_in_turn(self, values: Floats | Integers) -> Floats:
         """For each passage, the largest of the values in its turn."""
-        return self._turn_maxima(values)[self._turns]
+        return self._turn_maxima(values).take(self._turns)
 
     def _turn_maxima(self, values: Floats | Integers) -> Floats:
         maxima = np.zeros(self._turns.max() + 1)

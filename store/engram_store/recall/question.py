@@ -20,7 +20,9 @@ WORDS = re.compile(r"\b[A-Za-z](?:\+\+|#)(?![\w+#])|[^\W_]+")
 _IDENTIFIER = re.compile(r"(?<!\S)--[^\W_]+(?:-[^\W_]+)+|[^\W_]+(?:_+[^\W_]+)+")
 _SENTENCE_START = re.compile(r"(?:\A|[.?!:\n])\W*(\w+)")
 _SECOND_QUESTION = re.compile(
-    r"(?:\band|[;?])\s+(?=(?:what|why|which|how|where|who|when|whether|did|does|is|was)\b)", re.IGNORECASE
+    r"(?:\band|[;?])\s+(?=(?:what|why|which|how|where|who|when|whether|did|does|is|was)\b)"
+    r"|,\s+(?=(?:what|why|how)\b)",
+    re.IGNORECASE,
 )
 
 # The words of asking and remembering. They are rare in sessions, yet say nothing of the subject.
@@ -50,12 +52,17 @@ class QuestionWord(Struct, frozen=True):
         return self.weight > _FRAMING_WEIGHT and self.key not in _OF_WORK
 
 
+class QuestionPart(Struct, frozen=True):
+    keys: frozenset[str]
+    wants_notes: bool
+
+
 class ParsedQuestion(Struct, frozen=True):
     tokens: list[str]  # the keys of all its words, in order
     words: list[QuestionWord]  # those that mean something, each once
     pairs: list[tuple[str, str]]  # the keys of such words that stand side by side
     identifiers: list[list[str]]  # the parts of each snake_case name and --long-flag
-    parts: list[frozenset[str]]  # the keys in each half of a question that asks two things
+    parts: list[QuestionPart]  # the halves of a question that asks two things
     period: Period | None
     wants_notes: bool
     is_shortened: bool
@@ -89,16 +96,30 @@ def read_question(text: str, today: date) -> ParsedQuestion:
     keys = {word.key for word in kept}
     pairs = [*dict.fromkeys(pair for pair in pairwise(tokens) if keys.issuperset(pair))][:MOST_WORDS]
     identifiers = [WORDS.findall(each) for each in _IDENTIFIER.findall(text)[:MOST_WORDS]]
-    wants_notes = not _KINDS_OF_NOTE.isdisjoint(tokens)
     return ParsedQuestion(
-        tokens, kept, pairs, identifiers, _parts(text, kept), period, wants_notes, is_too_long or has_too_many
+        tokens, kept, pairs, identifiers, _parts(text), period, names_notes(text), is_too_long or has_too_many
     )
 
 
-def _parts(text: str, words: list[QuestionWord]) -> list[frozenset[str]]:
-    subjects = frozenset(word.key for word in words if word.is_subject)
-    halves = [subjects.intersection(WORDS.findall(fold(each))) for each in _SECOND_QUESTION.split(text, 1)]
-    return halves if len(halves) == 2 and all(halves) else []
+def question_parts(text: str) -> list[str]:
+    """The two halves of a question that asks two things, or else the whole of it."""
+    halves = _SECOND_QUESTION.split(text, 1)
+    has_subject = (
+        any(key not in STOP_WORDS and _weight(key) > _FRAMING_WEIGHT for key in WORDS.findall(fold(half)))
+        for half in halves
+    )
+    return halves if all(has_subject) else [text]
+
+
+def names_notes(text: str) -> bool:
+    """As "what do the docs say?" does."""
+    return not _KINDS_OF_NOTE.isdisjoint(WORDS.findall(fold(text)))
+
+
+def _parts(text: str) -> list[QuestionPart]:
+    halves = question_parts(text)
+    parts = [QuestionPart(frozenset(WORDS.findall(fold(half))), names_notes(half)) for half in halves]
+    return parts if len(parts) > 1 else []
 
 
 def _in_twos(run: re.Match[str]) -> str:

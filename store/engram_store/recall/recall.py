@@ -19,7 +19,7 @@ from engram_store.recall.corpus import Corpus
 from engram_store.recall.match import QuestionMatch
 from engram_store.recall.pagerank import Walk
 from engram_store.recall.passage_ranking import best_passages
-from engram_store.recall.question import read_question
+from engram_store.recall.question import QuestionPart, read_question
 from engram_store.recall.results import Hop, Recalled, RecallHit
 from engram_store.recall.saved_facts import ON_THE_SUBJECT, saved_facts
 from engram_store.recall.scope_index import ScopeIndex, ScopeIndexes
@@ -101,7 +101,6 @@ class Recall:
             self._hits(corpus, ranked | _own_answers(corpus, own_answers, ranked, limit), via),
             match.unknown_words(),
             notice=_SHORTENED if match.question.is_shortened else "",
-            word_weights=match.word_weights(),
         )
 
     def _trail(self, corpus: Corpus, graph: WalkGraph, path: list[int]) -> list[Hop]:
@@ -126,7 +125,7 @@ def _ranked(match: QuestionMatch, own: Floats, carried: Floats, limit: int) -> S
     """Each half of a two-part question is also ranked alone, or one half would take all the places."""
     corpus = match.corpus
 
-    def rank(matched: Floats, part: frozenset[str] | None = None) -> Scores:
+    def rank(matched: Floats, part: QuestionPart | None = None) -> Scores:
         documents = ranking.document_scores(corpus, matched, carried)
         return best_passages(corpus, documents, np.sqrt(matched + carried), match.weighted_terms(part), limit)
 

@@ -34,7 +34,6 @@ class Recalled(Struct, frozen=True):
     unknown_words: list[str] = []
     is_overview: bool = False  # no subject was named: the hits are how each recent document began and ended
     notice: str = ""  # says so if part of the question was not searched for
-    word_weights: dict[str, float] = {}  # how much each of the question's words tells, by stem
 
     @property
     def found(self) -> bool:

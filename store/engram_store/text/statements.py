@@ -122,7 +122,7 @@ def punctuated(line: str) -> str:
 
 def capitalised(line: str) -> str:
     """With a capital, unless it starts with a name from code."""
-    first = line.partition(" ")[0]
+    first = re.split("[ ,'’]", line, maxsplit=1)[0]
     return line[0].upper() + line[1:] if first.isalpha() and first.islower() else line
 
 

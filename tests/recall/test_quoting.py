@@ -1,0 +1,93 @@
+"""What an answer quotes when there is no model."""
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from engram_store.chat.blocks import blocks_of
+from engram_store.chat.extract import best_sentences
+from engram_store.model.records import Passage
+from engram_store.text.citations import find_citations
+from tests.support.transcripts import Transcript
+
+FILLER = (
+    "The release checklist was read again from its first line to its last, and nothing on it had changed."
+)
+
+
+def passage(text, origin="assistant", kind="reply"):
+    return Passage(0, "", origin, kind, 0, "", text)
+
+
+def answer(ask, question):
+    return best_sentences(question, ask(question, limit=30).hits)
+
+
+def test_a_block_keeps_lists_tables_and_commands_but_no_markup_or_narration():
+    text = (
+        "## Summary\n\nPerfect! The **cache** is now [shared](https://x.example) by workers.\n"
+        "Let me run the tests again.\n\n| size | 5 MB |\n|---|---|\n\n"
+        "Clear it with:\n```sh\n# as root\nmake clean\n```\n\n"
+        "It has two parts:\n- an index\n- a heap\n\n## Next"
+    )
+    assert blocks_of(passage(text)) == [
+        "The cache is now shared by workers. Size · 5 MB. Clear it with: `make clean` "
+        "It has two parts: An index. A heap."
+    ]
+
+
+def test_a_commit_is_quoted_by_its_message():
+    command = (
+        "git commit -m \"$(cat <<'EOF'\nCap the batch\n\nGitHub fails at 10k refs.\n\n"
+        'Co-Authored-By: A <a@example.com>\nEOF\n)"\n[main 1a2b3c4] Cap the batch'
+    )
+    assert blocks_of(passage(command, "tool", "git")) == ["Cap the batch. GitHub fails at 10k refs."]
+
+
+@given(
+    st.lists(st.sampled_from(["word ", "[1]", "`", "```", "\n", "\n\n", "# ", ":", "| ", "- ", ". "])).map(
+        "".join
+    ),
+    st.sampled_from(["assistant", "tool"]),
+)
+def test_a_block_is_one_line_that_neither_cites_nor_hides_its_citation(text, origin):
+    for block in blocks_of(passage(text, origin)):
+        assert "\n" not in block
+        assert [mark.numbers for mark in find_citations(f"{block} [7]")] == [[7]]
+
+
+def test_the_answer_is_found_deep_in_a_long_reply(session, load, ask):
+    steps = "\n\n".join(FILLER.replace("first", f"{number}th") for number in range(7))
+    session("prepare the release", f"{steps}\n\nThe tarball is signed with minisign, because gpg hung in CI.")
+    load()
+
+    said = answer(ask, "why is the tarball signed with minisign?")
+
+    assert "because gpg hung in CI" in said
+    assert "0th line" not in said
+
+
+def test_the_reply_is_quoted_before_the_prompt_that_holds_the_words(projects, load, ask):
+    Transcript(projects).prompt("why is the invoice export slow?").reply("Each row was built twice.").save()
+    load()
+
+    assert answer(ask, "why was the invoice export slow?").startswith("Each row was built twice.")
+
+
+def test_both_halves_of_a_question_are_answered(session, load, ask):
+    for number in range(4):
+        session("tune the webhook backoff", f"The webhook backoff now waits {number} seconds. {FILLER}")
+    session("rotate the certificate", "Priya rotated the certificate.")
+    load()
+
+    said = answer(ask, "what is the webhook backoff, and who rotated the certificate?")
+
+    assert "webhook backoff now waits" in said
+    assert "Priya" in said
+
+
+def test_a_repeat_is_quoted_once(session, load, ask):
+    for _ in range(2):
+        session("pick a queue", "The job queue stays in SQLite for now.")
+    load()
+
+    assert answer(ask, "where is the job queue?").count("stays in SQLite") == 1
