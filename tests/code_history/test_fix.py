@@ -115,12 +115,12 @@ def test_a_decision_leads_to_its_commit_in_the_graph(engram, memory, projects):
         "Use SQLite instead of Redis for the queue, because one process is enough"
     )
     session.edit("queue.py").commit("Keep the queue in SQLite").save()
-    for _ in range(5):  # so that the graph is extended, and not built again
-        Transcript(projects).prompt("something else").save()
-    cypher = "MATCH (:Decision)-[:LED_TO]->(c:Fact {kind: 'commit'})-[:ABOUT]->(f:File) RETURN c.key, f.path"
+    led_to = "MATCH (:Decision)-[:LED_TO]->(o:Outcome {kind: 'commit'}) RETURN o.id"
+    cypher = "MATCH (c:Fact {id: $id})-[:ABOUT]->(f:File) RETURN c.key, f.path"
     for _ in range(2):
         engram("ingest")
-        assert memory._graph.query(cypher) == [["4f2a9c1", "queue.py"]]
+        [[outcome]] = memory._graph.query_links(led_to)
+        assert memory._graph.query(cypher, id=outcome) == [["4f2a9c1", "queue.py"]]
         session.prompt("thanks").save()
 
 

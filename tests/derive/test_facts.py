@@ -276,14 +276,11 @@ def test_forget_erases_a_facts_rows_and_state(memory, projects, commands):
 
 def test_a_facts_nodes_reach_the_graph_and_follow_appends(memory, projects, commands):
     commands()
-    for number in range(5):  # enough that the graph is extended, and not built again
-        Transcript(projects).prompt(f"other {number}").save()
     session = Transcript(projects).prompt("Tune the `QueueWorker`").command("make first", "ok").save()
     memory.ingest.run()
     session.command("make second", "ok").save()
     memory.ingest.run()
     query = memory._graph.query
-    assert memory._graph.generation().extensions == 1
     assert query("MATCH (f:Fact)-[:PART_OF]->(:Session) RETURN f.key ORDER BY f.at") == [
         ["make first"],
         ["make second"],

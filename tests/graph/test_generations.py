@@ -1,4 +1,3 @@
-import random
 import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
@@ -33,36 +32,14 @@ def history(memory, projects, vault):
     return sessions
 
 
-def test_an_extended_graph_equals_a_rebuilt_one(memory, projects, vault, history):
-    rng = random.Random(1)
-    for step in range(6):
-        history.append(session(projects, 16 + step))
-        rng.choice(history).prompt("More on `cart_store`, `cart_store`").edit(f"new{step}.py").recap(
-            "Done."
-        ).save()
-        if step % 2:
-            (vault / "pool.md").write_text(f"# Pools\n\n`Widget{step}Pool` is small.")
-        memory.ingest.run()
-    assert current_generation(memory.home.graphs).extensions == 6
-    cart = memory.library.find(str(vault / "cart.md"))
-    extended = (
-        graphed(memory),
-        [(each.document.id, each.shared) for each in memory.browse().relations.of(cart, 0)],
-    )
-    memory.upkeep.reindex()
-    assert (
-        graphed(memory),
-        [(each.document.id, each.shared) for each in memory.browse().relations.of(cart, 0)],
-    ) == extended
-
-
 def test_an_open_reader_does_not_block_an_ingest_and_sees_its_result(memory, projects, history):
     assert memory.browse().overview.counts().sessions == 16
     session(projects, 99)
     with Memory() as writer:
         writer.ingest.run()
     assert memory.browse().overview.counts().sessions == 17
-    assert len(list(memory.home.graphs.glob("*.kuzu"))) == 1
+    published = {file.name for file in current_generation(memory.home.graphs).files}
+    assert {path.name for path in memory.home.graphs.iterdir()} == {"current.json", *published}
 
 
 def test_closing_the_graph_disturbs_no_query_and_builds_nothing(memory, history):
@@ -85,8 +62,9 @@ def test_nothing_is_published_when_nothing_changed(memory, history):
 @pytest.mark.parametrize(
     "damage", [lambda file: file.unlink(), lambda file: file.write_bytes(b"\xff" * file.stat().st_size)]
 )
-def test_a_reader_rebuilds_a_lost_or_damaged_graph(memory, history, damage):
-    damage(next(memory.home.graphs.glob("*.kuzu")))
+@pytest.mark.parametrize("ending", ["layer.kuzu", "totals"])
+def test_a_reader_rebuilds_a_lost_or_damaged_graph(memory, history, damage, ending):
+    damage(next(memory.home.graphs.glob(f"*.{ending}")))
     assert memory.browse().overview.counts().sessions == 16
 
 

@@ -1,6 +1,10 @@
 import pytest
 
-from engram_store.text.names import entity_key, resolve_variants, title_forms
+from engram_store.text.names import entity_key, merge_variants, title_forms, variant_pairs
+
+
+def resolve_variants(names):
+    return merge_variants(variant_pairs(names), names)
 
 
 @pytest.mark.parametrize(

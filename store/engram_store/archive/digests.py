@@ -11,7 +11,7 @@ from engram_store.model.records import Digest, Link, Mention, Shape, Trace, Usag
 _SHAPES: tuple[Shape, ...] = ("phrase", "name", "code", "title", "taught")
 
 
-class Name(Struct, gc=False):
+class Name(Struct, array_like=True, gc=False):
     spelling: str
     shape: Shape
     count: int
@@ -71,9 +71,22 @@ class Digests:
             trace.mentions = decode_mentions(mentions) if mentions else []
             yield document, trace
 
-    def names(self) -> dict[str, Name]:
-        rows = self._database.rows("SELECT key, max(spelling), sum(count) FROM names GROUP BY key")
+    def names(self, keys: Iterable[str] | None = None) -> dict[str, Name]:
+        sql = "SELECT key, max(spelling), sum(count) FROM names {} GROUP BY key"
+        if keys is None:
+            rows = self._database.rows(sql.format(""))
+        else:
+            rows = self._database.rows(sql.format(f"WHERE key {IN_LIST}"), as_json(keys))
         return {key: decode_name(best, count) for key, best, count in rows}
+
+    def keys_in(self, documents: Iterable[int]) -> set[str]:
+        """The keys that these documents mention."""
+        return set(
+            self._database.column(f"SELECT key FROM names WHERE document {IN_LIST}", as_json(documents))
+        )
+
+    def mentioning(self, keys: Iterable[str]) -> set[int]:
+        return set(self._database.column(f"SELECT document FROM names WHERE key {IN_LIST}", as_json(keys)))
 
     def tokens(self) -> dict[int, list[Usage]]:
         return {

@@ -27,6 +27,16 @@ class Entry(Struct, gc=False):
     number: int = 0
 
 
+class Edition(Struct, frozen=True, gc=False):
+    """Enough of a document to tell whether the graph's copy of it is current."""
+
+    id: str
+    kind: DocumentKind
+    revision: int
+    passages: int
+    stamp: str  # changes with anything that the graph holds of it
+
+
 _COLUMNS = ", ".join(Entry.__struct_fields__)
 _WRITTEN = Entry.__struct_fields__[:-2]
 
@@ -45,8 +55,14 @@ FROM digests g JOIN documents d ON d.number = g.document
 LEFT JOIN projects p ON p.place = d.place LEFT JOIN places ON places.number = d.place
 LEFT JOIN (SELECT document, max(key) AS branch FROM fact_rows WHERE type = 'WorkBranch' GROUP BY document)
        AS work ON work.document = d.number
-WHERE d.kind != 'session' OR g.passages > 0
+WHERE (d.kind != 'session' OR g.passages > 0) {}
 ORDER BY g.ended DESC, d.id
+"""
+
+_EDITIONS = """
+SELECT d.number, d.id, d.kind, g.revision, g.passages, printf('%d %s %s', g.revision, p.id, p.root)
+FROM digests g JOIN documents d ON d.number = g.document LEFT JOIN projects p ON p.place = d.place
+WHERE (d.kind != 'session' OR g.passages > 0) AND NOT d.removed
 """
 
 
@@ -101,6 +117,21 @@ class Documents:
         """Those of these documents whose evidence has changed since they were derived."""
         return set(self._database.column(f"{_CHANGED} AND number {IN_LIST}", as_json(numbers)))
 
-    def catalog(self) -> list[Document]:
-        """Every document that has something to show, newest first."""
-        return [Document(*row) for row in self._database.rows(_CATALOG)]
+    def catalog(self, numbers: Iterable[int] | None = None) -> list[Document]:
+        """Every document that has something to show, or those among these, newest first."""
+        if numbers is None:
+            rows = self._database.rows(_CATALOG.format(""))
+        else:
+            rows = self._database.rows(_CATALOG.format(f"AND d.number {IN_LIST}"), as_json(numbers))
+        return [Document(*row) for row in rows]
+
+    def editions(self) -> dict[int, Edition]:
+        """Of the documents that belong in the graph, by number."""
+        return {row[0]: Edition(*row[1:]) for row in self._database.rows(_EDITIONS)}
+
+    def forks(self) -> list[tuple[int, int]]:
+        """The numbers of each fork and of the session that it continues."""
+        return self._database.rows(
+            "SELECT g.document, d.number FROM digests g JOIN documents d ON d.id = g.forked_from "
+            "WHERE g.forked_from != '' AND d.kind = 'session' ORDER BY g.document"
+        )

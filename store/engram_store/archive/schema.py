@@ -198,8 +198,9 @@ DERIVED = {
     "mentions": "CREATE TABLE mentions (document INTEGER PRIMARY KEY, body BLOB NOT NULL)",
     "names": """CREATE TABLE names (
         document INTEGER NOT NULL, key TEXT NOT NULL, count INTEGER NOT NULL, spelling TEXT NOT NULL,
-        PRIMARY KEY (document, key)
-    ) WITHOUT ROWID""",
+        PRIMARY KEY (key, document)
+    ) WITHOUT ROWID;
+    CREATE INDEX names_by_document ON names (document)""",
     "vocabulary": """CREATE TABLE vocabulary (
         term TEXT NOT NULL, taught INTEGER NOT NULL, PRIMARY KEY (term, taught)
     ) WITHOUT ROWID""",

@@ -1,78 +1,139 @@
 """The Kuzu graph. Readers open the current generation read-only, and so never wait for a writer."""
 
 import threading
-from functools import lru_cache
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from msgspec import DecodeError, msgpack
 
 from engram_store.archive import Archive
 from engram_store.graph.engine import Engine, Rows
-from engram_store.graph.generations import Generation, current_generation, publish, remove_all_but
+from engram_store.graph.generations import File, Generation, current_generation, remove_all_but
+from engram_store.graph.lexicon import Lexicon
+
+T = TypeVar("T")
 
 _DAMAGE = ("IO exception", "Storage exception", "not a valid", "Unable to open", "corrupt")
+_MOST_REMEMBERED = 12
 
 
 class Graph:
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
-        self._folder = archive.home.graphs
-        self._opened: tuple[Generation, Engine] | None = None
+        self.folder = archive.home.graphs
+        self._engines: dict[File, Engine] = {}
         self._opening = threading.Lock()
-        self._answered = lru_cache(4)(lambda generation_number, state, cypher: self.query(cypher))
+        self._remembered: tuple[Generation | None, dict[object, Any]] = None, {}
 
     def is_current(self) -> bool:
         return self.published_state() == self._archive.state
 
     def published_state(self) -> str | None:
         """The state of the archive that the graph reflects."""
-        generation = current_generation(self._folder)
+        generation = current_generation(self.folder)
         return generation.state if generation else None
 
     def publish(self) -> None:
         """Catch up with the archive."""
+        from engram_store.graph.publish import publish
+
         with self._archive.home.lock("graph"):
             if not self.is_current():
-                publish(self._archive, current_generation(self._folder))
+                publish(self._archive, current_generation(self.folder))
 
     def remove_leftovers(self) -> None:
         """Delete what a killed `publish` left: the generation that it replaced, or an unfinished one."""
         with self._archive.home.lock("graph"):
-            if generation := current_generation(self._folder):
-                remove_all_but(self._folder, generation)
+            if generation := current_generation(self.folder):
+                remove_all_but(self.folder, generation)
 
     def generation(self) -> Generation:
         """The one that queries see now. It can trail the archive, so its ids may name nothing there."""
-        return current_generation(self._folder) or self._rebuild(None)
+        # The second look is for a manifest that was replaced, and its files removed, during the first.
+        return current_generation(self.folder) or current_generation(self.folder) or self._rebuild(None)
 
     def query(self, cypher: str, **parameters: object) -> Rows:
-        """For the other modules of this package."""
-        generation, engine = self.generation(), None
-        try:
-            engine = self._engine(generation)
-            return engine.query(cypher, **parameters)
-        except RuntimeError as error:
-            if engine and not any(sign in str(error) for sign in _DAMAGE):
-                raise
-        return self._engine(self._rebuild(generation)).query(cypher, **parameters)
+        """Run it on each layer, and return the rows of all. For the other modules of this package.
 
-    def repeated(self, cypher: str) -> Rows:
-        """For a costly query that is asked often: it runs once a generation."""
+        A document lies whole in one layer. `$replaced` lists those of a layer that no longer count.
+        """
+
+        def run(generation: Generation) -> Rows:
+            engines = [self._engine(generation, layer.graph) for layer in generation.layers]
+            return [
+                row
+                for layer, engine in zip(generation.layers, engines, strict=True)
+                for row in engine.query(cypher.replace("$replaced", str([0, *layer.replaced])), **parameters)
+            ]
+
+        return self.read(run)
+
+    def query_links(self, cypher: str, **parameters: object) -> Rows:
+        """Run it on the decisions and the edges between documents."""
+
+        def run(generation: Generation) -> Rows:
+            file = generation.links.graph
+            return self._engine(generation, file).query(cypher, **parameters) if file else []
+
+        return self.read(run)
+
+    def lexicon(self) -> Lexicon:
+        return self.remembered("lexicon", lambda each: load(self.folder / each.lexicon.name, Lexicon))
+
+    def remembered(self, key: object, work: Callable[[Generation], T]) -> T:
+        """Like `read`, but the work is done once a generation. The result is shared, so do not modify it."""
+
+        def look_up(generation: Generation) -> T:
+            made_for, results = self._remembered
+            if made_for != generation or len(results) >= _MOST_REMEMBERED:
+                _, results = self._remembered = generation, {}
+            if key not in results:
+                results[key] = work(generation)
+            result: T = results[key]
+            return result
+
+        return self.read(look_up)
+
+    def read(self, work: Callable[[Generation], T]) -> T:
+        """If a file is gone or damaged, the work is done again on a newer or a rebuilt generation."""
         generation = self.generation()
-        return self._answered(generation.number, generation.state, cypher)
+        try:
+            return work(generation)
+        except (OSError, DecodeError):
+            pass
+        except RuntimeError as error:
+            if not any(sign in str(error) for sign in _DAMAGE):
+                raise
+        newer = current_generation(self.folder)
+        return self.read(work) if newer and newer != generation else work(self._rebuild(generation))
 
     def close(self) -> None:
-        """Gives back the engine's memory once its running queries end. A later query opens it again."""
+        """Gives back the engines' memory once their running queries end. A later query opens them again."""
         with self._opening:
-            self._opened = None
+            self._engines = {}
 
-    def _engine(self, generation: Generation) -> Engine:
-        """The engine that this replaces closes when the last query on it ends."""
+    def _engine(self, generation: Generation, file: File) -> Engine:
+        """The engines of files that are no longer published close when the last query on them ends."""
         with self._opening:
-            if self._opened is None or self._opened[0] != generation:
-                path = self._folder / generation.file_name
-                self._opened = generation, Engine(path, generation.size, read_only=True)
-            return self._opened[1]
+            published = generation.files
+            self._engines = {each: engine for each, engine in self._engines.items() if each in published}
+            if file not in self._engines:
+                try:
+                    self._engines[file] = Engine(self.folder / file.name, file.size, read_only=True)
+                except RuntimeError as error:
+                    raise OSError(str(error)) from error
+            return self._engines[file]
 
     def _rebuild(self, unusable: Generation | None) -> Generation:
         """Unless another process has published a newer one meanwhile."""
+        from engram_store.graph.publish import publish
+
         with self._archive.home.lock("graph"):
-            generation = current_generation(self._folder)
+            generation = current_generation(self.folder)
             return generation if generation and generation != unusable else publish(self._archive, None)
+
+
+def load(path: Path, kind: type[T]) -> T:
+    """One of a generation's MessagePack files."""
+    return msgpack.decode(path.read_bytes(), type=kind)

@@ -1,9 +1,13 @@
-"""The Cypher behind the overview and related documents."""
+"""The figures behind the overview, and the Cypher behind related documents."""
+
+import heapq
 
 from msgspec import Struct
 
-from engram_store.graph import Graph
+from engram_store.graph import Graph, totals
 from engram_store.graph.engine import Rows
+from engram_store.graph.generations import Generation
+from engram_store.graph.totals import ALL_PROJECTS, Totals
 
 NO_END = 1 << 62
 
@@ -14,53 +18,46 @@ class Selection(Struct, frozen=True):
     project: str = ""  # empty for all
     hidden: tuple[int, ...] = ()  # document numbers
 
-    def where(self, owner: str = "d", number: str = "d.id") -> str:
-        """A condition on the project of the node `owner` and on the document `number`. It needs $project."""
-        in_project = f"($project = '' OR {owner}.project = $project)"
-        return f"{in_project} AND NOT {number} IN {list(self.hidden)}" if self.hidden else in_project
+    def admits(self, number: str) -> str:
+        """The condition that the document with this number is neither hidden nor replaced."""
+        return f"NOT {number} IN $replaced AND NOT {number} IN {[0, *self.hidden]}"
+
+
+def _totals(graph: Graph, selection: Selection) -> Totals:
+    project = selection.project or ALL_PROJECTS
+
+    def read(generation: Generation) -> Totals:
+        shown = totals.stored([graph.folder / each.totals.name for each in generation.layers], project)
+        if selection.hidden:
+            hidden = f"{{number}} IN {list(selection.hidden)} AND NOT {{number}} IN $replaced"
+            shown.add(totals.count(graph.query, hidden)[project], -1)
+        return shown
+
+    return graph.remembered(selection, read)
 
 
 def counts(graph: Graph, selection: Selection) -> list[int]:
     """Sessions, notes, recaps, edited files and entities."""
-    documents, edits = selection.where(), selection.where("f", "a.document")
-    queries = (
-        f"MATCH (d:Session) WHERE {documents} RETURN count(*)",
-        f"MATCH (d:Article) WHERE {documents} RETURN count(*)",
-        f"MATCH (:Recap)-[:PART_OF]->(d:Session) WHERE {documents} RETURN count(*)",
-        f"MATCH (a:Action)-[:EDITED]->(f:File) WHERE {edits} RETURN count(DISTINCT f.id)",
-        f"MATCH (e:Entity)-[:MENTIONED_IN]->(d:Session:Article) WHERE {documents} "
-        "RETURN count(DISTINCT e.id)",
-    )
-    return [graph.query(cypher, project=selection.project)[0][0] for cypher in queries]
+    shown = _totals(graph, selection)
+    nodes = [sum(shown.nodes.get(table, {}).values()) for table in ("Session", "Article", "Recap")]
+    return [*nodes, len(shown.edits), len(shown.mentions)]
 
 
-def activity(graph: Graph, selection: Selection) -> Rows:
-    """Each active quarter hour, with the sessions that were active in it."""
-    return graph.query(
-        f"MATCH (d:Session) WHERE {selection.where()} UNWIND d.slots AS slot RETURN slot, collect(d.id)",
-        project=selection.project,
-    )
+def activity(graph: Graph, selection: Selection) -> dict[int, dict[int, int]]:
+    """Each session's active quarter hours, as keys."""
+    return _totals(graph, selection).activity
 
 
-def most_edited(graph: Graph, selection: Selection, limit: int) -> Rows:
-    """Project id, path, and the time of each edit."""
-    return graph.query(
-        f"MATCH (a:Action)-[:EDITED]->(f:File) WHERE {selection.where('f', 'a.document')} "
-        "WITH f, count(*) AS edits, collect(a.at) AS times "
-        "RETURN coalesce(f.project, ''), f.path, times "
-        f"ORDER BY edits DESC, f.path, f.id LIMIT {limit or 1 << 30:d}",
-        project=selection.project,
-    )
+def most_edited(graph: Graph, selection: Selection, limit: int) -> list[tuple[str, str, dict[int, int]]]:
+    """Project id, path, and the number of edits in each quarter hour."""
+    files = [(*file.partition("\n")[::2], slots) for file, slots in _totals(graph, selection).edits.items()]
+    return heapq.nsmallest(limit or len(files), files, key=lambda x: (-sum(x[2].values()), x[1], x[0]))
 
 
-def files_ending(graph: Graph, selection: Selection, name: str) -> Rows:
+def files_ending(graph: Graph, selection: Selection, name: str) -> list[tuple[str, str]]:
     """Project id and path of each edited file whose path ends with this name."""
-    return graph.query(
-        f"MATCH (a:Action)-[:EDITED]->(f:File) WHERE {selection.where('f', 'a.document')} "
-        "AND f.path ENDS WITH $name RETURN DISTINCT coalesce(f.project, ''), f.path",
-        project=selection.project,
-        name=name,
-    )
+    files = [file.partition("\n")[::2] for file in _totals(graph, selection).edits if file.endswith(name)]
+    return [(project, path) for project, path in files if path.endswith(name)]
 
 
 def entity_use(graph: Graph, selection: Selection, limit: int, since: int = 0, until: int = NO_END) -> Rows:
@@ -68,39 +65,45 @@ def entity_use(graph: Graph, selection: Selection, limit: int, since: int = 0, u
 
     Only documents that were last active from `since` to `until` count.
     """
-    mentioned = "MATCH (e:Entity)-[m:MENTIONED_IN]->(d:Session:Article)"
-    rows = graph.query(
-        f"{mentioned} WHERE {selection.where()} AND d.ended >= $since AND d.ended <= $until "
-        "WITH e, CAST(sum(m.times) AS INT64) AS mentions, count(*) AS documents, "
-        "collect(d.ended / 86400) AS days "
-        "RETURN e.id, e.name, e.shape, mentions, documents, list_unique(days) "
-        f"ORDER BY documents DESC, mentions DESC, e.id LIMIT {limit or 1 << 30:d}",
-        project=selection.project,
-        since=since,
-        until=until,
+    if (since, until) == (0, NO_END):
+        shown = _totals(graph, selection)
+    else:
+        where = f"WHERE {selection.admits('d.id')} AND d.ended >= {since:d} AND d.ended <= {until:d}"
+        shown = totals.count_mentions(graph.query, where)[selection.project or ALL_PROJECTS]
+    ranked = sorted(
+        (-sum(days.values()), -sum(shown.mentions[key].values()), key, len(days))
+        for key, days in shown.documents.items()
     )
-    projects = dict(
-        graph.repeated(f"{mentioned} WITH e, count(DISTINCT d.project) AS n WHERE n > 1 RETURN e.id, n")
-    )
-    return [[*row, projects.get(row[0], 1)] for row in rows]
+    node, everywhere = graph.lexicon().node, _totals(graph, Selection()).mentions
+    return [
+        [*node(key), -mentions, -documents, days, len(everywhere.get(key, {}).keys() - {""}) or 1]
+        for documents, mentions, key, days in ranked[: limit or None]
+    ]
 
 
 def shared_entities(graph: Graph, table: str, number: int, other_table: str) -> Rows:
     """For each entity that a document shares with one of the other kind: its key, name and shape, how often
     each of the two mentions it, and the other's number and count of entities."""
-    return graph.query(
-        f"MATCH (:{table} {{id: $number}})<-[mine:MENTIONED_IN]-(e:Entity)"
-        f"-[theirs:MENTIONED_IN]->(d:{other_table}) "
-        "RETURN e.id, e.name, e.shape, mine.times, theirs.times, d.id, d.entities",
-        number=number,
+    if not (mine := _entities_of(graph, table, number)):
+        return []
+    rows = graph.query(
+        f"MATCH (e:Entity)-[m:MENTIONED_IN]->(d:{other_table}) WHERE e.id IN $keys AND NOT d.id IN $replaced "
+        "RETURN e.id, m.times, d.id, d.entities",
+        keys=list(mine),
     )
+    node = graph.lexicon().node
+    return [[*node(key), mine[key], *theirs] for key, *theirs in rows]
 
 
 def document_frequencies(graph: Graph, table: str, number: int) -> dict[str, int]:
-    """For each entity of a document, how many documents mention it."""
-    rows = graph.query(
-        f"MATCH (:{table} {{id: $number}})<-[:MENTIONED_IN]-(e:Entity) WITH e "
-        "MATCH (e)-[:MENTIONED_IN]->(:Session:Article) RETURN e.id, count(*)",
-        number=number,
+    """For each entity of a document, how many sessions and notes mention it. At least one."""
+    documents = _totals(graph, Selection()).documents
+    return {key: sum(documents.get(key, {}).values()) or 1 for key in _entities_of(graph, table, number)}
+
+
+def _entities_of(graph: Graph, table: str, number: int) -> dict[str, int]:
+    cypher = (
+        f"MATCH (e:Entity)-[m:MENTIONED_IN]->(d:{table} {{id: $number}}) WHERE NOT d.id IN $replaced "
+        "RETURN e.id, m.times"
     )
-    return {row[0]: row[1] for row in rows}
+    return {row[0]: row[1] for row in graph.query(cypher, number=number)}

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 # Kuzu's defaults reserve terabytes of address space and most of the machine's memory.
 _LEAST_POOL = 256 << 20
-_LEAST_ADDRESS_SPACE = 1 << 30
+_LEAST_WRITTEN = 512 << 20  # of address space
+_READ_MARGIN = 16 << 20
 
 Rows = list[list[Any]]
 
@@ -44,24 +45,30 @@ class Engine:
         self._begun: Future[Rows] | None = None
         # On a large graph, a screen's queries would exhaust the pool if they ran all at once.
         self._turn = threading.Lock() if expected_size > _LEAST_POOL // 4 else nullcontext()
+        largest = expected_size + _READ_MARGIN if read_only else max(_LEAST_WRITTEN, 8 * expected_size)
         self._database = kuzu.Database(
             kuzu_path(path),
             read_only=read_only,
             auto_checkpoint=False,
             buffer_pool_size=max(_LEAST_POOL, expected_size),
-            max_db_size=max(_LEAST_ADDRESS_SPACE, 1 << (8 * expected_size).bit_length()),
+            max_db_size=1 << largest.bit_length(),
             max_num_threads=2,
         )
 
     def begin(self, statements: Sequence[str]) -> None:
-        """Run these as one transaction on another core. The next query waits, and raises what went wrong."""
+        """Queue one transaction for another core. The next query waits, and raises what went wrong."""
         from concurrent.futures import ThreadPoolExecutor
 
+        earlier = self._begun
+
+        def run() -> Rows:
+            if earlier:
+                earlier.result()
+            return self._execute("; ".join(["BEGIN TRANSACTION", *statements, "COMMIT"]), {})
+
         if statements:
-            self._finish()
-            script = "; ".join(["BEGIN TRANSACTION", *statements, "COMMIT"])
             thread = ThreadPoolExecutor(1)
-            self._begun = thread.submit(self._execute, script, {})
+            self._begun = thread.submit(run)
             thread.shutdown(wait=False)
 
     def query(self, cypher: str, **parameters: object) -> Rows:

@@ -3,19 +3,26 @@
 from engram_store.graph import Graph
 from engram_store.graph.engine import Rows
 
+_MENTIONING = (
+    "MATCH (e:Entity)-[:MENTIONED_IN]->(p:Passage) WHERE e.id IN $keys AND NOT p.document IN $replaced"
+)
+
 
 def edits_of(graph: Graph, project: str, path: str) -> Rows:
     """The passage id and time of each edit of a file."""
     return graph.query(
-        "MATCH (a:Action)-[:EDITED]->(:File {id: $file}) RETURN a.id, a.at", file=f"{project}:{path}"
+        "MATCH (a:Action)-[:EDITED]->(:File {id: $file}) WHERE NOT a.document IN $replaced RETURN a.id, a.at",
+        file=f"{project}:{path}",
     )
 
 
 def passages_mentioning(graph: Graph, keys: list[str]) -> dict[str, list[int]]:
     if not keys:
         return {}
-    cypher = "MATCH (e:Entity)-[:MENTIONED_IN]->(p:Passage) WHERE e.id IN $keys RETURN e.id, collect(p.id)"
-    return {row[0]: row[1] for row in graph.query(cypher, keys=keys)}
+    passages: dict[str, list[int]] = {}
+    for key, ids in graph.query(f"{_MENTIONING} RETURN e.id, collect(p.id)", keys=keys):
+        passages.setdefault(key, []).extend(ids)
+    return passages
 
 
 def company_of(graph: Graph, keys: list[str]) -> dict[int, list[str]]:
@@ -23,7 +30,7 @@ def company_of(graph: Graph, keys: list[str]) -> dict[int, list[str]]:
     if not keys:
         return {}
     rows = graph.query(
-        "MATCH (e:Entity)-[:MENTIONED_IN]->(p:Passage) WHERE e.id IN $keys WITH DISTINCT p "
+        f"{_MENTIONING} WITH DISTINCT p "
         "MATCH (other:Entity)-[:MENTIONED_IN]->(p) RETURN p.id, collect(other.id)",
         keys=keys,
     )
@@ -32,7 +39,7 @@ def company_of(graph: Graph, keys: list[str]) -> dict[int, list[str]]:
 
 def links_of(graph: Graph, number: int) -> Rows:
     """Source and target of each link to or from a note."""
-    return graph.query(
-        "MATCH (a:Article)-[:LINKS_TO]->(b:Article) WHERE a.id = $number OR b.id = $number RETURN a.id, b.id",
+    return graph.query_links(
+        "MATCH (a)-[:LINKS_TO]->(b) WHERE a.id = $number OR b.id = $number RETURN a.id, b.id",
         number=number,
     )

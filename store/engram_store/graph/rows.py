@@ -1,23 +1,15 @@
 """Turn what the archive has derived into nodes and edges."""
 
-from collections.abc import Iterator, Sequence
-
 from msgspec.structs import replace
 
 from engram_store.archive import Archive
-from engram_store.graph.decisions import decision_rows
 from engram_store.graph.facts import fact_rows
 from engram_store.graph.lexicon import HIDDEN, Lexicon
 from engram_store.graph.schema import DOCUMENT_TABLES, prose_table
-from engram_store.graph.staging import Row, Staging, Table, quoted
+from engram_store.graph.staging import Row, Staging, quoted
 from engram_store.model.facts import Node
 from engram_store.model.paths import portable, project_path
 from engram_store.model.records import Document, Mention, Trace
-from engram_store.sources.notes.links import LinkResolver
-
-
-def edition(document: Document) -> str:
-    return f"{document.revision} {document.project_id} {_flat(document.root)}"
 
 
 class PartRows:
@@ -77,7 +69,7 @@ class DocumentRows:
         table, number = DOCUMENT_TABLES[document.kind], document.number
         entities = self._add_mentions(document, trace)
         ended = max(int(document.ended), 0)
-        self._add((table,), [(number, document.project_id, edition(document), entities, ended, trace.slots)])
+        self._add((table,), [(number, document.project_id, entities, ended, trace.slots)])
         names = {self._redirects.get(key, key) for key in trace.names} - {HIDDEN}
         self.entities |= names
         self._add(("NAMES", "Entity", "Article"), [(key, number) for key in names])
@@ -100,31 +92,6 @@ class DocumentRows:
 
 def _joined(one: Mention, other: Mention) -> Mention:
     return replace(one, count=one.count + other.count, passages=sorted({*one.passages, *other.passages}))
-
-
-def cross_document_rows(archive: Archive, documents: dict[int, Document]) -> dict[Table, Sequence[Row]]:
-    """The edges between documents, in an order that depends on their content alone."""
-    sessions = {document.id: number for number, document in documents.items() if document.kind == "session"}
-    forks = [
-        (number, sessions[each.forked_from])
-        for number, each in documents.items()
-        if each.forked_from in sessions
-    ]
-    return {
-        ("LINKS_TO", "Article", "Article"): sorted(set(_links(archive, documents))),
-        ("CONTINUES", "Session", "Session"): sorted(forks),
-        **decision_rows(archive, documents),
-    }
-
-
-def _links(archive: Archive, documents: dict[int, Document]) -> Iterator[tuple[int, int]]:
-    notes = {document.path: number for number, document in documents.items() if document.kind == "note"}
-    resolver = LinkResolver(notes)
-    for source, links in archive.digests.links().items():
-        for link in links if source in documents else ():
-            target = notes.get(resolver.resolve(documents[source].path, link) or "")
-            if target and target != source:
-                yield source, target
 
 
 def _flat(text: str) -> str:

@@ -53,7 +53,7 @@ class Entities:
 
     def get(self, name: str) -> EntityStats | None:
         """By its key or any of its spellings and aliases. Its figures count all projects."""
-        redirects, entities = self._graph.generation().redirects, self._index(all_projects=True).by_key
+        redirects, entities = self._graph.lexicon().redirects, self._index(all_projects=True).by_key
         keys = (redirects.get(key, key) for key in (name, entity_key(name)))
         return next((entities[key] for key in keys if key in entities), None)
 

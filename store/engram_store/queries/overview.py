@@ -44,10 +44,21 @@ def _last_day(active: Iterable[date]) -> date:
     return today if today - last < timedelta(weeks=2) else last
 
 
-def _weekly(days: Iterable[date], last_day: date) -> list[int]:
+def _weekly(counts: Iterable[tuple[date, int]], last_day: date) -> list[int]:
     first_monday = monday_of(last_day) - timedelta(weeks=WEEKS - 1)
-    weeks = Counter((day - first_monday).days // 7 for day in days)
+    weeks: Counter[int] = Counter()
+    for day, count in counts:
+        weeks[(day - first_monday).days // 7] += count
     return [weeks[week] for week in range(WEEKS)]
+
+
+def _day_of(slot: int) -> date:
+    return date.fromtimestamp(slot * SLOT_SECONDS)
+
+
+def _hotspot(project_id: str, path: str, edits: dict[int, int], last_day: date) -> Hotspot:
+    by_day = ((_day_of(slot), count) for slot, count in edits.items())
+    return Hotspot(path, project_id, sum(edits.values()), _weekly(by_day, last_day))
 
 
 class Overview:
@@ -74,11 +85,8 @@ class Overview:
         return _last_day(self._activity)
 
     def hotspots(self, limit: int) -> list[Hotspot]:
-        last_day = self.last_day
-        return [
-            Hotspot(path, project_id, len(times), _weekly(map(date.fromtimestamp, times), last_day))
-            for project_id, path, times in dashboard.most_edited(self._graph, self._selection(), limit)
-        ]
+        last_day, files = self.last_day, dashboard.most_edited(self._graph, self._selection(), limit)
+        return [_hotspot(*file, last_day) for file in files]
 
     def weekly_by_project(self) -> dict[str, list[int]]:
         """The sessions that ended in each of the sixteen weeks, by project id; "" holds the total."""
@@ -87,7 +95,7 @@ class Overview:
             for project_id in {"", session.project_id}:
                 days[project_id].append(date.fromtimestamp(session.ended))
         last_day = _last_day(days.get("", ()))
-        return {project_id: _weekly(own, last_day) for project_id, own in days.items()}
+        return {project_id: _weekly(Counter(own).items(), last_day) for project_id, own in days.items()}
 
     def entities(self, limit: int, since: float = 0, until: float = dashboard.NO_END) -> list[EntityStats]:
         """The vocabulary, most characteristic first, from the documents that ended in the period."""
@@ -98,6 +106,7 @@ class Overview:
     @cached_property
     def _activity(self) -> dict[date, set[int]]:
         days: dict[date, set[int]] = defaultdict(set)
-        for slot, sessions in sorted(dashboard.activity(self._graph, self._selection())):
-            days[date.fromtimestamp(slot * SLOT_SECONDS)].update(sessions)
-        return dict(days)
+        for session, slots in dashboard.activity(self._graph, self._selection()).items():
+            for slot in slots:
+                days[_day_of(slot)].add(session)
+        return dict(sorted(days.items()))

@@ -4,27 +4,31 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from engram_store.archive import Archive
-from engram_store.archive.postings import ROLE_BITS, ROLES, Postings
-from engram_store.model.exclusions import Hidden
+from engram_store.archive.postings import ROLE_BITS, ROLES
 from engram_store.model.records import Document
-from engram_store.recall.arrays import Floats, Integers, locate
-from engram_store.recall.hidden_passages import hidden_passages
+from engram_store.recall.arrays import Flags, Floats, Integers, locate
 from engram_store.text.plain import fold
 
 
 class Corpus:
     """Passages stand in the order of their ids: by document, then title, prose and tool traffic."""
 
-    def __init__(self, documents: list[Document], outlines: list[Integers]) -> None:
+    def __init__(
+        self,
+        documents: list[Document],
+        is_published: Flags,
+        counts: Integers,
+        ids: Integers,
+        shapes: Integers,
+    ) -> None:
+        """`counts` has the number of each document's passages, and `shapes` is as in `Postings.outline`."""
         self.documents = documents
         self.numbers = np.array([document.number for document in documents], np.int64)
-        self.ids, shapes = (
-            np.concatenate([np.zeros(0, np.int64), *(outline[row] for outline in outlines)]) for row in (0, 1)
-        )
+        self.is_published = is_published  # for each document: whether the graph has just these passages of it
+        self.ids = ids
         self.sizes = (shapes >> ROLE_BITS).astype(np.float32)
         self.roles = (shapes & (1 << ROLE_BITS) - 1).astype(np.int8)
-        self.counts = np.array([outline.shape[1] for outline in outlines], np.int64)
+        self.counts = counts
         self.starts = np.cumsum(self.counts) - self.counts
         self.owners = np.repeat(np.arange(len(documents), dtype=np.int32), self.counts)
         self.is_note = np.array([document.kind == "note" for document in documents], bool)
@@ -77,30 +81,3 @@ class Corpus:
 def _project_key(short_name: str) -> str:
     """Clones such as "git-sync" and "gitsync" are one project to someone who asks."""
     return "".join(filter(str.isalnum, fold(short_name)))
-
-
-class Outlines:
-    """Reads a document's passages again only when it has changed."""
-
-    def __init__(self, archive: Archive) -> None:
-        self._archive = archive
-        self._postings = Postings(archive.database)
-        self._made_for = "", Hidden()
-        self._read: dict[int, tuple[Document, Integers]] = {}
-
-    def corpus(self, documents: Iterable[Document], hidden: Hidden) -> Corpus:
-        if self._made_for != (made_for := (self._archive.epoch, hidden)):
-            self._made_for, self._read = made_for, {}
-        ordered = sorted(documents, key=lambda each: each.number)
-        pairs = [(each, self._outline(each, hidden)) for each in ordered]
-        filled = [(document, outline) for document, outline in pairs if outline.size]
-        return Corpus([document for document, _ in filled], [outline for _, outline in filled])
-
-    def _outline(self, document: Document, hidden: Hidden) -> Integers:
-        known = self._read.get(document.number)
-        if known is None or known[0] != document:
-            outline = np.array(self._postings.outline(document.number), np.int64)
-            if excluded := hidden_passages(self._archive, document, hidden):
-                outline = outline[:, ~np.isin(outline[0], excluded)]
-            known = self._read[document.number] = document, outline
-        return known[1]

@@ -1,10 +1,10 @@
 """Personalized PageRank by local push: the work grows with what the seeds reach, not with the graph."""
 
-from collections.abc import Iterable
+from typing import Protocol
 
 import numpy as np
 
-from engram_store.recall.arrays import Floats, Integers, largest, ranges, summed
+from engram_store.recall.arrays import Floats, Integers, largest
 
 _CONTINUING = 0.85
 _LEAST_WAITING = 1e-5
@@ -16,39 +16,29 @@ _WIDTH = 200  # nodes that pass their mass on in each round
 Arcs = tuple[Integers, Integers, Floats]  # sources, targets and weights
 
 
-class Network:
-    """A directed graph whose weights, for each node, add up to one."""
+class Network(Protocol):
+    """A directed graph that is read only where the walk goes."""
 
-    def __init__(self, size: int, arcs: Iterable[Arcs]) -> None:
-        narrow = (
-            (ends.astype(np.int32), to.astype(np.int32), pull.astype(np.float32)) for ends, to, pull in arcs
-        )
-        sources, targets, weights = map(np.concatenate, zip(*narrow, strict=True))
-        self.size = size
-        self.degrees = np.bincount(sources, minlength=size).astype(np.int32)
-        self.starts = np.cumsum(self.degrees) - self.degrees
-        weights /= summed(sources, weights, size)[sources]
-        order = np.argsort(sources, kind="stable")
-        del sources  # this is where a large history needs the most memory
-        self.targets, self.weights = targets[order], weights[order]
+    spread: Integers  # for a hub, the passages that it joins; zero for other nodes
+
+    def arcs(self, nodes: Integers) -> Arcs:
+        """All that leave these nodes. The weights of each node's arcs add up to one."""
 
 
 class Walk:
     """`carried` is how much of the walk came to each node along edges, apart from its own seed."""
 
     def __init__(self, network: Network, seeds: Floats) -> None:
-        self.carried = np.zeros_like(seeds)
+        self.carried = np.zeros(len(seeds), np.float32)
         self._seeds = seeds
         self._flows: list[tuple[Integers, Integers, Floats]] = []
         waiting = seeds.copy()
         for _ in range(_ROUNDS):
             nodes = np.flatnonzero(waiting > _LEAST_WAITING)
             nodes = nodes[largest(waiting[nodes], _WIDTH)]
-            nodes = nodes[waiting[nodes] > _LEAST_FLOW * network.degrees[nodes]]
-            degrees = network.degrees[nodes]
-            edges = ranges(network.starts[nodes], degrees)
-            sources, targets = np.repeat(nodes, degrees), network.targets[edges]
-            flows = _CONTINUING * waiting[sources] * network.weights[edges]
+            nodes = nodes[waiting[nodes] > _LEAST_FLOW * network.spread[nodes]]
+            sources, targets, weights = network.arcs(nodes)
+            flows = _CONTINUING * waiting[sources] * weights
             waiting[nodes] = 0
             np.add.at(waiting, targets, flows)
             np.add.at(self.carried, targets, flows)

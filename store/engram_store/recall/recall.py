@@ -84,7 +84,7 @@ class Recall:
             scores = _without_own_answers(corpus, self._semantic.blend(question, corpus, scores))
         own = shares(scores)
         graph = index.graph() if stage == RankingStage.WALK else None
-        walk = Walk(graph.network, seeds(match, graph, own)) if graph else None
+        walk = Walk(graph, seeds(match, graph, own)) if graph else None
         carried = walk.carried[: len(corpus)] if walk else np.zeros_like(own)
         ranked = _ranked(match, own, carried, limit)
         if facts := saved_facts(self._archive, match):

@@ -19,7 +19,7 @@ def shares(scores: Floats) -> Floats:
 
 
 def seeds(match: QuestionMatch, graph: WalkGraph, passage_shares: Floats) -> Floats:
-    mass = np.zeros(graph.network.size, np.float32)
+    mass = np.zeros(graph.size, np.float32)
     best = largest(passage_shares, _SEEDED_PASSAGES)
     mass[best] = passage_shares[best]
     rarities = {word.key: word.weight * term.rarity for word, term in match.words}

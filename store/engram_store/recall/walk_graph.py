@@ -1,13 +1,12 @@
 """The network that one scope's walk runs on. Its nodes are the passages, the documents, then the hubs."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
-from engram_store.recall.arrays import Integers, locate
+from engram_store.model.refs import DOCUMENT_SHIFT
+from engram_store.recall.arrays import Flags, Integers, locate
 from engram_store.recall.corpus import Corpus
-from engram_store.recall.edges import Edges
-from engram_store.recall.pagerank import Arcs, Network
+from engram_store.recall.layers import Edges, Layers, MappedLayer
+from engram_store.recall.pagerank import Arcs
 from engram_store.recall.results import Hop
 from engram_store.text.names import entity_key
 
@@ -17,72 +16,124 @@ _TO_LINKED = 0.5
 
 
 class WalkGraph:
-    def __init__(self, corpus: Corpus, edges: Edges) -> None:
+    """Arcs are read from the layers when the walk asks for them. Only the hubs' sizes are counted ahead."""
+
+    def __init__(self, corpus: Corpus, layers: Layers) -> None:
+        self.layers = layers
         self._corpus = corpus
         self._first_hub = len(corpus) + len(corpus.documents)
-        self._size = self._first_hub + len(edges.hubs)
-        self._hubs, self._numbers = edges.hubs, edges.numbers
-        self._redirects = edges.generation.redirects if edges.generation else {}
-        passages, hubs = self._joins(edges)
-        self.spread = np.bincount(hubs, minlength=self._size)  # the passages that each hub joins
-        titles = self._from_titles(edges)
-        self.is_title = np.bincount(titles[0], minlength=self._size) > 0
-        self.network = Network(self._size, self._arcs(edges, passages, hubs, titles))
+        self.size = self._first_hub + len(layers.hub_numbers)
+        # For each layer, whether it holds the current edition of each of the corpus's documents.
+        self._held = [locate(each.documents[each.is_current], corpus.numbers)[1] for each in layers.all]
+        self.spread: Integers = np.zeros(self.size, np.int32)  # the passages that each hub joins
+        self._sharers: Integers = np.zeros(self.size, np.int32)  # and their documents
+        for layer, held in zip(layers.all, self._held, strict=True):
+            self._count_hubs(layer, held)
+        titles = self._from_titles()
+        self.is_title = np.zeros(self.size, bool)
+        self.is_title[titles[0]] = True
+        self._listed_arcs = [titles, self._links()]
 
     def entity(self, name: str) -> int | None:
         """The node of the entity that goes by this name within the scope."""
         key = entity_key(name)
-        number = self._numbers.get(self._redirects.get(key, key))
-        node = self._size if number is None else self._first_hub + number
-        return node if node < self._size and self.network.degrees[node] else None
+        number = self.layers.hub_numbers.get(self.layers.lexicon.redirects.get(key, key))
+        if number is None:
+            return None
+        node = self._first_hub + number
+        return node if self.spread[node] or self.is_title[node] else None
 
     def hub(self, node: int) -> Hop | None:
-        return self._hubs[node - self._first_hub] if node >= self._first_hub else None
+        return self.layers.hop(node - self._first_hub) if node >= self._first_hub else None
 
-    def _arcs(self, edges: Edges, passages: Integers, hubs: Integers, titles: Arcs) -> Iterator[Arcs]:
-        """One kind at a time, so that they are never all in memory at full width."""
-        yield hubs, passages, np.ones(len(hubs))
-        yield titles
-        yield self._to_hubs(passages, hubs)
-        yield self._to_documents()
-        yield self._from_documents(passages, hubs)
-        yield self._links(edges)
+    def arcs(self, nodes: Integers) -> Arcs:
+        corpus, nodes = self._corpus, np.sort(nodes)
+        passages, documents, hubs = np.split(nodes, np.searchsorted(nodes, [len(corpus), self._first_hub]))
+        passages = passages[~corpus.is_own_answer[passages]]
+        parts = [
+            (passages, len(corpus) + corpus.owners[passages], np.ones(len(passages))),
+            *(_leaving(nodes, arcs) for arcs in self._listed_arcs),
+        ]
+        for layer, held in zip(self.layers.all, self._held, strict=True):
+            parts += (
+                self._to_hubs(layer, held, passages),
+                self._from_documents(layer, held, documents - len(corpus)),
+                self._from_hubs(layer, held, hubs - self._first_hub),
+            )
+        sources, targets, pulls = map(np.concatenate, zip(*parts, strict=True))
+        owners = np.searchsorted(nodes, sources)
+        return sources, targets, (pulls / np.bincount(owners, pulls)[owners]).astype(np.float32)
 
-    def _joins(self, edges: Edges) -> tuple[Integers, Integers]:
-        """engram's own answers are left out: they lead nowhere, and nothing leads to them."""
-        passages, present = locate(self._corpus.ids, edges.joins[1])
-        sources = ~self._corpus.is_own_answer[passages]
-        return passages[sources], self._first_hub + edges.joins[0][present][sources]
+    def _in_scope(self, edges: Edges, held: Flags) -> Edges:
+        """As nodes. engram's own answers are left out: they lead nowhere, and nothing leads to them."""
+        corpus = self._corpus
+        passages, present = locate(corpus.ids, edges[0])
+        kept = held[corpus.owners[passages]] & ~corpus.is_own_answer[passages]
+        return passages[kept], self._first_hub + edges[1][present][kept]
 
-    def _from_titles(self, edges: Edges) -> Arcs:
-        notes, present = locate(self._corpus.numbers, edges.titles[1])
-        return (
-            self._first_hub + edges.titles[0][present],
-            self._corpus.openings(notes),
-            np.full(len(notes), _TO_TITLED),
-        )
+    def _count_hubs(self, layer: MappedLayer, held: Flags) -> None:
+        """The layer's stored counts are corrected for the documents that the scope does not hold whole.
 
-    def _to_hubs(self, passages: Integers, hubs: Integers) -> Arcs:
+        If those are the greater part, the documents within the scope are counted instead.
+        """
+        corpus, arrays = self._corpus, layer.arrays
+        owners = np.flatnonzero(held)
+        found = np.searchsorted(layer.documents, corpus.numbers[owners])
+        whole = corpus.is_published[owners] & ~corpus.is_chat[owners]
+        if 2 * np.count_nonzero(whole) > len(layer.documents):
+            self.spread[self._first_hub + layer.hubs] += np.diff(arrays["hub_starts"])
+            self._sharers[self._first_hub + layer.hubs] += arrays["hub_documents"]
+            passages, hubs = _edges_in(layer, np.delete(layer.documents, found[whole]))
+            self._count(passages >> DOCUMENT_SHIFT, self._first_hub + hubs, -1)
+            owners = owners[~whole]
+        passages, hubs = self._in_scope(_edges_in(layer, corpus.numbers[owners]), held)
+        self._count(corpus.owners[passages], hubs, 1)
+
+    def _count(self, documents: Integers, hubs: Integers, sign: int) -> None:
+        np.add.at(self.spread, hubs, np.int32(sign))
+        np.add.at(self._sharers, self._distinct(documents, hubs)[1], np.int32(sign))
+
+    def _distinct(self, documents: Integers, hubs: Integers) -> Edges:
+        pairs = np.sort(documents.astype(np.int64) * self.size + hubs)
+        return np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], self.size)
+
+    def _to_hubs(self, layer: MappedLayer, held: Flags, passages: Integers) -> Arcs:
         """Rare hubs pull harder, and one that leads nowhere else not at all."""
-        pulls = np.where(self.is_title, _TO_TITLE, self.spread > 1)
-        useful = pulls[hubs] > 0
-        passages, hubs = passages[useful], hubs[useful]
-        return passages, hubs, pulls[hubs] / np.sqrt(self.spread[hubs])
+        ids = self._corpus.ids[passages]
+        passages, hubs = self._in_scope(layer.edges_between(ids, ids + 1), held)
+        pulls = np.where(self.is_title[hubs], _TO_TITLE, self.spread[hubs] > 1) / np.sqrt(self.spread[hubs])
+        return passages[pulls > 0], hubs[pulls > 0], pulls[pulls > 0]
 
-    def _to_documents(self) -> Arcs:
-        passages = np.flatnonzero(~self._corpus.is_own_answer)
-        return passages, len(self._corpus) + self._corpus.owners[passages], np.ones(len(passages))
-
-    def _from_documents(self, passages: Integers, hubs: Integers) -> Arcs:
+    def _from_documents(self, layer: MappedLayer, held: Flags, owners: Integers) -> Arcs:
         """A document leads on by whatever it shares with few others."""
-        pairs = np.sort(self._corpus.owners[passages].astype(np.int64) * self._size + hubs)
-        owners, hubs = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], self._size)
-        sharers = np.bincount(hubs)[hubs]
+        passages, hubs = self._in_scope(_edges_in(layer, self._corpus.numbers[owners]), held)
+        owners, hubs = self._distinct(self._corpus.owners[passages], hubs)
+        sharers = self._sharers[hubs]
         return len(self._corpus) + owners[sharers > 1], hubs[sharers > 1], 1 / sharers[sharers > 1]
 
-    def _links(self, edges: Edges) -> Arcs:
+    def _from_hubs(self, layer: MappedLayer, held: Flags, numbers: Integers) -> Arcs:
+        passages, hubs = self._in_scope(layer.edges_of(numbers), held)
+        return hubs, passages, np.ones(len(hubs))
+
+    def _from_titles(self) -> Arcs:
+        hubs, numbers = self.layers.titles
+        notes, present = locate(self._corpus.numbers, numbers)
+        return self._first_hub + hubs[present], self._corpus.openings(notes), np.full(len(notes), _TO_TITLED)
+
+    def _links(self) -> Arcs:
         """Both ways, between documents that are both in the scope."""
-        inside = edges.links[:, np.isin(edges.links, self._corpus.numbers).all(axis=0)]
-        ends = np.searchsorted(self._corpus.numbers, inside)
+        links, numbers = self.layers.links, self._corpus.numbers
+        inside = locate(numbers, links[0])[1] & locate(numbers, links[1])[1]
+        ends = np.searchsorted(numbers, links[:, inside])
         sources, targets = ends.ravel(), ends[::-1].ravel()
         return len(self._corpus) + sources, self._corpus.openings(targets), np.full(len(sources), _TO_LINKED)
+
+
+def _edges_in(layer: MappedLayer, documents: Integers) -> Edges:
+    return layer.edges_between(documents << DOCUMENT_SHIFT, documents + 1 << DOCUMENT_SHIFT)
+
+
+def _leaving(nodes: Integers, arcs: Arcs) -> Arcs:
+    sources, targets, pulls = arcs
+    kept = locate(nodes, sources)[1]
+    return sources[kept], targets[kept], pulls[kept]

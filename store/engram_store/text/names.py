@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import pairwise
 
@@ -51,10 +51,20 @@ def title_forms(title: str) -> list[str]:
     return [form for form in dict.fromkeys((title, _QUALIFIER.sub("", title))) if form]
 
 
-def resolve_variants(names: Usage) -> dict[str, str]:
+def variant_pairs(names: Usage) -> list[tuple[str, str]]:
+    """Each key with one that it may be a variant of. That depends on the two keys' own usage alone."""
+    return sorted({*_short_forms(names), *_misspellings(names)})
+
+
+def could_be_variants(keys: Collection[str], others: Iterable[str]) -> list[str]:
+    """The others that start or end as one of the keys does, which all its variants do."""
+    starts, ends = {key[:3] for key in keys}, {key[-3:] for key in keys}
+    return [other for other in others if other[:3] in starts or other[-3:] in ends]
+
+
+def merge_variants(pairs: Iterable[tuple[str, str]], names: Usage) -> dict[str, str]:
     """For each key that is another's variant, the key that stands for both. Titles and taught terms stay."""
     merges: dict[str, str] = {}
-    pairs = [*_short_forms(names), *_misspellings(names)]
     for variant, standard in sorted(
         pairs, key=lambda pair: (_standing(names, pair[1]), pair[0]), reverse=True
     ):

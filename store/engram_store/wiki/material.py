@@ -34,7 +34,7 @@ class Material:
         self.traces = dict(archive.digests.traces(self.documents))
         prose = sorted(each for trace in self.traces.values() for each in trace.prose)
         self.passages = {passage.id: passage for passage in archive.passages.get(prose)}
-        self._lexicon = Lexicon(archive)
+        self._lexicon = Lexicon.read(archive)
         self.uses = self._uses()
         if not scope.project_id:
             for term in archive.authored.all(Term):
