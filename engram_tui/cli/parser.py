@@ -58,6 +58,8 @@ def _app_defining(name: str) -> typer.Typer | None:  # noqa: C901
             from engram_tui.cli.agents import app
         case "sources" | "projects":
             from engram_tui.cli.sources import app
+        case "tag" | "rename":
+            from engram_tui.cli.marks import app
         case "watch":
             from engram_tui.cli.watch import app
         case _:

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from engram_store.ingest.run import Ingest
     from engram_store.ingest.saved_notes import SavedNotes
     from engram_store.library.authored import AuthoredRecords
+    from engram_store.library.marks import Marks
     from engram_store.library.pins import Pins
     from engram_store.library.terms import Terms
     from engram_store.recall.recall import Recall
@@ -135,6 +136,12 @@ class Memory:
         from engram_store.library.terms import Terms
 
         return Terms(self.authored, self.ingest.writing, lambda name: self.browse().entities.get(name))
+
+    @cached_property
+    def marks(self) -> Marks:
+        from engram_store.library.marks import Marks
+
+        return Marks(self.authored, self.library, self.ingest.writing)
 
     @cached_property
     def chats(self) -> Chats:

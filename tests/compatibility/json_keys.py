@@ -77,6 +77,8 @@ def _browse(tour):
     engram("entities", "add", "dunning")
     for command in ("stats", "entities list", "entities topics", "entities terms", "semantic status"):
         tour(command)
+    engram("tag", "add", hit["id"], "billing")
+    tour("tag list")
     tour("usage")
     tour("log", "--since", "2000-01-01")
 

@@ -152,6 +152,7 @@ class Ingest:
             return
         from engram_store.decisions.linking import link_decisions
         from engram_store.derive.chat_documents import sync_chats
+        from engram_store.derive.own_titles import sync_titles
         from engram_store.derive.vocabulary import refresh_vocabulary
         from engram_store.derive.written_summaries import sync_summaries
         from engram_store.ingest.pool import run_tasks
@@ -159,6 +160,7 @@ class Ingest:
 
         sync_chats(archive)
         sync_summaries(archive)
+        sync_titles(archive)
         regroup(archive)
         refresh_vocabulary(archive)
         done, stale = 0, archive.documents.stale()

@@ -49,8 +49,13 @@ class ClosedItem(Authored, kw_only=True):
     at: float
 
 
-class Marks(Authored, kw_only=True):
-    """The person's title and tags for the document whose id is the key."""
+class OwnTitle(Authored, kw_only=True):
+    """The person's title for the session whose id is the key."""
 
-    title: str = ""
-    tags: tuple[str, ...] = ()
+    text: str
+
+
+class Tags(Authored, kw_only=True):
+    """The person's tags on the document whose id is the key."""
+
+    names: tuple[str, ...] = ()

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from engram_store.archive import Archive
 from engram_store.model.paths import portable
 from engram_store.model.records import Document, Scope
+from engram_store.model.refs import document_of, first_id
+from engram_store.model.work import Tags
 from engram_store.recall.search_syntax import Filter, SearchQuery
 
 Test = Callable[[Document], bool]
@@ -58,6 +60,11 @@ def _test(archive: Archive, catalog: dict[int, Document], wanted: Filter) -> Tes
     if wanted.name == "file":
         touching = archive.digests.touching(portable(wanted.value.replace("\\", "/")))
         return lambda document: document.number in touching
+    if wanted.name == "tag":
+        tagged = _tagged(archive, catalog)
+        tags = _matching(value.removeprefix("#"), {(name,) for name in tagged})
+        ids = {each for name in tags for each in tagged[name]}
+        return lambda document: document.id in ids
     if wanted.name == "kind":
         return lambda document: document.kind.startswith(value.removesuffix("s"))
     if wanted.name == "project" and ("/" in value or "\\" in value):
@@ -69,6 +76,19 @@ def _test(archive: Archive, catalog: dict[int, Document], wanted: Filter) -> Tes
         return lambda document: document.project in names
     agents = _matching(value, {(each.agent,) for each in catalog.values()})
     return lambda document: document.agent in agents
+
+
+def _tagged(archive: Archive, catalog: dict[int, Document]) -> dict[str, list[str]]:
+    """Document ids by tag: the person's tags, and a note's own, which its title passage lists."""
+    tagged = defaultdict(list)
+    for tags in archive.authored.all(Tags):
+        for name in tags.names:
+            tagged[name].append(tags.key)
+    for title in archive.passages.get(first_id(each.number) for each in catalog.values() if each.kind == "note"):
+        for label in title.text.split(" · ")[1:]:
+            if label.startswith("#"):
+                tagged[label[1:].casefold()].append(catalog[document_of(title.id)].id)
+    return tagged
 
 
 def _matching(value: str, spellings: set[tuple[str, ...]]) -> set[str]:

@@ -10,7 +10,7 @@ from engram_store.model.periods import parse_period
 from engram_store.model.records import DocumentKind, Origin
 from engram_store.text.terms import EMOJI, Phrase, identifier_parts, spelt_signs
 
-FILTERS = ("project", "agent", "file", "kind", "by", "since", "until")
+FILTERS = ("project", "agent", "file", "kind", "by", "tag", "since", "until")
 KINDS = get_args(DocumentKind)
 AUTHORS: dict[str, Origin] = {"me": "person", "agent": "assistant", "tool": "tool"}
 MOST_TERMS = 64

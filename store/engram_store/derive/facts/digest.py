@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from engram_store.archive import Archive
 from engram_store.archive.passages import indexed
 from engram_store.derive.fact import ALL_KINDS, Context, Derived, Fact, ParsedNote, SavedChat, SessionEvent
+from engram_store.derive.own_titles import own_title
 from engram_store.derive.passages import title_passage
 from engram_store.derive.summary import UNTITLED, Summary
 from engram_store.derive.written_summaries import written_summary
@@ -82,6 +83,8 @@ class DigestFact(Fact[Digest]):
             digest.title = summary.title(entry.branch)
             digest.asked, digest.did, digest.ending = parts = summary.parts()
             digest.description = "" if any(parts) else digest.title
+        renamed = own_title(context.archive, entry.id)
+        digest.title = renamed or digest.title
         digest.files = list(self._files)
         digest.trace.slots = sorted(self._slots)
         if digest.passages or inherits:
@@ -89,7 +92,7 @@ class DigestFact(Fact[Digest]):
                 entry.number, entry.id, "assistant", digest.started, digest.title
             )
             digest.passages += 1
-            if summary.given_title():  # any other title repeats a passage
+            if renamed or summary.given_title():  # any other title repeats a passage
                 digest.trace.prose.append(digest.title_passage.id)
         return [digest]
 
