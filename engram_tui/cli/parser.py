@@ -14,7 +14,8 @@ from engram_tui.cli.output import warn
 _PANELS = {
     "Read": ["ingest", "watch", "sources", "projects"],
     "Find": ["search", "recall", "ask", "chats", "semantic"],
-    "Browse": ["sessions", "show", "stats", "related", "blame", "resume", "entities", "demo"],
+    "Work": ["log", "todo", "changes", "why", "blame", "fix", "commands", "usage"],
+    "Browse": ["sessions", "show", "stats", "related", "resume", "tag", "rename", "entities", "demo"],
     "Decide and write": ["decisions", "context", "enrich", "compile", "audit", "shelf"],
     "Agents": ["pin", "brief", "setup", "mcp", "hook"],
     "Look after": ["doctor", "reindex", "forget", "backup", "repair", "export", "import", "config"],
@@ -60,6 +61,8 @@ def _app_defining(name: str) -> typer.Typer | None:  # noqa: C901
             from engram_tui.cli.sources import app
         case "tag" | "rename":
             from engram_tui.cli.marks import app
+        case "todo":
+            from engram_tui.cli.todo import app
         case "watch":
             from engram_tui.cli.watch import app
         case _:
@@ -128,7 +131,19 @@ def engram(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
 ) -> None:
-    """The memory of your AI coding sessions and notes. With no command, opens the app."""
+    """The memory of your AI coding sessions and notes. With no command, opens the app.
+
+    engram ingest                       read your agents' sessions
+    engram search stripe webhook        find the session or note
+    engram ask "why did we drop Redis"  get an answer, with sources
+    engram log yesterday                see what you did
+    engram todo                         see what you left open
+
+    search   when you know the words: lists the sessions and notes with them
+    recall   when you know the subject: quotes the passages nearest to it
+    ask      when you have a question: answers it from those passages
+    context  before a design choice: what you decided, or turned down
+    """
     if version:
         from importlib import metadata
 

@@ -79,6 +79,8 @@ def _browse(tour):
         tour(command)
     engram("tag", "add", hit["id"], "billing")
     tour("tag list")
+    engram("todo", "done", tour("todo")["items"][0]["id"])
+    tour("todo", "--closed")
     tour("usage")
     tour("log", "--since", "2000-01-01")
 

@@ -13,6 +13,7 @@ from engram_store.derive.facts import (
     edited_lines,
     fixes,
     mentions,
+    open_items,
     passages,
     tokens,
 )
@@ -28,6 +29,7 @@ FACTS: list[type[Fact[Any]]] = [
     commands.CommandsFact,
     fixes.FixesFact,
     activity.ActivityFact,
+    open_items.OpenItemsFact,
     tokens.TokensFact,
 ]
 

@@ -85,6 +85,15 @@ class Checkout:
         changes = _files(self._output("diff-index", *_PATCH, "HEAD", "--", path))
         return BlamedLine(_uncommitted(changes), path, number, lines[number - 1])
 
+    def unpushed_subjects(self) -> set[str]:
+        """Of the commits on local branches that no remote has. Empty if there is no remote to push to."""
+        if not self._output("remote"):
+            return set()
+        listed = self._output(
+            "rev-list", "--format=%s", "--max-count=5000", "--branches", "--not", "--remotes"
+        )
+        return set(listed.split("\n")[1::2])  # each subject follows a line with its hash
+
     def _lines(self, path: str) -> list[str]:
         try:
             text = (self.root / path).read_bytes().decode("utf-8", "replace")

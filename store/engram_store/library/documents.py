@@ -25,6 +25,7 @@ from engram_store.model.records import (
     Usage,
 )
 from engram_store.model.refs import TITLE_ANCHOR, Ref
+from engram_store.model.work import ClosedItem
 
 
 class Citation(Struct, frozen=True):
@@ -181,6 +182,10 @@ class Library:
             if any(each.model == model for each in used)
         }
         return [session for session in self.documents("session") if session.number in users]
+
+    def closed_items(self) -> dict[str, float]:
+        """When the person closed each item with `engram todo done`, by its id."""
+        return {each.key: each.at for each in self._archive.authored.all(ClosedItem)}
 
     def projects(self) -> list[Project]:
         """The one last worked on comes first."""

@@ -69,7 +69,9 @@ class Marks:
 
     def reopen_item(self, item_id: str) -> None:
         if not self._authored.get(ClosedItem, item_id):
-            raise EngramError(f"{item_id} was not closed with `engram todo done`, so there is nothing to undo.")
+            raise EngramError(
+                f"{item_id} was not closed with `engram todo done`, so there is nothing to undo."
+            )
         self._authored.remove(ClosedItem, item_id, purge=())
 
     def _set_tags(self, document: Document, names: set[str]) -> None:
@@ -80,5 +82,7 @@ class Marks:
         if self._authored.redact(tag) != tag:
             raise EngramError("That tag holds a secret or a control character. Choose another.")
         if not _TAG.fullmatch(tag):
-            raise EngramError(f"{name!r} is no tag. Use one word of up to 60 characters, such as needs-review.")
+            raise EngramError(
+                f"{name!r} is no tag. Use one word of up to 60 characters, such as needs-review."
+            )
         return tag.casefold()

@@ -6,9 +6,12 @@ from msgspec import field
 
 from engram_store.model.facts import FactRow
 from engram_store.model.records import Authored, Usage
+from engram_store.text.checksum import checksum
 
-ItemKind = Literal["task", "plan", "follow-up", "unpushed"]
+ItemKind = Literal["task", "plan", "follow-up", "next step", "unpushed"]
 MessageSize = tuple[int, int]  # the id of a message's first passage, and the message's length
+
+PLAN_PREFIX = "Carry out the plan: "  # and its title, for a plan that was never begun
 
 
 class WorkSlot(FactRow, kw_only=True):
@@ -28,19 +31,23 @@ class TokenSlot(FactRow, kw_only=True):
 
 
 class LeftOpen(FactRow, kw_only=True):
-    """Something that a session left to do. `key` is its id, which depends only on the session and words."""
+    """Something that a session left to do. `key` is its `item_id`."""
 
     kind: ItemKind
     text: str
     ref: str
-    stems: tuple[str, ...] = ()  # of the words that say what is to be done
 
 
 class FinishedWork(FactRow, kw_only=True):
-    """A completed task, a commit's subject or a turn that changed something: what can close an item."""
+    """A completed task, or a turn that changed something. Like a commit, it can close an open item."""
 
     ref: str
     stems: str  # separated by spaces
+
+
+def item_id(session_id: str, text: str) -> str:
+    """The same after an append, a reindex or an import, so that `ClosedItem` keeps its item."""
+    return checksum(f"{session_id} {text}")[:8]
 
 
 class ClosedItem(Authored, kw_only=True):

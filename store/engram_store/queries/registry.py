@@ -22,9 +22,9 @@ def all_queries() -> Iterator[QueryType]:
     yield from (lookup.FindRelatedSessions, lookup.SearchMemory, read.ReadMemory)
     yield from (decisions.ListDecisions, decisions.ShowDecision, decisions.DecisionContext)
 
-    from engram_store.queries.questions import log, usage
+    from engram_store.queries.questions import log, todo, usage
 
-    yield from (log.ShowLog, usage.ShowUsage)
+    yield from (log.ShowLog, todo.ListOpenItems, usage.ShowUsage)
 
     from engram_store.queries.questions import changes, commands, fix, why
 

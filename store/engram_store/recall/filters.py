@@ -84,7 +84,9 @@ def _tagged(archive: Archive, catalog: dict[int, Document]) -> dict[str, list[st
     for tags in archive.authored.all(Tags):
         for name in tags.names:
             tagged[name].append(tags.key)
-    for title in archive.passages.get(first_id(each.number) for each in catalog.values() if each.kind == "note"):
+    for title in archive.passages.get(
+        first_id(each.number) for each in catalog.values() if each.kind == "note"
+    ):
         for label in title.text.split(" · ")[1:]:
             if label.startswith("#"):
                 tagged[label[1:].casefold()].append(catalog[document_of(title.id)].id)

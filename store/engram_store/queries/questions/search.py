@@ -24,7 +24,7 @@ class SearchAnswer(Struct, frozen=True):
 class FindWords(Query[SearchAnswer], frozen=True):
     """Find sessions and notes by their words.
 
-    Also takes "a phrase", -word, OR, project:, agent:, file:, kind:, by:me, by:agent, by:tool,
+    Also takes "a phrase", -word, OR, project:, agent:, file:, kind:, tag:, by:me, by:agent, by:tool,
     since:7d and until:2026-05-01.
     """
 

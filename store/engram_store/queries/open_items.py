@@ -1,0 +1,169 @@
+"""What sessions left open, and whether later work or the person has closed it since."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from engram_store.decisions.stems import stems
+from engram_store.errors import EngramError
+from engram_store.model.commits import Commit, PullRequest, Push
+from engram_store.model.labels import counted
+from engram_store.model.records import Document
+from engram_store.model.work import PLAN_PREFIX, FinishedWork, ItemKind, LeftOpen, item_id
+from engram_store.queries.scoped import ScopedMemory
+
+_FIRST_WINDOW = 14 * 24 * 3600
+_SHARE = 0.7  # of an item's words that the work must have, to have finished it
+_ENOUGH_WORDS = 7  # however long the item is
+_SHORTEST_SUBJECT = 3  # words, for work to finish a longer item that has them all
+_HOUSEKEEPING = re.compile(
+    r"(?:(?:decide|confirm) whether to (?:also )?)?(?:stage|commit|(?:force-)?push|merge|re-?run|retest"
+    r"|open (?:an?|the) (?:PR|pull))\b",
+    re.IGNORECASE,
+)
+
+
+class Closure(Struct, frozen=True):
+    """Why an item is no longer open. With no session, the person closed it."""
+
+    at: float
+    session: Document | None = None
+    ref: str = ""
+
+
+class OpenItem(Struct, frozen=True):
+    id: str
+    kind: ItemKind
+    text: str
+    session: Document
+    at: float
+    ref: str
+    closure: Closure | None = None
+
+
+class _Work(Struct, frozen=True):
+    evidence: Closure
+    words: frozenset[str]
+    is_commit: bool
+
+
+def work_items(memory: ScopedMemory, since: float | None = None) -> Iterator[OpenItem]:
+    """Open and closed items, the latest session's first. History is read only as far back as is consumed."""
+    sessions = memory.library.documents("session")
+    if not sessions:
+        return
+    history, seen, closed = _History(memory), set(), memory.library.closed_items()
+    floor = since or 0
+    until, start, span = None, sessions[0].ended, _FIRST_WINDOW
+    while until is None or until > floor:
+        start, span = max(start - span, floor), span * 2
+        for item in history.extend(start, until):
+            if (wording := (item.session.project_id, item.text.casefold())) not in seen:
+                seen.add(wording)
+                closure = Closure(closed[item.id]) if item.id in closed else history.closure(item)
+                yield replace(item, closure=closure)
+        until = start
+
+
+class _History:
+    """The work from some time until now, which grows backwards."""
+
+    def __init__(self, memory: ScopedMemory) -> None:
+        self._memory = memory
+        self._work: dict[str, list[_Work]] = defaultdict(list)  # by project, newest first
+        self._published: dict[tuple[str, str], float] = {}  # the last push, by project and branch
+        self._unpushed_in: dict[str, set[str] | None] = {}  # by folder
+        self._reported: set[tuple[str, str]] = set()  # projects and branches
+
+    def extend(self, since: float, until: float | None) -> list[OpenItem]:
+        """Add an earlier span of time, and return its items."""
+        rows = self._memory.fact_rows
+        commits = [each for each in rows(Commit, since=since, until=until) if not each[1].amended]
+        work = [
+            (session, row, row.stems.split()) for session, row in rows(FinishedWork, since=since, until=until)
+        ]
+        committed = [(session, row, stems(row.subject)) for session, row in commits]
+        for session, row, words in sorted([*work, *committed], key=lambda each: -each[1].at):
+            self._work[session.project_id].append(
+                _Work(Closure(row.at, session, row.ref), frozenset(words), isinstance(row, Commit))
+            )
+        pushes = [(session, row.key, row.at) for session, row in rows(Push, since=since, until=until)]
+        requests = [
+            (session, row.branch, row.at) for session, row in rows(PullRequest, since=since, until=until)
+        ]
+        for session, branch, at in (*pushes, *requests):
+            key = session.project_id, branch
+            self._published[key] = max(at, self._published.get(key, 0))
+        items = [
+            OpenItem(row.key, row.kind, row.text, session, row.at, row.ref)
+            for session, row in rows(LeftOpen, since=since, until=until)
+        ]
+        return sorted([*items, *self._unpushed(commits)], key=lambda each: -each.at)
+
+    def closure(self, item: OpenItem) -> Closure | None:
+        """The first later work in its project that did what it says."""
+        if item.kind == "unpushed":
+            return None
+        words = frozenset(stems(item.text.removeprefix(PLAN_PREFIX)))
+        # Committing, pushing and trying again are mostly done by hand, before the next commit.
+        is_housekeeping = item.kind == "next step" and _HOUSEKEEPING.match(item.text)
+        found = None
+        for work in self._work[item.session.project_id]:
+            if work.evidence.at <= item.at:
+                break
+            if (is_housekeeping and work.is_commit) or _finishes(work.words, words):
+                found = work.evidence
+        return found
+
+    def _unpushed(self, commits: list[tuple[Document, Commit]]) -> Iterator[OpenItem]:
+        """One item for each branch, from the last session that committed to it."""
+        branches = defaultdict(list)
+        for session, commit in commits:
+            if not commit.pushed and self._is_unpushed(session, commit):
+                branches[session.project_id, commit.branch].append((session, commit))
+        for key in sorted(branches.keys() - self._reported):
+            self._reported.add(key)
+            session, last = branches[key][-1]
+            where = f" on {last.branch}" if last.branch else ""
+            text = f"Push {counted(len(branches[key]), 'commit')}{where}: {last.subject or last.key}"
+            yield OpenItem(item_id(session.id, last.ref), "unpushed", text, session, last.at, last.ref)
+
+    def _is_unpushed(self, session: Document, commit: Commit) -> bool:
+        """People also push by hand, so git has the last word. Without it, only the latest work is trusted."""
+        if self._published.get((session.project_id, commit.branch), 0) >= commit.at:
+            return False
+        folder = commit.folder if Path(commit.folder).is_dir() else session.root
+        if folder not in self._unpushed_in:
+            self._unpushed_in[folder] = _unpushed_subjects(folder)
+        if (subjects := self._unpushed_in[folder]) is not None:
+            return commit.subject in subjects
+        is_latest = session.ended >= self._last_change.get(session.project_id, 0)
+        return is_latest and commit.branch in ("", session.branch)
+
+    @cached_property
+    def _last_change(self) -> dict[str, float]:
+        """When each project's last session with edits began."""
+        sessions = sorted(self._memory.library.documents("session"), key=lambda each: each.started)
+        return {each.project_id: each.started for each in sessions if each.edits}
+
+
+def _finishes(work: frozenset[str], item: frozenset[str]) -> bool:
+    shared = len(work & item)
+    needed = max(min(math.ceil(_SHARE * len(item)), _ENOUGH_WORDS), min(len(item), 2), 1)
+    return shared >= needed or shared == len(work) >= _SHORTEST_SUBJECT
+
+
+def _unpushed_subjects(folder: str) -> set[str] | None:
+    """None if git cannot tell, as when the folder is gone. Subjects, unlike hashes, survive a rebase."""
+    from engram_store.git.history import Checkout
+
+    try:
+        return Checkout(Path(folder)).unpushed_subjects() if folder and Path(folder).is_dir() else None
+    except EngramError:
+        return None
