@@ -1,8 +1,8 @@
 """What an agent is told at its start: the pins, whole, then a little of the project's history."""
 
 import re
-import time
 from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 
 from engram_store.library.pins import CAP, Loaded, length
@@ -12,10 +12,11 @@ from engram_store.model.records import Project, Scope
 from engram_store.text.plain import one_line
 from engram_tui.agents.marker import QUOTED_HISTORY, marked
 
-_HISTORY_SIZE = 2100
+_HISTORY_SIZE = 2700
 _LEFT_OFF_SIZE = 850
 _RECAP_SIZE = 330
-_DECISION_DAYS = 14
+_OPEN_ITEMS = 4
+_OPEN_ITEM_SECONDS = 30 * 24 * 3600  # before the project's last session
 _DECISIONS_SIZE = 600
 _KEYWORDS = 12
 _REBUILDING = "No history is shown: engram was upgraded, and the next `engram` command rebuilds its index."
@@ -90,16 +91,32 @@ def _left_off(memory: Memory, project: Project, scope: Scope) -> Iterator[str]:
             yield f"Its recap{when}: {one_line(state.replace('**', ''), _RECAP_SIZE)}"
 
 
+def _open_items(memory: Memory, project: Project, scope: Scope) -> Iterator[str]:
+    """Without next steps, which the recap above has, and commit subjects, which come from tool output."""
+    from engram_store.queries.open_items import work_items
+
+    recent = work_items(memory.within(scope), since=project.ended - _OPEN_ITEM_SECONDS)
+    items = list(
+        islice((each for each in recent if not each.closure and each.kind != "next step"), _OPEN_ITEMS + 1)
+    )
+    if items:
+        yield "Left open, and not to be started unasked:"
+    for item in items[:_OPEN_ITEMS]:
+        text = item.text.partition(": ")[0] if item.kind == "unpushed" else item.text
+        yield f"- {day(item.at)}: {one_line(text, 110)}"
+    if len(items) > _OPEN_ITEMS:
+        yield "- and more: `engram todo --project .`"
+
+
 def _decisions(memory: Memory, project: Project, scope: Scope) -> Iterator[str]:
     from engram_store.decisions.describe import decision_line, project_name
 
-    since = time.time() - _DECISION_DAYS * 24 * 3600
-    standing = memory.within(scope).standing_decisions(since)
+    standing = memory.within(scope).standing_decisions()
     if memory.settings.hooks.cross_project:
-        everywhere = memory.within(memory.scope()).standing_decisions(since)
+        everywhere = memory.within(memory.scope()).standing_decisions()
         standing += [each for each in everywhere if each not in standing]
     if standing:
-        yield "The user's standing decisions of the last two weeks:"
+        yield "The user's standing decisions, the weightiest first:"
     room = _DECISIONS_SIZE
     for index, each in enumerate(standing):
         elsewhere = "" if each.project_id in ("", project.id) else f" in {project_name(each, memory.library)}"
@@ -123,4 +140,4 @@ def _wiki(memory: Memory, project: Project, scope: Scope) -> Iterator[str]:
         yield f"The compiled wiki's index: {index}"
 
 
-_PARTS = (_left_off, _decisions, _keywords, _wiki)
+_PARTS = (_left_off, _open_items, _decisions, _keywords, _wiki)

@@ -47,6 +47,7 @@ class Memory:
         self._archive = Archive(self.home)
         self.library = Library(self._archive)
         self._hidden = HiddenFinder(self._archive)
+        self._may_wait = catch_up
         if catch_up and (self._archive.is_outdated() or self._archive.needs_redaction()):
             self.ingest.catch_up()
 
@@ -229,9 +230,17 @@ class Memory:
             recall=lambda: self.recall,
             decisions=lambda: self.decisions,
             definition=lambda key, scope: self.wiki.article(key, scope),
-            catch_up=lambda: self.ingest.catch_up(),
+            update_facts=self._update_facts,
             settings=lambda: self.settings,
         )
+
+    def _update_facts(self) -> None:
+        """Derive the facts that an upgrade added or changed. A hook makes do with the stored rows."""
+        if self._may_wait:
+            from engram_store.derive.registry import is_current
+
+            if not is_current(self._archive):
+                self.ingest.catch_up()
 
     def _catch_up(self) -> None:
         """Derive and purge what is due, unless another writer holds the lock and so will."""

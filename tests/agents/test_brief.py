@@ -46,15 +46,31 @@ def test_an_unknown_folder_gets_only_the_pins_of_all_projects(memory, decide, ho
     assert not any(text in said for text in ("v3", "SQLite", "Okapi", "Wombat"))
 
 
-def test_only_the_persons_recent_decisions_are_told(memory, decide, hook, monkeypatch):
+def test_only_the_persons_decisions_are_told_whatever_their_age(memory, decide, hook, monkeypatch):
     decide("Vendor the parser", stated_by="agent")
     memory.decisions.editor.confirm(decide("Cache prices for an hour", stated_by="agent"))
     memory.decisions.editor.dismiss(decide("Drop the admin page"))
     said = hook("session-start")
     assert [text in said for text in ("Vendor", "Cache prices", "admin page")] == [False, True, False]
-    later = time.time() + 15 * 24 * 3600
+    later = time.time() + 400 * 24 * 3600
     monkeypatch.setattr(time, "time", lambda: later)
-    assert "Cache prices" not in hook("session-start")
+    assert "Cache prices" in hook("session-start")
+
+
+def test_open_items_are_told_and_everyday_keywords_are_not(engram, memory, projects, hook):
+    for _ in range(3):
+        session = Transcript(projects).prompt(
+            "The exit code of `RetryQueue` is wrong under Opus. Fix the exit code."
+        )
+        session.edit("retry.py").reply(
+            "With Opus, the exit code is right.\n\nStill to do:\n- Page on-call"
+        ).save()
+    memory.ingest.run()
+    said = hook("session-start")
+    assert said.count("- 2026-03-02: Page on-call") == 1
+    assert "Keywords of the last day's work: RetryQueue\n" in said
+    engram("todo", "done", engram.json("todo")["items"][0]["id"])
+    assert "Left open" not in hook("session-start")
 
 
 def test_other_projects_decisions_need_the_persons_leave(engram, decide, hook):

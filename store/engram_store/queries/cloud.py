@@ -28,7 +28,8 @@ _BACKGROUND_SCORE = 0.1
 _BACKGROUND = word_set("""
     agentid anthropic askuserquestion bashoutput claude claudecode claudeopus claudesonnet codesection codex
     copilot exitplanmode functioncall gemini inprogress multiedit runinbackground subagenttype taskoutput
-    todowrite webfetch websearch
+    todowrite webfetch websearch enterplanmode multitooluse notebookedit sendmessage taskcreate tasklist
+    taskupdate toolsearch updateplan writetodo haiku opus sonnet
     css elixir go golang java javascript jsonl kotlin markdown nodejs php python ruby rust swift typescript
     devnull github gofmt linux macos npm ubuntu unix windows worktree
 """)

@@ -7,7 +7,7 @@ from engram_store.archive.recent import Recent
 from engram_store.library.documents import Library
 from engram_store.model.records import Document, Event
 from engram_store.model.refs import Ref
-from engram_store.queries.cloud import EntityStats, rank_cloud
+from engram_store.queries.cloud import EntityStats, is_subject, project_keys, rank_cloud
 
 _DAY = 24 * 3600
 _WEEK = 7 * _DAY
@@ -43,7 +43,8 @@ class Latest:
             EntityStats(key, name.spelling, name.shape, name.count, documents, days=1, projects=1)
             for key, name, documents in self._recent.names(day, _CANDIDATES)
         )
-        return [each.name for each in rank_cloud(candidates, limit)]
+        projects = project_keys(self._library)
+        return [each.name for each in rank_cloud(candidates, 0) if is_subject(each, projects)][:limit]
 
     def _with_recap(self, session: Document) -> LeftOff:
         """Leaves out a compaction summary if the session went on well after it, as it is out of date."""

@@ -53,7 +53,7 @@ class Parts(Struct, frozen=True):
     recall: Callable[[], Recall]
     decisions: Callable[[], Decisions]
     definition: Callable[[str, Scope], Definition | None]
-    catch_up: Callable[[], None]
+    update_facts: Callable[[], None]
     settings: Callable[[], Settings]
 
 
@@ -140,10 +140,7 @@ class ScopedMemory:
         documents: list[Document] | None = None,
     ) -> list[tuple[Document, RowType]]:
         """Oldest first, each with its document. A fact that is new or has changed is derived first."""
-        from engram_store.derive.registry import is_current
-
-        if not is_current(self._parts.archive):
-            self._parts.catch_up()
+        self._parts.update_facts()
         visible = self.library.by_number()
         numbers = (
             visible.keys() if documents is None else visible.keys() & {each.number for each in documents}

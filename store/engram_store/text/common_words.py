@@ -167,8 +167,8 @@ BOILERPLATE = word_set("""
 
 # With another common word, these make a phrase that is heard in every project: "test plan", "env var".
 SHOP_TALK = word_set("""
-    body bug comment count error file local message mode plan reference repo review site size structure
-    suite test var
+    body bug code comment count dev error file local message mode name plan reference repo report review site
+    size status structure suite test var
 """)
 
 _ALSO_NAMES = word_set("Go Express Windows")
