@@ -48,9 +48,11 @@ class OpenItem(Struct, frozen=True):
 
 
 class _Work(Struct, frozen=True):
-    evidence: Closure
+    session: Document
+    at: float
+    ref: str
     words: frozenset[str]
-    is_commit: bool
+    is_commit: bool = False
 
 
 def work_items(memory: ScopedMemory, since: float | None = None) -> Iterator[OpenItem]:
@@ -86,13 +88,14 @@ class _History:
         rows = self._memory.fact_rows
         commits = [each for each in rows(Commit, since=since, until=until) if not each[1].amended]
         work = [
-            (session, row, row.stems.split()) for session, row in rows(FinishedWork, since=since, until=until)
+            _Work(session, row.at, row.ref, frozenset(row.stems.split()))
+            for session, row in rows(FinishedWork, since=since, until=until)
         ]
-        committed = [(session, row, stems(row.subject)) for session, row in commits]
-        for session, row, words in sorted([*work, *committed], key=lambda each: -each[1].at):
-            self._work[session.project_id].append(
-                _Work(Closure(row.at, session, row.ref), frozenset(words), isinstance(row, Commit))
-            )
+        work += [
+            _Work(session, row.at, row.ref, frozenset(stems(row.subject)), True) for session, row in commits
+        ]
+        for each in sorted(work, key=lambda each: -each.at):
+            self._work[each.session.project_id].append(each)
         pushes = [(session, row.key, row.at) for session, row in rows(Push, since=since, until=until)]
         requests = [
             (session, row.branch, row.at) for session, row in rows(PullRequest, since=since, until=until)
@@ -115,10 +118,10 @@ class _History:
         is_housekeeping = item.kind == "next step" and _HOUSEKEEPING.match(item.text)
         found = None
         for work in self._work[item.session.project_id]:
-            if work.evidence.at <= item.at:
+            if work.at <= item.at:
                 break
             if (is_housekeeping and work.is_commit) or _finishes(work.words, words):
-                found = work.evidence
+                found = Closure(work.at, work.session, work.ref)
         return found
 
     def _unpushed(self, commits: list[tuple[Document, Commit]]) -> Iterator[OpenItem]:
