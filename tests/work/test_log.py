@@ -50,6 +50,16 @@ def test_the_default_is_the_last_day_of_work_and_today(engram, projects):
     assert "No work" in engram("log", "2020-01").err
 
 
+def test_runs_of_one_prompt_that_changed_nothing_fold(engram, projects):
+    for branch in ("fix/a", "fix/b", "fix/c"):
+        Transcript(projects).title(branch).prompt("Review the changes against main").reply(
+            "No findings."
+        ).save()
+    engram("ingest")
+    assert engram("log").out.count("Asked") == engram("log").out.count("the last of 3 runs") == 1
+    assert len(logged(engram)["2026-03-02"]) == 3
+
+
 def test_days_follow_the_readers_time_zone(engram, projects, monkeypatch):
     Transcript(projects).on("2026-03-02", "18:20").prompt("tidy the footer").reply("Tidied.").save()
     engram("ingest")

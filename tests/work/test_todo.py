@@ -104,6 +104,13 @@ def test_the_persons_reminders_and_the_last_recap(engram, session):
     assert texts(engram) == ["Benchmark the feed", "Migrate the images", "Renew the certificate"]
 
 
+def test_a_later_commit_closes_a_git_chore_and_nothing_else(engram, projects, session):
+    session.edit("a.py").reply("Still to do:\n- Push the branch\n- Push notifications for Android").save()
+    later = Transcript(projects, day="2026-03-05").prompt("ship").commit("Tidy the footer")
+    later.command("git push origin main").save()
+    assert texts(engram) == ["Push notifications for Android"]
+
+
 def test_plans(engram, projects, session):
     plan = "# Faster checkout\n\n1. Add an index in `schema.sql`\n2. Update `cart.py` to use it\n3. Test it"
     session.plan(plan).save()

@@ -11,10 +11,16 @@ from engram_store.library.authored import AuthoredRecords
 from engram_store.library.documents import Library
 from engram_store.model.records import Document
 from engram_store.model.work import ClosedItem, OwnTitle, Tags
+from engram_store.text.checksum import checksum
 from engram_store.text.plain import strip_controls
 
 LONGEST_TITLE = 200
 _TAG = re.compile(r"\w[^\s\"“”,]{0,59}")
+
+
+def item_id(session_id: str, text: str) -> str:
+    """The same after an append, a reindex or an import, so that `ClosedItem` keeps its item."""
+    return checksum(f"{session_id} {text}")[:8]
 
 
 class Marks:

@@ -6,7 +6,6 @@ from msgspec import field
 
 from engram_store.model.facts import FactRow
 from engram_store.model.records import Authored, Usage
-from engram_store.text.checksum import checksum
 
 ItemKind = Literal["task", "plan", "follow-up", "next step", "unpushed"]
 MessageSize = tuple[int, int]  # the id of a message's first passage, and the message's length
@@ -31,7 +30,7 @@ class TokenSlot(FactRow, kw_only=True):
 
 
 class LeftOpen(FactRow, kw_only=True):
-    """Something that a session left to do. `key` is its `item_id`."""
+    """Something that a session left to do. `key` is its id."""
 
     kind: ItemKind
     text: str
@@ -43,11 +42,6 @@ class FinishedWork(FactRow, kw_only=True):
 
     ref: str
     stems: str  # separated by spaces
-
-
-def item_id(session_id: str, text: str) -> str:
-    """The same after an append, a reindex or an import, so that `ClosedItem` keeps its item."""
-    return checksum(f"{session_id} {text}")[:8]
 
 
 class ClosedItem(Authored, kw_only=True):

@@ -12,21 +12,24 @@ from msgspec.structs import replace
 
 from engram_store.decisions.stems import stems
 from engram_store.errors import EngramError
+from engram_store.library.marks import item_id
 from engram_store.model.commits import Commit, PullRequest, Push
 from engram_store.model.labels import counted
 from engram_store.model.records import Document
-from engram_store.model.work import PLAN_PREFIX, FinishedWork, ItemKind, LeftOpen, item_id
+from engram_store.model.work import PLAN_PREFIX, FinishedWork, ItemKind, LeftOpen
 from engram_store.queries.scoped import ScopedMemory
 
 _FIRST_WINDOW = 14 * 24 * 3600
 _SHARE = 0.7  # of an item's words that the work must have, to have finished it
 _ENOUGH_WORDS = 7  # however long the item is
 _SHORTEST_SUBJECT = 3  # words, for work to finish a longer item that has them all
-_HOUSEKEEPING = re.compile(
-    r"(?:(?:decide|confirm) whether to (?:also )?)?(?:stage|commit|(?:force-)?push|merge|re-?run|retest"
-    r"|open (?:an?|the) (?:PR|pull))\b",
+_GIT_CHORE = re.compile(
+    r"(?:(?:decide|confirm) whether to (?:also )?)?(?:open (?:an?|the) (?:PR|pull request)\b"
+    r"|(?:stage|commit|(?:force-)?push|merge)"
+    r"(?:\Z|,| and | it\b|[\w ]{0,30} (?:branch|changes?|commits?|PR)\b))",
     re.IGNORECASE,
 )
+_RETRY = re.compile(r"re-?(?:run|test)\b", re.IGNORECASE)
 
 
 class Closure(Struct, frozen=True):
@@ -115,7 +118,9 @@ class _History:
             return None
         words = frozenset(stems(item.text.removeprefix(PLAN_PREFIX)))
         # Committing, pushing and trying again are mostly done by hand, before the next commit.
-        is_housekeeping = item.kind == "next step" and _HOUSEKEEPING.match(item.text)
+        is_housekeeping = _GIT_CHORE.match(item.text) or (
+            item.kind == "next step" and _RETRY.match(item.text)
+        )
         found = None
         for work in self._work[item.session.project_id]:
             if work.at <= item.at:

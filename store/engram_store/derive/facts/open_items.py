@@ -10,10 +10,11 @@ from msgspec.structs import replace
 from engram_store.decisions.stems import stems
 from engram_store.derive import left_open
 from engram_store.derive.fact import Context, Fact, SessionEvent
+from engram_store.library.marks import item_id
 from engram_store.model.facts import FactRow, Node
 from engram_store.model.paths import base_name
 from engram_store.model.records import Action, Passage, TaskItem
-from engram_store.model.work import PLAN_PREFIX, FinishedWork, ItemKind, LeftOpen, item_id
+from engram_store.model.work import PLAN_PREFIX, FinishedWork, ItemKind, LeftOpen
 from engram_store.text.names import entity_keys_in
 from engram_store.text.plain import one_line
 from engram_store.text.statements import as_sentence

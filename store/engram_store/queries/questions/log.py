@@ -91,11 +91,12 @@ def _start_of_last_days(memory: ScopedMemory, count: int, before: float) -> floa
 
 
 def _project_lines(parts: list[SessionDay]) -> Iterator[Row]:
-    """Folds sessions of one prompt that share a title and changed nothing, such as automated reviews."""
+    """Folds sessions of one prompt that asked the same and changed nothing, such as automated reviews."""
     runs: dict[tuple[str, str], list[SessionDay]] = defaultdict(list)
     for part in parts:
         stands_alone = part.files or part.commits or part.pull_requests or len(part.prompts) > 1
-        runs[part.session.title, part.session.id if stands_alone else ""].append(part)
+        asked = part.first_request.text if part.first_request else part.session.title
+        runs[asked, part.session.id if stands_alone else ""].append(part)
     for repeated in runs.values():
         yield from _session_lines(repeated[-1], len(repeated))
 
