@@ -15,7 +15,9 @@ from engram_store.queries.files import File, SessionEdits
 from engram_store.queries.profile import Timeline
 from engram_tui.screens.reader.actions import action_block
 from engram_tui.screens.reader.transcript import request
+from engram_tui.screens.reader.why import ask_why
 from engram_tui.screens.view import View
+from engram_tui.ui.keys import Key, bindings
 from engram_tui.ui.navigation import OpenDocument, OpenFile
 from engram_tui.widgets.documents import DocumentList, Entry
 from engram_tui.widgets.pager.blocks import Block
@@ -37,6 +39,7 @@ class FileView(View):
     }
     """
     FOCUS = "DocumentList"
+    BINDINGS = bindings("File", Key("w", "why", "Ask why the edit under the cursor was made", footer="why"))
 
     def __init__(self, request: OpenFile) -> None:
         super().__init__()
@@ -45,6 +48,7 @@ class FileView(View):
         self._visits: dict[str, SessionEdits] = {}
         self._list, self._timeline = DocumentList(columns=False), TimelinePane()
         self._sessions, self._changes = Pane(self._list, title="Sessions"), PagerPane(title="Changes")
+        self._changes.pager.opens_blocks = True
 
     @property
     def document(self) -> Document | None:
@@ -63,6 +67,13 @@ class FileView(View):
 
     def step_back(self) -> bool:
         return self._changes.stop_finding()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "why" or bool(self._changes.change_key)
+
+    def action_why(self) -> None:
+        if session := self.document:
+            ask_why(self, session, self._changes.change_key, lambda event: self._open_event(event.key))
 
     def _show(self, history: Sequence[tuple[SessionEdits, Entry]]) -> None:
         self._visits = {visit.session.id: visit for visit, _ in history}
@@ -84,8 +95,11 @@ class FileView(View):
 
     @on(Pager.Selected)
     def _open_at(self, event: Pager.Selected) -> None:
+        self._open_event(event.block.key)
+
+    def _open_event(self, key: str) -> None:
         if session := self.document:
-            self.post_message(OpenDocument(session, str(Ref(session.id, event.block.key, 0, 1))))
+            self.post_message(OpenDocument(session, str(Ref(session.id, key, 0, 1))))
 
 
 def _history(memory: Memory, file: File) -> list[tuple[SessionEdits, Entry]]:

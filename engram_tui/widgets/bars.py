@@ -10,7 +10,15 @@ from engram_tui.ui.navigation import TABS
 from engram_tui.widgets.text import FAINT, KEY, MUTED, line, spread
 
 _LAST = ("help", "app.quit")
-_ESSENTIAL = ("open", "search", "resume", "back", "next_view", "details")  # without these, a way is hidden
+_ESSENTIAL = (
+    "open",
+    "search",
+    "resume",
+    "back",
+    "next_view",
+    "details",
+    "why",
+)  # without these, a way is hidden
 
 
 def _clickable(content: Content, action: str) -> Content:

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 
 from textual.content import Content
 from textual.message import Message
@@ -14,7 +13,7 @@ from engram_store.queries.folding import Fold, folded
 from engram_store.text.markdown import plain_text
 from engram_tui.ui.keys import Key, bindings
 from engram_tui.widgets.documents import DocumentList, Entry
-from engram_tui.widgets.text import FAINT, MUTED, SPEAKER_COLOURS, fit, line, short_date, spread
+from engram_tui.widgets.text import FAINT, MUTED, SPEAKER_COLOURS, fit, line, short_date, short_moment, spread
 
 _FIRST_MESSAGES = 5
 _MORE_MESSAGES = 20
@@ -187,7 +186,7 @@ class SessionList(DocumentList):
 
     def _message(self, passage: Passage, width: int) -> Content:
         """Who wrote it and when, beside two lines of it."""
-        room, moment = max(width - _SPEAKER_WIDTH, 8), datetime.fromtimestamp(passage.at)
+        room = max(width - _SPEAKER_WIDTH, 8)
         text = passage.text if passage.origin == "tool" else plain_text(passage.text)
         snippet = self.marked(self.highlighter.snippet(line(text).plain, 2 * room - 8), "$foreground 85%")
         first, *rest = snippet.wrap(room) or [Content()]
@@ -196,7 +195,7 @@ class SessionList(DocumentList):
             passage.origin if passage.kind in ("section", "recollection") else passage.kind
         )
         name = line(speaker, SPEAKER_COLOURS.get(passage.kind, MUTED))
-        when = line(f"{moment.day} {moment:%b %H:%M}" if passage.origin != "note" else "", FAINT)
+        when = line(short_moment(passage.at) if passage.origin != "note" else "", FAINT)
         return Content.assemble(fit(name, _SPEAKER_WIDTH), first, "\n", fit(when, _SPEAKER_WIDTH), second)
 
 

@@ -45,6 +45,14 @@ def spread(left: Content, right: Content, width: int) -> Content:
     return fit(left, width - right.cell_length - 1) + " " + right if right else fit(left, width)
 
 
+def section(title: str, width: int, aside: Content | None = None) -> Content:
+    """A title, and a rule from it to the end of the line."""
+    left, right = line(title, f"bold {MUTED}") + " ", " " + aside if aside else Content()
+    return (
+        left + Content.styled("─" * (width - left.cell_length - right.cell_length), "$foreground 12%") + right
+    )
+
+
 def tail(path: str, width: int) -> str:
     """A path cut at its start, between two folders where it can be, since the end says more."""
     if len(path) <= width:
@@ -59,6 +67,12 @@ def short_date(at: float) -> str:
     if moment.date() == date.today():
         return f"{moment:%H:%M}"
     return f"{moment.day} {moment:%b}" if moment.year == date.today().year else f"{moment:%b %Y}"
+
+
+def short_moment(at: float) -> str:
+    """Such as "3 Mar 14:05". Empty if the time is not known."""
+    moment = datetime.fromtimestamp(at)
+    return f"{moment.day} {moment:%b %H:%M}" if at > 0 else ""
 
 
 def long_date(day: date) -> str:

@@ -102,7 +102,7 @@ async def test_scrolling_back_over_undrawn_text_moves_a_line_at_a_time(long_sess
 async def test_recaps_audit_trail_and_export(session, projects, scratch_home):
     async with running(memory := ingested(projects), (80, 24)) as user:
         await user.go(opening(memory))
-        await user.press("]")
+        await user.press("[", "[")
         assert ("race is mended" in user.screen, "pytest" in user.screen) == (True, False)
         await user.press("]")
         assert ("race is mended" in user.screen, "pytest" in user.screen) == (False, True)

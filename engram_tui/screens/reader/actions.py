@@ -38,7 +38,10 @@ def action_block(session: Document, event: Event, action: Action, timed: bool = 
     if action.kind == "read" and not (action.output or action.feedback):
         return Block(event.key, action.target, undrawn, partial(_unfoldable, heading))
     folded = timed or not (action.kind == "question" or action.feedback)
-    return Block(event.key, event_text(event), partial(_body, event, action), heading, folded)
+    is_change = action.kind == "edit" or "commit" in action.git
+    return Block(
+        event.key, event_text(event), partial(_body, event, action), heading, folded, is_change=is_change
+    )
 
 
 def run_heading(actions: Sequence[Action], width: int) -> Content:

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from datetime import datetime
 from functools import partial
 from itertools import groupby
 
@@ -15,7 +14,7 @@ from engram_tui.screens.reader.actions import action_block, run_heading
 from engram_tui.widgets.pager.blocks import Block, Line, undrawn
 from engram_tui.widgets.pager.code import wrapped
 from engram_tui.widgets.pager.markdown import prose
-from engram_tui.widgets.text import FAINT, MUTED, line, plain, spread
+from engram_tui.widgets.text import FAINT, MUTED, line, plain, short_moment, spread
 
 _PROMPT_TINT = "on $primary 10%"
 _RECAPS = {"away": "Recap", "compaction": "Summary of the compacted context"}
@@ -25,8 +24,7 @@ _LONGEST_RUN = 5  # more tool calls in a row than this fold into one line
 
 
 def _speaker(name: str, style: str, at: float, width: int) -> Content:
-    moment = datetime.fromtimestamp(at)
-    return spread(line(name, style), line(f"{moment.day} {moment:%b %H:%M}" * (at > 0), FAINT), width)
+    return spread(line(name, style), line(short_moment(at), FAINT), width)
 
 
 def _remark(text: str, width: int) -> list[Line]:

@@ -1,44 +1,53 @@
-"""One session: its transcript, recaps and audit trail, beside what it has to do with."""
+"""One session: its transcript, changes, outline, recaps and audit trail, beside what it has to do with."""
 
 import re
-from datetime import date, datetime
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from textual.content import Content
+from textual import on
 
 from engram_store.errors import EngramError
 from engram_store.home import write_atomically
 from engram_store.library.documents import Library
 from engram_store.memory import Memory
 from engram_store.model.labels import counted, day
-from engram_store.model.records import Document
+from engram_store.model.records import Document, Event
 from engram_store.queries.handover import edited_files
+from engram_store.queries.questions.changes import ShowChanges
 from engram_store.queries.questions.related import FindRelated
 from engram_store.queries.transcript import session_markdown
 from engram_store.sources.agents import short_id
 from engram_store.text.plain import fold
 from engram_tui.screens.dialogs import Prompt
+from engram_tui.screens.reader.changes import change_blocks
+from engram_tui.screens.reader.outline import outline
 from engram_tui.screens.reader.transcript import Transcript
+from engram_tui.screens.reader.why import ask_why
 from engram_tui.screens.reading import ReadingView, notice
 from engram_tui.ui.keys import Key, bindings
 from engram_tui.ui.navigation import OpenDocument, OpenFile
 from engram_tui.widgets.documents import facts_of
 from engram_tui.widgets.links import Link, LinkPane, decision_links, document_link, relation_links
 from engram_tui.widgets.pager.blocks import Block
+from engram_tui.widgets.pager.pager import Pager
+from engram_tui.widgets.pager.sheet import Place
 from engram_tui.widgets.subtabs import SubTabs
-from engram_tui.widgets.text import FAINT, MUTED, line, long_date, short_count
+from engram_tui.widgets.text import short_count
 
-_TRANSCRIPT, _RECAPS, _TRAIL = "Transcript", "Recaps", "Audit trail"
+_TRANSCRIPT, _CHANGES, _OUTLINE, _RECAPS, _TRAIL = "Transcript", "Changes", "Outline", "Recaps", "Audit trail"
 _WHEN_EMPTY = {
     _TRANSCRIPT: (
         "This session has no messages of its own.",
         "What a fork copied is with the session it continues.",
     ),
+    _CHANGES: ("This session edited no file and made no commit.", "`]` goes on."),
+    _OUTLINE: ("This session has no prompts of its own.", "`]` goes on."),
     _RECAPS: ("The agent wrote no recap of this session.", "The side panel has a summary. `]` goes on."),
     _TRAIL: ("Nothing was edited or run in this session.", "`]` goes back to the transcript."),
 }
+_STOPS = {_TRANSCRIPT: "prompt", _OUTLINE: "day", _RECAPS: "recap", _TRAIL: "prompt"}
 
 
 class _Session(NamedTuple):
@@ -48,7 +57,13 @@ class _Session(NamedTuple):
 
 
 class ReaderView(ReadingView):
-    BINDINGS = bindings("Reader", Key("x", "export", "Export the session as Markdown", footer="export"))
+    BINDINGS = bindings(
+        "Reader",
+        Key("w", "why", "Ask why the edit or commit under the cursor was made", footer="why"),
+        Key("d", "changes", "Show the changes, or go back to the transcript", footer="changes"),
+        Key("o", "outline", "Show the outline of prompts, or go back to the transcript", footer="outline"),
+        Key("x", "export", "Export the session as Markdown", footer="export"),
+    )
 
     def __init__(self, request: OpenDocument) -> None:
         self._family = LinkPane("Forks", lines=2)
@@ -59,6 +74,8 @@ class ReaderView(ReadingView):
         super().__init__(request, SubTabs(*_WHEN_EMPTY), *side)
         self._session: _Session | None = None
         self._views: dict[str, list[Block]] = {}
+        self._shown_tab = ""
+        self._places: dict[str, tuple[Place, int]] = {}  # the top line and the cursor of each view left
 
     def reload(self) -> None:
         known = self._session
@@ -66,11 +83,11 @@ class ReaderView(ReadingView):
 
     def show_tab(self, keep_place: bool = False) -> None:
         tab = self._tabs.current
-        if self._session and tab not in self._views:
-            transcript = self._session.transcript
-            self._views[tab] = transcript.recaps() if tab == _RECAPS else transcript.audit_trail()
-        self._pane.stops = "recap" if tab == _RECAPS else "prompt"
-        self._pane.show(self._views.get(tab) or notice(*_WHEN_EMPTY[tab]), keep_place)
+        if tab in self._views:
+            self._show_blocks(tab, keep_place, self._views[tab])
+        elif self._session:
+            make = partial(_blocks, self.memory, self._session, tab)
+            self.load(make, partial(self._show_blocks, tab, keep_place), "view")
 
     def show_side(self) -> None:
         memory, document, session = self.memory, self._document, self._session
@@ -81,6 +98,28 @@ class ReaderView(ReadingView):
         self._decisions.load(lambda: _decisions(memory, document), self._decisions.show)
         self._files.load(lambda: _file_links(session) if session else [], self._files.show)
 
+    def step_back(self) -> bool:
+        """Out of a find or the side panel, else from another view to the transcript."""
+        if super().step_back():
+            return True
+        was_elsewhere = self._tabs.current != _TRANSCRIPT
+        self._tabs.choose(_TRANSCRIPT)
+        return was_elsewhere
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "why":
+            return bool(self._pane.change_key)
+        return super().check_action(action, parameters)
+
+    def action_changes(self) -> None:
+        self._toggle(_CHANGES)
+
+    def action_outline(self) -> None:
+        self._toggle(_OUTLINE)
+
+    def action_why(self) -> None:
+        ask_why(self, self._document, self._pane.change_key, self._read_from)
+
     def action_export(self) -> None:
         name = "-".join(re.findall(r"\w+", fold(self._document.title)))[:60].strip("-") or "session"
         path = f"./{day(self._document.started)}-{name}.md"
@@ -90,12 +129,54 @@ class ReaderView(ReadingView):
         if name:
             self.load(partial(_write, self.memory.library, self._document, name), self.tell, f"export {name}")
 
+    def _toggle(self, tab: str) -> None:
+        if not self._pane.display:
+            self.action_details()
+        self.screen.set_focus(self._pane.pager)
+        self._tabs.choose(_TRANSCRIPT if self._tabs.current == tab else tab)
+
+    def _read_from(self, event: Event) -> None:
+        self._jump_to(event.key)
+
+    @on(Pager.Selected)
+    def _follow_block(self, selected: Pager.Selected) -> None:
+        self._jump_to(selected.block.key)
+
+    def _jump_to(self, key: str) -> None:
+        """To an event in the transcript."""
+        self._tabs.current = _TRANSCRIPT
+        self._tabs.refresh()
+        self.show_tab()
+        self._pane.go_to_key(key)
+
+    def _show_blocks(self, tab: str, keep_place: bool, blocks: list[Block]) -> None:
+        """A view opens where it was left, and the outline at the prompt that is being read."""
+        self._views[tab] = blocks
+        if tab != self._tabs.current:
+            return
+        pager, left = self._pane.pager, self._shown_tab
+        prompts = [each.key for each in pager.sheet.shown[: pager.cursor + 1] if each.landmark]
+        if left != tab:
+            self._places[left] = pager.top, pager.cursor
+        self._shown_tab, self._pane.stops = tab, _STOPS.get(tab, "")
+        pager.opens_blocks = tab != _TRANSCRIPT
+        self._pane.show(blocks or notice(*_WHEN_EMPTY[tab]), keep_place and left == tab)
+        if (left, tab) == (_TRANSCRIPT, _OUTLINE) and prompts:
+            self._pane.go_to_key(prompts[-1])
+        elif left != tab and blocks and tab in self._places:
+            pager.show_from(*self._places[tab])
+
     def _show(self, session: _Session) -> None:
         earlier, self._session, self._document = self._session, session, session.document
         if session is not earlier:
-            self._views = {_TRANSCRIPT: session.conversation}
+            self._views, self._places = {_TRANSCRIPT: session.conversation}, {}
             recaps, audited = session.transcript.counts()
-            self._tabs.show({_TRANSCRIPT: None, _RECAPS: recaps, _TRAIL: audited}, _byline(session.document))
+            files, prompts = (
+                len(edited_files(session.document, session.transcript.events)),
+                session.document.prompts,
+            )
+            counts = {_TRANSCRIPT: None, _CHANGES: files, _OUTLINE: prompts, _RECAPS: recaps, _TRAIL: audited}
+            self._tabs.show(counts, facts_of(session.document))
             self._pane.retitle(session.document.title)
             self.show_tab(keep_place=earlier is not None)
         if earlier is None:
@@ -110,12 +191,12 @@ def _read(library: Library, document: Document, known: _Session | None) -> _Sess
     return _Session(document, transcript, transcript.conversation())
 
 
-def _byline(session: Document) -> Content:
-    return (
-        facts_of(session)
-        + Content.styled(" · ", FAINT)
-        + line(long_date(date.fromtimestamp(session.ended)), MUTED)
-    )
+def _blocks(memory: Memory, session: _Session, tab: str) -> list[Block]:
+    if tab == _CHANGES:
+        return change_blocks(ShowChanges(session.document.id).run(memory.browse()))
+    if tab == _OUTLINE:
+        return outline(session.transcript.events)
+    return session.transcript.recaps() if tab == _RECAPS else session.transcript.audit_trail()
 
 
 def _facts(session: Document) -> dict[str, str]:

@@ -34,6 +34,7 @@ class Block(Struct, eq=False, gc=False):
     tint: str = ""
     spaced: bool = False  # has an empty line above
     landmark: bool = False  # a stop for jumps
+    is_change: bool = False  # an edit or a commit, of which one can ask why
 
 
 def undrawn(text: str, width: int) -> list[Line]:

@@ -34,6 +34,7 @@ class Pager(Scroller, can_focus=True):
         Key("J", "next_stop", "Jump to the next prompt or heading", footer="jump"),
         Key("K", "previous_stop", "Jump to the previous prompt or heading"),
         Key("enter", "fold", "Unfold or fold", footer="fold"),
+        Key("enter", "open", "Go to the prompt, edit or commit in the transcript", footer="open"),
         Key("z", "fold_all", "Unfold or fold everything"),
         Key("y", "copy", "Copy the message or paragraph", footer="copy"),
     )
@@ -51,7 +52,9 @@ class Pager(Scroller, can_focus=True):
     def __init__(self) -> None:
         super().__init__()
         self.finder: Finder = literally("")
+        self.opens_blocks = False  # whether enter posts `Selected`
         self.spot: Spot | None = None  # the last one gone to
+        self._block_kind: object = None
         self._cited: dict[Block, Spot] = {}
         self._match: tuple[Block, int, Span | None] | None = None
         self._waiting: Callable[[], None] | None = None  # for the widget to have a size
@@ -119,11 +122,26 @@ class Pager(Scroller, can_focus=True):
                 self.action_fold()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("fold", "fold_all"):
+        block = self.block
+        if action == "fold":
+            return block is not None and block.folded is not None
+        if action == "open":
+            return (
+                self.opens_blocks
+                and block is not None
+                and block.folded is None
+                and bool(block.key and block.text)
+            )
+        if action == "fold_all":
             return any(block.folded is not None for block in self.sheet.blocks)
         return True
 
     def moved(self) -> None:
+        """The footer follows, if the keys that apply to the block under the cursor have changed."""
+        block = self.block
+        if self._block_kind != (kind := block and (block.folded is None, block.is_change, bool(block.text))):
+            self._block_kind = kind
+            self.refresh_bindings()
         self.post_message(self.Moved())
 
     def content_at(self, place: Place) -> Content:
@@ -158,11 +176,13 @@ class Pager(Scroller, can_focus=True):
         self._jump(range(self.cursor - 1, -1, -1))
 
     def action_fold(self) -> None:
-        if (block := self.block) and block.folded is None:
-            self.post_message(self.Selected(block))
-        elif block:
+        if block := self.block:
             self._set_folded([block], not block.folded)
             self._reveal_cursor()
+
+    def action_open(self) -> None:
+        if block := self.block:
+            self.post_message(self.Selected(block))
 
     def action_fold_all(self) -> None:
         blocks = [block for block, _ in walk(self.sheet.blocks)]

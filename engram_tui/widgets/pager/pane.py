@@ -47,6 +47,12 @@ class PagerPane(Pane):
         self._current = -1
         self._is_finding = False
 
+    @property
+    def change_key(self) -> str:
+        """The key of the edit or commit under the cursor, if there is one."""
+        block = self.pager.block
+        return block.key if block and block.is_change else ""
+
     def show(self, blocks: Sequence[Block], keep_place: bool = False) -> None:
         self._matches, self._current = None, -1
         self.pager.show(blocks, keep_place)
@@ -71,6 +77,11 @@ class PagerPane(Pane):
         if refs and self._is_finding and not self._bar.display:
             self._find_all = partial(best_in_passages, refs=refs, highlighter=Highlighter(words))
             self._find(self.pager.finder, None)
+
+    def go_to_key(self, key: str) -> None:
+        """To the start of the first block with this key."""
+        for spot in passage(self.pager.sheet.blocks, key, 0, 1)[:1]:
+            self.pager.go_to(spot, is_match=False)
 
     def start_finding(self) -> None:
         self._bar.display = True

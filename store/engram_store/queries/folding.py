@@ -15,6 +15,7 @@ MinorKind = Literal["review", "short session"]
 _ASKS_FOR_REVIEW = re.compile(
     r"\W*(?:(?:please|can you|could you|code|security)[ -])*review\b", re.IGNORECASE
 )
+_SMALLEST_FOLD: dict[MinorKind, int] = {"review": 2, "short session": 3}
 _MOST_PROMPTS = 2
 _MOST_SECONDS = 120
 _MOST_PASSAGES = 8  # a title, two short turns and a few tool calls
@@ -42,7 +43,7 @@ def minor_kind(session: Document) -> MinorKind | None:
 
 
 def folded(sessions: Sequence[Document]) -> list[Document | Fold]:
-    """In the same order, with each run of minor sessions as one fold a kind. A lone one stays as it is.
+    """In the same order, with each run of minor sessions as one fold a kind. Too short a run stays as it is.
 
     Nothing is folded if all are minor, since there is no other work to make room for.
     """
@@ -58,4 +59,4 @@ def _folds(run: list[Document]) -> Iterator[Document | Fold]:
         if kind := minor_kind(session):
             by_kind.setdefault(kind, []).append(session)
     for kind, sessions in by_kind.items():
-        yield Fold(kind, tuple(sessions)) if len(sessions) > 1 else sessions[0]
+        yield from [Fold(kind, tuple(sessions))] if len(sessions) >= _SMALLEST_FOLD[kind] else sessions

@@ -81,7 +81,7 @@ class ExplainCode(Query[Explanation], frozen=True):
             commit, found = blamed.commit, Tracer(memory, checkout.root).line(blamed)
         else:
             commit, found = _trace_commit(memory, folder, name)
-        return Explanation(commit, blamed, [_origin(memory, each) for each in found[: self.limit or None]])
+        return Explanation(commit, blamed, [origin_of(memory, each) for each in found[: self.limit or None]])
 
     def as_json(self, result: Explanation) -> dict[str, Any]:
         commit, blamed = result.commit, result.line
@@ -151,7 +151,7 @@ def _trace_commit(
     raise NotFoundError(f"{name!r} is neither a commit of {checkout.root} nor FILE:LINE.")
 
 
-def _origin(memory: ScopedMemory, attribution: Attribution) -> Origin:
+def origin_of(memory: ScopedMemory, attribution: Attribution) -> Origin:
     command = Ref.parse(attribution.ref)
     key = attribution.edits[0].row.event if attribution.edits else command.anchor if command else ""
     turn = turn_behind(memory.library.events(attribution.session), key)

@@ -1,0 +1,72 @@
+"""Why an edit or a commit was made: the request, the agent's reasoning, its report and the decisions."""
+
+from collections.abc import Callable, Iterator
+
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
+
+from engram_store.model.records import Document, Event
+from engram_store.model.refs import Ref
+from engram_store.queries.attribution import Attribution
+from engram_store.queries.questions.why import Origin, origin_of
+from engram_store.text.markdown import plain_text
+from engram_store.text.plain import one_line
+from engram_tui.screens.dialogs import Dialog
+from engram_tui.screens.view import View
+from engram_tui.ui.keys import Key, bindings
+from engram_tui.widgets.text import FAINT, MUTED, line, short_moment
+
+_LONGEST_QUOTE = 600
+
+
+class WhyDialog(Dialog[Event]):
+    """Dismissed with the event to read in the transcript."""
+
+    DEFAULT_CSS = "WhyDialog > .box { width: 100; }"
+    BINDINGS = bindings("Why", Key("enter", "read", "Read on from the prompt"))
+
+    def __init__(self, origin: Origin) -> None:
+        super().__init__()
+        self._turn, self._decisions = origin.turn, origin.decisions
+
+    def compose(self) -> ComposeResult:
+        parts = list(self._parts()) or [line("Nothing that was said about it is stored.", MUTED)]
+        keys = "`enter` read on from the prompt  `esc` close"
+        yield self.box(
+            "Why this change?", keys, VerticalScroll(Static(Content("\n\n").join(parts)), classes="long")
+        )
+
+    def action_read(self) -> None:
+        self.dismiss(self._turn.prompt or self._turn.action)
+
+    def _parts(self) -> Iterator[Content]:
+        turn = self._turn
+        quotes = (
+            ("You asked", turn.prompt, "$text-primary"),
+            ("Then you said", turn.go_ahead, "$text-primary"),
+            ("Reasoning", turn.reasoning, "$text-secondary"),
+            ("Result", turn.result, "$text-secondary"),
+        )
+        for label, event, colour in quotes:
+            if event:
+                text = event.text[: 4 * _LONGEST_QUOTE]
+                quote = one_line(text if event.kind == "prompt" else plain_text(text), _LONGEST_QUOTE)
+                when = line(short_moment(event.at), FAINT)
+                yield Content.assemble((label, f"bold {colour}"), "  ", when, "\n", line(quote))
+        for decision in self._decisions:
+            label = "Decided" if decision.status == "active" else decision.status.capitalize()
+            reason = line(decision.reason, MUTED)
+            yield Content.assemble((label, "bold $text-accent"), "\n", line(decision.chosen), "  ", reason)
+
+
+def ask_why(view: View, session: Document, key: str, read: Callable[[Event], None]) -> None:
+    """About the edit or commit with this key. `read` shows an event of the session in its transcript."""
+    attribution = Attribution(session, ref=str(Ref(session.id, key, 0, 0)))
+
+    def show(origin: Origin) -> None:
+        if view.shell.view is view and view.screen.is_active:
+            view.app.push_screen(WhyDialog(origin), lambda event: read(event) if event else None)
+
+    view.load(lambda: origin_of(view.memory.browse(), attribution), show, "why")
