@@ -22,7 +22,7 @@ def hook_checks(home: Home) -> list[Check]:
 def _installation(setup: Setup) -> Check:
     label, file, command = setup.agent.label, setup.hooks_file(), f"`engram setup {setup.agent.name}`"
     try:
-        hooks, blocker = setup.installed_hooks(), setup.hooks_blocker()
+        hooks, blocker, step = setup.installed_hooks(), setup.hooks_blocker(), setup.next_step()
     except (EngramError, ValueError, RecursionError):
         return Check("hooks", "warning", f"{label}'s settings cannot be read", f"{command} says why.")
     programs = [words[0] for words in hooks if Path(words[0]).is_absolute()]  # an agent has its own PATH
@@ -30,8 +30,8 @@ def _installation(setup: Setup) -> Check:
         return Check("hooks", "fault", f"{label} runs {gone[0]}, which is gone", f"Run {command}.")
     if not hooks:
         return Check("hooks", "ok", f"none installed; {command} connects {label}")
-    if blocker:
-        return Check("hooks", "warning", f"{label} runs none", f"Unset {blocker}.")
+    if blocker or step:
+        return Check("hooks", "warning", f"{label} runs none", f"Unset {blocker}." if blocker else step)
     return Check("hooks", "ok", f"{len(hooks)} in {file}")
 
 

@@ -87,7 +87,7 @@ def _set_up(setups: list[Setup], remove: bool, instruction: bool, allow: bool, y
     for each, changes in agreed.items():
         if not json:
             say(_outcome(each.agent.label, bool(changes), remove))
-        for caveat in _caveats(each, bool(changes), remove):
+        for caveat in _caveats(each, remove):
             warn(caveat)
 
 
@@ -114,14 +114,14 @@ def _outcome(label: str, changed: bool, remove: bool) -> str:
     return f"Nothing to remove from {label}." if remove else f"{label} is connected already."
 
 
-def _caveats(agent_setup: Setup, changed: bool, remove: bool) -> Iterator[str]:
+def _caveats(agent_setup: Setup, remove: bool) -> Iterator[str]:
     if remove:
         if agent_setup.installed_hooks():
             yield f"A hook command of your own in {agent_setup.hooks_file()} still runs engram."
     elif blocker := agent_setup.hooks_blocker():
         yield f"No hook runs until you unset {blocker}."
-    elif changed and agent_setup.next_step:
-        yield agent_setup.next_step
+    elif step := agent_setup.next_step():
+        yield step
 
 
 def _ask_to_read_sessions(yes: bool) -> list[str]:

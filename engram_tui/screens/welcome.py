@@ -124,13 +124,13 @@ class WelcomeView(View, can_focus=True):
 
     def _set_up(self, changes: list[SettingsEdit], agreed: bool | None) -> None:
         if agreed:
-            steps = (setup.next_step for setup in found_setups() if setup.next_step)
-            done = " ".join(["Connected. `engram setup --remove` undoes it.", *steps])
-            self.load(partial(self._connect, changes), lambda _: self.tell(done), "connect")
+            self.load(partial(self._connect, changes), self.tell, "connect")
 
-    def _connect(self, changes: list[SettingsEdit]) -> None:
+    def _connect(self, changes: list[SettingsEdit]) -> str:
         apply_all(changes)
         self.memory.ingest.consent()
+        steps = (setup.next_step() for setup in found_setups())
+        return " ".join(filter(None, ["Connected. `engram setup --remove` undoes it.", *steps]))
 
     def _show(self, sources: list[Source]) -> None:
         self._files = [file for source in sources for file in source.files]

@@ -54,7 +54,10 @@ def test_settings_are_merged_once_and_come_back_to_the_byte(engram, scratch_home
     assert ("why" in path.read_text("utf-8")) == ("why" in mine)
     assert engram.json("setup", agent, "--yes")["changed"] == []
     [check] = hook_checks(Home.locate())
-    assert (check.status, "none installed" in check.detail) == ("ok", False)
+    assert (check.status, "none installed" in check.detail) == (
+        "warning" if agent == "codex" else "ok",
+        False,
+    )
     engram("setup", agent, "--remove", "--yes")
     assert path.read_bytes() == mine.encode()
     left = [each for each in scratch_home.rglob("*.*") if each.is_file() and each.suffix != ".engram-backup"]
@@ -64,15 +67,21 @@ def test_settings_are_merged_once_and_come_back_to_the_byte(engram, scratch_home
 def test_removing_keeps_what_codex_wrote_since(engram, scratch_home):
     path = write(scratch_home / ".codex/config.toml", "# mine\n")
     assert "trust" in engram("setup", "codex", "--yes").err
-    write(path, path.read_text("utf-8") + '\n[projects."/w"]\ntrust_level = "trusted"\n')
+    write(
+        path, path.read_text("utf-8") + '\n[hooks.state."hooks.json:session_start:0:0"]\ntrusted_hash = "a"\n'
+    )
+    assert [check.status for check in hook_checks(Home.locate())] == ["ok"]
     engram("setup", "codex", "--remove", "--yes")
-    assert read(path) == {"projects": {"/w": {"trust_level": "trusted"}}}
+    assert read(path) == {"hooks": {"state": {"hooks.json:session_start:0:0": {"trusted_hash": "a"}}}}
     assert "# mine" in path.read_text("utf-8")
 
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [(".codex/config.toml", "model = "), (".config/opencode/plugins/engram.js", "// another engram's")],
+    [
+        (".codex/config.toml", "[a]\nb = 1\n[a.b]"),
+        (".config/opencode/plugins/engram.js", "// another engram's"),
+    ],
 )
 def test_a_file_that_is_not_understood_stops_it_all(engram, scratch_home, projects, name, content):
     path = write(scratch_home / name, content)

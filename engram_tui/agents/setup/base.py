@@ -10,7 +10,6 @@ from engram_tui.agents.setup.edits import SettingsEdit
 
 class Setup(ABC):
     agent: Agent
-    next_step = ""  # what the person has to do in the agent before the hooks run
 
     @abstractmethod
     def changes(self, remove: bool) -> list[SettingsEdit]:
@@ -25,6 +24,10 @@ class Setup(ABC):
 
     def hooks_blocker(self) -> str:
         """The setting that keeps the agent from running hooks, and its file; empty if there is none."""
+        return ""
+
+    def next_step(self) -> str:
+        """What the person has yet to do in the agent before the hooks run."""
         return ""
 
     def is_found(self) -> bool:

@@ -19,7 +19,6 @@ _GRACE, _GRACE_MS = "mcp_optional_startup_grace_ms", 4900
 
 class CodexSetup(JsonHooksSetup):
     agent = Codex()
-    next_step = "Codex runs no hook until you trust it: start `codex`, and accept when it asks."
 
     def changes(self, remove: bool) -> list[SettingsEdit]:
         usual, override = (self.agent.home() / name for name in ("AGENTS.md", "AGENTS.override.md"))
@@ -35,12 +34,22 @@ class CodexSetup(JsonHooksSetup):
         return self.agent.home() / "hooks.json"
 
     def hooks_blocker(self) -> str:
-        features = section(tomllib.loads(read_text(self._config_file()).removeprefix("\ufeff")), "features")
-        return f"features.hooks = false in {self._config_file()}" if features.get("hooks") is False else ""
+        is_off = section(self._config(), "features").get("hooks") is False
+        return f"features.hooks = false in {self._config_file()}" if is_off else ""
+
+    def next_step(self) -> str:
+        """Codex records its user's trust under each hook's file and event. Only they can give it."""
+        trusted = section(section(self._config(), "hooks"), "state")
+        if any("hooks.json:session_start:" in name for name in trusted):
+            return ""
+        return "Codex runs no hook until you trust it: start `codex`, and accept when it asks."
 
     def hook_entry(self, name: str, words: list[str]) -> Json:
         entry = super().hook_entry(name, words)
         return entry | {"timeout": _SESSION_END_SECONDS} if name == "session-end" else entry
+
+    def _config(self) -> Json:
+        return tomllib.loads(read_text(self._config_file()).removeprefix("\ufeff"))
 
     def _config_file(self) -> Path:
         return self.agent.home() / "config.toml"

@@ -164,16 +164,19 @@ def jsonc_edit(change: Change) -> Edit:
 
 def toml_edit(change: Change) -> Edit:
     def edit(text: str) -> str:
+        import tomllib
+
         import tomlkit
 
-        document = tomlkit.parse(text.removeprefix("\ufeff").replace("\r\n", "\n"))
-        settings = document.unwrap()
+        plain = text.removeprefix("\ufeff").replace("\r\n", "\n")
+        settings = tomllib.loads(plain)  # unlike tomlkit, it raises only ValueError
+        document = tomlkit.parse(plain)
         change(settings)
-        if settings == document.unwrap():
+        if settings == tomllib.loads(plain):
             return text
         _update_table(document, settings)
         written = tomlkit.dumps(document)
-        if tomlkit.parse(written).unwrap() != settings:
+        if tomllib.loads(written) != settings:
             raise ValueError("its layout cannot take the change")
         return with_line_ends_of(text, written)
 
