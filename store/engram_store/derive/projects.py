@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from engram_store.archive import Archive
 from engram_store.archive.places import Membership
-from engram_store.model.paths import base_name, is_catch_all
+from engram_store.model.paths import base_name, comparable, is_catch_all
 from engram_store.model.records import Place, ProjectRule
 from engram_store.text.checksum import checksum
 
@@ -54,7 +54,7 @@ def _ties(
     """Lists of places that are one project."""
     alike: dict[tuple[str, str], list[int]] = defaultdict(list)
     for number, place in places.items():
-        root = _comparable(roots[number])
+        root = comparable(roots[number])
         for mark in (("root", root), ("remote", place.remote), ("fingerprint", place.fingerprint)):
             alike[mark].append(number)
     for (kind, value), numbers in alike.items():
@@ -67,13 +67,8 @@ def _ties(
     for rule in rules:
         if rule.merged_into:
             yield [
-                n for root in (rule.key, rule.merged_into) for n in alike.get(("root", _comparable(root)), [])
+                n for root in (rule.key, rule.merged_into) for n in alike.get(("root", comparable(root)), [])
             ]
-
-
-def _comparable(root: str) -> str:
-    """Windows ignores case."""
-    return root.lower() if root[1:2] == ":" else root
 
 
 def _connected(numbers: Iterable[int], ties: Iterable[list[int]]) -> list[frozenset[int]]:

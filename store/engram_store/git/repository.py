@@ -16,9 +16,7 @@ _REMOTE = re.compile(r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*(\S+)', re.M
 _ADDRESS = re.compile(r"(?:[\w+]+://)?(?:.*@)?([\w.-]+)(?::\d+(?=/))?[:/]+([^?#]+?)(?:\.git)?/*(?:[?#].*)?")
 
 
-def locate(
-    folder: str, remote: str = "", in_repository: bool = False, worktree: tuple[str, str] = ("", "")
-) -> Place:
+def locate(folder: str, remote: str = "", branch: str = "", worktree: tuple[str, str] = ("", "")) -> Place:
     """The repository on disk; if there is none, what the folder's name and its transcript imply.
 
     `worktree` is a main checkout and a working tree of it, in which the folder may lie.
@@ -28,10 +26,8 @@ def locate(
         return replace(found, remote=found.remote or canonical(remote))
     root, checkout = map(portable, worktree)
     if not (root and is_within(folder, checkout)):
-        root, checkout = split_worktree(folder) or (folder, folder)
-    return Place(
-        root, checkout, canonical(remote), repository=in_repository or bool(remote) or root != checkout
-    )
+        root, checkout = split_worktree(folder, branch) or (folder, folder)
+    return Place(root, checkout, canonical(remote), repository=bool(branch or remote) or root != checkout)
 
 
 def repository_at(folder: Path) -> Place | None:

@@ -44,7 +44,7 @@ class IngestFilter:
         if not session.cwd:
             return None
         worktree = (session.worktree_of, session.worktree)
-        return self._locate(session.cwd, session.remote, bool(session.branch), worktree)
+        return self._locate(session.cwd, session.remote, session.branch, worktree)
 
     def excludes_session(self, session: Session) -> bool:
         place = self.place_of(session)

@@ -9,7 +9,11 @@ from pathlib import Path
 
 WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 _WORKTREE = re.compile(r"(?:/\.claude/|/\.|(?<=[^/])[-._])worktrees/[^/]+")
-_CATCH_ALL = re.compile(r"(?:[A-Z]:)?/?(?:root|tmp|(?:Users|home)(?:/[^/]+)?)?")
+_WINDOWS_DRIVE = re.compile(r"/(?:mnt|cygdrive)/([a-z])(?=/|$)")  # as WSL and Cygwin mount it
+_WSL_SHARE = re.compile(
+    r"//wsl(?:\$|\.localhost)/[^/]+(?=/)", re.IGNORECASE
+)  # WSL's files, seen from Windows
+_CATCH_ALL = re.compile(r"(?:[A-Za-z]:)?/?(?:root|tmp|(?:[Uu]sers|home)(?:/[^/]+)?)?")
 
 
 @lru_cache(1 << 12)
@@ -25,34 +29,61 @@ def base_name(path: str) -> str:
     return path.replace("\\", "/").rstrip("/").rpartition("/")[2] or path
 
 
+@lru_cache(1 << 12)
+def comparable(path: str) -> str:
+    """A portable path in a form that is the same from Windows and from WSL. Windows ignores case."""
+    if share := _WSL_SHARE.match(path):
+        path = path[share.end() :]
+    if drive := _WINDOWS_DRIVE.match(path):
+        path = f"{drive[1]}:{path[drive.end() :]}"
+    return path.lower() if path[1:2] == ":" else path
+
+
 def is_within(path: str, folder: str) -> bool:
-    """Both are portable paths. Windows paths compare without case."""
-    if folder[1:2] == ":":
-        path, folder = path.lower(), folder.lower()
+    """Both are portable paths."""
+    if not path.startswith(folder):
+        path, folder = comparable(path), comparable(folder)
     return bool(folder) and (path == folder or path.startswith(folder.rstrip("/") + "/"))
 
 
 def is_catch_all(folder: str) -> bool:
     """A home folder or the like: to lie within it does not make two folders one project."""
-    return bool(_CATCH_ALL.fullmatch(folder)) or folder == Path.home().as_posix()
+    return (
+        bool(_CATCH_ALL.fullmatch(folder) or _CATCH_ALL.fullmatch(comparable(folder)))
+        or folder == Path.home().as_posix()
+    )
 
 
-def split_worktree(path: str) -> tuple[str, str] | None:
+def split_worktree(path: str, branch: str = "") -> tuple[str, str] | None:
     """The main checkout and the working tree, where a path's name shows that it lies in a worktree."""
     match = _WORKTREE.search(path)
+    if named := _named_after(path, branch):
+        return (path[: match.start()] if match else named[0]), named[1]
     return (path[: match.start()], path[: match.end()]) if match else None
+
+
+def _named_after(path: str, branch: str) -> tuple[str, str] | None:
+    """A worktree with its branch's name: `shop/.worktrees/fix/cart`, `shop/trees/fix`, or `shop-fix-cart`."""
+    if not branch:
+        return None
+    name = "[/+_-]".join(map(re.escape, branch.removeprefix("worktree-").replace("+", "/").split("/")))
+    beside = r"|(?<=\w)[-._]" if "/" in branch else ""  # after a plain word, it is more likely a coincidence
+    match = re.search(rf"(?:(?:/\.?|[-._])worktrees/|/\.?(?:trees|wt)/{beside}){name}(?=/|$)", path)
+    if match is None or is_catch_all(path[: match.start()]):
+        return None
+    return path[: match.start()], path[: match.end()]
 
 
 def project_path(path: str, checkouts: Iterable[str]) -> str:
     """A file's path within its project, the same in every worktree; absolute if it lies outside."""
     path = portable(path)
     worktree = split_worktree(path)
-    for checkout in checkouts:
-        if worktree and worktree[0] == checkout:
-            checkout = worktree[1]
-        if path != checkout and is_within(path, checkout):
-            return path[len(checkout) :].lstrip("/")
-    return path
+    around = [worktree[1] if worktree and worktree[0] == each else each for each in checkouts]
+    checkout = max((each for each in around if path != each and is_within(path, each)), key=len, default="")
+    if not checkout:
+        return path
+    start = len(checkout) if path.startswith(checkout) else len(comparable(checkout)) - len(comparable(path))
+    return path[start:].lstrip("/")
 
 
 def typed_path(name: Path | str) -> Path:

@@ -88,7 +88,7 @@ def _salvage(home: Home, archive: Archive, settings: Settings) -> Salvage:
 def _locate_placeless_sessions(archive: Archive) -> None:
     for entry in archive.documents.entries("session"):
         if entry.cwd and entry.place is None:
-            place = locate(entry.cwd, entry.remote, bool(entry.branch))
+            place = locate(entry.cwd, entry.remote, entry.branch)
             archive.documents.save(replace(entry, place=archive.places.add(place)))
 
 
