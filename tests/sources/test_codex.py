@@ -283,3 +283,55 @@ def test_a_review_is_titled_by_its_branch(memory, tmp_path):
     rollout.turn("Review the code changes against the base branch 'main'. The merge base is abc.", "Fine.")
     memory.ingest.run([write_lines(rollout.path, rollout.lines)])
     assert memory.library.get(rollout.id).title == "Review fix/cart against main"
+
+
+def test_a_goal_is_one_prompt_unless_the_model_set_it(tmp_path):
+    context = (
+        '<codex_internal_context source="goal">\n<objective>a &amp; b</objective>\n</codex_internal_context>'
+    )
+    rollout = (
+        Rollout(tmp_path).event("thread_goal_updated", goal={"objective": "a & b"}).message("user", context)
+    )
+    rollout.event("thread_goal_updated", goal={"objective": "a & b", "status": "paused"})
+    rollout.call("create_goal", {"objective": "mine"}).event(
+        "thread_goal_updated", goal={"objective": "mine"}
+    )
+    assert read(write_lines(rollout.path, rollout.lines)).texts("prompt") == ["a & b"]
+
+
+@pytest.mark.parametrize("header", [{}, {"parent_thread_id": uuid7(0)}])
+def test_of_an_approval_review_only_the_tokens_count(tmp_path, header):
+    review = Rollout(tmp_path, 9, source={"subagent": {"other": "guardian"}}, **header)
+    found = read(write_lines(review.path, review.turn("Assess this", "allow").tokens(100).lines))
+    assert (len(found.of("usage")), [each.text for each in found.merged.values() if each.text]) == (1, [])
+
+
+def test_another_agents_message_is_not_the_assistants_reply(tmp_path):
+    rollout = Rollout(tmp_path).add(
+        "response_item", type="agent_message", author="/root/a", content="Found it"
+    )
+    assert read(write_lines(rollout.path, rollout.lines)).texts("notice") == ["Found it"]
+
+
+def test_the_namespace_functions_is_none_and_own_tools_leave_no_text(tmp_path):
+    rollout = Rollout(tmp_path).call("exec", "await tools.exec_command({cmd: 'make'})")
+    rollout.call("exec", "await tools.mcp__engram__search_memory({query: 'queue'})", "c2").output(
+        "hits", "c2"
+    )
+    for line in rollout.lines:
+        line["payload"]["namespace"] = "functions"
+    actions = read(write_lines(rollout.path, rollout.lines)).actions
+    assert [(each.tool, each.target, each.output) for each in actions] == [
+        ("exec_command", "make", ""),
+        ("mcp__engram__search_memory", "", ""),
+    ]
+
+
+def test_a_name_that_is_given_after_the_last_turn_is_read(scratch_home, memory):
+    rollout, names = Rollout(scratch_home / ".codex").turn("look", "Seen."), []
+    write_lines(rollout.path, rollout.lines)
+    for name in ("Zebra", "Mink", "Zebra"):
+        names.append({"id": rollout.id, "thread_name": name})
+        write_lines(scratch_home / ".codex/session_index.jsonl", names)
+        memory.ingest.run()
+        assert memory.library.find(rollout.id).title == name

@@ -105,6 +105,32 @@ def test_a_zip_of_shards(tmp_path, names):
     assert set(read(path).sessions) == {"gpt-1", "claude-1"}
 
 
+def test_a_zip_within_a_zip_is_read_within_the_same_limits(tmp_path):
+    inner = zipped(tmp_path, {"conversations.json": [CHATGPT]}).read_bytes()
+    assert set(read(zipped(tmp_path, {"a.zip": b"not one", "x/b.ZIP": inner})).sessions) == {"gpt-1"}
+    inner = zipped(tmp_path, {"conversations.json": bytes(65 << 20)}).read_bytes()
+    with pytest.raises(UnreadableError, match="expands"):
+        read(zipped(tmp_path, {"b.zip": inner}))
+
+
+def test_a_canvas_is_kept_with_its_changes(tmp_path):
+    created, updated = {"name": "Runbook", "content": "Drain it."}, {"updates": [{"replacement": "Stop it."}]}
+    mapping = {
+        "a": node(None, "assistant", json.dumps(created), recipient="canmore.create_textdoc"),
+        "kept": node("a", "assistant", json.dumps(updated), recipient="canmore.update_textdoc"),
+    }
+    assert read(saved(tmp_path, [CHATGPT | {"mapping": mapping}])).texts("action") == [
+        "Drain it.",
+        "Stop it.",
+    ]
+
+
+def test_a_chat_that_cannot_be_read_is_reported_and_a_blank_one_is_not(tmp_path):
+    changed = {"uuid": "new", "chat_messages": [{"role": "user", "body": "hello"}]}
+    found = read(saved(tmp_path, [{"id": "x", "title": "Plans"}, BLANK, changed, {"mapping": {}}, CHATGPT]))
+    assert [skip.reason.split()[1] for skip in found.skipped] == ["1", "3", "4"]
+
+
 def test_another_kind_of_zip_is_no_export(tmp_path):
     assert format_of(zipped(tmp_path, {"package.json": {"name": "shop"}})) is None
 

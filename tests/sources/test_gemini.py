@@ -115,3 +115,14 @@ def test_a_subagent_belongs_to_the_session_that_its_folder_names(chats):
 def test_a_file_read_in_pieces_equals_one_read(chats, cuts):
     path = write_lines(chats / "session-1.jsonl", LOG)
     assert read_as_it_grows(path, cuts) == read(path)
+
+
+def test_what_hooks_and_tools_are_wrapped_in_goes(tmp_path):
+    shell = call(
+        "run_shell_command", {"command": "ls"}, "<untrusted_context>\nOutput: a\n</untrusted_context>"
+    )
+    prompt = said("1", "user", "<hook_context>&lt;brief&gt;</hook_context>\n\nlist them")
+    found = read(
+        write_lines(tmp_path / "log.jsonl", [HEADER, prompt, said("2", "gemini", "", toolCalls=[shell])])
+    )
+    assert (found.texts("prompt"), found.actions[0].output) == (["list them"], "a")

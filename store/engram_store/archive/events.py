@@ -8,7 +8,7 @@ from msgspec.json import Decoder, encode
 from msgspec.structs import replace
 
 from engram_store.archive.database import IN_LIST, Database, as_json
-from engram_store.model.events import merge, undone_keys
+from engram_store.model.events import goes_straight_on, merge, undone_keys
 from engram_store.model.records import Event
 from engram_store.model.refs import PIECE_BITS, document_of, first_id, id_range
 
@@ -50,7 +50,7 @@ class Events:
             for owner, owned in changed.items():
                 self._remove([event.key for event in owned if event.key in stored])
                 self._append(owner, owned)
-                if any(event.follows for event in owned):
+                if self._may_rewind(owner, min(event.position for event in owned)):
                     self._mark_undone(owner)
             self._database.run_many("INSERT OR IGNORE INTO copies VALUES (?, ?, ?)", claims)
             return {document, *self._settle_ownership(document)}
@@ -91,10 +91,24 @@ class Events:
         wanted = set(keys) if rows else ()
         return {key: (document_of(id_), _decode(body)) for key, id_, body in rows if key in wanted}
 
+    def _may_rewind(self, document: int, position: int) -> bool:
+        """Whether a change at this position can alter what is undone. An append decodes only its turn."""
+        among = "FROM events WHERE id BETWEEN ? AND ? AND position"
+        bounds = (*id_range(document), position)
+        if not self._database.value(f"SELECT 1 {among} >= ? AND instr(body, ?)", *bounds, b',"follows":'):
+            return False
+        start = self._database.value(
+            f"SELECT max(position) {among} < ? AND instr(body, ?)", *bounds, b',"kind":"prompt"'
+        )
+        tail = (event for _, event in self.of(document, after=-1 if start is None else start - 1))
+        return not goes_straight_on(
+            replace(each, follows="") if each.position == start else each for each in tail
+        )
+
     def _mark_undone(self, document: int) -> None:
         """Mark the turns that a rewind took back, and unmark those that the session has returned to."""
         events = [event for _, event in self.of(document)]
-        undone = undone_keys(events)
+        undone = undone_keys([event for _, event in self.inherited(document)] + events)
         if stale := [event for event in events if event.undone != (event.key in undone)]:
             self._drop_checkpoints(document, stale)
             self._remove([event.key for event in stale])

@@ -182,6 +182,8 @@ class Discovery:
             self._skip(path, "is not a regular file")
             return
         stamp = _stamp(status, self._sidecars(path))
+        if ".jsonl" in path.name:
+            stamp += "".join(agent.outside_state(path) for agent in AGENTS)
         file = File(path, status.st_size, status.st_mtime, stamp, expected)
         (self.notes if is_note(path) and path not in self._lone else self.transcripts)[path] = file
 

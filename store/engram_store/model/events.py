@@ -65,6 +65,18 @@ def undone_keys(events: list[Event]) -> set[str]:
     return {each.key for each in events if turn_of[each.key] in parents and each.kind not in _NEVER_UNDONE}
 
 
+def goes_straight_on(events: Iterable[Event]) -> bool:
+    """Whether none of these events, which start at a prompt or at the session's start, takes a turn back."""
+    turn = {SESSION_START}
+    for event in events:
+        if event.undone or (event.follows and event.follows not in turn):
+            return False
+        if event.kind == "prompt":
+            turn.clear()
+        turn.add(event.key)
+    return True
+
+
 def by_model(usages: Iterable[Usage]) -> list[Usage]:
     """A total for each model, in the order of their names."""
     counts = defaultdict(list)

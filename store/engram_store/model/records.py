@@ -19,7 +19,7 @@ EventKind = Literal[
     "title",  # label "custom", "generated" or "summary"
     "action",
     "usage",
-    "notice",  # label "interrupt", "error", "task", "rewind" or "pull-request"
+    "notice",  # label "interrupt", "error", "task", "peer", "hook", "setting", "rewind" or "pull-request"
     "unknown",  # a record that no reader understands yet, as JSON; the label is its type
 ]
 TaskStatus = Literal["pending", "in_progress", "completed", "cancelled"]

@@ -105,6 +105,14 @@ class Agent:
         """Folders with more of this transcript's session, such as its subagents. They need not exist."""
         return []
 
+    def outside_state(self, transcript: Path) -> str:
+        """A checksum of what a shared file says of this one, such as its name. It may be any agent's."""
+        return ""
+
+    def corrected(self, event: Event, will_be_read: bool) -> Event:
+        """A stored event as today's reader would have it, as far as the event itself shows."""
+        return event
+
     def is_memory(self, path: Path) -> bool:
         """Whether this file is a note that the agent keeps for itself among its sessions."""
         return False

@@ -5,6 +5,7 @@ from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from math import inf
 from pathlib import Path
 from typing import IO, BinaryIO, TypeVar
 
@@ -26,7 +27,9 @@ _UP_TO_A_BRACE = re.compile(rb'(?:[^"{}]++|"(?:[^"\\]++|\\.)*+")*+', re.DOTALL)
 class Feed:
     """Decodes a stream, moves the cursor along, and reports what cannot be decoded."""
 
-    def __init__(self, path: Path, stream: BinaryIO, cursor: ReadCursor) -> None:
+    def __init__(self, path: Path, stream: BinaryIO, cursor: ReadCursor, end: float = inf) -> None:
+        """No line that starts at or after the offset `end` is read."""
+        self._end = end
         self.path = path
         self.cursor = cursor
         self.raw = b""  # the JSON of the record that is being read
@@ -36,7 +39,7 @@ class Feed:
         """Each complete line that is not blank. One that is still being written is left for later."""
         readline, cursor = self._stream.readline, self.cursor
         last_checkpoint = cursor.offset
-        while line := readline(MAX_LINE_BYTES):
+        while cursor.offset < self._end and (line := readline(MAX_LINE_BYTES)):
             whole, size, ended = line, len(line), line.endswith(b"\n")
             if not cursor.offset:
                 line = line.removeprefix(BOM_UTF8)
@@ -97,9 +100,9 @@ class Feed:
 
 
 @contextmanager
-def open_feed(path: Path, cursor: ReadCursor) -> Iterator[Feed]:
+def open_feed(path: Path, cursor: ReadCursor, end: float = inf) -> Iterator[Feed]:
     with open_stream(path, cursor.offset) as stream:
-        yield Feed(path, stream, cursor)
+        yield Feed(path, stream, cursor, end)
 
 
 def outer_objects(stream: IO[bytes], on_skip: Callable[[str], None]) -> Iterator[bytes]:

@@ -1,11 +1,12 @@
 """Forks and branches, for agents whose records do not have ids that are unique everywhere."""
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from engram_store.model.records import SESSION_START
+from engram_store.model.records import SESSION_START, Event
 
 _MAX_ANCESTORS = 50
+_MAX_REWIND = 200  # turns
 
 
 class ForkPoint(NamedTuple):
@@ -47,3 +48,21 @@ def prompt_above(tree: Mapping[str, TreeNode], record_id: str) -> str:
             return node.prompt_key
         record_id = node.parent_id
     return ""
+
+
+class TurnStack:
+    """The keys of the latest prompts that still stand, for a log in which a rewind is a record of its own."""
+
+    def __init__(self, state: dict[str, Any]) -> None:
+        self.keys: list[str] = state.setdefault("standing", [])
+
+    def push(self, key: str) -> None:
+        if key not in self.keys:
+            self.keys.append(key)
+            del self.keys[:-_MAX_REWIND]
+
+    def rewind(self, turns: int, key: str, at: float) -> Event:
+        """Take back the last turns. Returns the notice that says so."""
+        del self.keys[max(len(self.keys) - turns, 0) :]
+        follows = self.keys[-1] if self.keys else SESSION_START
+        return Event(key, "notice", at, "Rewound to an earlier turn", "rewind", follows=follows)

@@ -13,6 +13,7 @@ from engram_store.sources.common import (
     without_injections,
     without_own_output,
 )
+from engram_store.sources.impostors import impostor
 
 _OPENING_LENGTH = 40  # agents cut a prompt to 50 characters or more for a title
 NO_MESSAGE = "a conversation holds no message that can be read: the agent's format may have changed"
@@ -55,6 +56,8 @@ class Recorder:
         text = without_injections(text)
         if self.thread:
             self.say(key, "brief", text)
+        elif other := impostor(text):
+            self.say(key, other[0], other[2], other[1])
         elif text:
             self.say(key, "prompt", text, label)
             if self._chained and key != self.last_prompt:

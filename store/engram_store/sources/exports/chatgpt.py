@@ -6,14 +6,17 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from engram_store.model.records import Event, EventKind, Usage
-from engram_store.sources.actions import text_at
+from engram_store.model.records import SESSION_START, Action, Event, EventKind, Usage
+from engram_store.sources.actions import objects, text_at
 from engram_store.sources.common import global_key, moment, without_own_output
+from engram_store.sources.decoding import LenientDecoder
 
 _KINDS: dict[str, EventKind] = {"user": "prompt", "assistant": "reply"}
 # Markup that the web page turns into links. An entity's holds its name, which belongs in the sentence.
 _ENTITY = re.compile('\ue200entity\ue202\\["[^"\ue200]*", ?"([^"\ue200]*)"[^\ue200\ue201]*\ue201')
 _CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]|【[\\d:]+†[^【】]*】")
+_CANVAS = ("canmore.create_textdoc", "canmore.update_textdoc")
+_ARGUMENTS: LenientDecoder[dict[str, Any]] = LenientDecoder(dict[str, Any])
 
 
 class MessageAuthor(Struct):
@@ -23,6 +26,7 @@ class MessageAuthor(Struct):
 class ChatGptContent(Struct):
     content_type: str = ""
     parts: list[Any] | None = None
+    text: str | None = None
 
 
 class MessageMetadata(Struct):
@@ -46,14 +50,39 @@ class MessageNode(Struct):
 def events(
     session_id: str, nodes: dict[str, MessageNode], current: str, started: float, model: str
 ) -> Iterator[Event]:
-    at = started
+    """Each prompt names the one before, which undoes the turns of an earlier export that were edited away."""
+    at, turn = started, SESSION_START
     for name in _shown(nodes, current):
-        message = nodes[name].message
-        if message and (kind := _KINDS.get(message.author.role)) and (text := _text(message)):
-            key, at = global_key(name, session_id), moment(message.create_time) or at
-            yield Event(key, kind, at, text)
+        if (message := nodes[name].message) is None:
+            continue
+        key = global_key(name, session_id)
+        if (kind := _KINDS.get(message.author.role)) and (text := _text(message)):
+            at = moment(message.create_time) or at
+            yield Event(key, kind, at, text, follows=turn if kind == "prompt" else "")
+            turn = key if kind == "prompt" else turn
             if kind == "reply" and (author := message.metadata.model_slug or model):
                 yield Event(f"{key}.usage", "usage", at, usage=Usage(author))
+        elif message.recipient in _CANVAS:
+            at = moment(message.create_time) or at
+            yield _canvas_event(key, at, message)
+    prompts = [node.message for node in nodes.values() if node.message and node.message.author.role == "user"]
+    latest = max((moment(each.create_time) for each in prompts), default=0.0)
+    if latest > at and turn != SESSION_START:  # the person went back to an older branch
+        yield Event(f"{turn}.rewind.{latest:.0f}", "notice", latest + 0.001, label="rewind", follows=turn)
+
+
+def _canvas_event(key: str, at: float, message: ChatGptMessage) -> Event:
+    """A document written in the canvas, or the new text of a change to it. Its JSON may be cut short."""
+    parts = (part for part in message.content.parts or () if isinstance(part, str))
+    written = message.content.text or "".join(parts)
+    arguments = _ARGUMENTS.read(written) or {"content": written}
+    texts = [
+        text_at(each, "content", "replacement") for each in (arguments, *objects(arguments.get("updates")))
+    ]
+    text = without_own_output("\n\n".join(filter(None, texts)))
+    return Event(
+        key, "action", at, text, action=Action("canvas", target=text_at(arguments, "name"), outcome="ok")
+    )
 
 
 def _shown(nodes: dict[str, MessageNode], current: str) -> list[str]:

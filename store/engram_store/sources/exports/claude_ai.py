@@ -8,8 +8,10 @@ from msgspec import Struct
 from engram_store.model.records import Event, EventKind
 from engram_store.sources.actions import other_action, text_at
 from engram_store.sources.common import global_key, moment, without_own_output
+from engram_store.sources.lineage import TreeNode, prompt_above
 
 _KINDS: dict[str, EventKind] = {"human": "prompt", "assistant": "reply"}
+_ROOT = "00000000-0000-4000-8000-000000000000"  # the parent of a first message
 _PASTED = ("", "paste.txt")
 
 
@@ -27,6 +29,7 @@ class Attachment(Struct):
 
 class ClaudeAiMessage(Struct):
     uuid: str = ""
+    parent_message_uuid: str | None = None
     sender: str = ""
     text: str = ""
     content: list[ClaudeAiBlock] = []
@@ -35,11 +38,16 @@ class ClaudeAiMessage(Struct):
 
 
 def events(session_id: str, messages: list[ClaudeAiMessage], started: float) -> Iterator[Event]:
-    at = started
+    """The list holds every branch. Older exports name no parents, and hold only the branch that was shown."""
+    at, previous = started, ""
+    tree: dict[str, TreeNode] = {}
     for number, message in enumerate(messages):
-        key, at = global_key(message.uuid or str(number), session_id), moment(message.created_at) or at
-        if (kind := _KINDS.get(message.sender)) and (text := _text(message)):
-            yield Event(key, kind, at, text)
+        name, parent = message.uuid or str(number), message.parent_message_uuid or previous
+        key, at = global_key(name, session_id), moment(message.created_at) or at
+        kind, text, parent = _KINDS.get(message.sender), _text(message), "" if parent == _ROOT else parent
+        if kind and text:
+            yield Event(key, kind, at, text, follows=prompt_above(tree, parent) if kind == "prompt" else "")
+        tree[name], previous = TreeNode(parent, key if kind == "prompt" and text else ""), name
         for part, block in enumerate(message.content):
             if block.type == "tool_use":
                 artifact = without_own_output(text_at(block.input, "content", "file_text", "new_str"))
@@ -50,6 +58,12 @@ def events(session_id: str, messages: list[ClaudeAiMessage], started: float) -> 
                     artifact,
                     action=other_action(block.name or "unknown", block.input),
                 )
+
+
+def is_blank(messages: list[ClaudeAiMessage]) -> bool:
+    """Whether nothing was said. Exports are full of such chats."""
+    blocks = (block.type for message in messages for block in message.content)
+    return all(each.sender in _KINDS for each in messages) and set(blocks) <= {"text"}
 
 
 def _text(message: ClaudeAiMessage) -> str:

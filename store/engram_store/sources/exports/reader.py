@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from engram_store.errors import UnreadableError
 from engram_store.model.records import Event, Session
-from engram_store.sources.common import digest, moment, safe_id, title_event
+from engram_store.sources.common import digest, moment, safe_id
 from engram_store.sources.decoding import LenientDecoder
 from engram_store.sources.exports import ZIP_MAGIC, chatgpt, claude_ai, zipped
 from engram_store.sources.feed import Feed
@@ -18,6 +18,7 @@ class ExportedChat(Struct):
     conversation_id: str | None = None
     title: str | None = None
     create_time: float | str | None = None
+    update_time: float | str | None = None
     current_node: str | None = None
     default_model_slug: str | None = None
     mapping: dict[str, chatgpt.MessageNode] | None = None
@@ -25,6 +26,7 @@ class ExportedChat(Struct):
     uuid: str | None = None
     name: str | None = None
     created_at: float | str | None = None
+    updated_at: float | str | None = None
     chat_messages: list[claude_ai.ClaudeAiMessage] | None = None
     # Some tools put the list inside an object.
     conversations: "list[ExportedChat] | None" = None
@@ -34,17 +36,22 @@ _CONVERSATION = LenientDecoder(ExportedChat)
 
 
 def read_export(feed: Feed) -> Iterator[Session | Event]:
-    found = False
-    for entry in _entries(feed):
-        for chat in entry.conversations or [entry]:
-            if chat.mapping is not None or chat.chat_messages is not None:
-                found = True
-                yield from _session(chat, str(feed.path))
+    found, unread = False, []
+    chats = (chat for entry in _entries(feed) for chat in entry.conversations or [entry])
+    for number, chat in enumerate(chats, 1):
+        is_chat = chat.mapping is not None or chat.chat_messages is not None
+        records = list(_session(chat, str(feed.path))) if is_chat else []
+        found = found or is_chat
+        if not records and (chat.chat_messages is None or not claude_ai.is_blank(chat.chat_messages)):
+            unread.append(number)
+        yield from records
     if not found:
         skipped = feed.cursor.skipped
         raise UnreadableError(
             skipped.pop().reason if skipped else "holds no ChatGPT or Claude.ai conversation"
         )
+    for number in unread:
+        feed.cursor.skip(feed.path, f"conversation {number} holds no message that can be read")
 
 
 def _entries(feed: Feed) -> Iterator[ExportedChat]:
@@ -53,9 +60,8 @@ def _entries(feed: Feed) -> Iterator[ExportedChat]:
     if not is_zip:
         yield from feed.objects(_CONVERSATION)
         return
-    with zipped.opened(feed.path) as archive:
-        for stream in zipped.conversation_files(archive):
-            yield from feed.objects(_CONVERSATION, stream)
+    for stream in zipped.conversation_files(feed.path):
+        yield from feed.objects(_CONVERSATION, stream)
 
 
 def _session(chat: ExportedChat, transcript: str) -> Iterator[Session | Event]:
@@ -75,4 +81,6 @@ def _session(chat: ExportedChat, transcript: str) -> Iterator[Session | Event]:
         yield Session(name, agent, transcript=transcript)
         yield from events
         if title and title != "New chat":
-            yield title_event(name, "generated", title, events[-1].at)
+            # A rename may or may not move the time. Either way the new name has to win.
+            at = max(moment(chat.update_time or chat.updated_at), events[-1].at)
+            yield Event(f"{name}:title:{at:.3f}", "title", at + 0.001, title, "generated")

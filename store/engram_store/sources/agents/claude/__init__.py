@@ -4,7 +4,9 @@ import re
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
+from engram_store.model.records import Event
 from engram_store.sources.agent import Agent, Format, ReadCursor, Records, folder_from_environment
 from engram_store.sources.common import UUID
 from engram_store.sources.restoring import History, RestoredFile
@@ -60,6 +62,18 @@ class ClaudeCode(Agent):
 
     def companions(self, transcript: Path) -> list[Path]:
         return [transcript.with_suffix("") / "subagents"]
+
+    def corrected(self, event: Event, will_be_read: bool) -> Event:
+        from engram_store.sources.agents.claude.reader import NOISE
+        from engram_store.sources.impostors import impostor, is_settings_command
+
+        if event.kind == "unknown" and event.label in NOISE:
+            return replace(event, text="")
+        if event.kind == "prompt" and event.label == "command" and is_settings_command(event.text):
+            return replace(event, kind="notice", label="setting")
+        if event.kind == "prompt" and (other := impostor(event.text)):
+            return replace(event, kind=other[0], label=other[1], text=other[2])
+        return event
 
     def is_memory(self, path: Path) -> bool:
         """Auto memory is Markdown under projects/FOLDER/memory/."""

@@ -1,9 +1,11 @@
 """Claude Code's records as events."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 
 from engram_store.model.records import Action, Event, EventKind, Session
 from engram_store.sources import actions
+from engram_store.sources.agent import ReadCursor
 from engram_store.sources.agents.claude import tools, wording
 from engram_store.sources.agents.claude.identity import ClaudeIdentity, thread_briefed
 from engram_store.sources.agents.claude.schema import (
@@ -14,6 +16,7 @@ from engram_store.sources.agents.claude.schema import (
     ContentBlock,
     text_of,
 )
+from engram_store.sources.agents.claude.turns import ClaudeTurns
 from engram_store.sources.common import (
     digest,
     global_key,
@@ -26,18 +29,23 @@ from engram_store.sources.common import (
     without_injections,
     without_own_output,
 )
-from engram_store.sources.feed import Feed
+from engram_store.sources.feed import Feed, open_feed
+from engram_store.sources.impostors import impostor, is_from_peer, is_settings_command
 from engram_store.sources.restoring import RESTORED_ID, TITLE_PREFIX
 
-_NOISE = frozenset(
+NOISE = frozenset(
     {"progress", "permission-mode", "mode", "last-prompt", "queue-operation"}
     | {"file-history-snapshot", "file-history-delta", "bridge-session", "agent-name", "atis-latch"}
+    # Its log of requests to the model, which repeats CLAUDE.md and the output of hooks.
+    | {"api-request", "api-request-blob", "api-request-shape", "api-request-route"}
+    | {"tools-used", "call-started", "declined-call", "cost-state"}
 )
 _SYSTEM_NOISE = frozenset(
-    {"", "turn_duration", "stop_hook_summary", "api_error", "local_command", "bridge_status"}
+    {"", "turn_duration", "stop_hook_summary", "api_error", "bridge_status"}
     | {"compact_boundary", "microcompact_boundary"}
 )
 _HOUSEKEEPERS = ("acompact-", "aprompt_suggestion-")
+_MACHINE_ORIGINS = ("task-notification", "peer", "coordinator", "auto-continuation")
 _TITLE_LABELS = {"custom-title": "custom", "ai-title": "generated", "summary": "summary"}
 _KNOWN_BLOCKS = frozenset({"text", "thinking", "redacted_thinking", "image", "document"})
 
@@ -45,7 +53,23 @@ _KNOWN_BLOCKS = frozenset({"text", "thinking", "redacted_thinking", "image", "do
 def _is_noise(record: ClaudeRecord) -> bool:
     if record.type == "attachment":
         return not record.attachment or record.attachment.type != "queued_command"
-    return record.subtype in _SYSTEM_NOISE if record.type == "system" else record.type in _NOISE
+    return record.subtype in _SYSTEM_NOISE if record.type == "system" else record.type in NOISE
+
+
+def _is_work(record: ClaudeRecord) -> bool:
+    """Whether this is the model's reply, or the progress or result of a call."""
+    content = record.message.content if record.type == "user" and record.message else ""
+    is_result = isinstance(content, list) and bool(content) and content[0].type == "tool_result"
+    return is_result or record.type in ("assistant", "progress")
+
+
+def _origin(record: ClaudeRecord) -> str:
+    """Who sent a message in the user's role: "human", "machine", or empty where Claude Code does not say."""
+    origin = record.attachment.origin if record.attachment else record.origin
+    kind = origin.kind if origin else ""
+    if kind in _MACHINE_ORIGINS or (record.prompt_source == "system" and not kind):
+        return "machine"
+    return "human" if kind == "human" or record.prompt_source == "typed" else ""
 
 
 class ClaudeReader:
@@ -56,6 +80,8 @@ class ClaudeReader:
         self._state = feed.cursor.state
         self._identity = ClaudeIdentity(feed)
         self._pending: dict[str, actions.Expect] = feed.cursor.state.setdefault("pending", {})
+        self._turns = ClaudeTurns(feed)
+        self._start = feed.cursor.offset
         self._events: list[Event] = []
         self._thread = ""
         self._at = 0.0
@@ -65,6 +91,8 @@ class ClaudeReader:
         identity, events = self._identity, self._events
         introduced = False
         for record in self._feed.records(RECORD):
+            if record.uuid and not (record.is_sidechain or identity.subagent):
+                self._place(record)
             if _is_noise(record) or (identity.subagent and self._is_housekeeping(record)):
                 continue
             if identity.learn(record) or not introduced:
@@ -81,8 +109,22 @@ class ClaudeReader:
             if events:
                 yield from events
                 events.clear()
+        self._turns.save()
         if self._feed.cursor.skipped and not self._state.get("housekeeping"):
             self._state["ignored"] = False
+
+    def _place(self, record: ClaudeRecord) -> None:
+        turns, is_work = self._turns, _is_work(record)
+        if not (turns.is_complete or is_work or not record.parent_uuid or turns.knows(record.parent_uuid)):
+            turns.complete_from(self._earlier_turns())
+        turns.place(record, is_work)
+
+    def _earlier_turns(self) -> ClaudeTurns:
+        """Go over what earlier reads covered. Only a record with an old parent needs this."""
+        with open_feed(self._feed.path, ReadCursor(), end=self._start) as feed:
+            reader = ClaudeReader(feed)
+            deque(reader.read(), maxlen=0)
+        return reader._turns
 
     def _is_housekeeping(self, record: ClaudeRecord) -> bool:
         """Whether this subagent only warms the cache or compacts its parent's context."""
@@ -175,7 +217,8 @@ class ClaudeReader:
         )
         for block in results:
             self._result(record, block)
-        if not record.is_meta and (not results or len(results) < len(content)):
+        is_shown = not record.is_meta or is_from_peer(text_of(content))
+        if is_shown and (not results or len(results) < len(content)):
             self._message(record, content)
         return None
 
@@ -192,24 +235,50 @@ class ClaudeReader:
         elif text.startswith(wording.INTERRUPTION):
             notice, _, rest = text.partition("]")
             self._say(record, "notice", notice[1:], "interrupt")
-            self._say(record, "brief" if self._thread else "prompt", rest.strip(), part=1)
+            self._turn(record, rest.strip(), part=1)
         elif text.startswith("<task-notification>"):
             self._task_report(record, text)
-        elif record.origin and record.origin.kind == "task-notification":
+        elif _origin(record) == "machine" and not (is_from_peer(text) or self._thread):
             self._say(record, "notice", text, "task")
+        elif text.startswith(wording.LOCAL_OUTPUT):
+            self._answered_locally(record)
         elif text.startswith(("<bash-input>", *wording.SHELL_OUTPUT)):
             self._shell_escape(record, text)
         elif text and not text.startswith(wording.NOISE):
             self._prompt(record, text)
 
     def _prompt(self, record: ClaudeRecord, text: str) -> None:
-        self._state["ignored"] = False
-        if self._thread:
-            self._say(record, "brief", text)
-        elif text.startswith(wording.COMMAND):
-            self._say(record, "prompt", wording.slash_command(text), "command")
-        else:
-            self._say(record, "prompt", text)
+        if text.startswith(wording.COMMAND) and not self._thread:
+            return self._command(record, text)
+        other = None if _origin(record) == "human" else impostor(text)
+        if other is None:
+            return self._turn(record, text)
+        kind, label, text = other
+        if label == "task" and self._state["ignored"]:  # a teammate's own session opens with its task
+            self._state["ignored"], kind, label = False, "brief", ""
+        return self._say(record, kind, text, label)
+
+    def _turn(self, record: ClaudeRecord, text: str, label: str = "", part: int = 0) -> None:
+        if text:
+            self._state["ignored"] = False
+            self._say(record, "brief" if self._thread else "prompt", text, label, part)
+            if not self._thread and record.uuid:
+                self._events[-1].follows = self._turns.begin(record, self._events[-1].key)
+
+    def _command(self, record: ClaudeRecord, text: str) -> None:
+        """A built-in command has its name first, where the person's own and skills have it second."""
+        command, is_built_in = wording.slash_command(text), text.startswith("<command-name>")
+        if is_built_in and is_settings_command(command):
+            return self._say(record, "notice", command, "setting")
+        if is_built_in and not wording.carries_request(command):
+            self._state["command"] = [record.uuid, self._key(record), self._at]
+        return self._turn(record, command, "command")
+
+    def _answered_locally(self, record: ClaudeRecord) -> None:
+        """Output that follows a command shows that no model took it up, so it was no prompt after all."""
+        uuid, key, at = self._state.pop("command", ("", "", 0.0))
+        if uuid and uuid == record.parent_uuid:
+            self._events.append(Event(key, "notice", at, label="setting"))
 
     def _task_report(self, record: ClaudeRecord, text: str) -> None:
         result = "" if self._has_own_records(safe_id(tagged(text, "task-id"))) else tagged(text, "result")
@@ -236,6 +305,9 @@ class ClaudeReader:
         if record.subtype == "away_summary":
             text = without_injections(text_of(CONTENT.read(record.content)))
             self._say(record, "recap", wording.away_recap(text), "away")
+        elif record.subtype == "local_command":
+            if text_of(CONTENT.read(record.content)).startswith(wording.LOCAL_OUTPUT):
+                self._answered_locally(record)
         else:
             self._unknown(record)
 

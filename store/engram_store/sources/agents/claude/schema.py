@@ -40,6 +40,7 @@ class ClaudeMessage(Struct, gc=False):
 class RecordAttachment(Struct, rename="camel", gc=False):
     type: str = ""
     prompt: str | list[ContentBlock] = ""
+    origin: "MessageOrigin | None" = None
 
 
 class Fork(Struct, rename="camel", gc=False):
@@ -80,6 +81,7 @@ class ClaudeRecord(Struct, rename="camel", gc=False):
     leaf_uuid: str = ""
     pr_url: str = ""
     origin: MessageOrigin | None = None
+    prompt_source: str = ""
     worktree_session: WorktreeSession | None = None
 
 

@@ -5,6 +5,7 @@ import re
 from engram_store.sources.common import tagged, without_injections, without_spans
 
 COMMAND = ("<command-name>", "<command-message>", "<command-args>")
+LOCAL_OUTPUT = ("<local-command-stdout>", "<local-command-stderr>")
 SHELL_OUTPUT = ("<bash-stdout>", "<bash-stderr>")
 INTERRUPTION = "[Request interrupted by user"
 CONTINUATION = "This session is being continued from a previous conversation"
@@ -25,6 +26,7 @@ REFUSAL = (
     INTERRUPTION,
 )
 
+_REQUESTING_COMMAND = re.compile(r"/(?:goal|plan|loop|btw|fork|ultraplan) (?!clear$|open$)")
 _EDITOR_TAGS = ("ide_opened_file", "ide_selection", "ide_diagnostics")
 _REASON = re.compile(r"the user said:|reason for the rejection:")
 _AFTER_REASON = "\n\nNote: The user's next message may contain"
@@ -54,6 +56,11 @@ def is_greeting(text: str) -> bool:
 def slash_command(text: str) -> str:
     name = tagged(text, "command-name") or tagged(text, "command-message")
     return f"/{name.removeprefix('/')} {tagged(text, 'command-args')}".strip()
+
+
+def carries_request(command: str) -> bool:
+    """Whether a built-in command passes the person's words on to the model, as `/goal` does."""
+    return bool(_REQUESTING_COMMAND.match(command))
 
 
 def away_recap(text: str) -> str:

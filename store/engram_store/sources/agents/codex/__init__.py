@@ -3,7 +3,12 @@
 import re
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from engram_store.model.events import event_text
+from engram_store.model.records import Event
 from engram_store.sources.agent import Agent, Format, ReadCursor, Records, folder_from_environment
+from engram_store.sources.common import UUID, digest
 from engram_store.sources.restoring import History, RestoredFile
 
 _ENVELOPE = rb'"type"\s*:\s*"(?:session_meta|response_item|event_msg|turn_context)"'
@@ -53,6 +58,25 @@ class Codex(Agent):
         from engram_store.sources.agents.codex.writer import restored_file
 
         return restored_file(history, home)
+
+    def outside_state(self, transcript: Path) -> str:
+        if not (transcript.name.startswith("rollout-") and (thread := UUID.search(transcript.name))):
+            return ""
+        from engram_store.sources.agents.codex.home import thread_name
+
+        name, _ = thread_name(transcript, thread[0])
+        return digest(name) if name else ""
+
+    def corrected(self, event: Event, will_be_read: bool) -> Event:
+        """A script in the namespace `functions` was stored beside its edits and commands, not as them."""
+        action = event.action
+        if (
+            will_be_read
+            and action
+            and (action.tool.startswith("functions__") or event.key.startswith("exec-"))
+        ):
+            return replace(event, kind="unknown", label="script", text=event_text(event), action=None)
+        return event
 
     def short_id(self, session_id: str) -> str:
         """A version 7 UUID starts with its time, so sessions of the same minute share eight characters."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from engram_store.errors import UnreadableError
 from engram_store.sources.agent import ReadCursor
 from engram_store.sources.agents.codex.schema import LINE, RolloutItem
-from engram_store.sources.common import UUID
+from engram_store.sources.common import UUID, moment
 from engram_store.sources.feed import open_feed
 
 _DAY = 86_400
@@ -36,19 +36,21 @@ def header_of(rollout: Path) -> RolloutItem | None:
     return None
 
 
-def thread_name(rollout: Path, thread: str) -> str:
+def thread_name(rollout: Path, thread: str) -> tuple[str, float]:
+    """Its latest name, if any, and when that was given."""
     if home := _home(rollout):
         index = home / "session_index.jsonl"
         with suppress(OSError, UnreadableError):
             status = index.stat()
-            return _names(index, (status.st_mtime_ns, status.st_size)).get(thread, "")
-    return ""
+            return _names(index, (status.st_mtime_ns, status.st_size)).get(thread, ("", 0.0))
+    return "", 0.0
 
 
 @lru_cache(maxsize=1)
-def _names(index: Path, _version: tuple[int, int]) -> dict[str, str]:
+def _names(index: Path, _version: tuple[int, int]) -> dict[str, tuple[str, float]]:
     with open_feed(index, ReadCursor()) as feed:
-        return {line.id or "": line.thread_name or "" for line in feed.records(LINE)}
+        lines = feed.records(LINE)
+        return {line.id or "": (line.thread_name or "", moment(line.updated_at)) for line in lines}
 
 
 def _home(rollout: Path) -> Path | None:

@@ -12,6 +12,7 @@ from engram_store.sources.common import UUID, digest, moment, safe_id
 from engram_store.sources.feed import Feed
 from engram_store.sources.restoring import restored_from
 
+_HOUSEKEEPERS = ("guardian", "guardian_review", "memory_consolidation", "compact")
 _MAX_DEPTH = 8
 _REPLAY_SECONDS = 1.0
 _CREDENTIALS = re.compile(r"(?<=://)[^/]*@|[?#].*")
@@ -52,6 +53,7 @@ class CodexIdentity:
             forked_from="" if parent else safe_id(header.forked_from_id or ""),
         )
         self._state.update(rollout=rollout, first_own=header.subagent_history_start_ordinal or 0)
+        self._state["housekeeping"] = _is_housekeeping(header)
         if header.forked_from_id:
             self._state["replay"] = "possible"
         elif header.originator == ORIGINATOR:
@@ -102,6 +104,14 @@ class CodexIdentity:
             rollout = home.find_rollout(self._path, root) if _spawn(header).get("depth") != 1 else None
             header = (home.header_of(rollout) if rollout else None) or RolloutItem()
         return root
+
+
+def _is_housekeeping(header: RolloutItem) -> bool:
+    """Whether Codex ran this thread for itself, as it does to review an approval."""
+    source = header.source if isinstance(header.source, dict) else {}
+    role = source.get("subagent")
+    role = role.get("other") if isinstance(role, dict) else role
+    return "internal" in source or role in _HOUSEKEEPERS or header.thread_source in _HOUSEKEEPERS
 
 
 def _parent(header: RolloutItem) -> str:

@@ -1,9 +1,11 @@
 """Codex's records as events."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 
 from engram_store.model.records import Action, Event, EventKind, Session
 from engram_store.sources import actions
+from engram_store.sources.agent import ReadCursor
 from engram_store.sources.agents.codex import home, tools, wording
 from engram_store.sources.agents.codex.calls import ActionPart, CallTracker
 from engram_store.sources.agents.codex.identity import CodexIdentity
@@ -26,13 +28,17 @@ from engram_store.sources.common import (
     without_injections,
     without_own_output,
 )
-from engram_store.sources.feed import Feed
+from engram_store.sources.feed import Feed, open_feed
+from engram_store.sources.lineage import TurnStack
 
+_MAX_REWINDS = 50  # files that are followed back; also ends a cycle
 _NOISE = frozenset(
     {"session_meta", "world_state", "ghost_snapshot", "compaction", "context_compacted", "ContextCompaction"}
     | {"reasoning", "Reasoning", "agent_reasoning", "agent_reasoning_raw_content"}
     | {"task_started", "task_complete", "turn_started", "turn_complete", "item_started"}
-    | {"entered_review_mode", "exited_review_mode", "thread_rolled_back", "thread_settings_applied"}
+    | {"entered_review_mode", "exited_review_mode", "thread_settings_applied"}
+    | {"additional_tools", "token_usage_record", "HookPrompt", "thread_goal_cleared"}
+    | {"inter_agent_communication_metadata"}
     # These repeat a call or its output.
     | {"web_search_end", "WebSearch", "mcp_tool_call_end", "McpToolCall", "view_image_tool_call", "ImageView"}
     | {"dynamic_tool_call_request", "dynamic_tool_call_response", "DynamicToolCall", "CollabAgentToolCall"}
@@ -41,11 +47,13 @@ _NOISE = frozenset(
 
 
 class CodexReader:
-    def __init__(self, feed: Feed) -> None:
+    def __init__(self, feed: Feed, depth: int = 0) -> None:
+        self._depth = depth
         self._feed = feed
         self._state = feed.cursor.state
         self._identity = CodexIdentity(feed)
         self._calls = CallTracker(feed.cursor.state)
+        self._turns = TurnStack(feed.cursor.state)
         self._at = 0.0
         self._stamp = 0.0
         feed.cursor.state.setdefault("ignored", True)
@@ -62,19 +70,58 @@ class CodexReader:
                 self._state["started"] = moment(item.timestamp or line.timestamp)
                 yield identity.session()
                 if is_header:
+                    yield from self._reverted(item)
                     continue
             if identity.learn_origin(item):
                 yield identity.session()
-            if not line.record_type:
+            if self._state.get("housekeeping"):
+                yield from self._silenced(self._line(line, item))
+            elif not line.record_type:
                 yield from self._line(line, item)
-        if self._feed.cursor.skipped:
-            self._state["ignored"] = False
-        if (
-            identity.known
-            and not identity.thread
-            and (name := home.thread_name(self._feed.path, identity.rollout))
-        ):
-            yield title_event(identity.rollout, "generated", name)
+        self._state["ignored"] = self._state.get("housekeeping") or (
+            self._state["ignored"] and not self._feed.cursor.skipped
+        )
+        if identity.known and not identity.thread:
+            yield from self._indexed_name()
+
+    def _indexed_name(self) -> Iterator[Event]:
+        """It has one key, so that a new name replaces the last."""
+        name, at = home.thread_name(self._feed.path, self._identity.rollout)
+        if name:
+            yield Event(f"{self._identity.rollout}:title:index", "title", at, name, "generated")
+
+    def _silenced(self, records: Iterable[Session | Event]) -> Iterator[Event]:
+        """Of a thread that Codex ran for itself only the tokens count.
+
+        One with no parent yields empty records, which correct what was once stored as a conversation.
+        """
+        for event in (record for record in records if isinstance(record, Event)):
+            if event.kind == "usage":
+                yield event
+            elif not event.thread:
+                yield Event(event.key, "unknown", event.at, label="housekeeping")
+
+    def _reverted(self, header: RolloutItem) -> Iterator[Event]:
+        """In newer versions a rewind starts a new file, which names how much of the last one stands."""
+        base, identity = header.history_base, self._identity
+        if base is None or header.forked_from_id or identity.thread:
+            return
+        earlier = home.find_rollout(self._feed.path, base.thread_id)
+        if earlier and earlier != self._feed.path and self._depth < _MAX_REWINDS:
+            with open_feed(earlier, ReadCursor(), end=base.end_byte_offset) as feed:
+                reader = CodexReader(feed, self._depth + 1)
+                deque(reader.read(), maxlen=0)
+            self._turns.keys += reader._turns.keys
+            self._state.update(
+                {name: feed.cursor.state[name] for name in ("total", "goal") if name in feed.cursor.state}
+            )
+            yield self._turns.rewind(
+                0, digest(f"rewind {self._feed.path.name.partition('.')[0]}"), self._state["started"]
+            )
+
+    def _rolled_back(self, item: RolloutItem) -> Iterator[Event]:
+        if item.num_turns > 0 and not self._identity.thread:
+            yield self._turns.rewind(item.num_turns, self._key("rewind", ""), self._at)
 
     def _line(self, line: RolloutLine, item: RolloutItem) -> Iterable[Session | Event]:
         if self._identity.is_replayed(line, item):
@@ -97,6 +144,9 @@ class CodexReader:
     def _key(self, kind: str, content: str) -> str:
         """Most records have no id, so the key is a hash of their content and time."""
         return digest(f"{self._identity.rollout} {self._stamp} {kind} {content}")
+
+    def _raw_key(self) -> str:
+        return self._key("unknown", digest(self._feed.raw.strip()))
 
     def _call_key(self, item: RolloutItem) -> str:
         native = item.call_id or item.id
@@ -151,6 +201,8 @@ class CodexReader:
             result = actions.result_action(tools.expectation(call), outcome, output)
             key = self._key("shell", call.target)
             yield from self._act([(key, call, ""), (key, result, "")], "person")
+        elif objective := wording.goal_in(block):
+            yield from self._goal(objective, self._key("goal", objective))
         elif block.startswith("<subagent_notification>"):
             report = fields_of(tagged(block, "subagent_notification"))
             status, subagent = report.get("status"), actions.text_at(report, "agent_path", "agent_id")
@@ -168,10 +220,34 @@ class CodexReader:
             self._state["ignored"] = False
             identity = self._identity
             yield from self._say("brief" if identity.thread else "prompt", text)
+            self._turns.push(self._key("prompt", text))
+            if text.startswith("/goal "):
+                self._state["goal"] = digest(text.removeprefix("/goal ").strip())
             if not identity.thread and (title := wording.review_title(text, identity.session().branch)):
                 yield title_event(identity.rollout, "summary", title, self._at)
 
+    def _goal_updated(self, item: RolloutItem) -> Iterator[Event]:
+        return self._goal(item.goal.objective if item.goal else "", self._raw_key())
+
+    def _goal(self, objective: str, key: str) -> Iterator[Event]:
+        """What the person typed after `/goal`. It is repeated at every turn and every change of status."""
+        objective, thread = objective.strip(), self._identity.thread
+        if objective and digest(objective) != self._state.get("goal"):
+            self._state.update(goal=digest(objective), ignored=False)
+            yield Event(key, "brief" if thread else "prompt", self._at, objective, thread=thread)
+
+    def _from_agent(self, item: RolloutItem) -> Iterator[Event]:
+        """A subagent's task, or its report to the session."""
+        text = without_injections(item.message or "\n".join(texts(item.content)))
+        kind: EventKind = "brief" if self._identity.thread else "notice"
+        if text:
+            label, thread = "task" if kind == "notice" else "", self._identity.thread
+            yield Event(self._key("reply", text), kind, self._at, text, label, thread)
+
     def _reply(self, item: RolloutItem) -> Iterator[Event]:
+        if item.author and item.type == "agent_message":
+            yield from self._from_agent(item)
+            return
         self._state["ignored"] = False
         text, plan = wording.reply_and_plan(item.message or "\n".join(texts(item.content)))
         if text and not self._is_duplicate("reply", text, item.type):
@@ -183,6 +259,8 @@ class CodexReader:
             yield from self._act([(self._key("plan", text), Action("plan", "plan"), text)])
 
     def _call(self, item: RolloutItem) -> Iterator[Event]:
+        if item.name == "create_goal":  # the model's own goal, not the person's
+            self._state["goal"] = digest(actions.text_at(fields_of(item.arguments), "objective").strip())
         return self._act(self._calls.call(self._call_key(item), item, self._cwd()))
 
     def _web_search(self, item: RolloutItem) -> Iterator[Event]:
@@ -223,8 +301,7 @@ class CodexReader:
 
     def _unknown(self, item: RolloutItem) -> Iterator[Event]:
         self._state["ignored"] = False
-        key = self._key("unknown", digest(self._feed.raw.strip()))
-        yield unknown_event(key, self._at, item.type, self._feed.raw, self._identity.thread)
+        yield unknown_event(self._raw_key(), self._at, item.type, self._feed.raw, self._identity.thread)
 
 
 _HANDLERS: dict[str, Callable[[CodexReader, RolloutItem], Iterable[Session | Event]]] = {
@@ -234,6 +311,8 @@ _HANDLERS: dict[str, Callable[[CodexReader, RolloutItem], Iterable[Session | Eve
     "web_search_call": CodexReader._web_search,
     "token_count": CodexReader._usage,
     "thread_name_updated": CodexReader._renamed,
+    "thread_rolled_back": CodexReader._rolled_back,
+    "thread_goal_updated": CodexReader._goal_updated,
     "compacted": lambda reader, item: reader._say("recap", without_injections(item.message), "compaction"),
     "turn_aborted": lambda reader, _: reader._say("notice", "Turn interrupted", "interrupt"),
     "error": lambda reader, item: reader._say("notice", item.message, "error"),

@@ -38,6 +38,17 @@ class ReportedChange(Struct):
     move_path: str | None = None
 
 
+class HistoryBase(Struct):
+    """The part of an earlier file that a rollout goes on from."""
+
+    thread_id: str = ""
+    end_byte_offset: int = 0
+
+
+class ThreadGoal(Struct):
+    objective: str = ""
+
+
 class RolloutItem(Struct, gc=False):
     """Every kind of payload at once: each uses a few of the fields."""
 
@@ -57,6 +68,9 @@ class RolloutItem(Struct, gc=False):
     git: GitInfo | None = None
     subagent_history_start_ordinal: int | None = None
     thread_name: str | None = None
+    thread_source: Any = None
+    history_base: HistoryBase | None = None
+    updated_at: str | float = ""
 
     # Messages.
     role: str = ""
@@ -65,6 +79,9 @@ class RolloutItem(Struct, gc=False):
     text: str = ""
     item: "RolloutItem | None" = None
     info: TokenCount | None = None
+    author: Any = None  # set in a message from another agent
+    goal: ThreadGoal | None = None
+    num_turns: int = 0
 
     # Calls and their results.
     name: str = ""

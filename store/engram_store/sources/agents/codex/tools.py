@@ -16,6 +16,7 @@ _JS_STRING = re.compile(
     r"""(\bcmd["']?\s{0,9}:\s{0,9})?("(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?|`(?:[^`\\]++|\\.)*+`?)""",
     re.DOTALL,
 )
+_OWN_TOOL = re.compile(r"\btools\.(mcp__engram__\w+)")
 _JS_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _PREAMBLE = ("Chunk ID:", "Command:", "Exit code:", "Wall time", "Script ", "Process ")
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})", re.MULTILINE)
@@ -32,17 +33,19 @@ class CallResult(NamedTuple):
 
 def calls_of(item: RolloutItem, cwd: str) -> list[Call]:
     """One call can be several actions: a patch edits many files, and a script runs many commands."""
-    tool = "__".join(filter(None, [(item.namespace or "").rstrip("_"), item.name])) or item.type.removesuffix(
-        "_call"
-    )
+    namespace = "" if item.namespace == "functions" else (item.namespace or "").rstrip("_")
+    tool = "__".join(filter(None, [namespace, item.name])) or item.type.removesuffix("_call")
     arguments = fields_of(item.arguments or item.action)
     cwd = actions.absolute(text_at(arguments, "workdir"), cwd) or cwd
     if tool in _SHELLS:
         return _shell_calls(tool, command_line(arguments.get("cmd") or arguments.get("command")), cwd)
     if tool == "apply_patch":
         calls = _patch_calls(item.input or text_at(arguments, "input", "patch"), cwd)
+    elif tool == "exec":
+        own_calls = [(Action(name), "") for name in dict.fromkeys(_OWN_TOOL.findall(item.input))]
+        calls = _script_calls(item.input, cwd) or own_calls
     else:
-        calls = _script_calls(item.input, cwd) if tool == "exec" else []
+        calls = []
     return calls or [_single_call(tool, arguments or {"input": item.input}, cwd)]
 
 

@@ -1,5 +1,6 @@
 """The tags and set forms that Codex wraps around what people and models wrote."""
 
+import html
 import re
 
 from engram_store.sources.actions import objects, text_at
@@ -10,7 +11,7 @@ from engram_store.sources.common import tagged, without_injections, without_own_
 _INJECTED = re.compile(
     r"<([a-z]++(?:[_-][a-z]++)++|skill)[ >].*</\1>|</?image\b[^>]*>|# AGENTS\.md instructions.*", re.DOTALL
 )
-_CONTEXT = ("<environment_context>", "<user_instructions>")
+_CONTEXT = ("<hook_prompt ", "<codex_internal_context ", "<environment_context>", "<user_instructions>")
 _REVIEW = re.compile(r"Review the code changes against the base branch '([^'\s]+)'")
 _REQUEST = "## My request for Codex:"
 
@@ -25,6 +26,14 @@ def typed_text(text: str) -> str:
     if text.startswith(("# ", "<")) and _REQUEST in text:
         return text.partition(_REQUEST)[2].strip()
     return "" if text.startswith(_CONTEXT) else text
+
+
+def goal_in(block: str) -> str:
+    """The objective in the context by which Codex keeps a model at a `/goal`."""
+    is_goal = block.startswith(('<codex_internal_context source="goal"', "<goal_context>"))
+    return (
+        html.unescape(tagged(block, "objective") or tagged(block, "untrusted_objective")) if is_goal else ""
+    )
 
 
 def review_title(prompt: str, branch: str) -> str:

@@ -40,7 +40,7 @@ def _read_document(path: Path, cursor: ReadCursor) -> Records:
     from engram_store.sources.feed import open_feed
 
     with open_feed(path, cursor) as feed:
-        yield from GeminiReader(feed).read(feed.objects(ENTRY))
+        yield from GeminiReader(feed, is_rewritten=True).read(feed.objects(ENTRY))
 
 
 class GeminiCli(Agent):

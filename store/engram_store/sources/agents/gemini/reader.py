@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct, field
 
-from engram_store.model.records import Event, EventKind, Session
+from engram_store.model.records import SESSION_START, Event, EventKind, Session
 from engram_store.sources.agents.gemini import project, tools
 from engram_store.sources.common import (
     digest,
@@ -20,6 +20,8 @@ from engram_store.sources.common import (
 )
 from engram_store.sources.decoding import LenientDecoder, encode
 from engram_store.sources.feed import Feed
+from engram_store.sources.impostors import impostor
+from engram_store.sources.lineage import TurnStack
 from engram_store.sources.restoring import RESTORED_ID, TITLE_PREFIX, restored_from
 
 _CONTEXT = ("<session_context>", "This is the Gemini CLI. We are setting up the context")
@@ -59,6 +61,7 @@ class GeminiEntry(Struct, rename="camel"):
     summary: str = ""
     messages: "list[GeminiEntry]" = []
     update: "GeminiEntry | None" = field(default=None, name="$set")
+    rewind_to: str = field(default="", name="$rewindTo")  # the first message that is taken back
 
 
 ENTRY = LenientDecoder(GeminiEntry)
@@ -67,7 +70,10 @@ ENTRY = LenientDecoder(GeminiEntry)
 class GeminiReader:
     """Messages that a rewind or a compression removed from Gemini's context are kept."""
 
-    def __init__(self, feed: Feed) -> None:
+    def __init__(self, feed: Feed, is_rewritten: bool = False) -> None:
+        """The older layout is rewritten without the rewound turns, so its prompts name the one before."""
+        self._is_rewritten = is_rewritten
+        self._turns = TurnStack(feed.cursor.state)
         self._feed = feed
         self._state = feed.cursor.state
         feed.cursor.state.setdefault("ignored", True)
@@ -80,14 +86,10 @@ class GeminiReader:
             if "id" not in self._state:
                 self._introduce(entry)
                 yield self._session()
+            if line.rewind_to and not self._state["thread"]:
+                yield from self._rewind(global_key(line.rewind_to, self._state["id"]))
             for message in [entry] if entry.id or entry.type else entry.messages:
-                if not self._state["cwd"] and self._learn_cwd(message):
-                    yield self._session()
-                if not message.id.startswith(RESTORED_ID):
-                    yield from self._message(message, self._feed.raw if message is line else b"")
-                elif origin := restored_from(_text(message.content)):
-                    self._state["origin"] = origin
-                    yield self._session()
+                yield from self._records(message, self._feed.raw if message is line else b"")
             if entry.summary and not (self._state["thread"] or entry.summary.startswith(TITLE_PREFIX)):
                 yield title_event(self._state["id"], "generated", entry.summary)
         if self._feed.cursor.skipped:
@@ -112,6 +114,20 @@ class GeminiReader:
             transcript=transcript,
         )
 
+    def _records(self, message: GeminiEntry, raw: bytes) -> Iterator[Session | Event]:
+        if not self._state["cwd"] and self._learn_cwd(message):
+            yield self._session()
+        if not message.id.startswith(RESTORED_ID):
+            yield from self._message(message, raw)
+        elif origin := restored_from(_text(message.content)):
+            self._state["origin"] = origin
+            yield self._session()
+
+    def _rewind(self, first: str) -> Iterator[Event]:
+        keys = self._turns.keys
+        if first in keys:
+            yield self._turns.rewind(len(keys) - keys.index(first), f"{first}.rewind", 0.0)
+
     def _learn_cwd(self, message: GeminiEntry) -> bool:
         text = _text(message.content)
         roots = [project.announced_root(text)] if text.startswith(_CONTEXT) else []
@@ -129,6 +145,10 @@ class GeminiReader:
             self._state["ignored"] = False
         if kind == "unknown":
             yield unknown_event(key, at, message.type, raw or encode(message), thread)
+        elif text and kind == "prompt" and not thread:
+            previous = self._turns.keys[-1] if self._turns.keys else SESSION_START
+            yield Event(key, kind, at, text, follows=previous if self._is_rewritten else "")
+            self._turns.push(key)
         elif text:
             yield Event(key, "brief" if thread and kind == "prompt" else kind, at, text, label, thread)
         for number, call in enumerate(message.tool_calls):
@@ -157,7 +177,7 @@ def _classify(message: GeminiEntry) -> tuple[EventKind, str, str]:
             return "recap", "compaction", tagged(text, "state_snapshot")
         case "user":
             typed = without_injections(_text(message.display_content)) or text.partition(_ATTACHED_FILES)[0]
-            return "prompt", "", typed.strip()
+            return impostor(typed.strip()) or ("prompt", "", typed.strip())
         case "gemini":
             return "reply", "", "" if text in _SCRIPTED_REPLIES else text
         case "error":

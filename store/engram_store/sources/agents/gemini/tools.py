@@ -12,6 +12,7 @@ from engram_store.sources.actions import Call, text_at
 _OUTCOMES: dict[str, Outcome] = {"success": "ok", "error": "failed", "cancelled": "refused"}
 _BOOKKEEPING = frozenset({"write_todos", "update_topic", "read_many_files", "activate_skill"})
 _EXIT_CODE = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
+_WRAPPER = re.compile(r"^</?untrusted_context>$\n?", re.MULTILINE)
 _SHELL_FRAMING = re.compile(
     r"^(?:(?:Process Group PGID|Background PIDs|Signal|Directory): .*|Error: \(none\)|Exit Code: 0)$\n?"
     r"|^Output: (?:\(empty\))?",
@@ -63,9 +64,13 @@ def result_half(call: GeminiToolCall, action: Action) -> Action:
     )
 
 
+def _unwrapped(output: str) -> str:
+    return _WRAPPER.sub("", output)
+
+
 def _output(result: object) -> str:
     if isinstance(result, str):
-        return result
+        return _unwrapped(result)
     replies = actions.objects([part.get("functionResponse") for part in actions.objects(result)])
     responses = actions.objects([reply.get("response") for reply in replies])
-    return "\n".join(text_at(response, "output", "error") for response in responses)
+    return "\n".join(_unwrapped(text_at(response, "output", "error")) for response in responses)
