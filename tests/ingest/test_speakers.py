@@ -2,8 +2,12 @@
 
 import pytest
 
+from engram_store.ingest import run
+from engram_store.model.refs import Ref
+from engram_store.sources.agent import READING_VERSION
+from engram_store.sources.agents.claude import ClaudeCode, reader
 from tests.support.reading import read
-from tests.support.stored import ingested, sessions
+from tests.support.stored import ingested, only_session, sessions
 from tests.support.transcripts import Transcript
 
 REPORT = '<teammate-message teammate_id="storage" color="blue">\nUse DuckDB.\n</teammate-message>'
@@ -52,3 +56,23 @@ def test_a_command_that_no_model_answers_is_no_prompt_but_a_goal_is(projects, me
 
 def test_a_teammates_own_session_opens_with_a_brief(projects):
     assert read(Transcript(projects).prompt(REPORT).save().path).texts("brief") == ["storage: Use DuckDB."]
+
+
+def test_an_upgrade_corrects_a_session_whose_transcript_is_gone(projects, memory, monkeypatch):
+    session = Transcript(projects, "/w/shop/.worktrees/fix/cart", branch="fix/cart")
+    session.prompt("audit it").reply("On it.").prompt(REPORT).slash("effort", "high").save()
+    with monkeypatch.context() as earlier:
+        earlier.setattr(run, "READING_VERSION", READING_VERSION - 1)
+        earlier.setattr(reader, "impostor", lambda text: None)
+        earlier.setattr(reader, "is_settings_command", lambda text: False)
+        earlier.setattr(ClaudeCode, "corrected", lambda self, event, will_be_read: event)
+        earlier.setattr(
+            "engram_store.git.repository.split_worktree", lambda *_: ("/w/shop", "/w/shop/.worktrees/fix")
+        )
+        ingested(memory)
+    assert only_session(memory).prompts == 3
+    [ref] = [each.ref for each in memory.library.passages(only_session(memory)) if each.text == REPORT]
+    session.path.unlink()
+    ingested(memory)
+    assert (only_session(memory).prompts, only_session(memory).checkout) == (1, session.cwd)
+    assert "Use DuckDB." in memory.library.cite(Ref.parse(ref)).text

@@ -64,14 +64,14 @@ class Cursors:
             encode(bookmark) if bookmark else b"",
         )
 
+    def reading_version(self) -> int:
+        return int(self._database.meta("reading") or 0)
+
     def restart_transcripts(self, reading_version: int) -> None:
-        """Have transcripts read again from their start, if they were read with an earlier version."""
-        if (self._database.meta("reading") or 0) < reading_version:
-            with self._database.writing():
-                self._database.run(
-                    "UPDATE cursors SET stamp = '', body = x'' WHERE documents NOT LIKE 'note-%'"
-                )
-                self._database.set_meta("reading", reading_version)
+        """Have transcripts read again from their start."""
+        with self._database.writing():
+            self._database.run("UPDATE cursors SET stamp = '', body = x'' WHERE documents NOT LIKE 'note-%'")
+            self._database.set_meta("reading", reading_version)
 
     def rewrite_states(self, change: Callable[[dict[str, Any]], dict[str, Any]]) -> None:
         """Apply `change` to what each reader remembers of its file."""

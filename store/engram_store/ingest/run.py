@@ -103,7 +103,10 @@ class Ingest:
         """
         with self._archive.home.lock("ingest", timeout, lambda: progress(Progress("waiting"))):
             queue_changed_facts(self._archive)
-            self._archive.cursors.restart_transcripts(READING_VERSION)
+            if self._archive.cursors.reading_version() < READING_VERSION:
+                from engram_store.ingest.correct_stored import correct_stored
+
+                correct_stored(self._archive, READING_VERSION)
             if self._archive.needs_redaction():
                 from engram_store.ingest.redact_stored import redact_stored
 
