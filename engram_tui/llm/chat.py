@@ -63,7 +63,7 @@ class Answering:
         return self._with_costs(self._written(STOPPED))
 
     async def _by_model(self, recalled: Recalled) -> Answer:
-        routed = getattr(self._inquiry, "routed", None)
+        routed = self._inquiry.routed
         if self._settings.rewrite and not routed:
             recalled = await self._reworded() or recalled
         self._models.append(model := chosen_model(self._settings))

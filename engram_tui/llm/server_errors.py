@@ -30,7 +30,7 @@ def explained(error: openai.APIError, endpoint: Endpoint, model: str) -> ModelEr
         return ModelError(f"Cannot reach {host}. Check that it is running, and llm.base_url.")
     if 300 <= status < 400:
         return ModelError(f"{host} redirects elsewhere, which engram does not follow. Check llm.base_url.")
-    said = server_words(_message_in(error.body), endpoint)
+    said = server_words(message_in(error.body), endpoint)
     cause = (f" ({status})" if status else "") + (f": {said}" if said else "")
     if _FILTERED.search(f"{error.code} {error.message}"):
         return DeclinedError(f"The content filter of {host} refused the request{cause}.")
@@ -50,11 +50,11 @@ def server_words(text: str, endpoint: Endpoint) -> str:
     return one_line(strip_controls(text).replace(endpoint.key(), "…"), 160).rstrip(".")
 
 
-def _message_in(body: object) -> str:
+def message_in(body: object) -> str:
     """OpenAI's error is an object, Gemini's a list of them, and some servers' a string."""
     if isinstance(body, list):
-        return _message_in(body[0]) if body else ""
+        return message_in(body[0]) if body else ""
     if isinstance(body, dict):
-        return _message_in(next(filter(None, map(body.get, ("message", "error", "detail", "msg"))), ""))
+        return message_in(next(filter(None, map(body.get, ("message", "error", "detail", "msg"))), ""))
     is_text = isinstance(body, str) and not body.lstrip().startswith("<")  # not a proxy's web page
     return str(body) if is_text else ""

@@ -51,7 +51,9 @@ def main(name, folder, *arguments):
         "in_folder": [each.name for each in Path.cwd().iterdir()],
         "files": {each.name: each.read_text(encoding="utf-8") for each in files},
         "variables": {
-            key: os.environ[key] for key in os.environ if key.startswith(("CLAUDE", "GEMINI", "ENGRAM"))
+            key: os.environ[key]
+            for key in os.environ
+            if key.startswith(("CLAUDE", "GEMINI", "ENGRAM", "TMPDIR"))
         },
     }
     with log.open("a", encoding="utf-8") as out:

@@ -98,6 +98,7 @@ async def test_gemini_gets_a_home_with_the_login_and_nothing_else(clients, scrat
     assert seen["files"]["oauth_creds.json"] == "the login"
     assert "GEMINI.md" not in seen["files"]
     assert not Path(seen["variables"]["GEMINI_CLI_HOME"]).exists()
+    assert not Path(seen["variables"]["TMPDIR"]).exists()
     assert {each.name: each.read_text(encoding="utf-8") for each in home.iterdir()} == files
 
 
@@ -111,7 +112,11 @@ def claude_error(text):
         ("claude", claude_error("Not logged in · Please run /login"), "Sign in with `claude auth login`"),
         ("claude", claude_error("Prompt is too long"), "too long for Claude Code"),
         ("claude", {"stderr": "error: unknown option '--safe-mode'"}, "Update Claude Code"),
-        ("codex", {"events": [{"type": "turn.failed", "error": {"message": "Over\nlimit"}}]}, "Over limit"),
+        (
+            "codex",
+            {"events": [{"type": "turn.failed", "error": {"message": '{"detail": "No"}'}}]},
+            "failed: No. ",
+        ),
         ("gemini", {"stderr": "you must specify the GEMINI_API_KEY\nUpdate it!"}, "GEMINI_API_KEY. Sign in"),
         ("gemini", {}, "it gave no answer"),
     ],

@@ -63,6 +63,18 @@ async def test_a_listed_decision_cites_the_words_that_made_it(memory, server):
     assert [each.text for each in opened(memory, await ask(memory))] == [said.text]
 
 
+async def test_the_routed_result_comes_first_and_keeps_its_citations(memory, server):
+    def respond(request):
+        first = request["messages"][-1]["content"].partition("</source>")[0]
+        assert "computed by engram" in first
+        number = re.search(r"Atom feed[^[]*\[(\d+)", first)[1]
+        return f"The feed [{number}][1]."
+
+    server.respond = respond
+    reply = await ask(memory, "what did I work on in March 2026?")
+    assert [each.document.id for each in opened(memory, reply)] == ["feed"]
+
+
 async def test_a_count_cites_nothing(memory, server):
     server.script(tool_call("projects_list"))
     server.respond = citing("blog")

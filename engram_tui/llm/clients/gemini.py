@@ -46,6 +46,8 @@ class GeminiCli(Client):
             "GEMINI_CLI_HOME": str(folder),
             "GEMINI_CLI_TRUST_WORKSPACE": "true",
             "GEMINI_SYSTEM_MD": str(instructions),
+            # After a failure it leaves a report, which holds the prompt, among the temporary files.
+            **dict.fromkeys(("TMPDIR", "TEMP"), str(folder)),
         }
         return Launch(arguments, environment)
 

@@ -29,6 +29,7 @@ from engram_tui.llm.model import (
     TooLongError,
     without_thinking,
 )
+from engram_tui.llm.server_errors import message_in
 
 _CONTEXT_TOKENS = 24_000
 _LONGEST_LINE = 1 << 24  # bytes; a client may print the whole prompt back on one line
@@ -128,6 +129,8 @@ class ClientModel(Model):
             cure = f"Update {client.label}"
         elif _SIGNED_OUT.search(said):
             cure = f"Sign in with `{client.sign_in}`"
+        with suppress(ValueError):  # Codex passes on the server's JSON
+            said = message_in(json.loads(said)) or said
         words = one_line(strip_controls(_COLOUR.sub("", said)), 200).rstrip(".")
         return ModelError(f"{client.label} failed: {words or 'it gave no answer'}. {cure}.")
 
