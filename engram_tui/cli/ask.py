@@ -1,6 +1,5 @@
 """engram ask"""
 
-import asyncio
 import sys
 from typing import Annotated
 
@@ -17,8 +16,6 @@ from engram_store.queries.shapes import hit_json
 from engram_store.text.plain import strip_controls
 from engram_tui.cli.options import FREE_TEXT, Json, Kind, ProjectName, Words, project_id, texts
 from engram_tui.cli.output import emit, say, style, warn
-from engram_tui.llm.chat import Answering, Chat, unsupported_notice
-from engram_tui.llm.choice import chosen_model
 
 app = typer.Typer()
 
@@ -53,6 +50,8 @@ def ask(
     if reply.notice:
         warn(reply.notice)
     if reply.model:
+        from engram_tui.llm.choice import chosen_model
+
         warn(f"{chosen_model(settings)}: {reply.input_tokens:,} tokens in, {reply.output_tokens:,} out.")
 
 
@@ -89,7 +88,15 @@ class _Stream:
 
 
 def _answer(memory: Memory, message: str, scope: Scope, name: str, stream: _Stream) -> tuple[Answer, str]:
-    if not name and not to_remember(message):
+    is_unsaved = not name and not to_remember(message)
+    if is_unsaved and not memory.settings.llm.is_set:  # spares the imports below, a tenth of the whole time
+        inquiry = memory.chat.inquiry(message, scope)
+        return inquiry.without_model(inquiry.recall(), ""), ""
+    import asyncio
+
+    from engram_tui.llm.chat import Answering, Chat
+
+    if is_unsaved:
         answering = Answering(memory.chat.inquiry(message, scope), memory, stream, stream.step)
         return asyncio.run(answering.answer()), ""
     chat = Chat(memory, "" if name in ("", "new") else memory.chats.find(name).key)
@@ -117,6 +124,8 @@ def _emit(answer: Answer, chat_id: str) -> None:
 
 def print_sources(reply: Reply) -> None:
     if reply.unsupported:
+        from engram_tui.llm.chat import unsupported_notice
+
         say(style(f"\n{unsupported_notice(reply)}", "yellow"))
     if reply.cited:
         say()

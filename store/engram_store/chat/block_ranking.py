@@ -10,6 +10,7 @@ from msgspec import Struct
 from engram_store.chat.blocks import BLOCK_LENGTH, blocks_of, commit_message
 from engram_store.chat.intent import asks_why, stems, subject_words
 from engram_store.model.refs import opens_event
+from engram_store.patterns import regex
 from engram_store.recall.question import names_notes
 from engram_store.recall.results import RecallHit
 from engram_store.text.common_words import is_common, is_filler
@@ -33,10 +34,8 @@ _ANSWER_CUE = 0.7
 _SHORTEST_COUNTED = 60  # characters
 _BEST_BLOCKS = 12
 _CONTEXT_WEIGHT = 0.4
-_CODE = re.compile(r"`[^`]*`")
-_REASON = re.compile(
-    r"\b(?:because|since|so|reason|caused?|due to|otherwise|avoids?|means|why)\b", re.IGNORECASE
-)
+_CODE = regex(r"`[^`]*`")
+_REASON = regex(r"\b(?:because|since|so|reason|caused?|due to|otherwise|avoids?|means|why)\b", re.IGNORECASE)
 # What a question asks for, and the mark of a block that gives it.
 _CUES = (
     (

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from engram_store.model.records import Passage
+from engram_store.patterns import regex
 from engram_store.text.blocks import code_blocks
 from engram_store.text.citations import quotable
 from engram_store.text.markdown import without_bold
@@ -14,17 +15,17 @@ BLOCK_LENGTH = 260  # characters
 _LONGEST_SENTENCE = 450
 _CODE_LINES, _LONGEST_CODE_LINE = 3, 160
 _NOT_CODE = ("```", "~~~", "# ", "// ")
-_NO_CONTENT = re.compile(
+_NO_CONTENT = regex(
     r"[\s|:-]*"  # the rule under a table's head
     r"|::[\w-]+\{.*"  # Codex's instructions to its own app
     r"|(?:summary|findings|overview|agreed|took a look|that (?:\w+ )?makes sense)\W*",
     re.IGNORECASE,
 )
-_COMMIT_MESSAGE = re.compile(
+_COMMIT_MESSAGE = regex(
     r"""\b(?:git commit|gh pr create)\b[^\n]*?(?:<<'?EOF'?\n(.*?)(?:\nEOF|\Z)|-m "(?!\$\()([^"]*))""",
     re.DOTALL,
 )
-_TRAILER = re.compile(r"^(?:[A-Z]\w+(?:-\w+)+: .*|.{0,3}Generated with .*)$", re.MULTILINE)
+_TRAILER = regex(r"^(?:[A-Z]\w+(?:-\w+)+: .*|.{0,3}Generated with .*)$", re.MULTILINE)
 
 
 def blocks_of(passage: Passage) -> list[str]:

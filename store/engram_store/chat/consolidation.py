@@ -8,8 +8,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from engram_store.chat.log import Chats, Exchange
-from engram_store.derive.entities.finder import MentionFinder
-from engram_store.derive.entities.vocabulary import Vocabulary
 from engram_store.home import BusyError
 from engram_store.model.chats import Recollection, conversation_of
 from engram_store.model.records import Origin, Passage
@@ -74,6 +72,9 @@ def _drafts(exchange: Exchange) -> Iterator[Recollection]:
 
 
 def _draft(exchange: Exchange, origin: Origin, text: str) -> Recollection:
+    from engram_store.derive.entities.finder import MentionFinder
+    from engram_store.derive.entities.vocabulary import Vocabulary
+
     turn, finder, no_titles = exchange.turn, MentionFinder(), Vocabulary((), ())
     finder.add([Passage(0, "", origin, "recollection", turn.at, "", text)], no_titles)
     return Recollection(

@@ -2,25 +2,26 @@
 
 import re
 
+from engram_store.patterns import regex
 from engram_store.queries.routing.cues import LATEST_STATE
 from engram_store.text.common_words import is_filler
 from engram_store.text.plain import STOP_WORDS, fold, word_set
 from engram_store.text.stems import stem_all
 
-_WORD = re.compile(r"[^\W_]+")
-_TO_REMEMBER = re.compile(
+_WORD = regex(r"[^\W_]+")
+_TO_REMEMBER = regex(
     r"(?:please )?(?:(?:remember|note|keep in mind)(?: that\b|\s*[:,])|(?:fyi|for the record)\b[:,]?"
     r"|remember(?= (?:we|i|our|my|to)\b))\s*(?!(?:time|bug|session|thing|day)\b)(?=\S)",
     re.IGNORECASE,
 )
-_STATING = re.compile(
+_STATING = regex(
     r"(?:(?:from now on|going forward|actually|btw|also|as of \w+),? )?"
     r"(?:(?:we|i)(?:['’](?:ve|re|ll|m))? |our |my |always |never "
     r"|(?:the )?(?:[\w./`-]+ ){1,3}(?:is|are) (?:now|always|never|our|my|called|owned|due|hosted)\b"
     r"|[\w./`-]+ (?:owns|maintains|prefers|runs on|lives in)\b)",
     re.IGNORECASE,
 )
-_ASKING = re.compile(
+_ASKING = regex(
     r"[?？]|\b(?:what|why|how|where|which|who|whether|wonder\w*|forg[eo]t|remember|recall|remind|tell me|find"
     r"|looking for|to know|think|guess|some ?(?:point|time|where|thing)|a while (?:ago|back)"
     r"|(?:need|want|would like) (?:the|a|an|help)|get(?:ting)? (?:an? )?error"
@@ -28,29 +29,27 @@ _ASKING = re.compile(
     re.IGNORECASE,
 )
 # A story from the past is a search for it, unless it tells of a change that still holds.
-_RECOUNTING = re.compile(
+_RECOUNTING = regex(
     r"\b(?:(?:we|i) (?:\w+ly |just |once )?"
     r"(?!(?:agree|decide|migrate|move|pick|rename|settle|switch|nee)e?d\b)"
     r"(?:\w+ed|built|did|found|got|had|made|ran|saw|went|wrote)"
     r"|was|were|(?:did|could|would|was|were)n['’]?t)\b",
     re.IGNORECASE,
 )
-_WHY = re.compile(
-    r"\b(?:why|reasons?|rationale|how come|decided?|decision|rejected|instead of)\b", re.IGNORECASE
-)
-_WHEN = re.compile(r"(?:and |but |so )?(?:when (?:did|was|were)|how long ago)\b", re.IGNORECASE)
-_PLEASANTRY = re.compile(
+_WHY = regex(r"\b(?:why|reasons?|rationale|how come|decided?|decision|rejected|instead of)\b", re.IGNORECASE)
+_WHEN = regex(r"(?:and |but |so )?(?:when (?:did|was|were)|how long ago)\b", re.IGNORECASE)
+_PLEASANTRY = regex(
     r"(?:(?:hi|hello|hey|thanks|thank you|thx|cheers|ok|okay|great|cool|nice|got it|bye)\b[ ,.!]*)+",
     re.IGNORECASE,
 )
-_DECLARING = re.compile(
+_DECLARING = regex(
     r"(?:use|prefer|avoid|don['’]t) |(?:\S+ ){1,6}(?:is|are|will|should|must|has|have) ", re.IGNORECASE
 )
-_OPENS_A_QUESTION = re.compile(r"(?:when|is|are|do|does|did|can|could|should|have|has|will)\b", re.IGNORECASE)
-_CARRYING_ON = re.compile(
+_OPENS_A_QUESTION = regex(r"(?:when|is|are|do|does|did|can|could|should|have|has|will)\b", re.IGNORECASE)
+_CARRYING_ON = regex(
     r"(?:and|but|so|then|also|what about|how about|what else|anything else)\b", re.IGNORECASE
 )
-_CORRECTING = re.compile(
+_CORRECTING = regex(
     r"(?:(?:no|nope|sorry|oops|wait|actually|not that(?: one)?)\b[ ,.!:;—–-]*)*"
     r"(?:not [^,;]+[,;] (?:but )?)?"
     r"i(?: meant?|(?:['’]m| am| was) (?:asking|talking|thinking) (?:about|of))\b[ ,:]*"
@@ -58,9 +57,9 @@ _CORRECTING = re.compile(
     r"|not (?:the|that) [^,;]+[,;] (?:but )?",
     re.IGNORECASE,
 )
-_REJECTED = re.compile(r"(?:[,;] ?| )not .*", re.IGNORECASE)
-_NOW = re.compile(rf"\b(?:{LATEST_STATE})\b", re.IGNORECASE)
-_THEN_AND_NOW = re.compile(r"\b(?:first|originally|at the time|used to)\b|, and ", re.IGNORECASE)
+_REJECTED = regex(r"(?:[,;] ?| )not .*", re.IGNORECASE)
+_NOW = regex(rf"\b(?:{LATEST_STATE})\b", re.IGNORECASE)
+_THEN_AND_NOW = regex(r"\b(?:first|originally|at the time|used to)\b|, and ", re.IGNORECASE)
 _POINTING = word_set("it its that this those these they them their there one he she")
 _CHATTER = word_set("""
     briefly continue details elaborate exactly explain go happened mean ok okay rephrase said say shorter

@@ -14,8 +14,9 @@ from engram_store.model.decisions import (
 )
 from engram_store.model.labels import day
 from engram_store.model.speakers import SPEAKERS
+from engram_store.patterns import regex
 
-_ORDINARY_START = re.compile(r"\A(?:An?|The|[A-Z][a-z]+(?= (?:an?|the|with|to|on|in|it) ))\b")
+_ORDINARY_START = regex(r"\A(?:An?|The|[A-Z][a-z]+(?= (?:an?|the|with|to|on|in|it) ))\b")
 
 
 def speaker(decision: Decision) -> str:

@@ -1,6 +1,5 @@
 """Find the decisions of a session or a chat in one pass over its events."""
 
-import re
 from collections.abc import Sequence
 from copy import deepcopy
 
@@ -16,10 +15,11 @@ from engram_store.decisions.stems import stems
 from engram_store.model.decisions import Counterfactual, Finding
 from engram_store.model.events import event_text
 from engram_store.model.records import Action, Event
+from engram_store.patterns import regex
 
 _RECENT_REPLIES = 3  # those further from an edit or a decision are on other matters
 _RECENT_TURNS = 3
-_OBJECTS = re.compile(r"(?i)\A(?:no|nope|wait|stop)\b|\b(?:instead|rather|don'?t|do not|never|should)\b")
+_OBJECTS = regex(r"(?i)\A(?:no|nope|wait|stop)\b|\b(?:instead|rather|don'?t|do not|never|should)\b")
 
 
 class Turn(Struct, omit_defaults=True):

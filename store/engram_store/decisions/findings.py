@@ -1,6 +1,5 @@
 """Complete a finding with what follows from its words: its class, and the stems that it is compared by."""
 
-import re
 from typing import TypeVar
 
 from msgspec import Struct
@@ -8,6 +7,7 @@ from msgspec import Struct
 from engram_store.decisions.stems import split_humps, stems
 from engram_store.model.decisions import LONGEST_QUOTE, Category, Draft, Excerpt, Finding, Signal
 from engram_store.model.refs import Ref
+from engram_store.patterns import regex
 from engram_store.text.checksum import checksum
 from engram_store.text.plain import Span, sentences
 
@@ -23,13 +23,13 @@ _CATEGORY_WORDS: dict[Category, frozenset[str]] = {
     "fix": frozenset(stems("bug crash workaround regression flaky typo hotfix")),
 }
 _CATEGORY_VERBS: dict[str, Category] = {"Fix": "fix", "Revert": "fix", "Skip": "scope", "Postpone": "scope"}
-_REFUSAL = re.compile(
+_REFUSAL = regex(
     r"(?i)(?:do not|don['’]t|never|no|skip|drop|remove|avoid|stop|disable|reject|refuse|ditch|get rid of) "
 )
 _MOST_SETTING = 90
 _NEAR = 3000  # characters before a quote in which excerpts are looked for; twice that after it
 _COVERED = 0.7  # of a part's stems, for a quote to count as giving it
-_ADOPTS_A_NAME = re.compile(r"(?:Use|Adopt|Switch to|Keep) [A-Z]\w*[a-z]")
+_ADOPTS_A_NAME = regex(r"(?:Use|Adopt|Switch to|Keep) [A-Z]\w*[a-z]")
 
 
 class Statement(Struct):

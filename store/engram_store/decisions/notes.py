@@ -10,35 +10,36 @@ from engram_store.decisions.rules.wording import brief, gist, option_name, parse
 from engram_store.decisions.stems import stems
 from engram_store.model.decisions import Counterfactual, Draft, Finding
 from engram_store.model.records import NoteVersion, Outline, Section
+from engram_store.patterns import regex
 from engram_store.text.plain import Span, sentences
 
 _MOST_OPTIONS = 8
 
 _NUMBERING = r"(?:\d+[.)]? )?"
-_DECISION_HEADING = re.compile(rf"(?i){_NUMBERING}(?:the |final )?decision(?: outcome)?(?:\Z|:)")
-_DECISIONS_HEADING = re.compile(
+_DECISION_HEADING = regex(rf"(?i){_NUMBERING}(?:the |final )?decision(?: outcome)?(?:\Z|:)")
+_DECISIONS_HEADING = regex(
     rf"(?i){_NUMBERING}(?!open|pending|deferred)(?:\w+ ){{0,2}}(?:decisions(?: made| taken)?|decision log)\Z"
 )
-_OPTIONS = re.compile(r"(?i)\b(?:alternatives?|options|rejected)\b")
-_WHY = re.compile(r"(?i)\b(?:rationale|why|reasons?|drivers)\b")
-_CONTEXT = re.compile(r"(?i)\b(?:context|problem|motivation|background)\b")
-_STATUS = re.compile(r"(?im)^[#*\- ]*status[*: ]*\s*[*_\"']*(\w+)")
-_LABELLED = re.compile(r"(?im)^[-*> ]*(?:decision|decided)\**:\** *(\S.*)")
-_BULLET = re.compile(r"(?m)^(?:[-*+]|\d+[.)]) +(?!\[ \])(\S.*(?:\n +[^-*\s].*)*)")
-_LEAD = re.compile(
+_OPTIONS = regex(r"(?i)\b(?:alternatives?|options|rejected)\b")
+_WHY = regex(r"(?i)\b(?:rationale|why|reasons?|drivers)\b")
+_CONTEXT = regex(r"(?i)\b(?:context|problem|motivation|background)\b")
+_STATUS = regex(r"(?im)^[#*\- ]*status[*: ]*\s*[*_\"']*(\w+)")
+_LABELLED = regex(r"(?im)^[-*> ]*(?:decision|decided)\**:\** *(\S.*)")
+_BULLET = regex(r"(?m)^(?:[-*+]|\d+[.)]) +(?!\[ \])(\S.*(?:\n +[^-*\s].*)*)")
+_LEAD = regex(
     r"(?i)\A(?:\d{4}-\d\d-\d\d\W+)?(?:.{0,40}\bdecision is to |we(?:['’]ve| have)? (?:decided|agreed) to "
     r"|we(?: will|['’]ll| shall)? (?!chose|picked|are))?"
 )
-_AGAINST = re.compile(r"(?i)\A(?:we(?:['’]ve| have)? )?(?:decided against|rejected|ruled out) ")
-_DATE = re.compile(r"(?im)^[-* ]*date[*: ]+(\d{4}-\d\d-\d\d)")
-_COLON_REASON = re.compile(r"((?:instead of|rather than|, not) [^:]+): ")
-_CHOSE = re.compile(r"(?i)\A(?:chosen option:|(?:we )?(?:chose|picked|went with|are going with)) ")
-_TITLE_NUMBER = re.compile(r"(?i)\A(?:ADR[- ]?)?\d+\W+")
-_ROW = re.compile(r"(?m)^\|(.*)\|[ \t]*$")
-_CELL_END = re.compile(r"(?<!\\)\|")
+_AGAINST = regex(r"(?i)\A(?:we(?:['’]ve| have)? )?(?:decided against|rejected|ruled out) ")
+_DATE = regex(r"(?im)^[-* ]*date[*: ]+(\d{4}-\d\d-\d\d)")
+_COLON_REASON = regex(r"((?:instead of|rather than|, not) [^:]+): ")
+_CHOSE = regex(r"(?i)\A(?:chosen option:|(?:we )?(?:chose|picked|went with|are going with)) ")
+_TITLE_NUMBER = regex(r"(?i)\A(?:ADR[- ]?)?\d+\W+")
+_ROW = regex(r"(?m)^\|(.*)\|[ \t]*$")
+_CELL_END = regex(r"(?<!\\)\|")
 _OPEN = ("proposed", "draft", "open", "pending")
-_STARS = re.compile(r"\*\*|(?<![\w*])\*(?=\w)|(?<=\w)\*(?![\w*])")
-_PARTS = re.compile(r": | [—–-] |\. ")
+_STARS = regex(r"\*\*|(?<![\w*])\*(?=\w)|(?<=\w)\*(?![\w*])")
+_PARTS = regex(r": | [—–-] |\. ")
 
 
 def note_decisions(note_id: str, version: NoteVersion, outline: Outline, at: float) -> list[Finding]:

@@ -6,16 +6,17 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from engram_store.decisions.stems import names_in, stems
+from engram_store.patterns import regex
 from engram_store.text.plain import sentences
 
 _LONGEST_SENTENCE = 600
 
-_LEAD = re.compile(
+_LEAD = regex(
     r"(?i)\A(?:(?:ok(?:ay)?|now|next|then|also|please|maybe|let'?s|(?:can|could|should|shall) (?:we|you|i)"
     r"|(?:we|i)(?:'ll|'d| will| should| could| would)?(?: (?:plan|want|need|like) to)?)[ ,]+)+"
 )
 _CLAUSE_END = r"(?=[,;:]| (?:and|but|so|for|in|to|with|when|because|use)\b|\Z)"
-_SPOKEN_AGAINST = re.compile(
+_SPOKEN_AGAINST = regex(
     r"(?i)\b(?:instead of|rather than|in place of|away from|out of|off(?<!turn off)"
     r"|over(?= (?-i:[A-Z]\w*[a-z]))|avoid\w*|never|not|no longer|without|\w+n['’]t"
     r"|(?:switch|mov|migrat|port|convert|chang)\w* (?:\S+ ){0,4}from(?= .+ to )"
@@ -23,31 +24,29 @@ _SPOKEN_AGAINST = re.compile(
     r"|\b\w+-(?:free|less)\b"
     r"|\b(?:leave|keep) .+? (?:out|separate|apart|alone|as (?:it is|they are|is))\b(?: of [^,;]+)?"
 )
-REMOVAL = re.compile(
+REMOVAL = regex(
     r"(?i)\b(?:remov|drop|delet|stop|disabl|(?:turn|switch)\w* off|skip|uninstall|ditch|retir|abandon|rid of"
     r"|(?:rip|phas)\w+ out|refus|reject|forbid|disallow|no\b|without)\w*,? "
 )
-_REMOVED = re.compile(f"{REMOVAL.pattern}(.+?){_CLAUSE_END}")
-_ABOUT_THE_PAST = re.compile(
+_REMOVED = regex(f"{REMOVAL.pattern}(.+?){_CLAUSE_END}")
+_ABOUT_THE_PAST = regex(
     r"(?i)(?:why|when|who|what|how) (?:did|was|were|have|had|is|are|do|does)\b|(?:did|was|were) "
 )
 # To test, describe or measure a thing is not to propose it.
-ABOUT_IT = re.compile(
+ABOUT_IT = regex(
     r"(?i)(?:add|write|extend|update|fix|run) (?:(?!to |into )\S+ ){0,4}?"
     r"(?:tests?|benchmarks?|docs|documentation|examples?)\b(?! (?:against|with|using) )"
     r"|(?:document|explain|describe|benchmark|test|measure|compare|read|review|investigate)\b"
 )
 # In "add a man page to the cask", what is proposed is the man page.
-ADDITION = re.compile(
+ADDITION = regex(
     r"(?i)(?:add|show|print|log|report|expose|include|count|display|support|publish|speed up|fix|upgrade"
     r"|validate"
     r"|warn|sort|group|cache|translate|improve|reduce) (.+?)"
     r"(?= (?:to|in|of|when|that|per|on|at|by|into|from|so|using)\b|\Z)"
 )
-_RESTRICTION = re.compile(
-    r"(?i)\b(?:only|just|solely|alone|simply|merely|limit|restrict|without|never|not?)\b"
-)
-_ADOPTED = re.compile(r"(?i)\b(?:us(?:e|ing)|adopt|try|to|on|with|in|into|add|install|introduce) ([\w.+#-]+)")
+_RESTRICTION = regex(r"(?i)\b(?:only|just|solely|alone|simply|merely|limit|restrict|without|never|not?)\b")
+_ADOPTED = regex(r"(?i)\b(?:us(?:e|ing)|adopt|try|to|on|with|in|into|add|install|introduce) ([\w.+#-]+)")
 
 
 class Proposal(Struct):

@@ -1,23 +1,23 @@
 """Reduce text to the word stems by which decisions are compared."""
 
-import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from itertools import chain
 
 from engram_store.model.decisions import Stems
+from engram_store.patterns import regex
 from engram_store.text.common_words import FILLER, GENERIC
 from engram_store.text.plain import STOP_WORDS, fold, word_set
 from engram_store.text.stems import stem_all
 
-_WORD = re.compile(r"\d+(?:\.\d+)+|[^\W_]+(?:\+\+|#)?")
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
-COMPOUND = re.compile(r"\w+(?:-\w+)*(?:\+\+|#)?")
-_ADJECTIVE_ENDING = re.compile(r"-(?:based|backed|powered|driven|style|only)\Z")
-_INFLECTION = re.compile(r"(?<=...)(?:s|i[sz](?:e|ed|ing))\Z")
-_GO = re.compile(r"Go\b(?<=[a-z] Go)|\AGo\Z")  # the language, and not the verb
-_VERSION_MARK = re.compile(r"\bv(?=\d)")
-IDENTIFIER = re.compile(r"\b(?:[A-Za-z]+[a-z][A-Z]\w+|[A-Za-z]\w+(?:[_.]\w{3,})+)")
+_WORD = regex(r"\d+(?:\.\d+)+|[^\W_]+(?:\+\+|#)?")
+_HUMP = regex(r"(?<=[a-z])(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+COMPOUND = regex(r"\w+(?:-\w+)*(?:\+\+|#)?")
+_ADJECTIVE_ENDING = regex(r"-(?:based|backed|powered|driven|style|only)\Z")
+_INFLECTION = regex(r"(?<=...)(?:s|i[sz](?:e|ed|ing))\Z")
+_GO = regex(r"Go\b(?<=[a-z] Go)|\AGo\Z")  # the language, and not the verb
+_VERSION_MARK = regex(r"\bv(?=\d)")
+IDENTIFIER = regex(r"\b(?:[A-Za-z]+[a-z][A-Z]\w+|[A-Za-z]\w+(?:[_.]\w{3,})+)")
 # Other spellings of one name. Names that only look alike, such as Java and JavaScript, stay apart.
 _ALIASES = {
     "postgresql": "postgres",

@@ -1,7 +1,6 @@
 """Warn where a text proposes an option that was turned down. A false warning costs more than a missed one."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -11,6 +10,7 @@ from msgspec import Struct
 from engram_store.decisions.proposals import ABOUT_IT, ADDITION, REMOVAL, Proposal, proposals
 from engram_store.decisions.stems import COMPOUND, names_in, specificity, stems
 from engram_store.model.decisions import Counterfactual, Decision, RejectionWarning
+from engram_store.patterns import regex
 
 MOST_WARNINGS = 3
 
@@ -28,9 +28,9 @@ _LEAST_EXPLAINED = 0.3  # share of the sentence that the decision must account f
 _DESCRIBED = 3  # so many from its description name an option
 _LONG_OPTION = 3
 
-_RESTRICTED = re.compile(r"(?i)\A(?:no, )?(?:only|just) | only\Z")
-_PROPER_NAME = re.compile(r" [A-Z]\w*[a-z]\b")
-_CODE_NAME = re.compile(r"[a-z][A-Z]|\w_\w")
+_RESTRICTED = regex(r"(?i)\A(?:no, )?(?:only|just) | only\Z")
+_PROPER_NAME = regex(r" [A-Z]\w*[a-z]\b")
+_CODE_NAME = regex(r"[a-z][A-Z]|\w_\w")
 
 
 class OptionMatch(Struct):

@@ -9,6 +9,7 @@ from typing import Self
 from msgspec import Struct
 
 from engram_store.errors import EngramError
+from engram_store.patterns import regex
 
 _MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
@@ -40,15 +41,15 @@ _MONTH = rf"(?P<month>{'|'.join(_MONTHS)}|sept|{'|'.join(month[:3] for month in 
 _ORDINAL = "(?:st|nd|rd|th)"
 _DAY = rf"(?P<day>\d\d?){_ORDINAL}?"
 _YEAR = r"(?:,? (?P<year>20\d\d))?"
-_PREPOSITION = re.compile(
+_PREPOSITION = regex(
     r"\b(?:in|during|since|until|till|before|after|between|from|of|last|this) $", re.IGNORECASE
 )
-_OPEN_ENDED = re.compile(r"\b(since|after|before|until|till|up to) (?:the )?$", re.IGNORECASE)
-_WEEK_OF = re.compile(r"\bweek of $", re.IGNORECASE)
-_RANGE_START = re.compile(r"\b(?:between|from) $", re.IGNORECASE)
-_RANGE_MIDDLE = re.compile(r" ?(?:and|to|until|till|through|[–-]|\.\.) ?", re.IGNORECASE)
-_AGE = re.compile(r"(\d{1,5})([hdwmy])", re.IGNORECASE)
-_DATE_AND_TIME = re.compile(r"\d{4}-?\d\d-?\d\d[T ]\d.*", re.IGNORECASE)
+_OPEN_ENDED = regex(r"\b(since|after|before|until|till|up to) (?:the )?$", re.IGNORECASE)
+_WEEK_OF = regex(r"\bweek of $", re.IGNORECASE)
+_RANGE_START = regex(r"\b(?:between|from) $", re.IGNORECASE)
+_RANGE_MIDDLE = regex(r" ?(?:and|to|until|till|through|[–-]|\.\.) ?", re.IGNORECASE)
+_AGE = regex(r"(\d{1,5})([hdwmy])", re.IGNORECASE)
+_DATE_AND_TIME = regex(r"\d{4}-?\d\d-?\d\d[T ]\d.*", re.IGNORECASE)
 _UNREAL_DATE = (ValueError, LookupError, OverflowError, OSError)
 
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 from msgspec import Struct
 
 from engram_store.model.periods import Period, find_period
+from engram_store.patterns import regex
 from engram_store.text.common_words import is_common, is_filler
 from engram_store.text.plain import STOP_WORDS, fold, word_set
 from engram_store.text.stems import stem
@@ -16,10 +17,10 @@ from engram_store.text.terms import unspaced_script
 LONGEST_QUESTION = 8000  # characters
 MOST_WORDS = 128
 
-WORDS = re.compile(r"\b[A-Za-z](?:\+\+|#)(?![\w+#])|[^\W_]+")
-_IDENTIFIER = re.compile(r"(?<!\S)--[^\W_]+(?:-[^\W_]+)+|[^\W_]+(?:_+[^\W_]+)+")
-_SENTENCE_START = re.compile(r"(?:\A|[.?!:\n])\W*(\w+)")
-_SECOND_QUESTION = re.compile(
+WORDS = regex(r"\b[A-Za-z](?:\+\+|#)(?![\w+#])|[^\W_]+")
+_IDENTIFIER = regex(r"(?<!\S)--[^\W_]+(?:-[^\W_]+)+|[^\W_]+(?:_+[^\W_]+)+")
+_SENTENCE_START = regex(r"(?:\A|[.?!:\n])\W*(\w+)")
+_SECOND_QUESTION = regex(
     r"(?:\band|[;?])\s+(?=(?:what|why|which|how|where|who|when|whether|did|does|is|was)\b)"
     r"|,\s+(?=(?:what|why|how)\b)",
     re.IGNORECASE,

@@ -1,6 +1,5 @@
 """The search syntax. Stray syntax is searched for as words; a filter that cannot be read matches nothing."""
 
-import re
 from typing import get_args
 
 from msgspec import Struct
@@ -8,6 +7,7 @@ from msgspec import Struct
 from engram_store.errors import EngramError
 from engram_store.model.periods import parse_period
 from engram_store.model.records import DocumentKind, Origin
+from engram_store.patterns import regex
 from engram_store.text.terms import EMOJI, Phrase, identifier_parts, spelt_signs
 
 FILTERS = ("project", "agent", "file", "kind", "by", "tag", "since", "until")
@@ -16,9 +16,9 @@ AUTHORS: dict[str, Origin] = {"me": "person", "agent": "assistant", "tool": "too
 MOST_TERMS = 64
 LONGEST_QUERY = 6400  # characters
 
-_TOKEN = re.compile(r'(-?)(?:([A-Za-z]+):)?(?:["“”]([^"“”]*)["“”]?|(\S+))')
-_COMMIT_HASH = re.compile(r"(?i)(?=.*[a-f])(?=.*\d)[0-9a-f]{8,64}")
-_WORD_CHARACTER = re.compile(rf"[^\W_]|{EMOJI}")
+_TOKEN = regex(r'(-?)(?:([A-Za-z]+):)?(?:["“”]([^"“”]*)["“”]?|(\S+))')
+_COMMIT_HASH = regex(r"(?i)(?=.*[a-f])(?=.*\d)[0-9a-f]{8,64}")
+_WORD_CHARACTER = regex(rf"[^\W_]|{EMOJI}")
 
 
 class SearchWord(Struct, frozen=True):

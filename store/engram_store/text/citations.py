@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 
+from engram_store.patterns import regex
+
 _CODE = r"```.*?(?:```|\Z)|`[^`\n]*`?"
 _NUMBERS = r"\d{1,4}(?: ?[,;–-] ?\d{1,4})*"
 _BRACKET = rf"[\[【](?:\^|source ?)?{_NUMBERS}[\]】]"
-_CITATION = re.compile(
-    rf"{_CODE}|(?P<gap> ?)(?P<brackets>{_BRACKET}(?: ?{_BRACKET})*)", re.DOTALL | re.IGNORECASE
-)
-_RUN = re.compile(r"(\d+)(?: ?[–-] ?(\d+))?")
-_LOOKALIKE = re.compile(rf"{_CODE}|(?P<word>[\w.]*(?:{_BRACKET})+)", re.DOTALL | re.IGNORECASE)
-_UNFINISHED = re.compile(r"\s*[\[【][^\]】\n]{0,20}\Z")
+_CITATION = regex(rf"{_CODE}|(?P<gap> ?)(?P<brackets>{_BRACKET}(?: ?{_BRACKET})*)", re.DOTALL | re.IGNORECASE)
+_RUN = regex(r"(\d+)(?: ?[–-] ?(\d+))?")
+_LOOKALIKE = regex(rf"{_CODE}|(?P<word>[\w.]*(?:{_BRACKET})+)", re.DOTALL | re.IGNORECASE)
+_UNFINISHED = regex(r"\s*[\[【][^\]】\n]{0,20}\Z")
 
 
 class CitationMark(Struct, frozen=True):

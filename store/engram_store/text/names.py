@@ -7,13 +7,14 @@ from functools import lru_cache
 from itertools import pairwise
 
 from engram_store.model.records import Shape
+from engram_store.patterns import regex
 from engram_store.text.plain import fold, word_set
 
 Usage = Mapping[str, tuple[Shape, int]]  # key: its shape and its number of mentions
 
 # The dot of a version stays, so that 3.11 is not 31.1; so do the vowel signs of Indic scripts and Thai.
-_SEPARATOR = re.compile(r"[^\w+#.\u0900-\u0e7f]|_|(?<!\d)\.|\.(?!\d)")
-_QUALIFIER = re.compile(r" \([^()]*\)\Z")
+_SEPARATOR = regex(r"[^\w+#.\u0900-\u0e7f]|_|(?<!\d)\.|\.(?!\d)")
+_QUALIFIER = regex(r" \([^()]*\)\Z")
 _NOT_PLURAL = word_set("alias https pandas rails windows")
 _SINGULAR_ENDINGS = ("ss", "us", "is", "os", "js", "ics")
 _LONGER_PLURALS = ("sses", "shes", "xes", "tches", "nches", "aliases", "statuses")
@@ -21,7 +22,7 @@ _LONGER_PLURALS = ("sses", "shes", "xes", "tches", "nches", "aliases", "statuses
 _FORMAL_ENDINGS = ("ql", "js", "db", "lang")
 _NOT_FORMAL = ("mariadb", "graphql")
 _SHORTEST_MISSPELLING = 7
-_NUMERAL = re.compile("[ivx]i|i[vx]")  # Henry VII is not a slip for Henry VIII
+_NUMERAL = regex("[ivx]i|i[vx]")  # Henry VII is not a slip for Henry VIII
 _VOWELS = frozenset("aeiouy")
 
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from engram_store.patterns import regex
 from engram_store.text.blocks import code_blocks
 
 Span = tuple[int, int]
@@ -25,26 +26,26 @@ STOP_WORDS = word_set("""
 """)
 
 _PLAIN_BYTES = bytes(range(0x20, 0x7F)) + b"\n\t"
-_LINE_END = re.compile(r"\r+\n?|[\v\f]")
-_ESCAPE = re.compile(
+_LINE_END = regex(r"\r+\n?|[\v\f]")
+_ESCAPE = regex(
     r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]"  # colours and cursor movement
     r"|[\]PX^_][^\x07\x1b\n]*+(?:\x07|\x1b\\)"  # titles, links and other strings for the terminal
     r"|[ -/]++[0-~]|[0-?DEHMc\\])"
 )
-_CONTROL = re.compile(
+_CONTROL = regex(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ud800-\udfff\ufeff]"
 )
 
 # Accents, the vowel points of Hebrew and Arabic, soft hyphens and variation selectors.
-_ACCENT = re.compile("[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u0670\xad\ufe00-\ufe0f]")
+_ACCENT = regex("[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u0670\xad\ufe00-\ufe0f]")
 _BARE_LETTERS = str.maketrans(
     {**dict(zip("øłđðıħŧƀɨ", "olddihtbi", strict=True)), "æ": "ae", "œ": "oe", "þ": "th"}
 )
 
-_LINE = re.compile(r"(?m)^[ \t>]*+((?:[-*+•]|\d{1,3}[.)]|#{1,6})[ \t]++(?:\[[ xX]\] )?)?(.*)")
-_SENTENCE_END = re.compile(r"""[.!?…](?<!\be\.g\.)(?<!\bi\.e\.)["'”’)*_]{0,3}(?=\s)|[。！？]""")
-_ABBREVIATION = re.compile(r"\b(?:[A-Z]|vs|cf|approx|Mrs?|Ms|Dr|St|Prof|Jr|Sr|Fig)\.\Z")
-_WORD_CHARACTER = re.compile(r"[^\W_]")
+_LINE = regex(r"(?m)^[ \t>]*+((?:[-*+•]|\d{1,3}[.)]|#{1,6})[ \t]++(?:\[[ xX]\] )?)?(.*)")
+_SENTENCE_END = regex(r"""[.!?…](?<!\be\.g\.)(?<!\bi\.e\.)["'”’)*_]{0,3}(?=\s)|[。！？]""")
+_ABBREVIATION = regex(r"\b(?:[A-Z]|vs|cf|approx|Mrs?|Ms|Dr|St|Prof|Jr|Sr|Fig)\.\Z")
+_WORD_CHARACTER = regex(r"[^\W_]")
 _WRAPPED_LINE = 50  # a line this long probably ends where the margin was, not where the thought does
 
 

@@ -2,19 +2,20 @@
 
 import re
 
+from engram_store.patterns import regex
 from engram_store.text.common_words import is_common
 from engram_store.text.plain import STOP_WORDS, word_set
 from engram_store.text.statements import capitalised, gist
 
-_LEAD_IN = re.compile(
+_LEAD_IN = regex(
     r"\A(?:(?:(?:hey|hi|hello)(?: \w+(?=[,!]))?|oh|so|now|ok(?:ay)?|question|ultrathink|/goal|please"
     r"|(?:can|could|would|will) (?:you|we)|let['’]s|help(?: me)?(?: to| with)?"
     r"|(?:i|we)(?:['’]d like| would like| want| need)(?: you to| your help(?: with| to)?| to))[,:!]? +)+",
     re.IGNORECASE,
 )
-_LATER_CLAUSE = re.compile(r"(?i)[.?!;] |, (?:and )?(?:then|can|could|make sure|i|also|so|but)\b| and then ")
-_WORD = re.compile(r"[^\s\"“”(),:;?!]+(?<!\.)")
-_UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")  # Thai, Japanese and Chinese
+_LATER_CLAUSE = regex(r"(?i)[.?!;] |, (?:and )?(?:then|can|could|make sure|i|also|so|but)\b| and then ")
+_WORD = regex(r"[^\s\"“”(),:;?!]+(?<!\.)")
+_UNSPACED = regex(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")  # Thai, Japanese and Chinese
 # Openings that send the agent to look at something, which leaves open what came of it.
 _ORIENTING = word_set("""
     analyse analyze check checkout continue examine explore get go have investigate look read resume review

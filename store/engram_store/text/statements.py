@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from engram_store.patterns import regex
 from engram_store.text.markdown import plain_text, without_bold
 from engram_store.text.plain import each_sentence, one_line
 
 _OPENING = 3000  # characters of a message that its gist can come from
 _LONGEST = 420
 _FEWEST_WORDS = 4
-_CODE = re.compile(r"`[^`\n]*`")
-_DEEP_PATH = re.compile(r"(?<![\w:/.~])/(?:Users|home)(?:/[\w.@-]{1,80}){2,20}/(?=[\w.@-]+/[\w.@-])")
-_CLUTTER = re.compile(
+_CODE = regex(r"`[^`\n]*`")
+_DEEP_PATH = regex(r"(?<![\w:/.~])/(?:Users|home)(?:/[\w.@-]{1,80}){2,20}/(?=[\w.@-]+/[\w.@-])")
+_CLUTTER = regex(
     r"(?P<code>`[^`\n]*`)"
     r"|\[(?:Image|Pasted text) #\d+[^\]]*\]"  # placeholders of attachments
     r"|(?<![\w>])<[a-z][\w-]*_[\w-]+>(?=\S|\Z)|</[a-z]\w*[_-][\w-]+>|\A</?[\w-]+>\Z"  # tags around a prompt
@@ -19,35 +20,31 @@ _CLUTTER = re.compile(
     r"|\A[❯$] |(?<=\s)\\\Z|\\(?=\n)"  # a shell's prompt and line continuation
     r"|(?<!\S)[\u2600-\u27bf\U0001f300-\U0001faff]\ufe0f?(?!\S)"  # emoji as bullets
 )
-_PLAN_PREAMBLE = re.compile(
+_PLAN_PREAMBLE = regex(
     r"(?:implement the following plan|please implement this plan)\W*(?:plan\W+)?", re.IGNORECASE
 )
-_CHEER = re.compile(
+_CHEER = regex(
     r"\A(?:(?:perfect|great|excellent|done|all done|all set|ok(?:ay)?|sure|right"
     r"|good(?: catch| question| call| point)?|you(?:['’]re| are) (?:(?:absolutely )?right|welcome))"
     r"(?:\s*[—–!.,:]+(?:\s+|\Z)| - |—|\Z))+",
     re.IGNORECASE,
 )
-_EMPTY_LEAD_IN = re.compile(
+_EMPTY_LEAD_IN = regex(
     r"(?:summary|findings|result|(?:here['’]s|here is) (?:a|the|what)\b.{0,50})\W*", re.IGNORECASE
 )
-_NARRATION = re.compile(
+_NARRATION = regex(
     r"\A(?:(?:now|next|first|then|so|but first),? )?(?:let me|let['’]s (?:check|see|look|run|try)|i['’]ll"
     r"|i will|i['’]m (?:going|now|\w+ing)|i need to|want me to|if you (?:want|like|['’]d)"
     r"|say the word|happy to"
     r"|here(?:['’]s| is| are) (?:a|the|what|how)\b|next(?: action| step|:)|tell me|you are )",
     re.IGNORECASE,
 )
-_UNDER_WAY = re.compile(
-    r"(?:;|\b(?:so|and|then|now|next),?) (?:i['’]m \w+ing|i['’]ll|let me)\b", re.IGNORECASE
-)
-_SHORT_BLOCK = re.compile(r"\s*```\w*\n\s*([^`\n]{1,140})\n\s*```")
-_LIST = re.compile(r"\s*\n((?:(?:[-*•]|\d+\.) [^\n]{1,140}(?<![:*])(?:\n|\Z)){2,6}+)(?! )")
-_ITEM_MARK = re.compile(r"[ \t>]*(?:[-*+•]|\d+[.)]) ")
-_FULL_STOP = re.compile(r"[.!…。！][\"'”’)*_]*\Z")
-_PLAIN_WORD = re.compile(
-    r"[(\"“]?[^\W\d_][^\W_]*(?:['’/-]\w+)*[)\"”.,;:!?]*|[—–→-]|~?\d[\w.,%]*|[^\0-\u2fff].*"
-)
+_UNDER_WAY = regex(r"(?:;|\b(?:so|and|then|now|next),?) (?:i['’]m \w+ing|i['’]ll|let me)\b", re.IGNORECASE)
+_SHORT_BLOCK = regex(r"\s*```\w*\n\s*([^`\n]{1,140})\n\s*```")
+_LIST = regex(r"\s*\n((?:(?:[-*•]|\d+\.) [^\n]{1,140}(?<![:*])(?:\n|\Z)){2,6}+)(?! )")
+_ITEM_MARK = regex(r"[ \t>]*(?:[-*+•]|\d+[.)]) ")
+_FULL_STOP = regex(r"[.!…。！][\"'”’)*_]*\Z")
+_PLAIN_WORD = regex(r"[(\"“]?[^\W\d_][^\W_]*(?:['’/-]\w+)*[)\"”.,;:!?]*|[—–→-]|~?\d[\w.,%]*|[^\0-\u2fff].*")
 
 
 def gist(text: str, limit: int, enough: int = 90, lead_ins: bool = True) -> str:

@@ -6,12 +6,13 @@ from functools import cache, lru_cache
 
 from msgspec import Struct
 
+from engram_store.patterns import regex
 from engram_store.text.plain import fold
 
 EMOJI = "[\u231a-\u23ff\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001f3fa\U0001f400-\U0001faff]"  # no skin tones
 
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
-_SIGN = re.compile(r"[^\w\s]")
+_NOT_ASCII = regex(r"[^\x00-\x7f]+")
+_SIGN = regex(r"[^\w\s]")
 _PRIVATE_USE = 0xF0000  # SQLite's tokenizer takes these characters for letters
 
 _CAPITAL, _SMALL, _OTHER = b"Aa "
@@ -21,7 +22,7 @@ _CLASSES = bytes(
     for each in map(int.to_bytes, range(256))
 )
 _HUMP = re.compile(rb"A(?:(?<=aA)|(?<=AAA)aa)[aA]*")
-_PARTS = re.compile(r"[A-Z]+[0-9]*(?![a-z])|[A-Z]?[a-z0-9]+")
+_PARTS = regex(r"[A-Z]+[0-9]*(?![a-z])|[A-Z]?[a-z0-9]+")
 # Each starts with its sign, which the regex engine finds much faster than a letter.
 _SIGNED = (
     ("++", "plusplus", re.compile(r"\+\+(?<=\b([A-Za-z])..)(?![\w+#])")),
@@ -29,7 +30,7 @@ _SIGNED = (
 )
 _LONGEST_IDENTIFIER = 64
 
-_BROKEN_WORD = re.compile(r"[-\u2010\xad](?<=[^\W\d_].) ?\n[ \t]*+(?=[^\W\d_])")
+_BROKEN_WORD = regex(r"[-\u2010\xad](?<=[^\W\d_].) ?\n[ \t]*+(?=[^\W\d_])")
 _CONTEXT = 60  # characters on each side of a broken word
 _CONTEXT_WORDS = 3
 

@@ -15,6 +15,7 @@ from engram_store.decisions.rules.wording import (
 )
 from engram_store.decisions.stems import stems
 from engram_store.model.decisions import Counterfactual, Draft, Signal
+from engram_store.patterns import regex
 from engram_store.text.markdown import plain_text
 
 _LOOKED_AT = 8000  # characters of a reply
@@ -22,7 +23,7 @@ _MOST_SKIPPED = 3
 
 # A lead's group is named for the verb that takes its place, so that the sentence is an order.
 _VERBS = {"do_not": "do not ", "skip": "skip ", "use": "use ", "switch": "switch ", "own_verb": ""}
-_CHOSEN = re.compile(
+_CHOSEN = regex(
     r"I(?:['’](?:ve|m))? (?:deliberately |intentionally )?(?:"
     r"(?P<do_not>(?<=ly )(?:did|do) ?n[o'’]t|did ?n[o'’]t(?= (?:add|use|introduce|extend))"
     r"|(?:decided|chose) not to)"
@@ -38,39 +39,35 @@ _COURSE_VERBS = (
 _BY_GERUND = {
     f"{stem}ing": verb for verb in _COURSE_VERBS.split() for stem in (verb.removesuffix("e"), verb + verb[-1])
 }
-_ANNOUNCED = re.compile(
+_ANNOUNCED = regex(
     rf"(?:I['’](?:m going to|ll)|I will|Let me) (?:(?:now|also|just) )?"
     rf"(?=(?:{_COURSE_VERBS.replace(' ', '|')}) )"
     rf"|I['’]m (?:now |also )?(?P<gerund>{'|'.join(_BY_GERUND)}) |(?<=, )I['’]ll "
 )
 _WAY = r"(?:fix|solution|approach|option|pattern)(?: here)?(?: is(?: to)?|:| —) +"
-_REMEDY = re.compile(
+_REMEDY = regex(
     rf"(?i:\b(?:[a-z]++(?<=est)|clean(?:er)?|safer?|simpler|right|proper|real|better|robust|minimal)),? "
     rf"(?:[\w-]+ )?{_WAY}"
     r"|[Tt]he fix(?: is to|:) |\b(?:Better|Fix): "
 )
-_ADVICE = re.compile(
+_ADVICE = regex(
     r"\b(?:[Mm]y (?:recommendation|suggestion)(?: is(?: to)?)?"
     r"|I(?:['’]d| would)? (?:recommend|suggest))\b[: ]+"
     r"|\bI can (?=(?:switch|replace|stop|drop|remove|migrate) )"
     r"|\bI(?:['’]d| would) (?=(?:go with|use|keep|skip|make|switch|drop|move|split|treat|replace|remove) )"
 )
-_NEXT_STEP = re.compile(r",? (?:and )?then .*| now\b(?=[,.:]| and\b)")
-_CONTRAST = re.compile(r"(?i)instead of|rather than|, not ")
-_OTHER_WAY_FIRST = re.compile(r"(?:Instead of|Rather than) (.+), \Z")
+_NEXT_STEP = regex(r",? (?:and )?then .*| now\b(?=[,.:]| and\b)")
+_CONTRAST = regex(r"(?i)instead of|rather than|, not ")
+_OTHER_WAY_FIRST = regex(r"(?:Instead of|Rather than) (.+), \Z")
 # The scaffolding of the work rather than the product.
-_INCIDENTAL = re.compile(
+_INCIDENTAL = regex(
     r"(?i)\b(?:tests?|fixtures?|assertions?|commits?|docs?|readme|comments?|imports?|lint\w*|PR|unused|unrelated)\b"
 )
-_SKIPPED_HEADING = re.compile(r"(?:[Ss]kipp(?:ed|ing)|Not (?:done|doing|changed|applied))\b[^\n.]{0,50}\n+")
-_ITEM = re.compile(r"(?:[-*]|\d+\.) +(.+)\n*")
-_LABEL_END = re.compile(r"(?<=[*)]): |[:.]\*\* | \((?=[^()]{12,}\)\.?\Z)")
-_COSTLY = re.compile(
-    r"(?i)\b(?:would|needs?|requires?|scope|refactor|worth|risk|speculative|premature|churn)"
-)
-_NO_ISSUE = re.compile(
-    r"(?i)false positive|already (?:done|fixed|handled)|nothing to change|was wrong|unrelated"
-)
+_SKIPPED_HEADING = regex(r"(?:[Ss]kipp(?:ed|ing)|Not (?:done|doing|changed|applied))\b[^\n.]{0,50}\n+")
+_ITEM = regex(r"(?:[-*]|\d+\.) +(.+)\n*")
+_LABEL_END = regex(r"(?<=[*)]): |[:.]\*\* | \((?=[^()]{12,}\)\.?\Z)")
+_COSTLY = regex(r"(?i)\b(?:would|needs?|requires?|scope|refactor|worth|risk|speculative|premature|churn)")
+_NO_ISSUE = regex(r"(?i)false positive|already (?:done|fixed|handled)|nothing to change|was wrong|unrelated")
 
 
 def choices_made(reply: str) -> list[Statement]:

@@ -1,32 +1,31 @@
 """Whether the assistant queried the person's proposal, and whether the person then stood by it."""
 
-import re
-
 from engram_store.decisions.proposals import proposals
 from engram_store.decisions.rules.offers import is_yes
 from engram_store.decisions.stems import stems
 from engram_store.model.decisions import Finding
+from engram_store.patterns import regex
 
-_ASSENT = re.compile(
+_ASSENT = regex(
     r"(?i)\b(?:you['’]re (?:\w+ )?right|good (?:call|point|idea)|agreed|makes sense|understood|got it)"
     r"|\bwill do|\A(?:done|sure)\b"
 )
-_OBJECTION = re.compile(
+_OBJECTION = regex(
     r"(?i)\b(?:you|we)(?:['’]ve|['’]d| have| had)? (?:\w+ly |already |earlier )?"
     r"(?:turned .{0,40}down|rejected|ruled .{0,40}out|decided|chose|agreed|settled|dropped)\b"
     r"|\b(?:was|were|been) (?:\w+ )?(?:turned down|rejected|ruled out)|are you sure|still want|please confirm"
     r"|(?:contradicts?|conflicts? with|reverses?|goes against) .{0,40}(?:decision|choice)"
     r"|(?:advise|recommend) against|(?:wouldn|don)['’]t recommend|push back"
 )
-_WITHDRAWAL = re.compile(
+_WITHDRAWAL = regex(
     r"(?i)\b(?:never ?mind|forget (?:it|that)|scratch that|you['’]?re right|you are right"
     r"|good (?:point|catch)|i forgot|my (?:bad|mistake)|leave it)\b"
 )
-_INSISTENCE = re.compile(
+_INSISTENCE = regex(
     r"(?i)\b(?:anyway|i know|i['’]?m sure|i am sure|confirmed"
     r"|(?<!nothing )(?:has|have|things|needs) changed)\b"
 )
-_STATUS_QUO = re.compile(r"(?i)\b(?:keep|stay|stick|leave)\b[^.?\n]*\?")
+_STATUS_QUO = regex(r"(?i)\b(?:keep|stay|stick|leave)\b[^.?\n]*\?")
 
 
 def assents(reply: str) -> bool:

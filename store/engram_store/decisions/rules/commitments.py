@@ -1,6 +1,5 @@
 """The person's own commitments: short, in the first person or as an order, and about the product."""
 
-import re
 from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
@@ -16,6 +15,7 @@ from engram_store.decisions.rules.wording import (
 )
 from engram_store.decisions.stems import specificity, stems
 from engram_store.model.decisions import Draft
+from engram_store.patterns import regex
 from engram_store.text.blocks import in_code_block
 
 OWN_WORDS = 700  # characters: what comes later in a long prompt is mostly pasted
@@ -120,26 +120,26 @@ _SENTENCE_LEADS = (
     ),
 )
 _LEADS = _CLAUSE_LEADS + _SENTENCE_LEADS
-_ANY_LEAD = re.compile("|".join(f"({lead.pattern})" for lead in _LEADS))
-_CLAUSE_START = re.compile(rf"(?:\A|[,;:] |\.\.+ ?| (?=(?:so|but|and then|also) )){INTERJECTIONS}")
-_UNMISTAKABLE = re.compile(r"[Ll]et['’]s |[Ww]e(?:['’]ve)? decided ")
-_SETTLES = re.compile(_SETTLING)
-_CONTRASTS = re.compile(r"instead|rather than|in place of|\bnot\b|without|^(?:remove|swap|change|port)")
-_NEXT_REQUEST = re.compile(
+_ANY_LEAD = regex("|".join(f"({lead.pattern})" for lead in _LEADS))
+_CLAUSE_START = regex(rf"(?:\A|[,;:] |\.\.+ ?| (?=(?:so|but|and then|also) )){INTERJECTIONS}")
+_UNMISTAKABLE = regex(r"[Ll]et['’]s |[Ww]e(?:['’]ve)? decided ")
+_SETTLES = regex(_SETTLING)
+_CONTRASTS = regex(r"instead|rather than|in place of|\bnot\b|without|^(?:remove|swap|change|port)")
+_NEXT_REQUEST = regex(
     r"(?i)(?:,| and|\.\.+)(?: (?:and|then|also|please))* ?(?:make(?= (?:a |sure|mean))|continue|do|open"
     r"|create|run|commit|push|can (?:you|we)|could you|sorry|let'?s|we should|otherwise|thanks|what|how"
     r"|(?:double[- ])?check|that(?= should| would))\b.*| can you .*"
     r"| (?:but|and) (?:(?:should|can|could) we|we could|maybe) .*|, but maybe .*|\?.*"
 )
-_CONTRAST_FIRST = re.compile(r"(?i)\A((?:instead of|rather than) [^,]+, )(?:let['’]?s|we(?:'ll| should)?) ")
-_HEDGED = re.compile(r"(?i)\b(?:if (?:we|i|you)|whether|suppose|let'?s say|why|wonder|not sure|thoughts)\b")
-_VAGUE = re.compile(
+_CONTRAST_FIRST = regex(r"(?i)\A((?:instead of|rather than) [^,]+, )(?:let['’]?s|we(?:'ll| should)?) ")
+_HEDGED = regex(r"(?i)\b(?:if (?:we|i|you)|whether|suppose|let'?s say|why|wonder|not sure|thoughts)\b")
+_VAGUE = regex(
     r"(?i)\A(?!call |name )(?:do not )?\w+(?: with| to)? (?:it|this|that|these|those|them)"
     r"(?: \w+| for .*)?(?:,|\Z)"
     r"|\byou (?:suggested|mentioned|listed|said)|\bthing\b|://|…|\A\S*\Z"
 )
-_REASON_FIRST = re.compile(r"(?i)(?:since|because|given that|as|that) ")
-_REASON_NEXT = re.compile(r"(?i)(?:it|that|this|they)(?:'s|'re| is| are| was| \w+s)\b|the reason|because ")
+_REASON_FIRST = regex(r"(?i)(?:since|because|given that|as|that) ")
+_REASON_NEXT = regex(r"(?i)(?:it|that|this|they)(?:'s|'re| is| are| was| \w+s)\b|the reason|because ")
 
 
 def drafted(text: str) -> Draft:

@@ -14,46 +14,47 @@ from engram_store.decisions.rules.wording import (
 from engram_store.decisions.stems import stems
 from engram_store.model.decisions import LONGEST_CHOICE, Counterfactual
 from engram_store.model.records import Action
+from engram_store.patterns import regex
 from engram_store.text.plain import sentences
 
 _LONGEST_BODY = 3000
 _EXPLANATION_WORDS = 10
-_CHORE = re.compile(
+_CHORE = regex(
     r"(?i)\b(?:review|lint\w*|tests?|typos?|docs?|readme|changelog|comments?|wording|messag\w+|format\w*"
     r"|gofmt|clean ?up(?!\Z)|coverage|simplify"
     r"|chore|wip|merge|release|bump|feedback|findings?|nits?|usage|hint|milestone|style|ci)\b(?!/|-)"
     r"|(?:\A|: )(?:show|log|surface|cover|pin|wire|include|sharpen|expose|print|dump|address|document)\b"
     r"|unused"
 )
-_PREFIX = re.compile(r"\A[\w/.-]+(?:, [\w/.-]+)*(?:\([^)]*\))?!?: (?:\w+/\w+, )?")
-_ADDS = re.compile(r"(?i)(?:\A|: )(?:add|implement|create|introduce|support)\b|\Afeat")
-_CHOOSES = re.compile(
+_PREFIX = regex(r"\A[\w/.-]+(?:, [\w/.-]+)*(?:\([^)]*\))?!?: (?:\w+/\w+, )?")
+_ADDS = regex(r"(?i)(?:\A|: )(?:add|implement|create|introduce|support)\b|\Afeat")
+_CHOOSES = regex(
     r"(?i)(?:use|reuse|replace|switch|keep|default|treat|require|prefer|stop|disable|drop|remove|revert"
     r"|restore(?!.* and )|pin|standardi[sz]e|migrate|defer|reject|exclude|only|never|always"
     r"|move(?= .+ out of )) "
 )
-_TIDYING = re.compile(
+_TIDYING = regex(
     r"(?i)\A(?:tests?|lint|style)\b|\b(?:unused|dead|stale|stray|redundant|duplicate\w*|typos?|comments?"
     r"|wording|remaining|leftover|debug)\b"
 )
-_ROUTINE = re.compile(r"(?i)(?:\A|: )(?:fix|update)\b")
-_ARGUMENT = re.compile(r"instead of|rather than|reviously|no longer|would|silently|because|so that")
-_END = re.compile(r"\n[ \t]*(?:EOF|Co-[Aa]uthored-[Bb]y|🤖)|\"\s*(?:&&|\Z)")
-_PREVIOUSLY = re.compile(r"(?:Previously|previously|Until now|Before this(?: change)?),? ")
-_ORDER = re.compile(
+_ROUTINE = regex(r"(?i)(?:\A|: )(?:fix|update)\b")
+_ARGUMENT = regex(r"instead of|rather than|reviously|no longer|would|silently|because|so that")
+_END = regex(r"\n[ \t]*(?:EOF|Co-[Aa]uthored-[Bb]y|🤖)|\"\s*(?:&&|\Z)")
+_PREVIOUSLY = regex(r"(?:Previously|previously|Until now|Before this(?: change)?),? ")
+_ORDER = regex(
     r"(?:Adds?|Implement|Use|Make|Introduce|Move|Set|Extract|Configure|Two|Three|This"
     r"|(?!Previously|Before|When|If|After|Once)[A-Z]\w+ (?:the|an?|both|all))\b"
 )
-_WAS = re.compile(r"\A(?!.*\bnow\b).*\b(?:was|were|had|didn't|used to)\b")
-_CONSEQUENCE = re.compile(r"(,? so | — |, which |, but )")
-_NO_SUBJECT = re.compile(r"(?:never|only|did|didn't|was|had|[a-z]+ed) ")
-_PURPOSE = re.compile(r"(?<= because ).+|(?<= since ).+|(?<=\w) (?:so|to avoid|to prevent) \w.+")
-_LABEL = re.compile(r"\A(?:[\w @<>#]{1,28}: |But |Also )")
-_PAST = re.compile(
+_WAS = regex(r"\A(?!.*\bnow\b).*\b(?:was|were|had|didn't|used to)\b")
+_CONSEQUENCE = regex(r"(,? so | — |, which |, but )")
+_NO_SUBJECT = regex(r"(?:never|only|did|didn't|was|had|[a-z]+ed) ")
+_PURPOSE = regex(r"(?<= because ).+|(?<= since ).+|(?<=\w) (?:so|to avoid|to prevent) \w.+")
+_LABEL = regex(r"\A(?:[\w @<>#]{1,28}: |But |Also )")
+_PAST = regex(
     r"\A(?:\S+ ){1,8}?(?<!\bis )(?<!\bare )(?<!\bbe )(?<!\ba )(?<!\bthe )(?<!\bwith )"
     r"(?:was|built|sent|kept|took|ran|wrote|[a-z]{2,}(?<!emb)(?<!e)ed) (?!on |by |from |in )"
 )
-_PROBLEM = re.compile(
+_PROBLEM = regex(
     r"\b(?:would|could|failed|silently|wrong\w*|breaks?|broke|[Pp]reviously|used to|was|were|had|didn't"
     r"|doesn't|can't|cannot|isn't|but the|unset)\b"
 )

@@ -19,23 +19,22 @@ from engram_store.decisions.rules.wording import (
 from engram_store.decisions.stems import specificity, stems
 from engram_store.model.decisions import Counterfactual, Draft
 from engram_store.model.records import Action
+from engram_store.patterns import regex
 from engram_store.text.plain import one_line, sentences
 
-_LABEL_DECORATION = re.compile(
-    r"(?i)\A(?:option|approach) \w\b[ :.—–-]+(?=\S)| ?\((?:recommended|current)[^)]*\)"
-)
+_LABEL_DECORATION = regex(r"(?i)\A(?:option|approach) \w\b[ :.—–-]+(?=\S)| ?\((?:recommended|current)[^)]*\)")
 # Asked to learn a fact, or about the course of the session and not about the product.
-_NO_CHOICE = re.compile(
+_NO_CHOICE = regex(
     r"(?i)\A(?:(?:where|when|what|how|why) )?(?:did|was|were|have you|are you|do you (?:have|see|know))\b"
     r"|\bdo you (?:believe|mean|think)\b|\b(?:like|want) (?:me )?to (?:work on|do next)\b|\bhow autonomous\b"
 )
-_SESSION_STEP = re.compile(
+_SESSION_STEP = regex(
     r"(?i)\b(?:(?:force-)?push(?! notif|-based)|commit|amend|open (?:a|the) PR|proceed|continue|go ahead"
     r"|just chatting)\b"
 )
-_PLAN_TITLE = re.compile(r"(?i)\A[#*\s]*(?:(?:implementation )?plan(?::| to| for| —| -) *)?(.+)")
-_PLAN_REASON = re.compile(r"(?im)^#+ (?:context|problem|motivation|why|background)\b.*\n+(?![#|`])")
-_PLAN_ALTERNATIVE = re.compile(r"(?m)^.*\b(?:instead of|rather than)\b.*$")
+_PLAN_TITLE = regex(r"(?i)\A[#*\s]*(?:(?:implementation )?plan(?::| to| for| —| -) *)?(.+)")
+_PLAN_REASON = regex(r"(?im)^#+ (?:context|problem|motivation|why|background)\b.*\n+(?![#|`])")
+_PLAN_ALTERNATIVE = regex(r"(?m)^.*\b(?:instead of|rather than)\b.*$")
 
 
 def answered(action: Action, text: str) -> Iterator[Statement]:

@@ -18,6 +18,7 @@ from engram_store.decisions.rules.wording import (
 )
 from engram_store.decisions.stems import specificity, stems
 from engram_store.model.decisions import LONGEST_CHOICE, Counterfactual, Draft
+from engram_store.patterns import regex
 from engram_store.text.plain import sentences
 
 SHORT_ANSWER = 400  # characters
@@ -25,42 +26,40 @@ _MOST_OPTIONS = 5
 _TELLING_TITLE = 3  # stems
 _LOOKED_AT = 6000  # characters at the end of a reply
 
-_ITEM = re.compile(
+_ITEM = regex(
     r"\n([ \t]*+)(?:[-*] |#+ )?+(?:\*\*)?+"
     r"(?:((?:Option|Approach|Path|Alternative) )([1-9A-E])\b|\(?([1-9A-Ea-e])[.)](?=[ *]))"
     r"[ :.)—–-]*(.+)"
 )
-_BULLETS = re.compile(r"(?i)\b(?:choose|pick|either|options?|alternatives)\b.{0,20}:\n+((?:[-*] .+\n?){2,5})")
-_CHOICE = re.compile(
+_BULLETS = regex(r"(?i)\b(?:choose|pick|either|options?|alternatives)\b.{0,20}:\n+((?:[-*] .+\n?){2,5})")
+_CHOICE = regex(
     r"(?i)\b(?:options|alternatives|approaches|ways|paths|choices|possibilities|either|choose|pick|prefer"
     r"|option [1-9])\b"
     r"|\bwhich (?:one|way|do you|would you|direction)"
 )
-_TITLE_END = re.compile(r"\*\*|[.:] | [—–-] |:\Z| if you ")
-_LABEL = re.compile(
+_TITLE_END = regex(r"\*\*|[.:] | [—–-] |:\Z| if you ")
+_LABEL = regex(
     rf"(?i)\A{INTERJECTIONS}(?:(?:let'?s|i'?d|i'?ll|i|we|can we|can you) (?:just )?)?"
     r"(?:(?:do|use|take|try|pick|choose|implement|like|prefer|have|go (?:with|for)) )?"
     r"(?:(?:option|approach|number) ?\(?([1-9a-e])\b|[#(]?([1-9b-e]|(?-i:A)|a(?! (?!then\b)\w))\b"
     r"(?![.:,]\d|['/-]\w|[.:] \w+.*\n)"
     r"|the (first|second|third|last|latter|later|former)\b)"
 )
-_YES = re.compile(
+_YES = regex(
     rf"(?i)(?:yes|yeah|yep|sure|agreed|sounds good)\b(?! ?,? but)|{INTERJECTIONS}"
     r"(?:(?:let'?s )?(?:do|try|implement|apply|fix|add|go with) (?:it|this|that|both|the fix)\b"
     r"|go ahead|go for it"
     r"|let'?s go\b|ship it|proceed|lgtm|makes sense|start implementing|(?<=ok)\W*\Z|(?<=okay)\W*\Z)"
 )
-_PICKING = re.compile(
-    rf"(?i)(?:yes|yeah|yep|ok|okay)\b|{INTERJECTIONS}(?:let'?s|i like|i prefer|go with|use|do) "
-)
-_CLAUSE_END = re.compile(r"[,;\n]|\. | because ")
+_PICKING = regex(rf"(?i)(?:yes|yeah|yep|ok|okay)\b|{INTERJECTIONS}(?:let'?s|i like|i prefer|go with|use|do) ")
+_CLAUSE_END = regex(r"[,;\n]|\. | because ")
 _ORDINALS = {"first": 0, "former": 0, "second": 1, "third": 2, "last": -1, "latter": -1, "later": -1}
-_ADVICE = re.compile(
+_ADVICE = regex(
     r"(?i)(?:my (?:recommendation|pick|vote)(?: is)?|i(?:['’]d| would)? "
     r"(?:recommend|lean towards?|go with|pick))\b[:* ]*"
     r"(?:option )?[#(]?([1-9a-e]\b)?",
 )
-_DRAWBACK = re.compile(
+_DRAWBACK = regex(
     r"(?i)(?:(?:(?<=[,;.] )but|\bcons?\W*:|downside\W*:?|trade-?off\W*:|however,) |(?=\brisky? ))(.+?)"
     r"(?:\.\s|\.?$)",
     re.MULTILINE,

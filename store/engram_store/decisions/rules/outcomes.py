@@ -1,19 +1,18 @@
 """The actions that say what came of a decision."""
 
-import re
-
 from engram_store.model.decisions import LONGEST_QUOTE, Outcome, OutcomeKind
 from engram_store.model.events import event_text
 from engram_store.model.records import Action, Event
 from engram_store.model.refs import Ref
+from engram_store.patterns import regex
 from engram_store.text.plain import one_line
 
-_TESTS = re.compile(
+_TESTS = regex(
     r"\b(?:pytest|jest|vitest|ctest|unittest"
     r"|(?:go|cargo|npm|pnpm|yarn|bun|deno|mix|swift|dotnet|make|just|mvn|gradlew?|run) test)\b[^\n|;&]*"
 )
-_FAILURES = re.compile(r"(?m)^(?:--- )?FAIL|\b[1-9]\d* (?:failed|failures?)\b")
-_REVERTED = re.compile(r"\bgit revert\b[^\n;&|]*?\b([0-9a-f]{7,40}|HEAD)\b(?![~^])")
+_FAILURES = regex(r"(?m)^(?:--- )?FAIL|\b[1-9]\d* (?:failed|failures?)\b")
+_REVERTED = regex(r"\bgit revert\b[^\n;&|]*?\b([0-9a-f]{7,40}|HEAD)\b(?![~^])")
 
 
 def tested(document: str, event: Event, action: Action) -> Outcome | None:

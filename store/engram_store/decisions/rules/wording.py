@@ -4,6 +4,7 @@ import re
 
 from engram_store.decisions.stems import specificity, stems
 from engram_store.model.decisions import LONGEST_CHOICE, Counterfactual, Draft
+from engram_store.patterns import regex
 from engram_store.text.markdown import plain_text
 from engram_store.text.plain import Span, one_line, sentences
 
@@ -15,9 +16,9 @@ INTERJECTIONS = (
     r"|just|great|good|fine|right|alright|wait|however|i think|i guess|i feel like|on second thought)"
     r"\b[ ,.!:]*)*"
 )
-INTERJECTION = re.compile(rf"(?i)\A{INTERJECTIONS}")
+INTERJECTION = regex(rf"(?i)\A{INTERJECTIONS}")
 
-_LINE = re.compile(r"\S.*")
+_LINE = regex(r"\S.*")
 _SESSION_NOUNS = (
     r"commit\w*|push(?=\Z| (?:it|th|and|to))|rebase|PRs?|pull request|branch|going|in mind|working|agents?"
     "|questions?|up to date|(?:the|th[ie]se?|that|those|my|your|all|any|no) changes?"
@@ -27,73 +28,73 @@ _SESSION_VERBS = (
     "|try again|start|continue|move on|focus|think|talk|discuss|review|explain|tell|show|give|help|find"
     r"|figure|confirm|know|understand|take a|read|reply|answer|describe|list|ask|use \S+ to (?:run|launch)"
 )
-_PROCEDURE = re.compile(
+_PROCEDURE = regex(
     rf"(?i)(?:do not |never |always |only )?(?:(?:\w+ ){{0,3}}(?:{_SESSION_NOUNS})|{_SESSION_VERBS})\b"
     r"|.*\b(?:(?:sub-?|review )agents?|this (?:one )?session|(?:any|the \S+) tools?|your plan|commits|yet)\b"
 )
-_UNCLEAR = re.compile(r"(?i)\A(?:an?|the|(?:do not )?\w+ (?:it|them|that|those|this|my))\b|…|, or |\bthere\Z")
+_UNCLEAR = regex(r"(?i)\A(?:an?|the|(?:do not )?\w+ (?:it|them|that|those|this|my))\b|…|, or |\bthere\Z")
 _CLAUSE_ENDS = (" — ", "; ", ": ", ". ", ", so ", ", which ", ", and ")
 _PHRASE_ENDS = (", ", " and ", " when ", " whenever ", " while ", " with ", " so ")
-_FILE_MENTION = re.compile(r"(?<!\S)@(?=\S*[./])")
-_ASIDE = re.compile(r" \((?:[^()]|\([^()]*\)){18,}\)| \([^)]*\Z| -- .+? --(?= )")
-_BECAUSE = re.compile(
+_FILE_MENTION = regex(r"(?<!\S)@(?=\S*[./])")
+_ASIDE = regex(r" \((?:[^()]|\([^()]*\)){18,}\)| \([^)]*\Z| -- .+? --(?= )")
+_BECAUSE = regex(
     r",? \(?(?:because(?: of)?|since|given that|as(?= (?:it|we|they|that|this|there)\b)"
     r"|(?=so that |so (?:we|it|they|I) |to avoid |to prevent |for simplicity|otherwise ))\s?| [—–] "
     r"| -- (?=\w)"
     r"|, (?=(?:it|they|nobody|no one)(?:['’](?:s|re)| (?!should)\w+) |(?:we|I) don['’]?t (?:want|need) )"
 )
-_INSTEAD = re.compile(
+_INSTEAD = regex(
     r",? (?:instead of|rather than|in place of|(?:and|but) not)\b"
     r"|(?:,|\.\.+) ?not\b(?! (?:sure|that|just))(?: by| as)?"
 )
-_INSTEAD_FIRST = re.compile(r"(?i)(?:instead of|rather than) ([^,]+), (.+)")
-_OVER = re.compile(
+_INSTEAD_FIRST = regex(r"(?i)(?:instead of|rather than) ([^,]+), (.+)")
+_OVER = regex(
     r"(?i)((?:use|prefer|choose|pick|go with) .+?)(?<!\bdo)(?<!\bto)(?<!\bis) (?:over|not) "
     r"(?!to\b|(?:https?|ssh|tls|tcp|udp|the wire|time)\b)(.+)"
 )
-_FROM_TO = re.compile(
+_FROM_TO = regex(
     r"(?i)(?:switch|move|migrate|change|port"
     r"|rename)\w* (?:((?:(?! to ).)+?) )?(?:away )?from (.+?) (?:over )?to (.+)"
 )
-_REPLACE = re.compile(
+_REPLACE = regex(
     r"(?i)(?:replace|swap|drop|ditch) (.+?) (?:with|by|in favou?r of) (.+)|"
     r"(?:go with )?renam\w+ (\S+) to (\S+)"
 )
-_ONTO = re.compile(r"(?i)(?:switch|move|migrate|put) (?!to )(.+?) (?:back )?(?:to|on|onto) (\S+(?: \S+)?)\Z")
-_NOT = re.compile(
+_ONTO = regex(r"(?i)(?:switch|move|migrate|put) (?!to )(.+?) (?:back )?(?:to|on|onto) (\S+(?: \S+)?)\Z")
+_NOT = regex(
     r"(?i)(?:do not|don['’]?t|never|not|no(?= (?-i:[A-Z]|more ))|avoid|stop|skip) (?:more |use "
     r"|using |do |add )?(.+?)"
     r"(?:(?:[,;]| and) (?:just |instead )?((?:use|keep) (?!it\b).+)|[,;] .*)?\Z"
 )
-_REMEDY = re.compile(r" by \w+ing | (?:too |at all )?and (?:build|make|let|have|add|move|switch|write|read) ")
-_NOT_THIS_BUT = re.compile(r"(?i)(?:do not|don['’]?t) ([^,;]+)[,;] (?:just )?(.+) instead\Z")
-_NEGATION = re.compile(r"(?i)\A(?:not|don['’]?t) ")
-_DONE_AWAY = re.compile(
+_REMEDY = regex(r" by \w+ing | (?:too |at all )?and (?:build|make|let|have|add|move|switch|write|read) ")
+_NOT_THIS_BUT = regex(r"(?i)(?:do not|don['’]?t) ([^,;]+)[,;] (?:just )?(.+) instead\Z")
+_NEGATION = regex(r"(?i)\A(?:not|don['’]?t) ")
+_DONE_AWAY = regex(
     r"(?i)(?:\A(?:remove|drop|ditch|swap out|disable|revert|refuse|reject)|\b(?:not use|get rid of|out of"
     r"|(?<!\()without)) (?!it\b|th[ia][st]\b)(.+?)"
     r"(?=[,;]| (?:and|but|at all|entirely|from)\b|\Z)"
 )
-_FOR = re.compile(
+_FOR = regex(
     r" (?:for|as) (?!now\b|good\b|it\b|this\b|that\b|is\b|well\b)("
     r"(?:(?!and |but |or |when |if )[^\s,;:]+ ?){1,5})(?=[,;:]|and |but |\Z)"
 )
-_ADOPTS = re.compile(
+_ADOPTS = regex(
     r"(?i)(?:do not |never )?(?:use|adopt|pick|choose|prefer|keep|go|stick|stay|switch|move|migrate)\b"
 )
-_OTHER_WAY = re.compile(
+_OTHER_WAY = regex(
     r" (?:instead of|rather than|(?:[Rr]eplace[sd]|[Ss]witched from)(?! by| with)) "
     r"(?!(?:it|that|them|via|being|just|only|per)\b)([^<{|\"]+?)"
     r"(?=[,;:] | [—–(]| -- | (?:so|because|since|which|with|to|when|and (?:the|it|now))\b|\Z)"
 )
 _OTHER_WAY_SIGNS = ("instead of", "rather than", "eplace", "witched from")
-_USES = re.compile(r"(?:Use|Go with|Switch to) (\S+(?: \S+){0,2}?)(?: for (.+))?")
-_SHORT_NAME = re.compile(r"\d|[A-Z]\Z")  # such as 2**8 or C, which have no stems
-_ARTICLE = re.compile(r"(?i)\A(?:(?:the|these|our|an?|my|just|using|use) )+")
+_USES = regex(r"(?:Use|Go with|Switch to) (\S+(?: \S+){0,2}?)(?: for (.+))?")
+_SHORT_NAME = regex(r"\d|[A-Z]\Z")  # such as 2**8 or C, which have no stems
+_ARTICLE = regex(r"(?i)\A(?:(?:the|these|our|an?|my|just|using|use) )+")
 _LAST_WORDS = (
     *("instead", "or", "for that", "then", "please", "here", "though", "again", "maybe", "anyway"),
     *("after all", "right", "entirely", "at all"),
 )
-_TRAILING = re.compile(rf"(?i)(?:[ ,]+(?:{'|'.join(_LAST_WORDS)}))+\Z")
+_TRAILING = regex(rf"(?i)(?:[ ,]+(?:{'|'.join(_LAST_WORDS)}))+\Z")
 
 
 def message_sentences(text: str) -> list[Span]:

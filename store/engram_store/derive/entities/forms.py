@@ -1,10 +1,10 @@
 """What names, identifiers and phrases look like in prose."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal
 
+from engram_store.patterns import regex
 from engram_store.text.blocks import without_code_blocks
 from engram_store.text.common_words import BOILERPLATE, is_common, is_filler
 from engram_store.text.plain import STOP_WORDS
@@ -17,7 +17,7 @@ Form = tuple[str, Sign]
 
 LONGEST_NAME = 80
 
-_REDACTED = re.compile(r"\[redacted:[\w-]{1,30}\]")
+_REDACTED = regex(r"\[redacted:[\w-]{1,30}\]")
 
 
 _CAPITALS = "A-Z" + "".join(filter(str.isupper, map(chr, [*range(0xC0, 0x590), *range(0x1E00, 0x2000)])))
@@ -35,29 +35,27 @@ _BRIDGE = rf"(?: (?:(?:{_PARTICLES}) |d['’]|al-)?|(?<=\b[A-Z])\. |(?<=\bSt)\. 
 _INITIALS = r"(?:(?:\.[A-Z]){1,3}(?=\.))?"
 _MID_SENTENCE = rf"(?<=[{_SMALL},] .)|(?<=[a-z] [(\"“'].)|(?<=[a-z] \*\*.)|(?<=[{_UNSPACED}].)"
 # Starting on the capital lets the engine skip all other text at its fastest.
-_RUN = re.compile(
+_RUN = regex(
     rf"([{_CAPITALS}](?<![0-9A-Z{_SMALL}_.\\/$%@#=`-].)(?:(?:{_MID_SENTENCE})(?=(.)))?+{_INITIALS}{_REST_OF_WORD}"
     rf"(?:{_BRIDGE}[{_CAPITALS}]{_INITIALS}{_REST_OF_WORD}){{0,9}})"
     r"(?=(['’]s\b| (?:is|was|has|does|can|will|now|uses)\b)?)"
 )
 _NEVER_AT_EDGE = STOP_WORDS | BOILERPLATE | {word + "s" for word in BOILERPLATE}
-_NUMBERED = re.compile(r"[A-Z]-?[\d.]*|[A-Z][a-z]+-\d+")
+_NUMBERED = regex(r"[A-Z]-?[\d.]*|[A-Z][a-z]+-\d+")
 
 _DETERMINERS = "the|an?|The|each|every|per|no|any|this|that|these|our|your|its|their|of|for|on|in|with|from"
-_PHRASE = re.compile(rf" (?:{_DETERMINERS}) ([a-z]{{3,20}}+ [a-z]{{3,20}}+)(?![\w/'’(-]|\.\w)")
+_PHRASE = regex(rf" (?:{_DETERMINERS}) ([a-z]{{3,20}}+ [a-z]{{3,20}}+)(?![\w/'’(-]|\.\w)")
 
 _EXTENSIONS = (
     "c|cc|cfg|conf|cpp|cs|css|csv|db|env|erb|exs?|gif|go|gz|h|heex|hpp|html|ini|java|jpe?g|jsonl?|jsx?|kt|lock|"
     "log|lua|mdx?|mjs|mod|pdf|php|png|proto|py|rb|rs|scss|sh|sql|sum|svg|swift|toml|tsx?|txt|vue|xml|ya?ml|zip|"
     "com|org|net|io|dev"
 )
-_LOCATION = re.compile(rf"[/\\@]|\w\.(?:{_EXTENSIONS})\b|<\w+-|^\W*[.~]\w+-")
-_ALTERNATIVES = re.compile(r"\W*[A-Z]\w+\W*/\W*[A-Z]\w+\W*|`[\w-]+`(?:/`[\w-]+`)+\W*")
-_TOKEN = re.compile(rf"(?<![A-Za-z0-9_-])(?!\d)[^\W{_UNSPACED}]++(?:-[^\W{_UNSPACED}]++)*+")
-_IDENTIFIER = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[^_]_+[^_]|^[a-z]{3,}\d{1,3}$|^[a-z]\d+[a-z]$")
-_GENERATED = re.compile(
-    r"\d{4}|(?:\d+[A-Za-z]+){2}\d|\b(?=[a-f]*\d)[0-9a-f]{6,}\b|^(?:toolu|msg|call|req)_\w*\d"
-)
+_LOCATION = regex(rf"[/\\@]|\w\.(?:{_EXTENSIONS})\b|<\w+-|^\W*[.~]\w+-")
+_ALTERNATIVES = regex(r"\W*[A-Z]\w+\W*/\W*[A-Z]\w+\W*|`[\w-]+`(?:/`[\w-]+`)+\W*")
+_TOKEN = regex(rf"(?<![A-Za-z0-9_-])(?!\d)[^\W{_UNSPACED}]++(?:-[^\W{_UNSPACED}]++)*+")
+_IDENTIFIER = regex(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[^_]_+[^_]|^[a-z]{3,}\d{1,3}$|^[a-z]\d+[a-z]$")
+_GENERATED = regex(r"\d{4}|(?:\d+[A-Za-z]+){2}\d|\b(?=[a-f]*\d)[0-9a-f]{6,}\b|^(?:toolu|msg|call|req)_\w*\d")
 
 
 def without_code(text: str) -> str:

@@ -8,16 +8,15 @@ from ahocorasick_rs import AhoCorasick
 
 from engram_store.derive.entities.forms import Form
 from engram_store.model.records import Shape
+from engram_store.patterns import regex
 from engram_store.text.common_words import is_common
 from engram_store.text.names import entity_key, title_forms
 from engram_store.text.plain import STOP_WORDS
 
 _LONGEST_TERM = 200
-_ACCENTED = re.compile("[À-ɏḀ-ỿ’]")
-_SPACED_LETTER = re.compile(
-    r"[^\W\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]"
-)  # other scripts run words together
-_MID_SENTENCE = re.compile(r"(?<=[\w,] )|(?<=\[\[)")
+_ACCENTED = regex("[À-ɏḀ-ỿ’]")
+_SPACED_LETTER = regex(r"[^\W\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]")  # other scripts run words together
+_MID_SENTENCE = regex(r"(?<=[\w,] )|(?<=\[\[)")
 
 
 class Vocabulary:

@@ -1,8 +1,8 @@
 """Secrets in files that have a syntax of their own: .netrc, .pgpass, htpasswd, XML and Kubernetes."""
 
-import re
 from string import ascii_lowercase, digits
 
+from engram_store.patterns import regex
 from engram_store.redact.rules.rule import Rule
 from engram_store.redact.rules.syntax import VALUE
 from engram_store.redact.rules.values import (
@@ -12,9 +12,9 @@ from engram_store.redact.rules.values import (
 from engram_store.text.plain import Span
 
 _MANIFEST_REACH = 4_000  # how far a manifest's `kind` may be from its data
-_KIND = re.compile(r"""kind"?: "?(\w+)""")
-_MANIFEST_END = re.compile(r"\n(?:---|- apiVersion)")
-_ENTRY = re.compile(
+_KIND = regex(r"""kind"?: "?(\w+)""")
+_MANIFEST_END = regex(r"\n(?:---|- apiVersion)")
+_ENTRY = regex(
     r"""\n(?P<indent> +)"?[\w.-]{1,253}"?: ["']?(?P<secret>[^\n]{1,4000}?)["']?,?(?=\n|\Z)"""
     r"""(?:\n(?P=indent) .*)*"""
 )

@@ -5,15 +5,16 @@ from collections import Counter
 from functools import cache
 from itertools import chain, pairwise
 
+from engram_store.patterns import regex
 from engram_store.text.common_words import FILLER, GENERIC
 from engram_store.text.plain import STOP_WORDS, word_set
 
 _JUDGED = 120  # characters; reading no further keeps the cost of a refusal bounded
 
 _COMMON_WORDS = FILLER | GENERIC
-_RUN = re.compile(r"[A-Za-z0-9]+")
-_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
-_PLACEHOLDER = re.compile(
+_RUN = regex(r"[A-Za-z0-9]+")
+_PIECE = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_PLACEHOLDER = regex(
     r"""
       ^(?: \$[{(] | \$(?:[A-Z_][A-Z0-9_]*|[a-z_]+(?:[A-Z][a-z]+)*|\d|env:\w+)(?:$|[\s./:@"]) # shell
          | [<{\[].*[>}\]]$ | [<{][a-z_.-]+$ | \{\{ | [#!]\{ | %(?:[svqd]|\w+%|\(\w+\)s)$     # templates
@@ -26,33 +27,33 @@ _PLACEHOLDER = re.compile(
     """,
     re.VERBOSE,
 )
-_EXPRESSION = re.compile(
+_EXPRESSION = regex(
     r"[-&*!@:(\[{]{0,3}(?:[A-Za-z_]\w*(?:\??\.|::|->))*[A-Za-z_]\w*(?:[!?]?$|!?[(\[<{]|[)\]}])", re.ASCII
 )
-_ABOUT_SECRETS = re.compile(r"(?i)pass(?:word|phrase)|secret|token|api.?key|credential")
-_QUANTITY = re.compile(r"[\d_.,e-]{1,15}")
-_MEASURE = re.compile(r"[\d,]+/[\d,]+|[\d.]+(?:%|m?s|px)|v?\d+\.\d+[\d.]*|\d{4}-\d\d-\d\d")
-_WORD_AND_NUMBER = re.compile(r"[A-Za-z]{4,}\d{2,}(?<!32)(?<!64)(?<!128)(?<!256)(?<!512)[!@#$%]*")
-_ALGORITHM = re.compile(
+_ABOUT_SECRETS = regex(r"(?i)pass(?:word|phrase)|secret|token|api.?key|credential")
+_QUANTITY = regex(r"[\d_.,e-]{1,15}")
+_MEASURE = regex(r"[\d,]+/[\d,]+|[\d.]+(?:%|m?s|px)|v?\d+\.\d+[\d.]*|\d{4}-\d\d-\d\d")
+_WORD_AND_NUMBER = regex(r"[A-Za-z]{4,}\d{2,}(?<!32)(?<!64)(?<!128)(?<!256)(?<!512)[!@#$%]*")
+_ALGORITHM = regex(
     r"(?i)(?:argon2|pbkdf2|sha-?\d|md5|base64|aes-?\d|utf-?8|oauth2)[a-z\d]{0,3}(?:-[a-z\d]+)*"
 )
-_TYPE_NAME = re.compile(r"[\w.]*(?:Private|Public|Secret|Api)Key\w*\(?|(?:required|nullable)\|.*")
-_CONVERSION = re.compile(r"(?:\[\]byte|Secret[A-Z]\w*)\(b?")  # the string in it is the secret
-_LINE_END = re.compile(r"[ \t]*(?:\n|\Z)|[ \t]+#")
-_INI_SECTION = re.compile(r"(?:^|\n)\[[\w .:-]+\]\n(?:[\w.-]* ?[=:].*\n)*[\w.-]*\Z")
-_UNPACKING = re.compile(r"(?:^|\n)\s*\w+, \Z")
+_TYPE_NAME = regex(r"[\w.]*(?:Private|Public|Secret|Api)Key\w*\(?|(?:required|nullable)\|.*")
+_CONVERSION = regex(r"(?:\[\]byte|Secret[A-Z]\w*)\(b?")  # the string in it is the secret
+_LINE_END = regex(r"[ \t]*(?:\n|\Z)|[ \t]+#")
+_INI_SECTION = regex(r"(?:^|\n)\[[\w .:-]+\]\n(?:[\w.-]* ?[=:].*\n)*[\w.-]*\Z")
+_UNPACKING = regex(r"(?:^|\n)\s*\w+, \Z")
 # A Kubernetes or Helm field that names a Secret, and a value that reads like the name of one.
-_REFERENCE = re.compile(r"(?i)(?:existing\w{0,20}|pull|tls|cert|password|credentials|from)[_-]?\Z")
-_RESOURCE_NAME = re.compile(r"[a-z]+(?:-[a-z]+)*-(?:credentials|creds|tls|certs?)")
+_REFERENCE = regex(r"(?i)(?:existing\w{0,20}|pull|tls|cert|password|credentials|from)[_-]?\Z")
+_RESOURCE_NAME = regex(r"[a-z]+(?:-[a-z]+)*-(?:credentials|creds|tls|certs?)")
 # The endings and prefixes of adjectives, as in "the password is optional".
-_INFLECTED = re.compile(r"(?:ed|ing|ly|ble|ive|ent|ant|ous|ful|less|al|ic|ary|ory|en|text)\Z|^(?:un|in|non)")
-_LABEL = re.compile(r"[A-Z_]+|\D* \D*|[a-z]+\.[A-Za-z_.]+")
+_INFLECTED = regex(r"(?:ed|ing|ly|ble|ive|ent|ant|ous|ful|less|al|ic|ary|ory|en|text)\Z|^(?:un|in|non)")
+_LABEL = regex(r"[A-Z_]+|\D* \D*|[a-z]+\.[A-Za-z_.]+")
 # What precedes a name in a URL, a flag, a `key=value` list or a properties file.
-_PARAMETER_START = re.compile(r"(?:[?&;]|--|-D|\w=[^\s,]* |(?:^|\n)(?!self)\w+\.)[\w.-]*\Z")
-_SWITCH = re.compile(r"-(?:ask|no|prompt|remove|reset|show)\Z")  # a flag that takes no value
-_FLAG_START = re.compile(r"(?:^|\s)-[\w-]*\Z")
+_PARAMETER_START = regex(r"(?:[?&;]|--|-D|\w=[^\s,]* |(?:^|\n)(?!self)\w+\.)[\w.-]*\Z")
+_SWITCH = regex(r"-(?:ask|no|prompt|remove|reset|show)\Z")  # a flag that takes no value
+_FLAG_START = regex(r"(?:^|\s)-[\w-]*\Z")
 # Digits or symbols among the letters, which no word has.
-_NO_WORD = re.compile(r"[A-Za-z][\d@#$%]|[\d@#$%!][A-Za-z]|^\d{4}")
+_NO_WORD = regex(r"[A-Za-z][\d@#$%]|[\d@#$%!][A-Za-z]|^\d{4}")
 _NO_VALUE = STOP_WORDS | word_set("""
     true false yes null nil none undefined empty unset set required optional missing invalid wrong correct
     incorrect string str bytes bool boolean int number text varchar object new await async function lambda
@@ -76,8 +77,8 @@ _DISTINGUISHING = word_set("""
     primary prod production qa read readonly replica ro root rw sandbox secondary stage staging stg test
     uat user write
 """)
-_SECRET_KIND = re.compile(r"(?i)(?:api|secret)\Z")
-_HARMLESS_KEY = re.compile(
+_SECRET_KIND = regex(r"(?i)(?:api|secret)\Z")
+_HARMLESS_KEY = regex(
     r"(?i)(?:public|pub|publishable|anon|site|cache|primary|foreign|sort|partition|row|object|s3|idempotency"
     r"|dedupe?|host|gpg|session|group|project|routing|lock|storage|trace|event|query|map|item|message)\Z"
 )

@@ -7,16 +7,18 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from engram_store.patterns import regex
+
 MAX_LENGTH = 65_536
 MAX_DEPTH = 8
 
-_BLOCK = re.compile(r"\s*+(---|\+\+\+)[ \t]*+\n(.*?)^(?:\1|\.\.\.)[ \t]*+$\n?", re.DOTALL | re.MULTILINE)
-_OPENS_WITH_FIELD = re.compile(
+_BLOCK = regex(r"\s*+(---|\+\+\+)[ \t]*+\n(.*?)^(?:\1|\.\.\.)[ \t]*+$\n?", re.DOTALL | re.MULTILINE)
+_OPENS_WITH_FIELD = regex(
     r"(?:[ \t]*+(?:#.*+)?\n)*+[ \t]*+(?:\Z|\{|\[\[?[\w.-]++\]\]?\n|[\w\"'$@][^:=\n]{0,60}+[:=](?!//))"
 )
-_PROPERTIES = re.compile(r"(?:(?:- )?[\w-]++:: .*+(?:\n|\Z))++")  # how Logseq opens a page
-_PROPERTY = re.compile(r"([\w-]++):: (.*)")
-_FIELD = re.compile(r"^(?P<key>[\w.-]++)[ \t]*+[:=](?P<value>.*+)(?:\n[ \t-].*+)*+", re.MULTILINE)
+_PROPERTIES = regex(r"(?:(?:- )?[\w-]++:: .*+(?:\n|\Z))++")  # how Logseq opens a page
+_PROPERTY = regex(r"([\w-]++):: (.*)")
+_FIELD = regex(r"^(?P<key>[\w.-]++)[ \t]*+[:=](?P<value>.*+)(?:\n[ \t-].*+)*+", re.MULTILINE)
 _NULLS = ("", "~", "null")
 
 
