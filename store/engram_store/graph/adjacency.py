@@ -55,8 +55,8 @@ def outlines(archive: Archive, documents: Iterable[Document]) -> Arrays:
 
 def write(file: BinaryIO, engine: Engine, editions: dict[int, str], passages: Arrays) -> Contents:
     """Long lists reach Python much faster than many short rows, so the queries collect."""
-    [[entities]] = engine.query("MATCH (e:Entity) RETURN collect(e.id)")
-    joined: dict[str, list[int]] = {key: [] for key in sorted(entities or ())}
+    entities = engine.query("MATCH (e:Entity) RETURN collect(e.id)")
+    joined: dict[str, list[int]] = {key: [] for [keys] in entities for key in sorted(keys)}
     joined |= {key: sorted(ids) for key, ids in engine.query(_MENTIONS)}
     labels = {}
     for kind, cypher in _LABELLED_HUBS.items():

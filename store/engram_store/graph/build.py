@@ -16,34 +16,27 @@ from engram_store.model.records import Document
 def begin_layer(
     engine: Engine, archive: Archive, lexicon: Lexicon, documents: Mapping[int, Document], scratch: Path
 ) -> None:
-    """In two loads, the first of which runs while the second is staged. The engine's next query waits."""
-
-    def stage(rows: PartRows | DocumentRows) -> None:
-        for number, trace in archive.digests.traces(documents):
-            rows.add(documents[number], trace)
-
+    """Kuzu goes on loading after this returns, and the engine's next query waits for it."""
     with closing(Staging(scratch)) as staging:
-        parts = PartRows(staging, archive, lexicon)
-        stage(parts)
+        parts, wholes = PartRows(staging, archive, lexicon), DocumentRows(staging, lexicon)
+        for number, trace in archive.digests.traces(documents):
+            parts.add(documents[number], trace)
+            wholes.add(documents[number], trace)
         staging.add(("File",), parts.files.values())
-        staging.begin_loading(engine, (*schema.PART_TABLES, "File"))
-
-        wholes = DocumentRows(staging, lexicon)
-        stage(wholes)
         staging.add(("Entity",), [(key,) for key in sorted(wholes.entities)])
-        staging.begin_loading(engine, schema.NODES)
+        staging.begin_loading(engine, schema.RELATIONS)
 
 
 def begin_links(engine: Engine, tables: Mapping[Table, Sequence[Row]], scratch: Path) -> None:
     with closing(Staging(scratch)) as staging:
         for table, rows in tables.items():
             staging.add(table, rows)
-        staging.begin_loading(engine, schema.LINK_NODES)
+        staging.begin_loading(engine, schema.LINK_RELATIONS)
 
 
 def check(engine: Engine, tables: Iterable[str], expected: int) -> None:
     """Closing a database hides a checkpoint that failed; asking for one does not."""
     engine.query("CHECKPOINT")
-    [[documents]] = engine.query(f"MATCH (d:{':'.join(tables)}) RETURN count(*)")
+    documents = sum(count for [count] in engine.query(f"MATCH (d:{':'.join(tables)}) RETURN count(*)"))
     if documents != expected:
         raise RuntimeError(f"the graph holds {documents} documents of {expected}")

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 import threading
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
 _LEAST_POOL = 256 << 20
 _LEAST_WRITTEN = 512 << 20  # of address space
 _READ_MARGIN = 16 << 20
+_WORTH_TWO_THREADS = 8 << 20  # each thread has buffers of its own to fill
+_NODE_LABELS = re.compile(r"\(\w*:([\w:]+)")
 
 Rows = list[list[Any]]
 
@@ -52,28 +56,31 @@ class Engine:
             auto_checkpoint=False,
             buffer_pool_size=max(_LEAST_POOL, expected_size),
             max_db_size=1 << largest.bit_length(),
-            max_num_threads=2,
+            max_num_threads=2 if expected_size > _WORTH_TWO_THREADS else 1,
         )
 
     def begin(self, statements: Sequence[str]) -> None:
-        """Queue one transaction for another core. The next query waits, and raises what went wrong."""
+        """Run these as one transaction on another core. The next query waits, and raises what went wrong."""
         from concurrent.futures import ThreadPoolExecutor
 
-        earlier = self._begun
-
-        def run() -> Rows:
-            if earlier:
-                earlier.result()
-            return self._execute("; ".join(["BEGIN TRANSACTION", *statements, "COMMIT"]), {})
-
-        if statements:
-            thread = ThreadPoolExecutor(1)
-            self._begun = thread.submit(run)
-            thread.shutdown(wait=False)
+        self._finish()
+        script = "; ".join(["BEGIN TRANSACTION", *statements, "COMMIT"])
+        thread = ThreadPoolExecutor(1)
+        self._begun = thread.submit(self._execute, script, {})
+        thread.shutdown(wait=False)
 
     def query(self, cypher: str, **parameters: object) -> Rows:
+        """A file has only the node tables that hold rows. A pattern that needs another matches nothing."""
         self._finish()
+        for labels in _NODE_LABELS.findall(cypher):
+            if not (present := [label for label in labels.split(":") if label in self._tables]):
+                return []
+            cypher = re.sub(rf"(\(\w*):{labels}(?=[ )])", rf"\1:{':'.join(present)}", cypher)
         return self._execute(cypher, parameters)
+
+    @cached_property
+    def _tables(self) -> set[str]:
+        return {name for [name] in self._execute("CALL show_tables() RETURN name", {})}
 
     def close(self) -> None:
         with suppress(RuntimeError):

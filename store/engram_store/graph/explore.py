@@ -40,6 +40,6 @@ def company_of(graph: Graph, keys: list[str]) -> dict[int, list[str]]:
 def links_of(graph: Graph, number: int) -> Rows:
     """Source and target of each link to or from a note."""
     return graph.query_links(
-        "MATCH (a)-[:LINKS_TO]->(b) WHERE a.id = $number OR b.id = $number RETURN a.id, b.id",
+        "MATCH (a:Document)-[:LINKS_TO]->(b:Document) WHERE $number IN [a.id, b.id] RETURN a.id, b.id",
         number=number,
     )

@@ -87,7 +87,7 @@ class _Writer:
         layers = [self._without_replaced(each) for each in planned.kept]
         with ExitStack() as loading:
             linked = self._begin_links(base.links if base else Links(), loading)
-            if planned.documents or not layers:
+            if planned.documents:
                 layers.append(self._layer(planned, size))
         if linked.pairs and not linked.graph:
             linked = replace(linked, graph=self._seal(self._path("links.kuzu")))
@@ -99,7 +99,6 @@ class _Writer:
     def _layer(self, planned: plan.Plan, size: int) -> Layer:
         graph, arrays = self._path("layer.kuzu"), self._path("arrays")
         with closing(Engine(graph, size, read_only=False)) as engine, arrays.open("wb") as file:
-            engine.begin(list(schema.statements(schema.NODES, schema.RELATIONS)))
             documents = {each.number: each for each in self._archive.documents.catalog(planned.documents)}
             build.begin_layer(engine, self._archive, planned.lexicon, documents, self._scratch)
             passages = adjacency.outlines(self._archive, documents.values())
@@ -144,7 +143,6 @@ class _Writer:
     @contextmanager
     def _links_engine(self, documents: int) -> Iterator[Engine]:
         with closing(Engine(self._path("links.kuzu"), 0, read_only=False)) as engine:
-            engine.begin(list(schema.statements(schema.LINK_NODES, schema.LINK_RELATIONS)))
             yield engine
             build.check(engine, ["Document"], documents)
 

@@ -1,11 +1,11 @@
 """The graph's tables. Nodes carry short labels only; text stays in the archive."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from engram_store.model.records import DocumentKind
 
 # Raise this with any change below: a graph of another layout is built again.
-LAYOUT = 4
+LAYOUT = 5
 
 DOCUMENT_TABLES: dict[DocumentKind, str] = {"session": "Session", "note": "Article", "chat": "Conversation"}
 
@@ -13,8 +13,6 @@ DOCUMENT_TABLES: dict[DocumentKind, str] = {"session": "Session", "note": "Artic
 _DOCUMENT = "id INT64 PRIMARY KEY, project STRING, entities INT64, ended INT64, slots INT64[]"
 # A part's id is the id of its passage in the archive.
 _PART = "id INT64 PRIMARY KEY, document INT64"
-
-PART_TABLES = ("Passage", "Recap", "Action", "Recollection", "Fact")
 
 # A relation's name, with the pairs of tables that it joins, and its properties.
 Relations = dict[str, tuple[list[tuple[str, str]], str]]
@@ -76,11 +74,12 @@ def prose_table(kind: DocumentKind) -> str:
     return "Recollection" if kind == "chat" else "Passage"
 
 
-def statements(nodes: dict[str, str], relations: Relations) -> Iterator[str]:
-    for name, columns in nodes.items():
-        yield f"CREATE NODE TABLE {name}({columns})"
+def statements(nodes: Collection[str], relations: Relations) -> Iterator[str]:
+    """Create these node tables, and the relations among them."""
+    for name in nodes:
+        yield f"CREATE NODE TABLE {name}({(NODES | LINK_NODES)[name]})"
     for name, (pairs, properties) in relations.items():
-        parts = [f"FROM {source} TO {target}" for source, target in pairs]
-        if properties:
-            parts.append(properties)
-        yield f"CREATE REL TABLE {name}({', '.join(parts)})"
+        if parts := [
+            f"FROM {source} TO {target}" for source, target in pairs if {source, target} <= {*nodes}
+        ]:
+            yield f"CREATE REL TABLE {name}({', '.join(filter(None, [*parts, properties]))})"

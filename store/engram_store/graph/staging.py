@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TextIO
 
+from engram_store.graph import schema
 from engram_store.graph.engine import Engine, kuzu_path
 
 # A node table's name alone, or a relation's name with the two tables that it joins.
@@ -40,11 +41,11 @@ class Staging:
             self._files[table] = path.open("w", encoding="utf-8", newline="")
         return self._files[table]
 
-    def begin_loading(self, engine: Engine, nodes: Iterable[str]) -> None:
-        """These node tables, which must be complete, and the relations among them."""
-        complete = set(nodes)
-        tables = [table for table in self._files if complete.issuperset(table[1:] or table)]
-        engine.begin([self._copy_statement(table) for table in sorted(tables, key=len)])
+    def begin_loading(self, engine: Engine, relations: schema.Relations) -> None:
+        """Only node tables that have rows are created: each takes Kuzu 10 ms and 1 MB, however empty."""
+        tables = sorted(self._files, key=len)
+        nodes = [table[0] for table in tables if len(table) == 1]
+        engine.begin([*schema.statements(nodes, relations), *map(self._copy_statement, tables)])
 
     def _copy_statement(self, table: Table) -> str:
         file = self._files.pop(table)
