@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from inspect import cleandoc
 from typing import Annotated, Any
@@ -21,7 +21,7 @@ _WRITTEN_CALL_START = '{"look_up"'
 SOURCE_NUMBER = re.compile(r"\[(\d{1,4})\]")
 _REPLACED = {"recall", "show", "context"}  # by search_memory, read_memory and engram_context
 _SUBJECTS = ("query", "text", "id", "name", "file", "error", "words")  # arguments that speak for themselves
-_NOT_OFFERED = {"repo"}  # arguments that would have a query read outside the archive
+_READS_FILES = {"why"}  # quoted text could talk a model into fetching any line, unredacted
 
 
 class Catalogue:
@@ -29,7 +29,7 @@ class Catalogue:
         self._queries: dict[str, QueryType] = {
             query.tool or query.command.replace(" ", "_"): query
             for query in all_queries()
-            if query.command not in _REPLACED
+            if query.command not in _REPLACED | _READS_FILES
         }
         self.tools = [_tool(name, query) for name, query in self._queries.items()]
 
@@ -37,7 +37,7 @@ class Catalogue:
         """An argument such as "[3]" stands for the ref of that source."""
         if not (query := self._queries.get(call.name)):
             raise EngramError(f"There is no look-up called {call.name!r}.")
-        known = {argument.name: argument for argument in _offered(query)}
+        known = {argument.name: argument for argument in arguments_of(query)}
         values = {}
         for name, value in _arguments(call).items():
             if name not in known:
@@ -104,12 +104,8 @@ def _checked(argument: Argument, value: object) -> object:
     return checked
 
 
-def _offered(query: QueryType) -> Iterator[Argument]:
-    return (argument for argument in arguments_of(query) if argument.name not in _NOT_OFFERED)
-
-
 def _tool(name: str, query: QueryType) -> Tool:
-    arguments = list(_offered(query))
+    arguments = arguments_of(query)
     parameters = {
         "type": "object",
         "properties": {argument.name: _schema(argument) for argument in arguments},

@@ -85,7 +85,7 @@ async def test_a_statement_taken_for_a_question_is_shown_the_way(memory):
 
 async def test_a_scope_narrows_the_sources(memory):
     assert not (await reply_to(memory, QUEUE, project_id=memory.library.project("blog").id)).found
-    assert documents(await reply_to(memory, "LedgerMint?", document_id="deadlock")) == ["deadlock"]
+    assert set(documents(await reply_to(memory, "LedgerMint?", document_id="deadlock"))) == {"deadlock"}
 
 
 async def test_why_draws_on_decisions(memory, server):

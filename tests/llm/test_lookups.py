@@ -124,6 +124,7 @@ async def test_no_look_up_leaves_the_scope(memory, server, scope):
     ("call", "told"),
     [
         (tool_call("forget", id="queue"), "no look-up called 'forget'"),
+        (tool_call("explain_code_origin", text=".env:1"), "no look-up called"),
         (tool_call("search_memory"), "needs query"),
         (tool_call("search_memory", query="a", limit=900), "limit: Expected `int` <= 20"),
         (tool_call("stats", colour="red"), "and no 'colour'"),
