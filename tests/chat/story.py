@@ -70,6 +70,7 @@ FIRST_HALF = [
     (f"catch me up on {SPRING}", ["slots", "reminders", "docker", "back ?up"], ["redis", "ical"]),
     ("standup", ["ical"], ["redis"]),
     ("waht did we get done last week", ["booked slots"], ["twilio", "redis"]),
+    ("anything left to do on trails?", ["gpx"], ["encrypt"]),
     ("remind me where we left off", ["ical"], ["twilio"]),
     ("give me the history of SlotCache", [STAGES, "memory.*redis.*invalidated"], ["twilio"]),
     ("how often did Twilio come up?", [r"\b2 sessions"], []),

@@ -98,6 +98,30 @@ def test_now_leads_with_the_latest_and_tells_what_came_before(clinic):
     assert "process memory" in before
 
 
+@pytest.mark.parametrize(
+    ("question", "wanted"),
+    [
+        ("what is still open about the backup?", "Encrypt the backup with age"),
+        ("how many days did I work in clinic?", "9 active days"),
+        ("which project did I work on most?", "- clinic: 9 sessions"),
+        ("which commit added SMS reminders?", "b2c3d4e"),
+        ("where did c3d4e5f come from?", "Asked: Two workers show different free slots"),
+        ("what was PR 31?", "Invalidate the slot cache"),
+        ("what has changed in app/slots.py?", "from 3 sessions"),
+        ("where is the slot cache now?", "to Redis"),
+        (f"what did we decide in {SUMMER}?", "Postmark"),
+        (f"did I work more in {SPRING} or in {SUMMER}?", "Months"),
+        ("what's the status of the iCal feed?", "Handle cancelled visits"),
+        ("how do I run pg_dump?", "pg_dump -Fc"),
+        (f"how many tokens did I use in {SPRING}?", "output tokens"),
+    ],
+)
+def test_each_route(clinic, question, wanted):
+    answer = ask(clinic, question)
+    assert answer.is_routed
+    assert wanted in answer.reply.text
+
+
 def test_routes_keep_to_the_scope(clinic):
     trails = clinic.library.project("trails").id
     for question in (

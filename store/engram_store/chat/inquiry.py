@@ -87,7 +87,10 @@ class Inquiry:
         if routed is None:
             return self._gathered()
         more = Recalled("absent", []) if routed.is_whole else self._gathered()
-        hits = routed.hits + more.hits if more.found else routed.hits
+        current = [
+            hit for hit in more.hits if hit.document.kind == "note" or hit.passage.at >= routed.outdates
+        ]
+        hits = routed.hits + current if more.found else routed.hits
         return replace(more, certainty="found" if hits else "absent", hits=hits, unknown_words=[])
 
     def _was_told(self) -> bool:
@@ -163,8 +166,6 @@ class Inquiry:
             )
         count = len(routed.hits)
         more = best_sentences(self._asked, hits[count:], self._topic, routed.text) if hits[count:] else ""
-        if more and self._reading.requests[0].intent == "latest":
-            more = f"What was said of it:\n{more}"
         return replace(
             self.cited(f"{routed.text}\n\n{shifted(more, count)}".strip(), hits, notice), is_routed=True
         )

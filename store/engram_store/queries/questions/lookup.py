@@ -119,7 +119,7 @@ class SearchMemory(Query[Excerpts], frozen=True):
     when_to_call = (
         "Call this when the user refers to something earlier, or when you need a fact, a reason or the fix "
         "for an error that may have come up before. It also answers questions about the history itself, such "
-        "as where work was left off, when something began, or how it evolved."
+        "as what was done on a day, what is open, when something began, how it evolved, or what it cost."
     )
 
     query: Subject

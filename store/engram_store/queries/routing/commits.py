@@ -1,5 +1,7 @@
 """The commits and pull requests of a period or on a subject."""
 
+import re
+
 from msgspec.structs import replace
 
 from engram_store.model.commits import PullRequest
@@ -7,10 +9,15 @@ from engram_store.model.labels import counted, day
 from engram_store.queries.actions import event_ref
 from engram_store.queries.routing.draft import Draft, Routed, circumstances, nothing, quote
 from engram_store.queries.routing.request import Request
-from engram_store.queries.routing.subject import Subject
+from engram_store.queries.routing.subject import Subject, stems
 from engram_store.queries.scoped import ScopedMemory
 from engram_store.text.common_words import is_filler
 
+_SETTING = re.compile(
+    r"(?i)\b(?:bump|default|switch|move|replace|use|upgrade|update|rename|set|raise|lower|pin|migrate|revert)\b"
+)
+_COMPOUND = re.compile(r"\w[.-]\w")
+_NEARLY = 0.75  # of the subject's words
 _MOST_LISTED = 12
 _MOST_ON_A_SUBJECT = 4
 
@@ -18,22 +25,31 @@ _MOST_ON_A_SUBJECT = 4
 def commits(request: Request, memory: ScopedMemory) -> Routed | None:
     found = Subject(request, memory).commits
     telling = tuple(word for word in request.subject if not is_filler(word))
-    if (
-        not found and telling and request.says("commit\\w*")
-    ):  # "which commit added X?" also finds "Implement X"
+    if request.subject and not request.says(r"commit\w*"):
+        # "When did we upgrade Go?" is not answered by "Fix CI after the Go upgrade".
+        found = [row for row in found if stems(request.subject[0]) == stems(_verb(row[1].subject))]
+    elif telling and not found:  # "which commit added X?" also finds "Implement X"
         request = replace(request, subject=telling)
         found = Subject(request, memory).commits
     lines = [(each.at, f"{each.key} {quote(each.subject, 110)}".strip(), each.ref) for _, each in found]
     return _listed(request, memory, "commit", lines)
 
 
+def _verb(subject: str) -> str:
+    """The first word of a commit's subject, after a prefix such as "docs:"."""
+    return re.sub(r"\A\S+: ", "", subject).partition(" ")[0]
+
+
 def latest_commit(request: Request, memory: ScopedMemory) -> Routed | None:
     """What a subject ended up as is often said only by the last commit on it."""
     subject = Subject(request, memory)
-    if not subject.commits:
+    commits = [
+        row for row in Subject(replace(request, subject=()), memory).commits if _sets(subject, row[1].subject)
+    ]
+    if not commits:
         return None
-    session, _ = subject.commits[-1]
-    made = [(each.at, each.subject, each.ref) for _, each in subject.commits]
+    session, _ = commits[-1]
+    made = [(each.at, each.subject, each.ref) for _, each in commits]
     for event in memory.library.events(session):
         # A transcript can end before the result of its last command, so that no commit is recorded.
         action = event.action
@@ -41,7 +57,7 @@ def latest_commit(request: Request, memory: ScopedMemory) -> Routed | None:
             action
             and action.outcome == "unknown"
             and event.at > made[-1][0]
-            and subject.covers(action.subject)
+            and _sets(subject, action.subject)
         ):
             made.append((event.at, action.subject, event_ref(session, event)))
     draft = Draft(memory, "the commits of sessions")
@@ -49,7 +65,13 @@ def latest_commit(request: Request, memory: ScopedMemory) -> Routed | None:
         ("The last commit on it", "The one before"), made[::-1], strict=False
     ):
         draft.add(f"{opening}, on {day(at)}:", quote(text, 120), draft.cite_ref(ref))
-    return draft.done(is_whole=False)
+    return replace(draft.done(is_whole=False), outdates=made[-1][0])
+
+
+def _sets(subject: Subject, message: str) -> bool:
+    """Whether a commit gives the subject a new state. "Bump go-git" gives Go none."""
+    words = " ".join(word for word in message.split() if not _COMPOUND.search(word))
+    return bool(_SETTING.search(message)) and subject.covers(message if subject.size > 1 else words, _NEARLY)
 
 
 def pull_requests(request: Request, memory: ScopedMemory) -> Routed | None:

@@ -92,10 +92,11 @@ _MOST = (
     r"|hot ?spots?|keep(?= \w+ing)|frequently"
 )
 _SPENDING = (
-    r"token (?:use|count|spend)|tokens|costs?|costl\w+|dollars?|money|bill(?:ed)?|usage|expens\w+|priciest"
-    r"|spending|(?:my|our|total|api) spend|how much(?! time)(?=.*\b(?:spen[dt]|pa(?:y|id)|burn\w*)\b)"
+    r"token (?:use|usage|count|spend)|(?:output |input )?tokens|costs?|costl\w+|dollars?|money|bill(?:ed)?"
+    r"|usage|expens\w+|priciest|spending"
+    r"|(?:my|our|total|api) spend|how much(?! time)(?=.*\b(?:spen[dt]|pa(?:y|id)|burn\w*)\b)"
 )
-_OWN_SPENDING = rf"{_PERSONAL}|{_MOST}|{_HOW_MANY}|{_ANY_UNIT}|how much|costs?|usage|burn\w*"
+_OWN_SPENDING = rf"{_PERSONAL}|{_MOST}|{_HOW_MANY}|{_ANY_UNIT}|how much|costs?|usage|expensive|burn\w*"
 _UNFINISHED = (
     r"un(?:finished|done|resolved|pushed)|incomplete|outstanding|to-?dos?|loose (?:ends?|threads?)"
     r"|(?:left|remains?|remaining|still(?: \w+){0,3}) to (?:do|be done|finish)|still (?:open|pending)"
@@ -106,6 +107,7 @@ _UNFINISHED = (
 _MAYBE_UNFINISHED = (
     r"open|pending|left(?! off)|remain\w*|backlog|next|plate|deferred|postponed?|put off|parked|dangling|owe"
     r"|(?:not|never)(?: \w+){0,3} (?:finish\w*|done|complete\w*|push\w*|get|got)|(?:needs?|have|got) to do"
+    r"|(?:come|get) back to|revisit|attention"
     r"|needs? (?:to|doing)|forg[eo]t\w*|should (?:i|we)(?= (?:do|work|tackle|focus))|in (?:progress|flight)"
 )
 _STATUS = (
@@ -113,17 +115,17 @@ _STATUS = (
     rf"|where (?:was|were|am|are) {_ME}|where(?=.* stands?\b)|stands?(?=\W*$| with| on)|how far (?:along|did)"
     rf"|where (?:did|had|have) {_ME} (?:stop\w*|g[eo]t(?: up)? to|leave|left)"
     rf"|(?:did|have) {_ME} (?:ever )?(?:finish|complete)\w*|how is(?=.* going)|going(?=\W*$)"
-    r"|^(?:is|are)(?! there)(?=.* (?:done|finished)(?: yet)?\W*$)|(?:done|finished)(?= yet)"
 )
 _MAYBE_STATUS = (
     r"status|middle of|pick\w* (?:\w+ )?up|resume|carry on|stopped|last|latest|most recent(?:ly)?|previous"
-    rf"|(?:was|were|am|are) {_ME} (?:just |currently )?(?:doing|working|up to|on)|up to speed"
+    rf"|(?:was|were|am|are) {_ME} (?:just |currently )?(?:doing|working|up to|on)|up to speed|state"
 )
 _EVOLUTION = (
     r"evol[uv]\w+|(?:history|story|life|arc|progression|time ?line) (?:of|behind|for)|chronolog\w+"
     r"|over (?:time|the (?:weeks|months|years))|(?:through|across) (?:the )?(?:sessions|versions)"
     r"|(?:stages|iterations|phases|versions)(?= .* through)|(?:go|went|gone|been) through(?=\W*$)"
-    r"|(?:from )?(?:start|beginning) to (?:finish|end)|along the way"
+    r"|(?:from )?(?:start|beginning) to (?:finish|end)|along the way|g[eo]t to where it is(?: now)?"
+    rf"|(?:different )?approaches (?:did |have )?{_ME} (?:try|tried)"
 )
 _CHANGE = r"chang(?:e|ed)|develop(?:ed)?|gr[eo]wn?|progress(?:ed)?|shift(?:ed)?|unfold(?:ed)?|c[ao]me about"
 _COMMAND = r"(?:shell |terminal |exact )?(?:commands?(?: line)?|one-liner|incantation|invocation)"
@@ -145,10 +147,17 @@ LATEST_STATE = (
 CUES = (
     Cue("usage", "never", _SPENDING, _OWN_SPENDING),
     Cue("usage", "never", r"(?:which|what) models?", rf"{_MOST}|(?:did|have) {_ME}(?: been)? us\w+"),
+    Cue(
+        "usage",
+        "required",
+        rf"(?:what|how much) (?:did|has)(?=.* cost)|how much did {_ME} spend",
+        "cost|spend",
+    ),
     Cue("count", "never", _HOW_MANY, _ANY_UNIT),
     Cue("count", "optional", r"how (?:much time|many hours|long)(?! ago)", rf"did {_ME} (?:spend|work)"),
     Cue("count", "required", rf"(?:{_HOW_MANY}|which|what|list|show)(?: \w+){{0,2}} {_SESSIONS}", _MENTION),
     Cue("count", "required", rf"(?:{_HOW_MANY}) (?:\w+ )?(?:{_SESSION}|days)", rf"{_PERSONAL}|{_MENTION}|on"),
+    Cue("command", "required", _WHEN, _LAST, rf"{_ME}(?: last)? r[au]n(?! into)"),
     Cue("command", "required", rf"{_HOW_OFTEN} (?:did|have|do) {_ME} r[au]n(?! into)"),
     Cue("count", "required", rf"{_HOW_OFTEN} (?:did|ha(?:ve|s)|was|were)", rf"{_MENTION}|{_EDIT}"),
     Cue("files", "never", UNITS["file"], rf"{_EDIT}|{_MOST}|work\w*"),
@@ -166,6 +175,7 @@ CUES = (
     Cue("last", "optional", _WHEN, _LAST, rf"{_LAST}|{_MENTION}|{_EDIT}"),
     Cue("last", "required", rf"who(?: last)? (?:{_EDIT})(?: last)?(?= {_FILE})"),
     Cue("last", "required", rf"(?:{_LAST}) (?:mention|use|edit|change|{_SESSION})"),
+    Cue("last", "optional", r"how long ago", rf"did {_ME} (?:work on|discuss|talk about|{_EDIT})"),
     Cue("first", "optional", _WHEN, _BEGIN, rf"{_BEGIN}|{_MENTION}|{_EDIT}"),
     Cue("first", "never", r"first|earliest|oldest|how far back", rf"{_SESSION}|thing|history|memory"),
     Cue("first", "required", rf"(?:first|earliest) (?:mention|use|{_SESSION})"),
@@ -174,6 +184,7 @@ CUES = (
     Cue("files", "required", r"(?:which|what) files", _EDIT),
     Cue("open", "optional", _UNFINISHED),
     Cue("status", "optional", _STATUS),
+    Cue("status", "optional", r"^(?:is|are)(?! there)", r"(?:done|finished|complete)(?=(?: yet)?\W*$)"),
     Cue("open", "never", _MAYBE_UNFINISHED),
     Cue("evolution", "optional", _EVOLUTION, rf"{_EVOLUTION}|{_CHANGE}|trace|walk"),
     Cue("evolution", "optional", rf"how (?:did|ha(?:s|ve))(?! {_ME}\b)", _CHANGE),
@@ -184,6 +195,7 @@ CUES = (
         rf"(?:changed|made|happened|done) (?:in|to)(?= {_FILE})",
         r"what(?: changes)?",
     ),
+    Cue("evolution", "required", r"what (?:has )?changed (?:about|with)"),
     Cue("command", "optional", rf"(?:^|(?:what|which) (?:(?:was|is|were|are) (?:the|that) )?){_COMMAND}"),
     Cue("command", "required", rf"{_COMMAND}(?= (?:that )?{_ME} (?:r[au]n|used?))"),
     Cue("command", "required", rf"(?:the|that) {_COMMAND}(?= (?:to|for)\b)"),

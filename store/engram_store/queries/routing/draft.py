@@ -24,6 +24,7 @@ class Routed(Struct, frozen=True):
     text: str
     hits: list[RecallHit]
     is_whole: bool = True  # else it is worth adding what recall finds
+    outdates: float = 0.0  # what was said before this time no longer holds
 
 
 class Draft:

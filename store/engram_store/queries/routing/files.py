@@ -28,11 +28,10 @@ def edited_files(request: Request, memory: ScopedMemory) -> Routed | None:
         return None if request.subject else nothing(f"No file was edited{where}.")
     draft, top = Draft(memory, "the file's history"), edits.most_common(_MOST_FILES)
     names = {each.id: each.name for each in memory.library.projects()}
+    is_mixed = len({file.project_id for file, _ in top}) > 1
     draft.add(f"{counted(len(edits), 'file')} edited{where}, the most edited first:")
     for file, count in top:
-        project = (
-            f"in {quote(names.get(file.project_id, ''), 60)}" if len(names) > 1 and file.project_id else ""
-        )
+        project = f"in {quote(names.get(file.project_id, ''), 60)}" if is_mixed and file.project_id else ""
         draft.add(
             "-",
             f"{code(file.path)} {project}".strip() + ":",

@@ -4,16 +4,19 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from engram_store.derive.command_lines import folder_and_rest, without_output_trimming, working_programs
 from engram_store.model.commands import CommandRun
+from engram_store.model.commits import Commit
 from engram_store.model.labels import counted, day
 from engram_store.model.records import Action, Document, Event
 from engram_store.queries.actions import event_ref, events_named, path_in_project
 from engram_store.queries.questions.commands import ListCommands
-from engram_store.queries.questions.fix import FindFix
-from engram_store.queries.routing.draft import Draft, Routed, circumstances, code, title
+from engram_store.queries.questions.fix import FindFix, Occurrence
+from engram_store.queries.routing.draft import Draft, Routed, circumstances, code, quote, title
 from engram_store.queries.routing.request import Request
-from engram_store.queries.routing.subject import stems
+from engram_store.queries.routing.subject import Subject, stems
 from engram_store.queries.scoped import ScopedMemory
 from engram_store.recall.results import RecallHit
 from engram_store.text.plain import word_set
@@ -22,6 +25,10 @@ _WORDS_FOR_ERROR = word_set(
     "bug crash error errors exception failure issue message problem time warning last"
 )
 _WORDS_FOR_RUNNING = word_set("execute executed ran run running type typed use used")
+_MESSAGE = re.compile(r"""<<.*|"[^"]*\s[^"]*(?:"|\Z)|'[^']*\s[^']*(?:'|\Z)""", re.DOTALL)
+_CANDIDATES = 30
+_HALF = 0.5  # of the subject's words
+_HABIT = 3  # runs, from which a command needs no explaining
 _BEST_HITS = 4
 _MOST_STEPS = 3
 _MOST_COMMANDS = 2
@@ -29,15 +36,34 @@ _MOST_USED = 8
 
 
 def past_fix(request: Request, memory: ScopedMemory) -> Routed | None:
-    """Many errors share a word such as "timeout", so recall has to point at the same session."""
-    words = [word for word in request.subject if word.lower() not in _WORDS_FOR_ERROR]
-    span = words and re.search(".*?".join(map(re.escape, words)), request.text, re.DOTALL)
-    texts = dict.fromkeys((span[0], request.text)) if span else ()
-    fixed = [hit for text in texts for hit in FindFix(text).run(memory).hits if hit.success and hit.steps]
-    sessions = {hit.document for hit in _best_hits(request, memory)} if fixed else set()
-    hit = next((each for each in fixed if each.session in sessions and request.admits(each.session)), None)
-    if hit is None or hit.success is None:
+    """Many errors share a word such as "timeout", so only the sessions that recall points at count."""
+    words = tuple(word for word in request.subject if word.lower() not in _WORDS_FOR_ERROR)
+    if not words or not (hits := _best_hits(request, memory)):
         return None
+    span = re.search(".*?".join(map(re.escape, words)), request.text, re.DOTALL)
+    sessions = {hit.document for hit in hits}
+    for text in dict.fromkeys((span[0] if span else request.text, request.text)):
+        for each in FindFix(text).run(memory).hits:
+            if each.success and each.steps and each.session in sessions:
+                return _steps_past(each, each.success, memory)
+    return _commit_after(hits[0], Subject(replace(request, subject=words), memory), memory)
+
+
+def _commit_after(report: RecallHit, subject: Subject, memory: ScopedMemory) -> Routed | None:
+    """For a fault that the person reported, and that no command failed with."""
+    if report.passage.kind != "prompt":
+        return None
+    draft = Draft(memory, "the commits of that session")
+    for session, commit in memory.fact_rows(Commit, since=report.passage.at, documents=[report.document]):
+        [message] = memory.library.passages_by_id([commit.passage])
+        if commit.subject and not commit.amended and subject.covers(message.text, _HALF):
+            when = f"It was reported in {title(session)}, and on {day(commit.at)} this commit followed:"
+            draft.add(when, quote(commit.subject, 120), draft.cite(session, message))
+            return draft.done(is_whole=False)
+    return None
+
+
+def _steps_past(hit: Occurrence, success: Event, memory: ScopedMemory) -> Routed:
     draft, session = Draft(memory, "the error's history"), hit.session
     draft.add(f"On {day(hit.failure.at)}, in {title(session)}:")
     draft.add("- Failed with", code(hit.lines[0], 130), draft.cite_ref(event_ref(session, hit.failure)))
@@ -47,10 +73,10 @@ def past_fix(request: Request, memory: ScopedMemory) -> Routed | None:
     after = f"after {counted(len(hit.steps), 'step')} in all" if len(steps) > _MOST_STEPS else ""
     draft.add(
         "- Then",
-        _command(session, hit.success, 70),
+        _command(session, success, 70),
         "passed",
         after,
-        draft.cite_ref(event_ref(session, hit.success)),
+        draft.cite_ref(event_ref(session, success)),
     )
     return draft.done(is_whole=False)
 
@@ -71,9 +97,14 @@ def command(request: Request, memory: ScopedMemory) -> Routed | None:
     words = [word for word in request.subject if word.lower() not in _WORDS_FOR_RUNNING]
     if request.period and not words:
         return None
-    most = _MOST_COMMANDS if words else _MOST_USED
-    known = ListCommands(" ".join(words), limit=most).run(memory)
-    known = [each for each in known if working_programs(each.last.command) and request.admits(each.session)]
+    beginnings = [_beginning(word) for word in words]
+    known = [
+        each
+        for each in ListCommands(" ".join(beginnings), limit=_CANDIDATES).run(memory)
+        if request.admits(each.session)
+        and working_programs(each.last.command)
+        and all(word in _without_messages(each.last.command).lower() for word in beginnings)
+    ][: _MOST_COMMANDS if words else _MOST_USED]
     if not known:
         return _command_of_a_turn(request, memory, " ".join(words)) if words else None
     draft = Draft(memory, "the commands that were run")
@@ -82,17 +113,29 @@ def command(request: Request, memory: ScopedMemory) -> Routed | None:
         failed = ", and it failed" if each.last.outcome == "failed" else ""
         runs = f"({counted(each.runs, 'run')}, the last on {day(each.last.at)}{failed})"
         draft.add("-", code(each.last.command), runs, draft.cite_ref(each.ref))
-    return draft.done(is_whole=not words)
+    return draft.done(is_whole=known[0].runs >= _HABIT or not words)
+
+
+def _beginning(word: str) -> str:
+    """What "tests" and "linter" have in common with `go test` and `make lint`."""
+    return re.sub(r"(?<=[a-z]{4})(?:er|ing|s)\Z", "", word.lower())
+
+
+def _without_messages(command: str) -> str:
+    """A commit's message or a script can hold any word."""
+    return _MESSAGE.sub("", command)
 
 
 def _command_of_a_turn(request: Request, memory: ScopedMemory, purpose: str) -> Routed | None:
     """A command seldom holds the words of its purpose, but the turn that ran it does."""
     wanted = stems(purpose)
     for hit in _best_hits(request, memory):
-        runs = list({run.key: run for run in _runs_in_turn(memory, hit)}.values())
-        shared = {run.key: len(wanted & stems(run.command)) for run in runs}
-        if len(runs) > _MOST_COMMANDS:
-            runs = [run for run in runs if 2 * shared[run.key] >= len(wanted)]
+        runs = [run for run in _runs_in_turn(memory, hit) if "git commit" not in run.command]
+        runs = list({run.key: run for run in runs}.values())
+        shared = {run.key: len(wanted & stems(_without_messages(run.command))) for run in runs}
+        was_asked_for = hit.passage.kind == "prompt" and wanted <= stems(hit.passage.text)
+        if len(runs) > _MOST_COMMANDS or not was_asked_for:
+            runs = [run for run in runs if shared[run.key] >= _HALF * len(wanted)]
         if runs:
             draft, session = Draft(memory, "the commands of that turn"), hit.document
             best = sorted(runs, key=lambda run: (shared[run.key], run.at))[::-1][:_MOST_COMMANDS]

@@ -38,28 +38,33 @@ _ALL_TIME = re.compile(r"(?i)\b(?:so far|to date|(?:of )?all[ -]time|in total|ov
 _OWN_VERB = re.compile(
     r"(?i)\b(?:what|which \w+|how many \w+) (?:did|have|was|were) (?:i|we)(?: been)? (\w+)"
 )
+_FEW = re.compile(r"\d\d?")  # as in "the top 5 files"
+_PREAMBLE = re.compile(r"(?i)(?:i|it|hi|hello|good|back|just)\b.*[,.;!—] *(?=(?:so )?(?:what|where)\b)")
+_COMPARING = re.compile(r"(?i)\b(?:more|busier|less|fewer|compare\w*|versus|vs)\b")
 _POINTS_BACK = re.compile(r"(?i)\b(?:it|its|that|this|these|those|they|them)\b(?! (?:project|repo|session))")
 _CARRIES_ON = re.compile(
     r"(?i)(?:(?:and|but|ok|so),? )*(?:and|what about|how about|same for|now|only|just)\b"
 )
 _OWN_QUESTION = re.compile(r"(?i)\b(?:what|why|how|when|where|which|who|did|does|is|was)\b")
 _ASKING = word_set("""
-    actually already anything approximately basically else ever exactly far get give got hey know list
-    really remember remind roughly see show still stuff tell thing things using want
+    actually already anything approximately basically describe else ever exactly far get give got happened
+    hey know list overview really remember remind roughly see show still stuff summarise summarize summary
+    tell thing things using want
 """)
 # These name no subject by themselves, though "session list" or "build log" is one.
 _OF_THE_HISTORY = word_set("""
-    accomplished accomplishments achievements active activity afternoon agent agents ai api breakdown brief
-    busy code coding commits conversation conversations date day days digest draft engram evening focus
-    focused git highlights history item items job log manager memory merged month morning night notes open
-    opened overview plan progress project projects push pushed recap recorded repo report repository
-    retro review session sessions shipped status summarise summarize summary task tasks team time timeline
-    topics update walk week weekly work worked working year
+    accomplished accomplishments achievements active activity afternoon agent agents ai api branch breakdown
+    brief bug bugs busy code coding commits conversation conversations date day days digest draft edits
+    engram evening feature features fixes focus focused git highlights history issues item items job log
+    manager memory merged month morning night notes open opened overview plan progress project projects push
+    pushed recap recorded repo report repository retro review session sessions shipped state status summarise
+    summarize summary task tasks team tickets time timeline topics update walk week weekly work worked
+    working year
 """)
 _CUE_SPELLINGS = word_set("""
-    what when where which first last many week month yesterday session sessions unfinished outstanding
-    evolve evolution timeline history commits command happened tokens working january february september
-    october november december
+    command commits december evolution evolve february first happened history january last many month
+    november october outstanding september session sessions timeline tokens unfinished week what when where
+    which working yesterday
 """)
 _LONG_ENOUGH_FOR_A_SLIP = 7
 
@@ -114,7 +119,13 @@ def read_request(question: str, today: date, names: Names, earlier: Reading | No
     project, rest = _take_name(names.projects, rest)
     agent, without_agent = _take_name(names.agents, rest)
     parts = Request(question, "work", _subject(rest), period, project)
-    requests = list(_requests(parts, rest))
+    requests = list(_comparison(parts, rest, today)) or list(_requests(parts, rest))
+    # "How did my last session end?" is not about "end", if it can be read as having no subject.
+    requests.sort(key=lambda each: bool(each.subject) and _names_nothing(each.subject, rest))
+    if preamble := _PREAMBLE.match(rest):
+        requests += [
+            each for each in _requests(parts, rest[preamble.end() :]) if each.intent in ("status", "open")
+        ]
     if agent:  # "how many Codex sessions?" names a filter; "the Codex reader" is a subject
         filtered = _requests(replace(parts, agent=names.agents[agent]), without_agent)
         requests = [each for each in filtered if not each.subject] + requests
@@ -174,6 +185,16 @@ def _requests(parts: Request, text: str, inherited: tuple[str, ...] = ()) -> Ite
         yield replace(parts, subject=())
 
 
+def _comparison(parts: Request, text: str, today: date) -> Iterator[Request]:
+    """As "did I work more in April or in May?" asks for."""
+    one, (other, rest) = parts.period, find_period(text, today)
+    if one and other and _COMPARING.search(rest) and _names_nothing(_subject(rest), rest):
+        days = (one.last - one.first).days
+        unit = "month" if days > 7 else "week" if days else "day"
+        both = Period(min(one.start, other.start), max(one.end, other.end))
+        yield replace(parts, intent="ranking", subject=(), period=both, unit=unit)
+
+
 def _fits(cue: Cue, subject: tuple[str, ...]) -> bool:
     if not subject:
         return cue.subject != "required"
@@ -194,7 +215,10 @@ def _subject(text: str) -> tuple[str, ...]:
 def _names_nothing(words: tuple[str, ...], text: str) -> bool:
     """The verb of "what did I wrestle with?" is no subject, whichever verb it is."""
     verbs = _OWN_VERB.findall(text)
-    return all(is_filler(word) or word.lower() in _OF_THE_HISTORY or word in verbs for word in words)
+    return all(
+        is_filler(word) or word.lower() in _OF_THE_HISTORY or word in verbs or _FEW.fullmatch(word)
+        for word in words
+    )
 
 
 def _unit(text: str) -> str:

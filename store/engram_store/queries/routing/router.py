@@ -28,9 +28,7 @@ def route(requests: Sequence[Request], memory: ScopedMemory) -> Routed | None:
         return None
     routes = _routes()
     for request in dict.fromkeys(requests):
-        if request.intent in routes and (
-            answer := routes[request.intent](request, _narrowed(request, memory))
-        ):
+        if answer := routes[request.intent](request, _narrowed(request, memory)):
             return answer
     return None
 
@@ -70,6 +68,7 @@ def _routes() -> dict[Intent, Route]:
         "files": files.edited_files,
         "first": timeline.first_time,
         "last": timeline.last_time,
+        "open": status.still_open,
         "status": status.status,
         "evolution": work.whole_story,
         "command": recipes.command,

@@ -1,8 +1,12 @@
 """Where the work was left off, and what is still open."""
 
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
 from engram_store.model.labels import day
 from engram_store.model.records import Document
-from engram_store.queries.routing.draft import Draft, Routed, circumstances, quote, title
+from engram_store.queries.open_items import OpenItem, work_items
+from engram_store.queries.routing.draft import Draft, Routed, circumstances, nothing, quote, title
 from engram_store.queries.routing.request import Request
 from engram_store.queries.routing.subject import Subject
 from engram_store.queries.routing.work import days_of_work
@@ -10,12 +14,55 @@ from engram_store.queries.scoped import ScopedMemory
 from engram_store.text.statements import gist
 
 _RECAP_LENGTH = 400
+_MOST_ITEMS, _FEW_ITEMS = 10, 3
+_ITEM_LENGTH = 160
+_LATELY = 14 * 24 * 3600
 _SESSIONS_TRIED = 3
 _LAST_STATEMENTS = 4
 
 
 def status(request: Request, memory: ScopedMemory) -> Routed | None:
     return _of_subject(request, memory) if request.subject else _left_off(request, memory)
+
+
+def still_open(request: Request, memory: ScopedMemory) -> Routed | None:
+    items = (each for each in _open_items(memory, request.bounds[0]) if request.admits(each.session, each.at))
+    about = request.topic and f" about “{quote(request.topic, 80)}”"
+    if request.subject:
+        items = _on_subject(Subject(request, memory), items)
+    elif request.says("unpushed|push(?:ed)?"):
+        items, about = (each for each in items if each.kind == "unpushed"), " and unpushed"
+    shown, where = list(islice(items, _MOST_ITEMS + 1)), circumstances(request, memory)
+    if not shown:
+        return None if request.subject else nothing(f"Nothing is recorded as left open{about}{where}.")
+    draft = Draft(memory, "the open items")
+    draft.add(f"Still open{about}{where}, the newest first:")
+    _add_items(draft, shown[:_MOST_ITEMS])
+    if shown[_MOST_ITEMS:]:
+        draft.add("There are older ones: `engram todo` lists them, and `engram todo done` closes one.")
+    return draft.done()
+
+
+def _open_items(memory: ScopedMemory, since: float | None = None) -> Iterator[OpenItem]:
+    return (each for each in work_items(memory, since) if not each.closure)
+
+
+def _on_subject(subject: Subject, items: Iterable[OpenItem]) -> Iterator[OpenItem]:
+    return (each for each in items if subject.covers(f"{each.text} {each.session.title}"))
+
+
+def _add_items(draft: Draft, items: Sequence[OpenItem]) -> None:
+    is_mixed = len({each.session.project_short_name for each in items}) > 1
+    for item in items:
+        where = f"{day(item.at)}, {quote(item.session.project, 60)}" if is_mixed else day(item.at)
+        draft.add("-", quote(item.text, _ITEM_LENGTH), f"({where})", draft.cite_ref(item.ref))
+
+
+def _add_still_open(draft: Draft, items: Iterable[OpenItem]) -> None:
+    if shown := list(islice(items, _FEW_ITEMS)):
+        draft.add()
+        draft.add("Still open:")
+        _add_items(draft, shown)
 
 
 def _left_off(request: Request, memory: ScopedMemory) -> Routed | None:
@@ -31,6 +78,7 @@ def _left_off(request: Request, memory: ScopedMemory) -> Routed | None:
     for earlier in sessions[1:]:
         draft.add()
         _add_ending(draft, memory, "The last real work was", earlier)
+    _add_still_open(draft, _open_items(memory, sessions[-1].started - _LATELY))
     return draft.done()
 
 
@@ -48,6 +96,9 @@ def _of_subject(request: Request, memory: ScopedMemory) -> Routed | None:
             for _, commit in subject.commits[-1:]:
                 named = f"The last commit that names it, on {day(commit.at)}:"
                 draft.add(named, quote(commit.subject, 120), draft.cite_ref(commit.ref))
+            _add_still_open(
+                draft, _on_subject(subject, _open_items(memory, subject.sessions[-1].session.started))
+            )
             return draft.done(is_whole=False)
     return None
 

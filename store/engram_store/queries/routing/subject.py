@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import dropwhile
 
 from msgspec import Struct
 
@@ -30,6 +31,7 @@ _VAGUE = _KINDS | word_set("""
     approach code design functionality handling idea implementation logic project setup story task thinking
     topic value work
 """)
+_KNOWN_FILES = word_set("changelog readme")
 _SLACK = 3  # other words that may stand among the subject's
 _IN_EARNEST = 3.0  # the weight of mentions from which a session deals with a subject
 _HOME_SHARE = 0.15  # of the weight in the project that has most
@@ -64,6 +66,11 @@ class Subject:
     @property
     def name(self) -> str:
         return f"“{quote(' '.join(self._found[0]), 80)}”"
+
+    @property
+    def size(self) -> int:
+        """In words that tell something."""
+        return len(self._definite_stems)
 
     @property
     def sessions(self) -> list[Mentioning]:
@@ -110,6 +117,7 @@ class Subject:
     def edits(self) -> list[SessionEdits]:
         """If it is a file: the sessions that edited it, the latest first."""
         names = [word for word in self._request.subject if word.lower() not in ("file", *_VAGUE)]
+        names = [f"{name.upper()}.md" if name.lower() in _KNOWN_FILES else name for name in names]
         if len(names) != 1 or not _FILE_NAME.fullmatch(names[0]):
             return []
         files = self._memory.files
@@ -187,7 +195,7 @@ class Subject:
     def _found(self) -> tuple[Sequence[str], list[Mentioning]]:
         mentions, words = self._memory.mentions, self._request.subject
         definite = [word for word in words if word.lower() not in _VAGUE]
-        telling = [word for word in definite if not is_filler(word)]
+        telling = list(dropwhile(is_filler, definite))  # the verb of "when did we tackle SSH?"
         # "The sync command" needs both its words, since "sync" alone is everywhere.
         is_a_kind = not _KINDS.isdisjoint(words) and all(map(is_common, definite))
         is_a_name = not definite or (is_a_kind and mentions.side_by_side(words))

@@ -31,7 +31,7 @@ _GROUPS: dict[str, Callable[[Document, date], str]] = {
     "agent": lambda session, _: agent_named(session.agent).label,
     "session": lambda session, _: session.id,
     "day": lambda _, when: f"{when:%A} {when}",
-    "week": lambda _, when: f"The week of {monday_of(when)}",
+    "week": lambda _, when: f"Week of {monday_of(when)}",
     "month": lambda _, when: f"{when:%B %Y}",
 }
 
@@ -60,7 +60,10 @@ def count(request: Request, memory: ScopedMemory) -> Routed | None:
     asked = figures.pop(request.unit or "session")
     draft = Draft(memory, "the list of sessions")
     draft.add(f"{asked[0].upper()}{asked[1:]}{where}, with {listed(list(figures.values()))}.")
-    _add_sessions(draft, sessions, _TOP)
+    if len(projects := Counter(each.project or "No project" for each in sessions)) > 1:
+        named = (f"{quote(name, 60)} {number:,}" for name, number in projects.most_common(_MOST_LISTED))
+        draft.add("Sessions by project:", ", ".join(named) + (", …" if len(projects) > _MOST_LISTED else "."))
+    _add_sessions(draft, sorted(sessions, key=lambda each: -each.started), _TOP)
     return draft.done()
 
 
@@ -106,20 +109,23 @@ def _add_sessions(draft: Draft, sessions: list[Document], most: int) -> None:
 
 
 def ranking(request: Request, memory: ScopedMemory) -> Routed | None:
-    """By the time in which something happened, unless the question asks for most sessions."""
+    """By the number of sessions, unless the question asks about time."""
     unit = request.unit or "day"
     if unit not in _GROUPS or not (slots := _slots(request, memory)):
         return None
     groups: dict[str, Slots] = defaultdict(list)
     for session, slot in slots:
         groups[_GROUPS[unit](session, date.fromtimestamp(slot.at))].append((session, slot))
-    by_sessions = unit == "agent" or (unit != "session" and request.says("sessions"))
-    sizes = Counter(
-        {name: len({*dict(own)} if by_sessions else _quarters(own)) for name, own in groups.items()}
-    )
-    draft, measure = Draft(memory, "the work log"), "sessions" if by_sessions else "active time"
-    draft.add(f"{counted(len(groups), unit)}{circumstances(request, memory)}, by {measure}:")
-    for name, _ in sizes.most_common(_MOST_LISTED if unit == "project" else _TOP):
+    measures = {
+        "active time": Counter({name: len(_quarters(own)) for name, own in groups.items()}),
+        "sessions": Counter({name: len({session for session, _ in own}) for name, own in groups.items()}),
+    }
+    by_time = unit == "session" or request.says("time|hours?|long(?:est)?")
+    measure, other = ("active time", "sessions") if by_time else ("sessions", "active time")
+    draft, sizes = Draft(memory, "the work log"), measures[measure]
+    draft.add(f"{unit.title()}s{circumstances(request, memory)}, by {measure}:")
+    ranked = sorted(groups, key=lambda name: (sizes[name], measures[other][name]), reverse=True)
+    for name in ranked[: _MOST_LISTED if unit == "project" else _TOP]:
         sessions = Counter(session for session, _ in groups[name])
         [(longest, _)], hours = sessions.most_common(1), _hours(groups[name])
         if unit == "session":
@@ -128,6 +134,9 @@ def ranking(request: Request, memory: ScopedMemory) -> Routed | None:
             text = f"{quote(name, 60)}: {counted(len(sessions), 'session')}, about {hours}."
             text += f" The longest: {title(longest)}"
         draft.add("-", text, draft.cite_session(longest))
+    [(leader, _)] = measures[other].most_common(1)
+    if unit != "session" and sizes[leader] < max(sizes.values()):
+        draft.add(f"By {other}, the first is {quote(leader, 60)}.")
     return draft.done()
 
 

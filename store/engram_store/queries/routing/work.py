@@ -41,12 +41,12 @@ def work_done(request: Request, memory: ScopedMemory) -> Routed | None:
     if memory.scope.document_id and not request.period:
         return None  # the gist of one session is recall's to give
     is_stand_up = bool(STAND_UP.search(request.text))
-    parts = days_of_work(request, memory, 0 if request.period else _RECENT_DAYS)
+    parts = days_of_work(request, memory, 0 if request.period and request.period.start else _RECENT_DAYS)
     if is_stand_up and not (request.period and parts):
         parts = ShowLog().run(memory).days
     if not parts:
         return _no_work(request, memory)
-    if is_stand_up or not request.period:
+    if is_stand_up or not (request.period and request.period.start):
         request = replace(request, period=Period.of_days(parts[0].date, parts[-1].date))
     return _digest(request, memory, parts)
 
