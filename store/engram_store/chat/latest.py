@@ -1,31 +1,44 @@
-"""Answer "now" and "end up" from the latest evidence, and say what came before it."""
+"""For "now" and "end up": tell the latest evidence on a subject from what came before it."""
 
+import re
 from collections.abc import Sequence
 
 from engram_store.chat.intent import stems, telling_words
 from engram_store.model.labels import day
 from engram_store.recall.results import RecallHit
+from engram_store.text.plain import sentences
 
-_LEAST_SCORE = 0.25  # of the best hit's
-_LEAST_COVERED = 0.6  # of the question's words that the fullest session holds
+_STRONG, _WEAK = 0.25, 0.1  # of the best hit's score
+_LEAST_COVERED = 0.6  # of the question's words that the best hit holds
+_CODE_NAME = re.compile(r"`[^`\s]{4,}`")
 
 
 def latest_and_earlier(question: str, hits: Sequence[RecallHit]) -> tuple[list[RecallHit], list[RecallHit]]:
     """The hits of the last day that is clearly on the subject, and those from before. Notes have no day."""
-    best = max((hit.score for hit in hits), default=0)
     dated = [hit for hit in hits if hit.document.kind != "note" and hit.passage.origin != "tool"]
-    strong = [hit for hit in dated if hit.score >= _LEAST_SCORE * best]
-    wanted = stems(" ".join(telling_words(question)))
-    covered = {
-        hit.passage.ref: len(wanted & stems(f"{hit.document.title} {hit.passage.text}")) for hit in strong
-    }
-    fullest = max(covered.values(), default=0)
-    times = [hit.passage.at for hit in strong if covered[hit.passage.ref] >= _LEAST_COVERED * fullest]
-    if not times:
+    relevant = _on_the_subject(question, dated) if dated else []
+    if not relevant:
         return [], []
-    last = day(max(times))
-    documents = {hit.document for hit in strong}
+    last, documents = day(max(hit.passage.at for hit in relevant)), {hit.document for hit in relevant}
     told = [hit for hit in dated if hit.document in documents and hit.passage.kind not in ("prompt", "title")]
-    return [hit for hit in told if day(hit.passage.at) == last], [
-        hit for hit in told if day(hit.passage.at) < last
-    ]
+    latest = [hit for hit in told if day(hit.passage.at) == last]
+    return latest, [hit for hit in told if day(hit.passage.at) < last]
+
+
+def _on_the_subject(question: str, hits: list[RecallHit]) -> list[RecallHit]:
+    """Later changes are told in other words, but under the name in code that the best hit gives."""
+    wanted, best = stems(" ".join(telling_words(question))), max(hits, key=lambda hit: hit.score)
+
+    def covered(text: str) -> int:
+        return len(wanted & stems(text))
+
+    said = best.passage.text
+    fullest = max((said[start:end] for start, end in sentences(said)), key=covered, default="")
+    names, least = set(_CODE_NAME.findall(fullest)), _LEAST_COVERED * covered(said)
+    relevant = []
+    for hit in hits:
+        count, share = covered(f"{hit.document.title} {hit.passage.text}"), hit.score / (best.score or 1)
+        has_the_name = any(name in hit.passage.text for name in names)
+        if count and ((share >= _STRONG and count >= least) or (share >= _WEAK and has_the_name)):
+            relevant.append(hit)
+    return relevant

@@ -26,7 +26,8 @@ def status(request: Request, memory: ScopedMemory) -> Routed | None:
 
 
 def still_open(request: Request, memory: ScopedMemory) -> Routed | None:
-    items = (each for each in _open_items(memory, request.bounds[0]) if request.admits(each.session, each.at))
+    items: Iterator[OpenItem] = _open_items(memory, request.bounds[0])
+    items = (each for each in items if request.admits(each.session, each.at))
     about = request.topic and f" about “{quote(request.topic, 80)}”"
     if request.subject:
         items = _on_subject(Subject(request, memory), items)
