@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from engram_store.errors import NotFoundError
 from engram_store.library.documents import Library
@@ -16,11 +16,14 @@ from engram_store.model.records import Document, Origin, Passage
 from engram_store.model.refs import Ref
 from engram_store.model.speakers import SPEAKERS
 from engram_store.queries.query import Query
+from engram_store.queries.questions.lookup import Excerpts
 from engram_store.queries.rendering import Line, Remark, Row, plain_lines
+from engram_store.queries.routing.draft import Routed
 from engram_store.queries.scoped import ScopedMemory
 from engram_store.recall.packing import Quote
 from engram_store.recall.results import Hop, RecallHit
 from engram_store.sources.agents import short_id
+from engram_store.text.citations import find_citations, uncited
 
 _WIDTH = 400  # columns; a model needs longer excerpts than a terminal
 _LONGEST_NAME = 300  # characters of an id or a ref
@@ -55,11 +58,15 @@ def is_own_answer(hit: RecallHit) -> bool:
 def look_up(query: Query[Any], memory: ScopedMemory, step: str) -> Finding:
     """`step` describes the look-up."""
     result = query.run(memory)
-    cutter = _Cutter(memory.library, result, step)
+    cutter, computed = _Cutter(memory.library, result, step), []
+    if isinstance(result, Excerpts) and result.routed:  # its own [1] and [2] would name other sources here
+        computed, result = list(cutter.routed(result.routed)), replace(result, routed=None)
     rows = [*map(Remark, query.warnings(result)), *query.as_text(result, _WIDTH)]
+    if computed and not result.excerpts:
+        rows = []
     exhibits = [each for each in cutter.cut(rows) if not (each.hit and is_own_answer(each.hit))]
     return Finding(
-        exhibits, cutter.documents.keys() | {each.hit.document.id for each in exhibits if each.hit}
+        computed + exhibits, cutter.documents.keys() | {each.hit.document.id for each in exhibits if each.hit}
     )
 
 
@@ -92,6 +99,11 @@ class _Cutter:
                 yield self._exhibit("\n".join(lines[heading:]), hit)
                 lines = []
         yield from self._without_refs(lines)
+
+    def routed(self, routed: Routed) -> Iterator[Exhibit]:
+        for line in filter(None, routed.text.splitlines()):
+            cited = [routed.hits[number - 1] for mark in find_citations(line) for number in mark.numbers]
+            yield self._exhibit(uncited(line), cited[0] if cited else None)
 
     def _without_refs(self, lines: list[str]) -> Iterator[Exhibit]:
         """One document's text is cut at its passages, and a list at each document or decision in it."""

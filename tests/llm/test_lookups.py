@@ -75,6 +75,13 @@ async def test_the_routed_result_comes_first_and_keeps_its_citations(memory, ser
     assert [each.document.id for each in opened(memory, reply)] == ["feed"]
 
 
+async def test_a_routed_look_up_brings_no_numbers_of_its_own(memory, server):
+    server.script(tool_call("search_memory", query="what did I work on in March 2026?"))
+    server.respond = citing("Atom feed")
+    assert [each.document.id for each in opened(memory, await ask(memory))] == ["feed"]
+    assert not re.search(r"\[\d+\]", server.requests[-1]["messages"][-1]["content"])
+
+
 async def test_a_count_cites_nothing(memory, server):
     server.script(tool_call("projects_list"))
     server.respond = citing("blog")
