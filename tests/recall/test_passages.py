@@ -46,3 +46,13 @@ def test_each_half_of_a_question_gets_a_place(session, load, ask):
     found = texts(ask("how does the webhook retry backoff work, and who rotated the certificate?", limit=8))
 
     assert "rotate the certificate" in found
+
+
+def test_words_in_one_turn_count_for_more_than_words_far_apart(projects, load, ids):
+    apart = Transcript(projects).prompt("the heron").reply("Seen.").prompt("go on").reply("By the weir.")
+    together = Transcript(projects).prompt("the heron").reply("By the weir.").prompt("go on").reply("Seen.")
+    apart.save()
+    together.save()
+    load()
+
+    assert ids("heron weir") == [together.id, apart.id]

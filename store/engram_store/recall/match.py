@@ -10,6 +10,7 @@ from engram_store.recall.arrays import Flags, Floats, relative
 from engram_store.recall.bm25 import Bm25, TermScores
 from engram_store.recall.corpus import Corpus
 from engram_store.recall.question import ParsedQuestion, QuestionPart
+from engram_store.recall.turns import WeightedTerms, turn_factors
 from engram_store.text.common_words import is_common
 
 _LONGEST_NAME = 5  # words
@@ -76,7 +77,7 @@ class QuestionMatch:
             scores[term.indices] += term.gains
         return relative(scores)
 
-    def weighted_terms(self, part: QuestionPart | None) -> list[tuple[float, TermScores]]:
+    def weighted_terms(self, part: QuestionPart | None) -> WeightedTerms:
         """With a `part` of the question, its other words count for less."""
         return [
             (word.weight if part is None or word.key in part.keys else _OTHER_PART * word.weight, term)
@@ -84,7 +85,7 @@ class QuestionMatch:
         ]
 
     def scores(self, part: QuestionPart | None = None) -> Floats:
-        """A passage's BM25, times the share of the question that it covers, times its document's BM25."""
+        """A passage's BM25, times the share of the question that it covers, times its document's context."""
         corpus = self.corpus
         passages, covered = (np.zeros(len(corpus), np.float32) for _ in range(2))
         documents = np.zeros(len(corpus.documents))
@@ -99,8 +100,9 @@ class QuestionMatch:
         factors = (relative(documents) + _LEAST_DOCUMENT) * self.hints.bonus
         if (part or self.question).wants_notes:
             factors *= 1 + (_NOTE_BONUS_IN_PART if part else _NOTE_BONUS) * corpus.is_note
-        passages *= np.repeat(factors.astype(np.float32), corpus.counts)
         passages *= self.terms.passage_weights
+        factors *= turn_factors(corpus, corpus.best(passages) * factors, self.weighted_terms(part))
+        passages *= np.repeat(factors.astype(np.float32), corpus.counts)
         passages /= passages.max() or 1
         return passages
 
