@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import takewhile
 from pathlib import Path
 from typing import Literal
@@ -26,7 +27,7 @@ _SLOWEST_COMMIT = 3600  # a command can wait for permission, or run the tests fi
 _TELLING_SUBJECT = 20  # characters; a shorter one, such as "wip", counts only within the project
 _TELLING_LINES = 3
 _LEAST_SHARE = 0.25  # of a commit's lines, unless the session wrote `_MANY_LINES`
-_MANY_LINES = 20
+_MANY_LINES = 10
 _PULL_REQUEST = re.compile(r"\(#(\d+)\)$|^Merge pull request #(\d+)")
 
 
@@ -61,6 +62,8 @@ class Tracer:
         self._place = repository_at(root)
         project = memory.library.project_at(root)
         self._project_id = project.id if project else None
+        self._name = project.short_name if project else root.name
+        self._repository_at = cache(repository_at)
 
     def commit(self, commit: GitCommit) -> list[Attribution]:
         """Best first: writing the lines counts for more than committing them."""
@@ -143,13 +146,15 @@ class Tracer:
         return attribution.share >= _LEAST_SHARE or attribution.lines >= _MANY_LINES
 
     def _is_own(self, session: Document) -> bool:
-        return session.project_id == self._project_id
+        """In this project, or in a clone of the same name that is no longer there to be asked."""
+        is_namesake = session.project_short_name == self._name and not self._is_elsewhere(session)
+        return is_namesake or session.project_id == self._project_id
 
     def _is_elsewhere(self, session: Document) -> bool:
-        """Whether the session is known to have worked in another repository, and not in this one."""
-        if self._is_own(session) or self._place is None:
+        """Whether the session is known to have worked in another repository."""
+        if session.project_id == self._project_id or self._place is None:
             return False
-        other = repository_at(Path(session.checkout))
+        other = self._repository_at(Path(session.checkout))
         return other is not None and other.root != self._place.root
 
 
