@@ -157,6 +157,11 @@ def test_a_mistake_gets_one_line(engram, repo, target, said):
     assert said in engram.refusal("why", "--repo", repo.root, "--", target)
 
 
+def test_a_copy_of_an_agents_earlier_lines_is_not_the_agents(repo, why, work):
+    repo.commit("my limits.py", CAP.replace("cap", "trim"), "Trim too", "2026-03-21T08:00")
+    assert why("my limits.py:6") == why("HEAD") == []
+
+
 def test_only_the_stored_text_of_a_line_is_shown(engram, repo, work):
     (repo.root / ".env").write_text("PIN=plum-7731\n")
     assert "plum" not in engram("why", repo.root / ".env:1", "--json").out

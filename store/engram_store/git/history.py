@@ -10,15 +10,24 @@ from msgspec import Struct
 
 from engram_store.errors import EngramError, NotFoundError
 
-_SETTINGS = ("-c", "core.quotePath=false", "-c", "core.fsmonitor=false", "--literal-pathspecs")
+_SETTINGS = (
+    "-c",
+    "core.quotePath=false",
+    "-c",
+    "core.fsmonitor=false",
+    "-c",
+    "diff.suppressBlankEmpty=false",
+    "--literal-pathspecs",
+)
 _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
-_PATCH = ("--patch", "--unified=0", "--find-renames", "--no-ext-diff", "--no-textconv")
+_PATCH = ("--patch", "--unified=5000", "--find-renames", "--no-ext-diff", "--no-textconv")
 _HUNK = re.compile(r"@@ -\S+ \+(\d+)")
 
 
 class FileDiff(Struct):
     added: dict[int, str] = {}  # by line number
     removed: list[str] = []
+    kept: list[str] = []  # the rest of the file, as far as 5,000 lines from a change
 
 
 class GitCommit(Struct, frozen=True):
@@ -30,6 +39,7 @@ class GitCommit(Struct, frozen=True):
     authored: float  # amend and rebase keep this time
     committed: float
     files: dict[str, FileDiff]
+    parent_authored: float = 0
 
 
 class BlamedLine(Struct, frozen=True):
@@ -64,7 +74,8 @@ class Checkout:
         if not output:
             return None
         full_hash, subject, author, authored, committed, patch = output.split("\0", 5)
-        return GitCommit(full_hash, subject, author, int(authored), int(committed), _files(patch))
+        times = int(authored), int(committed)
+        return GitCommit(full_hash, subject, author, *times, _files(patch), self._authored(f"{full_hash}^"))
 
     def blame(self, path: str, number: int) -> BlamedLine:
         """The commit that wrote a line. Changes of spacing, moves and renames are looked through."""
@@ -83,7 +94,12 @@ class Checkout:
         if commit := self.commit(full_hash, path_then):
             return BlamedLine(commit, path_then, int(number_then), lines[number - 1])
         changes = _files(self._output("diff-index", *_PATCH, "HEAD", "--", path))
-        return BlamedLine(_uncommitted(changes), path, number, lines[number - 1])
+        return BlamedLine(_uncommitted(changes, self._authored("HEAD")), path, number, lines[number - 1])
+
+    def _authored(self, name: str) -> int:
+        """0 if there is no such commit."""
+        output = _git(self.root, "rev-list", "--max-count=1", "--format=%at", name, "--").stdout
+        return int(output.split()[-1]) if output else 0
 
     def unpushed_subjects(self) -> set[str]:
         """Of the commits on local branches that no remote has. Empty if there is no remote to push to."""
@@ -127,9 +143,9 @@ def _failure(done: subprocess.CompletedProcess[str]) -> EngramError:
     return EngramError("git failed: " + done.stderr.strip().rpartition("\n")[2])
 
 
-def _uncommitted(files: dict[str, FileDiff]) -> GitCommit:
+def _uncommitted(files: dict[str, FileDiff], parent_authored: float = 0) -> GitCommit:
     now = time.time()
-    return GitCommit("", "", "", now, now, files)
+    return GitCommit("", "", "", now, now, files, parent_authored)
 
 
 def _files(patch: str) -> dict[str, FileDiff]:
@@ -150,6 +166,9 @@ def _file_diff(hunks: str) -> FileDiff:
             number += 1
         elif line.startswith("-"):
             diff.removed.append(line[1:])
+        elif line.startswith(" "):
+            diff.kept.append(line[1:])
+            number += 1
         elif hunk := _HUNK.match(line):
             number = int(hunk[1])
     return diff

@@ -31,6 +31,14 @@ _MANY_LINES = 10
 _PULL_REQUEST = re.compile(r"\(#(\d+)\)$|^Merge pull request #(\d+)")
 
 
+class _FileLines(Struct, frozen=True):
+    """The fingerprints of one file of a commit."""
+
+    added: set[int]
+    removed: set[int]
+    kept: set[int]
+
+
 class MatchedEdit(Struct, frozen=True):
     session: Document
     row: EditedLines
@@ -69,7 +77,7 @@ class Tracer:
         """Best first: writing the lines counts for more than committing them."""
         found = self._linked(commit)
         changed = _changed_lines(commit)
-        total = sum(len(added) + len(removed) for added, removed in changed.values())
+        total = sum(len(file.added) + len(file.removed) for file in changed.values())
         credited: set[tuple[str, bool, int]] = set()
         for edit in self._edits(commit, changed):
             lines = {(edit.path, True, each) for each in edit.added}
@@ -119,7 +127,7 @@ class Tracer:
                 if f"//{remote}/" in opened.url.lower() if remote else self._is_own(session):
                     yield session, "pull request", opened.ref
 
-    def _edits(self, commit: GitCommit, changed: dict[str, tuple[set[int], set[int]]]) -> list[MatchedEdit]:
+    def _edits(self, commit: GitCommit, changed: dict[str, _FileLines]) -> list[MatchedEdit]:
         """Those that went into the commit, the likeliest author of a line first."""
         paths: dict[str, list[str]] = {}
         for path in changed:
@@ -127,16 +135,14 @@ class Tracer:
         since, until = commit.authored - _OLDEST_EDIT, max(commit.authored, commit.committed) + _CLOCK_SKEW
         edits = []
         for session, row in self._memory.fact_rows(EditedLines, list(paths), since, until):
-            path = max(
-                (each for each in paths[row.key] if f"/{row.path}".endswith(f"/{each}")), key=len, default=""
-            )
-            edit = path and _matched(session, row, path, *changed[path])
-            if (
-                edit
-                and self._memory.library.shows_file(session, row.path)
-                and not self._is_elsewhere(session)
-            ):
-                edits.append(edit)
+            fitting = [each for each in paths[row.key] if f"/{row.path}".endswith(f"/{each}")]
+            path = max(fitting, key=len, default="")
+            file = changed.get(path)
+            if file is None or not _went_into(row, file, commit):
+                continue
+            if self._memory.library.shows_file(session, row.path) and not self._is_elsewhere(session):
+                shared = unpacked(row.added) & file.added, unpacked(row.removed) & file.removed
+                edits.append(MatchedEdit(session, row, path, *shared))
         # An edit after the author's time can only have come in by an amend or a squash.
         return sorted(edits, key=lambda edit: (edit.row.at > commit.authored + _CLOCK_SKEW, -edit.row.at))
 
@@ -158,24 +164,28 @@ class Tracer:
         return other is not None and other.root != self._place.root
 
 
-def _changed_lines(commit: GitCommit) -> dict[str, tuple[set[int], set[int]]]:
-    """The fingerprints that each file gained and lost. A line that only moved is in neither."""
+def _changed_lines(commit: GitCommit) -> dict[str, _FileLines]:
+    """A line that only moved counts as neither added nor removed, unless nothing else changed."""
     changed = {}
     for path, diff in commit.files.items():
-        added, removed = fingerprints("\n".join(diff.added.values())), fingerprints("\n".join(diff.removed))
-        changed[path] = (added - removed, removed - added) if added != removed else (added, removed)
+        added, removed, kept = (
+            fingerprints("\n".join(lines)) for lines in (diff.added.values(), diff.removed, diff.kept)
+        )
+        moved = added & removed if added != removed else set()
+        changed[path] = _FileLines(added - moved, removed - moved, kept | moved)
     return changed
 
 
-def _matched(
-    session: Document, row: EditedLines, path: str, added: set[int], removed: set[int]
-) -> MatchedEdit | None:
-    """None unless much of the edit is in the commit: any two changes share a `return None` or two."""
-    own_added, own_removed = unpacked(row.added), unpacked(row.removed)
-    edit = MatchedEdit(session, row, path, own_added & added, own_removed & removed)
-    shared, size = (len(edit.added), len(own_added)) if own_added else (len(edit.removed), len(own_removed))
-    is_most_of_the_file = len(edit.added) >= max(_TELLING_LINES, len(added) / 2)
-    return edit if shared and (3 * shared >= size or is_most_of_the_file) else None
+def _went_into(row: EditedLines, file: _FileLines, commit: GitCommit) -> bool:
+    """Whether much of the edit is in the commit: any two changes share a `return None` or two."""
+    added = unpacked(row.added)
+    if not added:
+        removed = unpacked(row.removed)
+        return 0 < len(removed) <= 3 * len(removed & file.removed)
+    if row.at < commit.parent_authored:  # it may be in an earlier commit, whose boilerplate this one repeats
+        added -= file.kept
+    shared = len(added & file.added)
+    return 0 < len(added) <= 3 * shared or shared >= max(_TELLING_LINES, len(file.added) / 2)
 
 
 def _nearest_fingerprint(blamed: BlamedLine) -> set[int]:
