@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -40,7 +41,7 @@ _CHANGING_OPTIONS = {
 # The long patterns are left to `re` to compile on first use, since even an idle ingest imports this.
 _REPORTS_FAILURE = (
     r"\n(?:(?:--- )?FAIL(?:ED)?\b|panic: |fatal: |[Ee]rror(?:\[\w+\])?: |Traceback |E   |\w+Error: |npm ERR! "
-    r"|npm error |(?:vet: )?[\w./-]+\.\w+(?::\d+:\d+: (?!warning|note)|\(\d+,\d+\): error)"
+    r"|npm error |(?:vet: )?[\w./-]++(?<=[a-z])(?::\d+:\d+: (?!warning|note)|\(\d+,\d+\): error)"
     r"|=* ?[1-9]\d* failed)"
 )
 # Most commands are of this form, and one match is ten times as quick as parsing them.
@@ -72,9 +73,12 @@ def true_outcome(action: Action) -> Outcome:
     """A command that ends in `| tail` or `; echo done` exits with 0 even if its build or test failed."""
     command = action.target
     is_masked = action.outcome == "ok" and ("|" in command or ";" in command)
-    if is_masked and re.search(_REPORTS_FAILURE, f"\n{action.output}") and working_programs(command):
-        return "failed"
-    return action.outcome
+    return "failed" if is_masked and _reports_failure(command, action.output) else action.outcome
+
+
+@lru_cache(1024)  # two facts ask of each command
+def _reports_failure(command: str, output: str) -> bool:
+    return bool(re.search(_REPORTS_FAILURE, f"\n{output}") and working_programs(command))
 
 
 def working_programs(command: str) -> list[Program]:

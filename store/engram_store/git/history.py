@@ -21,6 +21,7 @@ _SETTINGS = (
 )
 _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
 _PATCH = ("--patch", "--unified=5000", "--find-renames", "--no-ext-diff", "--no-textconv")
+_FOLLOW_MOVES = ("-M100", "-C100")  # of 100 letters or more; at git's default of 20, boilerplate counts
 _HUNK = re.compile(r"@@ -\S+ \+(\d+)")
 
 
@@ -82,7 +83,7 @@ class Checkout:
         lines = self._lines(path)
         if not 0 < number <= len(lines):
             raise NotFoundError(f"{path} has no line {number}: it has {len(lines):,}.")
-        options = ("--porcelain", "-w", "-C", "--no-textconv", f"-L{number},{number}")
+        options = ("--porcelain", "-w", *_FOLLOW_MOVES, "--no-textconv", f"-L{number},{number}")
         done = _git(self.root, "blame", *options, "--", path)
         if done.returncode and not re.search("no such (?:path|ref)", done.stderr):
             raise _failure(done)

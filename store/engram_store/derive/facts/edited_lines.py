@@ -1,5 +1,6 @@
 """The lines that each edit added and removed, as fingerprints, so that a commit can be traced to it."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from engram_store.derive.command_lines import folder_and_rest
@@ -10,6 +11,8 @@ from engram_store.model.records import Event
 from engram_store.sources.actions import absolute
 from engram_store.sources.shell import programs
 from engram_store.text.fingerprints import fingerprints, packed
+
+_CAT = re.compile(r"cat (?:<<-? ?\S+ )?>")
 
 
 class EditedLinesFact(Fact[EditedLines]):
@@ -22,13 +25,16 @@ class EditedLinesFact(Fact[EditedLines]):
             if action is None or action.outcome in ("failed", "refused"):
                 continue
             if action.kind == "edit":
-                # An edit lists the lines of each replacement in turn, so the two signs can alternate.
-                lines = event.text.split("\n")
-                added = "\n".join([line for line in lines if line[:1] == "+"])
-                removed = "\n".join([line for line in lines if line[:1] == "-"])
+                added, removed = _by_sign(event.text) if action.removed else (event.text, "")
                 yield _row(event, absolute(action.target, context.entry.cwd), added, removed)
-            elif "<<" in action.target and ">" in action.target and action.kind in ("command", "git"):
+            elif action.kind in ("command", "git") and "<<" in action.target and _CAT.search(action.target):
                 yield from _here_documents(event, action.target, context.entry.cwd)
+
+
+def _by_sign(diff: str) -> tuple[str, str]:
+    lines = diff.split("\n")
+    added, removed = ("\n".join([line for line in lines if line[:1] == sign]) for sign in "+-")
+    return added, removed
 
 
 def _here_documents(event: Event, command: str, cwd: str) -> Iterator[EditedLines]:
@@ -47,5 +53,5 @@ def _row(event: Event, path: str, added: str, removed: str) -> EditedLines:
         path=portable(path),
         event=event.key,
         added=packed(fingerprints(added)),
-        removed=packed(fingerprints(removed)),
+        removed=packed(fingerprints(removed)) if removed else b"",
     )
