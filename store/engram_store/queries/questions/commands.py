@@ -22,7 +22,7 @@ from engram_store.text.plain import fold, one_line
 
 _Runs = list[tuple[Document, CommandRun]]
 
-_RECENT_RUNS = 3000  # that the ranking looks at, so that its cost does not grow with the history
+_RECENT_RUNS = 5000  # that the ranking looks at, so that its cost does not grow with the history
 _SESSIONS_A_PAGE = 50
 _MARKS = {"ok": "✓", "failed": "✗"}
 
@@ -64,13 +64,14 @@ class ListCommands(Query[list[KnownCommand]], frozen=True):
     def _recent_runs(self, memory: ScopedMemory) -> _Runs:
         patterns = [re.compile(rf"(?<![^\W_]){re.escape(word)}") for word in fold(self.text).split()]
         runs: _Runs = []
-        sessions = self._sessions(memory)
+        sessions, read = self._sessions(memory), 0
         while page := list(islice(sessions, _SESSIONS_A_PAGE)):
             rows = memory.fact_rows(CommandRun, documents=page)
+            read += len(rows)
             for pattern in patterns:
                 rows = [row for row in rows if pattern.search(fold(row[1].command))]
             runs += _visible(memory, rows)
-            if self.limit and len(runs) >= max(_RECENT_RUNS, self.limit * 10):
+            if self.limit and read >= _RECENT_RUNS and len(runs) >= self.limit * 10:
                 break
         return runs
 
