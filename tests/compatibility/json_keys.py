@@ -6,6 +6,7 @@ from collections import defaultdict
 from contextlib import redirect_stderr, redirect_stdout
 from io import StringIO
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from engram_tui.cli import run
 from engram_tui.demo import sample_home
@@ -39,7 +40,7 @@ def printed():
     """The same for what the commands print today."""
     tour = _Tour()
     with sample_home():
-        for part in (_browse, _chat, _decide, _write, _read, _look_after):
+        for part in (_browse, _trace_code, _chat, _decide, _write, _read, _look_after):
             part(tour)
     return {
         command: {key: "|".join(sorted(types)) for key, types in keys.items()}
@@ -83,6 +84,16 @@ def _browse(tour):
     tour("todo", "--closed")
     tour("usage")
     tour("log", "--since", "2000-01-01")
+
+
+def _trace_code(tour):
+    tour("commands")
+    hit = tour("fix", "InFailedSqlTransaction: current transaction is aborted")["hits"][0]
+    tour("why", tour("changes", hit["id"])["commits"][0]["hash"])
+    with TemporaryDirectory() as folder:
+        subprocess.run(["git", "init", "-q", folder], check=True)
+        Path(folder, "new.py").write_text("limit = 1\n")
+        tour("why", "new.py:1", "--repo", folder)
 
 
 def _chat(tour):

@@ -67,7 +67,7 @@ class ExplainCode(Query[Explanation], frozen=True):
 
     text: Annotated[
         str,
-        About("FILE:LINE, or a commit's hash or name.", "FILE:LINE|COMMIT", free_text=True, longest=1000),
+        About("FILE:LINE, or a commit's hash or name.", "TARGET", free_text=True, longest=1000),
     ]
     repo: Annotated[str, About("The repository's folder. Default: the working one.", longest=1000)] = ""
     limit: Limit = 3
