@@ -2,7 +2,6 @@
 
 import json
 from pathlib import Path
-from typing import Literal, get_args, get_origin
 
 import typer
 
@@ -64,8 +63,7 @@ def _usage(parameter):
 
 
 def _meaning(parameter):
-    taken = parameter.type_descriptor.annotation
-    choices = ", ".join(f"`{each}`" for each in get_args(taken) if get_origin(taken) is Literal)
+    choices = ", ".join(f"`{each}`" for each in getattr(parameter.type, "choices", ()))
     default = parameter.default and f"Default: `{parameter.default}`."
     return " ".join(filter(None, (parameter.help, choices and f"One of {choices}.", default))).replace(
         "|", r"\|"
