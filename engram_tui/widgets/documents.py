@@ -60,6 +60,11 @@ def _gist(document: Document) -> str:
     return capitalised(document.description or told or document.asked)
 
 
+@lru_cache(512)
+def _as_one_line(markdown: str) -> str:
+    return line(plain_text(markdown)).plain
+
+
 def _project_name(document: Document, width: int) -> Content:
     """The short name if the full one does not fit."""
     shown = line(
@@ -111,17 +116,17 @@ class DocumentList(Rows[Entry]):
         if entry := self.current:
             self.post_message(OpenDocument(entry.document, entry.ref, self.words, self.search_text))
 
-    def draw(self, entry: Entry, width: int) -> Content:
+    def draw(self, entry: Entry, width: int) -> list[Content]:
         document = entry.document
         if width < _TABLE_WIDTH or not self._has_columns:
             second = self._detail(entry, width) if entry.detail else "  " + facts_of(document, width - 21)
-            return self._headline(entry, width) + "\n" + second
+            return [self._headline(entry, width), second]
         title, project_width = self.marked(document.title), min(self._project_width, width // 7)
         has_agent, has_size = self._has_agent and width >= _AGENT_WIDTH, width >= _SIZE_WIDTH
         columns = _columns(document, project_width, has_agent, has_size, short_date(document.ended))
         while len(columns) > 1 and title.cell_length + sum(each.cell_length for each in columns) >= width:
             columns = columns[1:]
-        return spread(title, Content().join(columns), width) + "\n" + self._detail(entry, width)
+        return [spread(title, Content().join(columns), width), self._detail(entry, width)]
 
     def marked(self, text: str, style: str = "") -> Content:
         content = line(text, style)
@@ -137,5 +142,5 @@ class DocumentList(Rows[Entry]):
         return spread(self.marked(entry.document.title), date, width)
 
     def _detail(self, entry: Entry, width: int) -> Content:
-        text = line(plain_text(entry.detail or _gist(entry.document))).plain
+        text = _as_one_line(entry.detail or _gist(entry.document))
         return "  " + self.marked(self.highlighter.snippet(text, width - 4), "$foreground 62%")

@@ -31,7 +31,7 @@ class RowMessage(BubblingMessage):
 
 
 class Rows(Canvas, ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
-    """`draw(item, width)` gives a row of `height` lines. `key(item)` tells which item the cursor is on.
+    """`draw(item, width)` gives a row of `height` lines, joined or as a list. `key(item)` names the item.
 
     With the class `-quiet`, the cursor shows only while the list has the focus.
     """
@@ -57,7 +57,7 @@ class Rows(Canvas, ScrollView, Generic[T], can_focus=True, inherit_bindings=Fals
 
     def __init__(
         self,
-        draw: Callable[[T, int], Content],
+        draw: Callable[[T, int], Content | list[Content]],
         key: Callable[[T], Hashable] = repr,
         height: int = 1,
         id: str | None = None,
@@ -159,7 +159,8 @@ class Rows(Canvas, ScrollView, Generic[T], can_focus=True, inherit_bindings=Fals
         return self._drawn[place][part]
 
     def _strips(self, index: int, width: int, is_cursor: bool) -> list[Strip]:
-        lines = [*self._draw(self.items[index], width - 2).split(), *[Content("")] * self._row_height]
+        drawn = self._draw(self.items[index], width - 2)
+        lines = [*(drawn.split() if isinstance(drawn, Content) else drawn), *[Content("")] * self._row_height]
         active = self.has_focus or self.has_class("-driven")
         style = self.get_visual_style("rows--cursor") if is_cursor else self.visual_style
         bar = Content.styled("▌", "$primary" if active else "$foreground 25%") if is_cursor else " "

@@ -146,19 +146,19 @@ class SessionList(DocumentList):
         else:
             self.action_unfold()
 
-    def draw(self, entry: Entry, width: int) -> Content:
+    def draw(self, entry: Entry, width: int) -> list[Content]:
         if _is_nested(entry):
             is_last = any(rows and rows[-1] == entry for rows in self._unfolded.values())
             margins = (_LAST_BRANCH, _NO_TRUNK) if is_last else (_BRANCH, _TRUNK)
-            rows = self._nested(entry, width - _BRANCH.cell_length).split()
-            return Content("\n").join(margin + row for margin, row in zip(margins, rows, strict=False))
+            rows = self._nested(entry, width - _BRANCH.cell_length)
+            return [margin + row for margin, row in zip(margins, rows, strict=False)]
         sign = "▾ " if entry.key in self._unfolded else "▸ "
         if isinstance(entry, FoldEntry):
             return _fold_row(sign, entry.fold, width)
         if not self.words:
             return super().draw(entry, width)
-        title, detail = super().draw(entry, width - 2).split(allow_blank=True)
-        return Content.assemble((sign, FAINT), title, "\n", detail)
+        title, detail = super().draw(entry, width - 2)
+        return [Content.styled(sign, FAINT) + title, detail]
 
     @property
     def _outer_entry(self) -> Entry | None:
@@ -177,14 +177,14 @@ class SessionList(DocumentList):
                 if has_cursor or entry.key in self._unfolded:
                     self._unfolded[entry.key] = _members(entry)
 
-    def _nested(self, entry: Entry, width: int) -> Content:
+    def _nested(self, entry: Entry, width: int) -> list[Content]:
         if isinstance(entry, MoreEntry):
-            return line(f"… {counted(entry.total - entry.listed, 'more message')}", MUTED)
+            return [line(f"… {counted(entry.total - entry.listed, 'more message')}", MUTED)]
         if isinstance(entry, MessageEntry):
             return self._message(entry.passage, width)
         return super().draw(entry, width)
 
-    def _message(self, passage: Passage, width: int) -> Content:
+    def _message(self, passage: Passage, width: int) -> list[Content]:
         """Who wrote it and when, beside two lines of it."""
         room = max(width - _SPEAKER_WIDTH, 8)
         text = passage.text if passage.origin == "tool" else plain_text(passage.text)
@@ -196,7 +196,7 @@ class SessionList(DocumentList):
         )
         name = line(speaker, SPEAKER_COLOURS.get(passage.kind, MUTED))
         when = line(short_moment(passage.at) if passage.origin != "note" else "", FAINT)
-        return Content.assemble(fit(name, _SPEAKER_WIDTH), first, "\n", fit(when, _SPEAKER_WIDTH), second)
+        return [fit(name, _SPEAKER_WIDTH) + first, fit(when, _SPEAKER_WIDTH) + second]
 
 
 def _is_nested(entry: Entry) -> bool:
@@ -207,8 +207,8 @@ def _members(entry: FoldEntry) -> list[Entry]:
     return [MemberEntry(session) for session in entry.fold.sessions]
 
 
-def _fold_row(sign: str, fold: Fold, width: int) -> Content:
+def _fold_row(sign: str, fold: Fold, width: int) -> list[Content]:
     last, first = short_date(fold.sessions[0].ended), short_date(fold.sessions[-1].ended)
     dates = line(last if first == last else f"{first} – {last}", FAINT)
     titles = " · ".join(dict.fromkeys(session.title for session in fold.sessions[:8]))
-    return spread(Content.styled(sign + fold.title, MUTED), dates, width) + "\n  " + line(titles, FAINT)
+    return [spread(Content.styled(sign + fold.title, MUTED), dates, width), "  " + line(titles, FAINT)]

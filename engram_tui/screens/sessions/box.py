@@ -46,6 +46,11 @@ class SearchBox(Input):
     def completions(self) -> list[tuple[str, str]]:
         return completions(self.value, self.filters.values)
 
+    @property
+    def content_width(self) -> int:
+        """Constant while the text fits, since each change of it lays the whole screen out again."""
+        return max(super().content_width, self.size.width)
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "complete" or bool(self.completions)
 
