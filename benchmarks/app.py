@@ -25,6 +25,7 @@ from textual import events
 from engram_store.home import Home
 from engram_store.memory import Memory
 from engram_store.model.records import Document
+from engram_tui.app import tune_collector
 from engram_tui.ui.navigation import OpenDocument
 from tests.support.app import User, running
 from tests.support.transcripts import Transcript
@@ -123,6 +124,7 @@ async def in_process(memory: Memory) -> AsyncIterator[User]:
     """With the work of a real terminal's driver, which a headless app leaves out."""
     async with running(memory, (COLUMNS, ROWS)) as user:
         app = user.app
+        tune_collector()
         app._display = lambda screen, update: update and update.render_segments(app.console)
         await asyncio.sleep(2)  # for what the app loads once the overview is up
         yield user

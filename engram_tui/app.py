@@ -97,10 +97,16 @@ class EngramApp(App[None]):
             )
 
 
+def tune_collector() -> None:
+    """Collect garbage in small steps, and seldom all of it, since a long pause stalls a keystroke."""
+    gc.freeze()
+    gc.set_threshold(5_000, 4, 500)
+
+
 def launch(home: Home | None = None) -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise EngramError("The app needs a terminal. `engram --help` lists the commands that work without.")
-    gc.set_threshold(50_000, 10, 10)  # fewer collections, since a full one stalls a keystroke
+    tune_collector()
     with Memory(home) as memory:
         app = EngramApp(memory, memory.settings.app.theme == themes.AUTO and has_light_background())
         app.run()

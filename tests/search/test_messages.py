@@ -3,7 +3,7 @@ import pytest
 from engram_store.home import Home
 from engram_store.memory import Memory
 from engram_store.model.records import Scope
-from engram_store.recall import posting_list, search
+from engram_store.recall import commonness
 from tests.support.transcripts import Transcript
 
 LONG = "The tapir sleeps. " + "Nothing happens here. " * 150 + "Its cache is far away."
@@ -62,8 +62,7 @@ def test_words_that_no_one_message_holds_match_loosely(zoo):
 
 @pytest.mark.parametrize("most_listed", [0, 1000])
 def test_by_narrows_sessions(zoo, monkeypatch, most_listed):
-    for module in (search, posting_list):
-        monkeypatch.setattr(module, "MOST_PASSAGES", most_listed)
+    monkeypatch.setattr(commonness, "MOST_PASSAGES", most_listed)
     with Memory(zoo.home) as memory:
         assert [hit.passage.origin for hit in memory.search("by:me tapi").hits] == ["person"]
         assert memory.search("cold by:me").match == "none"

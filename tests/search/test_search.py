@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from engram_store.home import Home
 from engram_store.memory import Memory
-from engram_store.recall import posting_list, search
+from engram_store.recall import commonness
 from engram_store.recall.highlight import Highlighter
+from engram_store.text.terms import Phrase
 from tests.support.transcripts import Transcript
 
 
@@ -203,9 +204,16 @@ def test_a_snippet_shows_the_match():
 )
 def test_words_too_common_to_list_find_the_same_documents(shop, monkeypatch, query):
     listed = shop.search(query)
-    for module in (search, posting_list):
-        monkeypatch.setattr(module, "MOST_PASSAGES", 0)
+    monkeypatch.setattr(commonness, "MOST_PASSAGES", 0)
     with Memory(shop.home) as large:
         sampled = large.search(query)
     assert (sampled.match, sampled.total) == (listed.match, listed.total)
     assert {hit.document for hit in sampled.hits} == {hit.document for hit in listed.hits}
+
+
+def test_a_common_prefix_is_told_from_a_sample(shop, monkeypatch):
+    monkeypatch.setattr(commonness, "MOST_PASSAGES", 3)
+    words = commonness.Commonness(shop._archive.passages, shop.library.by_number().values())
+    assert words.is_everywhere([Phrase("middl", prefix=True)])
+    assert not words.is_everywhere([Phrase("meerk", prefix=True)])
+    assert not words.is_everywhere([Phrase("iddle", prefix=True)])

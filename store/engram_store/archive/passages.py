@@ -117,10 +117,10 @@ class Passages:
         sql = "SELECT count(*) FROM (SELECT 1 FROM text_index(?) LIMIT ?)"
         return int(self._database.value(sql, _any_of(alternatives), at_most))
 
-    def begins_more_than(self, prefix: str, uses: int) -> bool:
-        """Whether the words that begin like this are used more often than that."""
-        sql = "SELECT 1 FROM text_instances WHERE term >= ? AND term < ? LIMIT 1 OFFSET ?"
-        return bool(self._database.value(sql, prefix, prefix + AFTER_ALL_LETTERS, uses))
+    def text_at(self, document: int, position: int) -> str:
+        """Of a document's passage at this position. Empty if it has fewer."""
+        sql = "SELECT text FROM passages WHERE id BETWEEN ? AND ? LIMIT 1 OFFSET ?"
+        return str(self._database.value(sql, *id_range(document), position) or "")
 
     def containing(self, letters: str, document: int) -> Iterator[tuple[int, str]]:
         """Without the index: the ids and texts that have these ASCII letters anywhere, in either case."""

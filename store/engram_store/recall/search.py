@@ -1,7 +1,7 @@
 """Keyword search, quick enough for each keystroke. Words are ANDed across a document, not a passage."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from itertools import takewhile
 from typing import Literal
@@ -14,11 +14,12 @@ from engram_store.library.documents import Library
 from engram_store.model.exclusions import Hidden
 from engram_store.model.records import Document, Passage, Scope
 from engram_store.model.refs import Lane, document_of, first_id
+from engram_store.recall.commonness import Commonness
 from engram_store.recall.filters import admitted, unmet_filter
 from engram_store.recall.hidden_passages import hidden_passages
 from engram_store.recall.highlight import Highlighter
 from engram_store.recall.messages import MessageMatches, best_first
-from engram_store.recall.posting_list import MOST_PASSAGES, PassageFilter, PostingList, held_in, is_everywhere
+from engram_store.recall.posting_list import PassageFilter, PostingList, held_in
 from engram_store.recall.search_syntax import SearchQuery, parse_query
 from engram_store.recall.spelling import LooseWord, loosened
 from engram_store.text.terms import Phrase
@@ -67,6 +68,18 @@ class _Request(Struct, frozen=True):
     order: Order
 
 
+class _Shapes:
+    """What ranking needs of each document, worked out once for each state of the archive."""
+
+    def __init__(self, catalog: dict[int, Document]) -> None:
+        self.age_order = {number: place for place, number in enumerate(catalog)}
+        self.saturations = {
+            number: _SATURATION
+            * (1 - _LENGTH_DAMPING + _LENGTH_DAMPING * math.sqrt(each.passages / _TYPICAL_PASSAGES))
+            for number, each in catalog.items()
+        }
+
+
 class Search:
     def __init__(self, archive: Archive, library: Library) -> None:
         self._archive = archive
@@ -74,8 +87,10 @@ class Search:
         # While someone types, all words but the last stay the same.
         self._cached_postings = lru_cache(32)(self._read_postings)
         self._cached_is_everywhere = lru_cache(32)(self._probe)
+        self._cached_held = lru_cache(4096)(lambda _, *wanted: held_in(archive.passages, *wanted))
         self._hidden_ids = lru_cache(2)(self._read_hidden_ids)
-        self._size = lru_cache(1)(lambda _: sum(each.passages for each in library.by_number().values()))
+        self._commonness = lru_cache(1)(lambda _: Commonness(archive.passages, library.by_number().values()))
+        self._shapes = lru_cache(1)(lambda _: _Shapes(library.by_number()))
 
     def __call__(
         self,
@@ -122,15 +137,13 @@ class Search:
         groups = request.query.phrase_groups
         everywhere = [group for group in groups if limit and self._is_everywhere(group)]
         terms = [self._postings(group, request.allowed) for group in groups if group not in everywhere]
-        found = list(documents.values())
-        for term in sorted(terms, key=lambda term: len(term.weights)):
-            found = [each for each in found if each.number in term.weights]
+        found = _in_all([documents, *(term.weights for term in terms)])
         scores, total = self._scores(found, terms), len(found)
         if everywhere:
             ranked = self._ranked(scores, order)
             postings, share = self._sample(ranked, everywhere, request.allowed, max(limit, _SAMPLED))
             terms, total = terms + postings, round(total * share)
-            scores = self._scores([documents[number] for number in postings[0].weights], terms)
+            scores = self._scores(postings[0].weights, terms)
         if not scores:
             return None
         return Results("exact", self._hits(scores, terms, limit, order), request.query.spellings, total)
@@ -140,9 +153,9 @@ class Search:
     ) -> tuple[list[PostingList], float]:
         """Each group within the first documents that hold them all, and the share of those tried that do."""
         kept: list[list[list[int]]] = []
-        tried = 0
+        tried, state = 0, self._library.state
         while tried < len(ranked) and len(kept) < enough:
-            held = (held_in(self._archive.passages, group, ranked[tried], allowed) for group in groups)
+            held = (self._cached_held(state, tuple(group), ranked[tried], allowed) for group in groups)
             if len(each := list(takewhile(bool, held))) == len(groups):
                 kept.append(each)
             tried += 1
@@ -152,9 +165,7 @@ class Search:
     def _loose(self, request: _Request) -> Results:
         documents, loose = request.documents, self._loose_terms(request)
         terms = [term for _, term in loose]
-        found = [
-            documents[each] for each in {each for term in terms for each in term.weights} if each in documents
-        ]
+        found = documents.keys() & set().union(*(term.weights for term in terms))
         scores = _near_the_best(self._scores(found, terms))
         hits = self._hits(scores, terms, request.limit, request.order)
         return self._loose_results(hits, len(scores), loose, set(scores), request.allowed)
@@ -225,24 +236,22 @@ class Search:
             best = best_first(passages, {each: weights[each] for each in times}, times, words, request.limit)
         return [SearchHit(request.documents[document_of(each.id)], each) for each in best], len(times)
 
-    def _scores(self, documents: list[Document], terms: list[PostingList]) -> dict[int, float]:
+    def _scores(self, documents: Collection[int], terms: list[PostingList]) -> dict[int, float]:
         """BM25 over whole documents, counting passages by their lane."""
-        weighted = [(self._rarity(term), term.weights) for term in terms]
-        scores = {}
-        for document in documents:
-            length = 1 - _LENGTH_DAMPING + _LENGTH_DAMPING * math.sqrt(document.passages / _TYPICAL_PASSAGES)
-            score = 0.0
-            for rarity, weights in weighted:
-                if weight := weights.get(document.number):
-                    score += rarity * weight / (weight + _SATURATION * length)
-            scores[document.number] = score
+        saturations = self._shapes(self._library.state).saturations
+        scores = dict.fromkeys(documents, 0.0)
+        for term in terms:
+            rarity, weights = self._rarity(term), term.weights
+            for number in _in_all([scores, weights]):
+                weight = weights[number]
+                scores[number] += rarity * weight / (weight + saturations[number])
         return scores
 
     def _rarity(self, term: PostingList) -> float:
         return math.log(1 + len(self._library.by_number()) / (len(term.weights) + 0.5))
 
     def _ranked(self, scores: dict[int, float], order: Order) -> list[int]:
-        newest_first = [number for number in self._library.by_number() if number in scores]
+        newest_first = sorted(scores, key=self._shapes(self._library.state).age_order.__getitem__)
         return newest_first if order == "time" else sorted(newest_first, key=scores.__getitem__, reverse=True)
 
     def _hits(
@@ -250,9 +259,10 @@ class Search:
     ) -> list[SearchHit]:
         ranked = self._ranked(scores, order)
         weighted = [(self._rarity(term), term) for term in terms]
+        reranked = _RERANKED if len(terms) > 1 and order == "relevance" else 0
         best = {
             number: _best_passage(number, weighted)
-            for number in ranked[: max(limit or len(ranked), _RERANKED)]
+            for number in ranked[: max(limit or len(ranked), reranked)]
         }
         ranked = list(best)
         if order == "relevance":
@@ -287,7 +297,17 @@ class Search:
         return self._cached_is_everywhere(self._library.state, tuple(phrases))
 
     def _probe(self, state: str, phrases: tuple[Phrase, ...]) -> bool:
-        return self._size(state) > MOST_PASSAGES and is_everywhere(self._archive.passages, phrases)
+        """The sample outlives appends: it is drawn again only when a document has been added or removed."""
+        return self._commonness((self._archive.epoch, len(self._library.by_number()))).is_everywhere(phrases)
+
+
+def _in_all(mappings: Sequence[Mapping[int, object]]) -> Collection[int]:
+    """The keys that all have. It starts from the smallest, so the cost does not grow with the largest."""
+    smallest, *others = sorted(mappings, key=len)
+    keys: Collection[int] = smallest.keys()
+    for other in others:
+        keys = list(filter(other.__contains__, keys))
+    return keys
 
 
 def _near_the_best(scores: dict[int, float]) -> dict[int, float]:
