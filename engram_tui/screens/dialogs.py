@@ -55,8 +55,9 @@ class Confirm(Dialog[bool]):
 
 
 class Prompt(Dialog[str]):
-    def __init__(self, title: str, question: str = "", value: str = "") -> None:
+    def __init__(self, title: str, question: str = "", value: str = "", may_be_empty: bool = False) -> None:
         super().__init__()
+        self._if_empty = "" if may_be_empty else None
         self._heading, self._question, self._value = title, question, strip_controls(value)
 
     def compose(self) -> ComposeResult:
@@ -66,4 +67,4 @@ class Prompt(Dialog[str]):
         )
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        self.dismiss(event.value.strip() or None)
+        self.dismiss(event.value.strip() or self._if_empty)

@@ -111,6 +111,9 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
     async def open_view(self, view: View) -> None:
         await self.stage.open(view)
 
+    def close_view(self) -> None:
+        self.call_later(self.stage.back)
+
     def replace_overview(self, view: View | None = None) -> None:
         self.call_later(self.stage.set_tab, "overview", view or view_or_failure(_overview))
 

@@ -43,6 +43,9 @@ class ViewHost(Host, Protocol):
 
     async def open_view(self, view: "View") -> None: ...
 
+    def close_view(self) -> None:
+        """Go back from the view in front."""
+
     def replace_overview(self, view: "View | None" = None) -> None:
         """Show this view, or else the usual one, in the overview's tab."""
 

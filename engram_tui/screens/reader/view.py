@@ -21,6 +21,7 @@ from engram_store.queries.transcript import session_markdown
 from engram_store.sources.agents import short_id
 from engram_store.text.plain import fold
 from engram_tui.screens.dialogs import Prompt
+from engram_tui.screens.marking import MarkingView
 from engram_tui.screens.reader.changes import change_blocks
 from engram_tui.screens.reader.outline import outline
 from engram_tui.screens.reader.transcript import Transcript
@@ -56,7 +57,7 @@ class _Session(NamedTuple):
     conversation: list[Block]
 
 
-class ReaderView(ReadingView):
+class ReaderView(ReadingView, MarkingView):
     BINDINGS = bindings(
         "Reader",
         Key("w", "why", "Ask why the edit or commit under the cursor was made", footer="why"),
@@ -91,7 +92,10 @@ class ReaderView(ReadingView):
 
     def show_side(self) -> None:
         memory, document, session = self.memory, self._document, self._session
-        self._about.show(document.summary_parts, _facts(document))
+        self._about.load(
+            partial(memory.marks.tags, document),
+            lambda tags: self._about.show(document.summary_parts, _facts(document, tags)),
+        )
         self._family.load(lambda: _family(memory.library, document), self._family.show)
         related = FindRelated(document.id)
         self._related.load(lambda: relation_links(related.run(memory.browse())), self._related.show)
@@ -110,6 +114,9 @@ class ReaderView(ReadingView):
         if action == "why":
             return bool(self._pane.change_key)
         return super().check_action(action, parameters)
+
+    def leave_forgotten(self) -> None:
+        self.shell.close_view()
 
     def action_changes(self) -> None:
         self._toggle(_CHANGES)
@@ -199,7 +206,7 @@ def _blocks(memory: Memory, session: _Session, tab: str) -> list[Block]:
     return session.transcript.recaps() if tab == _RECAPS else session.transcript.audit_trail()
 
 
-def _facts(session: Document) -> dict[str, str]:
+def _facts(session: Document, tags: tuple[str, ...]) -> dict[str, str]:
     started, lasted = datetime.fromtimestamp(session.started), _duration(session.ended - session.started)
     sizes = (counted(session.prompts, "prompt"), f"{short_count(session.output_tokens)} tokens out")
     return {
@@ -207,6 +214,7 @@ def _facts(session: Document) -> dict[str, str]:
         "Size": " · ".join(sizes[: 1 + bool(session.output_tokens)]),
         "Folder": session.cwd,
         "Branch": session.branch,
+        "Tags": " ".join(f"#{tag}" for tag in tags),
         "Id": " on ".join(filter(None, (short_id(session), session.host))),
     }
 

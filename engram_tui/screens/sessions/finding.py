@@ -62,7 +62,9 @@ def best_messages(memory: Memory, text: str, document: Document, limit: int) -> 
 
 def filter_values(memory: Memory) -> dict[str, list[str]]:
     agents = dict.fromkeys(session.agent for session in memory.library.documents("session"))
-    return {"project": [project.name for project in memory.library.projects()], "agent": list(agents)}
+    projects = [project.name for project in memory.library.projects()]
+    tags = [tag for tag, _ in memory.marks.tag_counts().most_common()]
+    return {"project": projects, "agent": list(agents), "tag": tags}
 
 
 def edited_files(memory: Memory, project_id: str) -> dict[str, list[str]]:

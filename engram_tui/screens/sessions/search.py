@@ -8,6 +8,7 @@ from textual.content import Content
 
 from engram_store.model.labels import counted
 from engram_store.recall.search import Order
+from engram_tui.screens.marking import MarkingView
 from engram_tui.screens.sessions.box import SearchBox
 from engram_tui.screens.sessions.finding import (
     Found,
@@ -25,10 +26,10 @@ from engram_tui.widgets.session_list import SessionList
 from engram_tui.widgets.text import FAINT, KEY, MUTED, line
 
 _PAGE = 40
-_SYNTAX = '"a phrase"  -word  OR  project:  agent:  file:  kind:  by:me  since:7d'
+_SYNTAX = '"a phrase"  -word  OR  project:  agent:  file:  kind:  by:me  tag:  since:7d'
 
 
-class SessionsView(Listing):
+class SessionsView(Listing, MarkingView):
     BINDINGS = bindings("Sessions", Key("o,ctrl+o", "order", "Order by relevance or by time", footer="order"))
 
     def __init__(self) -> None:
@@ -40,6 +41,7 @@ class SessionsView(Listing):
         self._found: Found | None = None
         self._open_when_found: Request | None = None
         self._has_files = False
+        self._hint: Content | None = None
 
     def compose(self) -> ComposeResult:
         yield self._box_pane
@@ -72,7 +74,7 @@ class SessionsView(Listing):
         self._search()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "order" or bool(self.rows.words)
+        return bool(self.rows.words) if action == "order" else super().check_action(action, parameters)
 
     def on_input_changed(self) -> None:
         self._limit = _PAGE
@@ -162,4 +164,6 @@ class SessionsView(Listing):
             line(label, MUTED if index else KEY) for index, (label, _) in enumerate(self.box.completions[:9])
         ]
         syntax = None if self.box.value else Content.styled(_SYNTAX, FAINT)
-        self._box_pane.border_subtitle = Content("  ").join(offers) if offers else syntax
+        hint = Content("  ").join(offers) if offers else syntax
+        if hint != self._hint:  # each change costs a frame
+            self._hint = self._box_pane.border_subtitle = hint
