@@ -6,14 +6,17 @@ from typing import Any
 from engram_store.model.records import DocumentKind
 from engram_tui.screens.audit import AuditView
 from engram_tui.screens.conversation import ConversationView
+from engram_tui.screens.cost import CostView
+from engram_tui.screens.day import DayView
 from engram_tui.screens.decisions import DecisionsView, DecisionView
 from engram_tui.screens.entities import EntitiesView, EntityView
 from engram_tui.screens.files import FileView
 from engram_tui.screens.notes import NotesView, NoteView
+from engram_tui.screens.open_items import OpenItemsView
 from engram_tui.screens.overview import OverviewView
 from engram_tui.screens.pins import PinsView
 from engram_tui.screens.reader import ReaderView
-from engram_tui.screens.sessions import DayView, ModelView, SessionsView
+from engram_tui.screens.sessions import DocumentsView, SessionsView
 from engram_tui.screens.view import View
 from engram_tui.ui import navigation as go
 
@@ -32,7 +35,9 @@ READERS: dict[DocumentKind, Callable[[go.OpenDocument], View]] = {
 }
 REQUEST_VIEWS: dict[type[go.Go], Callable[[Any], View]] = {
     go.OpenDay: DayView,
-    go.OpenModel: ModelView,
+    go.OpenCost: CostView,
+    go.OpenItems: OpenItemsView,
+    go.OpenDocuments: DocumentsView,
     go.OpenFile: FileView,
     go.OpenEntity: EntityView,
     go.OpenDecision: DecisionView,

@@ -38,9 +38,21 @@ class OpenDay(Go):
 
 
 @dataclass
-class OpenModel(Go):
-    model: str
+class OpenCost(Go):
     project_id: str = ""
+    by: str = "month"  # a grouping of `engram usage`
+    key: str = ""  # of one of its rows, to list the sessions behind it
+
+
+@dataclass
+class OpenItems(Go):
+    project_id: str = ""
+
+
+@dataclass
+class OpenDocuments(Go):
+    title: str
+    numbers: list[int]
 
 
 @dataclass

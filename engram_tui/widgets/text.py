@@ -75,6 +75,14 @@ def short_moment(at: float) -> str:
     return f"{moment.day} {moment:%b %H:%M}" if at > 0 else ""
 
 
+def relative_date(at: float) -> str:
+    """Such as "yesterday" or "3 days ago"; after a week, the date."""
+    days = (date.today() - date.fromtimestamp(at)).days
+    if 1 < days < 7:
+        return f"{days} days ago"
+    return {0: f"today {short_date(at)}", 1: "yesterday"}.get(days) or short_date(at)
+
+
 def long_date(day: date) -> str:
     return f"{day:%a} {day.day} {day:%b %Y}"
 

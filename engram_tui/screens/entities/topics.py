@@ -16,6 +16,7 @@ from textual.widgets import Static
 from engram_store.model.labels import counted
 from engram_store.queries.topics import NAMED_AFTER, Topic
 from engram_tui.ui.keys import Key, bindings
+from engram_tui.ui.navigation import OpenDocuments
 from engram_tui.widgets.panel import styles_beside
 from engram_tui.widgets.text import MUTED, line
 
@@ -27,7 +28,11 @@ _PROMINENT = 3
 
 class TopicCard(Static, can_focus=True):
     ALLOW_SELECT = False
-    BINDINGS = bindings("Topics", Key("enter", "open", "List the topic's entities", footer="open"))
+    BINDINGS = bindings(
+        "Topics",
+        Key("enter", "open", "List the topic's sessions and notes", footer="open"),
+        Key("e", "entities", "List the topic's entities", footer="entities"),
+    )
 
     @dataclass
     class Selected(Message):
@@ -43,6 +48,9 @@ class TopicCard(Static, can_focus=True):
         self.border_subtitle = line(counted(len(topic.documents), "document"))
 
     def action_open(self) -> None:
+        self.post_message(OpenDocuments(self.topic.name, self.topic.documents))
+
+    def action_entities(self) -> None:
         self.post_message(self.Selected(self.topic))
 
     def on_click(self) -> None:

@@ -18,8 +18,9 @@ from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.text import MUTED, fit, line, long_date
 
 if TYPE_CHECKING:
-    from engram_store.queries.overview import Overview
+    from engram_store.queries.overview import Counts, Overview
 
+_TITLE_MARGIN = 9
 _ROOM_FOR_DATE = 10
 _ROOM_FOR_TITLES = 28
 
@@ -76,10 +77,27 @@ class ActivityPane(Pane):
         self._heatmap, self._summary = Heatmap(), DaySummary()
         super().__init__(self._heatmap, self._summary, title="Activity")
         self._overview: Overview | None = None
+        self._counts: Counts | None = None
         self._shown_project = ""
 
     def reload(self, overview: Overview) -> None:
         self.load(lambda: (overview, overview.heatmap(), overview.last_day), self._show)
+        self.load(overview.counts, self._show_counts, "counts")
+
+    def on_resize(self) -> None:
+        if self._counts:
+            self._show_counts(self._counts)
+
+    def _show_counts(self, counts: Counts) -> None:
+        """As many as fit in the title."""
+        self._counts, project = counts, self.host.project
+        title = project.name if project else "All projects"
+        figures = [counted(counts.sessions, "session"), counted(counts.recaps, "recap")]
+        figures += [counted(counts.notes, "note"), counted(counts.files, "file")]
+        for figure in [*figures, f"{counts.entities:,} entities"]:
+            if len(title) + len(figure) + _TITLE_MARGIN <= self.outer_size.width:
+                title += f" · {figure}"
+        self.border_title = line(title)
 
     def _show(self, loaded: tuple[Overview, dict[date, int], date]) -> None:
         self._overview, counts, last_day = loaded

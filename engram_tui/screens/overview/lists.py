@@ -1,21 +1,23 @@
-"""The overview's lists: projects, recent sessions, hotspots and tokens."""
+"""The overview's lists: projects, recent sessions, hotspots and cost."""
 
 from __future__ import annotations
 
-import re
+from datetime import date, timedelta
 from functools import partial
 from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from engram_store.model.labels import counted
-from engram_store.model.records import Project, Usage
-from engram_tui.ui.navigation import OpenFile, OpenModel, OpenTab
-from engram_tui.widgets.documents import DocumentList, Entry
+from engram_store.model.records import Project
+from engram_store.queries.questions.usage import ShowUsage, UsageReport, cost_label
+from engram_tui.ui.navigation import OpenCost, OpenFile, OpenTab
+from engram_tui.widgets.cost_rows import CostRows
+from engram_tui.widgets.documents import Entry
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.rows import Rows
+from engram_tui.widgets.session_list import SessionList, folded_entries
 from engram_tui.widgets.sparks import sparks
-from engram_tui.widgets.text import FAINT, MUTED, fit, line, short_count, short_date, spread, tail
+from engram_tui.widgets.text import FAINT, MUTED, line, short_count, short_date, spread, tail
 
 if TYPE_CHECKING:
     from engram_store.queries.overview import Hotspot, Overview
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 _MOST_ROWS = 100
 _ROOM_FOR_SPARKS, _ROOM_FOR_DATES = 31, 41
 _TALL = 16
+_ROOM_FOR_EDIT_SPARKS = 30
 
 
 class ProjectsPane(Pane):
@@ -68,7 +71,7 @@ class ProjectsPane(Pane):
 
 class RecentPane(Pane):
     def __init__(self) -> None:
-        self.sessions = DocumentList()
+        self.sessions = SessionList().add_class("-quiet")
         super().__init__(self.sessions, title="Recent")
         self._shown_project = ""
 
@@ -78,7 +81,7 @@ class RecentPane(Pane):
     def _latest(self, project_id: str) -> list[Entry]:
         library = self.memory.library
         documents = library.documents("session", project_id) or library.documents("note", project_id)
-        return [Entry(each) for each in documents[:_MOST_ROWS]]
+        return folded_entries(documents[:_MOST_ROWS])
 
     def on_resize(self) -> None:
         self.sessions.set_row_height(2 if self.size.height >= _TALL else 1)
@@ -111,41 +114,36 @@ class HotspotsPane(Pane):
 
 
 def _hotspot_row(spot: Hotspot, width: int) -> Content:
-    figures = sparks(spot.weekly, "$secondary") + Content.styled(f"{short_count(spot.edits):>4}", MUTED)
+    figures = Content.styled(f"{short_count(spot.edits):>4}", MUTED)
+    if width >= _ROOM_FOR_EDIT_SPARKS:
+        figures = sparks(spot.weekly, "$secondary") + figures
     path = line(tail(spot.path, width - figures.cell_length - 1))
     return spread(path.stylize("$foreground 50%", 0, path.plain.rfind("/") + 1), figures, width)
 
 
-def _model_name(usage: Usage) -> str:
-    return re.sub(r"^claude-|-20\d{6}$", "", usage.model) or "unknown"
+class CostPane(Pane):
+    """By model, for the weeks that the heatmap starts with."""
 
-
-class TokensPane(Pane):
     def __init__(self) -> None:
-        self._rows: Rows[Usage] = Rows(self._row, lambda usage: usage.model)
-        super().__init__(self._rows.add_class("-quiet"), title="Output tokens")
+        self._rows = CostRows()
+        super().__init__(self._rows.add_class("-quiet"), title="Cost")
 
-    def reload(self) -> None:
-        library, project_id = self.memory.library, self.project_id
-        self.load(lambda: library.tokens(library.documents("session", project_id)), self._show)
+    def reload(self, overview: Overview) -> None:
+        self.load(partial(self._report, overview, self.project_id), self._show)
 
-    def _show(self, tokens: list[Usage]) -> None:
-        tokens = [usage for usage in tokens if usage.output]
-        self._rows.show(tokens)
-        written = sum(usage.output for usage in tokens)
-        read = sum(usage.input + usage.cache_read + usage.cache_write for usage in tokens)
-        totals = f"{counted(len(tokens), 'model')} · {short_count(written)} out · {short_count(read)} in"
-        self.retitle("Output tokens", totals if tokens else "")
-        if not tokens:
+    def _report(self, overview: Overview, project_id: str) -> tuple[date, UsageReport]:
+        from engram_store.queries.overview import WEEKS, monday_of
+
+        since = monday_of(overview.last_day) - timedelta(weeks=WEEKS - 1)
+        return since, ShowUsage(by="model", since=str(since)).run(self.memory.browse(project_id))
+
+    def _show(self, loaded: tuple[date, UsageReport]) -> None:
+        since, report = loaded
+        self._rows.show(report.rows)
+        total = f"{cost_label(report.total)} since {since.day} {since:%b}, at list prices"
+        self.retitle("Cost", total if report.rows else "")
+        if not report.rows:
             self.empty("No tokens counted", "Agents' transcripts report them.")
 
-    def on_rows_selected(self, selected: Rows.Selected) -> None:
-        self.post_message(OpenModel(selected.item.model, self.project_id))
-
-    def _row(self, usage: Usage, width: int) -> Content:
-        name_width = min(max(len(_model_name(each)) for each in self._rows.items), width * 2 // 5)
-        room = max(width - name_width - 6, 1)
-        length = max(1, round(room * usage.output / self._rows.items[0].output))
-        name = fit(line(_model_name(usage)), name_width)
-        bar = Content.assemble(("━" * length, "$primary"), ("━" * (room - length), "$foreground 10%"))
-        return spread(name + " " + bar, line(short_count(usage.output), MUTED), width)
+    def on_rows_selected(self) -> None:
+        self.post_message(OpenCost(self.project_id, "model"))

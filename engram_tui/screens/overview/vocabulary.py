@@ -11,6 +11,8 @@ from textual.content import Content
 
 from engram_store.model.labels import counted
 from engram_store.model.records import Document
+from engram_store.queries.cloud import is_subject
+from engram_store.queries.folding import minor_kind
 from engram_tui.widgets.cloud import Cloud, Periods
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.text import MUTED, line
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
     Group = tuple[Content, Sequence[EntityStats]]
 
 _DAY = 24 * 3600
+_CANDIDATES, _SHOWN = 40, 16
+_RECURRING = 3  # mentions; with fewer, a name only came up in passing
 _PERIODS = {"24 hours": _DAY, "week": 7 * _DAY}
 
 
@@ -56,6 +60,7 @@ class FocusPane(Pane):
 
 def _lately(overview: Overview, sessions: list[Document]) -> list[Group]:
     """After a week's pause the periods end with the last session, as the heatmap does."""
+    sessions = [each for each in sessions if not minor_kind(each)] or sessions
     if not sessions:
         return []
     paused = time.time() - sessions[0].ended > _PERIODS["week"]
@@ -68,6 +73,8 @@ def _lately(overview: Overview, sessions: list[Document]) -> list[Group]:
         figures = counted(len(active), "session") + (
             f" · {counted(edits, 'edit')}" if edits and not paused else ""
         )
-        entities = overview.entities(16, end - length, end) if active else []
+        named = overview.entities(_CANDIDATES, end - length, end) if active else []
+        entities = [each for each in named if is_subject(each) and each.mentions >= _RECURRING]
+        entities = entities[:_SHOWN] or named[:1]
         groups.append((line(heading, "bold") + "  " + line(figures, MUTED), entities))
     return groups

@@ -1,6 +1,6 @@
-"""Lists of sessions: all of them under a search box, or those of one day or model."""
+"""Lists of sessions: all of them under a search box, or a chosen few."""
 
-from engram_tui.screens.sessions.listing import DayView, ModelView
+from engram_tui.screens.sessions.listing import DocumentsView
 from engram_tui.screens.sessions.search import SessionsView
 
-__all__ = ["DayView", "ModelView", "SessionsView"]
+__all__ = ["DocumentsView", "SessionsView"]

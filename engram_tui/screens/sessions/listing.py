@@ -6,12 +6,12 @@ from textual.geometry import Size
 from engram_store.model.labels import counted
 from engram_store.model.records import Document
 from engram_tui.screens.view import View
-from engram_tui.ui.navigation import OpenDay, OpenModel
+from engram_tui.ui.navigation import OpenDocuments
+from engram_tui.widgets.documents import Entry
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.panel import Panel, styles_beside
 from engram_tui.widgets.preview import Preview
 from engram_tui.widgets.session_list import SessionList, folded_entries
-from engram_tui.widgets.text import long_date
 
 
 class Listing(View):
@@ -56,24 +56,16 @@ class Listing(View):
             self.pane.empty("No sessions", "`esc` goes back.")
 
 
-class DayView(Listing):
-    def __init__(self, request: OpenDay) -> None:
-        super().__init__(long_date(request.day))
-        self._request = request
+class DocumentsView(Listing):
+    """In the order of the request."""
+
+    def __init__(self, request: OpenDocuments) -> None:
+        super().__init__(request.title)
+        self._numbers = request.numbers
 
     def reload(self) -> None:
-        day, project_id = self._request.day, self._request.project_id
-        self.pane.load(lambda: self.memory.browse(project_id).overview.sessions_on(day), self.list_sessions)
+        self.pane.load(self.memory.library.by_number, self._show)
 
-
-class ModelView(Listing):
-    def __init__(self, request: OpenModel) -> None:
-        super().__init__(f"Sessions with {request.model}")
-        self._request = request
-
-    def reload(self) -> None:
-        self.pane.load(self._sessions, self.list_sessions)
-
-    def _sessions(self) -> list[Document]:
-        sessions = self.memory.library.sessions_using(self._request.model)
-        return [each for each in sessions if self._request.project_id in ("", each.project_id)]
+    def _show(self, documents: dict[int, Document]) -> None:
+        self.rows.show([Entry(documents[number]) for number in self._numbers if number in documents])
+        self.pane.retitle(self.heading, counted(len(self.rows.items), "document"))

@@ -174,15 +174,6 @@ class Library:
         totals = by_model(usage for document in documents for usage in by_document.get(document.number, ()))
         return sorted(totals, key=lambda usage: -usage.output)
 
-    def sessions_using(self, model: str) -> list[Document]:
-        """Newest first."""
-        users = {
-            number
-            for number, used in self._archive.digests.tokens().items()
-            if any(each.model == model for each in used)
-        }
-        return [session for session in self.documents("session") if session.number in users]
-
     def closed_items(self) -> dict[str, float]:
         """When the person closed each item with `engram todo done`, by its id."""
         return {each.key: each.at for each in self._archive.authored.all(ClosedItem)}

@@ -16,30 +16,33 @@ from engram_store.library.documents import Library
 from engram_store.library.terms import term_named, unknown_entity
 from engram_store.model.records import Document, Passage
 from engram_store.model.refs import document_of
-from engram_store.queries.cloud import EntityStats, rank_cloud
+from engram_store.queries.cloud import EntityStats, is_subject, project_keys, rank_cloud
 from engram_store.queries.profile import Appearance, Neighbour, Profile
 from engram_store.queries.topics import Topic, find_topics
 from engram_store.text.names import entity_key
 from engram_store.text.plain import fold
 
 _NEIGHBOURS = 12
-_ENTITIES_IN_TOPICS = 200
+_ENTITIES_IN_TOPICS = 240
 
 
 class _EntityIndex:
-    def __init__(self, entities: list[EntityStats]) -> None:
+    def __init__(self, entities: list[EntityStats], projects: frozenset[str]) -> None:
+        self._projects = projects
         self.by_key = {entity.key: entity for entity in entities}
 
     @cached_property
     def ranked(self) -> dict[str, EntityStats]:
         """Only those that belong in the cloud, the most characteristic first."""
-        return {entity.key: entity for entity in rank_cloud(self.by_key.values(), 0)}
+        return {entity.key: entity for entity in rank_cloud(self.by_key.values(), 0, self._projects)}
 
 
 @lru_cache(4)
-def _read_index(graph: Graph, state: str, selection: Selection) -> _EntityIndex:
+def _read_index(graph: Graph, state: str, selection: Selection, projects: frozenset[str]) -> _EntityIndex:
     """`state` keys the cache to one generation of the graph."""
-    return _EntityIndex([EntityStats(*row) for row in dashboard.entity_use(graph, selection, limit=0)])
+    return _EntityIndex(
+        [EntityStats(*row) for row in dashboard.entity_use(graph, selection, limit=0)], projects
+    )
 
 
 class Entities:
@@ -87,14 +90,17 @@ class Entities:
         return Profile(entity, _appearances(passages, documents), neighbours)
 
     def topics(self) -> list[Topic]:
-        entities, documents = self.listed(limit=_ENTITIES_IN_TOPICS), self._library.by_number()
+        projects, documents = project_keys(self._library), self._library.by_number()
+        entities = [each for each in self.listed() if is_subject(each, projects)][:_ENTITIES_IN_TOPICS]
         passages = explore.passages_mentioning(self._graph, [entity.key for entity in entities])
         visible = {key: [p for p in ids if document_of(p) in documents] for key, ids in passages.items()}
         return find_topics(entities, visible)
 
     def _index(self, all_projects: bool = False) -> _EntityIndex:
         selection = replace(self._selection(), project="") if all_projects else self._selection()
-        return _read_index(self._graph, self._graph.generation().state, selection)
+        return _read_index(
+            self._graph, self._graph.generation().state, selection, project_keys(self._library)
+        )
 
 
 def _appearances(passages: list[Passage], documents: dict[int, Document]) -> list[Appearance]:

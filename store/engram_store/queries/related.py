@@ -19,6 +19,7 @@ _TOUCH_ORDER: tuple[Touch, ...] = ("edited", "read", "")
 _LEAST_SCORE = 0.04  # scores are roughly cosines
 _LEAST_SHARE = 0.2  # of the best score
 _TELLING = 0.8  # with a shared entity of this rarity, a third of the least score will do
+_HUB_ENTITIES = 30
 _OTHER_PROJECT = 0.5
 _SHARED_SHOWN = 6
 
@@ -83,6 +84,8 @@ class Relations:
             rarity *= math.sqrt(min(subject_score(key, name, shape, projects), 1))
             in_session, in_note = (theirs, mine) if document.kind == "note" else (mine, theirs)
             weight = rarity**2 * math.log1p(in_session) * math.log(0.5 + in_note)
+            if in_note == 1 and (len(frequencies) if document.kind == "note" else size) > _HUB_ENTITIES:
+                rarity = 0  # one line of a hub is not telling, however rare its name
             if weight and other in catalog:
                 weight /= math.sqrt(len(frequencies) * max(size, 1) * max(in_notes[key], 1))
                 shared[other].append((weight, rarity, key, name))

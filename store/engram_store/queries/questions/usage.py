@@ -60,18 +60,8 @@ class ShowUsage(Query[UsageReport], frozen=True):
 
     def run(self, memory: ScopedMemory) -> UsageReport:
         since, until = parse_bounds(self.since, self.until)
-        overrides = memory.price_overrides
-        groups: dict[str, list[tuple[Usage, float | None]]] = defaultdict(list)
-        for session, slot in memory.narrowed(self.project).fact_rows(TokenSlot, since=since, until=until):
-            groups[_KEYS[self.by](session, slot) or _UNKNOWN].append((slot.tokens, cost_of(slot, overrides)))
-        rows = [_summed(key, priced) for key, priced in groups.items()]
-        if self.by == "session":
-            rows = [replace(row, session=memory.library.get(row.key)) for row in rows]
-        total = _summed("Total", [each for priced in groups.values() for each in priced])
-        if self.by in ("day", "month"):
-            return UsageReport(rows[-self.limit :], total)
-        rows.sort(key=lambda row: (-(row.cost or 0), -row.tokens.output, row.key))
-        return UsageReport(rows[: self.limit or None], total)
+        slots = memory.narrowed(self.project).fact_rows(TokenSlot, since=since, until=until)
+        return _report(memory, slots, self.by, self.limit)
 
     def as_json(self, result: UsageReport) -> dict[str, Any]:
         rows = [_row_json(row) for row in result.rows]
@@ -88,6 +78,29 @@ class ShowUsage(Query[UsageReport], frozen=True):
         if unpriced := result.total.unpriced:
             yield line(f"Unpriced, and left out of a cost marked +: {', '.join(unpriced)}.")
             yield Remark("To price a model: `engram config set prices.MODEL.input DOLLARS`, and `.output`.")
+
+
+def sessions_behind(memory: ScopedMemory, by: Grouping, key: str) -> UsageReport:
+    """One row of a report, broken down by session."""
+    slots = [each for each in memory.fact_rows(TokenSlot) if (_KEYS[by](*each) or _UNKNOWN) == key]
+    return _report(memory, slots, "session", 0)
+
+
+def _report(
+    memory: ScopedMemory, slots: list[tuple[Document, TokenSlot]], by: Grouping, limit: int
+) -> UsageReport:
+    overrides = memory.price_overrides
+    groups: dict[str, list[tuple[Usage, float | None]]] = defaultdict(list)
+    for session, slot in slots:
+        groups[_KEYS[by](session, slot) or _UNKNOWN].append((slot.tokens, cost_of(slot, overrides)))
+    rows = [_summed(key, priced) for key, priced in groups.items()]
+    if by == "session":
+        rows = [replace(row, session=memory.library.get(row.key)) for row in rows]
+    total = _summed("Total", [each for priced in groups.values() for each in priced])
+    if by in ("day", "month"):
+        return UsageReport(rows[-limit:], total)
+    rows.sort(key=lambda row: (-(row.cost or 0), -row.tokens.output, row.key))
+    return UsageReport(rows[: limit or None], total)
 
 
 def cost_label(row: UsageRow) -> str:

@@ -1,0 +1,113 @@
+"""Where the work was left off: the latest session's outcome, branch and pull request, and what is open."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from textual import on
+from textual.content import Content
+
+from engram_store.model.commits import PullRequest
+from engram_store.model.records import Document
+from engram_store.queries.folding import minor_kind
+from engram_tui.ui.navigation import OpenDocument
+from engram_tui.widgets.pane import Pane
+from engram_tui.widgets.rows import Rows
+from engram_tui.widgets.text import FAINT, MUTED, fit, hint, line, relative_date, spread
+
+if TYPE_CHECKING:
+    from engram_store.queries.open_items import OpenItem
+    from engram_store.queries.scoped import ScopedMemory
+
+_ITEMS = 3
+_SEPARATOR = Content.styled(" · ", FAINT)
+
+
+class Standing(NamedTuple):
+    session: Document
+    pull_request: PullRequest | None
+    items: list[OpenItem]
+
+
+class _Line(NamedTuple):
+    left: Content
+    right: Content
+    session: Document
+    ref: str = ""
+
+
+class LeftOffPane(Pane):
+    def __init__(self) -> None:
+        self._rows: Rows[_Line] = Rows(lambda row, width: spread(row.left, row.right, width))
+        super().__init__(self._rows.add_class("-quiet"), title="Left off")
+        self._standing: Standing | None = None
+
+    @property
+    def session(self) -> Document | None:
+        """That of the open item under the cursor, else the latest."""
+        row = self._rows.current if self._rows.has_focus else next(iter(self._rows.items), None)
+        return row.session if row else None
+
+    def reload(self) -> None:
+        self.load(partial(_standing, self.memory.browse(self.project_id)), self._show)
+
+    def on_resize(self) -> None:
+        if self._standing:
+            self._show(self._standing)
+
+    def _show(self, standing: Standing | None) -> None:
+        self._standing = standing
+        self._rows.show(self._lines(standing) if standing else [])
+        if not standing:
+            self.empty("No sessions yet", "`engram ingest` reads them.")
+
+    def _lines(self, standing: Standing) -> list[_Line]:
+        session, width = standing.session, max(self.content_size.width - 2, 20)
+        height = self.content_size.height
+        has_room = height > 3 or not standing.items  # for a second line of the outcome
+        heading = _heading(standing, width - 9, with_project=not self.project_id)
+        outcome = line(session.description or session.ending or session.did, "$foreground 80%")
+        first, *rest = outcome.wrap(width) if outcome and has_room else [outcome]
+        told = [first, Content(" ").join(each.rstrip() for each in rest)]
+        lines = [
+            _Line(heading, hint("`r` resume"), session),
+            *(_Line(each, Content(), session) for each in told if each),
+            *map(_item_line, standing.items),
+        ]
+        return lines[: max(height, 1)]
+
+    @on(Rows.Selected)
+    def _open(self, selected: Rows.Selected) -> None:
+        self.post_message(OpenDocument(selected.item.session, selected.item.ref))
+
+
+def _item_line(item: OpenItem) -> _Line:
+    text = Content.styled("○ ", "$text-warning") + line(item.text)
+    return _Line(text, line(relative_date(item.at), FAINT), item.session, item.ref)
+
+
+def _standing(memory: ScopedMemory) -> Standing | None:
+    """A quick question or a review run is not where the work was left."""
+    from engram_store.queries.questions.todo import ListOpenItems
+
+    sessions = memory.library.documents("session")
+    if not sessions:
+        return None
+    session = next((each for each in sessions if not minor_kind(each)), sessions[0])
+    requests = [request for _, request in memory.fact_rows(PullRequest, documents=[session])]
+    items = ListOpenItems(limit=_ITEMS).run(memory.narrowed(session.project_id)).items
+    return Standing(session, requests[-1] if requests else None, items)
+
+
+def _heading(standing: Standing, width: int, with_project: bool) -> Content:
+    """Where all does not fit, the project goes first, and then the title gives way."""
+    session, request = standing.session, standing.pull_request
+    facts = [line(relative_date(session.ended), MUTED), line(session.branch, "$text-success")]
+    if request:
+        facts.append(line(f"PR {request.key}{' merged' if request.merged else ''}", "$text-accent"))
+    title, after = line(session.title, "bold"), _SEPARATOR + _SEPARATOR.join(filter(None, facts))
+    project = _SEPARATOR + line(session.project_short_name, "$text-secondary")
+    if with_project and session.project and (title + project + after).cell_length <= width:
+        after = project + after
+    return fit(title, min(title.cell_length, max(width - after.cell_length, width // 2))) + after
