@@ -38,7 +38,7 @@ class Cursor(Struct, gc=False):
     documents: list[str]
 
 
-def file_key(path: Path) -> str:
+def file_key(path: Path | str) -> str:
     """Cursors are keyed by a checksum, so that a forgotten file's name is not stored."""
     return checksum(str(path))
 

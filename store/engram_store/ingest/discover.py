@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from engram_store.ingest.session_folders import patterned_folders
-from engram_store.ingest.walk import walk
+from engram_store.ingest.walk import walk, walk_names
 from engram_store.model.paths import is_unicode
 from engram_store.model.records import Skip
 from engram_store.sources.agents import (
@@ -27,11 +27,15 @@ from engram_store.sources.notes.files import is_note
 
 
 class File(Struct, frozen=True, gc=False):
-    path: Path
+    name: str  # its whole path
     size: int
     modified: float
     stamp: str
     expected: bool  # named by the person or in an agent's folder: reported if it cannot be read
+
+    @property
+    def path(self) -> Path:
+        return Path(self.name)
 
 
 def agent_folders() -> list[Path]:
@@ -107,15 +111,17 @@ def _stamp(status: os.stat_result, sidecars: list[Path]) -> str:
 
 class Discovery:
     def __init__(self) -> None:
-        self.transcripts: dict[Path, File] = {}
-        self.notes: dict[Path, File] = {}
+        self.transcripts: dict[str, File] = {}
+        self.notes: dict[str, File] = {}
         self.reached: list[Path] = []  # a note that is no longer found under these is gone
         self.unreached: list[Path] = []  # but not under these
         self.complete = False  # whether every source was looked at
         self.skipped: list[Skip] = []
         self._agent_folders = agent_folders()
         self._patterned = patterned_folders()
-        self._lone = set(lone_transcripts(()))  # transcripts, whatever their names
+        self._lone = set(map(str, lone_transcripts(())))  # transcripts, whatever their names
+        self._patterned_prefixes = tuple(str(each.path) for each in self._patterned)
+        self._described_outside = [agent for agent in AGENTS if agent.outside_state_mark]
 
     def add(self, paths: Iterable[Path]) -> None:
         for path in paths:
@@ -128,7 +134,7 @@ class Discovery:
                 else:
                     self._add_folder(path)
             elif path.exists() or not (is_note(path) and path.parent.is_dir()):
-                self._add_file(path, expected=True)
+                self._add_file(str(path), expected=True)
                 self._add_companions(path)
             else:
                 self.reached.append(path)
@@ -146,55 +152,58 @@ class Discovery:
         for folder in folders:
             self._add_folder(folder, of_agent=True)
         for path in (*sorted(home.glob("*.md")), *sorted(home.glob("rules/**/*.md"))):
-            self._add_file(path, expected=True)
+            self._add_file(str(path), expected=True)
 
     def _add_folder(self, folder: Path, of_agent: bool = False) -> None:
         self.reached.append(folder)
         if patterned := [each for each in self._patterned if folder.is_relative_to(each.path)]:
             for path in chain.from_iterable(each.transcripts() for each in patterned):
                 if path.is_relative_to(folder):
-                    self._add_file(path, expected=True)
+                    self._add_file(str(path), expected=True)
             return
         of_agent = of_agent or any(folder.is_relative_to(each) for each in self._agent_folders)
 
-        def wanted(path: Path) -> bool:
-            if could_be_transcript(path):
+        def wanted(name: str) -> bool:
+            if could_be_transcript(name):
                 return True
-            return (
-                is_agent_memory(path)
-                if of_agent
-                else is_note(path) and not any(map(is_output_folder, path.parts))
-            )
+            if not is_note(name):
+                return False
+            path = Path(name)
+            return is_agent_memory(path) if of_agent else not any(map(is_output_folder, path.parts))
 
-        for path in walk(folder, wanted, self._cannot_reach, gitignore=not of_agent):
-            self._add_file(path, expected=of_agent and ".jsonl" in path.name)
+        for name in walk_names(folder, wanted, self._cannot_reach, gitignore=not of_agent):
+            self._add_file(name, expected=of_agent and ".jsonl" in name.rpartition(os.sep)[2])
 
-    def _add_file(self, path: Path, expected: bool) -> None:
-        if not is_unicode(path):
-            self._skip(path, "has a name that is not UTF-8; rename it")
+    def _add_file(self, name: str, expected: bool) -> None:
+        if not is_unicode(name):
+            self._skip(name, "has a name that is not UTF-8; rename it")
             return
         try:
-            status = path.stat()
+            status = os.stat(name)  # noqa: PTH116
         except OSError as error:
-            self._cannot_reach(path, error)
+            self._cannot_reach(Path(name), error)
             return
         if not stat.S_ISREG(status.st_mode):
-            self._skip(path, "is not a regular file")
+            self._skip(name, "is not a regular file")
             return
-        stamp = _stamp(status, self._sidecars(path))
-        if ".jsonl" in path.name:
-            stamp += "".join(agent.outside_state(path) for agent in AGENTS)
-        file = File(path, status.st_size, status.st_mtime, stamp, expected)
-        (self.notes if is_note(path) and path not in self._lone else self.transcripts)[path] = file
+        stamp = _stamp(status, self._sidecars(name))
+        for agent in self._described_outside:
+            if agent.outside_state_mark in name and ".jsonl" in name.rpartition(os.sep)[2]:
+                stamp += agent.outside_state(Path(name))
+        file = File(name, status.st_size, status.st_mtime, stamp, expected)
+        (self.notes if is_note(name) and name not in self._lone else self.transcripts)[name] = file
 
-    def _sidecars(self, path: Path) -> list[Path]:
-        if path.suffix not in (".json", ".jsonl") and not is_note(path):  # it may be a database
-            return [Path(f"{path}{WAL_SUFFIX}")]
+    def _sidecars(self, name: str) -> list[Path]:
+        if not name.endswith((".json", ".jsonl")) and not is_note(name):  # it may be a database
+            return [Path(f"{name}{WAL_SUFFIX}")]
+        if not name.startswith(self._patterned_prefixes):
+            return []
+        path = Path(name)
         return [sidecar for each in self._patterned if each.holds(path) for sidecar in each.sidecars(path)]
 
     def _cannot_reach(self, path: Path, error: OSError) -> None:
         self.unreached.append(path)
         self._skip(path, f"cannot be reached ({error.strerror}); what was read stays")
 
-    def _skip(self, path: Path, reason: str) -> None:
+    def _skip(self, path: Path | str, reason: str) -> None:
         self.skipped.append(Skip(str(path).encode(errors="replace").decode(), None, reason))

@@ -64,7 +64,7 @@ class Intake:
 
     def _unknown_files(self, reported: list[Skip]) -> Iterator[Skip]:
         """Report each named file that no reader accepted."""
-        for path in self._found.transcripts.keys() & self._named:
+        for path in map(Path, self._found.transcripts.keys() & map(str, self._named)):
             from engram_store.ingest.transcripts import is_transcript
 
             if all(skip.path != str(path) for skip in reported) and not is_transcript(path):
@@ -74,7 +74,7 @@ class Intake:
         """The files to read. The documents of the others count as seen."""
         changed = []
         for file in files:
-            cursor = self._cursors.get(file_key(file.path))
+            cursor = self._cursors.get(file_key(file.name))
             if cursor and (cursor.stamp == file.stamp or self._stays_unread(file, cursor.stamp)):
                 result.seen.update(cursor.documents)
             else:
@@ -91,7 +91,7 @@ class Intake:
         result = ReadResult()
         if not self._settings.sessions.ingest:
             return result
-        allowed = [file for file in found if not self._filter.excludes_path(file.path)]
+        allowed = [file for file in found if not self._filter.excludes_path(file.name)]
         if files := self._changed(allowed, result):
             from engram_store.ingest.pool import run_tasks
             from engram_store.ingest.tasks import reading_tasks
@@ -107,7 +107,7 @@ class Intake:
     def _read_notes(self, progress: OnProgress) -> tuple[ReadResult, set[str]]:
         """Also returns the ids of the notes that are gone."""
         result, stored = ReadResult(), self._archive.documents.entries("note")
-        allowed = {str(path): file for path, file in self._found.notes.items() if self._admits_note(path)}
+        allowed = {name: file for name, file in self._found.notes.items() if self._admits_note(name)}
         unseen = [entry for entry in stored if entry.path not in allowed]
         missing = self._missing(unseen, result)
         returned = [allowed.pop(entry.path) for entry in stored if entry.removed and entry.path in allowed]
@@ -125,7 +125,7 @@ class Intake:
             self._archive.documents.save(replace(entry, removed=True))
         return result, {entry.id for entry in gone}
 
-    def _admits_note(self, path: Path) -> bool:
+    def _admits_note(self, path: Path | str) -> bool:
         return not (self._filter.excludes_path(path) or self._filter.tombstones.holds("note", str(path)))
 
     def _missing(self, unseen: list[Entry], result: ReadResult) -> list[Entry]:
@@ -146,7 +146,7 @@ class Intake:
 
     def _is_local(self, note: Entry) -> bool:
         """An imported note never lay here. A host's name can change, so having read the file counts too."""
-        return file_key(Path(note.path)) in self._cursors or note.host == socket.gethostname()
+        return file_key(note.path) in self._cursors or note.host == socket.gethostname()
 
     def _is_gone(self, path: Path) -> bool:
         if any(path.is_relative_to(folder) for folder in self._found.unreached):

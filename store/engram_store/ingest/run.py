@@ -209,4 +209,4 @@ def _existing(path: Path) -> Path:
 def _holds_sessions(found: Discovery) -> bool:
     from engram_store.ingest.transcripts import is_transcript
 
-    return any(map(is_transcript, found.transcripts))
+    return any(is_transcript(file.path) for file in found.transcripts.values())

@@ -25,14 +25,21 @@ def walk(
 
     Pass `gitignore=False` for an agent's folder: people keep transcripts out of git, not out of engram.
     """
-    return iter(_Walk(root, wanted, on_error, gitignore).files())
+    return map(Path, walk_names(root, lambda name: wanted(Path(name)), on_error, gitignore=gitignore))
+
+
+def walk_names(
+    root: Path, wanted: Callable[[str], bool], on_error: Callable[[Path, OSError], None], *, gitignore: bool
+) -> list[str]:
+    """`walk` with paths as strings, for an ingest: making a `Path` takes longer than a file's `stat`."""
+    return _Walk(root, wanted, on_error, gitignore).files()
 
 
 class _Walk:
     def __init__(
         self,
         root: Path,
-        wanted: Callable[[Path], bool],
+        wanted: Callable[[str], bool],
         on_error: Callable[[Path, OSError], None],
         gitignore: bool,
     ) -> None:
@@ -41,12 +48,12 @@ class _Walk:
         self._wanted = wanted
         self._on_error = on_error
         self._gitignore = gitignore
-        self._found: dict[str, Path] = {}  # by real path
+        self._found: dict[str, str] = {}  # by real path
         self._listed: set[str] = set()
         self._folders: deque[tuple[Path, str, IgnoreRules]] = deque()
         self._links: deque[tuple[Path, IgnoreRules]] = deque()
 
-    def files(self) -> list[Path]:
+    def files(self) -> list[str]:
         rules = IgnoreRules.above(self._root) if self._gitignore else IgnoreRules()
         self._folders.append((self._root, str(self._real_root), rules))
         while self._folders or self._links:
@@ -54,7 +61,7 @@ class _Walk:
                 self._list(*self._folders.popleft())
             else:
                 self._follow(*self._links.popleft())
-        return sorted(self._found.values(), key=lambda path: path.parts)
+        return sorted(self._found.values(), key=lambda path: path.split(os.sep))  # noqa: PTH206
 
     def _list(self, folder: Path, real: str, rules: IgnoreRules) -> None:
         if real in self._listed:
@@ -74,7 +81,7 @@ class _Walk:
             elif is_folder:
                 self._folders.append((folder / name, f"{real}{os.sep}{name}", rules))
             else:
-                self._take(folder / name, f"{real}{os.sep}{name}")
+                self._take(entry.path, f"{real}{os.sep}{name}")
 
     def _entries(self, folder: Path) -> dict[str, os.DirEntry[str]]:
         only_instructions = folder.name in _INSTRUCTION_FOLDERS and folder != self._root
@@ -92,11 +99,11 @@ class _Walk:
     def _follow(self, link: Path, rules: IgnoreRules) -> None:
         real = os.path.realpath(link)
         if not _is_folder(link):
-            self._take(link, real)
+            self._take(str(link), real)
         elif not self._real_root.is_relative_to(real):  # a link to a folder above leads back here
             self._folders.append((link, real, rules))
 
-    def _take(self, path: Path, real: str) -> None:
+    def _take(self, path: str, real: str) -> None:
         if real not in self._found and self._wanted(path):
             self._found[real] = path
 

@@ -72,6 +72,7 @@ class Agent:
     # Where its files are.
     session_folders: tuple[str, ...] = ()  # relative to `home()`
     transcript_names: tuple[str, ...] = ()  # patterns for files to read besides JSON, JSONL and ZIP files
+    outside_state_mark = ""  # `outside_state` is asked only about paths that hold this text
     ignored_names: tuple[str, ...] = ()  # patterns for JSON and JSONL files that hold no conversation
     # If its folders hold much else, the globs of the transcripts in them: nothing else there is opened.
     session_patterns: tuple[str, ...] = ()

@@ -1,6 +1,7 @@
 """The registry of agents, and the questions that are asked of all of them."""
 
 import fnmatch
+import os
 import re
 from functools import cache
 from pathlib import Path
@@ -71,12 +72,13 @@ def detect_format(path: Path, head: bytes) -> Format | None:
     return next((each for each in _formats() if each.detect(path, head)), None)
 
 
-def could_be_transcript(path: Path) -> bool:
+def could_be_transcript(path: Path | str) -> bool:
     """Whether a file is worth opening, going by its path alone."""
-    name = path.name.lower()
-    if name.endswith(_TRANSCRIPT_SUFFIXES):
-        return not _ignored_names(*AGENTS).match(name) and not is_output_folder(path.parent.name)
-    return bool(_transcript_names(*AGENTS).match(path.name))
+    folder, _, name = str(path).rpartition(os.sep)
+    if name.lower().endswith(_TRANSCRIPT_SUFFIXES):
+        is_output = is_output_folder(folder.rpartition(os.sep)[2])
+        return not is_output and not _ignored_names(*AGENTS).match(name.lower())
+    return bool(_transcript_names(*AGENTS).match(name))
 
 
 def changed_transcript(path: Path) -> Path | None:
@@ -87,7 +89,7 @@ def changed_transcript(path: Path) -> Path | None:
 
 
 def is_output_folder(name: str) -> bool:
-    return any(name in agent.output_folders for agent in AGENTS)
+    return name in _output_folders(*AGENTS)
 
 
 def is_agent_memory(path: Path) -> bool:
@@ -119,6 +121,11 @@ def _formats() -> list[Format]:
 def _transcript_names(*agents: Agent) -> re.Pattern[str]:
     names = (name for agent in agents for name in (*agent.transcript_names, *agent.project_transcripts))
     return re.compile("|".join(map(fnmatch.translate, names)))
+
+
+@cache
+def _output_folders(*agents: Agent) -> frozenset[str]:
+    return frozenset(name for agent in agents for name in agent.output_folders)
 
 
 @cache

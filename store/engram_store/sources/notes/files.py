@@ -32,10 +32,12 @@ _LITTER = re.compile(
 
 
 def is_note(path: PurePath | str) -> bool:
+    if not str(path).lower().endswith(NOTE_SUFFIXES):
+        return False
     path = PurePath(path) if isinstance(path, str) else path
     name = path.name.lower()
-    is_named_like_one = name.endswith(NOTE_SUFFIXES) and not name.startswith(_SIDECAR_PREFIXES)
-    return is_named_like_one and name not in _TRANSCRIPT_NAMES and not _BACKUP_FOLDER.search(path.as_posix())
+    is_named_like_one = not name.startswith(_SIDECAR_PREFIXES) and name not in _TRANSCRIPT_NAMES
+    return is_named_like_one and not _BACKUP_FOLDER.search(path.as_posix())
 
 
 def looks_unmounted(folder: Path) -> bool:

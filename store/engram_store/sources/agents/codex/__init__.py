@@ -40,6 +40,7 @@ class Codex(Agent):
     formats = (Format("codex", "log", _detect, _read),)
     session_folders = ("sessions", "archived_sessions")
     ignored_names = ("history.jsonl", "session_index.jsonl")
+    outside_state_mark = "rollout-"
     user_instructions = ("AGENTS.md",)
     project_instructions = ("AGENTS.md",)
     resume_command = ("codex", "resume")
