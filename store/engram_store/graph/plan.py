@@ -72,10 +72,10 @@ def _compared(layer: Layer, contents: Contents, editions: Mapping[int, Edition])
 def _worth_keeping(layers: list[KeptLayer], editions: Mapping[int, Edition]) -> list[KeptLayer]:
     """Sizes fall geometrically, so there are few layers and a document is rewritten only a few times.
 
-    Documents that changed count for nothing, or a long session would force a merge at each append.
+    Changes to the newest layer's documents do not count, or each append to a long session would merge.
     """
-    unseen = set(editions).difference(*(each.contents.editions for each in layers))
-    newer, kept = sum(editions[number].passages for number in unseen), len(layers)
+    arriving = _outside(layers, editions).difference(*(each.contents.editions for each in layers[-1:]))
+    newer, kept = sum(editions[number].passages for number in arriving), len(layers)
     for index, each in reversed(list(enumerate(layers))):
         size = sum(editions[number].passages for number in each.current)
         is_half_replaced = 2 * len(each.current) < len(each.contents.editions)

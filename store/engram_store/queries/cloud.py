@@ -21,6 +21,7 @@ _PREFIXED_ID = re.compile(r"(.{2,})-([a-z\d]{3,5})")
 _NOTATION = re.compile(r"(?:u?int|float|[iuf])\d+|(?:camel|snake|kebab|pascal)[-_]?case", re.IGNORECASE)
 # These endings mark a lower-case word as ordinary English. "Elastic" or "Terminal" can still be a name.
 _DICTIONARY_WORD = re.compile(r"[a-z]{3,}(?:al|ic|ity|ude|ure|ory|ary|[^aeiou]ry|[ae]nt|ow|[ai]ble|i[sz]es)")
+_TAUGHT_SCORE, _NAME_SCORE = 3.0, 1.6  # the highest subject scores: of a taught term, and of any other
 _LEAST_TICKETS = 3  # with one prefix, before such names are taken for ticket ids
 _LEAST_SUBJECT_SCORE = 0.5  # for an entity to get a wiki page
 _BACKGROUND_SCORE = 0.1
@@ -51,12 +52,19 @@ def rank_cloud(
     candidates: Iterable[EntityStats], limit: int, projects: Container[str] = ()
 ) -> list[EntityStats]:
     """The most characteristic first, without generic names. A limit of 0 means all."""
-    weights = {
-        entity: _prominence(entity) * subject_score(entity.key, entity.name, entity.shape, projects)
-        for entity in _without_tickets(list(candidates))
-    }
+    entities, weights = _without_tickets(list(candidates)), {}
+    best: list[float] = []  # the `limit` greatest weights so far
+    for entity in sorted(entities, key=lambda each: -_greatest_weight(each)):
+        if limit and len(best) == limit and _greatest_weight(entity) < best[-1]:
+            break  # judging a name is slow, and none of the rest can get in
+        weights[entity] = _prominence(entity) * subject_score(entity.key, entity.name, entity.shape, projects)
+        best = sorted([*best, weights[entity]], reverse=True)[:limit]
     ranked = sorted(filter(weights.get, weights), key=lambda entity: (-weights[entity], entity.key))
     return ranked[: limit or None]
+
+
+def _greatest_weight(entity: EntityStats) -> float:
+    return _prominence(entity) * (_TAUGHT_SCORE if entity.shape == "taught" else _NAME_SCORE)
 
 
 def project_keys(library: Library) -> frozenset[str]:
@@ -90,7 +98,7 @@ def _prominence(entity: EntityStats) -> float:
 def subject_score(key: str, name: str, shape: Shape, projects: Container[str]) -> float:
     """How likely the name is to be a topic rather than a detail, judged by its spelling."""
     if shape == "taught":
-        return 3
+        return _TAUGHT_SCORE
     if is_common(name) or _TEST.match(name) or _TICKET.fullmatch(name) or _NOTATION.fullmatch(name):
         return 0
     if key in _BACKGROUND or key in projects:
@@ -105,7 +113,7 @@ def subject_score(key: str, name: str, shape: Shape, projects: Container[str]) -
         return brevity * _identifier_score(name, words)
     if shape == "phrase":
         return 1.2 * brevity if " " in name else 0.7
-    return 0.2 if is_plain_english(name) else 1.6 * brevity
+    return 0.2 if is_plain_english(name) else _NAME_SCORE * brevity
 
 
 def _is_everyday(name: str, shape: Shape, words: list[str]) -> bool:

@@ -11,13 +11,17 @@ def all_queries() -> Iterator[QueryType]:
 
     yield search.FindWords
 
+    from engram_store.queries.questions import stats
+
+    yield stats.ShowStats
+
     from engram_store.queries.questions import browse, recall
 
     yield from (recall.RecallPassages, browse.ListSessions, browse.ListProjects, browse.ShowDocument)
 
-    from engram_store.queries.questions import blame, decisions, entities, lookup, read, related, stats
+    from engram_store.queries.questions import blame, decisions, entities, lookup, read, related
 
-    yield from (stats.ShowStats, related.FindRelated, blame.BlameFile)
+    yield from (related.FindRelated, blame.BlameFile)
     yield from (entities.ListEntities, entities.ShowEntity, entities.ListTopics)
     yield from (lookup.FindRelatedSessions, lookup.SearchMemory, read.ReadMemory)
     yield from (decisions.ListDecisions, decisions.ShowDecision, decisions.DecisionContext)

@@ -10,7 +10,7 @@ from msgspec import Struct
 from engram_store.archive import Archive
 from engram_store.archive.postings import Postings
 from engram_store.recall.arrays import Floats, Integers, summed
-from engram_store.recall.corpus import Corpus
+from engram_store.recall.corpus import Corpus, role_weights
 from engram_store.recall.spelling import inflections, one_slip_from
 from engram_store.text.common_words import is_common
 from engram_store.text.stems import american
@@ -51,14 +51,18 @@ class Bm25:
     def __init__(self, archive: Archive, corpus: Corpus) -> None:
         self._corpus = corpus
         self._lookup = WordLookup(archive, corpus)
-        self._weights = corpus.by_role(_SAYS_OF_DOCUMENT)
-        lengths = corpus.total(corpus.sizes * self._weights)
-        self._passage_norms = _PASSAGE_SATURATION * _norms(corpus.sizes, _PASSAGE_DAMPING)
-        self._document_norms = _DOCUMENT_SATURATION * _norms(lengths, _DOCUMENT_DAMPING)
-        self.passage_weights = corpus.by_role(_SAYS_OF_PASSAGE)
+        self._weights = role_weights(_SAYS_OF_DOCUMENT)
+        self._mean_size = _mean(corpus.sizes)
+        lengths = corpus.total(corpus.sizes * self._weights[corpus.roles])
+        self._document_norms = _DOCUMENT_SATURATION * _norms(lengths, _mean(lengths), _DOCUMENT_DAMPING)
         self.greatest_rarity = self._rarity(0)
         self.word = lru_cache(_REMEMBERED)(self._word)
         self.phrase = lru_cache(_REMEMBERED)(self._phrase)
+
+    @property
+    def passage_weights(self) -> Floats:
+        """Made anew each time, since holding a number for every passage costs more than that."""
+        return role_weights(_SAYS_OF_PASSAGE)[self._corpus.roles]
 
     def _word(self, typed: str, key: str) -> TermScores:
         """A word that is neither in the scope nor everyday English may be a typo."""
@@ -76,14 +80,15 @@ class Bm25:
         indices, counts, weights = (
             found.indices,
             found.counts.astype(np.float32),
-            self._weights[found.indices],
+            self._weights[self._corpus.roles[found.indices]],
         )
         totals = summed(self._corpus.owners[indices], counts * weights, len(self._document_norms))
         uses = int(np.count_nonzero(weights))
         rarity = self._rarity(uses)
         document_rarity = math.log((len(totals) + 1) / (np.count_nonzero(totals) + 0.5))
         held = np.broadcast_to(np.float32(rarity), len(indices))
-        gains = held * counts / (counts + self._passage_norms[indices])
+        norms = _PASSAGE_SATURATION * _norms(self._corpus.sizes[indices], self._mean_size, _PASSAGE_DAMPING)
+        gains = held * counts / (counts + norms)
         document_gains = document_rarity * totals / (totals + self._document_norms)
         return TermScores(spelling, uses, rarity, document_rarity, indices, held, gains, document_gains)
 
@@ -91,8 +96,12 @@ class Bm25:
         return math.log((len(self._corpus) + _UNSEEN_PASSAGES) / (uses + 0.5))
 
 
-def _norms(lengths: Floats, damping: float) -> Floats:
-    return 1 - damping + damping * lengths * len(lengths) / (float(lengths.sum()) or 1)
+def _norms(lengths: Floats, mean: float, damping: float) -> Floats:
+    return 1 - damping + damping * lengths / (mean or 1)
+
+
+def _mean(lengths: Floats) -> float:
+    return float(lengths.sum()) / max(len(lengths), 1)
 
 
 class WordLookup:

@@ -72,10 +72,10 @@ class Corpus:
         """For each document, the sum over its passages."""
         return np.add.reduceat(values, self.starts)
 
-    def by_role(self, weights: dict[str, float]) -> Floats:
-        table = np.array([weights.get(role, 1.0) for role in ROLES], np.float32)
-        by_passage: Floats = table[self.roles]
-        return by_passage
+
+def role_weights(weights: dict[str, float]) -> Floats:
+    """A table to look `Corpus.roles` up in. A role that is not named weighs 1."""
+    return np.array([weights.get(role, 1.0) for role in ROLES], np.float32)
 
 
 def _project_key(short_name: str) -> str:
