@@ -1,4 +1,4 @@
-"""Make up a Claude Code history of any size.
+"""Make up a Claude Code history of any size, or multiply a real one.
 
 The mix of prose, tool calls and bulk follows real transcripts. Words are drawn from a Zipf-Mandelbrot law
 with no last rank, so the vocabulary keeps growing as a real one does.
@@ -6,6 +6,8 @@ with no last rank, so the vocabulary keeps growing as a real one does.
 
 import math
 import random
+import re
+import uuid
 from concurrent.futures import ProcessPoolExecutor
 from datetime import date, timedelta
 from functools import cache, partial
@@ -22,6 +24,11 @@ SESSIONS_A_PROJECT = 150
 _ENGLISH = [*sorted(STOP_WORDS, key=lambda word: (len(word), word)), *sorted(FILLER), *sorted(GENERIC)]
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 _FLAT_RANKS, _TAIL = 80, 0.65
+
+_UUID = re.compile(rb"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_OTHER_ID = re.compile(rb'"(?:msg|req|toolu)_')
+_DAY = re.compile(rb'("timestamp": ?")([0-9-]{10})')
+_DAYS_BETWEEN_COPIES = 9
 
 
 @cache
@@ -100,3 +107,30 @@ def generate(projects: Path, gigabytes: float) -> None:
     with ProcessPoolExecutor() as pool:
         numbers = range(math.ceil(gigabytes * 1e9 / SESSION_BYTES))
         list(pool.map(partial(write_session, projects), numbers, chunksize=20))
+
+
+def multiply(source: Path, projects: Path, copies: int) -> None:
+    """Each copy of the transcripts has ids of its own, and earlier dates than the one before."""
+    with ProcessPoolExecutor() as pool:
+        list(pool.map(partial(_write_copy, source, projects), range(copies)))
+
+
+def _write_copy(source: Path, projects: Path, number: int) -> None:
+    @cache
+    def new_id(old: bytes) -> bytes:
+        return str(uuid.uuid5(uuid.UUID(int=number), old.decode())).encode()
+
+    @cache
+    def new_day(old: bytes) -> bytes:
+        return str(date.fromisoformat(old.decode()) - timedelta(_DAYS_BETWEEN_COPIES * number)).encode()
+
+    def with_new_ids(text: bytes) -> bytes:
+        return _OTHER_ID.sub(rb"\g<0>copy%d" % number, _UUID.sub(lambda match: new_id(match[0]), text))
+
+    for path in source.rglob("*.jsonl"):
+        name = with_new_ids(bytes(path.relative_to(source))).decode()
+        target = projects / name.replace("/agent-", f"/agent-{number}x")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_bytes(
+            _DAY.sub(lambda match: match[1] + new_day(match[2]), with_new_ids(path.read_bytes()))
+        )
