@@ -54,7 +54,7 @@ def test_an_escape_cannot_hide_a_secret():
     [
         ("prompt", None, len(LOG), len(LOG)),
         ("action", Action(kind="plan"), len(LOG), len(LOG)),
-        ("action", Action(kind="edit"), 1_000, 1_201),
+        ("action", Action(kind="edit"), len(LOG), len(LOG)),
         ("unknown", None, 1_800, 2_001),
         ("notice", None, 800, 1_001),
         ("title", None, 150, 200),
@@ -62,6 +62,11 @@ def test_an_escape_cannot_hide_a_secret():
 )
 def test_text_is_bounded_by_its_kind(kind, action, least, most):
     assert least <= len(clean(Event("k", kind, text=LOG, action=action)).text) <= most
+
+
+def test_a_huge_edit_is_cut_at_its_limit():
+    edit = clean(Event("k", "action", text=LOG * 10, action=Action(kind="edit")))
+    assert 99_000 <= len(edit.text) <= 100_001
 
 
 def test_long_output_keeps_its_two_ends():

@@ -62,7 +62,7 @@ class ListCommands(Query[list[KnownCommand]], frozen=True):
         return [_summed(memory, all_runs[key]) for key in _working_first(all_runs)]
 
     def _recent_runs(self, memory: ScopedMemory) -> _Runs:
-        patterns = [re.compile(rf"(?<![^\W_]){re.escape(word)}") for word in fold(self.text).split()]
+        patterns = list(map(_starting_a_word, fold(self.text).split()))
         runs: _Runs = []
         sessions, read = self._sessions(memory), 0
         while page := list(islice(sessions, _SESSIONS_A_PAGE)):
@@ -109,6 +109,11 @@ class ListCommands(Query[list[KnownCommand]], frozen=True):
             for each in result
         ]
         yield Table(rows, ("cyan", "dim", "dim", "bold"))
+
+
+def _starting_a_word(text: str) -> re.Pattern[str]:
+    """The text comes before the look-behind, since `re` finds a literal start many times as fast."""
+    return re.compile(rf"{re.escape(text)}(?<![^\W_]{re.escape(text)})")
 
 
 def _visible(memory: ScopedMemory, runs: _Runs) -> _Runs:
