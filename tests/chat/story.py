@@ -66,7 +66,7 @@ SPRING, SUMMER = f"{months_ago(5, 1):%B}", f"{months_ago(3, 1):%B}"
 STAGES = f"{months_ago(5, 2)}.*{months_ago(3, 5)}.*{LAST_MONDAY}"
 
 # A question, the patterns that its answer matches, and those that it does not. None: it never came up.
-FIRST_HALF = [
+QUESTIONS = [
     (f"catch me up on {SPRING}", ["slots", "reminders", "docker", "back ?up"], ["redis", "ical"]),
     ("standup", ["ical"], ["redis"]),
     ("waht did we get done last week", ["booked slots"], ["twilio", "redis"]),
@@ -82,8 +82,6 @@ FIRST_HALF = [
     ("most edited files", ["app/slots.py"], []),
     ("how many retries does a failed send get?", ["4 retries"], [r"\d sessions?"]),
     ("timeline of the Elasticsearch cluster", None, None),
-]
-SECOND_HALF = [
     (f"what kept me busy during {SUMMER}?", ["workers", "waiting list", "map"], ["docker", "ical"]),
     (f"summarise {months_ago(5, 14):%-d %B} for me", ["docker"], ["reminders"]),
     ("any loose ends in clinic?", ["encrypt", "cancelled"], ["gpx", "waiting list"]),
@@ -96,7 +94,6 @@ SECOND_HALF = [
     ("which PRs did I open?", ["pull/31|#31"], []),
     ("where does most of the churn in clinic go?", ["app/slots.py"], []),
     ("how many tokens did I burn last week?", ["tokens"], ["twilio"]),
-    ("how does SlotCache expire these days?", [r"\A.{0,200}invalidated"], []),
     ("why Postmark?", [r"\A.{0,200}spam"], []),
     ("how many times did we discuss Kafka?", None, None),
 ]

@@ -11,8 +11,8 @@ from engram_store.model.refs import Ref
 from engram_tui.agents.server import build_server
 from engram_tui.llm.chat import Chat
 from tests.chat.story import (
-    FIRST_HALF,
     LAST_MONDAY,
+    QUESTIONS,
     SPRING,
     SUMMER,
     TODAY,
@@ -48,7 +48,7 @@ async def conversation(memory, *messages):
     return [(await chat.send(message, memory.scope())).reply.text for message in messages]
 
 
-@pytest.mark.parametrize(("question", "wanted", "unwanted"), FIRST_HALF)
+@pytest.mark.parametrize(("question", "wanted", "unwanted"), QUESTIONS)
 def test_answers_from_the_history(clinic, question, wanted, unwanted):
     answer = ask(clinic, question)
     assert answer.reply.found == (wanted is not None)
@@ -57,12 +57,14 @@ def test_answers_from_the_history(clinic, question, wanted, unwanted):
     assert matched == (wanted or [])
 
 
-@pytest.mark.parametrize("question", [question for question, wanted, _ in FIRST_HALF if wanted])
+@pytest.mark.parametrize("question", [question for question, wanted, _ in QUESTIONS if wanted])
 def test_every_citation_opens_its_words(clinic, question):
     hits = ask(clinic, question).hits
     assert hits
     for hit in hits:
-        assert clinic.library.cite(Ref.parse(hit.passage.ref)).text == hit.passage.text
+        words = clinic.library.cite(Ref.parse(hit.passage.ref)).text
+        assert words
+        assert words in hit.passage.text  # a decision is told around its quote
 
 
 @pytest.mark.parametrize(
@@ -139,7 +141,7 @@ def test_routes_keep_to_the_scope(clinic):
 @pytest.mark.parametrize("hiding", [("sessions.retrieval", "false"), ("exclude.projects", "clinic")])
 def test_routes_show_nothing_that_is_hidden(own_clinic, engram, hiding):
     engram("config", "set", *hiding)
-    for question, _, _ in FIRST_HALF:
+    for question, _, _ in QUESTIONS:
         text = ask(own_clinic, question).reply.text
         assert not re.search(r"(?i)ical|redis.*worker|libpq|pg_dump|a1b2c3d|reminders|slots\.py`", text), (
             question

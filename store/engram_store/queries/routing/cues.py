@@ -128,6 +128,7 @@ _EVOLUTION = (
     rf"|(?:different )?approaches (?:did |have )?{_ME} (?:try|tried)"
 )
 _CHANGE = r"chang(?:e|ed)|develop(?:ed)?|gr[eo]wn?|progress(?:ed)?|shift(?:ed)?|unfold(?:ed)?|c[ao]me about"
+_CHANGED = r"(?:changed|developed|grew|progressed|unfolded|came (?:about|to be))(?=\W*$)"
 _COMMAND = r"(?:shell |terminal |exact )?(?:commands?(?: line)?|one-liner|incantation|invocation)"
 _FIX = (
     r"fix(?:ed)?|(?:re)?solved?|solution|cured?|work(?:ed)? ?around|g[eo]t (?:rid of|past|around)|go away"
@@ -188,6 +189,7 @@ CUES = (
     Cue("open", "never", _MAYBE_UNFINISHED),
     Cue("evolution", "optional", _EVOLUTION, rf"{_EVOLUTION}|{_CHANGE}|trace|walk"),
     Cue("evolution", "optional", rf"how (?:did|ha(?:s|ve))(?! {_ME}\b)", _CHANGE),
+    Cue("evolution", "required", rf"how(?! (?:do|is|are|much|many|often|did|ha(?:s|ve)|{_ME})\b)", _CHANGED),
     Cue("evolution", "required", r"(?<!the )(?:history|time ?line)(?=\W*$)", r"^(?:what is|show|give)"),
     Cue(
         "evolution",

@@ -27,6 +27,7 @@ _REWORDINGS = (
     (r"['’](?:s|re|d|ll)\b", ""),
     (r"\b(?:my|our) (week|month|year)\b|\b(week|month)ly(?= (?:update|report|summary|recap))", r"this \1\2"),
     (r"\bmy day\b", "today"),
+    (r"\b(?:walk|take|talk|run) (?:me|us) through\b", "tell me"),
 )
 _ORIGIN = re.compile(
     r"(?i)(?<![\w/.-])(?:(?P<commit>(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40}|(?<=commit )[0-9a-f]{7,40})"
@@ -38,10 +39,14 @@ _ALL_TIME = re.compile(r"(?i)\b(?:so far|to date|(?:of )?all[ -]time|in total|ov
 _OWN_VERB = re.compile(
     r"(?i)\b(?:what|which \w+|how many \w+) (?:did|have|was|were) (?:i|we)(?: been)? (\w+)"
 )
+_MAYBE_A_TIME = re.compile(r"\b(?:[Qq][1-4]|May(?! I\b)|20\d\d)\b")
 _FEW = re.compile(r"\d\d?")  # as in "the top 5 files"
 _PREAMBLE = re.compile(r"(?i)(?:i|it|hi|hello|good|back|just)\b.*[,.;!—] *(?=(?:so )?(?:what|where)\b)")
 _COMPARING = re.compile(r"(?i)\b(?:more|busier|less|fewer|compare\w*|versus|vs)\b")
-_POINTS_BACK = re.compile(r"(?i)\b(?:it|its|that|this|these|those|they|them)\b(?! (?:project|repo|session))")
+_POINTS_BACK = re.compile(
+    r"(?i)\b(?:it(?! been)|its|that(?! (?:is|are|was|were|i|we|needs?)\b)|this|these|those|they|them)\b"
+    r"(?! (?:project|repo|session))"
+)
 _CARRIES_ON = re.compile(
     r"(?i)(?:(?:and|but|ok|so),? )*(?:and|what about|how about|same for|now|only|just)\b"
 )
@@ -58,7 +63,7 @@ _OF_THE_HISTORY = word_set("""
     engram evening feature features fixes focus focused git highlights history issues item items job log
     manager memory merged month morning night notes open opened overview plan progress project projects push
     pushed recap recorded repo report repository retro review session sessions shipped state status summarise
-    summarize summary task tasks team tickets time timeline topics update walk week weekly work worked
+    summarize summary task tasks team tickets time timeline topics update week weekly work worked
     working year
 """)
 _CUE_SPELLINGS = word_set("""
@@ -115,7 +120,7 @@ class Reading(Struct, frozen=True):
 def read_request(question: str, today: date, names: Names, earlier: Reading | None = None) -> Reading:
     """A follow-up takes what it leaves unsaid from the `earlier` question."""
     text = _normalised(question)
-    period, rest = find_period(text, today)
+    period, rest = _take_period(text, today)
     project, rest = _take_name(names.projects, rest)
     agent, without_agent = _take_name(names.agents, rest)
     parts = Request(question, "work", _subject(rest), period, project)
@@ -225,6 +230,16 @@ def _unit(text: str) -> str:
     """The first that is named."""
     matches = ((re.search(rf"(?i)\b(?:{words})\b", text), unit) for unit, words in UNITS.items())
     return min(((match.start(), unit) for match, unit in matches if match), default=(0, ""))[1]
+
+
+def _take_period(text: str, today: date) -> tuple[Period | None, str]:
+    """Words such as "Q3" and "May" need no "in" if nothing else is named, as in "Q3 summary"."""
+    period, rest = find_period(text, today)
+    if period is None:
+        unmarked, without = find_period(_MAYBE_A_TIME.sub(r"in \g<0>", text), today)
+        if unmarked and _names_nothing(_subject(without), without):
+            return unmarked, without
+    return period, rest
 
 
 def _take_name(names: Collection[str], text: str) -> tuple[str, str]:

@@ -37,7 +37,7 @@ _IN_EARNEST = 3.0  # the weight of mentions from which a session deals with a su
 _HOME_SHARE = 0.15  # of the weight in the project that has most
 _FULL_OF_IT = 0.25  # of the weight in the session that has most
 _STEM_LENGTH = 6  # so that "conversion" meets "convert"
-_MOST_READ = 40  # passages of one session
+_MOST_READ = 12  # passages at each end of a session
 _CHANGE = re.compile(
     r"(?i)\b(?:now|no longer|instead|from \S+ to|added|adds|changed|switched|moved?s?|replaced?s?"
     r"|renamed|removed|dropped|introduced|implemented|lowered|raised|reduced|bumped|split|defaults?|became|fixed|uses)\b"
@@ -127,7 +127,10 @@ class Subject:
 
     def covers(self, text: str, share: float = 1) -> bool:
         """Whether a short text, such as a commit's subject, holds this share of the subject's words."""
-        return len(self._definite_stems & stems(text)) >= share * len(self._definite_stems)
+        wanted = self._definite_stems
+        if share == 1 and not all(each[:-1] in fold(text) for each in wanted):
+            return False  # saves stemming every commit; only a stem's last letter can differ from its word
+        return len(wanted & stems(text)) >= share * len(wanted)
 
     @cached_property
     def _definite_stems(self) -> set[str]:

@@ -132,7 +132,7 @@ def _add_session(draft: Draft, parts: list[SessionDay], date: str, room: int) ->
     for commit in {each.subject: each for each in commits if each.subject}.values():
         if told and len(commit.subject) > room:
             break
-        if commit.subject == first.session.title:
+        if first.session.title.rstrip("…").lower() in commit.subject.lower():
             continue
         told.append(f"{quote(commit.subject, _LEAST_ROOM)} {draft.cite_ref(commit.ref)}")
         room -= len(commit.subject)
