@@ -56,6 +56,17 @@ def test_a_fork_can_rewind_to_what_it_inherited(projects, memory):
     assert (undone(memory, parent.id), undone(memory, fork.id)) == ([], ["two", "2"])
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_rewind_holds_whether_a_fork_or_its_parent_is_read_first(projects, memory, order):
+    parent = Transcript(projects).prompt("one").reply("1")
+    kept = parent.last_uuid
+    fork = parent.prompt("two").prompt("again", parentUuid=kept).reply("2").fork().prompt("three")
+    del fork.records[2]
+    for session in (parent, fork)[::order]:
+        ingested(memory, session.save().path)
+    assert (undone(memory, parent.id), undone(memory, fork.id)) == (["two"], [])
+
+
 def test_codex_rolls_back_in_place_or_in_a_new_file(scratch_home, memory):
     first = Rollout(scratch_home / ".codex").turn("one", "1").turn("two", "2").turn("three", "3")
     first.event("thread_rolled_back", num_turns=2).turn("four", "4")

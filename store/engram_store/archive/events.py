@@ -53,7 +53,11 @@ class Events:
                 if self._may_rewind(owner, min(event.position for event in owned)):
                     self._mark_undone(owner)
             self._database.run_many("INSERT OR IGNORE INTO copies VALUES (?, ?, ?)", claims)
-            return {document, *self._settle_ownership(document)}
+            sharers = self._settle_ownership(document)
+            if claims and any(self._may_rewind(each, 0) for each in sharers):
+                for each in sharers:  # the rewind and what it took back may have come from different files
+                    self._mark_undone(each)
+            return {document, *sharers}
 
     def of(self, document: int, after: int = -1) -> Iterator[tuple[int, Event]]:
         """A session's own events with their ids, in the order they happened, from beyond this position."""
@@ -108,7 +112,8 @@ class Events:
     def _mark_undone(self, document: int) -> None:
         """Mark the turns that a rewind took back, and unmark those that the session has returned to."""
         events = [event for _, event in self.of(document)]
-        undone = undone_keys([event for _, event in self.inherited(document)] + events)
+        inherited = [event for _, event in self.inherited(document)]
+        undone = undone_keys(sorted(inherited + events, key=lambda event: event.position))
         if stale := [event for event in events if event.undone != (event.key in undone)]:
             self._drop_checkpoints(document, stale)
             self._remove([event.key for event in stale])

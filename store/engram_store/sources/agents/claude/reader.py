@@ -57,10 +57,11 @@ def _is_noise(record: ClaudeRecord) -> bool:
 
 
 def _is_work(record: ClaudeRecord) -> bool:
-    """Whether this is the model's reply, or the progress or result of a call."""
+    """Whether this is the model's reply, a call's progress or result, or a command run with `!`."""
     content = record.message.content if record.type == "user" and record.message else ""
     is_result = isinstance(content, list) and bool(content) and content[0].type == "tool_result"
-    return is_result or record.type in ("assistant", "progress")
+    is_shell = isinstance(content, str) and content.startswith("<bash-input>")  # 1.0 gives it a stale parent
+    return is_result or is_shell or record.type in ("assistant", "progress")
 
 
 def _origin(record: ClaudeRecord) -> str:
