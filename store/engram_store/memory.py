@@ -11,9 +11,9 @@ from engram_store.archive import Archive
 from engram_store.home import BusyError, Home
 from engram_store.library.documents import Library
 from engram_store.library.hidden import HiddenFinder
-from engram_store.model.exclusions import Exclusions
+from engram_store.model.exclusions import Exclusions, Hidden
 from engram_store.model.records import DocumentKind, Scope
-from engram_store.model.settings import Settings, load_settings
+from engram_store.model.settings import Settings, load_exclusions, load_settings
 from engram_store.queries.scoped import Parts, ScopedMemory
 from engram_store.text.checksum import checksum
 
@@ -170,7 +170,11 @@ class Memory:
     def pins(self) -> Pins:
         from engram_store.library.pins import Pins
 
-        return Pins(self.authored, self.library, lambda: self.scope().hidden)
+        return Pins(self.authored, self.library, self._hidden_from_pins)
+
+    def _hidden_from_pins(self) -> Hidden:
+        exclude = load_exclusions(self.home.config)
+        return self._hidden.find(Exclusions.of(exclude.projects, exclude.paths))
 
     @cached_property
     def wiki(self) -> Wiki:

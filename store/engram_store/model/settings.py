@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -131,6 +131,13 @@ def load_settings(path: Path) -> Settings:
     return parse_settings(config_text(path), path)
 
 
+def load_exclusions(path: Path) -> ExcludeSettings:
+    """A mistake within another table does not matter here, so that it cannot cost an agent its pins."""
+    return parse_settings(
+        config_text(path), path, ignored=set(Settings.__struct_fields__) - {"exclude"}
+    ).exclude
+
+
 def config_text(path: Path) -> str:
     try:
         return decode_text(path.read_bytes())
@@ -142,9 +149,10 @@ def config_text(path: Path) -> str:
         raise EngramError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def parse_settings(text: str, path: Path) -> Settings:
+def parse_settings(text: str, path: Path, ignored: Container[str] = ()) -> Settings:
     try:
-        return msgspec.convert(tomllib.loads(text), Settings)
+        tables = {name: table for name, table in tomllib.loads(text).items() if name not in ignored}
+        return msgspec.convert(tables, Settings)
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
         raise EngramError(f"{path}: {plain_cause(error)}. Correct it there.") from error
 
