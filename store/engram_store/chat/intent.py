@@ -37,7 +37,9 @@ _RECOUNTING = regex(
     re.IGNORECASE,
 )
 _WHY = regex(r"\b(?:why|reasons?|rationale|how come|decided?|decision|rejected|instead of)\b", re.IGNORECASE)
-_WHEN = regex(r"(?:and |but |so )?(?:when (?:did|was|were)|how long ago)\b", re.IGNORECASE)
+_WHEN = regex(
+    r"(?:and |but |so )?(?:(?:when|(?:on )?what (?:day|date)) (?:did|was|were)|how long ago)\b", re.IGNORECASE
+)
 _PLEASANTRY = regex(
     r"(?:(?:hi|hello|hey|thanks|thank you|thx|cheers|ok|okay|great|cool|nice|got it|bye)\b[ ,.!]*)+",
     re.IGNORECASE,

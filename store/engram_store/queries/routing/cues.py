@@ -109,6 +109,7 @@ _MAYBE_UNFINISHED = (
     r"|(?:not|never)(?: \w+){0,3} (?:finish\w*|done|complete\w*|push\w*|get|got)|(?:needs?|have|got) to do"
     r"|(?:come|get) back to|revisit|attention"
     r"|needs? (?:to|doing)|forg[eo]t\w*|should (?:i|we)(?= (?:do|work|tackle|focus))|in (?:progress|flight)"
+    r"|action items?"
 )
 _STATUS = (
     r"le(?:ft|ave) (?:\w+ )?off|(?:status|state of play|progress|latest|update) (?:of|on|with)"
@@ -181,7 +182,7 @@ CUES = (
     Cue("first", "never", r"first|earliest|oldest|how far back", rf"{_SESSION}|thing|history|memory"),
     Cue("first", "required", rf"(?:first|earliest) (?:mention|use|{_SESSION})"),
     Cue("count", "required", _WHEN, rf"did {_ME} (?:work on|discuss|talk about|touch|edit)"),
-    Cue("commits", "required", rf"when (?:did {_ME}|was|were)"),
+    Cue("commits", "required", rf"(?:when|what (?:day|date)) (?:did {_ME}|was|were)"),
     Cue("files", "required", r"(?:which|what) files", _EDIT),
     Cue("open", "optional", _UNFINISHED),
     Cue("status", "optional", _STATUS),
@@ -207,6 +208,7 @@ CUES = (
     Cue("latest", "required", LATEST_STATE),
     Cue("decisions", "never", r"decisions|decided?|choices"),
     Cue("status", "never", _MAYBE_STATUS),
+    Cue("last", "never", rf"(?:last|final) (?:thing|{_SESSION})"),
     Cue("work", "optional", _WORK),
     Cue("work", "never", _SUMMARY),
 )

@@ -53,8 +53,8 @@ _CARRIES_ON = re.compile(
 _OWN_QUESTION = re.compile(r"(?i)\b(?:what|why|how|when|where|which|who|did|does|is|was)\b")
 _ASKING = word_set("""
     actually already anything approximately basically describe else ever exactly far get give got happened
-    hey know list overview really remember remind roughly see show still stuff summarise summarize summary
-    tell thing things using want
+    hey know leave list overview really remember remind roughly see show still stuff summarise summarize
+    summary tell thing things using want
 """)
 # These name no subject by themselves, though "session list" or "build log" is one.
 _OF_THE_HISTORY = word_set("""
@@ -62,8 +62,8 @@ _OF_THE_HISTORY = word_set("""
     brief bug bugs busy code coding commits conversation conversations date day days digest draft edits
     engram evening feature features fixes focus focused git highlights history issues item items job log
     manager memory merged month morning night notes open opened overview plan progress project projects push
-    pushed recap recorded repo report repository retro review session sessions shipped state status summarise
-    summarize summary task tasks team tickets time timeline topics update week weekly work worked
+    pushed recap recorded repo report repository retro review session sessions shipped state status
+    summarise summarize summary task tasks team tickets time timeline topics update week weekly work worked
     working year
 """)
 _CUE_SPELLINGS = word_set("""
@@ -209,6 +209,8 @@ def _fits(cue: Cue, subject: tuple[str, ...]) -> bool:
 def _subject_for(cue: Cue, rest: str, text: str) -> tuple[str, ...]:
     """Everyday words are a subject only to a cue that cannot do without one."""
     subject = _subject(rest)
+    if subject[1:] and subject[-1].lower() in ("session", "sessions"):  # "the Dependabot session"
+        subject = subject[:-1]
     return () if cue.subject != "required" and _names_nothing(subject, text) else subject
 
 

@@ -49,6 +49,7 @@ def _open_items(memory: ScopedMemory, since: float | None = None) -> Iterator[Op
 
 
 def _on_subject(subject: Subject, items: Iterable[OpenItem]) -> Iterator[OpenItem]:
+    """Those that name it, and all that a session with it in its title left."""
     return (each for each in items if subject.covers(f"{each.text} {each.session.title}"))
 
 

@@ -1,6 +1,7 @@
 """When a subject first and last came up, was worked on, or was edited."""
 
 from engram_store.model.labels import counted, day
+from engram_store.model.refs import Lane
 from engram_store.queries.files import SessionEdits
 from engram_store.queries.mentions import Mentioning
 from engram_store.queries.routing.draft import Draft, Routed, circumstances, code, quote, title
@@ -11,9 +12,8 @@ from engram_store.queries.scoped import ScopedMemory
 _SESSIONS_READ = 20
 _NEAR_THE_END = 6  # statements
 _OVERLAPPING = 2  # sessions are ordered as wholes, and a long one can hold the earliest or latest mention
-_TALK = (
-    r"mention\w*|c[ao]mes? up|talk\w*|discuss\w*|br(?:ing|ought) up|appear\w*|show\w* up|see|seen?|hit|ask\w*"
-)
+_SEEN = r"appear\w*|show\w* up|seen?|saw|hit|r[au]n into"
+_TALK = rf"mention\w*|c[ao]mes? up|talk\w*|discuss\w*|br(?:ing|ought) up|ask\w*|{_SEEN}"
 _SOURCE = "the sessions that mention it"
 
 
@@ -32,9 +32,7 @@ def _at_one_end(request: Request, memory: ScopedMemory, is_first: bool) -> Route
     if subject.edits and not request.says(_TALK):
         return _outermost_edit(request, memory, subject.edits, is_first)
     is_about_talk, which = request.says(_TALK), "first" if is_first else "last"
-    mention = _outermost(
-        subject, subject.sessions if is_about_talk else subject.at_home, is_first, is_about_talk
-    )
+    mention = _outermost(subject, _where_it_counts(request, subject), is_first, is_about_talk)
     work = _outermost(subject, subject.worked_on, is_first)
     mention = mention or _outermost(subject, subject.sessions, is_first, in_passing=True)
     if mention is None:
@@ -51,6 +49,17 @@ def _at_one_end(request: Request, memory: ScopedMemory, is_first: bool) -> Route
         named = f"The {which} commit that names it, on {day(commit.at)}:"
         draft.add(named, commit.key, quote(commit.subject, 120), draft.cite_ref(commit.ref))
     return draft.done(is_whole=len(request.subject) <= 2 and not request.says("and"))
+
+
+def _where_it_counts(request: Request, subject: Subject) -> list[Mentioning]:
+    """An error shows up in any output, but a word in a file listing was never talked about."""
+    if request.says(_SEEN):
+        return subject.sessions
+    return (
+        [each for each in subject.sessions if each.in_lane(Lane.PROSE)]
+        if request.says(_TALK)
+        else subject.at_home
+    )
 
 
 def _tell(draft: Draft, opening: str, statement: Statement) -> None:
