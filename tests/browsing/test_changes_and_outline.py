@@ -27,6 +27,7 @@ async def test_changes_show_whole_diffs_and_one_key_asks_why(memory):
             assert text in user.screen
         await user.press("G")
         assert "+ limit_59 = 1" in user.screen
+        assert "src/cart.py ─╯" in user.screen
         await user.press("w")
         for text in ("Why this change?", "Cap the [b]basket", "slow the checkout down", "It is capped."):
             assert text in user.screen

@@ -15,6 +15,7 @@ from engram_tui.widgets.pager.blocks import Block, Line, undrawn
 from engram_tui.widgets.pager.code import diff_lines, language_of
 from engram_tui.widgets.text import FAINT, MUTED, line, section, short_moment, spread, tail
 
+_LONGEST_CAPTION = 48
 _MOST_UNFOLDED = 3  # with more files than this, they start as a list
 _MOST_COMMITS_FIRST = 5  # more commits than this would push the files off the screen
 
@@ -50,7 +51,7 @@ def _one_line(left: Content, notes: Sequence[str], text: str, width: int) -> lis
     shown = [note for note in notes if note]
     while len(shown) > 1 and left.cell_length + len(" · ".join(shown)) + 2 > width:
         shown.pop(0)
-    return [Line(spread(left, line(" · ".join(shown), FAINT), width), 0)]
+    return [Line(spread(left, " " + line(" · ".join(shown), FAINT), width), 0)]
 
 
 def _pull_request(request: PullRequest) -> Block:
@@ -97,4 +98,11 @@ def _edit(file: ChangedFile, number: int, edit: Event) -> Block:
     )
     heading = line(" · ".join(filter(None, notes)), FAINT)
     draw = partial(diff_lines, language=language_of(file.path)) if edit.text else undrawn
-    return Block(edit.key, edit.text, draw, lambda width: heading, is_change=True)
+    return Block(
+        edit.key,
+        edit.text,
+        draw,
+        lambda width: heading,
+        caption=tail(file.path, _LONGEST_CAPTION),
+        is_change=True,
+    )

@@ -47,5 +47,6 @@ def _row(prompt: Event, actions: list[Action], text: str, width: int) -> list[Li
     notes = [line("rewound", FAINT)] if prompt.undone else []
     notes += [line(counted(commits, "commit"), "$text-warning")] if commits else []
     results = Content("  ").join([*notes, size.pad_left(max(_SIZE_WIDTH - size.cell_length, 0))])
+    results = " " + results if size or notes else Content()
     time = plain(f"{datetime.fromtimestamp(prompt.at):%H:%M}  " if prompt.at else "", FAINT)
-    return [Line(spread(time + line(text), " " + results, width), 0)]
+    return [Line(spread(time + line(text), results, width), 0)]

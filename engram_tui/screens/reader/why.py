@@ -18,7 +18,8 @@ from engram_tui.screens.view import View
 from engram_tui.ui.keys import Key, bindings
 from engram_tui.widgets.text import FAINT, MUTED, line, short_moment
 
-_LONGEST_QUOTE = 600
+_LONGEST_QUOTE, _SHORTEST_QUOTE = 600, 160
+_CELLS_A_CHARACTER = 10  # of the screen, so that all the parts fit on it
 
 
 class WhyDialog(Dialog[Event]):
@@ -43,6 +44,7 @@ class WhyDialog(Dialog[Event]):
 
     def _parts(self) -> Iterator[Content]:
         turn = self._turn
+        length = max(min(self.app.size.area // _CELLS_A_CHARACTER, _LONGEST_QUOTE), _SHORTEST_QUOTE)
         quotes = (
             ("You asked", turn.prompt, "$text-primary"),
             ("Then you said", turn.go_ahead, "$text-primary"),
@@ -51,8 +53,8 @@ class WhyDialog(Dialog[Event]):
         )
         for label, event, colour in quotes:
             if event:
-                text = event.text[: 4 * _LONGEST_QUOTE]
-                quote = one_line(text if event.kind == "prompt" else plain_text(text), _LONGEST_QUOTE)
+                text = event.text[: 4 * length]
+                quote = one_line(text if event.kind == "prompt" else plain_text(text), length)
                 when = line(short_moment(event.at), FAINT)
                 yield Content.assemble((label, f"bold {colour}"), "  ", when, "\n", line(quote))
         for decision in self._decisions:

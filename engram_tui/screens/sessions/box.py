@@ -60,7 +60,11 @@ class SearchBox(Input):
 
     def action_unfold(self) -> None:
         """Within the text, or before a suggestion, the key does what it does in any input."""
-        is_free = self.cursor_at_end and self.selection.is_empty and len(self._suggestion) <= len(self.value)
+        is_free = (
+            self.cursor_at_end
+            and self.selection.is_empty
+            and len(self._suggestion.rstrip()) <= len(self.value)
+        )
         if is_free and self._results.check_action("unfold", ()):
             self.screen.set_focus(self._results)
             self._results.action_unfold()

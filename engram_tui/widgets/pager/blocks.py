@@ -34,6 +34,7 @@ class Block(Struct, eq=False, gc=False):
     tint: str = ""
     spaced: bool = False  # has an empty line above
     landmark: bool = False  # a stop for jumps
+    caption: str = ""  # in the pane's border while the cursor is here, since a heading scrolls away
     is_change: bool = False  # an edit or a commit, of which one can ask why
 
 

@@ -122,7 +122,8 @@ class PagerPane(Pane):
 
     @on(Pager.Moved)
     def _report(self) -> None:
-        parts = []
+        block = self.pager.block
+        parts = [block.caption] if block and block.caption else []
         if self._matches and self._current < 0:
             parts.append(f"{len(self._matches):,} matching")
         elif self._matches:

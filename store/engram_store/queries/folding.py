@@ -16,9 +16,9 @@ _ASKS_FOR_REVIEW = re.compile(
     r"\W*(?:(?:please|can you|could you|code|security)[ -])*review\b", re.IGNORECASE
 )
 _SMALLEST_FOLD: dict[MinorKind, int] = {"review": 2, "short session": 3}
-_MOST_PROMPTS = 2
-_MOST_SECONDS = 120
-_MOST_PASSAGES = 8  # a title, two short turns and a few tool calls
+_MOST_PROMPTS = 3
+_MOST_SECONDS = 180
+_MOST_PASSAGES = 10  # a title, some short turns and a few tool calls
 
 
 class Fold(Struct, frozen=True):
