@@ -59,7 +59,10 @@ class Terminal:
             left = self._began + PATIENCE_SECONDS - time.perf_counter()
             if left < 0 or not select.select([self._descriptor], [], [], left)[0]:
                 raise SystemExit(f"The screen never showed {patterns}.")
-            self._output += STYLE_CODES.sub("", os.read(self._descriptor, 1 << 20).decode(errors="ignore"))
+            drawn = os.read(self._descriptor, 1 << 20).decode(errors="ignore")
+            if "\x1b[c" in drawn:  # the app waits for the terminal's attributes
+                self.send("\x1b[?62c")
+            self._output += STYLE_CODES.sub("", drawn)
         return time.perf_counter() - self._began
 
 

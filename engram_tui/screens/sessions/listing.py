@@ -41,9 +41,9 @@ class Listing(View):
 
     def fit_rows(self) -> None:
         """On a small screen, a row has either a second line or the preview."""
-        self.set_class(bool(self.rows.words), "-results")
         is_small = self.has_class("-short", "-narrow")
         self.rows.set_row_height(1 if is_small and not self.rows.words else 2)
+        self.preview.display = not (is_small and self.rows.words)
 
     def preview_cursor(self) -> None:
         """Once the list has been drawn, which is what the person is waiting for."""
