@@ -53,10 +53,14 @@ class Digests:
     def save_mentions(self, document: int, mentions: list[Mention]) -> None:
         run = self._database.run
         run("INSERT OR REPLACE INTO mentions VALUES (?, ?)", document, msgpack.encode(mentions))
-        run("DELETE FROM names WHERE document = ?", document)
+        # An append changes few of a long session's names, and only those are written.
+        wanted = {(each.key, each.count, _ranked_spelling(each)) for each in mentions}
+        held = set(self._database.rows("SELECT key, count, spelling FROM names WHERE document = ?", document))
         self._database.run_many(
-            "INSERT INTO names VALUES (?, ?, ?, ?)",
-            [(document, each.key, each.count, _ranked_spelling(each)) for each in mentions],
+            "DELETE FROM names WHERE key = ? AND document = ?", [(row[0], document) for row in held - wanted]
+        )
+        self._database.run_many(
+            "INSERT INTO names VALUES (?, ?, ?, ?)", [(document, *row) for row in sorted(wanted - held)]
         )
 
     def traces(self, documents: Iterable[int]) -> Iterator[tuple[int, Trace]]:

@@ -2,8 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain, filterfalse
-from typing import get_args
+from itertools import chain, filterfalse, starmap
+from operator import attrgetter
+from typing import Any, get_args
+
+from msgspec import msgpack
 
 from engram_store.derive.entities.forms import (
     Form,
@@ -20,6 +23,10 @@ from engram_store.text.common_words import common_words, is_plain_english
 from engram_store.text.names import entity_key
 
 _Use = tuple[Form, list[int]]  # with a passage's id for each occurrence
+_Occurrences = dict[Form, list[int]]
+
+_decode_occurrences = msgpack.Decoder(_Occurrences).decode
+_decode_mention = msgpack.Decoder(Mention).decode
 
 _NO_SIGNS: dict[Sign, int] = dict.fromkeys(get_args(Sign), 0)
 _RUNS = ("run", "deliberate")
@@ -30,11 +37,31 @@ _ENGLISH_SHARE = 0.3  # of common words; in other languages every word would pas
 
 
 class MentionFinder:
-    """Give it every prose passage of one document, then ask for the mentions."""
+    """Give it every prose passage of one document, then ask for the mentions.
+
+    A finder that is unpickled packs away what it has seen, by entity. So an append to a long session
+    unpacks and judges only the entities that the new passages name.
+    """
 
     def __init__(self) -> None:
         self._passages: defaultdict[Form, list[int]] = defaultdict(list)  # one entry an occurrence
         self._words = self._common_words = 0
+        self._packed: dict[str, bytes] = {}  # earlier occurrences, by key
+        self._packed_mentions: dict[str, bytes] = {}  # what those amounted to
+        self._packed_deliberate: set[str] = set()
+        self._packed_as_english = False
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        MentionFinder.__init__(self)
+        vars(self).update(state)
+        for key, occurrences in self._changed().items():
+            self._packed[key] = msgpack.encode(occurrences)
+            self._packed_mentions.pop(key, None)
+            if mention := self._mention(key, occurrences):
+                self._packed_mentions[key] = msgpack.encode(mention)
+        self._packed_deliberate.update(run for run, sign in self._passages if sign == "deliberate")
+        self._packed_as_english = self._is_english
+        self._passages.clear()
 
     def add(self, passages: Iterable[Passage], vocabulary: Vocabulary) -> None:
         texts = []
@@ -61,23 +88,56 @@ class MentionFinder:
 
     def mentions(self, vocabulary: Vocabulary) -> list[Mention]:
         """In the order of their keys."""
-        uses: defaultdict[str, list[_Use]] = defaultdict(list)
+        changed = self._changed()
+        mentions = [
+            _decode_mention(each) for key, each in self._packed_mentions.items() if key not in changed
+        ]
+        mentions += filter(None, starmap(self._mention, changed.items()))
+        for mention in mentions:
+            mention.shape = vocabulary.shape_of(mention.key) or mention.shape
+        return sorted(mentions, key=attrgetter("key"))
+
+    def _changed(self) -> dict[str, _Occurrences]:
+        """All occurrences of each key that has to be judged again."""
+        changed: dict[str, _Occurrences] = {}
+
+        def occurrences_of(key: str) -> _Occurrences:
+            if key not in changed:
+                changed[key] = _decode_occurrences(self._packed[key]) if key in self._packed else {}
+            return changed[key]
+
+        for key in self._packed if self._is_english != self._packed_as_english else ():
+            occurrences_of(key)
+        for form in self._newly_attested() if self._packed else ():
+            if passages := occurrences_of(_key(form, attested=False)).pop(form, None):
+                occurrences_of(_key(form, attested=True))[form] = passages
         for form, passages in self._passages.items():
-            if reading := self._reading(form) if form[1] in _RUNS else form:
-                uses[entity_key(reading[0])].append((reading, passages))
-        keys = sorted([key for key, each in uses.items() if len(each) > 1 or not _is_passing(each[0])])
-        return [mention for key in keys if (mention := self._mention(key, uses[key], vocabulary))]
+            occurrences = occurrences_of(_key(form, self._is_attested(form)))
+            occurrences[form] = occurrences.get(form, []) + passages
+        return changed
 
-    def _reading(self, form: Form) -> Form | None:
+    def _newly_attested(self) -> list[Form]:
+        """Packed runs that may now be read as another name."""
+        runs = {run for run, sign in self._passages if sign == "deliberate"} - self._packed_deliberate
+        forms: list[Form] = [(article + run, "run") for run in runs for article in ("", "The ")]
+        return [form for form in forms if form[0].removeprefix("The ") in runs]
+
+    def _is_attested(self, form: Form) -> bool:
         """A run that opens a sentence is read as the document writes it elsewhere."""
-        run, sign = form
-        attested = sign == "deliberate" or (run.removeprefix("The "), "deliberate") in self._passages
-        name = name_in(run, attested)
-        if name and run.partition(" ")[2] == name and not is_plain_english(name):
-            sign = "deliberate"  # "Use Redis"
-        return (name, sign) if name else None
+        if form[1] != "run":
+            return True
+        run = form[0].removeprefix("The ")
+        return (run, "deliberate") in self._passages or run in self._packed_deliberate
 
-    def _mention(self, key: str, uses: list[_Use], vocabulary: Vocabulary) -> Mention | None:
+    @property
+    def _is_english(self) -> bool:
+        return self._common_words >= _ENGLISH_SHARE * self._words
+
+    def _mention(self, key: str, occurrences: _Occurrences) -> Mention | None:
+        readings = ((_reading(form, self._is_attested(form)), ids) for form, ids in occurrences.items())
+        uses = [(reading, ids) for reading, ids in readings if reading]
+        if not uses or (len(uses) == 1 and _is_passing(uses[0])):
+            return None
         name, count = _commonest_spelling(uses)
         signs, ids = _NO_SIGNS.copy(), set()
         for (_, sign), passages in uses:
@@ -86,7 +146,7 @@ class MentionFinder:
         shape = "title" if signs["term"] else self._shape(name, signs)
         if shape is None:
             return None
-        return Mention(key, name, vocabulary.shape_of(key) or shape, count, sorted(ids))
+        return Mention(key, name, shape, count, sorted(ids))
 
     def _shape(self, name: str, signs: dict[Sign, int]) -> Shape | None:
         capitalised = signs["deliberate"] + signs["run"]
@@ -101,8 +161,23 @@ class MentionFinder:
     def _recurs(self, name: str, count: int) -> bool:
         if not name.isalpha():
             return count >= _RECURRING_PHRASE + ("-" in name)
-        english = self._common_words >= _ENGLISH_SHARE * self._words
-        return english and count >= _RECURRING_WORD and not name.endswith(("ed", "ly", "ing", "able"))
+        return (
+            self._is_english and count >= _RECURRING_WORD and not name.endswith(("ed", "ly", "ing", "able"))
+        )
+
+
+def _reading(form: Form, attested: bool) -> Form | None:
+    run, sign = form
+    if sign not in _RUNS:
+        return form
+    name = name_in(run, attested)
+    if name and run.partition(" ")[2] == name and not is_plain_english(name):
+        sign = "deliberate"  # "Use Redis"
+    return (name, sign) if name else None
+
+
+def _key(form: Form, attested: bool) -> str:
+    return entity_key((_reading(form, attested) or form)[0])
 
 
 def _is_passing(use: _Use) -> bool:
