@@ -1,6 +1,7 @@
 """Sessions, notes and chats: their identity as evidence, and the catalog that lists them."""
 
 from collections.abc import Iterable
+from itertools import starmap
 
 from msgspec import Struct
 from msgspec.structs import astuple
@@ -46,17 +47,17 @@ _CHANGED = (
 )
 
 _CATALOG = """
+WITH checkouts AS MATERIALIZED (SELECT number, json_extract(body, '$.checkout') AS path FROM places)
 SELECT d.number, d.id, d.kind, d.path, d.agent, d.cwd, coalesce(work.branch, d.branch), d.host,
        coalesce(p.id, ''), coalesce(p.name, ''), coalesce(p.short_name, ''), coalesce(p.root, ''),
-       coalesce(json_extract(places.body, '$.checkout'), ''),
+       coalesce(checkouts.path, ''),
        g.revision, g.title, g.description, g.forked_from, g.started, g.ended,
        g.prompts, g.messages, g.edits, g.output_tokens, g.passages, d.removed, g.asked, g.did, g.ending
 FROM digests g JOIN documents d ON d.number = g.document
-LEFT JOIN projects p ON p.place = d.place LEFT JOIN places ON places.number = d.place
+LEFT JOIN projects p ON p.place = d.place LEFT JOIN checkouts ON checkouts.number = d.place
 LEFT JOIN (SELECT document, max(key) AS branch FROM fact_rows WHERE type = 'WorkBranch' GROUP BY document)
        AS work ON work.document = d.number
 WHERE (d.kind != 'session' OR g.passages > 0) {}
-ORDER BY g.ended DESC, d.id
 """
 
 _EDITIONS = """
@@ -120,10 +121,11 @@ class Documents:
     def catalog(self, numbers: Iterable[int] | None = None) -> list[Document]:
         """Every document that has something to show, or those among these, newest first."""
         if numbers is None:
-            rows = self._database.rows(_CATALOG.format(""))
+            rows = self._database.stream(_CATALOG.format(""))
         else:
-            rows = self._database.rows(_CATALOG.format(f"AND d.number {IN_LIST}"), as_json(numbers))
-        return [Document(*row) for row in rows]
+            rows = self._database.stream(_CATALOG.format(f"AND d.number {IN_LIST}"), as_json(numbers))
+        # Sorted here, since SQLite would copy each row's texts to do it.
+        return sorted(starmap(Document, rows), key=lambda each: (-each.ended, each.id))
 
     def editions(self) -> dict[int, Edition]:
         """Of the documents that belong in the graph, by number."""

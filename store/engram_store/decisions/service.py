@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -47,6 +47,7 @@ class Decisions:
         self._semantic = semantic
         self._graph = graph
         self._vectors: dict[str, NDArray[np.float32]] = {}
+        self._shown = lru_cache(4)(self._admitted)
         self._cached: tuple[str, list[Decision]] = ("", [])
 
     @cached_property
@@ -127,6 +128,10 @@ class Decisions:
 
     def _visible(self, scope: Scope, dismissed: bool) -> list[Decision]:
         """Every read goes through here, so nothing outside the scope is named or quoted."""
+        return self._shown(self._archive.state, scope, dismissed)
+
+    def _admitted(self, state: str, scope: Scope, dismissed: bool) -> list[Decision]:
+        """`state` keys the cache to one state of the archive."""
         visible = [
             each
             for each in self._all()

@@ -1,6 +1,9 @@
 """Each document as a whole: its title, summary and counts, and the parts that the graph holds."""
 
 from collections.abc import Sequence
+from typing import Any
+
+from msgspec import msgpack
 
 from engram_store.archive import Archive
 from engram_store.archive.passages import indexed
@@ -31,6 +34,13 @@ class DigestFact(Fact[Digest]):
         self._summary = Summary()
         self._files: dict[str, None] = {}
         self._slots: set[int] = set()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Pickle takes ten times as long as MessagePack over a long session's steps."""
+        return vars(self) | {"_digest": msgpack.encode(self._digest)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _digest=msgpack.decode(state["_digest"], type=Digest))
 
     def read_events(self, events: Sequence[SessionEvent], context: Context) -> list[Digest]:
         digest = self._digest
