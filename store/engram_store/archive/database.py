@@ -24,7 +24,7 @@ Row = tuple[Any, ...]
 _PRAGMAS = """
 PRAGMA synchronous = NORMAL;
 PRAGMA secure_delete = ON;
-PRAGMA cache_size = -64000;
+PRAGMA cache_size = -8000;
 PRAGMA wal_autocheckpoint = 1000;
 PRAGMA journal_size_limit = 33554432
 """
@@ -108,6 +108,7 @@ class Database:
     @contextmanager
     def _write(self) -> Iterator[None]:
         with self._write_lock(), self._transaction("BEGIN IMMEDIATE"):
+            self.rows("PRAGMA cache_size = -64000")  # KB; a reader does as well with the system's cache
             self._refuse_newer()  # a server can outlive an upgrade
             yield
 

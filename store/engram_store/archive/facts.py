@@ -1,7 +1,7 @@
 """The rows of facts, the version that each was derived with, and where each can resume."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import TypeVar
 
 from msgspec import Struct, msgpack
@@ -29,17 +29,17 @@ class FactTables:
     def rows(
         self,
         row_type: type[RowType],
-        documents: Iterable[int],
+        documents: Collection[int],
         key: str | list[str] | None = None,
         since: float | None = None,
         until: float | None = None,
     ) -> list[tuple[int, RowType]]:
-        """The rows of these documents, oldest first, each with its document's number."""
+        """The rows of these documents, oldest first, each with its document's number. Pass many as a set."""
         # A plus keeps SQLite off a column's index: look up by key or time if given, else by document.
         by_document = (key, since, until) == (None, None, None)
         conditions: dict[str, object] = {
             "+type = ?" if by_document else "type = ?": row_type.__name__,
-            f"document {IN_LIST}" if by_document else f"+document {IN_LIST}": as_json(documents),
+            f"document {IN_LIST}": as_json(documents) if by_document else None,
             f"key {IN_LIST}": None if key is None else as_json([key] if isinstance(key, str) else key),
             "at >= ?" if key is None else "+at >= ?": since,
             "at < ?" if key is None else "+at < ?": until,
@@ -48,7 +48,8 @@ class FactTables:
         where = " AND ".join(given)
         sql = f"SELECT document, body FROM fact_rows WHERE {where} ORDER BY +at, document, fact, number"
         decode = msgpack.Decoder(row_type).decode
-        return [(document, decode(body)) for document, body in self._database.rows(sql, *given.values())]
+        rows = self._database.rows(sql, *given.values())
+        return [(document, decode(body)) for document, body in rows if document in documents]
 
     def replace_rows(self, fact: str, document: int, kept: int, rows: Sequence[FactRow]) -> None:
         """Keep the first `kept` rows that the fact made of this document, and put these after them."""

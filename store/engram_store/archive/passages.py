@@ -117,6 +117,11 @@ class Passages:
         sql = "SELECT count(*) FROM (SELECT 1 FROM text_index(?) LIMIT ?)"
         return int(self._database.value(sql, _any_of(alternatives), at_most))
 
+    def begins_more_than(self, prefix: str, uses: int) -> bool:
+        """Whether the words that begin like this are used more often than that. It counts no further."""
+        sql = "SELECT 1 FROM text_instances WHERE term >= ? AND term < ? LIMIT 1 OFFSET ?"
+        return bool(self._database.value(sql, prefix, prefix + AFTER_ALL_LETTERS, uses))
+
     def text_at(self, document: int, position: int) -> str:
         """Of a document's passage at this position. Empty if it has fewer."""
         sql = "SELECT text FROM passages WHERE id BETWEEN ? AND ? LIMIT 1 OFFSET ?"

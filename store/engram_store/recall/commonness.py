@@ -13,6 +13,7 @@ MOST_PASSAGES = 40_000  # that can be listed within a keystroke
 
 _LONGEST_FRAGMENT = 3  # letters; so short a start says little of what is wanted, and is given up on sooner
 _FRAGMENT_SHARE = 0.35  # of MOST_PASSAGES
+_CLEARLY_RARE = 0.25  # of MOST_PASSAGES; counting so far is much quicker than drawing the sample
 _SAMPLED_PASSAGES = 400
 _LEAST_EVIDENCE = 3  # sampled passages
 _AS_WORDS = bytes(ord(each.lower()) if each.isalnum() else ord(" ") for each in map(int.to_bytes, range(256)))
@@ -34,6 +35,8 @@ class Commonness:
         return self._passages.count([Phrase(each.text) for each in phrases], MOST_PASSAGES) == MOST_PASSAGES
 
     def _begins_too_many(self, start: str) -> bool:
+        if not self._passages.begins_more_than(start, int(MOST_PASSAGES * _CLEARLY_RARE)):
+            return False
         most = MOST_PASSAGES * (_FRAGMENT_SHARE if len(start) <= _LONGEST_FRAGMENT else 1)
         word_start = f" {start}".encode()
         holding = sum(word_start in text for text in self._sample)
