@@ -58,6 +58,8 @@ class Memory:
         self.close()
 
     def close(self) -> None:
+        for part in ("recall", "chat"):  # they hold mapped files, which Windows would refuse to delete
+            vars(self).pop(part, None)
         if "_graph" in vars(self):
             self._graph.close()
         self._archive.close()

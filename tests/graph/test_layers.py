@@ -62,6 +62,7 @@ def everything_shown(memory, vault):
 
 
 def test_a_layered_graph_shows_what_a_rebuilt_one_does(memory, projects, vault, history):
+    memory.terms.teach("okapi")
     rng, oldest = random.Random(1), layers(memory)[0].graph
     (vault / "old.md").unlink()
     for step in range(4):

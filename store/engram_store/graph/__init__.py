@@ -111,7 +111,7 @@ class Graph:
     def close(self) -> None:
         """Gives back the engines' memory once their running queries end. A later query opens them again."""
         with self._opening:
-            self._engines = {}
+            self._engines, self._remembered = {}, (None, {})
 
     def _engine(self, generation: Generation, file: File) -> Engine:
         """The engines of files that are no longer published close when the last query on them ends."""
