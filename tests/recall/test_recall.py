@@ -173,3 +173,11 @@ def test_odd_questions_find_nothing_and_raise_nothing(load, ask):
     assert not any(ask(question).found for question in [*questions, "footer"])
     load()
     assert not any(ask(question).found for question in [*questions, "999 years ago", "²"])
+
+
+def test_a_known_name_is_hedged_and_not_denied(session, load, ask):
+    session("add a cache", "`SlotCache` drops an entry at its expiry.")
+    load()
+
+    assert ask("how does SlotCache deal with quotas and tenants?").certainty == "uncertain"
+    assert ask("how does PageCache deal with quotas and tenants?").certainty == "absent"

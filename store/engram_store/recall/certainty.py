@@ -37,7 +37,11 @@ def certainty_of(match: QuestionMatch, scores: Floats) -> Certainty:
     if hints.project_words:
         scores = scores * np.repeat(hints.near_project, corpus.counts)
     support = _support(match, words, largest(scores, _CANDIDATES))
-    return "found" if support >= _FOUND else "uncertain" if support >= _UNCERTAIN else "absent"
+    if support >= _FOUND:
+        return "found"
+    # What memory holds on a name is worth showing, even if the rest of the question is in other words.
+    names_something = bool(match.question.identifiers) or any(word.is_name for word, _ in words)
+    return "uncertain" if support >= _UNCERTAIN or names_something else "absent"
 
 
 def _support(match: QuestionMatch, words: Words, passages: Integers) -> float:
