@@ -11,6 +11,12 @@ from engram_tui.screens.view import View
 from engram_tui.ui.keys import Key, bindings
 
 
+class ConfirmForgetting(Confirm):
+    """Only `y` agrees: `D` in place of `d`, and then enter, must not erase a session."""
+
+    BINDINGS = bindings("Forget", Key("enter", "decline", "Keep it"))
+
+
 class MarkingView(View):
     BINDINGS = bindings(
         "Session",
@@ -44,7 +50,9 @@ class MarkingView(View):
                 f"Forget the {document.kind} “{document.title}” for good?\n\n"
                 "All that was derived from it is erased too. Its file is left alone, and is not read again."
             )
-            self.app.push_screen(Confirm("Forget", question, "forget"), partial(self._forget, document))
+            self.app.push_screen(
+                ConfirmForgetting("Forget", question, "forget"), partial(self._forget, document)
+            )
 
     def _ask_for_tags(self, document: Document, tags: tuple[str, ...]) -> None:
         def accept(text: str | None) -> None:

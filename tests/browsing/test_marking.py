@@ -23,7 +23,7 @@ async def test_forget_asks_and_then_leaves_the_reader(projects):
     async with running(memory := small_history(projects)) as user:
         session = memory.library.documents("session")[0]
         await user.go(OpenDocument(session))
-        await user.press("D", "n")
+        await user.press("D", "enter")
         assert memory.library.get(session.id)
         await user.press("D", "y")
         assert memory.library.get(session.id) is None

@@ -66,6 +66,7 @@ def test_by_narrows_sessions(zoo, monkeypatch, most_listed):
     with Memory(zoo.home) as memory:
         assert [hit.passage.origin for hit in memory.search("by:me tapi").hits] == ["person"]
         assert memory.search("cold by:me").match == "none"
+        assert {hit.document.kind for hit in memory.search("by:me").hits} == {"session"}
 
 
 def test_an_unknown_author_is_named(zoo):

@@ -26,7 +26,7 @@ from engram_tui.widgets.session_list import SessionList
 from engram_tui.widgets.text import FAINT, KEY, MUTED, line
 
 _PAGE = 40
-_SYNTAX = '"a phrase"  -word  OR  project:  agent:  file:  kind:  by:me  tag:  since:7d'
+_SYNTAX = '"a phrase"  -word  OR  project:  agent:  file:  kind:  by:me  since:7d'
 
 
 class SessionsView(Listing, MarkingView):

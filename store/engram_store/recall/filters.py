@@ -28,6 +28,8 @@ def admitted(
         else:
             alternatives[each.name].append(test)
     tests += map(_either, alternatives.values())
+    if query.origins is not None and "note" not in query.origins:
+        tests.append(lambda document: document.kind != "note")
     if (since := query.since) is not None:
         tests.append(lambda document: document.ended >= since)
     if (until := query.until) is not None:
