@@ -8,7 +8,7 @@ from engram_store.sources.restoring import History, Message, RestoredFile, iso_t
 def restored_file(history: History) -> RestoredFile:
     time = iso_time(history.at)
     header = {"sessionId": str(uuid4()), "projectHash": "restored", "startTime": time, "lastUpdated": time}
-    messages = (
+    messages: list[dict[str, object]] = [
         {
             "id": restored_uuid(),
             "timestamp": time,
@@ -16,6 +16,7 @@ def restored_file(history: History) -> RestoredFile:
             "content": [{"text": message.text}],
         }
         for message in [Message(True, history.preface), *history.messages]
-    )
+    ]
+    messages[0]["displayContent"] = [{"text": history.title}]  # shown in place of the preface
     header |= {"kind": "main", "summary": history.title}
     return RestoredFile(json_lines([header, *messages]), ["gemini", "--session-file"])
