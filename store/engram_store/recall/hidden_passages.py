@@ -11,6 +11,16 @@ from engram_store.model.records import Document
 from engram_store.model.refs import PIECE_BITS
 
 
+def has_hidden_files(archive: Archive, documents: list[Document], hidden: Hidden) -> list[bool]:
+    """For each document, whether it may have hidden passages. It reads none of them."""
+    files = archive.digests.files()
+    return [
+        each.kind == "session"
+        and any(_is_hidden(hidden, _folder(each), path) for path in files.get(each.number, ()))
+        for each in documents
+    ]
+
+
 def hidden_passages(archive: Archive, document: Document, hidden: Hidden) -> list[int]:
     """Their ids. Only the first piece of an action names its file."""
     if not hidden.exclusions or document.kind != "session":
@@ -19,12 +29,16 @@ def hidden_passages(archive: Archive, document: Document, hidden: Hidden) -> lis
     actions = {
         passage >> PIECE_BITS
         for passage, path in pieces
-        if path and _is_hidden(hidden, posixpath.join(document.checkout or document.cwd, portable(path)))
+        if path and _is_hidden(hidden, _folder(document), path)
     }
     return [passage for passage, _ in pieces if passage >> PIECE_BITS in actions]
 
 
-@lru_cache(4096)
-def _is_hidden(hidden: Hidden, path: str) -> bool:
+def _folder(session: Document) -> str:
+    return session.checkout or session.cwd
+
+
+@lru_cache(1 << 15)
+def _is_hidden(hidden: Hidden, folder: str, path: str) -> bool:
     """Cached, since it resolves links on disk."""
-    return hidden.covers_path(path)
+    return hidden.covers_path(posixpath.join(folder, portable(path)))

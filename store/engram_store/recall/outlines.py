@@ -11,7 +11,7 @@ from engram_store.model.exclusions import Hidden
 from engram_store.model.records import Document
 from engram_store.recall.arrays import Integers, locate
 from engram_store.recall.corpus import Corpus
-from engram_store.recall.hidden_passages import hidden_passages
+from engram_store.recall.hidden_passages import has_hidden_files, hidden_passages
 from engram_store.recall.layers import Layers
 
 
@@ -35,7 +35,7 @@ class Outlines:
         sources = [_Outline(layer.arrays["ids"], layer.arrays["shapes"]) for layer in layers.all]
         source, starts, ends = spans = self._spans(ordered, layers)
         if hidden.exclusions:
-            source[[each.kind == "session" for each in ordered]] = -1
+            source[np.flatnonzero(has_hidden_files(self._archive, ordered, hidden))] = -1
         is_published = source >= 0
         for index in np.flatnonzero(~is_published):
             outline = self._outline(ordered[index], hidden)
