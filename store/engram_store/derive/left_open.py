@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from engram_store.decisions.stems import specificity, stems
+from engram_store.patterns import regex
 from engram_store.text.markdown import without_bold
 from engram_store.text.plain import each_sentence
 from engram_store.text.statements import is_narration, reads_as_prose, tidy
@@ -38,19 +39,19 @@ _OPEN_LABEL = (
     r"|(?:suggested |optional |deferred )?follow-?ups?(?: (?:work|items?|tasks?))?"
     r"|deferred(?: (?:work|items?))?"
 )
-_LABEL = re.compile(
+_LABEL = regex(
     rf"[^\w`|\"]*(?:(?:the|one|two|three|a few|a couple of|some) (?:things? )?)?"
     rf"(?:{_OPEN_LABEL}|(?P<next>next steps?))"
     r"(?: (?:are|(?:before|for|on|from|if|after|to) [^:.]{1,40}))?"
     r"(?: \([^()]{1,40}\))?\s*(?::\s*(?P<inline>.*))?",
     re.IGNORECASE,
 )
-_ITEM = re.compile(r"( *)(?:[-*+•]|\d{1,2}[.)]) +(?:\[([ xX])\] +)?(.+)")
-_NOTHING = re.compile(
+_ITEM = regex(r"( *)(?:[-*+•]|\d{1,2}[.)]) +(?:\[([ xX])\] +)?(.+)")
+_NOTHING = regex(
     r"\W*(?:nothing|none|n/a|no (?:more|open|further|action)|all done)\b|.*(?:✅|~~)", re.IGNORECASE
 )
-_ADVICE = re.compile(r"(?:consider|enjoy|gather|monitor|prioriti[sz]e|review|let me know)\b", re.IGNORECASE)
-_POSTPONED = re.compile(
+_ADVICE = regex(r"(?:consider|enjoy|gather|monitor|prioriti[sz]e|review|let me know)\b", re.IGNORECASE)
+_POSTPONED = regex(
     r"\b(?:worth|file[d]?|filing|leave|leaving|left|do|defer(?:red|ring)?|flagging)\b[^.;?]{0,60}"
     r"\b(?:as|for|to|in) an? (?:follow-?up|separate (?:PR|pull request|change|ticket))\b"
     r"(?! (?:commit|push|op))"
@@ -59,28 +60,28 @@ _POSTPONED = re.compile(
     r"|\bworth a follow-?up\b",
     re.IGNORECASE,
 )
-_UNDONE = re.compile(
+_UNDONE = regex(
     r"\A(?:(?:we|i|you)(?:['’]ll| will)? still (?:need|have) to |i (?:haven['’]t|have not) \w+ed\b.*\byet\b)"
     r"|\bstill (?:needs? to be|has to be) \w+ed\b",
     re.IGNORECASE,
 )
-_REFERS_BACK = re.compile(
+_REFERS_BACK = regex(
     r"(?:it|that|this|they|these|those|both|worth|out of scope|my take|the same)\b", re.IGNORECASE
 )
-_NAMES_AN_OPTION = re.compile(r"\b[Oo]ption \(?\w\b|\(\w\)|#\d\b")
-_REMINDER = re.compile(
+_NAMES_AN_OPTION = regex(r"\b[Oo]ption \(?\w\b|\(\w\)|#\d\b")
+_REMINDER = regex(
     r"(?:\b(?:remind me|note to self:)(?: later| tomorrow)? to|\bnote to self:|\Atodo:|\Afor later:)"
     r" (?P<task>.+)"
     r"|\A(?:(?:ok|and|but|fine),? )?(?:we(?:['’]ll| will| can| should)|i['’]ll|let['’]s) "
     r"(?P<put_off>.+?) (?:(?:for |until )?(?:later|tomorrow|next week|another day)|in a follow-?up)\W*\Z",
     re.IGNORECASE,
 )
-_RECAP_NEXT = re.compile(r"\bNext(?: step| action| up)?: (.+)", re.DOTALL)
-_SUGGESTED = re.compile(r"[Tt]he next (?:\w+ )?step (?:is|would be) (?:to )?(\w.{10,250}?)\.(?:\s|\Z)")
-_WAITING = re.compile(
+_RECAP_NEXT = regex(r"\bNext(?: step| action| up)?: (.+)", re.DOTALL)
+_SUGGESTED = regex(r"[Tt]he next (?:\w+ )?step (?:is|would be) (?:to )?(\w.{10,250}?)\.(?:\s|\Z)")
+_WAITING = regex(
     r"(?:a?wait|nothing|none|ready|you |your |confirm (?:with you|whether you)|optionally)", re.IGNORECASE
 )
-_PLAN_STEP = re.compile(r"(?m)^(?:#{2,4} (?:(?:Step|Phase) )?\d+[.:)]|\d+[.)]|[-*] \[ \]) +(.+)")
+_PLAN_STEP = regex(r"(?m)^(?:#{2,4} (?:(?:Step|Phase) )?\d+[.:)]|\d+[.)]|[-*] \[ \]) +(.+)")
 
 _LONGEST_LABEL_LINE = 400
 _LONGEST_PROMPT = 1000  # a longer one is mostly pasted

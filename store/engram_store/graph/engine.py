@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 # Kuzu's defaults reserve terabytes of address space and most of the machine's memory.
 _LEAST_POOL = 256 << 20
 _LEAST_WRITTEN = 512 << 20  # of address space
+_LARGE_BLOCK = 30 << 20
 _READ_MARGIN = 16 << 20
 _WORTH_TWO_THREADS = 8 << 20  # each thread has buffers of its own to fill
 _NODE_LABELS = re.compile(r"\(\w*:([\w:]+)")
@@ -45,6 +46,10 @@ class Engine:
     def __init__(self, path: Path, expected_size: int, read_only: bool) -> None:
         import kuzu
 
+        if not read_only:
+            # Freeing a large block raises glibc's threshold for giving memory back. Kuzu's loads then reuse
+            # their buffers instead of faulting in new ones, which saves a sixth of a small layer's time.
+            bytes(_LARGE_BLOCK)
         self._connect = kuzu.Connection
         self._begun: Future[Rows] | None = None
         # On a large graph, a screen's queries would exhaust the pool if they ran all at once.

@@ -1,12 +1,14 @@
 """Turn what the archive has derived into nodes and edges."""
 
+from collections import defaultdict
+
 from msgspec.structs import replace
 
 from engram_store.archive import Archive
 from engram_store.graph.facts import fact_rows
 from engram_store.graph.lexicon import HIDDEN, Lexicon
 from engram_store.graph.schema import DOCUMENT_TABLES, prose_table
-from engram_store.graph.staging import Row, Staging, quoted
+from engram_store.graph.staging import Row, Staging, Table, quoted
 from engram_store.model.facts import Node
 from engram_store.model.paths import portable, project_path
 from engram_store.model.records import Document, Mention, Trace
@@ -46,8 +48,11 @@ class PartRows:
             return
         redirected = {each.key: self._redirects.get(each.key, each.key) for each in trace.mentions}
         entities = {key: entity for key, entity in redirected.items() if entity != HIDDEN}
+        tables: dict[Table, list[Row]] = defaultdict(list)
         for table, row in fact_rows(document, trace, nodes, self._file, entities):
-            self._add(table, [row])
+            tables[table].append(row)
+        for table, rows in tables.items():
+            self._add(table, rows)
 
     def _file(self, document: Document, path: str) -> str:
         path = _flat(project_path(portable(path), (document.root, document.checkout)))

@@ -15,6 +15,7 @@ from engram_store.model.facts import FactRow, Node
 from engram_store.model.paths import base_name
 from engram_store.model.records import Action, Passage, TaskItem
 from engram_store.model.work import PLAN_PREFIX, FinishedWork, ItemKind, LeftOpen
+from engram_store.patterns import regex
 from engram_store.text.names import entity_keys_in
 from engram_store.text.plain import one_line
 from engram_store.text.statements import as_sentence
@@ -29,24 +30,22 @@ _SAME_SHARE = 0.35  # of the words of the shorter of two remarks on one subject
 _OPENING = 300  # characters of a prompt or reply that say what its turn did
 _PLANS = "/.claude/plans/"
 
-_GO_AHEAD = re.compile(
+_GO_AHEAD = regex(
     r"\W*(?:(?:yes|yeah|yep|sure|ok(?:ay)?|please|let['’]?s|can you|now)\b\W*)*"
     r"(?:\Z|go\b|continue|proceed|(?:do|fix|add|address|tackle|implement) "
     r"(?:it|that|th[eo]se|them|both|all|the rest|#?\d))",
     re.IGNORECASE,
 )
-_NOT_DONE = re.compile(
+_NOT_DONE = regex(
     r"n['’]t\b|\b(?:not|cannot|unable|failed|later|yet|skip|still|remind|before)\b", re.IGNORECASE
 )
 # Steps of the agent's own routine, which are done or moot by the time that it replies.
-_ROUTINE = re.compile(
+_ROUTINE = regex(
     r"(?:summari[sz]e|synthesi[sz]e|report|present|finali[sz]e|run \w* ?verification)\b", re.IGNORECASE
 )
-_LOOKING = re.compile(r"(?:check|read|explore|inspect|look|search|analy[sz]e)\b", re.IGNORECASE)
-_FILE_NAME = re.compile(r"[\w-]+\.[a-z]{1,5}\b(?![.(])")
-_CHANGES = re.compile(
-    r"(?:add|create|write|update|change|edit|modify|extend|implement|fix|wire)\b", re.IGNORECASE
-)
+_LOOKING = regex(r"(?:check|read|explore|inspect|look|search|analy[sz]e)\b", re.IGNORECASE)
+_FILE_NAME = regex(r"[\w-]+\.[a-z]{1,5}\b(?![.(])")
+_CHANGES = regex(r"(?:add|create|write|update|change|edit|modify|extend|implement|fix|wire)\b", re.IGNORECASE)
 
 
 class _Candidate(Struct):
