@@ -91,3 +91,17 @@ def test_a_repeat_is_quoted_once(session, load, ask):
     load()
 
     assert answer(ask, "where is the job queue?").count("stays in SQLite") == 1
+
+
+def test_the_gist_of_a_session_is_what_was_asked_and_how_each_turn_ended(memory, projects, load):
+    transcript = Transcript(projects).prompt("speed up the export").reply("Rows are now built once.")
+    transcript.prompt("ship it").reply("Released as 2.1.").save()
+    load()
+
+    inquiry = memory.chat.inquiry("what happened in this session?", memory.scope(document_id=transcript.id))
+
+    assert inquiry.answer().reply.text.split("\n\n") == [
+        "Speed up the export. [1]",
+        "Rows are now built once. [2]",
+        "Released as 2.1. [3]",
+    ]

@@ -18,7 +18,8 @@ _NOT_CODE = ("```", "~~~", "# ", "// ")
 _NO_CONTENT = regex(
     r"[\s|:-]*"  # the rule under a table's head
     r"|::[\w-]+\{.*"  # Codex's instructions to its own app
-    r"|(?:summary|findings|overview|agreed|took a look|that (?:\w+ )?makes sense)\W*",
+    r"|(?:summary|findings|overview|agreed|all green|took a look|that (?:\w+ )?makes sense)\W*"
+    r"|(?:now i|i now) (?:have|understand|can see)\b.{0,60}",
     re.IGNORECASE,
 )
 _COMMIT_MESSAGE = regex(

@@ -70,9 +70,8 @@ def _gist(library: Library, document: Document) -> list[RecallHit]:
     """A note's first sections; a session's first prompt, and how each of its turns ended."""
     passages = _in_order(library, document)
     prompts = [each for each in passages if each.kind == "prompt"]
-    endings = [
-        each for prompt in prompts[::-1][:_GIST_PASSAGES] for each in _conclusion(passages, prompt)[:1]
-    ]
+    turns = [*prompts[:1], *prompts[:0:-1]][:_GIST_PASSAGES]  # the first, then back from the last
+    endings = [each for prompt in turns for each in _conclusion(passages, prompt)[:1]]
     sections = [each for each in passages if each.kind == "section"]
     chosen = enumerate([*prompts[:1], *endings, *sections[:_GIST_PASSAGES]], 1)
     return [RecallHit(document, passage, 1 / rank, []) for rank, passage in chosen]

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
 
 from engram_store.chat.block_ranking import Block, BlockRanking
-from engram_store.chat.intent import asks_when
+from engram_store.chat.blocks import blocks_of
+from engram_store.chat.intent import asks_for_the_gist, asks_when
 from engram_store.model.labels import day
 from engram_store.recall.packing import Repeats
 from engram_store.recall.question import question_parts
@@ -15,13 +16,16 @@ from engram_store.text.plain import one_line
 _LENGTH = 800  # characters, after which no further block is added
 _WORTH_ADDING, _WORTH_ANOTHER_DOCUMENT = 2.5, 1.5  # how far below the best block's score
 _SUMMARY_LENGTH = 220
+_QUOTED_HITS = 20
+_GIST_BLOCKS = 4
 _NEAR_THE_TOP = 6  # hits
 
 
 def best_sentences(question: str, hits: Sequence[RecallHit], topic: str = "", said: str = "") -> str:
     """Cites the hits by their position, from 1. A follow-up has a `topic`, and skips what was `said`."""
     by_hit: dict[int, list[Block]] = {}
-    for block in _choose(question, hits, topic, said) if hits else ():
+    wants_gist = asks_for_the_gist(f"{topic} {question}") and len({hit.document.id for hit in hits}) == 1
+    for block in _openings(hits, said) if wants_gist else _choose(question, hits, topic, said):
         by_hit.setdefault(block.hit, []).append(block)
     paragraphs = []
     for position, blocks in by_hit.items():
@@ -41,9 +45,20 @@ def overview(hits: Sequence[RecallHit]) -> str:
     return "\n\n".join(["The latest first:"] * (len(paragraphs) > 1) + paragraphs)
 
 
+def _openings(hits: Sequence[RecallHit], said: str) -> list[Block]:
+    """The gist of one document: how its first hits begin, in the order of time."""
+    firsts = (
+        Block(position, 0, text) for position, hit in enumerate(hits) for text in blocks_of(hit.passage)[:1]
+    )
+    unsaid = [block for block in firsts if block.text not in said]
+    return sorted(unsaid[:_GIST_BLOCKS], key=lambda block: hits[block.hit].passage.at)
+
+
 def _choose(question: str, hits: Sequence[RecallHit], topic: str, said: str) -> list[Block]:
     """The halves of a two-part question take turns."""
-    ranking = BlockRanking(hits)
+    if not hits:
+        return []
+    ranking = BlockRanking(hits[:_QUOTED_HITS])
     candidates: list[list[Block]] = []
     for part in question_parts(question):
         ranked = [pair for pair in ranking.ranked(part, f"{topic} {question}") if pair[1].text not in said]
