@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from engram_store.library.pins import CAP, Loaded, length
+from engram_store.library.pins import CAP, LoadedPin, utf16_length
 from engram_store.memory import Memory
 from engram_store.model.labels import counted, day
 from engram_store.model.records import Project, Scope
@@ -31,7 +31,7 @@ _CURRENT_STATE = re.compile(r"^[\W\d]*current (?:work|state|status)\b\W*", re.IG
 def brief(memory: Memory, folder: Path | str, on_fault: Callable[[Exception], None]) -> str:
     """Always under the cap. A part of the history that fails is reported and left out."""
     sections = _pinned(memory.pins.at(folder))
-    room = CAP - length(marked("brief", "\n\n".join([*sections, _MORE]))) - 4
+    room = CAP - utf16_length(marked("brief", "\n\n".join([*sections, _MORE]))) - 4
     if room >= len(_REBUILDING) and memory.is_outdated:
         sections.append(_REBUILDING)
     elif room >= 0:
@@ -43,7 +43,7 @@ def brief(memory: Memory, folder: Path | str, on_fault: Callable[[Exception], No
     return marked("brief", "\n\n".join(sections))
 
 
-def _pinned(pins: list[Loaded]) -> list[str]:
+def _pinned(pins: list[LoadedPin]) -> list[str]:
     """Files come last, so that no fact reads as part of one."""
     ordered = sorted(pins, key=lambda each: bool(each.pin.file and each.state == "whole"))
     blocks = [each.block for each in ordered if each.block]
@@ -71,7 +71,7 @@ def _history(
         except Exception as error:
             on_fault(error)
             continue
-        if part and length("\n\n".join([*parts, part])) <= room:
+        if part and utf16_length("\n\n".join([*parts, part])) <= room:
             parts.append(part)
     return parts if len(parts) > 1 else []
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from msgspec.structs import asdict, replace
 
-from engram_store.audit import Finding, Report, audit_folder
+from engram_store.audit import AuditFinding, AuditReport, audit_folder
 from engram_store.audit.shelf import start_shelf
 from engram_store.git.repository import repository_at
 from engram_store.home import Home
@@ -66,7 +66,7 @@ def _holder(shelf: Path) -> Path:
     return here if is_below and not repository_at(shelf) else shelf
 
 
-def _audit(folder: Path) -> Report:
+def _audit(folder: Path) -> AuditReport:
     home = Home.locate()
     settings = load_settings(home.config).audit
     if not home.archive.exists():  # to open the memory would create it
@@ -75,7 +75,7 @@ def _audit(folder: Path) -> Report:
         return memory.audit.run(folder, settings)
 
 
-def _print_findings(report: Report) -> None:
+def _print_findings(report: AuditReport) -> None:
     for rule, findings in groupby(report.findings, lambda finding: finding.rule):
         say(style(rule, "bold"))
         for finding in findings:
@@ -83,7 +83,7 @@ def _print_findings(report: Report) -> None:
         say()
 
 
-def _print_finding(finding: Finding) -> None:
+def _print_finding(finding: AuditFinding) -> None:
     confidence = f" (confidence {finding.confidence:.2f})" if finding.confidence < 1 else ""
     say(style(f"  {_near(finding.path)}:{finding.line}", "cyan"), f"{finding.message}{confidence}")
     say(style("    │", "dim"), finding.evidence)
@@ -94,7 +94,7 @@ def _print_finding(finding: Finding) -> None:
     say(style(f"    → {finding.fix}", "green"))
 
 
-def _print_structure(report: Report) -> None:
+def _print_structure(report: AuditReport) -> None:
     if report.communities:
         say(style("Communities", "bold"))
         table(
@@ -110,7 +110,7 @@ def _print_structure(report: Report) -> None:
         say()
 
 
-def _print_totals(report: Report) -> None:
+def _print_totals(report: AuditReport) -> None:
     for skip in report.skipped:
         warn(f"Skipped {_near(skip.path)}: {skip.reason}")
     counts = Counter(finding.rule for finding in report.findings)

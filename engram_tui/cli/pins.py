@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from engram_store.errors import EngramError, NotFoundError
-from engram_store.library.pins import Loaded, Pin
+from engram_store.library.pins import LoadedPin, Pin
 from engram_store.memory import Memory
 from engram_tui.agents.brief import brief as write_brief
 from engram_tui.cli.options import Json, ProjectName, Words, texts
@@ -91,7 +91,7 @@ def _applies_to(memory: Memory, pin: Pin) -> str:
     return memory.pins.project_name(pin) or "all projects"
 
 
-def _print(loaded: Loaded, owner: str) -> None:
+def _print(loaded: LoadedPin, owner: str) -> None:
     pin = loaded.pin
     state = [style(f"({loaded.state})", "red")] if loaded.state != "whole" else []
     text = pin.text.replace("\n", "\n" + " " * (len(pin.key + owner) + 4)) or f"file {pin.file}"

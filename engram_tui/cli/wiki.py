@@ -7,7 +7,7 @@ import typer
 from msgspec.structs import asdict
 
 from engram_store.errors import EngramError
-from engram_store.library.wiki_folders import Format
+from engram_store.library.wiki_folders import WikiFormat
 from engram_store.memory import Memory
 from engram_store.model.labels import counted
 from engram_tui.cli.options import Json, ProjectName, project_id
@@ -20,7 +20,7 @@ app = typer.Typer()
 def compile_command(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write; it is created if need be.")],
     format: Annotated[
-        Format | None,
+        WikiFormat | None,
         typer.Option("--format", help="An Obsidian vault (the default), or an Open Knowledge Format bundle."),
     ] = None,
     project: ProjectName = None,

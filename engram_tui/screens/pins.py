@@ -11,7 +11,7 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from engram_store.library.pins import ROOM, Loaded, Pin, used
+from engram_store.library.pins import ROOM, LoadedPin, Pin, total_size
 from engram_store.text.plain import one_line
 from engram_tui.agents.brief import brief
 from engram_tui.screens.dialogs import Confirm, Prompt
@@ -29,7 +29,7 @@ _LINE_BREAK = "↵"  # an input has one line
 
 
 class Row(Struct, frozen=True):
-    loaded: Loaded
+    loaded: LoadedPin
     project: str
 
 
@@ -88,7 +88,7 @@ class PinsView(View):
 
     def _show(self, rows: list[Row]) -> None:
         self._rows.show(rows)
-        size = used([row.loaded for row in rows if self._root or not row.project])
+        size = total_size([row.loaded for row in rows if self._root or not row.project])
         self._pane.retitle(f"Pins · {self._reach}", f"{size:,} of {ROOM:,} characters")
         if not rows:
             advice = "`a` pins a fact that an agent must never miss; `f` pins an index file."

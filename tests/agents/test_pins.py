@@ -1,7 +1,7 @@
 import pytest
 
 from engram_store.errors import EngramError
-from engram_store.library.pins import CAP, ROOM, length
+from engram_store.library.pins import CAP, ROOM, utf16_length
 from tests.support.commands import files_holding
 from tests.support.transcripts import Transcript
 
@@ -116,7 +116,7 @@ def test_the_fullest_pins_load_whole_under_the_cap(memory, shop, hook, fact):
     memory.pins.add(fact, "/work/shop")
     said = hook("session-start")
     assert fact in said
-    assert length(said) < CAP
+    assert utf16_length(said) < CAP
 
 
 def test_a_file_is_read_afresh_and_called_out_when_it_cannot_load(engram, vault):
@@ -144,7 +144,7 @@ def test_pins_that_a_merge_crowds_out_are_called_out(memory, shop, hook):
     said = hook("session-start")
     assert "a" * (ROOM - 3) in said
     assert "Over the cap: 1 more pin" in said
-    assert length(said) < CAP
+    assert utf16_length(said) < CAP
 
 
 def test_a_shelf_is_pinned_once_for_its_repository(engram, memory, tmp_path):

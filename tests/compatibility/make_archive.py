@@ -20,7 +20,7 @@ from engram_store.archive.schema import FORMAT
 from engram_store.audit.dismissals import AuditDismissal
 from engram_store.derive.written_summaries import WrittenSummary
 from engram_store.memory import Memory
-from engram_store.wiki.articles import ConceptArticle, Source
+from engram_store.wiki.articles import CitedPassage, ConceptArticle
 from engram_tui.demo import sample_home
 from engram_tui.demo.isolation import living_in
 from engram_tui.llm.enrich.cached_model import PaidAnswer
@@ -109,7 +109,7 @@ def _write_as_a_model(memory):
     with memory.ingest.writing():
         for record in (
             WrittenSummary(key=session.id, sources=of, model="sample", **summary),
-            ConceptArticle(key="stripe", sources=of, cited=(Source(ref, session.ended),), **article),
+            ConceptArticle(key="stripe", sources=of, cited=(CitedPassage(ref, session.ended),), **article),
             ReadForDecisions(key=session.id, sources=of, passages=(ref,)),
             PaidAnswer(key="0123456789abcdef", sources=of, model="sample", form={"sources": [1]}),
             AuditDismissal(key="fedcba9876543210"),

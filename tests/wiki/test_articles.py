@@ -116,7 +116,7 @@ async def test_what_an_agent_gets_wrong_is_refused(memory):
         assert "Cite the evidence" in (await saving(client, first, "It came [99]."))[1]
         assert "No concept has" in (await saving(client, "made-up"))[1]
         change_setting(memory.home, "sessions.retrieval", False)
-        assert "no longer to be used" in (await saving(client, first))[1]
+        assert "forgotten or excluded" in (await saving(client, first))[1]
         assert await evidence_ids(client) == []
 
 

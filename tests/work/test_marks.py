@@ -68,7 +68,7 @@ def test_forget_erases_marks(engram, session):
 
 
 def test_mistakes_get_one_line(engram, session):
-    assert "is no tag" in engram.refusal("tag", "add", session.id, "two words")
+    assert "is not a valid tag" in engram.refusal("tag", "add", session.id, "two words")
     assert "has no tag" in engram.refusal("tag", "remove", session.id, "absent")
     assert "at most" in engram.refusal("rename", session.id, "x" * 300)
     assert "No document" in engram.refusal("rename", "nope", "Title")

@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
 
-from engram_store.audit import Finding, Report
+from engram_store.audit import AuditFinding, AuditReport
 from engram_store.model.labels import counted
 from engram_store.model.refs import Ref
 from engram_tui.screens.audit.evidence import Evidence
@@ -52,7 +52,7 @@ class AuditView(View):
     def __init__(self) -> None:
         super().__init__()
         self._folder: Path | None = None  # until one is picked, the likeliest
-        self._report: Report | None = None
+        self._report: AuditReport | None = None
         self._tabs = SubTabs(*_LISTS)
         self._rows = Rows[Item](self._draw, item_key)
         self._pane = Pane(self._rows, classes="list")
@@ -78,22 +78,22 @@ class AuditView(View):
 
     @on(Rows.Selected)
     def action_edit(self) -> None:
-        if isinstance(item := self._rows.current, Finding):
+        if isinstance(item := self._rows.current, AuditFinding):
             self._edit(item.path, item.line)
         elif item:
             self._edit(item.paths[0], 1)
 
     def action_edit_other(self) -> None:
         item = self._rows.current
-        if isinstance(item, Finding) and item.other:
+        if isinstance(item, AuditFinding) and item.other:
             self._edit(item.other, item.other_line or 1)
-        elif isinstance(item, Finding) and (ref := Ref.parse(item.ref)):
+        elif isinstance(item, AuditFinding) and (ref := Ref.parse(item.ref)):
             cite = partial(self.memory.library.cite, ref)
             self.load(cite, lambda cited: self.post_message(OpenDocument(cited.document, str(ref))), "cite")
 
     def action_dismiss(self) -> None:
         finding, report = self._rows.current, self._report
-        if not report or not isinstance(finding, Finding):
+        if not report or not isinstance(finding, AuditFinding):
             return
         dismissals = self.memory.audit.dismissals
         change = dismissals.remove if finding in report.dismissed else dismissals.add
@@ -104,7 +104,7 @@ class AuditView(View):
         if self._report:
             self._evidence.follow(self._rows.current, Path(self._report.folder))
 
-    def _audit(self) -> Report | None:
+    def _audit(self) -> AuditReport | None:
         known = (folder for folder, _ in known_folders(self.memory, self.project_id, unasked=True))
         folder = self._folder or next(known, None)
         return self.memory.audit.run(folder, self.memory.settings.audit) if folder else None
@@ -125,7 +125,7 @@ class AuditView(View):
         self._rows.show([])
         self._show(self._report)
 
-    def _show(self, report: Report | None) -> None:
+    def _show(self, report: AuditReport | None) -> None:
         self._report = report
         lists = dict(zip(_LISTS, lists_of(report), strict=True)) if report else {name: [] for name in _LISTS}
         items = lists[self._tabs.current]
@@ -149,7 +149,7 @@ class AuditView(View):
         return draw_item(item, Path(self._report.folder if self._report else ""), width)
 
 
-def _toggled(report: Report, finding: Finding) -> Report:
+def _toggled(report: AuditReport, finding: AuditFinding) -> AuditReport:
     """Without auditing again, which takes seconds in a large vault."""
     findings, dismissed = (
         [each for each in findings if each != finding] if finding in findings else [finding, *findings]

@@ -9,7 +9,7 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from engram_store.audit import Finding
+from engram_store.audit import AuditFinding
 from engram_store.errors import UnreadableError
 from engram_store.sources.notes.files import read_note
 from engram_tui.screens.audit.rows import Group, Item, within
@@ -58,8 +58,8 @@ class Evidence(Panel):
     def _show(self, item: Item, passages: tuple[Passage, Passage | None]) -> None:
         for side, passage in zip(self._sides, passages, strict=True):
             side.show(passage)
-        self._advice.display = isinstance(item, Finding)
-        if isinstance(item, Finding):
+        self._advice.display = isinstance(item, AuditFinding)
+        if isinstance(item, AuditFinding):
             sure = line(f"{item.confidence:.0%} sure" * (item.confidence < 1), MUTED)
             self._advice.update(
                 Content.assemble(line(item.message), "  ", sure, "\n", line(f"→ {item.fix}", "$text-success"))

@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec import Struct
 from textual.content import Content
 
-from engram_store.audit import Finding, Report
+from engram_store.audit import AuditFinding, AuditReport
 from engram_store.model.labels import counted
 from engram_tui.widgets.text import MUTED, fit, line, tail
 
@@ -27,10 +27,10 @@ class Group(Struct, frozen=True):
     paths: tuple[str, ...]
 
 
-Item = Finding | Group
+Item = AuditFinding | Group
 
 
-def lists_of(report: Report) -> tuple[list[Item], ...]:
+def lists_of(report: AuditReport) -> tuple[list[Item], ...]:
     """The findings, the dismissed, the communities and the hubs."""
     communities = (
         Group("community", each.name, counted(len(each.paths), "note"), each.paths)
@@ -44,7 +44,7 @@ def lists_of(report: Report) -> tuple[list[Item], ...]:
 
 
 def item_key(item: Item) -> object:
-    return item.fingerprint if isinstance(item, Finding) else (item.kind, item.paths[0])
+    return item.fingerprint if isinstance(item, AuditFinding) else (item.kind, item.paths[0])
 
 
 def draw_item(item: Item, folder: Path, width: int) -> Content:

@@ -6,14 +6,14 @@ from pathlib import Path
 from engram_store.audit.broken_links import broken_links
 from engram_store.audit.dismissals import Dismissals
 from engram_store.audit.folder import Folder
-from engram_store.audit.report import Community, Finding, Hub, Report
+from engram_store.audit.report import AuditFinding, AuditReport, Community, Hub
 from engram_store.audit.shape import no_related, orphans, too_long
 from engram_store.audit.similar import Comparison
 from engram_store.audit.stale import WorkHistory, stale
 from engram_store.audit.structure import communities, hubs
 from engram_store.model.audit_settings import AuditSettings, Rule
 
-__all__ = ["Auditor", "Community", "Finding", "Hub", "Report", "audit_folder"]
+__all__ = ["AuditFinding", "AuditReport", "Auditor", "Community", "Hub", "audit_folder"]
 
 
 class Auditor:
@@ -23,16 +23,16 @@ class Auditor:
         self._history = history
         self.dismissals = dismissals
 
-    def run(self, folder: Path, settings: AuditSettings) -> Report:
+    def run(self, folder: Path, settings: AuditSettings) -> AuditReport:
         return audit_folder(folder, settings, self._history, self.dismissals.fingerprints())
 
 
 def audit_folder(
     folder: Path, settings: AuditSettings, history: WorkHistory | None = None, dismissed: Container[str] = ()
-) -> Report:
+) -> AuditReport:
     notes = Folder(folder, settings)
     comparison = Comparison(notes)
-    rules: dict[Rule, Callable[[], Iterable[Finding]]] = {
+    rules: dict[Rule, Callable[[], Iterable[AuditFinding]]] = {
         "broken-link": lambda: broken_links(notes),
         "unlinked-similar": comparison.unlinked_similar,
         "stale": lambda: stale(notes, history) if history else (),
@@ -47,12 +47,12 @@ def audit_folder(
         if rule not in settings.disable
         for finding in sorted(find(), key=lambda finding: (finding.path, finding.line, finding.other or ""))
     ]
-    return Report(
+    return AuditReport(
         folder=str(notes.root),
         notes=len(notes.pages),
         findings=[finding for finding in findings if finding.fingerprint not in dismissed],
         dismissed=[finding for finding in findings if finding.fingerprint in dismissed],
-        communities=communities(notes, comparison.echoes),
+        communities=communities(notes, comparison.repeats),
         hubs=hubs(notes),
         skipped=notes.skipped,
     )

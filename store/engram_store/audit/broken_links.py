@@ -11,7 +11,7 @@ from rapidfuzz import fuzz, process
 
 from engram_store.audit.folder import Folder
 from engram_store.audit.page import Page
-from engram_store.audit.report import Finding
+from engram_store.audit.report import AuditFinding
 from engram_store.ingest.walk import walk
 from engram_store.model.records import Link
 from engram_store.sources.notes.files import is_markdown
@@ -30,7 +30,7 @@ _REPEAT_NUMBER = re.compile(r"[-_]\d+$")
 _PUNCTUATION = re.compile(r"[\W_]+")
 
 
-def broken_links(folder: Folder) -> Iterator[Finding]:
+def broken_links(folder: Folder) -> Iterator[AuditFinding]:
     checker = _Checker(folder)
     for page in folder.pages.values():
         for link in page.outline.links:
@@ -51,7 +51,7 @@ class _Checker:
     def fault(self, page: Page, link: Link) -> tuple[str, str] | None:
         """What is wrong with the link, and how to mend it."""
         found = self._folder.resolve(page, link)
-        if found and self._is_plain_path(link) and not _leads_to(_place(page.path.parent, link), found):
+        if found and self._is_plain_path(link) and not _leads_to(_target_path(page.path.parent, link), found):
             found = None
         if found is None:
             if self._leads_elsewhere(page, link):
@@ -77,22 +77,27 @@ class _Checker:
             return True
         if link.wiki:  # Logseq links to a page by its title or alias too
             return self._is_logseq and fold(link.target) in self._by_alias
-        place = _place(page.path.parent, link)
+        target = _target_path(page.path.parent, link)
         if link.target.startswith("/"):
-            from_top = self._top / place.relative_to(place.anchor)
-            return not is_markdown(place.name) or _exists(place) or _exists(from_top)
-        is_route = not place.suffix and not place.is_relative_to(self._top)  # such as ../../issues
-        return is_route or _exists(place) or (place.suffix == ".html" and _exists(place.with_suffix(".md")))
+            from_top = self._top / target.relative_to(target.anchor)
+            return not is_markdown(target.name) or _exists(target) or _exists(from_top)
+        is_route = not target.suffix and not target.is_relative_to(self._top)  # such as ../../issues
+        return (
+            is_route or _exists(target) or (target.suffix == ".html" and _exists(target.with_suffix(".md")))
+        )
 
     def _has_heading(self, page: Page, written: str) -> bool:
         if _BUILT_IN_ANCHOR.fullmatch(written):
             return True
         if page not in self._anchors:
             stated = ("".join(groups) for groups in _ANCHOR.findall(page.text))
-            self._anchors[page] = {*map(_bare, stated), *(_bare(heading.text) for heading in page.headings)}
+            self._anchors[page] = {
+                *map(_anchor_key, stated),
+                *(_anchor_key(heading.text) for heading in page.headings),
+            }
         anchors, heading = self._anchors[page], unquote(written)
         forms = (heading, _REPEAT_NUMBER.sub("", heading), heading.rpartition("#")[2])
-        return any(_bare(form) in anchors for form in forms)
+        return any(_anchor_key(form) in anchors for form in forms)
 
     def _file_fix(self, page: Page, link: Link) -> str:
         named = self._by_alias.get(fold(link.target)) if link.wiki else None
@@ -124,21 +129,21 @@ class _Checker:
 
 def _heading_fix(target: Page, link: Link) -> str:
     headings = [heading.text for heading in target.headings]
-    match = process.extractOne(link.heading, headings, processor=_bare, score_cutoff=_LIKE_ENOUGH)
+    match = process.extractOne(link.heading, headings, processor=_anchor_key, score_cutoff=_LIKE_ENOUGH)
     if not match:
         return "Add the heading, or link to the whole file."
     slug = re.sub(r"[^\w -]", "", match[0].lower()).replace(" ", "-")
     return f"Did you mean #{match[0] if link.wiki else slug}?"
 
 
-def _place(folder: Path, link: Link) -> Path:
+def _target_path(folder: Path, link: Link) -> Path:
     written = unquote(_QUERY_OR_LINE.sub("", link.target)).replace("\\", "/")
     return Path(os.path.normpath(Path.home() / written[2:] if written.startswith("~/") else folder / written))
 
 
-def _leads_to(place: Path, found: str) -> bool:
+def _leads_to(target: Path, found: str) -> bool:
     """`found` may add an extension, or a folder's index page."""
-    return fold(found).startswith(fold(str(place)))
+    return fold(found).startswith(fold(str(target)))
 
 
 def _exists(path: Path) -> bool:
@@ -153,6 +158,6 @@ def _file_key(path: Path) -> str:
     return fold(path.stem if is_markdown(path.name) else path.name)
 
 
-def _bare(heading: str) -> str:
+def _anchor_key(heading: str) -> str:
     """Renderers differ in the punctuation that they keep in an anchor, so none is compared."""
     return _PUNCTUATION.sub("", fold(heading))

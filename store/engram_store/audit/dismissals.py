@@ -1,6 +1,6 @@
 """Findings that the person dismissed."""
 
-from engram_store.audit.report import Finding
+from engram_store.audit.report import AuditFinding
 from engram_store.library.authored import AuthoredRecords
 from engram_store.model.records import Authored
 
@@ -13,10 +13,10 @@ class Dismissals:
     def __init__(self, authored: AuthoredRecords) -> None:
         self._authored = authored
 
-    def add(self, finding: Finding) -> None:
+    def add(self, finding: AuditFinding) -> None:
         self._authored.put(AuditDismissal(key=finding.fingerprint))
 
-    def remove(self, finding: Finding) -> None:
+    def remove(self, finding: AuditFinding) -> None:
         self._authored.remove(AuditDismissal, finding.fingerprint, purge=())
 
     def fingerprints(self) -> set[str]:

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from functools import cached_property
 from pathlib import Path
 
-from engram_store.audit.report import Finding, fingerprint
+from engram_store.audit.report import AuditFinding, fingerprint
 from engram_store.model.audit_settings import Rule
 from engram_store.sources.notes.files import is_generated
 from engram_store.sources.notes.front_matter import read_front_matter
@@ -14,6 +14,7 @@ from engram_store.text.plain import one_line, word_set
 from engram_store.text.prose import HIDDEN, read_prose
 
 EVIDENCE_LENGTH = 400
+NOTE_LINK = re.compile(r"\[\[[^\[\]]*+\]\]|\[[^\[\]]*+\]\([^()]*+\)")  # a wikilink or a Markdown link
 
 _LOGS = word_set("changelog changes log news")
 _BOILERPLATE = word_set("code_of_conduct licence license")
@@ -44,7 +45,7 @@ class Page:
 
     @cached_property
     def is_record(self) -> bool:
-        """Whether it tells what was so at one time, or is not the author's to reword."""
+        """Whether it is a log, a daily note, a licence or generated: a file that is not kept up to date."""
         stem = self.path.stem.lower()
         return self.is_generated or stem in _LOGS | _BOILERPLATE or bool(_DATED_NAME.fullmatch(stem.upper()))
 
@@ -58,9 +59,9 @@ class Page:
     def quote(self, line: int) -> str:
         return one_line(self.lines[line - 1][: 10 * EVIDENCE_LENGTH], EVIDENCE_LENGTH)
 
-    def finding(self, rule: Rule, line: int, message: str, fix: str, about: str = "") -> Finding:
+    def finding(self, rule: Rule, line: int, message: str, fix: str, about: str = "") -> AuditFinding:
         """`about` tells apart several findings of one rule in this page."""
-        return Finding(
+        return AuditFinding(
             rule=rule,
             path=str(self.path),
             line=line,

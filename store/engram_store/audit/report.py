@@ -8,7 +8,7 @@ from engram_store.model.audit_settings import Rule
 from engram_store.model.records import Skip
 
 
-class Finding(Struct, frozen=True, kw_only=True):
+class AuditFinding(Struct, frozen=True, kw_only=True):
     rule: Rule
     path: str
     line: int
@@ -41,17 +41,17 @@ class Hub(Struct, frozen=True):
     links_out: int
 
 
-class Report(Struct, frozen=True, kw_only=True):
+class AuditReport(Struct, frozen=True, kw_only=True):
     folder: str
     notes: int
-    findings: list[Finding]
-    dismissed: list[Finding]
+    findings: list[AuditFinding]
+    dismissed: list[AuditFinding]
     communities: list[Community]
     hubs: list[Hub]
     skipped: list[Skip]
 
 
 def fingerprint(rule: Rule, *subjects: str) -> str:
-    """Names a finding by what it is about and never by its line, so that it outlasts other edits."""
+    """Identifies a finding by its subject rather than its line, so that it survives other edits."""
     words = " ".join((rule, *subjects)).split()
     return hashlib.sha256(" ".join(words).encode("utf-8", "surrogatepass")).hexdigest()[:12]

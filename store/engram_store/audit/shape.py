@@ -1,22 +1,21 @@
-"""The rules that hold a folder with an index to its shape: `orphan`, `too-long` and `no-related`."""
+"""The rules for a folder that has an index: `orphan`, `too-long` and `no-related`."""
 
 import re
 from collections.abc import Iterator
 from itertools import accumulate, takewhile
 
 from engram_store.audit.folder import MEMORY_INDEX, Folder
-from engram_store.audit.page import Page
-from engram_store.audit.report import Finding
+from engram_store.audit.page import NOTE_LINK, Page
+from engram_store.audit.report import AuditFinding
 from engram_store.model.records import Link
 
 _FILE_NAME = re.compile(r"(?<![\w./-])[\w./-]{1,200}\.md\b")
-_LINK = re.compile(r"\[\[[^\[\]]*+\]\]|\[[^\[\]]*+\]\([^()]*+\)")
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\d_]++")  # Chinese and Japanese put no spaces between words
 _POINTER = re.compile(r"\b(?:also|related(?: to)?|see|this (?:file|note|page))\b", re.IGNORECASE)
 _CONTINUATION = re.compile(r"[ \t]++\S|[^\W\d]")
 
 
-def orphans(folder: Folder) -> Iterator[Finding]:
+def orphans(folder: Folder) -> Iterator[AuditFinding]:
     reached = _reached(folder)
     for page, index in _under_an_index(folder):
         if page not in reached and not page.is_conventional:
@@ -26,7 +25,7 @@ def orphans(folder: Folder) -> Iterator[Finding]:
             )
 
 
-def too_long(folder: Folder) -> Iterator[Finding]:
+def too_long(folder: Folder) -> Iterator[AuditFinding]:
     limits = folder.settings
     for page, _ in _under_an_index(folder):
         if page.path.name == MEMORY_INDEX:
@@ -38,7 +37,7 @@ def too_long(folder: Folder) -> Iterator[Finding]:
             yield from _over(page, limits.max_lines, "a themed file", _split_fix(page))
 
 
-def no_related(folder: Folder) -> Iterator[Finding]:
+def no_related(folder: Folder) -> Iterator[AuditFinding]:
     for page, _ in _under_an_index(folder):
         if _is_themed(folder, page):
             yield from _check_related(folder, page)
@@ -79,12 +78,12 @@ def _named_in(folder: Folder, index: Page) -> Iterator[Page]:
             yield page
 
 
-def _over(page: Page, limit: int, kind: str, fix: str) -> Iterator[Finding]:
+def _over(page: Page, limit: int, kind: str, fix: str) -> Iterator[AuditFinding]:
     if (length := page.text.rstrip().count("\n") + 1) > limit:
         yield page.finding("too-long", limit + 1, f"{length} lines; {kind} may have {limit}", fix)
 
 
-def _past_what_is_loaded(page: Page, max_lines: int, max_bytes: int) -> Iterator[Finding]:
+def _past_what_is_loaded(page: Page, max_lines: int, max_bytes: int) -> Iterator[AuditFinding]:
     sizes = accumulate(len(line.encode()) + 1 for line in page.lines[:max_lines])
     loaded = sum(size <= max_bytes for size in sizes)
     if "".join(page.lines[loaded:]).strip():
@@ -102,7 +101,7 @@ def _split_fix(page: Page) -> str:
     return f"Move “{longest.headings[-1]}” to a file of its own, and list that in the index."
 
 
-def _check_related(folder: Folder, page: Page) -> Iterator[Finding]:
+def _check_related(folder: Folder, page: Page) -> Iterator[AuditFinding]:
     section = folder.related_lines(page)
     links = {link.line: link for link in page.outline.links if link.line in section}
     if not section:
@@ -125,4 +124,4 @@ def _reason_words(page: Page, line: int, end: int, links: dict[int, Link]) -> in
         lambda later: later not in links and _CONTINUATION.match(page.lines[later - 1]), range(line + 1, end)
     )
     item = " ".join(page.lines[number - 1] for number in (line, *following))
-    return len(_WORD.findall(_POINTER.sub("", _LINK.sub("", item))))
+    return len(_WORD.findall(_POINTER.sub("", NOTE_LINK.sub("", item))))

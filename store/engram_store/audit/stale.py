@@ -1,4 +1,4 @@
-"""The `stale` rule: notes that their project's history has overtaken."""
+"""The `stale` rule: notes that name a deleted file, or that a later decision contradicts."""
 
 import os
 import re
@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from engram_store.audit.folder import Folder
 from engram_store.audit.page import Page
-from engram_store.audit.report import Finding
+from engram_store.audit.report import AuditFinding
 from engram_store.audit.superseded import Reversals
 from engram_store.decisions.service import Decisions
 from engram_store.git.repository import repository_at
@@ -40,7 +40,7 @@ class WorkHistory(Struct, frozen=True):
     decisions: Decisions
 
 
-def stale(folder: Folder, history: WorkHistory) -> Iterator[Finding]:
+def stale(folder: Folder, history: WorkHistory) -> Iterator[AuditFinding]:
     for project, pages in _pages_by_project(folder, history.library).items():
         files = _ProjectFiles(history, project, folder.root)
         reversals = Reversals(history.decisions.find(Scope(project_id=project.id)))
@@ -65,7 +65,7 @@ def _pages_by_project(folder: Folder, library: Library) -> dict[Project, list[Pa
     return pages
 
 
-def _gone_files(page: Page, files: "_ProjectFiles") -> Iterator[Finding]:
+def _gone_files(page: Page, files: "_ProjectFiles") -> Iterator[AuditFinding]:
     for name, line in _named_files(page).items():
         if session := files.last_user_if_gone(name):
             message = f"Names {name}, which is no longer in {session.project}"

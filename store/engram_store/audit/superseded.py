@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from engram_store.audit.facts import statements
+from engram_store.audit.claims import statements
 from engram_store.audit.page import Page
-from engram_store.audit.report import Finding
+from engram_store.audit.report import AuditFinding
 from engram_store.decisions.comparing import DecisionTerms
 from engram_store.decisions.stems import specificity, stems
 from engram_store.model.decisions import Decision
@@ -43,15 +43,14 @@ class _Reversal(Struct, frozen=True):
 
     def overturns(self, sentence: str, heading: str, line: str) -> bool:
         said, choice = frozenset(stems(sentence)), self.terms.choice
-        if not self.dropped <= said or self._knows_better(frozenset(stems(line)) | said):
+        if not self.dropped <= said or self._names_the_choice(frozenset(stems(line)) | said):
             return False
         if self.subject:
             return 2 * specificity(self.subject & said.union(stems(heading))) > specificity(self.subject)
         in_use = {stem for word in _IN_USE.findall(sentence) for stem in stems(word)}
         return len(choice & said) >= 2 or self.dropped <= in_use
 
-    def _knows_better(self, said: frozenset[str]) -> bool:
-        """Whether the note also names what was chosen."""
+    def _names_the_choice(self, said: frozenset[str]) -> bool:
         choice = self.terms.choice
         return bool(choice) and (choice <= said or any(specificity([stem]) == 1 for stem in choice & said))
 
@@ -67,7 +66,7 @@ class Reversals:
                 if specificity(reversal.dropped) >= 1:
                     self._by_stem[min(reversal.dropped)].append(reversal)
 
-    def findings(self, page: Page) -> Iterator[Finding]:
+    def findings(self, page: Page) -> Iterator[AuditFinding]:
         for start, end in statements(page, 2) if self._by_stem and not _RETIRED.search(page.text) else ():
             sentence, line = plain_note_text(page.text[start:end]), page.line_at(start)
             heading = next((each for each in reversed(page.headings) if each.start <= start), None)
@@ -83,7 +82,7 @@ class Reversals:
 
 
 def _reversals(decision: Decision, by_id: dict[str, Decision]) -> Iterator[_Reversal]:
-    """An option that only the assistant passed over was never the project's way."""
+    """Leaves out options that only the assistant rejected, since the project never used them."""
     if decision.kind == "note":
         return
     terms = DecisionTerms(decision)
@@ -102,7 +101,7 @@ def _predecessors(decision: Decision, by_id: dict[str, Decision]) -> list[Decisi
     return chain[1:]
 
 
-def _finding(page: Page, line: int, sentence: str, decision: Decision) -> Finding:
+def _finding(page: Page, line: int, sentence: str, decision: Decision) -> AuditFinding:
     message = f"A decision of {day(decision.at)} says otherwise: {decision.chosen}"
     fix = f"Bring the note up to date, or dismiss decision {decision.id} if the note is right."
     return replace(

@@ -72,9 +72,9 @@ def _differ(first: Wording, second: Wording) -> bool:
     one, two = ([_term(word) for word in _WORD.findall(_spelt_out(each.text))] for each in (first, second))
     return (
         _choose_differently(set(one) - set(two), set(two) - set(one))
-        or (_names_of_its_own(first, second) and _names_of_its_own(second, first))
+        or (_has_name_missing_from(first, second) and _has_name_missing_from(second, first))
         or _one_denies(first, second)
-        or _fill_one_frame(one, two, first.terms | second.terms)
+        or _swap_a_word(one, two, first.terms | second.terms)
     )
 
 
@@ -85,7 +85,7 @@ def _choose_differently(only_first: set[str], only_second: set[str]) -> bool:
     return any(group & only_first and group & only_second for group in _ALTERNATIVES)
 
 
-def _names_of_its_own(first: Wording, second: Wording) -> bool:
+def _has_name_missing_from(first: Wording, second: Wording) -> bool:
     return not _terms(fold(" ".join(_NAME.findall(first.text)))) <= second.terms
 
 
@@ -95,8 +95,8 @@ def _one_denies(first: Wording, second: Wording) -> bool:
     return fewer == 0 and more >= 2
 
 
-def _fill_one_frame(one: list[str], two: list[str], meaningful: frozenset[str]) -> bool:
-    """The same sentence about another thing: a word or two are swapped, and the rest stands."""
+def _swap_a_word(one: list[str], two: list[str], meaningful: frozenset[str]) -> bool:
+    """Whether they are one sentence about different things: only a word or two are replaced."""
     edits = Levenshtein.opcodes(one, two)
     kept = sum(edit.src_end - edit.src_start for edit in edits if edit.tag == "equal")
     return kept >= 0.6 * max(len(one), len(two)) and any(

@@ -20,7 +20,7 @@ class AuthoredRecords:
     def __init__(
         self, archive: Archive, redaction: Callable[[], Callable[[str], str]], purge: Callable[[], None]
     ) -> None:
-        """`purge` carries out the pending duties, unless a writer that will do so holds the ingest lock."""
+        """`purge` erases removed text from disk, unless a writer that will do so holds the ingest lock."""
         self._archive = archive
         self._table = archive.authored
         self._redaction = redaction

@@ -140,7 +140,7 @@ class Library:
         ]
 
     def shows_file(self, session: Document, path: str) -> bool:
-        """Whether a session's work on this file may be shown. A scope hides that on excluded files."""
+        """Whether a session's work on this file may be shown. False for an excluded file in a scope."""
         return True
 
     def _shows_event(self, session: Document, event: Event) -> bool:

@@ -89,6 +89,6 @@ class Marks:
             raise EngramError("That tag holds a secret or a control character. Choose another.")
         if not _TAG.fullmatch(tag):
             raise EngramError(
-                f"{name!r} is no tag. Use one word of up to 60 characters, such as needs-review."
+                f"{name!r} is not a valid tag. Use one word of up to 60 characters, such as needs-review."
             )
         return tag.casefold()

@@ -27,7 +27,7 @@ _WARNINGS = {
     "outgrown": "has outgrown the cap. Read it yourself now, and tell the user.",
 }
 
-State = Literal["whole", "missing", "outgrown", "crowded out", "excluded"]
+PinState = Literal["whole", "missing", "outgrown", "crowded out", "excluded"]
 
 
 class Pin(Authored, kw_only=True):
@@ -39,12 +39,12 @@ class Pin(Authored, kw_only=True):
     remote: str = ""
 
 
-class Loaded(Struct):
+class LoadedPin(Struct):
     """A pin with its text as it is now."""
 
     pin: Pin
     text: str
-    state: State = "whole"
+    state: PinState = "whole"
 
     @property
     def block(self) -> str:
@@ -60,12 +60,12 @@ class Loaded(Struct):
         """At least the length of a file's warning, so that a warning never displaces another pin."""
         if not self.block:
             return 0
-        warning = Loaded(self.pin, "", "outgrown").block if self.pin.file else ""
-        return max(length(self.block), length(warning)) + 1
+        warning = LoadedPin(self.pin, "", "outgrown").block if self.pin.file else ""
+        return max(utf16_length(self.block), utf16_length(warning)) + 1
 
 
-def length(text: str) -> int:
-    """As Claude Code counts, in UTF-16 units."""
+def utf16_length(text: str) -> int:
+    """Claude Code measures a hook's output in UTF-16 units."""
     return len(text.encode("utf-16-le", "replace")) // 2
 
 
@@ -77,7 +77,7 @@ class Pins:
         self._library = library
         self._hidden = hidden
 
-    def all(self) -> list[Loaded]:
+    def all(self) -> list[LoadedPin]:
         """Each as it loads in its own project."""
         pins = self._authored.all(Pin)
         loaded = {
@@ -86,9 +86,9 @@ class Pins:
             for each in self.at(root)
             if each.pin.root == root
         }
-        return [loaded.get(pin.key) or Loaded(pin, pin.text, "excluded") for pin in pins]
+        return [loaded.get(pin.key) or LoadedPin(pin, pin.text, "excluded") for pin in pins]
 
-    def at(self, folder: Path | str | None) -> list[Loaded]:
+    def at(self, folder: Path | str | None) -> list[LoadedPin]:
         """Those that load in this folder, oldest first. Together they fit in `ROOM`."""
         return _fitted(self._loaded(self._applying(folder)))
 
@@ -154,7 +154,7 @@ class Pins:
         for root in {pin.root for pin in self._authored.all(Pin)}:
             if new in (pins := self._applying(root)):
                 others = _fitted(self._loaded([pin for pin in pins if pin != new]))
-                if (excess := used([*others, loaded]) - ROOM) > 0:
+                if (excess := total_size([*others, loaded]) - ROOM) > 0:
                     raise _over_the_cap(excess)
 
     def _root_and_remote(self, folder: Path | str) -> tuple[str, str]:
@@ -169,24 +169,24 @@ class Pins:
         place, project = locate(str(folder)), self._project_at(folder)
         return [pin for pin in pins if _applies(pin, place, project.roots if project else ())]
 
-    def _loaded(self, pins: list[Pin]) -> list[Loaded]:
+    def _loaded(self, pins: list[Pin]) -> list[LoadedPin]:
         if not pins:
             return []
         hidden = self._hidden()
         return [self._load(pin) for pin in pins if not _is_excluded(pin, hidden)]
 
-    def _load(self, pin: Pin) -> Loaded:
+    def _load(self, pin: Pin) -> LoadedPin:
         """A fact was redacted when it was stored. A file is redacted each time it is read."""
         if not pin.file:
-            return Loaded(pin, pin.text)
+            return LoadedPin(pin, pin.text)
         from engram_store.sources.notes.files import read_note
 
         try:
             if Path(pin.file).stat().st_size > _MOST_BYTES:
-                return Loaded(pin, "", "outgrown")
-            return Loaded(pin, self._authored.redact(read_note(Path(pin.file))).strip())
+                return LoadedPin(pin, "", "outgrown")
+            return LoadedPin(pin, self._authored.redact(read_note(Path(pin.file))).strip())
         except (OSError, UnreadableError):
-            return Loaded(pin, "", "missing")
+            return LoadedPin(pin, "", "missing")
 
     def _project_at(self, folder: Path | str) -> Project | None:
         """Pins load even when what is derived is damaged."""
@@ -196,7 +196,7 @@ class Pins:
             return None
 
 
-def used(pins: list[Loaded]) -> int:
+def total_size(pins: list[LoadedPin]) -> int:
     return sum(each.size for each in pins)
 
 
@@ -213,13 +213,13 @@ def _is_excluded(pin: Pin, hidden: Hidden) -> bool:
     return any(map(hidden.covers_path, (pin.root, pin.file, file_root)))
 
 
-def _fitted(pins: list[Loaded]) -> list[Loaded]:
-    """Files can grow and projects can merge. The largest files give way first, then the newest pins."""
+def _fitted(pins: list[LoadedPin]) -> list[LoadedPin]:
+    """Mark what no longer fits, as after a file grew: the largest files first, then the newest pins."""
     files = [each for each in pins if each.pin.file and each.state == "whole"]
     for each in sorted(files, key=lambda each: -each.size):
-        if used(pins) > ROOM:
+        if total_size(pins) > ROOM:
             each.state = "outgrown"
-    excess = used(pins) - ROOM
+    excess = total_size(pins) - ROOM
     for each in reversed(pins):
         if excess > 0:
             excess -= each.size

@@ -8,12 +8,12 @@ from msgspec.json import decode, encode
 
 from engram_store.home import Home, write_atomically
 
-Format = Literal["obsidian", "okf"]
+WikiFormat = Literal["obsidian", "okf"]
 
 
 class WikiFolder(Struct, frozen=True):
     path: str
-    format: Format = "obsidian"
+    format: WikiFormat = "obsidian"
     project_id: str = ""
     index: str = "index.md"
     project_root: str = ""
@@ -22,14 +22,14 @@ class WikiFolder(Struct, frozen=True):
 def wiki_folders(home: Home) -> list[WikiFolder]:
     """The one last compiled comes first."""
     try:
-        return decode(_register(home).read_bytes(), type=list[WikiFolder])
+        return decode(_registry_file(home).read_bytes(), type=list[WikiFolder])
     except (FileNotFoundError, DecodeError):
         return []
 
 
-def remember(home: Home, folder: WikiFolder) -> None:
+def register_wiki(home: Home, folder: WikiFolder) -> None:
     others = [each for each in wiki_folders(home) if each.path != folder.path]
-    write_atomically(_register(home), encode([folder, *others]))
+    write_atomically(_registry_file(home), encode([folder, *others]))
 
 
 def wiki_index(home: Home, project_id: str = "") -> Path | None:
@@ -39,5 +39,5 @@ def wiki_index(home: Home, project_id: str = "") -> Path | None:
     return next((index for index in indexes if index.is_file()), None)
 
 
-def _register(home: Home) -> Path:
+def _registry_file(home: Home) -> Path:
     return home.data / "wikis.json"

@@ -22,20 +22,20 @@ SHARED_FIELDS = ("path", "agent", "cwd", "branch", "remote", "forked_from", "hos
 DocumentId = Annotated[str, Meta(pattern=r"^[^@\s]{1,300}$")]
 
 
-class Line(Struct, tag_field="type", omit_defaults=True):
+class ExportLine(Struct, tag_field="type", omit_defaults=True):
     pass
 
 
-class Header(Line, tag="header"):
+class Header(ExportLine, tag="header"):
     format: str
     version: int
 
 
-class Tombstone(Line, tag="tombstone"):
+class Tombstone(ExportLine, tag="tombstone"):
     checksum: str
 
 
-class DocumentLine(Line):
+class DocumentLine(ExportLine):
     id: DocumentId
     path: str = ""
     agent: str = ""
@@ -51,7 +51,7 @@ class SessionLine(DocumentLine, tag="session"):
     """Its events follow, with those that it copied from another session."""
 
 
-class EventLine(Line, tag="event"):
+class EventLine(ExportLine, tag="event"):
     event: Event
 
 
@@ -61,15 +61,15 @@ class NoteLine(DocumentLine, tag="note"):
     removed: bool = False
 
 
-class VersionLine(Line, tag="version"):
+class VersionLine(ExportLine, tag="version"):
     version: NoteVersion
 
 
-class AuthoredLine(Line, tag="authored"):
+class AuthoredLine(ExportLine, tag="authored"):
     record: RawRecord
 
 
-class End(Line, tag="end"):
+class End(ExportLine, tag="end"):
     pass
 
 
@@ -93,7 +93,7 @@ def write_export(archive: Archive, stream: BinaryIO) -> dict[str, int]:
     return written
 
 
-def _lines(archive: Archive) -> Iterator[Line]:
+def _lines(archive: Archive) -> Iterator[ExportLine]:
     yield Header(FORMAT, VERSION)
     yield from map(Tombstone, sorted(archive.tombstones.load().checksums))
     places = archive.places.in_use()

@@ -49,14 +49,14 @@ def checks(archive: Archive, graph: Graph, settings: Settings) -> list[Check]:
     if damage := find_damage(archive):
         return [Check("archive", "fault", damage, "Run `engram repair`.")]
     return [
-        _archive(archive),
-        *_erasure(archive),
-        _files(archive),
-        _backup(archive, settings),
-        _graph(archive, graph),
-        *_sources(archive, settings),
-        *_expiring(archive, settings),
-        _recency(archive),
+        _check_archive(archive),
+        *_check_erasure(archive),
+        _check_files(archive),
+        _check_backup(archive, settings),
+        _check_graph(archive, graph),
+        *_check_sources(archive, settings),
+        *_check_expiry(archive, settings),
+        _check_recency(archive),
     ]
 
 
@@ -69,14 +69,14 @@ def find_damage(archive: Archive) -> str:
     return DamagedArchiveError(archive.home.archive, faults[0]).finding if faults else ""
 
 
-def _archive(archive: Archive) -> Check:
+def _check_archive(archive: Archive) -> Check:
     if stale := archive.documents.stale():
         return Check("archive", "warning", f"documents not yet indexed: {len(stale)}", "Run `engram ingest`.")
     path = archive.home.archive
     return Check("archive", "ok", f"{path}, {path.stat().st_size / 1e6:.1f} MB")
 
 
-def _erasure(archive: Archive) -> Iterator[Check]:
+def _check_erasure(archive: Archive) -> Iterator[Check]:
     """Deleted text that is still on disk, because the command that deleted it could not finish."""
     pending = set(archive.duties.pending())
     if problems := wiki_problems(archive):
@@ -91,7 +91,7 @@ def _erasure(archive: Archive) -> Iterator[Check]:
         yield Check("erasure", status, detail, "Run `engram ingest` to finish erasing it.")
 
 
-def _backup(archive: Archive, settings: Settings) -> Check:
+def _check_backup(archive: Archive, settings: Settings) -> Check:
     backups, last_write = backups_in(archive.home), archive.database.meta("ingested") or 0
     taken = backups[0].stat().st_mtime if backups else 0
     detail = f"{len(backups)} kept, the newest from {_ago(taken)}" if backups else "none"
@@ -102,7 +102,7 @@ def _backup(archive: Archive, settings: Settings) -> Check:
     return Check("backup", "ok", detail)
 
 
-def _files(archive: Archive) -> Check:
+def _check_files(archive: Archive) -> Check:
     folder = archive.home.data
     if os.name == "posix" and (archive.home.archive.stat().st_mode & 0o077):
         return Check("files", "fault", "other users can read the archive", f"Run `chmod -R go-rwx {folder}`.")
@@ -112,7 +112,7 @@ def _files(archive: Archive) -> Check:
     return Check("files", "ok", f"private, with {free / 1e9:.0f} GB free")
 
 
-def _graph(archive: Archive, graph: Graph) -> Check:
+def _check_graph(archive: Archive, graph: Graph) -> Check:
     cure = "Run `engram ingest`; it builds the graph from the archive."
     if graph.published_state() is None:
         if not archive.documents.entries():
@@ -124,7 +124,7 @@ def _graph(archive: Archive, graph: Graph) -> Check:
     return Check("graph", "ok", f"sessions {sessions:,} · notes {notes:,} · entities {entities:,}")
 
 
-def _sources(archive: Archive, settings: Settings) -> Iterator[Check]:
+def _check_sources(archive: Archive, settings: Settings) -> Iterator[Check]:
     agents = ", ".join(
         agent for agent, folders in usual_folders().items() if any(map(os.path.isdir, folders))
     )
@@ -142,7 +142,7 @@ def _sources(archive: Archive, settings: Settings) -> Iterator[Check]:
             yield Check("source", "fault", f"{path} cannot be reached", cure)
 
 
-def _expiring(archive: Archive, settings: Settings) -> Iterator[Check]:
+def _check_expiry(archive: Archive, settings: Settings) -> Iterator[Check]:
     """Transcripts that their agent is about to delete, and that have not been read to their end."""
     cursors, ingest_filter = archive.cursors.all(), IngestFilter(archive, settings.exclude)
 
@@ -171,7 +171,7 @@ def _near_deletion(agent: Agent) -> list[File]:
     return [file for file in found.transcripts.values() if file.size and file.modified < cutoff]
 
 
-def _recency(archive: Archive) -> Check:
+def _check_recency(archive: Archive) -> Check:
     cure = "Run `engram ingest`; `engram setup claude` saves each session as it ends."
     last = archive.database.meta("ingested")
     if last is None:

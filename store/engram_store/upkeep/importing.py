@@ -86,7 +86,7 @@ class Import:
 
     def _take_event(self, event: Event) -> None:
         if self._filter.admits_event(event):
-            event.at, event.position = _plausible(event.at), event.position % (1 << 62)
+            event.at, event.position = _plausible_time(event.at), event.position % (1 << 62)
             event.usage = token_usage(*astuple(event.usage)) if event.usage else None
             self._events[event.key] = self._clean(event)
         if len(self._events) >= _EVENTS_PER_COMMIT:
@@ -131,7 +131,7 @@ class Import:
     def _store_note(self, line: export.NoteLine) -> None:
         """The text that was written last stays the current one."""
         versions = [
-            replace(each, at=_plausible(each.at), text=self._redactor.redact(strip_controls(each.text)))
+            replace(each, at=_plausible_time(each.at), text=self._redactor.redact(strip_controls(each.text)))
             for each in self._versions
         ]
         if not versions or self._is_forgotten_text(versions[-1].text):
@@ -150,7 +150,7 @@ class Import:
             self._archive.documents.save(replace(entry, removed=line.removed))
 
     def _is_forgotten_text(self, text: str) -> bool:
-        """An export that has both the text and its tombstone has the original of a forgotten copy."""
+        """False if the export has this tombstone too: there only a copy was forgotten, not this note."""
         if not text.strip():  # all empty notes have the same text
             return False
         name = tombstone("note", checksum(text))
@@ -171,7 +171,7 @@ class Import:
             self._archive.authored.put_raw(replace(record, body=redacted(record.body, self._redactor.redact)))
 
 
-def _plausible(at: float) -> float:
+def _plausible_time(at: float) -> float:
     """The time, or 0 for one that cannot be right."""
     return at if 0 < at < LATEST_TIME else 0.0
 

@@ -1,4 +1,4 @@
-"""Carry out the stored duties: remove deleted text from every copy that engram made of it."""
+"""Remove deleted text from every copy that engram made of it. Each pending step is a stored `Duty`."""
 
 import shutil
 from collections.abc import Callable

@@ -9,7 +9,7 @@ from engram_store.text.citations import find_citations, uncited
 from engram_store.text.markdown import plain_text
 from engram_store.text.plain import one_line
 from engram_store.wiki.concepts import Concept
-from engram_store.wiki.material import Material, in_order
+from engram_store.wiki.material import Material, time_order
 
 LONGEST_DEFINITION = 600
 LONGEST_HISTORY = 3000
@@ -19,7 +19,7 @@ _LEAD_IN = 60
 _ENOUGH_EXHIBITS = 6
 
 
-class Source(Evidence):
+class CitedPassage(Evidence):
     ref: str
     at: float
 
@@ -29,7 +29,7 @@ class ConceptArticle(Authored):
 
     definition: str
     history: str
-    cited: tuple[Source, ...]
+    cited: tuple[CitedPassage, ...]
     evidence: str  # the version of the dossier that it was written from
     author: str
 
@@ -39,7 +39,7 @@ class ConceptArticle(Authored):
         return uncited(self.definition)
 
 
-class Exhibit(Struct, frozen=True):
+class DossierPassage(Struct, frozen=True):
     ref: str
     at: float
     origin: Origin
@@ -54,14 +54,14 @@ class Dossier(Struct, frozen=True):
     key: str
     name: str
     project_id: str
-    exhibits: tuple[Exhibit, ...]
+    exhibits: tuple[DossierPassage, ...]
 
     @property
     def version(self) -> str:
         return checksum(repr([self.key, *((each.ref, each.text) for each in self.exhibits)]))[:12]
 
     def article(self, definition: str, history: str, author: str) -> ConceptArticle:
-        """Raises EngramError for text that is not fit to keep."""
+        """Raises EngramError if the text is too long, or cites anything but this evidence."""
         definition, history = " ".join(definition.split()), history.strip()
         if not definition or len(definition) > LONGEST_DEFINITION or len(history) > LONGEST_HISTORY:
             raise EngramError(
@@ -76,7 +76,7 @@ class Dossier(Struct, frozen=True):
             sources=tuple(sorted({each.document for each in self.exhibits})),
             definition=definition,
             history=history,
-            cited=tuple(Source(each.ref, each.at) for each in self.exhibits),
+            cited=tuple(CitedPassage(each.ref, each.at) for each in self.exhibits),
             evidence=self.version,
             author=author,
         )
@@ -93,18 +93,19 @@ def dossier_of(concept: Concept, material: Material, project_id: str) -> Dossier
     quoted = {quote.passage: quote.text for quote in quotes}
     others = [each for each in concept.passages if each not in quoted and each.kind != "title"]
     exhibits = []
-    for passage in sorted([*quoted, *others[: max(_ENOUGH_EXHIBITS - len(quoted), 0)]], key=in_order):
+    for passage in sorted([*quoted, *others[: max(_ENOUGH_EXHIBITS - len(quoted), 0)]], key=time_order):
         source, text = material.source(passage), _excerpt(passage, quoted.get(passage, ""), concept)
         at = passage.at if material.is_dated(passage) else 0
-        exhibits.append(Exhibit(passage.ref, at, passage.origin, source.id, source.project, text))
+        exhibits.append(DossierPassage(passage.ref, at, passage.origin, source.id, source.project, text))
     return Dossier(concept.key, concept.name, project_id, tuple(exhibits))
 
 
 def _excerpt(passage: Passage, quote: str, concept: Concept) -> str:
-    """From the quote on, or else from just before the name, so that any cut keeps what matters."""
+    """Starts at the quote, or else just before the name, so that shortening it keeps that part."""
     text = " ".join(plain_text(passage.text, keep_ticks=True).split())
     if quote:
         return one_line(text[text.index(quote) :] if quote in text else quote, _EXCERPT)
     named = concept.quoter.pattern.search(text)
     start = text.rfind(" ", 0, max(named.start() - _LEAD_IN, 0) if named else 0) + 1
-    return "…" * bool(start) + one_line(text[start:], _EXCERPT)
+    excerpt = one_line(text[start:], _EXCERPT)
+    return f"…{excerpt}" if start else excerpt

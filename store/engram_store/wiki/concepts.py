@@ -10,8 +10,8 @@ from engram_store.model.records import Document, Passage
 from engram_store.model.refs import document_of
 from engram_store.queries.cloud import EntityStats
 from engram_store.text.common_words import common_words
-from engram_store.wiki.material import Material, day_of, in_order
-from engram_store.wiki.quotes import Quote, Quoter, likeliest
+from engram_store.wiki.material import Material, day_of, time_order
+from engram_store.wiki.quotes import ConceptQuote, Quoter, likeliest
 
 _MOMENTS = 12
 _NOTES = 3
@@ -24,18 +24,18 @@ class Concept:
         use = material.use_of(each.key for each in (entity, *variants))
         self.variants = [each.name for each in variants]
         self.key, self.name = entity.key, entity.name
-        self.passages = sorted(map(material.passages.__getitem__, set(use.passages)), key=in_order)
+        self.passages = sorted(map(material.passages.__getitem__, set(use.passages)), key=time_order)
         self._dated = [each for each in self.passages if material.is_dated(each)]
         self.quoter = Quoter({entity.name, *use.spellings})
-        dwelling = Counter(map(document_of, use.passages))
-        self.documents: list[Document] = sorted(  # those that dwell on it most come first
+        passage_counts = Counter(map(document_of, use.passages))
+        self.documents: list[Document] = sorted(  # those that name it most come first
             map(material.documents.__getitem__, use.mentions),
-            key=lambda each: (-dwelling[each.number], -each.ended, each.id),
+            key=lambda each: (-passage_counts[each.number], -each.ended, each.id),
         )
 
     @cached_property
     def project(self) -> str:
-        """The name of the one that holds a third of its documents at least, and more than any other."""
+        """The name of the project with most of its documents, if that has a third of them or more."""
         projects = Counter(each.project for each in self.documents if each.project).most_common(1)
         return next((name for name, count in projects if 3 * count >= len(self.documents)), "")
 
@@ -49,39 +49,39 @@ class Concept:
         return dict(days)
 
     @cached_property
-    def definition(self) -> Quote | None:
-        return self.quoter.defining(likeliest(self.passages, _TRIED_FOR_DEFINITION))
+    def definition(self) -> ConceptQuote | None:
+        return self.quoter.best_definition(likeliest(self.passages, _TRIED_FOR_DEFINITION))
 
     @cached_property
-    def timeline(self) -> list[Quote]:
+    def timeline(self) -> list[ConceptQuote]:
         """A sentence from the first day, the last and the busiest between, none of them twice.
 
         The first and the last day are there even with no sentence worth quoting: their quote is then empty.
         """
         days = list(self.by_day)
         busiest = sorted(days[1:-1], key=lambda day: -len(self.by_day[day]))[: _MOMENTS - 2]
-        quotes: list[Quote] = []
+        quotes: list[ConceptQuote] = []
         for day in sorted({*days[:1], *busiest, *days[-1:]}):
             tried = likeliest(self.by_day[day], _TRIED)
-            if quote := self.quoter.telling(tried, quotes):
+            if quote := self.quoter.best_quote(tried, quotes):
                 quotes.append(quote)
             elif day not in busiest:
-                quotes.append(Quote(tried[0], ""))
+                quotes.append(ConceptQuote(tried[0], ""))
         return quotes
 
     @cached_property
-    def noted(self) -> list[Quote]:
-        """What the notes say that have no place in the timeline: a sentence each."""
+    def noted(self) -> list[ConceptQuote]:
+        """A sentence from each of the undated notes, which the timeline leaves out."""
         notes, dated = defaultdict(list), {each.id for each in self._dated or self.passages}
         for passage in self.passages:
             if passage.id not in dated:
                 notes[document_of(passage.id)].append(passage)
         closest = [notes[each.number] for each in self.documents if each.number in notes][:_NOTES]
-        quotes = (self.quoter.telling(likeliest(passages, _TRIED)) for passages in closest)
+        quotes = (self.quoter.best_quote(likeliest(passages, _TRIED)) for passages in closest)
         return [quote for quote in quotes if quote and quote != self.definition]
 
-    def decided(self, decisions: dict[str, list[Decision]]) -> list[Decision]:
-        """Of the decisions of each document, and of none under "", those that name it; oldest first."""
+    def named_in(self, decisions: dict[str, list[Decision]]) -> list[Decision]:
+        """The decisions that name it, oldest first. They come by document id, or "" for no document."""
         near = (
             each for key in ("", *(each.id for each in self.documents)) for each in decisions.get(key, ())
         )

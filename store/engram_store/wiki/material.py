@@ -14,7 +14,7 @@ from engram_store.queries.cloud import EntityStats
 from engram_store.sources.notes.files import is_generated
 
 
-class Use(Struct, gc=False):
+class EntityUse(Struct, gc=False):
     """How the documents in scope use one entity."""
 
     mentions: Counter[int] = field(default_factory=Counter)  # by document number
@@ -26,7 +26,7 @@ class Material:
     """Make it within a snapshot of the archive."""
 
     def __init__(self, archive: Archive, documents: list[Document], scope: Scope) -> None:
-        admitted = [each for each in documents if _belongs(each, scope)]
+        admitted = [each for each in documents if _is_wiki_source(each, scope)]
         notes = {each.number: archive.notes.current(each.number) for each in admitted if each.kind == "note"}
         compiled = {number for number, version in notes.items() if is_generated(version.text)}
         self.documents = {each.number: each for each in admitted if each.number not in compiled}
@@ -39,14 +39,14 @@ class Material:
         if not scope.project_id:
             for term in archive.authored.all(Term):
                 if term.taught and term.key not in self._lexicon.redirects:
-                    self.uses.setdefault(term.key, Use())
+                    self.uses.setdefault(term.key, EntityUse())
 
     def source(self, passage: Passage) -> Document:
         return self.documents[document_of(passage.id)]
 
-    def use_of(self, keys: Iterable[str]) -> Use:
+    def use_of(self, keys: Iterable[str]) -> EntityUse:
         """Of these entities, taken as one."""
-        joint = Use()
+        joint = EntityUse()
         for use in map(self.uses.__getitem__, keys):
             joint.mentions.update(use.mentions)
             joint.passages += use.passages
@@ -54,7 +54,7 @@ class Material:
         return joint
 
     def is_dated(self, passage: Passage) -> bool:
-        """When a note was last saved says nothing of when its words were written."""
+        """False if a passage's time is only when its note was saved, not when it was written."""
         return passage.at != self._saved.get(document_of(passage.id))
 
     def candidates(self) -> list[EntityStats]:
@@ -66,13 +66,13 @@ class Material:
             if len(use.mentions) > 1 or shape == "taught"
         ]
 
-    def _spread(self, use: Use) -> tuple[int, int, int]:
+    def _spread(self, use: EntityUse) -> tuple[int, int, int]:
         documents = [self.documents[number] for number in use.mentions]
         days, projects = {each.ended // 86400 for each in documents}, {each.project_id for each in documents}
         return len(documents), len(days), len(projects)
 
-    def _uses(self) -> dict[str, Use]:
-        uses: dict[str, Use] = defaultdict(Use)
+    def _uses(self) -> dict[str, EntityUse]:
+        uses: dict[str, EntityUse] = defaultdict(EntityUse)
         redirects = self._lexicon.redirects
         for number, trace in self.traces.items():
             for mention in trace.mentions:
@@ -89,13 +89,13 @@ def day_of(at: float) -> date | None:
     return date.fromtimestamp(at) if at > 0 else None
 
 
-def in_order(passage: Passage) -> tuple[float, str]:
-    """A key that does not depend on the order of ingest."""
+def time_order(passage: Passage) -> tuple[float, str]:
+    """A sort key that does not depend on the order of ingest."""
     return passage.at, passage.ref
 
 
-def _belongs(document: Document, scope: Scope) -> bool:
-    """A chat only repeats the rest. A project's wiki does without the notes of no project."""
+def _is_wiki_source(document: Document, scope: Scope) -> bool:
+    """Chats only repeat other documents. A project's wiki leaves out notes that have no project."""
     return (
         document.kind != "chat" and scope.admits(document) and scope.project_id in (None, document.project_id)
     )

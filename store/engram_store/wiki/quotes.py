@@ -27,7 +27,7 @@ _CLUTTER = re.compile(r"\w/[\w.-]+/|\.\w+:\d|\b[0-9a-f]{7,}\b|://|[{}=]|\blines?
 _LEANS_ON_CONTEXT = re.compile(
     r"(?:It|Its|This|That|These|Those|They|Both|But|And|So|Also|Same|Then|If|Or)\b"
 )
-_VOICES = {"recap": 1.0, "section": 1.0, "reply": 1.0, "prompt": 1.0, "plan": 0.5}
+_KIND_WORTH = {"recap": 1.0, "section": 1.0, "reply": 1.0, "prompt": 1.0, "plan": 0.5}
 _ARTICLE = re.compile(r"(?:(?:The|An?) )?`?")
 _DEFINES = re.compile(
     r"[`*]*(?:\(\))?[`*]*(?: (?:mode|package|command|strategy|tool|library))? "
@@ -37,7 +37,7 @@ _DEFINES = re.compile(
 )
 
 
-class Quote(Struct, frozen=True):
+class ConceptQuote(Struct, frozen=True):
     passage: Passage
     text: str
 
@@ -46,21 +46,24 @@ class Quoter:
     def __init__(self, spellings: Iterable[str]) -> None:
         self.pattern = name_pattern(spellings)
 
-    def telling(
-        self, passages: Iterable[Passage], used: Iterable[Quote] = (), beside: re.Pattern[str] | None = None
-    ) -> Quote | None:
+    def best_quote(
+        self,
+        passages: Iterable[Passage],
+        used: Iterable[ConceptQuote] = (),
+        beside: re.Pattern[str] | None = None,
+    ) -> ConceptQuote | None:
         """The sentence that best shows what happened to the thing; with `beside`, one that names both."""
         said = {each.text for each in used}
         fresh = (each for each in self._quotes(passages, beside) if each.text not in said)
         return max(fresh, key=self._worth, default=None)
 
-    def defining(self, passages: Iterable[Passage]) -> Quote | None:
+    def best_definition(self, passages: Iterable[Passage]) -> ConceptQuote | None:
         """A sentence that opens with the name and says what it is or does."""
         likely = (each for each in passages if self._is_defined_in(each.text))
         defining = (each for each in self._quotes(likely) if self._defines(each))
-        return max(defining, key=self._authority, default=None)
+        return max(defining, key=self._definition_worth, default=None)
 
-    def _defines(self, quote: Quote) -> bool:
+    def _defines(self, quote: ConceptQuote) -> bool:
         """In talk, "X is the…" and "X lets you…" make a point; only "X is a…" says what X is."""
         match = self._definition(quote.text)
         return bool(match and (quote.passage.origin == "note" or match["kind"]))
@@ -76,13 +79,15 @@ class Quoter:
             else None
         )
 
-    def _quotes(self, passages: Iterable[Passage], beside: re.Pattern[str] | None = None) -> Iterator[Quote]:
+    def _quotes(
+        self, passages: Iterable[Passage], beside: re.Pattern[str] | None = None
+    ) -> Iterator[ConceptQuote]:
         def fits(text: str) -> bool:
             return bool(self.pattern.search(text) and (not beside or beside.search(text)))
 
         for passage in passages:
             for paragraph in filter(fits, self._paragraphs(passage)):
-                yield from (Quote(passage, text) for text in filter(fits, _statements(paragraph)))
+                yield from (ConceptQuote(passage, text) for text in filter(fits, _statements(paragraph)))
 
     def _paragraphs(self, passage: Passage) -> Iterator[str]:
         """Those outside code that hold the name. Only notes wrap their lines."""
@@ -95,34 +100,38 @@ class Quoter:
             if not in_code_block(text, start) and not text.startswith(("#", "    ", "\t"), start):
                 yield text[start:end]
 
-    def _worth(self, quote: Quote) -> float:
+    def _worth(self, quote: ConceptQuote) -> float:
         text = quote.text
         named = self.pattern.search(text)
+        weighted_signs = (
+            (1.5, _CHANGE.search(text)),
+            (0.7, _REASON.search(text)),
+            (1.0, named and named.start() < 40),
+            (1.0, text[-1] in ".!。" and not text[0].islower()),
+            (-1.0, _LEANS_ON_CONTEXT.match(text) or text[-1] == "?"),
+            (-1.0, len(text) < 45),
+        )
         return (
-            _VOICES.get(quote.passage.kind, -1)
-            + 1.5 * bool(_CHANGE.search(text))
-            + 0.7 * bool(_REASON.search(text))
-            + 1.0 * bool(named and named.start() < 40)
-            + 1.0 * (text[-1] in ".!。" and not text[0].islower())
-            - 1.0 * bool(_LEANS_ON_CONTEXT.match(text) or text[-1] == "?")
+            _KIND_WORTH.get(quote.passage.kind, -1)
+            + sum(weight for weight, is_present in weighted_signs if is_present)
             - 0.8 * len(_CLUTTER.findall(text))
             - 0.15 * text.count("`")
-            - 1.0 * (len(text) < 45)
             - abs(len(text) - 140) / 70
         )
 
-    def _authority(self, quote: Quote) -> float:
+    def _definition_worth(self, quote: ConceptQuote) -> float:
         match = self._definition(quote.text)
-        return self._worth(quote) + 2 * bool(match and match["is"]) + 2 * (quote.passage.origin == "note")
+        says_what_it_is, is_from_note = match and match["is"], quote.passage.origin == "note"
+        return self._worth(quote) + (2 if says_what_it_is else 0) + (2 if is_from_note else 0)
 
 
 def likeliest(passages: list[Passage], limit: int) -> list[Passage]:
     """Those most likely to report something: short replies only announce the next step."""
 
-    def promise(passage: Passage) -> tuple[bool, bool, float]:
-        return passage.kind not in _VOICES, len(passage.text) < 250, -passage.at
+    def unlikeliness(passage: Passage) -> tuple[bool, bool, float]:
+        return passage.kind not in _KIND_WORTH, len(passage.text) < 250, -passage.at
 
-    return sorted(passages, key=promise)[:limit]
+    return sorted(passages, key=unlikeliness)[:limit]
 
 
 def name_pattern(spellings: Iterable[str]) -> re.Pattern[str]:
@@ -133,7 +142,7 @@ def name_pattern(spellings: Iterable[str]) -> re.Pattern[str]:
 
 
 def _forms(spelling: str) -> set[str]:
-    """Each starts on a plain letter, which lets the engine skip all other text at its fastest."""
+    """Each pattern starts with a literal letter, which `re` searches for fastest."""
     first, rest = spelling[0], spelling[1:]
     if len(spelling) < 4:
         return {f"{re.escape(first)}{_AT_START}{re.escape(rest)}"}

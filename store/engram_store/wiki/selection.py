@@ -26,12 +26,12 @@ def concepts_of(material: Material, written_up: Collection[str]) -> list[Concept
     ranked = rank_cloud(candidates, 0)
     subjects = [each for each in ranked if is_subject(each) and not _ADJECTIVE.fullmatch(each.name)]
     established = filter(_is_established, subjects[_FEW : 2 * _MOST])
-    earned = set([*subjects[:_FEW], *established][:_MOST])
-    owed = {each for each in candidates if each.key in written_up or each.shape == "taught"}
-    unmentioned = sorted((each for each in owed if not each.mentions), key=lambda each: each.key)
-    chosen = {each.key: each for each in (*ranked, *unmentioned) if each in earned or each in owed}
+    by_merit = set([*subjects[:_FEW], *established][:_MOST])
+    required = {each for each in candidates if each.key in written_up or each.shape == "taught"}
+    unmentioned = sorted((each for each in required if not each.mentions), key=lambda each: each.key)
+    chosen = {each.key: each for each in (*ranked, *unmentioned) if each in by_merit or each in required}
     variants = defaultdict(list)
-    for each in sorted(earned - owed, key=lambda each: (len(each.key), each.key)):
+    for each in sorted(by_merit - required, key=lambda each: (len(each.key), each.key)):
         if plain := next((key for key in _plainer_keys(each.name) if key in chosen), None):
             variants[plain].append(chosen.pop(each.key))
     return [Concept(each, material, variants[key]) for key, each in chosen.items()]

@@ -15,13 +15,13 @@ from engram_store.queries.scoped import ScopedMemory
 from engram_store.queries.session_days import session_days
 from engram_store.wiki.articles import ConceptArticle, Dossier, article_key, dossier_of
 from engram_store.wiki.concepts import Concept
+from engram_store.wiki.cooccurrence import Cooccurrence
 from engram_store.wiki.days import Day, days_of
 from engram_store.wiki.material import Material
 from engram_store.wiki.selection import concepts_of
-from engram_store.wiki.web import Web
 
 
-class Contents:
+class WikiContents:
     def __init__(
         self,
         memory: ScopedMemory,
@@ -49,11 +49,11 @@ class Contents:
         return days_of(parts, self.concepts, self._decisions)
 
     @cached_property
-    def web(self) -> Web:
-        return Web(self.concepts)
+    def cooccurrence(self) -> Cooccurrence:
+        return Cooccurrence(self.concepts)
 
     def decisions_on(self, concept: Concept) -> list[Decision]:
-        return concept.decided(self._decisions_by_document)
+        return concept.named_in(self._decisions_by_document)
 
     @cached_property
     def _decisions_by_document(self) -> dict[str, list[Decision]]:
@@ -80,7 +80,7 @@ class Wiki:
         self._cached: tuple[tuple[str, Scope], list[Dossier]] | None = None
         self._offered: dict[str, Dossier] = {}
 
-    def contents(self, scope: Scope) -> Contents:
+    def contents(self, scope: Scope) -> WikiContents:
         with self._archive.snapshot():
             material = Material(self._archive, list(self._library.by_number().values()), scope)
             decisions = sorted(self._decisions.find(scope), key=lambda each: (each.at, each.id))
@@ -89,7 +89,7 @@ class Wiki:
         sources = {"", *(each.id for each in material.documents.values())}
         drawn_on = (each for each in decisions if each.document in sources or each.kind == "chat")
         own = [each for each in drawn_on if scope.project_id in (None, each.project_id)]
-        return Contents(self._within(scope), material, own, articles)
+        return WikiContents(self._within(scope), material, own, articles)
 
     def article(self, key: str, scope: Scope) -> ConceptArticle | None:
         """On the entity with this key, unless it was written from something outside the scope."""
@@ -117,7 +117,7 @@ class Wiki:
     def keep(self, article: ConceptArticle, scope: Scope) -> None:
         with self._authored.writing():
             if not self._draws_only_on(article, scope):
-                raise EngramError("Some of that evidence is no longer to be used. Ask for it again.")
+                raise EngramError("Some of that evidence has been forgotten or excluded. Ask for it again.")
             self._authored.put(article)
 
     def _draws_only_on(self, article: ConceptArticle, scope: Scope) -> bool:

@@ -9,21 +9,21 @@ from msgspec.structs import replace
 from engram_store.errors import EngramError
 from engram_store.home import Home
 from engram_store.library.documents import Library
-from engram_store.library.wiki_folders import Format, WikiFolder, remember, wiki_folders
+from engram_store.library.wiki_folders import WikiFolder, WikiFormat, register_wiki, wiki_folders
 from engram_store.model.records import Project, Scope
 from engram_store.wiki.compile.concept_page import concept_page
 from engram_store.wiki.compile.day_page import day_page
 from engram_store.wiki.compile.index_pages import INDEX, index_pages, project_page, projects_in
-from engram_store.wiki.compile.site import Page, Site
-from engram_store.wiki.compile.vault import Changes, Vault, WikiOptions
-from engram_store.wiki.service import Contents, Wiki
+from engram_store.wiki.compile.site import Site, WikiPage
+from engram_store.wiki.compile.vault import Vault, VaultChanges, WikiOptions
+from engram_store.wiki.service import Wiki, WikiContents
 
 
 class Compiled(Struct, frozen=True):
     index: Path
     days: int
     concepts: int
-    changes: Changes
+    changes: VaultChanges
 
 
 class WikiCompiler:
@@ -34,7 +34,9 @@ class WikiCompiler:
         self._wiki = wiki
         self._scope_of = scope_of
 
-    def compile(self, folder: Path, format: Format | None = None, project_id: str | None = None) -> Compiled:
+    def compile(
+        self, folder: Path, format: WikiFormat | None = None, project_id: str | None = None
+    ) -> Compiled:
         """An option that is None stays as the wiki has it. A `project_id` of "" means all projects."""
         folder = folder.expanduser().resolve()
         for path in (folder, folder / "days", folder / "concepts", folder / "projects"):
@@ -94,13 +96,13 @@ class WikiCompiler:
         site = Site(wiki.format, vault.is_free, contents.first_source)
         index, *pages = _pages(site, contents)
         # Registered before any page is written, so that `forget` also clears an interrupted compile.
-        remember(self._home, replace(wiki, index=index.path))
+        register_wiki(self._home, replace(wiki, index=index.path))
         vault.save_options(WikiOptions(wiki.format, wiki.project_id))
         changes = vault.update([index, *pages])
         return Compiled(vault.folder / index.path, len(contents.days), len(contents.concepts), changes)
 
 
-def _pages(site: Site, contents: Contents) -> list[Page]:
+def _pages(site: Site, contents: WikiContents) -> list[WikiPage]:
     """The index comes first. Every page has its place before any links to it."""
     days, projects = contents.days, projects_in(contents)
     site.place(INDEX, "", INDEX)

@@ -10,20 +10,20 @@ from engram_store.sources.agents import short_id
 from engram_store.text.citations import find_citations, uncited
 from engram_store.text.plain import one_line
 from engram_store.wiki.articles import ConceptArticle
-from engram_store.wiki.compile.markup import bullets, code, escaped, quoted, section, some
-from engram_store.wiki.compile.phrases import dated, decided, reach
-from engram_store.wiki.compile.site import Page, Site, Value
+from engram_store.wiki.compile.markup import abridged_list, bullets, code, escaped, quoted, section
+from engram_store.wiki.compile.phrases import day_link, decision_markdown, document_counts
+from engram_store.wiki.compile.site import Site, Value, WikiPage
 from engram_store.wiki.concepts import Concept
+from engram_store.wiki.cooccurrence import RelatedConcept
 from engram_store.wiki.material import day_of
-from engram_store.wiki.quotes import Quote
-from engram_store.wiki.service import Contents
-from engram_store.wiki.web import Tie
+from engram_store.wiki.quotes import ConceptQuote
+from engram_store.wiki.service import WikiContents
 
 _DECISIONS = 12
 _SOURCES = 5
 
 
-def concept_page(site: Site, contents: Contents, concept: Concept) -> Page:
+def concept_page(site: Site, contents: WikiContents, concept: Concept) -> WikiPage:
     article, days = contents.articles.get(concept.key), list(concept.by_day)
     decisions = contents.decisions_on(concept)[-_DECISIONS:]
     body = [
@@ -31,37 +31,49 @@ def concept_page(site: Site, contents: Contents, concept: Concept) -> Page:
         *bullets(_facts(site, concept)),
         "",
         *section("History", _history(site, article) if article else ()),
-        *section("Timeline", bullets(_moment(site, contents, concept, each) for each in concept.timeline)),
+        *section(
+            "Timeline", bullets(_timeline_line(site, contents, concept, each) for each in concept.timeline)
+        ),
         *section(
             "In your notes",
-            bullets(f"{quoted(each.text)} ({_note(contents, each)})" for each in concept.noted),
+            bullets(f"{quoted(each.text)} ({_note_name(contents, each)})" for each in concept.noted),
         ),
-        *section("Decisions", bullets(f"{dated(site, each.at)}: {decided(each)}" for each in decisions)),
-        *section("Related", bullets(_tie(site, each) for each in contents.web.ties(concept))),
-        *section("Read more", bullets(map(_source, concept.documents[:_SOURCES]))),
+        *section(
+            "Decisions",
+            bullets(f"{day_link(site, each.at)}: {decision_markdown(each)}" for each in decisions),
+        ),
+        *section(
+            "Related",
+            bullets(_related_line(site, each) for each in contents.cooccurrence.related_to(concept)),
+        ),
+        *section("Read more", bullets(map(_source_line, concept.documents[:_SOURCES]))),
     ]
     facts: dict[str, Value] = {"first_seen": days[0], "last_seen": days[-1]} if days else {}
     facts["sessions"] = sum(each.kind == "session" for each in concept.documents)
     return site.page(
-        concept, "Concept", concept.name, f"A recurring subject: {reach(concept)}.", body, **facts
+        concept, "Concept", concept.name, f"A recurring subject: {document_counts(concept)}.", body, **facts
     )
 
 
-def blurb(contents: Contents, concept: Concept) -> str:
-    """What the index says of it."""
+def blurb(contents: WikiContents, concept: Concept) -> str:
+    """The concept's line in the index."""
     if article := contents.articles.get(concept.key):
         return escaped(one_line(uncited(article.definition), 140))
     last = f", last on {max(concept.by_day)}" if concept.by_day else ""
     project = f"{escaped(concept.project)}: " if concept.project else ""
     defined = f". {quoted(one_line(concept.definition.text, 120))}" if concept.definition else ""
-    return f"{project}{reach(concept)}{last}{defined}"
+    return f"{project}{document_counts(concept)}{last}{defined}"
 
 
-def _definition(site: Site, contents: Contents, concept: Concept) -> list[str]:
+def _definition(site: Site, contents: WikiContents, concept: Concept) -> list[str]:
     if article := contents.articles.get(concept.key):
         return [_cited(site, article, article.definition), ""]
     if quote := concept.definition:
-        source = _note(contents, quote) if quote.passage.origin == "note" else dated(site, quote.passage.at)
+        source = (
+            _note_name(contents, quote)
+            if quote.passage.origin == "note"
+            else day_link(site, quote.passage.at)
+        )
         return [f"> {escaped(quote.text)} ({source})", ""]
     return []
 
@@ -74,8 +86,8 @@ def _facts(site: Site, concept: Concept) -> Iterator[str]:
         yield "You taught this term. Nothing mentions it yet."
         return
     projects = Counter((each.project_id, each.project) for each in concept.documents if each.project_id)
-    within = some([site.link(*project) for project, _ in projects.most_common()], 3)
-    yield f"**Seen in:** {reach(concept)}" + (f", in {within}" if within else "")
+    within = abridged_list([site.link(*project) for project, _ in projects.most_common()], 3)
+    yield f"**Seen in:** {document_counts(concept)}" + (f", in {within}" if within else "")
     if concept.variants:
         yield f"**Also as:** {', '.join(map(escaped, concept.variants))}"
 
@@ -91,7 +103,7 @@ def _cited(site: Site, article: ConceptArticle, text: str) -> str:
     pieces, done = [], 0
     for mark in find_citations(text):
         sources = (article.cited[number - 1] for number in mark.numbers if 0 < number <= len(article.cited))
-        days = ", ".join(dict.fromkeys(dated(site, source.at, "your notes") for source in sources))
+        days = ", ".join(dict.fromkeys(day_link(site, source.at, "your notes") for source in sources))
         pieces += [escaped(text[done : mark.start]), f"({days})"]
         done = mark.end
     return _spaced([*pieces, escaped(text[done:])])
@@ -101,32 +113,38 @@ def _spaced(pieces: list[str]) -> str:
     return "".join(each if each[0] in ".,;:!?" else f" {each}" for each in pieces if each).lstrip()
 
 
-def _moment(site: Site, contents: Contents, concept: Concept, quote: Quote) -> str:
+def _timeline_line(site: Site, contents: WikiContents, concept: Concept, quote: ConceptQuote) -> str:
     """Most words are the assistant's, in the concept's main project, and need no label."""
     source = contents.material.source(quote.passage)
-    labels = [dated(site, quote.passage.at)]
+    labels = [day_link(site, quote.passage.at)]
     if source.project not in ("", concept.project):
         labels.append(f"in {escaped(source.project)}")
     if quote.text and quote.passage.origin in ("note", "person"):
-        labels.append(_note(contents, quote) if quote.passage.origin == "note" else "you")
-    return f"{', '.join(labels)}: {quoted(quote.text) if quote.text else f'came up in {_titled(source)}'}"
+        labels.append(_note_name(contents, quote) if quote.passage.origin == "note" else "you")
+    return (
+        f"{', '.join(labels)}: {quoted(quote.text) if quote.text else f'came up in {_quoted_title(source)}'}"
+    )
 
 
-def _note(contents: Contents, quote: Quote) -> str:
+def _note_name(contents: WikiContents, quote: ConceptQuote) -> str:
     return code(base_name(contents.material.source(quote.passage).path))
 
 
-def _tie(site: Site, tie: Tie) -> str:
-    reason = f"named together in {counted(tie.passages, 'passage')}"
-    example = f", as in {quoted(tie.quote.text)}" if tie.quote else f", mostly in {_titled(tie.mostly_in)}"
-    return f"{site.link(tie.other, tie.other.name)}: {reason}{example}"
+def _related_line(site: Site, related: RelatedConcept) -> str:
+    reason = f"named together in {counted(related.passages, 'passage')}"
+    example = (
+        f", as in {quoted(related.quote.text)}"
+        if related.quote
+        else f", mostly in {_quoted_title(related.mostly_in)}"
+    )
+    return f"{site.link(related.other, related.other.name)}: {reason}{example}"
 
 
-def _titled(document: Document) -> str:
+def _quoted_title(document: Document) -> str:
     return quoted(one_line(document.title, 90))
 
 
-def _source(document: Document) -> str:
+def _source_line(document: Document) -> str:
     about = (
         str(day_of(document.started) or "") if document.kind == "session" else "note",
         code(f"engram show {short_id(document)}"),

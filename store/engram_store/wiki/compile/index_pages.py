@@ -9,9 +9,9 @@ from engram_store.wiki.compile.concept_page import blurb
 from engram_store.wiki.compile.day_page import headline
 from engram_store.wiki.compile.markup import bullets, section
 from engram_store.wiki.compile.phrases import concept_links, kinds_of_work, most_edited
-from engram_store.wiki.compile.site import Page, Site
+from engram_store.wiki.compile.site import Site, WikiPage
 from engram_store.wiki.concepts import Concept
-from engram_store.wiki.service import Contents
+from engram_store.wiki.service import WikiContents
 
 INDEX = "index"
 
@@ -41,7 +41,7 @@ class ProjectDays:
         return f"{counted(self.sessions, 'session')}, {span}: {kinds_of_work(main_days.values())}"
 
 
-def projects_in(contents: Contents) -> list[ProjectDays]:
+def projects_in(contents: WikiContents) -> list[ProjectDays]:
     """Those with most days of work come first."""
     projects: dict[str, ProjectDays] = {}
     for day in reversed(contents.days):
@@ -51,7 +51,7 @@ def projects_in(contents: Contents) -> list[ProjectDays]:
     return sorted(projects.values(), key=lambda each: -len(each.days))
 
 
-def project_page(site: Site, contents: Contents, project: ProjectDays) -> Page:
+def project_page(site: Site, contents: WikiContents, project: ProjectDays) -> WikiPage:
     files = most_edited(project.parts, 10)
     body = [
         f"{project.about}.",
@@ -65,7 +65,7 @@ def project_page(site: Site, contents: Contents, project: ProjectDays) -> Page:
     )
 
 
-def index_pages(site: Site, contents: Contents, projects: list[ProjectDays]) -> list[Page]:
+def index_pages(site: Site, contents: WikiContents, projects: list[ProjectDays]) -> list[WikiPage]:
     """The index comes first."""
     concepts = _fairly_ordered(contents.concepts, projects[: _SHOWN["Projects"]])
     lists = {
@@ -99,7 +99,7 @@ def _fairly_ordered(concepts: list[Concept], projects: list[ProjectDays]) -> lis
     return sorted(concepts, key=lambda concept: concept not in leading)
 
 
-def _concepts_of(project: ProjectDays, contents: Contents) -> list[Concept]:
+def _concepts_of(project: ProjectDays, contents: WikiContents) -> list[Concept]:
     """Those that are most the project's own come first."""
     sessions = Counter(c for c in contents.concepts for each in c.documents if each.project_id == project.id)
     return sorted(sessions, key=lambda concept: -(sessions[concept] ** 2) / len(concept.documents))

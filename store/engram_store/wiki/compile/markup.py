@@ -1,4 +1,4 @@
-"""Stored text as Markdown that only ever shows it: no link, tag, HTML, formula or comment can come of it."""
+"""Escape stored text for Markdown, so that it cannot become a link, tag, HTML, formula or comment."""
 
 import re
 from collections.abc import Iterable
@@ -42,7 +42,8 @@ def bullets(items: Iterable[str]) -> list[str]:
     return [f"* {item}" for item in items]
 
 
-def some(items: list[str], limit: int) -> str:
+def abridged_list(items: list[str], limit: int) -> str:
+    """Such as "a, b and 3 more"."""
     more = len(items) - limit
     return ", ".join(items[:limit]) + (f" and {more:,} more" if more > 0 else "")
 

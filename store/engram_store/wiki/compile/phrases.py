@@ -8,19 +8,19 @@ from engram_store.model.labels import counted
 from engram_store.model.speakers import SPEAKERS
 from engram_store.queries.session_days import SessionDay
 from engram_store.text.plain import one_line
-from engram_store.wiki.compile.markup import code, escaped, some
+from engram_store.wiki.compile.markup import abridged_list, code, escaped
 from engram_store.wiki.compile.site import Site
 from engram_store.wiki.concepts import Concept
 from engram_store.wiki.material import day_of
 
 
-def dated(site: Site, at: float, otherwise: str = "undated") -> str:
+def day_link(site: Site, at: float, otherwise: str = "undated") -> str:
     """A link to the day, if it has a digest."""
     day = day_of(at)
     return site.link(day, day) if day else otherwise
 
 
-def decided(decision: Decision) -> str:
+def decision_markdown(decision: Decision) -> str:
     """What was chosen, over what, why, and who said so."""
     asked = f"{_clause(decision.subject)} " if decision.signal == "question" else ""
     said = f"{decision.chosen} {decision.reason if decision.signal == 'commit' else ''}"
@@ -49,14 +49,14 @@ def most_edited(parts: Iterable[SessionDay], limit: int) -> str:
     edits = Counter[str]()
     for part in parts:
         edits.update(part.files)
-    return some([code(path) for path in sorted(edits, key=lambda path: (-edits[path], path))], limit)
+    return abridged_list([code(path) for path in sorted(edits, key=lambda path: (-edits[path], path))], limit)
 
 
 def concept_links(site: Site, concepts: list[Concept], limit: int) -> list[str]:
     return [" · ".join(site.link(each, each.name) for each in concepts[:limit])] if concepts else []
 
 
-def reach(concept: Concept) -> str:
+def document_counts(concept: Concept) -> str:
     """Such as "12 sessions and 1 note"."""
     kinds = Counter(each.kind for each in concept.documents)
     return (

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from msgspec import Struct
 
-from engram_store.library.wiki_folders import Format
+from engram_store.library.wiki_folders import WikiFormat
 from engram_store.sources.notes.files import GENERATED_MARK
 from engram_store.text.plain import word_set
 from engram_store.wiki.compile.markup import escaped
@@ -25,7 +25,7 @@ _RESERVED = word_set("agents claude claude.local gemini index log memory readme 
 Value = str | int | date
 
 
-class Page(Struct):
+class WikiPage(Struct):
     path: str  # from the wiki's folder, with "/"
     fields: list[str]  # the lines of its front matter
     body: list[str]
@@ -33,7 +33,7 @@ class Page(Struct):
 
 
 class Site:
-    def __init__(self, format: Format, is_free: Callable[[str], bool], source: str = "") -> None:
+    def __init__(self, format: WikiFormat, is_free: Callable[[str], bool], source: str = "") -> None:
         """`is_free` tells whether engram may write at a path."""
         self.is_bundle = format == "okf"
         self.source = source if self.is_bundle else ""
@@ -65,7 +65,7 @@ class Site:
 
     def page(
         self, subject: Hashable, kind: str, title: str, about: str, body: list[str], **facts: Value
-    ) -> Page:
+    ) -> WikiPage:
         fields: dict[str, Value] = {"title": title, **facts}
         if self.is_bundle:
             fields["description"] = about
@@ -76,7 +76,7 @@ class Site:
         ]
         if self.is_bundle:
             lines.append('generated: {by: "process:engram"}')
-        return Page(self._paths[subject], lines, [f"# {escaped(title)}", "", *body], self.source)
+        return WikiPage(self._paths[subject], lines, [f"# {escaped(title)}", "", *body], self.source)
 
 
 def file_name(name: str) -> str:

@@ -8,34 +8,34 @@ from msgspec import DecodeError, Struct, json, msgpack
 
 from engram_store.errors import EngramError, UnreadableError
 from engram_store.home import OWNER_ONLY, Home, write_atomically
-from engram_store.library.wiki_folders import Format
+from engram_store.library.wiki_folders import WikiFormat
 from engram_store.sources.notes.files import GENERATED_MARK, is_generated, read_note
 from engram_store.text.checksum import checksum
-from engram_store.wiki.compile.region import Additions, Marks, additions_in, joined, marks_of
-from engram_store.wiki.compile.site import Page, caseless
+from engram_store.wiki.compile.region import Additions, LineChecksums, additions_in, line_checksums, page_text
+from engram_store.wiki.compile.site import WikiPage, caseless
 
 _FOLDERS = ("", "concepts", "days", "projects")
 _OPTIONS_FILE = ".engram-wiki.json"
 
 
 class WikiOptions(Struct, frozen=True):
-    format: Format
+    format: WikiFormat
     project_id: str
 
 
-class Changes(Struct):
+class VaultChanges(Struct):
     written: int = 0
     unchanged: int = 0
     removed: int = 0
-    kept: list[str] = []  # pages that memory no longer calls for, but that hold the person's text
+    kept: list[str] = []  # pages that are obsolete, but hold the person's text
     edited: list[str] = []  # pages in which the person had changed engram's part
 
 
 class Vault:
     def __init__(self, home: Home, folder: Path) -> None:
         self.folder = folder
-        self._marks_file = home.data / f"wiki-{checksum(str(folder))}.marks"
-        self._marks = self._read_marks()
+        self._checksums_file = home.data / f"wiki-{checksum(str(folder))}.marks"
+        self._checksums = self._read_checksums()
         self._own: dict[str, str] = {}  # the text of each page
         self._foreign: set[str] = set()
         for path in self._entries():
@@ -76,10 +76,10 @@ class Vault:
             for path in (self.folder / name).glob(f".*.md.{'[0-9a-f]' * 8}.tmp"):
                 path.unlink()
 
-    def update(self, pages: list[Page]) -> Changes:
+    def update(self, pages: list[WikiPage]) -> VaultChanges:
         self.remove_partial_files()
-        self._save_marks_ahead(pages)
-        changes, wanted = Changes(), {page.path for page in pages}
+        self._save_checksums_ahead(pages)
+        changes, wanted = VaultChanges(), {page.path for page in pages}
         spare = {caseless(name): name for name in self._own if name not in wanted}
         for page in pages:
             if page.path not in self._own and (name := spare.get(caseless(page.path))):
@@ -87,35 +87,37 @@ class Vault:
             self._write(page, self._additions(page, changes), changes)
         for name in sorted(self._own.keys() - wanted):
             self._retire(name, changes)
-        write_atomically(self._marks_file, msgpack.encode(self._marks))
+        write_atomically(self._checksums_file, msgpack.encode(self._checksums))
         return changes
 
-    def _save_marks_ahead(self, pages: list[Page]) -> None:
-        """After a kill, both the old lines and the new must be known as engram's, or they would be kept."""
-        ahead = {page.path: marks_of(page) | self._marks.get(page.path, frozenset()) for page in pages}
-        write_atomically(self._marks_file, msgpack.encode(self._marks | ahead))
+    def _save_checksums_ahead(self, pages: list[WikiPage]) -> None:
+        """So that after an interrupted update neither old nor new lines are taken for the person's."""
+        ahead = {
+            page.path: line_checksums(page) | self._checksums.get(page.path, frozenset()) for page in pages
+        }
+        write_atomically(self._checksums_file, msgpack.encode(self._checksums | ahead))
 
-    def _retire(self, name: str, changes: Changes) -> None:
-        emptied = Page(name, [GENERATED_MARK, "type: Note"], ["engram has nothing more on this."])
+    def _retire(self, name: str, changes: VaultChanges) -> None:
+        emptied = WikiPage(name, [GENERATED_MARK, "type: Note"], ["engram has nothing more on this."])
         if additions := self._additions(emptied, changes):
             self._write(emptied, additions, changes)
             changes.kept.append(name)
         else:
             (self.folder / name).unlink(missing_ok=True)
-            self._marks.pop(name, None)
+            self._checksums.pop(name, None)
             changes.removed += 1
 
-    def _additions(self, page: Page, changes: Changes) -> Additions:
+    def _additions(self, page: WikiPage, changes: VaultChanges) -> Additions:
         if page.path not in self._own:
             return Additions()
-        additions = additions_in(self._own[page.path], page, self._marks.get(page.path, frozenset()))
+        additions = additions_in(self._own[page.path], page, self._checksums.get(page.path, frozenset()))
         if additions.edited:
             changes.edited.append(page.path)
         return additions
 
-    def _write(self, page: Page, additions: Additions, changes: Changes) -> None:
-        text, path = joined(page, additions), self.folder / page.path
-        self._marks[page.path] = marks_of(page)
+    def _write(self, page: WikiPage, additions: Additions, changes: VaultChanges) -> None:
+        text, path = page_text(page, additions), self.folder / page.path
+        self._checksums[page.path] = line_checksums(page)
         if text == self._own.get(page.path):
             changes.unchanged += 1
             return
@@ -127,16 +129,16 @@ class Vault:
     def _rename(self, old: str, new: str) -> None:
         """A name's commonest spelling can change its case, and its page takes the person's text along."""
         (self.folder / old).rename(self.folder / new)
-        self._own[new], self._marks[new] = self._own.pop(old), self._marks.pop(old, frozenset())
+        self._own[new], self._checksums[new] = self._own.pop(old), self._checksums.pop(old, frozenset())
 
     def _entries(self) -> Iterator[Path]:
         for folder in (self.folder / name for name in _FOLDERS):
             if folder.is_dir():
                 yield from (path for path in sorted(folder.iterdir()) if path.suffix.lower() == ".md")
 
-    def _read_marks(self) -> dict[str, Marks]:
+    def _read_checksums(self) -> dict[str, LineChecksums]:
         try:
-            return msgpack.decode(self._marks_file.read_bytes(), type=dict[str, Marks])
+            return msgpack.decode(self._checksums_file.read_bytes(), type=dict[str, LineChecksums])
         except (FileNotFoundError, DecodeError):
             return {}
 
