@@ -42,14 +42,14 @@ def agent_folders() -> list[Path]:
     return [folder.resolve() for folders in usual_folders().values() for folder in folders]
 
 
-def _transcript_folders(home: Path) -> list[Path]:
+def _transcript_folders(home: Path, usual_ones: list[Path]) -> list[Path]:
     """If this is an agent's own folder, such as ~/.claude, or a copy of it: where its sessions are."""
-    names = [
-        usual.name
-        for usual in chain.from_iterable(usual_folders().values())
-        if home == usual.parent.resolve() or (home.name == usual.parent.name and home.name.startswith("."))
+    return [
+        (home / usual.name).resolve()
+        for usual in usual_ones
+        if (home / usual.name).is_dir()
+        and (home == usual.parent.resolve() or (home.name == usual.parent.name and home.name.startswith(".")))
     ]
-    return [(home / name).resolve() for name in names if (home / name).is_dir()]
 
 
 def in_agent_folder(path: Path) -> bool:
@@ -117,7 +117,8 @@ class Discovery:
         self.unreached: list[Path] = []  # but not under these
         self.complete = False  # whether every source was looked at
         self.skipped: list[Skip] = []
-        self._agent_folders = agent_folders()
+        self._usual = list(chain.from_iterable(usual_folders().values()))
+        self._agent_folders = [folder.resolve() for folder in self._usual if os.access(folder, os.F_OK)]
         self._patterned = patterned_folders()
         self._lone = set(map(str, lone_transcripts(())))  # transcripts, whatever their names
         self._patterned_prefixes = tuple(str(each.path) for each in self._patterned)
@@ -128,7 +129,7 @@ class Discovery:
             if path in self.reached:
                 continue
             if path.is_dir():
-                folders = _transcript_folders(path)
+                folders = _transcript_folders(path, self._usual)
                 if folders:
                     self._add_agent_home(path, folders)
                 else:

@@ -10,6 +10,7 @@ from engram_store.derive.projects import regroup
 from engram_store.derive.registry import queue_changed_facts
 from engram_store.errors import EngramError
 from engram_store.graph import Graph
+from engram_store.graph.engine import warm_up
 from engram_store.home import BusyError
 from engram_store.ingest.discover import Discovery, agent_folders, instruction_files, lone_transcripts
 from engram_store.ingest.intake import Intake
@@ -53,7 +54,8 @@ class Ingest:
             for path in named:
                 if path.is_dir() or is_note(path):
                     self._archive.cursors.add_source(path)
-            report = Intake(self._archive, self._settings(), found, named).run(progress, self.lone_files)
+            intake = Intake(self._archive, self._settings(), found, named)
+            report = intake.run(_warming_up_graph(progress), self.lone_files)
             self._archive.database.set_meta("ingested", time.time())
         report.switched_on = switched_on
         report.skipped += refused
@@ -196,6 +198,16 @@ class Ingest:
         for key in unset:
             change_setting(self._archive.home, key, True)
         return unset
+
+
+def _warming_up_graph(progress: OnProgress) -> OnProgress:
+    """Progress is reported only once a file has changed, and so a layer will be written."""
+
+    def report(step: Progress) -> None:
+        warm_up()
+        progress(step)
+
+    return report
 
 
 def _existing(path: Path) -> Path:
