@@ -8,6 +8,7 @@ from pathlib import Path
 from engram_store.library.pins import CAP, LoadedPin, utf16_length
 from engram_store.memory import Memory
 from engram_store.model.labels import counted, day
+from engram_store.model.periods import DAY_SECONDS
 from engram_store.model.records import Project, Scope
 from engram_store.text.plain import one_line
 from engram_tui.agents.marker import QUOTED_HISTORY, marked
@@ -16,7 +17,7 @@ _HISTORY_SIZE = 2700
 _LEFT_OFF_SIZE = 850
 _RECAP_SIZE = 330
 _OPEN_ITEMS = 4
-_OPEN_ITEM_SECONDS = 30 * 24 * 3600  # before the project's last session
+_OPEN_ITEM_SECONDS = 30 * DAY_SECONDS  # before the project's last session
 _DECISIONS_SIZE = 600
 _KEYWORDS = 12
 _REBUILDING = "No history is shown: engram was upgraded, and the next `engram` command rebuilds its index."
@@ -102,8 +103,7 @@ def _open_items(memory: Memory, project: Project, scope: Scope) -> Iterator[str]
     if items:
         yield "Left open, and not to be started unasked:"
     for item in items[:_OPEN_ITEMS]:
-        text = item.text.partition(": ")[0] if item.kind == "unpushed" else item.text
-        yield f"- {day(item.at)}: {one_line(text, 110)}"
+        yield f"- {day(item.at)}: {one_line(item.short_text or item.text, 110)}"
     if len(items) > _OPEN_ITEMS:
         yield "- and more: `engram todo --project .`"
 

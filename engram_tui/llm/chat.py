@@ -15,7 +15,6 @@ from engram_store.text.citations import uncited
 from engram_store.text.plain import one_line
 from engram_tui.llm import prompts
 from engram_tui.llm.choice import chosen_model
-from engram_tui.llm.exhibits import is_own_answer
 from engram_tui.llm.model import Model, ModelError, OnText, Request
 from engram_tui.llm.research import OnStep, Research
 
@@ -94,10 +93,9 @@ class Answering:
         wanted = model.context_tokens // _TOKENS_A_PASSAGE
         if recalled.is_overview or wanted <= len(recalled.hits):
             return []
-        searched = self._inquiry.cited("", []).reply.searched
         known = {hit.passage.ref for hit in recalled.hits}
-        hits = self._memory.recall(searched, wanted).hits
-        return [hit for hit in hits if hit.passage.ref not in known and not is_own_answer(hit)]
+        hits = self._memory.recall(self._inquiry.searched, wanted).hits
+        return [hit for hit in hits if hit.passage.ref not in known and not hit.passage.is_own_answer]
 
     def _written(self, notice: str) -> Answer:
         research = self._research

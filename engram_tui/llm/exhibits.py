@@ -50,11 +50,6 @@ def exhibit_of(hit: RecallHit) -> Exhibit:
     return Exhibit(Quote(label, passage.text), hit)
 
 
-def is_own_answer(hit: RecallHit) -> bool:
-    """What engram once answered is no evidence."""
-    return (hit.passage.kind, hit.passage.origin) == ("recollection", "assistant")
-
-
 def look_up(query: Query[Any], memory: ScopedMemory, step: str) -> Finding:
     """`step` describes the look-up."""
     result = query.run(memory)
@@ -64,7 +59,7 @@ def look_up(query: Query[Any], memory: ScopedMemory, step: str) -> Finding:
     rows = [*map(Remark, query.warnings(result)), *query.as_text(result, _WIDTH)]
     if computed and not result.excerpts:
         rows = []
-    exhibits = [each for each in cutter.cut(rows) if not (each.hit and is_own_answer(each.hit))]
+    exhibits = [each for each in cutter.cut(rows) if not (each.hit and each.hit.passage.is_own_answer)]
     return Finding(
         computed + exhibits, cutter.documents.keys() | {each.hit.document.id for each in exhibits if each.hit}
     )

@@ -9,7 +9,7 @@ from textual.content import Content
 
 from engram_store.model.decisions import Decision
 from engram_store.model.records import Document
-from engram_store.queries.related import Relation
+from engram_store.queries.related import RelatedDocument
 from engram_tui.ui.navigation import Go, OpenDecision, OpenDocument
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.rows import Rows
@@ -31,7 +31,7 @@ def document_link(document: Document, detail: str = "", words: Sequence[str] = (
     )
 
 
-def relation_links(relations: Iterable[Relation]) -> list[Link]:
+def relation_links(relations: Iterable[RelatedDocument]) -> list[Link]:
     return [
         document_link(each.document, each.reason, list(each.shared.values())[:3], each.ref)
         for each in relations

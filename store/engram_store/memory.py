@@ -154,10 +154,10 @@ class Memory:
 
     @cached_property
     def chat(self) -> ChatService:
-        from engram_store.chat.evidence import Gatherer
+        from engram_store.chat.evidence import EvidenceGatherer
         from engram_store.chat.service import ChatService
 
-        gatherer = Gatherer(self.library, self.recall, self.decisions)
+        gatherer = EvidenceGatherer(self.library, self.recall, self.decisions)
         return ChatService(
             gatherer, self.within, self.chats, lambda: self.settings, lambda: self.redactor().redact
         )

@@ -9,7 +9,7 @@ from engram_store.model.decisions import Draft
 from engram_store.model.records import Scope
 from engram_store.queries.query import arguments_of
 from engram_store.queries.registry import all_queries
-from engram_store.queries.rendering import plain_text
+from engram_store.queries.rendering import text_with_refs
 from engram_tui.agents.server import TOOLS, build_server
 from tests.support.transcripts import Transcript
 
@@ -62,7 +62,7 @@ def answers(query, memory, requests):
         except EngramError as error:
             texts.append(str(error))
             continue
-        texts.append(plain_text(question.as_text(result, 120)))
+        texts.append(text_with_refs(question.as_text(result, 120)))
         if query.command:
             texts.append(encode(question.as_json(result)).decode())
     return "\n".join(texts)

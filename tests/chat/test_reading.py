@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engram_store.chat.intent import corrected_subject, statement
-from engram_store.queries.routing.request import Names, read_request
+from engram_store.chat.intent import corrected_subject, stated_fact
+from engram_store.queries.routing.request import KnownNames, read_request
 
 TODAY = date(2026, 7, 15)
-NAMES = Names({"git-sync", "tasks"}, {"codex": "codex"})
+NAMES = KnownNames({"git-sync", "tasks"}, {"codex": "codex"})
 
 
 def first_reading(question):
@@ -106,7 +106,7 @@ def test_a_project_with_an_everyday_name_needs_a_marker():
     ],
 )
 def test_a_correction_names_its_subject_and_tells_nothing(message):
-    assert (corrected_subject(message), statement(message)) == ("the ssh transport", "")
+    assert (corrected_subject(message), stated_fact(message)) == ("the ssh transport", "")
 
 
 WORDS = [

@@ -138,7 +138,7 @@ def test_config_keeps_comments_and_reads_a_file_from_windows(engram):
         ("ingest = false", "did you mean sessions.ingest?"),
         ("[sessions]\ningest = 'no'", "sessions.ingest must be true or false"),
         ("sessions = 3", "sessions must be a table"),
-        ("[redaction]\npatterns = ['(']", "'(' is no regular expression"),
+        ("[redaction]\npatterns = ['(']", "'(' is not a regular expression"),
         ("[sessions\n", "line 1"),
     ],
 )

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engram_store.chat.intent import follows_up, statement
+from engram_store.chat.intent import follows_up, stated_fact
 from engram_store.recall.packing import Quote, estimate_tokens, pack, quoted
 from engram_store.text.citations import quotable, renumbered
 
@@ -64,7 +64,7 @@ def test_stored_text_cites_nothing():
     ],
 )
 def test_only_plain_statements_are_told(message, told):
-    assert statement(message) == told
+    assert stated_fact(message) == told
 
 
 def test_a_follow_up_leans_on_the_question_before():

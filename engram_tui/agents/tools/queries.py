@@ -8,7 +8,7 @@ from pydantic import Field
 from engram_store.memory import Memory
 from engram_store.queries.query import Argument, QueryType, arguments_of
 from engram_store.queries.registry import all_queries
-from engram_store.queries.rendering import DEFAULT_WIDTH, plain_text
+from engram_store.queries.rendering import DEFAULT_WIDTH, text_with_refs
 from engram_tui.agents.tools import Tool, working_folder
 
 
@@ -16,7 +16,7 @@ def _tool(query_type: QueryType) -> Tool:
     def answer(memory: Memory, **arguments: Any) -> str:
         query = query_type(**arguments)
         result = query.run(memory.within(memory.scope(), working_folder()))
-        return "\n".join([*query.warnings(result), plain_text(query.as_text(result, DEFAULT_WIDTH))])
+        return "\n".join([*query.warnings(result), text_with_refs(query.as_text(result, DEFAULT_WIDTH))])
 
     first = Parameter("memory", Parameter.POSITIONAL_ONLY)
     vars(answer)["__signature__"] = Signature([first, *map(_parameter, arguments_of(query_type))])

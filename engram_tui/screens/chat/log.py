@@ -11,7 +11,7 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Static
 
-from engram_store.model.chats import Reply, Source
+from engram_store.model.chats import CitedSource, Reply
 from engram_tui.llm.chat import unsupported_notice
 from engram_tui.screens.chat.prose import Prose, prose
 from engram_tui.ui.keys import Key, bindings
@@ -20,7 +20,7 @@ from engram_tui.widgets.text import FAINT, KEY, MUTED, hint, line, plain, short_
 
 @dataclass
 class Cited(Message):
-    source: Source
+    source: CitedSource
     question: str
 
 
@@ -29,7 +29,7 @@ class Citation(Widget):
 
     ALLOW_SELECT = False
 
-    def __init__(self, number: int, source: Source, question: str) -> None:
+    def __init__(self, number: int, source: CitedSource, question: str) -> None:
         super().__init__()
         self._number, self._source, self._question = number, source, question
 
@@ -45,7 +45,7 @@ class Citation(Widget):
 
 
 class _Heading(Widget):
-    def __init__(self, number: int, source: Source) -> None:
+    def __init__(self, number: int, source: CitedSource) -> None:
         super().__init__(classes="heading")
         self._left = Content.assemble((f"[{number}] ", KEY), line(source.title, MUTED))
         self._right = line(short_date(source.at), FAINT)

@@ -11,7 +11,7 @@ from engram_store.errors import NotFoundError
 from engram_store.library.documents import Library
 from engram_store.model.labels import counted
 from engram_store.model.records import Document, NoteVersion, Scope
-from engram_store.queries.related import Links
+from engram_store.queries.related import NoteLinks
 from engram_tui.screens.notes.pages import history_blocks, text_blocks
 from engram_tui.screens.reading import ReadingView, notice
 from engram_tui.screens.view import View
@@ -134,7 +134,7 @@ class NoteView(ReadingView):
         self._decisions.load(lambda: decision_links(memory.decisions.find(scope)), self._decisions.show)
         self._related.load(lambda: relation_links(relations.of(document, 20)), self._related.show)
 
-    def _show_links(self, links: Links) -> None:
+    def _show_links(self, links: NoteLinks) -> None:
         self._incoming.show([document_link(each) for each in links.incoming])
         self._outgoing.show([document_link(each) for each in links.outgoing])
 

@@ -18,7 +18,7 @@ from engram_store.decisions.service import Decisions
 from engram_store.git.repository import repository_at
 from engram_store.ingest.walk import walk
 from engram_store.library.documents import Library
-from engram_store.model.paths import project_path
+from engram_store.model.paths import ends_with
 from engram_store.model.records import Document, Project, Scope
 from engram_store.recall.search import Search
 
@@ -108,11 +108,11 @@ class _ProjectFiles:
 
     def last_user_if_gone(self, name: str) -> Document | None:
         """Only a file that a session really used counts, so examples and plans are never reported."""
-        root, ending = self._root, f"/{name}"
-        if root is None or any(path.endswith(ending) for path in self._present.get(Path(name).name, ())):
+        root = self._root
+        if root is None or any(ends_with(path, name) for path in self._present.get(Path(name).name, ())):
             return None
         for hit in self._history.search(f"file:{name}", 0, self._scope).hits:
-            if paths := [path for path in self._files_of(hit.document) if f"/{path}".endswith(ending)]:
+            if paths := [path for path in self._files_of(hit.document) if ends_with(path, name)]:
                 return None if any(os.access(root / path, os.F_OK) for path in paths) else hit.document
         return None
 
@@ -122,7 +122,7 @@ class _ProjectFiles:
             targets = (
                 each.target for each in actions if each.kind in ("edit", "read") and each.outcome == "ok"
             )
-            paths = (project_path(target, (session.checkout, session.root)) for target in targets)
+            paths = (session.path_in_project(target) for target in targets)
             self._used[session.id] = {path for path in paths if not Path(path).is_absolute()}
         return self._used[session.id]
 

@@ -8,15 +8,16 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from engram_store.chat.blocks import BLOCK_LENGTH, blocks_of, commit_message
-from engram_store.chat.intent import asks_why, stems, subject_words
+from engram_store.chat.intent import asks_why, subject_stems, subject_words
 from engram_store.model.refs import opens_event
 from engram_store.patterns import regex
 from engram_store.recall.question import names_notes
 from engram_store.recall.results import RecallHit
 from engram_store.text.common_words import is_common, is_filler
+from engram_store.text.statements import code_share
 from engram_store.text.stems import stem
 
-# A block's score is the sum of these, each times its sign. They were fitted to benchmarks/questions/fitted.
+# The weights of the features that make a block's score. They were fitted to benchmarks/questions/fitted.
 _PASSAGE_SCORE, _DOCUMENT_SCORE = 0.45, 0.65  # logarithms of recall's scores
 _COVERAGE, _EARLIER_COVERAGE = 1.7, 1.5  # of the question, by the block and by the one before it
 _AGREEMENT = 0.7  # rare words outside the question that the best blocks of other passages have too
@@ -34,7 +35,6 @@ _ANSWER_CUE = 0.7
 _SHORTEST_COUNTED = 60  # characters
 _BEST_BLOCKS = 12
 _CONTEXT_WEIGHT = 0.4
-_CODE = regex(r"`[^`]*`")
 _REASON = regex(r"\b(?:because|since|so|reason|caused?|due to|otherwise|avoids?|means|why)\b", re.IGNORECASE)
 # What a question asks for, and the mark of a block that gives it.
 _CUES = (
@@ -51,7 +51,7 @@ _CUES = (
 )
 
 
-class Block(Struct, frozen=True):
+class AnswerBlock(Struct, frozen=True):
     hit: int  # the position of its passage among the hits
     place: int  # within the passage
     text: str
@@ -61,17 +61,17 @@ class BlockRanking:
     def __init__(self, hits: Sequence[RecallHit]) -> None:
         self._hits = hits
         self.blocks = [
-            Block(position, place, text)
+            AnswerBlock(position, place, text)
             for position, hit in enumerate(hits)
             for place, text in enumerate(blocks_of(hit.passage))
         ]
-        self._stems = [stems(block.text) for block in self.blocks]
-        self._holders = Counter(word for each in self._stems for word in each)
+        self._stems = [subject_stems(block.text) for block in self.blocks]
+        self._block_counts = Counter(word for each in self._stems for word in each)
         self._document_scores: defaultdict[str, float] = defaultdict(float)
         for hit in hits:
             self._document_scores[hit.document.id] = max(self._document_scores[hit.document.id], hit.score)
 
-    def ranked(self, question: str, context: str) -> list[tuple[float, Block]]:
+    def ranked(self, question: str, context: str) -> list[tuple[float, AnswerBlock]]:
         """The best first. The words of the `context` count too, but for less."""
         coverages = self._coverages(question, context)
         cues = [cue for asking, cue in _CUES if asking.search(question)]
@@ -79,25 +79,27 @@ class BlockRanking:
             cues.append(_REASON)
         note_bonus = _NOTE_ASKED_FOR if names_notes(question) else _NOTE_UNASKED
         scores = [
-            self._standing(block)
+            self._prior(block)
             + _COVERAGE * coverages[index]
             + _DEPTH * math.log1p(block.place) * (1 - _DEPTH_FORGIVEN * coverages[index])
             + (_EARLIER_COVERAGE * coverages[index - 1] if block.place else 0)
-            + _ANSWER_CUE * any(cue.search(block.text) for cue in cues)
+            + (_ANSWER_CUE if any(cue.search(block.text) for cue in cues) else 0)
             + (note_bonus if self._hits[block.hit].document.kind == "note" else 0)
             for index, block in enumerate(self.blocks)
         ]
-        agreements = self._agreements(scores, stems(f"{question} {context}"))
+        agreements = self._agreements(scores, subject_stems(f"{question} {context}"))
         totals = (score + _AGREEMENT * agreement for score, agreement in zip(scores, agreements, strict=True))
         return sorted(zip(totals, self.blocks, strict=True), key=lambda pair: -pair[0])
 
-    def _standing(self, block: Block) -> float:
-        """What speaks for a block, whatever the question."""
+    def _prior(self, block: AnswerBlock) -> float:
+        """The part of a block's score that does not depend on the question."""
         hit = self._hits[block.hit]
         passage, size = hit.passage, len(block.text)
         score = _OF_KIND.get(passage.kind, 0.0)
         if passage.origin == "person" and block.text.endswith("?"):
             score += _ONLY_ASKS
+        if passage.kind == "reply" and not block.place and opens_event(passage.id):
+            score += _OPENS_REPLY
         if passage.origin == "tool":
             score += _COMMIT_MESSAGE if commit_message(passage) else _TOOL_OUTPUT
         return (
@@ -105,8 +107,7 @@ class BlockRanking:
             + _PASSAGE_SCORE * math.log(hit.score + 1e-9)
             + _DOCUMENT_SCORE * math.log(self._document_scores[hit.document.id] + 1e-9)
             + _LENGTH * math.log(min(max(size, _SHORTEST_COUNTED), BLOCK_LENGTH))
-            + _CODE_SHARE * sum(map(len, _CODE.findall(block.text))) / size
-            + _OPENS_REPLY * (passage.kind == "reply" and not block.place and opens_event(passage.id))
+            + _CODE_SHARE * code_share(block.text)
         )
 
     def _coverages(self, question: str, context: str) -> list[float]:
@@ -137,7 +138,7 @@ class BlockRanking:
         return _relative(shared)
 
     def _rarity(self, word: str) -> float:
-        return math.log(1 + len(self.blocks) / (self._holders[word] + 1))
+        return math.log(1 + len(self.blocks) / (self._block_counts[word] + 1))
 
 
 def _relative(values: list[float]) -> list[float]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from engram_store.model.records import Passage
 from engram_store.patterns import regex
 from engram_store.text.blocks import code_blocks
-from engram_store.text.citations import quotable
+from engram_store.text.citations import quotable, with_closed_ticks
 from engram_store.text.markdown import without_bold
 from engram_store.text.plain import each_sentence, one_line
 from engram_store.text.statements import after_cut_code, as_sentence, is_narration, tidy
@@ -84,7 +84,7 @@ def _sentences(text: str, drop_narration: bool) -> Iterator[str]:
             continue
         if line.startswith("|"):
             line = " · ".join(filter(None, map(str.strip, line.split("|"))))
-        line = _with_closed_ticks(one_line(line, _LONGEST_SENTENCE))
+        line = with_closed_ticks(re.sub("`{2,}", "`", one_line(line, _LONGEST_SENTENCE)))
         is_heading = text[text.rfind("\n", 0, start) + 1 : start].lstrip().startswith("#")
         yield f"{line.rstrip(':!.')}:" if is_heading or line.endswith(":") else as_sentence(line)
 
@@ -92,9 +92,3 @@ def _sentences(text: str, drop_narration: bool) -> Iterator[str]:
 def _as_code(lines: list[str]) -> list[str]:
     shortened = (one_line(line.replace("`", "'").removesuffix("\\"), _LONGEST_CODE_LINE) for line in lines)
     return [f"`{line}`" for line in shortened if any(map(str.isalnum, line))]
-
-
-def _with_closed_ticks(line: str) -> str:
-    """An open backtick would make code of the citation that follows."""
-    line = re.sub("`{2,}", "`", line)
-    return f"{line}`" if line.count("`") % 2 else line

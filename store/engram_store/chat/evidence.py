@@ -10,7 +10,7 @@ from engram_store.decisions.service import Decisions
 from engram_store.library.documents import Library
 from engram_store.model.decisions import Episode
 from engram_store.model.records import Document, Passage, Scope
-from engram_store.model.refs import Ref
+from engram_store.model.refs import anchor_of
 from engram_store.recall.highlight import Highlighter
 from engram_store.recall.recall import Recall
 from engram_store.recall.results import Hop, Recalled, RecallHit, trail
@@ -22,7 +22,7 @@ _NAMED_WORDS = 5
 _A_DECISION = "a recorded decision"
 
 
-class Gatherer:
+class EvidenceGatherer:
     def __init__(self, library: Library, recall: Recall, decisions: Decisions) -> None:
         self.library = library
         self.recall = recall
@@ -32,28 +32,26 @@ class Gatherer:
         """Best first. What engram itself once answered is no evidence."""
         document = self.library.within(scope).get(scope.document_id or "")
         if document and asks_for_the_gist(query):
-            return Recalled("found", _gist(self.library, document))
+            return Recalled("found", _gist_hits(self.library, document))
         recalled = self.recall(query, scope, _HITS)
-        hits = [
-            hit
-            for hit in recalled.hits
-            if (hit.passage.kind, hit.passage.origin) != ("recollection", "assistant")
-        ]
+        hits = [hit for hit in recalled.hits if not hit.passage.is_own_answer]
         if recalled.certainty == "absent" or not hits:
             return replace(recalled, certainty="absent", hits=[])
         if recalled.is_overview:
             return replace(recalled, hits=hits)
-        decided = self._decided(query, scope, hits[0].score) if asks_why(query) else []
+        decided = self._decision_hits(query, scope, hits[0].score) if asks_why(query) else []
         return replace(recalled, hits=decided + hits)
 
-    def _decided(self, query: str, scope: Scope, score: float) -> list[RecallHit]:
-        """Each decision as a passage that tells it, and whose ref leads to the words it came from."""
+    def _decision_hits(self, query: str, scope: Scope, score: float) -> list[RecallHit]:
+        """Each decision as a passage that describes it, with the ref of the words that it was found in."""
         hits = []
         for episode in self._decisions.context(query, scope, limit=_DECISIONS).episodes:
             decision = episode.decision
             if document := self.library.within(scope).get(decision.document):
                 origin = "assistant" if decision.stated_by == "agent" else decision.stated_by
-                passage = Passage(0, decision.ref, origin, "decision", decision.at, "", _account(episode))
+                passage = Passage(
+                    0, decision.ref, origin, "decision", decision.at, "", _decision_text(episode)
+                )
                 hits.append(RecallHit(document, passage, score, [Hop("passage", _A_DECISION, decision.ref)]))
         return hits
 
@@ -66,7 +64,7 @@ def why_retrieved(hit: RecallHit, query: str) -> str:
     return "; ".join(reason for reason in reasons if reason) or "close to the question"
 
 
-def _gist(library: Library, document: Document) -> list[RecallHit]:
+def _gist_hits(library: Library, document: Document) -> list[RecallHit]:
     """A note's first sections; a session's first prompt, and how each of its turns ended."""
     passages = _in_order(library, document)
     prompts = [each for each in passages if each.kind == "prompt"]
@@ -81,7 +79,7 @@ def _in_order(library: Library, document: Document) -> list[Passage]:
     return sorted(library.passages(document), key=lambda each: each.at)
 
 
-def _account(episode: Episode) -> str:
+def _decision_text(episode: Episode) -> str:
     """The first line says it all in short."""
     decision = episode.decision
     status = "Decided" if decision.status == "active" else "Decided, and later superseded"
@@ -93,8 +91,4 @@ def _conclusion(passages: list[Passage], start: Passage) -> list[Passage]:
     """The opening of the last reply before the person spoke again."""
     later = (each for each in passages if each.at > start.at)
     replies = [each for each in takewhile(lambda each: each.kind != "prompt", later) if each.kind == "reply"]
-    return [each for each in replies if _event(each) == _event(replies[-1])][:2]
-
-
-def _event(passage: Passage) -> str:
-    return ref.anchor if (ref := Ref.parse(passage.ref)) else ""
+    return [each for each in replies if anchor_of(each.ref) == anchor_of(replies[-1].ref)][:2]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
 
-from engram_store.chat.block_ranking import Block, BlockRanking
+from engram_store.chat.block_ranking import AnswerBlock, BlockRanking
 from engram_store.chat.blocks import blocks_of
 from engram_store.chat.intent import asks_for_the_gist, asks_when
 from engram_store.model.labels import day
@@ -23,7 +23,7 @@ _NEAR_THE_TOP = 6  # hits
 
 def best_sentences(question: str, hits: Sequence[RecallHit], topic: str = "", said: str = "") -> str:
     """Cites the hits by their position, from 1. A follow-up has a `topic`, and skips what was `said`."""
-    by_hit: dict[int, list[Block]] = {}
+    by_hit: dict[int, list[AnswerBlock]] = {}
     wants_gist = asks_for_the_gist(f"{topic} {question}") and len({hit.document.id for hit in hits}) == 1
     for block in _openings(hits, said) if wants_gist else _choose(question, hits, topic, said):
         by_hit.setdefault(block.hit, []).append(block)
@@ -42,32 +42,36 @@ def overview(hits: Sequence[RecallHit]) -> str:
     for each in dict.fromkeys(documents):
         summary = quotable(one_line(each.summary or each.title, _SUMMARY_LENGTH))
         paragraphs.append(f"{day(each.ended)}: {summary} [{documents.index(each) + 1}]")
-    return "\n\n".join(["The latest first:"] * (len(paragraphs) > 1) + paragraphs)
+    if len(paragraphs) > 1:
+        paragraphs.insert(0, "The latest first:")
+    return "\n\n".join(paragraphs)
 
 
-def _openings(hits: Sequence[RecallHit], said: str) -> list[Block]:
+def _openings(hits: Sequence[RecallHit], said: str) -> list[AnswerBlock]:
     """The gist of one document: how its first hits begin, in the order of time."""
     firsts = (
-        Block(position, 0, text) for position, hit in enumerate(hits) for text in blocks_of(hit.passage)[:1]
+        AnswerBlock(position, 0, text)
+        for position, hit in enumerate(hits)
+        for text in blocks_of(hit.passage)[:1]
     )
     unsaid = [block for block in firsts if block.text not in said]
     return sorted(unsaid[:_GIST_BLOCKS], key=lambda block: hits[block.hit].passage.at)
 
 
-def _choose(question: str, hits: Sequence[RecallHit], topic: str, said: str) -> list[Block]:
+def _choose(question: str, hits: Sequence[RecallHit], topic: str, said: str) -> list[AnswerBlock]:
     """The halves of a two-part question take turns."""
     if not hits:
         return []
     ranking = BlockRanking(hits[:_QUOTED_HITS])
-    candidates: list[list[Block]] = []
+    candidates: list[list[AnswerBlock]] = []
     for part in question_parts(question):
         ranked = [pair for pair in ranking.ranked(part, f"{topic} {question}") if pair[1].text not in said]
-        if said:  # output of commands is no way to go on
+        if said:  # a follow-up is not answered with a command's output
             ranked = [pair for pair in ranked if hits[pair[1].hit].passage.origin != "tool"]
         if not ranked:
             return []
         candidates.append(list(_worth_quoting(ranked, hits)))
-    chosen: list[Block] = []
+    chosen: list[AnswerBlock] = []
     repeats = Repeats()
     for block in filter(None, chain.from_iterable(zip_longest(*candidates))):
         if sum(len(each.text) for each in chosen) < _LENGTH and repeats.is_new(block.text):
@@ -75,7 +79,9 @@ def _choose(question: str, hits: Sequence[RecallHit], topic: str, said: str) -> 
     return chosen
 
 
-def _worth_quoting(ranked: list[tuple[float, Block]], hits: Sequence[RecallHit]) -> Iterator[Block]:
+def _worth_quoting(
+    ranked: list[tuple[float, AnswerBlock]], hits: Sequence[RecallHit]
+) -> Iterator[AnswerBlock]:
     """Another document is more often off the subject than on it, so it has to score nearer the best."""
     best_score, best = ranked[0]
     for score, block in ranked:
@@ -87,7 +93,7 @@ def _worth_quoting(ranked: list[tuple[float, Block]], hits: Sequence[RecallHit])
             yield block
 
 
-def _carries_on(best: Block, block: Block, hits: Sequence[RecallHit]) -> bool:
+def _carries_on(best: AnswerBlock, block: AnswerBlock, hits: Sequence[RecallHit]) -> bool:
     """Whether the walk came to another kind of document through a name that both blocks bring up."""
     hit = hits[block.hit]
     if block.hit >= _NEAR_THE_TOP or hit.passage.kind == "prompt":
@@ -97,7 +103,7 @@ def _carries_on(best: Block, block: Block, hits: Sequence[RecallHit]) -> bool:
     return is_linked and hit.document.kind != hits[best.hit].document.kind
 
 
-def _joined(blocks: list[Block]) -> str:
+def _joined(blocks: list[AnswerBlock]) -> str:
     """Blocks of one passage, in its order. An ellipsis stands for what is left out between them."""
     first, *rest = sorted(blocks, key=lambda block: block.place)
     places = {block.place for block in blocks}

@@ -1,11 +1,11 @@
-"""One question on its way to a cited reply, with no model."""
+"""Answer one question with a cited reply, using no model."""
 
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from engram_store.chat.evidence import Gatherer, why_retrieved
+from engram_store.chat.evidence import EvidenceGatherer, why_retrieved
 from engram_store.chat.extract import best_sentences, overview
 from engram_store.chat.intent import (
     asks_for_latest,
@@ -20,13 +20,13 @@ from engram_store.chat.intent import (
 )
 from engram_store.chat.latest import latest_and_earlier
 from engram_store.chat.log import Exchange
-from engram_store.model.chats import Reply, Source
-from engram_store.model.labels import day
+from engram_store.model.chats import CitedSource, Reply
+from engram_store.model.labels import day, listed
 from engram_store.model.records import Scope
 from engram_store.model.refs import Ref
 from engram_store.queries.routing.draft import Routed
-from engram_store.queries.routing.request import Reading, with_subject_of
-from engram_store.queries.routing.router import read, route
+from engram_store.queries.routing.request import ParsedQuestion, with_subject_of
+from engram_store.queries.routing.router import parse_question, route
 from engram_store.queries.scoped import ScopedMemory
 from engram_store.recall.results import Certainty, Recalled, RecallHit
 from engram_store.text.citations import renumbered, shifted
@@ -52,11 +52,11 @@ class Answer(Struct, frozen=True):
 
 
 class Inquiry:
-    """`answer` is the whole way. A caller with a model calls `recall`, has it write, and calls `cited`."""
+    """Without a model, call `answer`. With one, call `recall`, have it write, and pass that to `cited`."""
 
     def __init__(
         self,
-        gatherer: Gatherer,
+        gatherer: EvidenceGatherer,
         memory: ScopedMemory,
         question: str,
         history: Sequence[Exchange],
@@ -70,8 +70,8 @@ class Inquiry:
         self._sessions_off = sessions_off
         visible = [each for each in history if self._may_see(each)]
         self.history = visible[-_EXCHANGES:]
-        self._reading = self._read_after(visible[-_EXCHANGES_READ:])
-        self._asked = self._searched = self._corrected() or question
+        self._parsed = self._parse_after(visible[-_EXCHANGES_READ:])
+        self._asked = self.searched = self._corrected() or question
         self._topic = self._topic_so_far() if self._asked == question and follows_up(question) else ""
 
     def answer(self) -> Answer:
@@ -80,9 +80,9 @@ class Inquiry:
     def recall(self) -> Recalled:
         """The evidence. What a routed answer cites comes first."""
         if is_pleasantry(self.question):
-            self._searched = self._topic_so_far()
+            self.searched = self._topic_so_far()
             return Recalled("absent", [])
-        requests = self._reading.requests
+        requests = self._parsed.requests
         routed = self.routed = None if self._was_told() else route(requests, self._memory)
         if routed is None:
             return self._gathered()
@@ -94,9 +94,9 @@ class Inquiry:
         return replace(more, certainty="found" if hits else "absent", hits=hits, unknown_words=[])
 
     def _was_told(self) -> bool:
-        """Whether the person has told engram about the subject. Their word goes before any route's."""
+        """Whether the person has told engram about the subject. That takes precedence over a route."""
         if not (
-            any(each.subject for each in self._reading.requests) and self._memory.library.documents("chat")
+            any(each.subject for each in self._parsed.requests) and self._memory.library.documents("chat")
         ):
             return False
         recalled = self._gatherer.recall(self._asked, self.scope, 1)
@@ -113,7 +113,7 @@ class Inquiry:
             together = f"{self._topic} {self.question}"
             recalled = self._gatherer.gather(together, self.scope)
             if recalled.found or not telling_words(self.question):
-                self._searched = together
+                self.searched = together
                 return recalled
             self._topic = ""  # a new subject after all
         recalled = self._gatherer.gather(self._asked, self.scope)
@@ -123,7 +123,7 @@ class Inquiry:
 
     def _subject_alone(self) -> str:
         """Without a word such as "evolve", which says how to answer and need not have come up."""
-        requests = [each for each in self._reading.requests if each.subject and each.intent != "origin"]
+        requests = [each for each in self._parsed.requests if each.subject and each.intent != "origin"]
         return f"the {requests[0].topic}" if requests else ""  # a first word's capital would mark no name
 
     def recall_reworded(self, rewording: str) -> Recalled | None:
@@ -132,7 +132,7 @@ class Inquiry:
         recalled = self._gatherer.gather(query, self.scope)
         if not recalled.found:
             return None
-        self._searched = query
+        self.searched = query
         return recalled
 
     def without_model(self, recalled: Recalled, notice: str = "") -> Answer:
@@ -140,7 +140,7 @@ class Inquiry:
         if self.routed:
             return self._with_route(self.routed, recalled.hits, notice)
         if recalled.certainty == "absent":
-            reply = Reply(key="", text=self._refusal(recalled), searched=self._searched, notice=notice)
+            reply = Reply(key="", text=self._refusal(recalled), searched=self.searched, notice=notice)
             return Answer(reply, [], recalled.unknown_words)
         if recalled.is_overview and not self.scope.document_id:
             return self.cited(overview(recalled.hits), recalled.hits, notice)
@@ -162,7 +162,7 @@ class Inquiry:
         """The routed answer, then the best of what recall added."""
         if not hits:
             return Answer(
-                Reply(key="", text=routed.text, searched=self._searched, notice=notice), is_routed=True
+                Reply(key="", text=routed.text, searched=self.searched, notice=notice), is_routed=True
             )
         count = len(routed.hits)
         more = best_sentences(self._asked, hits[count:], self._topic, routed.text) if hits[count:] else ""
@@ -187,7 +187,7 @@ class Inquiry:
         hits = [offered[position] for position in positions]
         # A model may repeat anything that it was shown, cited or not.
         sources = set(_documents(offered if model else hits))
-        if model or self._searched != self.question:
+        if model or self.searched != self.question:
             sources.update(source for each in self.history if each.reply for source in each.reply.sources)
         reply = Reply(
             key="",
@@ -195,22 +195,22 @@ class Inquiry:
             text=text,
             found=True,
             cited=tuple(map(self._source, hits)),
-            searched=self._searched,
+            searched=self.searched,
             notice=notice,
             model=model,
         )
         return Answer(reply, hits)
 
-    def _source(self, hit: RecallHit) -> Source:
-        why = why_retrieved(hit, self._searched)
-        return Source(hit.passage.ref, hit.document.kind, hit.document.title, hit.passage.at, why)
+    def _source(self, hit: RecallHit) -> CitedSource:
+        why = why_retrieved(hit, self.searched)
+        return CitedSource(hit.passage.ref, hit.document.kind, hit.document.title, hit.passage.at, why)
 
     def _refusal(self, recalled: Recalled) -> str:
         if is_pleasantry(self.question):
             return _INVITATION
         if not self._gatherer.library.by_number():
             return "Memory is empty. `engram ingest` reads your sessions and notes."
-        if not subject_words(self._searched):
+        if not subject_words(self.searched):
             return _INVITATION
         sentences = [self._never_came_up(recalled)]
         if self._sessions_off:
@@ -220,7 +220,7 @@ class Inquiry:
         return " ".join(sentences)
 
     def _hedge(self, recalled: Recalled) -> str:
-        unknown = f": nothing mentions {_listed(recalled.unknown_words)}" if recalled.unknown_words else ""
+        unknown = f": nothing mentions {_any_of(recalled.unknown_words)}" if recalled.unknown_words else ""
         how_to_tell = f" {_HOW_TO_TELL}" if may_be_statement(self.question) else ""
         return f"Not sure that this came up{unknown}.{how_to_tell} The nearest:"
 
@@ -230,23 +230,23 @@ class Inquiry:
         if recalled.is_overview:
             return f"Nothing {where} is from then."
         if recalled.unknown_words:
-            return f"That never came up: nothing {where} mentions {_listed(recalled.unknown_words)}."
+            return f"That never came up: nothing {where} mentions {_any_of(recalled.unknown_words)}."
         return (
             f"As far as I can tell, that never came up: the words are {where}, but not together. "
             "Try those that were used at the time."
         )
 
-    def _read_after(self, exchanges: list[Exchange]) -> Reading:
-        reading = None
+    def _parse_after(self, exchanges: list[Exchange]) -> ParsedQuestion:
+        parsed = None
         for exchange in exchanges:
-            reading = self._read(exchange.turn.text, reading)
-        return self._read(self.question, reading)
+            parsed = self._parse(exchange.turn.text, parsed)
+        return self._parse(self.question, parsed)
 
-    def _read(self, message: str, earlier: Reading | None) -> Reading:
+    def _parse(self, message: str, earlier: ParsedQuestion | None) -> ParsedQuestion:
         if not (corrected := corrected_subject(message)):
-            return read(message, self._memory, earlier)
-        reading = read(corrected, self._memory)
-        return with_subject_of(reading, earlier) if earlier else reading
+            return parse_question(message, self._memory, earlier)
+        parsed = parse_question(corrected, self._memory)
+        return with_subject_of(parsed, earlier) if earlier else parsed
 
     def _corrected(self) -> str:
         """A correction is a new search. Of the question before, it keeps only the "why"."""
@@ -268,9 +268,8 @@ class Inquiry:
         return " ".join(subject_words(topic)[:_TOPIC_WORDS])
 
 
-def _listed(words: list[str]) -> str:
-    *first, last = (f"“{word}”" for word in words[:_NAMED_WORDS])
-    return f"{', '.join(first)} or {last}" if first else last
+def _any_of(words: list[str]) -> str:
+    return listed([f"“{word}”" for word in words[:_NAMED_WORDS]], "or")
 
 
 def _documents(hits: list[RecallHit]) -> Iterable[str]:

@@ -1,4 +1,4 @@
-"""What a message is for: to tell something, to ask, or to ask on from the last question."""
+"""Classify a chat message: a statement to remember, a question, a follow-up or a correction."""
 
 import re
 
@@ -79,8 +79,8 @@ def to_remember(message: str) -> str:
     return message[opening.end() :] if opening and not message.endswith("?") else ""
 
 
-def statement(message: str) -> str:
-    """What the message tells. In doubt it is a question, which is evidence of nothing."""
+def stated_fact(message: str) -> str:
+    """The fact that the message states. Empty if it may be a question, which must not be remembered."""
     if explicit := to_remember(message):
         return explicit
     if _ASKING.search(message) or _RECOUNTING.search(message) or corrected_subject(message):
@@ -122,7 +122,7 @@ def subject_words(text: str) -> list[str]:
     return [word for word in words if word not in STOP_WORDS and word not in _CHATTER]
 
 
-def stems(text: str) -> set[str]:
+def subject_stems(text: str) -> set[str]:
     return set(stem_all(subject_words(text)))
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from engram_store.chat.intent import stems, telling_words
+from engram_store.chat.intent import subject_stems, telling_words
 from engram_store.model.labels import day
 from engram_store.recall.results import RecallHit
 from engram_store.text.plain import sentences
@@ -20,17 +20,19 @@ def latest_and_earlier(question: str, hits: Sequence[RecallHit]) -> tuple[list[R
     if not relevant:
         return [], []
     last, documents = day(max(hit.passage.at for hit in relevant)), {hit.document for hit in relevant}
-    told = [hit for hit in dated if hit.document in documents and hit.passage.kind not in ("prompt", "title")]
-    latest = [hit for hit in told if day(hit.passage.at) == last]
-    return latest, [hit for hit in told if day(hit.passage.at) < last]
+    evidence = [
+        hit for hit in dated if hit.document in documents and hit.passage.kind not in ("prompt", "title")
+    ]
+    latest = [hit for hit in evidence if day(hit.passage.at) == last]
+    return latest, [hit for hit in evidence if day(hit.passage.at) < last]
 
 
 def _on_the_subject(question: str, hits: list[RecallHit]) -> list[RecallHit]:
     """Later changes are told in other words, but under the name in code that the best hit gives."""
-    wanted, best = stems(" ".join(telling_words(question))), max(hits, key=lambda hit: hit.score)
+    wanted, best = subject_stems(" ".join(telling_words(question))), max(hits, key=lambda hit: hit.score)
 
     def covered(text: str) -> int:
-        return len(wanted & stems(text))
+        return len(wanted & subject_stems(text))
 
     said = best.passage.text
     fullest = max((said[start:end] for start, end in sentences(said)), key=covered, default="")

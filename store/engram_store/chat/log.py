@@ -59,7 +59,9 @@ class Chats:
         """Add the person's message, to a new conversation if there is none with this id."""
         now = time.time()
         with self._authored.writing():
-            conversation = self._authored.get(Conversation, chat_id) or self._begun(now, project_id)
+            conversation = self._authored.get(Conversation, chat_id) or self._new_conversation(
+                now, project_id
+            )
             chat_id = conversation.key
             position = len(self._authored.all(Turn, chat_id))
             # Two machines can continue one conversation, and their turns must not replace each other.
@@ -121,7 +123,7 @@ class Chats:
             for record in (*fresh, *(replace(each.turn, consolidated=True) for each in exchanges)):
                 self._authored.put(record)
 
-    def _begun(self, now: float, project_id: str) -> Conversation:
+    def _new_conversation(self, now: float, project_id: str) -> Conversation:
         key = f"chat-{os.urandom(5).hex()}"
         place = self._place(project_id)
         return Conversation(key=key, sources=(key,), title="", started=now, ended=now, place=place)

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from engram_store.chat.consolidation import catch_up
-from engram_store.chat.evidence import Gatherer
+from engram_store.chat.evidence import EvidenceGatherer
 from engram_store.chat.inquiry import Answer, Inquiry
-from engram_store.chat.intent import statement, to_remember
+from engram_store.chat.intent import stated_fact, to_remember
 from engram_store.chat.log import Chats
 from engram_store.errors import EngramError
 from engram_store.model.chats import Reply, Turn
@@ -22,7 +22,7 @@ LONGEST_MESSAGE = 8000
 class ChatService:
     def __init__(
         self,
-        gatherer: Gatherer,
+        gatherer: EvidenceGatherer,
         within: Callable[[Scope], ScopedMemory],
         chats: Chats,
         settings: Callable[[], Settings],
@@ -52,7 +52,7 @@ class ChatService:
     def save_message(self, chat_id: str, message: str, scope: Scope) -> Turn:
         """An empty `chat_id` starts a conversation."""
         text = self.prepared(message)
-        return self._chats.say(chat_id, text, statement(text), scope.project_id or "")
+        return self._chats.say(chat_id, text, stated_fact(text), scope.project_id or "")
 
     def save_answer(self, turn: Turn, answer: Answer) -> Answer:
         return replace(answer, reply=self._chats.answer(replace(answer.reply, key=turn.key)))

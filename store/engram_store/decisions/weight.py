@@ -3,6 +3,7 @@
 import time
 
 from engram_store.model.decisions import Category, Decision
+from engram_store.model.periods import DAY_SECONDS
 
 INITIAL = 0.7
 HALF_LIFE_DAYS: dict[Category, int] = {
@@ -21,7 +22,7 @@ _LABELS = ((0.75, "firm"), (0.5, "fresh"), (0.2, "ageing"), (0.0, "faded"))  # f
 def weight(decision: Decision, now: float | None = None) -> float:
     if decision.status == "dismissed":
         return 0.0
-    half_life = HALF_LIFE_DAYS[decision.category] * 86400
+    half_life = HALF_LIFE_DAYS[decision.category] * DAY_SECONDS
 
     def decayed(value: float, seconds: float) -> float:
         return float(value * 0.5 ** (max(seconds, 0) / half_life))

@@ -24,7 +24,7 @@ class Turn(Authored, kw_only=True):
     consolidated: bool = False
 
 
-class Source(Evidence):
+class CitedSource(Evidence):
     ref: str
     kind: DocumentKind
     title: str
@@ -37,7 +37,7 @@ class Reply(Authored, kw_only=True):
 
     text: str
     found: bool = False
-    cited: tuple[Source, ...] = ()
+    cited: tuple[CitedSource, ...] = ()
     searched: str = ""
     notice: str = ""  # what went wrong
     model: str = ""  # empty when no model wrote the text

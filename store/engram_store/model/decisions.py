@@ -106,7 +106,7 @@ class Decision(Finding, kw_only=True):
 
     @property
     def is_the_persons(self) -> bool:
-        """Whether an agent may be told of it unasked."""
+        """Whether the person stated or confirmed it. Only then is an agent told of it unasked."""
         return self.confirmed or self.stated_by == "person"
 
 

@@ -17,7 +17,7 @@ _DEFAULTS: dict[type, list[object]] = {
 
 
 def merge(earlier: Event, later: Event) -> Event:
-    """Join two parts or revisions of one event. Nothing that is known becomes unknown."""
+    """Join two parts or revisions of one event. An empty field never replaces a filled one."""
     if earlier.kind != later.kind:  # a better reader has classified the record anew
         earlier = replace(earlier, label="", text="" if earlier.kind == "unknown" else earlier.text)
     merged = _overlay(earlier, later)
@@ -26,8 +26,8 @@ def merge(earlier: Event, later: Event) -> Event:
     if earlier.usage and later.usage:
         merged.usage = _largest(earlier.usage, later.usage)
     merged.follows = earlier.follows or later.follows  # a compaction that drops turns is no rewind
-    placed = _placed(earlier, later)
-    merged.at, merged.position = placed.at, placed.position
+    timed = _timed_part(earlier, later)
+    merged.at, merged.position = timed.at, timed.position
     return merged
 
 
@@ -40,7 +40,7 @@ def _largest(one: Usage, other: Usage) -> Usage:
     return Usage(other.model or one.model, *map(max, astuple(one)[1:], astuple(other)[1:]))
 
 
-def _placed(earlier: Event, later: Event) -> Event:
+def _timed_part(earlier: Event, later: Event) -> Event:
     """The part that says when it happened: an action's call, a title's last use, else the first."""
     if earlier.action and later.action and bool(earlier.action.tool) != bool(later.action.tool):
         return earlier if earlier.action.tool else later

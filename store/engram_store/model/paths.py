@@ -46,6 +46,16 @@ def is_within(path: str, folder: str) -> bool:
     return bool(folder) and (path == folder or path.startswith(folder.rstrip("/") + "/"))
 
 
+def is_absolute(path: str) -> bool:
+    """For a portable path, from any system."""
+    return path.startswith("/") or path[1:3] == ":/"
+
+
+def ends_with(path: str, tail: str) -> bool:
+    """By whole names: src/app.py ends with app.py, and src/webapp.py does not."""
+    return f"/{path}".endswith(f"/{tail}")
+
+
 def is_catch_all(folder: str) -> bool:
     """A home folder or the like: to lie within it does not make two folders one project."""
     return (
@@ -87,7 +97,7 @@ def project_path(path: str, checkouts: Iterable[str]) -> str:
 
 
 def typed_path(name: Path | str) -> Path:
-    """The path that a person means. What cannot be expanded or resolved stands as it is."""
+    """A path that a person typed, with `~` expanded and links resolved where that is possible."""
     path = Path(name)
     with suppress(RuntimeError):
         path = path.expanduser()

@@ -11,6 +11,8 @@ from msgspec import Struct
 from engram_store.errors import EngramError
 from engram_store.patterns import regex
 
+DAY_SECONDS = 24 * 3600
+
 _MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
@@ -50,7 +52,7 @@ _RANGE_START = regex(r"\b(?:between|from) $", re.IGNORECASE)
 _RANGE_MIDDLE = regex(r" ?(?:and|to|until|till|through|[–-]|\.\.) ?", re.IGNORECASE)
 _AGE = regex(r"(\d{1,5})([hdwmy])", re.IGNORECASE)
 _DATE_AND_TIME = regex(r"\d{4}-?\d\d-?\d\d[T ]\d.*", re.IGNORECASE)
-_UNREAL_DATE = (ValueError, LookupError, OverflowError, OSError)
+_IMPOSSIBLE_DATE = (ValueError, LookupError, OverflowError, OSError)
 
 
 class Period(Struct, frozen=True):
@@ -62,7 +64,7 @@ class Period(Struct, frozen=True):
     @classmethod
     def of_days(cls, first: date, last: date) -> Self:
         """Whole local days, the last included."""
-        return cls(_midnight(first), _midnight(last + timedelta(1)))
+        return cls(midnight(first), midnight(last + timedelta(1)))
 
     @property
     def first(self) -> date:
@@ -82,7 +84,7 @@ class Period(Struct, frozen=True):
 def parse_period(text: str, now: datetime | None = None) -> Period:
     """The value of a filter or an option. `since` takes the period's start, and `until` its end."""
     now, value = now or datetime.now(), text.strip()
-    with suppress(*_UNREAL_DATE):
+    with suppress(*_IMPOSSIBLE_DATE):
         if age := _AGE.fullmatch(value):
             at = now.timestamp() - int(age[1]) * _HOURS_IN[age[2].lower()] * 3600
             return Period(at, at)
@@ -118,7 +120,7 @@ def find_period(text: str, today: date) -> tuple[Period | None, str]:
         period = _range(period, other)
         start = opening.start() if (opening := _RANGE_START.search(text, 0, start)) else start
     elif opening := _WEEK_OF.search(text, 0, start) if period.first == period.last else None:
-        monday = period.first - timedelta(period.first.weekday())
+        monday = monday_of(period.first)
         start, period = opening.start(), Period.of_days(monday, monday + timedelta(6))
     elif opening := _OPEN_ENDED.search(text, 0, start):
         start, period = opening.start(), _open_ended(opening[1].lower(), period, today)
@@ -128,7 +130,7 @@ def find_period(text: str, today: date) -> tuple[Period | None, str]:
 def _named_periods(text: str, today: date) -> Iterator[tuple[int, int, Period]]:
     for pattern, read in _FORMS:
         for match in re.finditer(rf"(?<![\w/.])(?:{pattern})(?![\w/]|\.\w)", text, re.IGNORECASE):
-            with suppress(*_UNREAL_DATE):
+            with suppress(*_IMPOSSIBLE_DATE):
                 if days := read(match, today):
                     yield *match.span(), Period.of_days(*days)
 
@@ -140,11 +142,16 @@ def _range(one: Period, other: Period) -> Period:
 def _open_ended(preposition: str, period: Period, today: date) -> Period:
     if preposition in ("since", "after"):
         start = period.start if preposition == "since" else period.end
-        return Period(start, max(start, _midnight(today + timedelta(1))))
+        return Period(start, max(start, midnight(today + timedelta(1))))
     return Period(0, period.start if preposition == "before" else period.end)
 
 
-def _midnight(day: date) -> float:
+def monday_of(day: date) -> date:
+    return day - timedelta(day.weekday())
+
+
+def midnight(day: date) -> float:
+    """The local time at which the day starts."""
     return datetime.combine(day, time.min).timestamp()
 
 
@@ -196,7 +203,7 @@ def _calendar_unit(match: re.Match[str], today: date) -> Days:
     if size := _MONTHS_IN.get(unit):
         first, last = _months(today.year, today.month - (today.month - 1) % size - back * size, size)
     else:
-        first = today - timedelta(today.weekday() + 7 * back)
+        first = monday_of(today) - timedelta(weeks=back)
         last = first + timedelta(6)
     return first, min(last, today)
 

@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from engram_store.model.exclusions import Hidden
+from engram_store.model.paths import project_path
 
 DocumentKind = Literal["session", "note", "chat"]
 Origin = Literal["person", "assistant", "tool", "note"]
@@ -34,7 +35,7 @@ class Evidence(Struct, omit_defaults=True, gc=False):
 
 
 class Session(Evidence):
-    """Who a transcript belongs to and where it ran, as far as the file has told."""
+    """Which session a transcript holds and where it ran, as far as the file has been read."""
 
     id: str
     agent: str
@@ -42,7 +43,7 @@ class Session(Evidence):
     branch: str = ""
     remote: str = ""
     forked_from: str = ""
-    transcript: str = ""  # the main file; empty when a subagent's file is speaking
+    transcript: str = ""  # the main file; empty when this comes from a subagent's file
     worktree: str = ""  # one that the agent made, with the checkout that it was made from
     worktree_of: str = ""
 
@@ -166,7 +167,7 @@ class Outline(Struct, frozen=True):
 
 
 class Passage(Struct, frozen=True, gc=False):
-    """The unit of search and recall. `ref` names it for good; `id` only until the next change."""
+    """The unit of search and recall. `ref` is permanent; `id` holds only until the next change."""
 
     id: int
     ref: str
@@ -175,6 +176,11 @@ class Passage(Struct, frozen=True, gc=False):
     at: float
     heading: str
     text: str
+
+    @property
+    def is_own_answer(self) -> bool:
+        """Whether it is an earlier answer of engram's chat, which must not count as evidence."""
+        return self.kind == "recollection" and self.origin == "assistant"
 
 
 class Mention(Struct, array_like=True, gc=False):
@@ -216,7 +222,7 @@ class Project(Struct, frozen=True):
 
 
 class Document(Struct, frozen=True, gc=False):
-    """A session, note or chat as lists show it. `number` is private to one archive; `id` is for good."""
+    """A session, note or chat as lists show it. `number` is private to one archive; `id` is permanent."""
 
     number: int
     id: str
@@ -247,6 +253,10 @@ class Document(Struct, frozen=True, gc=False):
     asked: str
     did: str
     ending: str
+
+    def path_in_project(self, path: str) -> str:
+        """A file's path from the project's root; absolute if it lies outside."""
+        return project_path(path, (self.root, self.checkout))
 
     @property
     def summary_parts(self) -> dict[str, str]:
@@ -355,7 +365,7 @@ class Authored(Evidence, kw_only=True):
 
 
 class Term(Authored):
-    """The person's word on an entity, under the entity's key."""
+    """The person's correction of an entity: taught, merged or hidden. `key` is the entity's."""
 
     name: str
     taught: bool = False
@@ -364,7 +374,7 @@ class Term(Authored):
 
 
 class ProjectRule(Authored):
-    """The person's word on the project at a root path, which is the key."""
+    """The person's renaming or merging of a project. `key` is its root path."""
 
     name: str = ""
     merged_into: str = ""  # another root

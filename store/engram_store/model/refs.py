@@ -78,3 +78,9 @@ class Ref(Struct, frozen=True):
 
     def __str__(self) -> str:
         return f"{self.document}@{self.anchor}:{self.start}-{self.end}"
+
+
+def anchor_of(ref: str) -> str:
+    """The key of the event, or the name of the note's version, that a ref points into. Empty for no ref."""
+    parsed = Ref.parse(ref)
+    return parsed.anchor if parsed else ""

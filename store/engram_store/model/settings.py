@@ -26,21 +26,21 @@ _TYPE_NAMES = {
 }
 
 
-class Table(Struct, forbid_unknown_fields=True):
+class SettingsTable(Struct, forbid_unknown_fields=True):
     """A misspelt key is an error, since a switch that silently stays on is worse."""
 
 
-class SessionSettings(Table):
+class SessionSettings(SettingsTable):
     ingest: bool | None = None  # unset until the person has been asked
     retrieval: bool | None = None
 
 
-class ExcludeSettings(Table):
+class ExcludeSettings(SettingsTable):
     projects: list[str] = []  # names or paths
     paths: list[str] = []  # folders, files or glob patterns
 
 
-class RedactionSettings(Table):
+class RedactionSettings(SettingsTable):
     patterns: list[str] = []
 
     def __post_init__(self) -> None:
@@ -48,14 +48,14 @@ class RedactionSettings(Table):
             try:
                 regex = re.compile(pattern, re.MULTILINE)
             except (re.error, OverflowError, RecursionError) as error:
-                raise ValueError(f"the pattern {pattern!r} is no regular expression ({error})") from error
+                raise ValueError(f"the pattern {pattern!r} is not a regular expression ({error})") from error
             # What is redacted is gone for good, so a slip such as .* must not get as far as the archive.
             group = regex.groupindex.get("secret", 0)
             if sum(len(match[group] or "") for match in regex.finditer(_PROSE)) > len(_PROSE) / 2:
                 raise ValueError(f"the pattern {pattern!r} would erase most ordinary text")
 
 
-class ModelSettings(Table):
+class ModelSettings(SettingsTable):
     agent: str = ""  # used in place of a server
     agent_model: str = ""
     model: str = ""
@@ -79,23 +79,23 @@ class ModelSettings(Table):
         return bool(self.agent or self.model)
 
 
-class SemanticSettings(Table):
+class SemanticSettings(SettingsTable):
     enabled: bool = False
     model: str = "Xenova/all-MiniLM-L6-v2"
     folder: str = ""  # holds the model's files; empty for engram's own
 
 
-class HookSettings(Table):
+class HookSettings(SettingsTable):
     stop: bool = False
     prompt: bool = True
     cross_project: bool = False
 
 
-class BackupSettings(Table):
-    keep: Annotated[int, Meta(ge=0)] = 3  # 0: none is taken unasked
+class BackupSettings(SettingsTable):
+    keep: Annotated[int, Meta(ge=0)] = 3  # 0: no automatic backups
 
 
-class AppSettings(Table):
+class AppSettings(SettingsTable):
     theme: str = "auto"  # engram or engram-light, by the terminal's background
     watch: bool = True
 
@@ -103,7 +103,7 @@ class AppSettings(Table):
 Dollars = Annotated[float, Meta(ge=0, le=1e6)]
 
 
-class PriceSettings(Table):
+class PriceSettings(SettingsTable):
     """Dollars for a million tokens of one model. What is left out comes from its list price."""
 
     input: Dollars | None = None
@@ -113,7 +113,7 @@ class PriceSettings(Table):
     cache_write_1h: Dollars | None = None
 
 
-class Settings(Table):
+class Settings(SettingsTable):
     sessions: SessionSettings = field(default_factory=SessionSettings)
     exclude: ExcludeSettings = field(default_factory=ExcludeSettings)
     redaction: RedactionSettings = field(default_factory=RedactionSettings)
@@ -132,7 +132,7 @@ def load_settings(path: Path) -> Settings:
 
 
 def load_exclusions(path: Path) -> ExcludeSettings:
-    """A mistake within another table does not matter here, so that it cannot cost an agent its pins."""
+    """Ignores mistakes in the other tables, so that an agent still gets its pins."""
     return parse_settings(
         config_text(path), path, ignored=set(Settings.__struct_fields__) - {"exclude"}
     ).exclude
@@ -158,7 +158,7 @@ def parse_settings(text: str, path: Path, ignored: Container[str] = ()) -> Setti
 
 
 def plain_cause(error: BaseException) -> str:
-    """A fault in the file, told in TOML's terms and with the dotted key."""
+    """A decoding error, reworded to use TOML's type names and the dotted key."""
     cause, _, key = str(error).removesuffix("`" if " - at `$." in str(error) else "").partition(" - at `$.")
     if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", cause, re.DOTALL):
         return no_such_setting(f"{key}.{unknown[1]}".lstrip("."))

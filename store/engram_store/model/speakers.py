@@ -3,15 +3,15 @@
 from msgspec import Struct
 
 
-class Speaker(Struct, frozen=True):
+class SpeakerNames(Struct, frozen=True):
     heading: str  # above a message in a transcript
     to_person: str  # in a sentence that the person reads
     to_agent: str  # in a sentence that their agent reads
     to_model: str  # in a prompt; paid answers are stored under a checksum of it, so it must not change
 
 
-_PERSON = Speaker("You", "you", "the user", "developer")
-_ASSISTANT = Speaker("Assistant", "the assistant", "the assistant", "agent")
+_PERSON = SpeakerNames("You", "you", "the user", "developer")
+_ASSISTANT = SpeakerNames("Assistant", "the assistant", "the assistant", "agent")
 
 # By a passage's origin, a decision's `stated_by`, or the kind of an event that is spoken.
 SPEAKERS = {
@@ -19,11 +19,11 @@ SPEAKERS = {
     "prompt": _PERSON,
     "assistant": _ASSISTANT,
     "reply": _ASSISTANT,
-    "agent": Speaker("Agent", "an agent", "an agent", "agent"),
-    "brief": Speaker("Brief", "a brief to a subagent", "a brief to a subagent", "brief"),
-    "recap": Speaker("Recap", "a recap", "a recap", "recap"),
-    "note": Speaker("Note", "a note", "the note", "note"),
-    "tool": Speaker("Tool", "a tool", "a tool call", "tool"),
+    "agent": SpeakerNames("Agent", "an agent", "an agent", "agent"),
+    "brief": SpeakerNames("Brief", "a brief to a subagent", "a brief to a subagent", "brief"),
+    "recap": SpeakerNames("Recap", "a recap", "a recap", "recap"),
+    "note": SpeakerNames("Note", "a note", "the note", "note"),
+    "tool": SpeakerNames("Tool", "a tool", "a tool call", "tool"),
 }
 
 

@@ -45,7 +45,7 @@ class FinishedWork(FactRow, kw_only=True):
 
 
 class ClosedItem(Authored, kw_only=True):
-    """The person's word that the item whose id is the key needs no more reminding."""
+    """An open item that the person closed. `key` is the item's id."""
 
     at: float
 

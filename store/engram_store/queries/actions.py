@@ -7,7 +7,6 @@ from engram_store.errors import NotFoundError
 from engram_store.library.documents import Library
 from engram_store.model.events import event_text
 from engram_store.model.labels import counted
-from engram_store.model.paths import project_path
 from engram_store.model.records import Document, Event
 from engram_store.model.refs import Ref
 from engram_store.queries.rendering import Line, Style, Styled, line
@@ -25,10 +24,6 @@ def events_named(library: Library, session: Document, keys: Iterable[str]) -> It
         with suppress(NotFoundError):
             if event := library.cite(Ref(session.id, key, 0, 0)).event:
                 yield event
-
-
-def path_in_project(session: Document, path: str) -> str:
-    return project_path(path, (session.root, session.checkout))
 
 
 def line_counts(added: int, removed: int) -> tuple[Styled, Styled]:

@@ -12,16 +12,16 @@ from msgspec import Struct
 from engram_store.git.history import BlamedLine, GitCommit
 from engram_store.git.repository import repository_at
 from engram_store.model.commits import SHORT_HASH, Commit, EditedLines, PullRequest
-from engram_store.model.paths import base_name
+from engram_store.model.paths import base_name, ends_with
+from engram_store.model.periods import DAY_SECONDS
 from engram_store.model.records import Document
 from engram_store.queries.scoped import ScopedMemory
 from engram_store.text.fingerprints import fingerprints, unpacked
 
 # The session's command printed the hash; made a commit of that subject at that time; opened its pull request.
-Link = Literal["", "hash", "subject", "pull request"]
+CommitLink = Literal["", "hash", "subject", "pull request"]
 
-_DAY = 24 * 3600
-_OLDEST_EDIT = 90 * _DAY  # before the commit
+_OLDEST_EDIT = 90 * DAY_SECONDS  # before the commit
 _CLOCK_SKEW = 120
 _SLOWEST_COMMIT = 3600  # a command can wait for permission, or run the tests first
 _TELLING_SUBJECT = 20  # characters; a shorter one, such as "wip", counts only within the project
@@ -49,7 +49,7 @@ class MatchedEdit(Struct, frozen=True):
 
 class Attribution(Struct):
     session: Document
-    link: Link = ""
+    link: CommitLink = ""
     ref: str = ""  # of the command that `link` rests on
     edits: list[MatchedEdit] = []  # the one that wrote most comes first
     lines: int = 0  # of the commit's changed lines, those that the session wrote last
@@ -111,7 +111,7 @@ class Tracer:
             found.setdefault(session.id, Attribution(session, link, ref))
         return found
 
-    def _links(self, commit: GitCommit) -> Iterator[tuple[Document, Link, str]]:
+    def _links(self, commit: GitCommit) -> Iterator[tuple[Document, CommitLink, str]]:
         rows = self._memory.fact_rows
         for session, made in commits_named(self._memory, commit.hash):
             yield session, "hash", made.ref
@@ -135,7 +135,7 @@ class Tracer:
         since, until = commit.authored - _OLDEST_EDIT, max(commit.authored, commit.committed) + _CLOCK_SKEW
         edits = []
         for session, row in self._memory.fact_rows(EditedLines, list(paths), since, until):
-            fitting = [each for each in paths[row.key] if f"/{row.path}".endswith(f"/{each}")]
+            fitting = [each for each in paths[row.key] if ends_with(row.path, each)]
             path = max(fitting, key=len, default="")
             file = changed.get(path)
             if file is None or not _went_into(row, file, commit):
@@ -152,7 +152,7 @@ class Tracer:
         return attribution.share >= _LEAST_SHARE or attribution.lines >= _MANY_LINES
 
     def _is_own(self, session: Document) -> bool:
-        """In this project, or in a clone of the same name that is no longer there to be asked."""
+        """In this project, or in a deleted clone of the same name."""
         is_namesake = session.project_short_name == self._name and not self._is_elsewhere(session)
         return is_namesake or session.project_id == self._project_id
 

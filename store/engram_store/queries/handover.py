@@ -1,9 +1,9 @@
 """A short summary of a session, to paste into a new one."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from engram_store.model.labels import day
-from engram_store.model.paths import project_path
 from engram_store.model.records import Action, Document, Event
 from engram_store.text.plain import one_line
 
@@ -36,12 +36,9 @@ def handover(session: Document, events: list[Event]) -> str:
 
 def edited_files(session: Document, events: Iterable[Event]) -> dict[str, int]:
     """Paths within the project, each with its number of edits, in the order they were first edited."""
-    counts: dict[str, int] = {}
-    for action in (event.action for event in events if event.action):
-        if action.kind == "edit" and action.outcome == "ok" and action.target:
-            path = project_path(action.target, (session.root, session.checkout))
-            counts[path] = counts.get(path, 0) + 1
-    return counts
+    actions = (event.action for event in events if event.action)
+    edits = (each for each in actions if each.kind == "edit" and each.outcome == "ok" and each.target)
+    return Counter(session.path_in_project(each.target) for each in edits)
 
 
 def _requests(events: list[Event]) -> list[str]:

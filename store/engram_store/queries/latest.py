@@ -5,12 +5,12 @@ from msgspec import Struct
 from engram_store.archive import Archive
 from engram_store.archive.recent import Recent
 from engram_store.library.documents import Library
+from engram_store.model.periods import DAY_SECONDS
 from engram_store.model.records import Document, Event
 from engram_store.model.refs import Ref
 from engram_store.queries.cloud import EntityStats, is_subject, project_keys, rank_cloud
 
-_DAY = 24 * 3600
-_WEEK = 7 * _DAY
+_WEEK = 7 * DAY_SECONDS
 _STALE_SECONDS = 300
 _CANDIDATES = 400
 
@@ -38,7 +38,7 @@ class Latest:
 
     def keywords(self, limit: int) -> list[str]:
         """Of the last 24 hours in which there was work, the most characteristic first."""
-        day = [each.number for each in self._sessions if each.ended > self._sessions[0].ended - _DAY]
+        day = [each.number for each in self._sessions if each.ended > self._sessions[0].ended - DAY_SECONDS]
         candidates = (
             EntityStats(key, name.spelling, name.shape, name.count, documents, days=1, projects=1)
             for key, name, documents in self._recent.names(day, _CANDIDATES)

@@ -15,11 +15,12 @@ from engram_store.errors import EngramError
 from engram_store.library.marks import item_id
 from engram_store.model.commits import Commit, PullRequest, Push
 from engram_store.model.labels import counted
+from engram_store.model.periods import DAY_SECONDS
 from engram_store.model.records import Document
 from engram_store.model.work import PLAN_PREFIX, FinishedWork, ItemKind, LeftOpen
 from engram_store.queries.scoped import ScopedMemory
 
-_FIRST_WINDOW = 14 * 24 * 3600
+_FIRST_WINDOW = 14 * DAY_SECONDS
 _SHARE = 0.7  # of an item's words that the work must have, to have finished it
 _ENOUGH_WORDS = 7  # however long the item is
 _SHORTEST_SUBJECT = 3  # words, for work to finish a longer item that has them all
@@ -48,6 +49,7 @@ class OpenItem(Struct, frozen=True):
     at: float
     ref: str
     closure: Closure | None = None
+    short_text: str = ""  # of unpushed commits: `text` without the last commit's subject
 
 
 class _Work(Struct, frozen=True):
@@ -139,11 +141,13 @@ class _History:
             self._reported.add(key)
             session, last = branches[key][-1]
             where = f" on {last.branch}" if last.branch else ""
-            text = f"Push {counted(len(branches[key]), 'commit')}{where}: {last.subject or last.key}"
-            yield OpenItem(item_id(session.id, last.ref), "unpushed", text, session, last.at, last.ref)
+            short_text = f"Push {counted(len(branches[key]), 'commit')}{where}"
+            text = f"{short_text}: {last.subject or last.key}"
+            id_ = item_id(session.id, last.ref)
+            yield OpenItem(id_, "unpushed", text, session, last.at, last.ref, short_text=short_text)
 
     def _is_unpushed(self, session: Document, commit: Commit) -> bool:
-        """People also push by hand, so git has the last word. Without it, only the latest work is trusted."""
+        """Asks git, since people also push by hand. If git cannot tell, only the latest work counts."""
         if self._published.get((session.project_id, commit.branch), 0) >= commit.at:
             return False
         folder = commit.folder if Path(commit.folder).is_dir() else session.root

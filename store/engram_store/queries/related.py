@@ -9,7 +9,7 @@ from msgspec import Struct
 from engram_store.graph import Graph, dashboard, explore
 from engram_store.graph.schema import DOCUMENT_TABLES
 from engram_store.library.documents import Library
-from engram_store.model.paths import base_name, portable, project_path
+from engram_store.model.paths import base_name, portable
 from engram_store.model.records import Document, Trace
 from engram_store.queries.cloud import project_keys, subject_score
 
@@ -24,7 +24,7 @@ _OTHER_PROJECT = 0.5
 _SHARED_SHOWN = 6
 
 
-class Relation(Struct):
+class RelatedDocument(Struct):
     document: Document
     score: float = 0.0
     shared: dict[str, str] = {}  # entities' names by key, the most characteristic first
@@ -38,7 +38,7 @@ class Relation(Struct):
         return " · ".join(filter(None, (self.touch, ", ".join(list(self.shared.values())[:_SHARED_SHOWN]))))
 
 
-class Links(Struct, frozen=True):
+class NoteLinks(Struct, frozen=True):
     incoming: list[Document]
     outgoing: list[Document]
 
@@ -48,26 +48,26 @@ class Relations:
         self._graph = graph
         self._library = library
 
-    def of(self, document: Document, limit: int = 10) -> list[Relation]:
+    def of(self, document: Document, limit: int = 10) -> list[RelatedDocument]:
         """The notes that go with a session, or the sessions that go with a note. Edits and reads lead."""
         relations = self._by_entities(document)
         for other, touch in self._touches(document).items():
-            relations.setdefault(other.number, Relation(other)).touch = touch
+            relations.setdefault(other.number, RelatedDocument(other)).touch = touch
         least = _LEAST_SHARE * max((each.score for each in relations.values()), default=0)
         kept = [each for each in relations.values() if each.touch or (each.is_strong and each.score >= least)]
         kept.sort(key=lambda each: (_TOUCH_ORDER.index(each.touch), -each.score, each.document.id))
         return self._with_refs(kept[: limit or None], document)
 
-    def links(self, note: Document) -> Links:
+    def links(self, note: Document) -> NoteLinks:
         """The notes that link to a note, and those that it links to."""
         pairs = {(source, target) for source, target in explore.links_of(self._graph, note.number)}
         notes = sorted(self._library.documents("note"), key=lambda each: (each.title.casefold(), each.path))
-        return Links(
+        return NoteLinks(
             [each for each in notes if (each.number, note.number) in pairs],
             [each for each in notes if (note.number, each.number) in pairs],
         )
 
-    def _by_entities(self, document: Document) -> dict[int, Relation]:
+    def _by_entities(self, document: Document) -> dict[int, RelatedDocument]:
         """A shared entity weighs by its rarity and by both documents' mentions.
 
         A hub such as a changelog names much, and each thing once, so single mentions and size are damped.
@@ -113,15 +113,15 @@ class Relations:
         place, name = portable(note.path), base_name(note.path)
 
         def is_note(path: str) -> bool:
-            relative = project_path(path, (session.root, session.checkout))
+            relative = session.path_in_project(path)
             if note.project_id and note.project_id == session.project_id:
-                return relative == project_path(place, (note.root, note.checkout))
+                return relative == note.path_in_project(place)
             return path == place or place.endswith(f"/{session.project_short_name}/{relative}")
 
         named = (path for path in files if path.endswith(name))
         return [path for path in named if is_note(path) and self._library.shows_file(session, path)]
 
-    def _with_refs(self, relations: list[Relation], origin: Document) -> list[Relation]:
+    def _with_refs(self, relations: list[RelatedDocument], origin: Document) -> list[RelatedDocument]:
         traces = self._library.traces(each.document.number for each in relations)
         passages = {}
         for relation in relations:
@@ -135,14 +135,16 @@ class Relations:
         return relations
 
 
-def _relation(document: Document, other: Document, shared: list[tuple[float, float, str, str]]) -> Relation:
+def _relation(
+    document: Document, other: Document, shared: list[tuple[float, float, str, str]]
+) -> RelatedDocument:
     """`shared` has each entity's weight, rarity, key and name."""
     score = math.fsum(weight for weight, *_ in shared)
     if document.project_id and other.project_id and document.project_short_name != other.project_short_name:
         score *= _OTHER_PROJECT
     names = {key: name for *_, key, name in sorted(shared, key=lambda each: (-each[0], each[2]))}
     is_telling = any(rarity >= _TELLING for _, rarity, *_ in shared)
-    return Relation(other, score, names, score >= _LEAST_SCORE / (3 if is_telling else 1))
+    return RelatedDocument(other, score, names, score >= _LEAST_SCORE / (3 if is_telling else 1))
 
 
 def _edit(trace: Trace, paths: list[str]) -> int:

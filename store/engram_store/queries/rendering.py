@@ -77,7 +77,7 @@ def sparkline(counts: list[int]) -> str:
     return "".join("▂▃▄▅▆▇█"[(count * 7 - 1) // most] if count else "▁" for count in counts)
 
 
-def plain_text(rows: Iterable[Row]) -> str:
+def text_with_refs(rows: Iterable[Row]) -> str:
     """For an agent or a model: remarks included, and each quote followed by its ref."""
     lines: list[str] = []
     for row in rows:

@@ -34,15 +34,15 @@ _PREFACE = (
 
 
 class CannotResumeError(EngramError):
-    """The agent cannot reopen the session, so another agent or a hand-over summary has to do."""
+    """The agent cannot reopen the session. Another agent, or a hand-over summary, is still possible."""
 
 
 class Resumption(Struct, frozen=True):
     command: list[str]
     folder: Path
     environment: dict[str, str]
-    offer: str = ""  # to be agreed to first, when a transcript is written or the folder is another
-    remark: str = ""  # to be told in any case
+    offer: str = ""  # a question to confirm first, when a transcript is written or the folder is another
+    remark: str = ""  # always shown
     restored: RestoredFile | None = None
 
     @contextmanager

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from engram_store.library.documents import Library
 from engram_store.model.labels import counted
-from engram_store.model.paths import project_path
 from engram_store.model.records import Action, Document, Event
 from engram_store.sources.restoring import Message
 from engram_store.text.plain import one_line, strip_controls
@@ -17,7 +16,7 @@ _MAX_ANCESTORS = 50
 _OUTCOMES = {"failed": " (failed)", "refused": " (the user refused)"}
 
 
-class _Line(NamedTuple):
+class _Paragraph(NamedTuple):
     kind: str  # the event's
     text: str
 
@@ -33,7 +32,7 @@ class Retelling(NamedTuple):
 
 def retell(library: Library, session: Document) -> Retelling:
     events = [event for event in _with_ancestors(library, session) if not (event.thread or event.undone)]
-    lines = [_Line(each.kind, strip_controls(text)) for each in events if (text := _text(each, session))]
+    lines = [_Paragraph(each.kind, strip_controls(text)) for each in events if (text := _text(each, session))]
     if sum(line.size for line in lines) <= BUDGET:
         return Retelling(_messages(lines), "")
     lines = [line._replace(text=_without_middle(line.text)) for line in lines]
@@ -79,7 +78,7 @@ def _action_text(action: Action, text: str, session: Document) -> str:
     ending = f"{outcome}: {one_line(remark, 1000)}" if remark else outcome
     match action.kind:
         case "edit":
-            return f"[Edited {project_path(action.target, (session.root, session.checkout))}{ending}]"
+            return f"[Edited {session.path_in_project(action.target)}{ending}]"
         case "command" | "git":
             return f"[Ran: {one_line(action.target, 200)}{ending}]"
         case "plan" if text:
@@ -96,7 +95,7 @@ def _without_middle(text: str) -> str:
     return text if len(text) <= 2 * half else f"{text[:half]}\n[…]\n{text[-half:]}"
 
 
-def _fitting(lines: list[_Line]) -> set[int]:
+def _fitting(lines: list[_Paragraph]) -> set[int]:
     """The first and last prompts, the latest recaps up to a third of the budget, then the latest lines."""
     prompts = [index for index, line in enumerate(lines) if line.kind == "prompt"]
     recaps = [index for index, line in enumerate(lines) if line.kind == "recap"]
@@ -113,15 +112,15 @@ def _fitting(lines: list[_Line]) -> set[int]:
     return kept | set(range(whole_turn, len(lines)))
 
 
-def _with_gaps(lines: list[_Line], kept: set[int]) -> Iterator[_Line]:
+def _with_gaps(lines: list[_Paragraph], kept: set[int]) -> Iterator[_Paragraph]:
     for is_kept, run in groupby(range(len(lines)), kept.__contains__):
         if is_kept:
             yield from (lines[index] for index in run)
         else:
-            yield _Line("gap", "[Part of the conversation is left out here.]")
+            yield _Paragraph("gap", "[Part of the conversation is left out here.]")
 
 
-def _messages(lines: list[_Line]) -> list[Message]:
+def _messages(lines: list[_Paragraph]) -> list[Message]:
     runs = groupby(lines, lambda line: line.kind == "prompt")
     messages = [Message(by_person, "\n\n".join(line.text for line in run)) for by_person, run in runs]
     if messages and not messages[0].by_person:

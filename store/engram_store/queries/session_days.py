@@ -10,7 +10,7 @@ from typing import Literal
 from msgspec import Struct
 
 from engram_store.model.commits import Commit, PullRequest
-from engram_store.model.paths import project_path
+from engram_store.model.paths import is_absolute, project_path
 from engram_store.model.records import Document, Passage
 from engram_store.model.work import MessageSize, WorkSlot
 from engram_store.queries.scoped import ScopedMemory
@@ -21,7 +21,6 @@ KindOfWork = Literal["development", "research", "operations"]
 _REQUESTS = 5
 _OPENING = 600  # characters of a message that can matter here
 _REPORT = 200  # a message of this length reports or explains something
-_OUTSIDE_PROJECT = re.compile(r"/|[A-Z]:/")
 _OPERATIONS_FILE = re.compile(
     r"(?:^|/)(?:\.github|\.circleci|ansible|deploy|helm|infra|k8s|terraform)/"
     r"|(?:^|/)(?:Dockerfile|Makefile|Procfile|\.env|\.gitignore)[^/]*$"
@@ -115,7 +114,7 @@ def session_days(
 ) -> list[SessionDay]:
     """In the order they began. `most_days` keeps only the latest days."""
     passages: dict[int, Passage] = {}
-    parts = _worked(memory, since, until, passages)
+    parts = _parts_by_session_and_day(memory, since, until, passages)
     if most_days:
         kept = set(sorted({day for _, day in parts})[-most_days:])
         parts = {key: part for key, part in parts.items() if part.date in kept}
@@ -140,16 +139,14 @@ def by_project(parts: Iterable[SessionDay]) -> list[list[SessionDay]]:
     return sorted(projects.values(), key=lambda own: -sum(each.effort for each in own))
 
 
-def _worked(
+def _parts_by_session_and_day(
     memory: ScopedMemory, since: float | None, until: float | None, passages: Mapping[int, Passage]
 ) -> dict[tuple[int, date], SessionDay]:
-    """By the session's number and the day."""
-
     @cache
     def shown_path(path: str, root: str, checkout: str) -> str:
         """Empty for an excluded file, and for one outside the project, such as a plan or a scratch file."""
         relative = project_path(path, (root, checkout))
-        return "" if _OUTSIDE_PROJECT.match(relative) or memory.scope.hides_path(path) else relative
+        return "" if is_absolute(relative) or memory.scope.hides_path(path) else relative
 
     parts: dict[tuple[int, date], SessionDay] = {}
     for session, slot in memory.fact_rows(WorkSlot, since=since, until=until):

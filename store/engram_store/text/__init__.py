@@ -1,1 +1,1 @@
-"""Text with no knowledge of engram: Markdown, sentences, stems, word lists and decoding."""
+"""Text with no knowledge of engram: Markdown, sentences, stems and word lists."""

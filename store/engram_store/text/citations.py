@@ -79,6 +79,11 @@ def without_open_citation(text: str) -> str:
     return _UNFINISHED.sub("", text)
 
 
+def with_closed_ticks(line: str) -> str:
+    """An open backtick would make code of the citation that follows."""
+    return f"{line}`" if line.count("`") % 2 else line
+
+
 def quotable(text: str) -> str:
     """Stored text in which no `argv[1]` or footnote can pass for a citation."""
     return _LOOKALIKE.sub(lambda match: f"`{match[0]}`" if match["word"] else match[0], text)

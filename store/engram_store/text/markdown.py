@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Literal, NamedTuple
 
-Style = Literal["text", "strong", "code", "block"]
+RunStyle = Literal["text", "strong", "code", "block"]
 
 # What a mark may not touch on its outer side. ASCII only: Chinese puts no spaces around emphasis.
 _OPENS = r"(?<![A-Za-z0-9_*)\]}\\])"
@@ -60,7 +60,7 @@ class Run(NamedTuple):
     """A stretch of text in one style."""
 
     text: str
-    style: Style
+    style: RunStyle
 
 
 def plain_text(markdown: str, *, keep_ticks: bool = False) -> str:
@@ -94,7 +94,7 @@ def _marks(in_note: bool) -> re.Pattern[str]:
     return re.compile(rf"(?:^|(?=[`*_~!\[<%\\]))(?:{marks})", re.MULTILINE)
 
 
-def _runs(text: str, marks: re.Pattern[str], style: Style, keep_ticks: bool, depth: int) -> Iterator[Run]:
+def _runs(text: str, marks: re.Pattern[str], style: RunStyle, keep_ticks: bool, depth: int) -> Iterator[Run]:
     done = 0
     for mark in marks.finditer(text) if depth < _DEEPEST else ():
         yield Run(text[done : mark.start()], style)

@@ -10,7 +10,7 @@ from engram_store.model.records import Shape
 from engram_store.patterns import regex
 from engram_store.text.plain import fold, word_set
 
-Usage = Mapping[str, tuple[Shape, int]]  # key: its shape and its number of mentions
+NameCounts = Mapping[str, tuple[Shape, int]]  # key: its shape and its number of mentions
 
 # The dot of a version stays, so that 3.11 is not 31.1; so do the vowel signs of Indic scripts and Thai.
 _SEPARATOR = regex(r"[^\w+#.\u0900-\u0e7f]|_|(?<!\d)\.|\.(?!\d)")
@@ -22,7 +22,7 @@ _LONGER_PLURALS = ("sses", "shes", "xes", "tches", "nches", "aliases", "statuses
 _FORMAL_ENDINGS = ("ql", "js", "db", "lang")
 _NOT_FORMAL = ("mariadb", "graphql")
 _SHORTEST_MISSPELLING = 7
-_NUMERAL = regex("[ivx]i|i[vx]")  # Henry VII is not a slip for Henry VIII
+_NUMERAL = regex("[ivx]i|i[vx]")  # Henry VII is not a typo for Henry VIII
 _VOWELS = frozenset("aeiouy")
 
 
@@ -52,7 +52,7 @@ def title_forms(title: str) -> list[str]:
     return [form for form in dict.fromkeys((title, _QUALIFIER.sub("", title))) if form]
 
 
-def variant_pairs(names: Usage) -> list[tuple[str, str]]:
+def variant_pairs(names: NameCounts) -> list[tuple[str, str]]:
     """Each key with one that it may be a variant of. That depends on the two keys' own usage alone."""
     return sorted({*_short_forms(names), *_misspellings(names)})
 
@@ -63,34 +63,34 @@ def could_be_variants(keys: Collection[str], others: Iterable[str]) -> list[str]
     return [other for other in others if other[:3] in starts or other[-3:] in ends]
 
 
-def merge_variants(pairs: Iterable[tuple[str, str]], names: Usage) -> dict[str, str]:
+def merge_variants(pairs: Iterable[tuple[str, str]], names: NameCounts) -> dict[str, str]:
     """For each key that is another's variant, the key that stands for both. Titles and taught terms stay."""
     merges: dict[str, str] = {}
     for variant, standard in sorted(
-        pairs, key=lambda pair: (_standing(names, pair[1]), pair[0]), reverse=True
+        pairs, key=lambda pair: (_preference(names, pair[1]), pair[0]), reverse=True
     ):
         if names[variant][0] not in ("title", "taught"):
             merges.setdefault(variant, merges.get(standard, standard))
     return merges
 
 
-def _standing(names: Usage, key: str) -> tuple[bool, int, str]:
+def _preference(names: NameCounts, key: str) -> tuple[bool, int, str]:
     shape, count = names[key]
     return shape in ("title", "taught"), count, key
 
 
-def _short_forms(names: Usage) -> Iterator[tuple[str, str]]:
+def _short_forms(names: NameCounts) -> Iterator[tuple[str, str]]:
     """Postgres and PostgreSQL, Vue and Vue.js. The rarer comes first."""
     for key in names:
         if key.endswith(_FORMAL_ENDINGS) and key not in _NOT_FORMAL:
             short = key.removesuffix("lang") if key.endswith("lang") else _singular(key[:-2])
             if len(short) > 2 and short in names and (names[key][0] != "code" or key.endswith("sql")):
-                rarer, commoner = sorted((key, short), key=lambda each: _standing(names, each))
+                rarer, commoner = sorted((key, short), key=lambda each: _preference(names, each))
                 yield rarer, commoner
 
 
-def _misspellings(names: Usage) -> Iterator[tuple[str, str]]:
-    """One slip leaves one half of a key intact, so only keys that share a half are compared."""
+def _misspellings(names: NameCounts) -> Iterator[tuple[str, str]]:
+    """One typo leaves one half of a key intact, so only keys that share a half are compared."""
     from rapidfuzz.distance import OSA
 
     keys = [key for key in names if len(key) >= _SHORTEST_MISSPELLING]
@@ -104,11 +104,11 @@ def _misspellings(names: Usage) -> Iterator[tuple[str, str]]:
         size, least = (len(key) - 1) // 2, 2 * names[key][1]
         for other in (*by_half.get((0, key[:size]), ()), *by_half.get((1, key[-size:]), ())):
             close = names[other][1] >= least and OSA.distance(key, other, score_cutoff=1) == 1
-            if close and _is_slip(key, other, names) and _standing(names, key) < _standing(names, other):
+            if close and _is_typo(key, other, names) and _preference(names, key) < _preference(names, other):
                 yield key, other
 
 
-def _is_slip(typed: str, meant: str, names: Usage) -> bool:
+def _is_typo(typed: str, meant: str, names: NameCounts) -> bool:
     """Whether keys one edit apart differ as typing goes wrong, not as getUser does from setUser."""
     at = next((i for i, (a, b) in enumerate(zip(typed, meant, strict=False)) if a != b), None)
     shorter, longer = sorted((typed, meant), key=len)

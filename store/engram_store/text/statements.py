@@ -23,7 +23,7 @@ _CLUTTER = regex(
 _PLAN_PREAMBLE = regex(
     r"(?:implement the following plan|please implement this plan)\W*(?:plan\W+)?", re.IGNORECASE
 )
-_CHEER = regex(
+_PLEASANTRY = regex(
     r"\A(?:(?:perfect|great|excellent|done|all done|all set|ok(?:ay)?|sure|right"
     r"|good(?: catch| question| call| point)?|you(?:['’]re| are) (?:(?:absolutely )?right|welcome))"
     r"(?:\s*[—–!.,:]+(?:\s+|\Z)| - |—|\Z))+",
@@ -88,9 +88,9 @@ def whole_sentences(text: str, *, typed: bool = False) -> Iterator[str]:
 
 
 def tidy(sentence: str, *, keep_ticks: bool = True) -> str:
-    """On one line, without Markdown, an agent's tags, the start of a long path, or an opening cheer."""
+    """On one line, without Markdown, an agent's tags, the start of a long path, or an opening "Perfect!"."""
     plain = plain_text(_DEEP_PATH.sub("…/", _without_clutter(sentence)), keep_ticks=keep_ticks)
-    return _CHEER.sub("", " ".join(plain.split())).lstrip("—– ").removeprefix("- ")
+    return _PLEASANTRY.sub("", " ".join(plain.split())).lstrip("—– ").removeprefix("- ")
 
 
 def is_statement(line: str) -> bool:
@@ -110,6 +110,11 @@ def reads_as_prose(line: str) -> bool:
     words = _CODE.sub("code", line).split()
     enough = len(words) >= _FEWEST_WORDS or (not line.isascii() and len(line) > 8 * len(words))
     return enough and sum(bool(_PLAIN_WORD.fullmatch(word)) for word in words) >= 0.7 * len(words)
+
+
+def code_share(line: str) -> float:
+    """The share of its characters that are in backticks."""
+    return sum(map(len, _CODE.findall(line))) / len(line)
 
 
 def punctuated(line: str) -> str:

@@ -9,8 +9,9 @@ from engram_store.archive.database import DamagedArchiveError
 from engram_store.archive.snapshots import write_snapshot
 from engram_store.errors import EngramError
 from engram_store.home import Home
+from engram_store.model.periods import DAY_SECONDS
 
-_INTERVAL = 24 * 3600
+_INTERVAL = DAY_SECONDS
 _STAGING = "unfinished"
 
 

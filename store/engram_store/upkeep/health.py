@@ -16,13 +16,13 @@ from engram_store.graph import Graph, dashboard
 from engram_store.ingest.discover import Discovery, File
 from engram_store.ingest.filter import IngestFilter
 from engram_store.model.labels import counted
+from engram_store.model.periods import DAY_SECONDS
 from engram_store.model.settings import Settings
 from engram_store.sources.agent import Agent
 from engram_store.sources.agents import AGENTS, usual_folders
 from engram_store.upkeep.backups import backups_in
 from engram_store.upkeep.purge import wiki_problems
 
-_DAY = 24 * 3600
 _LATE_AFTER_DAYS = 14  # agents delete transcripts after 30
 _EXPIRY_NOTICE_DAYS = 10
 _LOW_DISK = 200 << 20
@@ -97,7 +97,7 @@ def _check_backup(archive: Archive, settings: Settings) -> Check:
     detail = f"{len(backups)} kept, the newest from {_ago(taken)}" if backups else "none"
     if not settings.backup.keep:
         return Check("backup", "ok", f"{detail}; backup.keep is 0")
-    if last_write - taken > 2 * _DAY and not archive.is_empty():
+    if last_write - taken > 2 * DAY_SECONDS and not archive.is_empty():
         return Check("backup", "warning", detail, "Run `engram backup`.")
     return Check("backup", "ok", detail)
 
@@ -165,7 +165,7 @@ def _near_deletion(agent: Agent) -> list[File]:
     days = agent.retention_days()
     if days is None:
         return []
-    cutoff = time.time() - (days - min(_EXPIRY_NOTICE_DAYS, days / 2)) * _DAY
+    cutoff = time.time() - (days - min(_EXPIRY_NOTICE_DAYS, days / 2)) * DAY_SECONDS
     found = Discovery()
     found.add(folder.resolve() for folder in agent.folders() if os.access(folder, os.R_OK))
     return [file for file in found.transcripts.values() if file.size and file.modified < cutoff]
@@ -176,7 +176,7 @@ def _check_recency(archive: Archive) -> Check:
     last = archive.database.meta("ingested")
     if last is None:
         return Check("last ingest", "warning", "never", cure)
-    if time.time() - last > _LATE_AFTER_DAYS * _DAY:
+    if time.time() - last > _LATE_AFTER_DAYS * DAY_SECONDS:
         return Check(
             "last ingest", "fault", f"{_ago(last)}, and agents delete transcripts after 30 days", cure
         )

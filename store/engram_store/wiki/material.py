@@ -8,6 +8,7 @@ from msgspec import Struct, field
 
 from engram_store.archive import Archive
 from engram_store.graph.lexicon import HIDDEN, Lexicon
+from engram_store.model.periods import DAY_SECONDS
 from engram_store.model.records import Document, Passage, Scope, Term
 from engram_store.model.refs import document_of
 from engram_store.queries.cloud import EntityStats
@@ -68,7 +69,10 @@ class Material:
 
     def _spread(self, use: EntityUse) -> tuple[int, int, int]:
         documents = [self.documents[number] for number in use.mentions]
-        days, projects = {each.ended // 86400 for each in documents}, {each.project_id for each in documents}
+        days, projects = (
+            {each.ended // DAY_SECONDS for each in documents},
+            {each.project_id for each in documents},
+        )
         return len(documents), len(days), len(projects)
 
     def _uses(self) -> dict[str, EntityUse]:

@@ -8,9 +8,9 @@ from msgspec import Struct
 from engram_store.errors import EngramError
 from engram_store.model.commits import Commit, PullRequest
 from engram_store.model.labels import counted, iso
-from engram_store.model.paths import portable
+from engram_store.model.paths import is_absolute, portable
 from engram_store.model.records import Action, Document, Event
-from engram_store.queries.actions import diff_lines, event_ref, line_counts, path_in_project
+from engram_store.queries.actions import diff_lines, event_ref, line_counts
 from engram_store.queries.query import About, Query
 from engram_store.queries.rendering import Line, Remark, Row, Styled, Table, headline, line
 from engram_store.queries.scoped import ScopedMemory
@@ -108,16 +108,16 @@ def _changed_files(session: Document, events: list[Event]) -> list[ChangedFile]:
     files: dict[str, ChangedFile] = {}
     for event in events:
         if (action := event.action) and action.kind == "edit" and action.outcome == "ok":
-            path = path_in_project(session, action.target)
+            path = session.path_in_project(action.target)
             file = files.setdefault(path, ChangedFile(path))
             file.edits.append(event)
             file.added += action.added
             file.removed += action.removed
-    return sorted(files.values(), key=lambda file: file.path.startswith("/") or file.path[1:2] == ":")
+    return sorted(files.values(), key=lambda file: is_absolute(file.path))
 
 
 def _is_cut(edit: Event) -> bool:
-    """It was over the limit, or the first release stored it and its transcript had gone by the upgrade."""
+    """Whether only the start of its diff is stored, because it was too long or an old release cut it."""
     action, lines = edit.action or Action(), edit.text.count("\n")
     return edit.text.endswith("\n…") or (
         edit.text.endswith("…") and lines + 1 < action.added + action.removed

@@ -11,9 +11,9 @@ from msgspec import Struct
 from engram_store.derive.command_lines import working_programs
 from engram_store.model.commands import CommandRun
 from engram_store.model.labels import day, iso
-from engram_store.model.paths import base_name
+from engram_store.model.paths import base_name, is_absolute
 from engram_store.model.records import Document
-from engram_store.queries.actions import event_ref, events_named, path_in_project
+from engram_store.queries.actions import event_ref, events_named
 from engram_store.queries.query import About, InProject, Limit, Query
 from engram_store.queries.rendering import Remark, Row, Table
 from engram_store.queries.scoped import ScopedMemory
@@ -54,11 +54,11 @@ class ListCommands(Query[list[KnownCommand]], frozen=True):
 
     def run(self, memory: ScopedMemory) -> list[KnownCommand]:
         memory = memory.narrowed(self.project, "session")
-        recent = _folded(self._recent_runs(memory))
+        recent = _by_command(self._recent_runs(memory))
         if self.failed:
             recent = {key: runs for key, runs in recent.items() if runs[-1][1].outcome == "failed"}
         keys = list(islice(_working_first(recent), self.limit or None))
-        all_runs = _folded(_visible(memory, memory.fact_rows(CommandRun, keys)))
+        all_runs = _by_command(visible_runs(memory, memory.fact_rows(CommandRun, keys)))
         return [_summed(memory, all_runs[key]) for key in _working_first(all_runs)]
 
     def _recent_runs(self, memory: ScopedMemory) -> _Runs:
@@ -70,7 +70,7 @@ class ListCommands(Query[list[KnownCommand]], frozen=True):
             read += len(rows)
             for pattern in patterns:
                 rows = [row for row in rows if pattern.search(fold(row[1].command))]
-            runs += _visible(memory, rows)
+            runs += visible_runs(memory, rows)
             if self.limit and read >= _RECENT_RUNS and len(runs) >= self.limit * 10:
                 break
         return runs
@@ -116,25 +116,25 @@ def _starting_a_word(text: str) -> re.Pattern[str]:
     return re.compile(rf"{re.escape(text)}(?<![^\W_]{re.escape(text)})")
 
 
-def _visible(memory: ScopedMemory, runs: _Runs) -> _Runs:
-    """A session can `cd` into an excluded folder."""
+def visible_runs(memory: ScopedMemory, runs: _Runs) -> _Runs:
+    """Without those in an excluded folder, which a session can `cd` into."""
     return [
         (session, run) for session, run in runs if not (run.folder and memory.scope.hides_path(run.folder))
     ]
 
 
-def _folded(runs: _Runs) -> dict[str, _Runs]:
-    folded = defaultdict(list)
+def _by_command(runs: _Runs) -> dict[str, _Runs]:
+    by_command = defaultdict(list)
     for session, run in sorted(runs, key=lambda each: each[1].at):
-        folded[run.key].append((session, run))
-    return folded
+        by_command[run.key].append((session, run))
+    return by_command
 
 
-def _working_first(folded: dict[str, _Runs]) -> Iterator[str]:
+def _working_first(by_command: dict[str, _Runs]) -> Iterator[str]:
     """The keys, the most run first. Commands that only look around come after all others."""
     looking = []
-    for key in sorted(folded, key=lambda key: (-len(folded[key]), -folded[key][-1][1].at, key)):
-        if working_programs(folded[key][0][1].command):
+    for key in sorted(by_command, key=lambda key: (-len(by_command[key]), -by_command[key][-1][1].at, key)):
+        if working_programs(by_command[key][0][1].command):
             yield key
         else:
             looking.append(key)
@@ -149,8 +149,8 @@ def _summed(memory: ScopedMemory, runs: _Runs) -> KnownCommand:
 
 def _short_folder(command: KnownCommand) -> str:
     session = command.session
-    inside = path_in_project(session, f"{command.folder}/file").removesuffix("file")
-    if inside.startswith(("/", "~")) or inside[1:2] == ":":
+    inside = session.path_in_project(f"{command.folder}/file").removesuffix("file")
+    if is_absolute(inside) or inside.startswith("~"):
         return base_name(command.folder)
     return f"{session.project_short_name}/{inside}".rstrip("/")
 

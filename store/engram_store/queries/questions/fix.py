@@ -12,7 +12,7 @@ from engram_store.errors import EngramError
 from engram_store.model.commands import ErrorSeen, Fix
 from engram_store.model.labels import iso
 from engram_store.model.records import Action, Document, Event
-from engram_store.queries.actions import diff_lines, event_ref, events_named, line_counts, path_in_project
+from engram_store.queries.actions import diff_lines, event_ref, events_named, line_counts
 from engram_store.queries.query import About, InProject, Limit, Query
 from engram_store.queries.rendering import Line, Remark, Row, Styled, headline, line
 from engram_store.queries.scoped import ScopedMemory
@@ -118,13 +118,19 @@ class FindFix(Query[Fixes], frozen=True):
     def _step_lines(self, session: Document, step: Event, width: int) -> Iterator[Row]:
         action, ref = step.action or Action(), event_ref(session, step)
         if action.kind == "edit":
-            path = path_in_project(session, action.target)
+            path = session.path_in_project(action.target)
             yield line(" ", Styled("✎", "yellow"), path, *line_counts(action.added, action.removed), ref=ref)
             yield from diff_lines(step.text, 6, None if self.diff else _DIFF_LINES)
         else:
             mark = Styled("✓", "green") if true_outcome(action) == "ok" else Styled("✗", "red")
-            command = without_output_trimming(folder_and_rest(action.target, session.cwd)[1])
+            command = command_text(session, action)
             yield line(" ", mark, command if self.diff else one_line(command, 2 * width), ref=ref)
+
+
+def command_text(session: Document, action: Action) -> str:
+    """Without a leading `cd`, or an ending that only trims the output."""
+    _, command = folder_and_rest(action.target, session.cwd)
+    return without_output_trimming(command)
 
 
 def _same_errors(memory: ScopedMemory, text: str) -> _Seen:
@@ -180,7 +186,7 @@ def _other_error(step: Event, lines: list[str]) -> str:
 def _step_json(session: Document, step: Event) -> dict[str, Any]:
     action = step.action or Action()
     if action.kind == "edit":
-        details = {"kind": "edit", "path": path_in_project(session, action.target), "diff": step.text}
+        details = {"kind": "edit", "path": session.path_in_project(action.target), "diff": step.text}
     else:
         details = {"kind": "command", "command": action.target, "outcome": true_outcome(action)}
     return details | {"at": iso(step.at), "ref": event_ref(session, step)}

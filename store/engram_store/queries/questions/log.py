@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from engram_store.errors import EngramError
 from engram_store.model.labels import counted, day, iso
-from engram_store.model.periods import Period, parse_bounds
+from engram_store.model.periods import midnight, parse_bounds
 from engram_store.model.work import WorkSlot
 from engram_store.queries.query import About, InProject, Query, Since, Until
 from engram_store.queries.rendering import Remark, Row, Styled, line
@@ -52,12 +52,12 @@ class ShowLog(Query[WorkLog], frozen=True):
         if self.period and (self.since or self.until):
             raise EngramError("Give a period, or --since and --until, but not both.")
         since, until = parse_bounds(self.period or self.since, self.period or self.until)
-        if since == until is not None:  # an age such as 7d reaches up to now
+        if since is not None and since == until:  # an age such as 7d reaches up to now
             until = None
         if since is None and self.limit:
             since = _start_of_last_days(memory, self.limit, until or math.inf)
         elif since is None and until is None:
-            since = _start_of_last_days(memory, 1, Period.of_days(date.today(), date.today()).start)
+            since = _start_of_last_days(memory, 1, midnight(date.today()))
         return WorkLog(session_days(memory, since, until, self.limit))
 
     def as_json(self, result: WorkLog) -> dict[str, Any]:
@@ -85,9 +85,9 @@ def _start_of_last_days(memory: ScopedMemory, count: int, before: float) -> floa
         return 0
     # A session can go on for days, so the days on which sessions began only bound the search.
     earliest = starts[-count:][0]
-    slots = memory.fact_rows(WorkSlot, since=Period.of_days(earliest, earliest).start, until=before)
+    slots = memory.fact_rows(WorkSlot, since=midnight(earliest), until=before)
     first = sorted({earliest, *(date.fromtimestamp(slot.at) for _, slot in slots)})[-count:][0]
-    return Period.of_days(first, first).start
+    return midnight(first)
 
 
 def _project_lines(parts: list[SessionDay]) -> Iterator[Row]:

@@ -14,7 +14,7 @@ from engram_store.queries.query import About, InProject, OfKind, Query
 from engram_store.queries.questions.read import SESSIONS_HIDDEN, heading
 from engram_store.queries.rendering import Line, Remark, Row, line
 from engram_store.queries.routing.draft import Routed
-from engram_store.queries.routing.router import read, route
+from engram_store.queries.routing.router import parse_question, route
 from engram_store.queries.scoped import ScopedMemory
 from engram_store.recall.highlight import Highlighter
 from engram_store.recall.packing import Repeats
@@ -29,13 +29,13 @@ _LONGEST_LEAD_IN = 200
 _NOTHING = "Memory holds nothing on this."
 _READ_ON = "read_memory takes any id or ref above."
 
-Subject = Annotated[
+SearchText = Annotated[
     str, About("Plain words: the task, a question, an error message or an identifier.", longest=20_000)
 ]
 FewResults = Annotated[int, About("At most this many results.", least=1, most=20)]
 
 
-class Excerpt(Struct, frozen=True):
+class FoundPassage(Struct, frozen=True):
     document: Document
     passage: Passage
     via: str = ""
@@ -43,7 +43,7 @@ class Excerpt(Struct, frozen=True):
 
 class RelatedSession(Struct, frozen=True):
     session: Document
-    excerpt: Excerpt | None
+    excerpt: FoundPassage | None
     files: list[str]  # those of the request that it edited or read
 
 
@@ -61,7 +61,7 @@ class FindRelatedSessions(Query[RelatedSessions], frozen=True):
         "what was already tried."
     )
 
-    query: Subject
+    query: SearchText
     project: InProject = None
     files: Annotated[
         list[str] | None, About("Only sessions that edited or read one of these.", longest=50)
@@ -72,7 +72,7 @@ class FindRelatedSessions(Query[RelatedSessions], frozen=True):
         memory = memory.narrowed(self.project, "session")
         if memory.hides_sessions:
             return RelatedSessions([], sessions_hidden=True)
-        best: dict[Document, Excerpt] = {}
+        best: dict[Document, FoundPassage] = {}
         for excerpt in _confident_excerpts(memory, self.query, _CANDIDATES):
             held = best.setdefault(excerpt.document, excerpt)
             if _informativeness(excerpt.passage) > _informativeness(held.passage):
@@ -106,7 +106,7 @@ class FindRelatedSessions(Query[RelatedSessions], frozen=True):
 
 
 class Excerpts(Struct, frozen=True):
-    excerpts: list[Excerpt]
+    excerpts: list[FoundPassage]
     sessions_hidden: bool
     problem: str  # why the words can match nothing, such as a filter that cannot be read
     routed: Routed | None = None  # the answer, if it was a question about the history
@@ -122,16 +122,16 @@ class SearchMemory(Query[Excerpts], frozen=True):
         "as what was done on a day, what is open, when something began, how it evolved, or what it cost."
     )
 
-    query: Subject
+    query: SearchText
     kind: OfKind = None
     project: InProject = None
     limit: FewResults = 8
 
     def run(self, memory: ScopedMemory) -> Excerpts:
         narrowed = memory.narrowed(self.project, self.kind)
-        reading = read(self.query, narrowed)
-        routed = route(reading.requests, narrowed)
-        if routed and routed.is_whole and (reading.parts.period or self.query.rstrip().endswith("?")):
+        parsed = parse_question(self.query, narrowed)
+        routed = route(parsed.requests, narrowed)
+        if routed and routed.is_whole and (parsed.parts.period or self.query.rstrip().endswith("?")):
             return Excerpts([], False, "", routed)  # keywords such as "token usage" may mean passages too
         found = _confident_excerpts(narrowed, self.query, 2 * self.limit)
         problem = "" if found else narrowed.search(self.query, 1).problem
@@ -161,7 +161,7 @@ class SearchMemory(Query[Excerpts], frozen=True):
             yield Remark(SESSIONS_HIDDEN)
 
 
-def _confident_excerpts(memory: ScopedMemory, query: str, limit: int) -> list[Excerpt]:
+def _confident_excerpts(memory: ScopedMemory, query: str, limit: int) -> list[FoundPassage]:
     """Recall's hits if it found the subject, then other documents with every word. Near misses mislead."""
     if not (query.strip() and memory.scope.kinds):
         return []
@@ -170,8 +170,10 @@ def _confident_excerpts(memory: ScopedMemory, query: str, limit: int) -> list[Ex
     confident = [hit for hit in recalled.hits if recalled.found and hit.score >= least]
     seen = {hit.document for hit in confident}
     exact = [hit for hit in results.hits if results.match == "exact" and hit.document not in seen]
-    found = [Excerpt(hit.document, hit.passage, trail(hit) if len(hit.via) > 1 else "") for hit in confident]
-    return found + [Excerpt(hit.document, hit.passage) for hit in exact]
+    found = [
+        FoundPassage(hit.document, hit.passage, trail(hit) if len(hit.via) > 1 else "") for hit in confident
+    ]
+    return found + [FoundPassage(hit.document, hit.passage) for hit in exact]
 
 
 def _informativeness(passage: Passage) -> int:
@@ -201,7 +203,7 @@ def _relative_to_checkout(path: str) -> str:
     return project_path(path, [place.checkout]) if place.repository else path
 
 
-def _quote(excerpt: Excerpt, query: str, size: int) -> Iterator[Row]:
+def _quote(excerpt: FoundPassage, query: str, size: int) -> Iterator[Row]:
     passage = excerpt.passage
     words = [word for word in query.lower().split()[:40] if word not in STOP_WORDS]
     text = " ".join(passage.text.split())

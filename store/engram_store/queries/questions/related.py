@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from typing import Annotated, Any
 
 from engram_store.queries.query import About, Limit, Query
-from engram_store.queries.related import Relation
+from engram_store.queries.related import RelatedDocument
 from engram_store.queries.rendering import Remark, Row, Styled, line
 from engram_store.queries.scoped import ScopedMemory
 from engram_store.queries.shapes import document_json
 from engram_store.sources.agents import short_id
 
 
-class FindRelated(Query[list[Relation]], frozen=True):
+class FindRelated(Query[list[RelatedDocument]], frozen=True):
     """List the notes that go with a session, or the sessions that go with a note."""
 
     command = "related"
@@ -20,10 +20,10 @@ class FindRelated(Query[list[Relation]], frozen=True):
     id: Annotated[str, About("A session's id, or a note's id or path.", "ID")]
     limit: Limit = 10
 
-    def run(self, memory: ScopedMemory) -> list[Relation]:
+    def run(self, memory: ScopedMemory) -> list[RelatedDocument]:
         return memory.relations.of(memory.library.find(self.id), self.limit)
 
-    def as_json(self, result: list[Relation]) -> dict[str, Any]:
+    def as_json(self, result: list[RelatedDocument]) -> dict[str, Any]:
         hits = [
             document_json(each.document)
             | {"score": each.score, "shared": [*each.shared.values()], "touch": each.touch, "ref": each.ref}
@@ -31,7 +31,7 @@ class FindRelated(Query[list[Relation]], frozen=True):
         ]
         return {"hits": hits}
 
-    def as_text(self, result: list[Relation], width: int) -> Iterator[Row]:
+    def as_text(self, result: list[RelatedDocument], width: int) -> Iterator[Row]:
         for relation in result:
             document = relation.document
             yield line(Styled(short_id(document), "cyan"), Styled(document.title, "bold"), separator="  ")

@@ -15,12 +15,12 @@ from engram_store.queries.scoped import ScopedMemory
 from engram_store.sources.agents import short_id
 
 
-class OpenItems(Struct, frozen=True):
+class OpenItemList(Struct, frozen=True):
     items: list[OpenItem]  # newest first
     has_more: bool
 
 
-class ListOpenItems(Query[OpenItems], frozen=True):
+class ListOpenItems(Query[OpenItemList], frozen=True):
     """List what was left open: tasks, plan steps, follow-ups and unpushed commits, newest first."""
 
     command = "todo"
@@ -31,17 +31,17 @@ class ListOpenItems(Query[OpenItems], frozen=True):
     closed: Annotated[bool, About("List the closed items instead, each with what closed it.")] = False
     limit: Limit = 20
 
-    def run(self, memory: ScopedMemory) -> OpenItems:
+    def run(self, memory: ScopedMemory) -> OpenItemList:
         since, _ = parse_bounds(self.since, "")
         found = work_items(memory.narrowed(self.project), since)
         wanted = (each for each in found if bool(each.closure) == self.closed)
         items = list(islice(wanted, self.limit or None))
-        return OpenItems(items, next(wanted, None) is not None)
+        return OpenItemList(items, next(wanted, None) is not None)
 
-    def as_json(self, result: OpenItems) -> dict[str, Any]:
+    def as_json(self, result: OpenItemList) -> dict[str, Any]:
         return {"items": list(map(_item_json, result.items)), "has_more": result.has_more}
 
-    def as_text(self, result: OpenItems, width: int) -> Iterator[Row]:
+    def as_text(self, result: OpenItemList, width: int) -> Iterator[Row]:
         for index, (session, own) in enumerate(groupby(result.items, lambda item: item.session)):
             items = list(own)
             if index:

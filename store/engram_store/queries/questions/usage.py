@@ -60,8 +60,7 @@ class ShowUsage(Query[UsageReport], frozen=True):
 
     def run(self, memory: ScopedMemory) -> UsageReport:
         since, until = parse_bounds(self.since, self.until)
-        slots = memory.narrowed(self.project).fact_rows(TokenSlot, since=since, until=until)
-        return _report(memory, slots, self.by, self.limit)
+        return usage_report(memory.narrowed(self.project), self.by, since, until, self.limit)
 
     def as_json(self, result: UsageReport) -> dict[str, Any]:
         rows = [_row_json(row) for row in result.rows]
@@ -78,6 +77,12 @@ class ShowUsage(Query[UsageReport], frozen=True):
         if unpriced := result.total.unpriced:
             yield line(f"Unpriced, and left out of a cost marked +: {', '.join(unpriced)}.")
             yield Remark("To price a model: `engram config set prices.MODEL.input DOLLARS`, and `.output`.")
+
+
+def usage_report(
+    memory: ScopedMemory, by: Grouping, since: float | None, until: float | None, limit: int = 0
+) -> UsageReport:
+    return _report(memory, memory.fact_rows(TokenSlot, since=since, until=until), by, limit)
 
 
 def sessions_behind(memory: ScopedMemory, by: Grouping, key: str) -> UsageReport:

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from engram_store.model.commits import PullRequest
 from engram_store.model.labels import counted, day
 from engram_store.queries.actions import event_ref
-from engram_store.queries.routing.draft import Draft, Routed, circumstances, nothing, quote
-from engram_store.queries.routing.request import Request
-from engram_store.queries.routing.subject import Subject, stems
+from engram_store.queries.routing.draft import AnswerDraft, Routed, empty_answer, quote, scope_phrase
+from engram_store.queries.routing.request import HistoryRequest
+from engram_store.queries.routing.subject import Subject, short_stems
 from engram_store.queries.scoped import ScopedMemory
 from engram_store.text.common_words import is_filler
 
@@ -22,12 +22,14 @@ _MOST_LISTED = 12
 _MOST_ON_A_SUBJECT = 4
 
 
-def commits(request: Request, memory: ScopedMemory) -> Routed | None:
+def commits(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
     found = Subject(request, memory).commits
     telling = tuple(word for word in request.subject if not is_filler(word))
     if request.subject and not request.says(r"commit\w*"):
         # "When did we upgrade Go?" is not answered by "Fix CI after the Go upgrade".
-        found = [row for row in found if stems(request.subject[0]) == stems(_verb(row[1].subject))]
+        found = [
+            row for row in found if short_stems(request.subject[0]) == short_stems(_verb(row[1].subject))
+        ]
     elif telling and not found:  # "which commit added X?" also finds "Implement X"
         request = replace(request, subject=telling)
         found = Subject(request, memory).commits
@@ -40,7 +42,7 @@ def _verb(subject: str) -> str:
     return re.sub(r"\A\S+: ", "", subject).partition(" ")[0]
 
 
-def latest_commit(request: Request, memory: ScopedMemory) -> Routed | None:
+def latest_commit(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
     """What a subject ended up as is often said only by the last commit on it."""
     subject = Subject(request, memory)
     commits = [
@@ -60,7 +62,7 @@ def latest_commit(request: Request, memory: ScopedMemory) -> Routed | None:
             and _sets(subject, action.subject)
         ):
             made.append((event.at, action.subject, event_ref(session, event)))
-    draft = Draft(memory, "the commits of sessions")
+    draft = AnswerDraft(memory, "the commits of sessions")
     for opening, (at, text, ref) in zip(
         ("The last commit on it", "The one before"), made[::-1], strict=False
     ):
@@ -74,7 +76,7 @@ def _sets(subject: Subject, message: str) -> bool:
     return bool(_SETTING.search(message)) and subject.covers(message if subject.size > 1 else words, _NEARLY)
 
 
-def pull_requests(request: Request, memory: ScopedMemory) -> Routed | None:
+def pull_requests(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
     subject, earliest = Subject(request, memory), dict[str, tuple[float, str, str]]()
     for session, each in memory.fact_rows(PullRequest, None, *request.bounds):
         name = each.title or session.title
@@ -84,15 +86,15 @@ def pull_requests(request: Request, memory: ScopedMemory) -> Routed | None:
 
 
 def _listed(
-    request: Request, memory: ScopedMemory, noun: str, lines: list[tuple[float, str, str]]
+    request: HistoryRequest, memory: ScopedMemory, noun: str, lines: list[tuple[float, str, str]]
 ) -> Routed | None:
     """Each line has its time, text and ref, oldest first."""
-    where = circumstances(request, memory)
+    where = scope_phrase(request, memory)
     if not lines:
-        return None if request.subject else nothing(f"No session made a {noun}{where}.")
+        return None if request.subject else empty_answer(f"No session made a {noun}{where}.")
     most = _MOST_ON_A_SUBJECT if request.subject else _MOST_LISTED
     draft, about = (
-        Draft(memory, f"the {noun}s of sessions"),
+        AnswerDraft(memory, f"the {noun}s of sessions"),
         request.topic and f" on “{quote(request.topic, 80)}”",
     )
     heading = f"{counted(len(lines), noun)}{about}{where}"

@@ -1,6 +1,5 @@
 """An answer as it is put together: lines of text, and the passages that they cite."""
 
-from collections.abc import Sequence
 from datetime import timedelta
 
 from msgspec import Struct
@@ -8,11 +7,11 @@ from msgspec import Struct
 from engram_store.derive.passages import event_passages
 from engram_store.model.records import Document, Passage
 from engram_store.model.refs import Ref, first_id
-from engram_store.queries.routing.request import Request
+from engram_store.queries.routing.request import HistoryRequest
 from engram_store.queries.scoped import ScopedMemory
 from engram_store.recall.results import Hop, RecallHit
 from engram_store.sources.agents import agent_named
-from engram_store.text.citations import quotable
+from engram_store.text.citations import quotable, with_closed_ticks
 from engram_store.text.plain import one_line
 
 _TITLE_LENGTH = 72
@@ -27,7 +26,7 @@ class Routed(Struct, frozen=True):
     outdates: float = 0.0  # what was said before this time no longer holds
 
 
-class Draft:
+class AnswerDraft:
     def __init__(self, memory: ScopedMemory, source: str) -> None:
         """`source` tells the reader how a passage was found, such as "the work log"."""
         self._library = memory.library
@@ -71,14 +70,13 @@ class Draft:
         return Routed("\n".join(self._lines).strip(), self._hits, is_whole)
 
 
-def nothing(text: str) -> Routed:
+def empty_answer(text: str) -> Routed:
     return Routed(text, [])
 
 
 def quote(text: str, limit: int) -> str:
     """Stored text on one line. It can neither pass for a citation nor turn the next one into code."""
-    line = one_line(text, limit)
-    return quotable(f"{line}`" if line.count("`") % 2 else line)
+    return quotable(with_closed_ticks(one_line(text, limit)))
 
 
 def code(text: str, limit: int = 200) -> str:
@@ -89,13 +87,8 @@ def title(session: Document) -> str:
     return f"“{quote(session.title.rstrip('.'), _TITLE_LENGTH)}”"
 
 
-def listed(names: Sequence[str]) -> str:
-    *first, last = names
-    return f"{', '.join(first)} and {last}" if first else last
-
-
-def circumstances(request: Request, memory: ScopedMemory) -> str:
-    """How the question was read, such as " in shop on Tuesday 2026-06-16"."""
+def scope_phrase(request: HistoryRequest, memory: ScopedMemory) -> str:
+    """The agent, project and period that were asked about, such as " in shop on Tuesday 2026-06-16"."""
     names = [
         each.name
         for each in memory.library.projects()
@@ -110,7 +103,7 @@ def circumstances(request: Request, memory: ScopedMemory) -> str:
     return "".join(f" {part}" for part in parts if part)
 
 
-def _period_label(request: Request) -> str:
+def _period_label(request: HistoryRequest) -> str:
     period = request.period
     if period is None:
         return ""

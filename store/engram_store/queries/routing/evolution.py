@@ -1,6 +1,7 @@
 """The stages that a subject went through, told by commits and by what was said of it."""
 
 from collections import defaultdict
+from functools import partial
 
 from msgspec import Struct
 
@@ -9,9 +10,9 @@ from engram_store.model.labels import counted, day
 from engram_store.model.records import Document
 from engram_store.model.refs import Lane
 from engram_store.queries.mentions import Mentioning
-from engram_store.queries.routing.draft import Draft, Routed, circumstances, code, quote, title
-from engram_store.queries.routing.request import Request
-from engram_store.queries.routing.subject import FIGURE, Statement, Subject
+from engram_store.queries.routing.draft import AnswerDraft, Routed, code, quote, scope_phrase, title
+from engram_store.queries.routing.request import HistoryRequest
+from engram_store.queries.routing.subject import FIGURE, Subject, SubjectSentence
 from engram_store.queries.scoped import ScopedMemory
 from engram_store.recall.packing import Repeats
 
@@ -35,7 +36,7 @@ class _Stage(Struct, frozen=True):
     worth: float
 
 
-def evolution(request: Request, memory: ScopedMemory) -> Routed | None:
+def evolution(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
     subject = Subject(request, memory)
     if subject.edits:
         name, count, stages = code(request.topic), len(subject.edits), _edit_stages(subject, memory)
@@ -43,8 +44,8 @@ def evolution(request: Request, memory: ScopedMemory) -> Routed | None:
         name, count, stages = subject.name, len(subject.sessions), _stages(subject, memory)
     if not stages:
         return None
-    draft = Draft(memory, "the file's history" if subject.edits else "the sessions that mention it")
-    draft.add(f"{name}{circumstances(request, memory)}, oldest first (from {counted(count, 'session')}):")
+    draft = AnswerDraft(memory, "the file's history" if subject.edits else "the sessions that mention it")
+    draft.add(f"{name}{scope_phrase(request, memory)}, oldest first (from {counted(count, 'session')}):")
     for stage in sorted(stages, key=lambda each: each.at):
         draft.add(f"- {day(stage.at)}:", stage.text, draft.cite_ref(stage.ref))
     return draft.done(is_whole=len(stages) > 2)
@@ -97,7 +98,7 @@ def _stages(subject: Subject, memory: ScopedMemory) -> list[_Stage]:
 
 def _worth_reading(subject: Subject) -> list[Mentioning]:
     """The sessions with most on the subject, and the oldest and newest."""
-    sessions = subject.in_earnest
+    sessions = subject.substantial
     most = sorted(sessions, key=lambda each: -each.weight)[:_SESSIONS_READ]
     return list({each.session: each for each in (*most, *sessions[:2], *sessions[-2:])}.values())
 
@@ -119,17 +120,20 @@ def _picked(days: list[list[_Stage]]) -> list[_Stage]:
     least = _LEAST_WORTH if len(days) <= _FEW_DAYS else _COMMIT_WORTH
     rest = [each for own in days for each in own if each.worth >= least]
     while rest and len(picked) < _STAGES:
-        told = {figure for each in picked for figure in FIGURE.findall(each.text)}
-        best = max(
-            rest, key=lambda each: each.worth + _NEW_FIGURE_WORTH * bool({*FIGURE.findall(each.text)} - told)
-        )
+        figures = {figure for each in picked for figure in FIGURE.findall(each.text)}
+        best = max(rest, key=partial(_worth_beside, figures))
         rest.remove(best)
         if repeats.is_new(best.text):
             picked.append(best)
     return picked
 
 
-def _stage(statement: Statement) -> _Stage:
+def _worth_beside(figures: set[str], stage: _Stage) -> float:
+    has_new_figure = not figures.issuperset(FIGURE.findall(stage.text))
+    return stage.worth + _NEW_FIGURE_WORTH if has_new_figure else stage.worth
+
+
+def _stage(statement: SubjectSentence) -> _Stage:
     return _Stage(statement.passage.at, statement.text, statement.passage.ref, statement.worth)
 
 

@@ -4,8 +4,16 @@ from collections import Counter
 
 from engram_store.model.labels import counted, day
 from engram_store.queries.files import File
-from engram_store.queries.routing.draft import Draft, Routed, circumstances, code, nothing, quote, title
-from engram_store.queries.routing.request import Request
+from engram_store.queries.routing.draft import (
+    AnswerDraft,
+    Routed,
+    code,
+    empty_answer,
+    quote,
+    scope_phrase,
+    title,
+)
+from engram_store.queries.routing.request import HistoryRequest
 from engram_store.queries.routing.subject import Subject
 from engram_store.queries.routing.work import days_of_work
 from engram_store.queries.scoped import ScopedMemory
@@ -13,10 +21,10 @@ from engram_store.queries.scoped import ScopedMemory
 _MOST_FILES = 8
 
 
-def edited_files(request: Request, memory: ScopedMemory) -> Routed | None:
-    where = circumstances(request, memory)
+def edited_files(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
+    where = scope_phrase(request, memory)
     if request.subject:
-        editing = [each for each in Subject(request, memory).in_earnest if each.session.edits]
+        editing = [each for each in Subject(request, memory).substantial if each.session.edits]
         if not editing:
             return None
         session = max(editing, key=lambda each: each.weight).session
@@ -25,8 +33,8 @@ def edited_files(request: Request, memory: ScopedMemory) -> Routed | None:
     for part in days_of_work(request, memory):
         edits.update({File(part.session.project_id, path): count for path, count in part.files.items()})
     if not edits:
-        return None if request.subject else nothing(f"No file was edited{where}.")
-    draft, top = Draft(memory, "the file's history"), edits.most_common(_MOST_FILES)
+        return None if request.subject else empty_answer(f"No file was edited{where}.")
+    draft, top = AnswerDraft(memory, "the file's history"), edits.most_common(_MOST_FILES)
     names = {each.id: each.name for each in memory.library.projects()}
     is_mixed = len({file.project_id for file, _ in top}) > 1
     draft.add(f"{counted(len(edits), 'file')} edited{where}, the most edited first:")
@@ -41,7 +49,7 @@ def edited_files(request: Request, memory: ScopedMemory) -> Routed | None:
     return draft.done(is_whole=not request.subject)
 
 
-def _last_edit(draft: Draft, request: Request, memory: ScopedMemory, file: File) -> str:
+def _last_edit(draft: AnswerDraft, request: HistoryRequest, memory: ScopedMemory, file: File) -> str:
     for work in memory.files.history(file):
         own = [
             id_ for id_, at in zip(work.passages, work.times, strict=True) if request.admits(work.session, at)

@@ -5,8 +5,8 @@ from engram_store.model.commits import PullRequest
 from engram_store.model.labels import day
 from engram_store.queries.actions import event_ref
 from engram_store.queries.questions.why import ExplainCode
-from engram_store.queries.routing.draft import Draft, Routed, code, quote, title
-from engram_store.queries.routing.request import Request
+from engram_store.queries.routing.draft import AnswerDraft, Routed, code, quote, title
+from engram_store.queries.routing.request import HistoryRequest
 from engram_store.queries.scoped import ScopedMemory
 from engram_store.sources.agents import short_id
 from engram_store.text.statements import gist
@@ -17,18 +17,22 @@ _ABOUT_ITS_MAKING = (
 )
 
 
-def origin(request: Request, memory: ScopedMemory) -> Routed | None:
+def origin(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
     return _of_pull_request(request, memory) if request.unit == "pull request" else _of_code(request, memory)
 
 
-def _of_code(request: Request, memory: ScopedMemory) -> Routed | None:
+def _of_code(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
     try:
         hits = ExplainCode(request.topic, limit=1).run(memory).hits
     except EngramError:  # no such commit or file here, though a session may speak of it
         return None
     if not hits or (action := hits[0].turn.action) is None:
         return None
-    session, turn, draft = hits[0].attribution.session, hits[0].turn, Draft(memory, "the code's history")
+    session, turn, draft = (
+        hits[0].attribution.session,
+        hits[0].turn,
+        AnswerDraft(memory, "the code's history"),
+    )
     subject = action.action and action.action.subject
     name = f"{code(request.topic)} ({quote(subject, 120)})" if subject else code(request.topic)
     where = f"session {short_id(session)}, {title(session)}, on {day(action.at)}"
@@ -39,11 +43,11 @@ def _of_code(request: Request, memory: ScopedMemory) -> Routed | None:
     return draft.done(is_whole=request.says(_ABOUT_ITS_MAKING))
 
 
-def _of_pull_request(request: Request, memory: ScopedMemory) -> Routed | None:
+def _of_pull_request(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
     """Several repositories can have a pull request of one number."""
     rows = memory.fact_rows(PullRequest, request.topic)
     earliest = {each.url: (session, each) for session, each in reversed(rows)}
-    draft = Draft(memory, "the pull requests of sessions")
+    draft = AnswerDraft(memory, "the pull requests of sessions")
     for session, each in earliest.values():
         where = f"session {short_id(session)}, {title(session)}, on {day(each.at)}"
         draft.add(

@@ -6,17 +6,17 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from engram_store.derive.command_lines import folder_and_rest, without_output_trimming, working_programs
+from engram_store.derive.command_lines import working_programs
 from engram_store.model.commands import CommandRun
 from engram_store.model.commits import Commit
 from engram_store.model.labels import counted, day
 from engram_store.model.records import Action, Document, Event
-from engram_store.queries.actions import event_ref, events_named, path_in_project
-from engram_store.queries.questions.commands import ListCommands
-from engram_store.queries.questions.fix import FindFix, Occurrence
-from engram_store.queries.routing.draft import Draft, Routed, circumstances, code, quote, title
-from engram_store.queries.routing.request import Request
-from engram_store.queries.routing.subject import Subject, stems
+from engram_store.queries.actions import event_ref, events_named
+from engram_store.queries.questions.commands import ListCommands, visible_runs
+from engram_store.queries.questions.fix import FindFix, Occurrence, command_text
+from engram_store.queries.routing.draft import AnswerDraft, Routed, code, quote, scope_phrase, title
+from engram_store.queries.routing.request import HistoryRequest
+from engram_store.queries.routing.subject import Subject, short_stems
 from engram_store.queries.scoped import ScopedMemory
 from engram_store.recall.results import RecallHit
 from engram_store.text.plain import word_set
@@ -35,7 +35,7 @@ _MOST_COMMANDS = 2
 _MOST_USED = 8
 
 
-def past_fix(request: Request, memory: ScopedMemory) -> Routed | None:
+def past_fix(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
     """Many errors share a word such as "timeout", so only the sessions that recall points at count."""
     words = tuple(word for word in request.subject if word.lower() not in _WORDS_FOR_ERROR)
     if not words or not (hits := _best_hits(request, memory)):
@@ -53,7 +53,7 @@ def _commit_after(report: RecallHit, subject: Subject, memory: ScopedMemory) -> 
     """For a fault that the person reported, and that no command failed with."""
     if report.passage.kind != "prompt":
         return None
-    draft = Draft(memory, "the commits of that session")
+    draft = AnswerDraft(memory, "the commits of that session")
     for session, commit in memory.fact_rows(Commit, since=report.passage.at, documents=[report.document]):
         [message] = memory.library.passages_by_id([commit.passage])
         if commit.subject and not commit.amended and subject.covers(message.text, _HALF):
@@ -64,7 +64,7 @@ def _commit_after(report: RecallHit, subject: Subject, memory: ScopedMemory) -> 
 
 
 def _steps_past(hit: Occurrence, success: Event, memory: ScopedMemory) -> Routed:
-    draft, session = Draft(memory, "the error's history"), hit.session
+    draft, session = AnswerDraft(memory, "the error's history"), hit.session
     draft.add(f"On {day(hit.failure.at)}, in {title(session)}:")
     draft.add("- Failed with", code(hit.lines[0], 130), draft.cite_ref(event_ref(session, hit.failure)))
     steps = {_step(session, step): step for step in hit.steps}
@@ -84,16 +84,15 @@ def _steps_past(hit: Occurrence, success: Event, memory: ScopedMemory) -> Routed
 def _step(session: Document, step: Event) -> str:
     action = step.action or Action()
     if action.kind == "edit":
-        return f"Edited {code(path_in_project(session, action.target))}"
+        return f"Edited {code(session.path_in_project(action.target))}"
     return f"Ran {_command(session, step, 140)}"
 
 
 def _command(session: Document, event: Event, limit: int) -> str:
-    action = event.action or Action()
-    return code(without_output_trimming(folder_and_rest(action.target, session.cwd)[1]), limit)
+    return code(command_text(session, event.action or Action()), limit)
 
 
-def command(request: Request, memory: ScopedMemory) -> Routed | None:
+def command(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
     words = [word for word in request.subject if word.lower() not in _WORDS_FOR_RUNNING]
     if request.period and not words:
         return None
@@ -107,8 +106,8 @@ def command(request: Request, memory: ScopedMemory) -> Routed | None:
     ][: _MOST_COMMANDS if words else _MOST_USED]
     if not known:
         return _command_of_a_turn(request, memory, " ".join(words)) if words else None
-    draft = Draft(memory, "the commands that were run")
-    draft.add(f"The commands{' with those words' if words else ''} run most{circumstances(request, memory)}:")
+    draft = AnswerDraft(memory, "the commands that were run")
+    draft.add(f"The commands{' with those words' if words else ''} run most{scope_phrase(request, memory)}:")
     for each in known:
         failed = ", and it failed" if each.last.outcome == "failed" else ""
         runs = f"({counted(each.runs, 'run')}, the last on {day(each.last.at)}{failed})"
@@ -126,18 +125,18 @@ def _without_messages(command: str) -> str:
     return _MESSAGE.sub("", command)
 
 
-def _command_of_a_turn(request: Request, memory: ScopedMemory, purpose: str) -> Routed | None:
+def _command_of_a_turn(request: HistoryRequest, memory: ScopedMemory, purpose: str) -> Routed | None:
     """A command seldom holds the words of its purpose, but the turn that ran it does."""
-    wanted = stems(purpose)
+    wanted = short_stems(purpose)
     for hit in _best_hits(request, memory):
         runs = [run for run in _runs_in_turn(memory, hit) if "git commit" not in run.command]
         runs = list({run.key: run for run in runs}.values())
-        shared = {run.key: len(wanted & stems(_without_messages(run.command))) for run in runs}
-        was_asked_for = hit.passage.kind == "prompt" and wanted <= stems(hit.passage.text)
+        shared = {run.key: len(wanted & short_stems(_without_messages(run.command))) for run in runs}
+        was_asked_for = hit.passage.kind == "prompt" and wanted <= short_stems(hit.passage.text)
         if len(runs) > _MOST_COMMANDS or not was_asked_for:
             runs = [run for run in runs if shared[run.key] >= _HALF * len(wanted)]
         if runs:
-            draft, session = Draft(memory, "the commands of that turn"), hit.document
+            draft, session = AnswerDraft(memory, "the commands of that turn"), hit.document
             best = sorted(runs, key=lambda run: (shared[run.key], run.at))[::-1][:_MOST_COMMANDS]
             draft.add(f"Run on {day(best[0].at)}, in {title(session)}:")
             for event in events_named(memory.library, session, [run.event for run in best]):
@@ -150,18 +149,12 @@ def _runs_in_turn(memory: ScopedMemory, hit: RecallHit) -> Iterator[CommandRun]:
     """Those that did some work and succeeded."""
     prompts = sorted(each.at for each in memory.library.passages(hit.document) if each.kind == "prompt")
     turn = bisect_right(prompts, hit.passage.at)
-    for _, run in memory.fact_rows(CommandRun, documents=[hit.document]):
-        is_shown = not (run.folder and memory.scope.hides_path(run.folder))
-        if (
-            is_shown
-            and run.outcome == "ok"
-            and bisect_right(prompts, run.at) == turn
-            and working_programs(run.command)
-        ):
+    for _, run in visible_runs(memory, memory.fact_rows(CommandRun, documents=[hit.document])):
+        if run.outcome == "ok" and bisect_right(prompts, run.at) == turn and working_programs(run.command):
             yield run
 
 
-def _best_hits(request: Request, memory: ScopedMemory) -> list[RecallHit]:
+def _best_hits(request: HistoryRequest, memory: ScopedMemory) -> list[RecallHit]:
     recalled = memory.recall(request.topic, _BEST_HITS)
     hits = [hit for hit in recalled.hits if hit.document.kind == "session" and request.admits(hit.document)]
     return hits if recalled.certainty != "absent" else []

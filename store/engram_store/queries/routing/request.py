@@ -71,24 +71,24 @@ _CUE_SPELLINGS = word_set("""
     november october outstanding september session sessions timeline tokens unfinished week what when where
     which working yesterday
 """)
-_LONG_ENOUGH_FOR_A_SLIP = 7
+_LONG_ENOUGH_FOR_A_TYPO = 7
 
 
-class Names(Struct, frozen=True):
+class KnownNames(Struct, frozen=True):
     """What a question may call the projects and agents in scope, in lower case."""
 
     projects: Collection[str] = ()
     agents: Mapping[str, str] = {}  # each with the agent's own name
 
 
-class Request(Struct, frozen=True):
-    """One reading of a question."""
+class HistoryRequest(Struct, frozen=True):
+    """One interpretation of a question."""
 
     text: str
     intent: Intent = "work"
     subject: tuple[str, ...] = ()  # words, as typed
     period: Period | None = None
-    project: str = ""  # a key of `Names.projects`
+    project: str = ""  # a key of `KnownNames.projects`
     agent: str = ""
     unit: str = ""  # what is counted or ranked: a key of UNITS
 
@@ -112,18 +112,20 @@ class Request(Struct, frozen=True):
         return self.period.overlaps(session.started, session.ended) if at is None else self.period.holds(at)
 
 
-class Reading(Struct, frozen=True):
-    parts: Request  # all that the question names, whatever it wants
-    requests: list[Request]  # the likeliest first; none if it is about content
+class ParsedQuestion(Struct, frozen=True):
+    parts: HistoryRequest  # all that the question names, whatever it wants
+    requests: list[HistoryRequest]  # the likeliest first; none if it is about content
 
 
-def read_request(question: str, today: date, names: Names, earlier: Reading | None = None) -> Reading:
+def read_request(
+    question: str, today: date, names: KnownNames, earlier: ParsedQuestion | None = None
+) -> ParsedQuestion:
     """A follow-up takes what it leaves unsaid from the `earlier` question."""
     text = _normalised(question)
     period, rest = _take_period(text, today)
     project, rest = _take_name(names.projects, rest)
     agent, without_agent = _take_name(names.agents, rest)
-    parts = Request(question, "work", _subject(rest), period, project)
+    parts = HistoryRequest(question, "work", _subject(rest), period, project)
     requests = list(_comparison(parts, rest, today)) or list(_requests(parts, rest))
     # "How did my last session end?" is not about "end", if it can be read as having no subject.
     requests.sort(key=lambda each: bool(each.subject) and _names_nothing(each.subject, rest))
@@ -134,32 +136,34 @@ def read_request(question: str, today: date, names: Names, earlier: Reading | No
     if agent:  # "how many Codex sessions?" names a filter; "the Codex reader" is a subject
         filtered = _requests(replace(parts, agent=names.agents[agent]), without_agent)
         requests = [each for each in filtered if not each.subject] + requests
-    reading = Reading(parts, requests)
-    return _following(earlier, reading, rest) if earlier else reading
+    parsed = ParsedQuestion(parts, requests)
+    return _following(earlier, parsed, rest) if earlier else parsed
 
 
-def with_subject_of(correction: Reading, earlier: Reading) -> Reading:
+def with_subject_of(correction: ParsedQuestion, earlier: ParsedQuestion) -> ParsedQuestion:
     """The earlier question, asked again about what the later message names."""
     named = correction.parts
     changes = {name: value for name in ("subject", "period", "project") if (value := getattr(named, name))}
     requests = [replace(each, **changes) for each in earlier.requests]
     takes_subject = [each for each, old in zip(requests, earlier.requests, strict=True) if old.subject]
-    return Reading(replace(earlier.parts, **changes), takes_subject if named.subject else requests)
+    return ParsedQuestion(replace(earlier.parts, **changes), takes_subject if named.subject else requests)
 
 
-def _following(earlier: Reading, reading: Reading, rest: str) -> Reading:
-    named = reading.parts
+def _following(earlier: ParsedQuestion, parsed: ParsedQuestion, rest: str) -> ParsedQuestion:
+    named = parsed.parts
     if (named.subject or named.period or named.project) and _only_carries_on(named.text, rest):
-        return with_subject_of(reading, earlier)
-    if not _POINTS_BACK.search(rest) or reading.parts.period:
-        return reading
+        return with_subject_of(parsed, earlier)
+    if not _POINTS_BACK.search(rest) or parsed.parts.period:
+        return parsed
     before = earlier.requests[0] if earlier.requests else earlier.parts
-    parts = replace(reading.parts, subject=before.subject, project=before.project)
+    parts = replace(parsed.parts, subject=before.subject, project=before.project)
     if not before.subject:
         parts = replace(parts, period=before.period)
-    requests = [each for each in reading.requests if each.subject]
+    requests = [each for each in parsed.requests if each.subject]
     inheriting = list(_requests(parts, rest, before.subject))
-    return Reading(parts, inheriting) if inheriting and not requests else Reading(parts, requests)
+    return (
+        ParsedQuestion(parts, inheriting) if inheriting and not requests else ParsedQuestion(parts, requests)
+    )
 
 
 def _only_carries_on(question: str, rest: str) -> bool:
@@ -169,7 +173,7 @@ def _only_carries_on(question: str, rest: str) -> bool:
     return all(cue.remove_from(rest) is None for cue in CUES)
 
 
-def _requests(parts: Request, text: str, inherited: tuple[str, ...] = ()) -> Iterator[Request]:
+def _requests(parts: HistoryRequest, text: str, inherited: tuple[str, ...] = ()) -> Iterator[HistoryRequest]:
     if origin := _ORIGIN.search(text):
         kind = str(origin.lastgroup)
         yield replace(parts, intent="origin", subject=(origin[kind],), unit=kind.replace("_", " "))
@@ -190,7 +194,7 @@ def _requests(parts: Request, text: str, inherited: tuple[str, ...] = ()) -> Ite
         yield replace(parts, subject=())
 
 
-def _comparison(parts: Request, text: str, today: date) -> Iterator[Request]:
+def _comparison(parts: HistoryRequest, text: str, today: date) -> Iterator[HistoryRequest]:
     """As "did I work more in April or in May?" asks for."""
     one, (other, rest) = parts.period, find_period(text, today)
     if one and other and _COMPARING.search(rest) and _names_nothing(_subject(rest), rest):
@@ -267,12 +271,12 @@ def _normalised(question: str) -> str:
 
 
 def _respelt(word: str) -> str:
-    """A cue with two letters swapped, or a long one with any one slip."""
+    """Correct a cue word that has two letters swapped, or any one typo if it is long."""
     typed = word.lower()
     if typed in _CUE_SPELLINGS or is_common(typed):
         return word
     for spelling in sorted(_CUE_SPELLINGS):
-        may_slip = len(spelling) >= _LONG_ENOUGH_FOR_A_SLIP or sorted(spelling) == sorted(typed)
-        if may_slip and OSA.distance(typed, spelling, score_cutoff=1) == 1:
+        may_be_typo = len(spelling) >= _LONG_ENOUGH_FOR_A_TYPO or sorted(spelling) == sorted(typed)
+        if may_be_typo and OSA.distance(typed, spelling, score_cutoff=1) == 1:
             return spelling
     return word

@@ -1,4 +1,4 @@
-"""Send each reading of a question to its route, until one has an answer."""
+"""Send each interpretation of a question to its route, until one has an answer."""
 
 from collections.abc import Callable, Sequence
 from datetime import date
@@ -6,23 +6,27 @@ from datetime import date
 from engram_store.model.records import Project
 from engram_store.queries.routing.cues import Intent
 from engram_store.queries.routing.draft import Routed
-from engram_store.queries.routing.request import Names, Reading, Request, read_request
+from engram_store.queries.routing.request import HistoryRequest, KnownNames, ParsedQuestion, read_request
 from engram_store.queries.scoped import ScopedMemory
 from engram_store.sources.agents import agent_named
 
-Route = Callable[[Request, ScopedMemory], Routed | None]  # None: the history has nothing on the subject
+Route = Callable[
+    [HistoryRequest, ScopedMemory], Routed | None
+]  # None: the history has nothing on the subject
 
 
-def read(question: str, memory: ScopedMemory, earlier: Reading | None = None) -> Reading:
+def parse_question(
+    question: str, memory: ScopedMemory, earlier: ParsedQuestion | None = None
+) -> ParsedQuestion:
     agents = {each.agent for each in memory.library.documents("session")} - {"text"}
-    names = Names(
+    names = KnownNames(
         {name for each in memory.library.projects() for name in _names_of(each)},
         {name.lower(): each for each in agents for name in (each, agent_named(each).label)},
     )
     return read_request(question, date.today(), names, earlier)
 
 
-def route(requests: Sequence[Request], memory: ScopedMemory) -> Routed | None:
+def route(requests: Sequence[HistoryRequest], memory: ScopedMemory) -> Routed | None:
     """None leaves the question to recall."""
     if not requests or not memory.library.documents("session"):
         return None
@@ -33,7 +37,7 @@ def route(requests: Sequence[Request], memory: ScopedMemory) -> Routed | None:
     return None
 
 
-def _narrowed(request: Request, memory: ScopedMemory) -> ScopedMemory:
+def _narrowed(request: HistoryRequest, memory: ScopedMemory) -> ScopedMemory:
     """To every project of that name: they are mostly clones, and the question does not say which."""
     if not request.project:
         return memory

@@ -2,16 +2,22 @@
 
 from engram_store.model.labels import counted, day
 from engram_store.model.records import Document
-from engram_store.queries.questions.usage import Grouping, ShowUsage, UsageReport, UsageRow, cost_label
+from engram_store.queries.questions.usage import (
+    Grouping,
+    UsageReport,
+    UsageRow,
+    cost_label,
+    usage_report,
+)
 from engram_store.queries.routing.draft import (
-    Draft,
+    AnswerDraft,
     Routed,
-    circumstances,
-    nothing,
+    empty_answer,
     quote,
+    scope_phrase,
     title,
 )
-from engram_store.queries.routing.request import Request
+from engram_store.queries.routing.request import HistoryRequest
 from engram_store.queries.routing.subject import Subject
 from engram_store.queries.scoped import ScopedMemory
 
@@ -26,8 +32,8 @@ _GROUPINGS: dict[str, Grouping] = {
 }
 
 
-def usage(request: Request, memory: ScopedMemory) -> Routed | None:
-    where = circumstances(request, memory)
+def usage(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
+    where = scope_phrase(request, memory)
     report = _report(request, memory, "session")
     sessions = [
         (row.session, row) for row in report.rows if row.session and request.agent in ("", row.session.agent)
@@ -35,11 +41,15 @@ def usage(request: Request, memory: ScopedMemory) -> Routed | None:
     if request.subject:
         return _on_subject(request, memory, dict(sessions))
     if not sessions:
-        return nothing(f"No tokens were recorded{where}.")
+        return empty_answer(f"No tokens were recorded{where}.")
     total = report.total
     if request.agent:
         total = next(row for row in _report(request, memory, "agent").rows if row.key == request.agent)
-    draft, tokens, by = Draft(memory, "the usage of sessions"), total.tokens, _GROUPINGS.get(request.unit)
+    draft, tokens, by = (
+        AnswerDraft(memory, "the usage of sessions"),
+        total.tokens,
+        _GROUPINGS.get(request.unit),
+    )
     cost = (
         "No cost is known" if total.cost is None else f"About {cost_label(total)} in all at API list prices"
     )
@@ -60,33 +70,33 @@ def usage(request: Request, memory: ScopedMemory) -> Routed | None:
     return draft.done()
 
 
-def _on_subject(request: Request, memory: ScopedMemory, rows: dict[Document, UsageRow]) -> Routed | None:
+def _on_subject(
+    request: HistoryRequest, memory: ScopedMemory, rows: dict[Document, UsageRow]
+) -> Routed | None:
     """Whole sessions, since tokens cannot be told apart by subject."""
     subject = Subject(request, memory)
     sessions = [each.session for each in subject.worked_on if each.session in rows]
     if not sessions:
         return None
-    draft, cost = Draft(memory, "the usage of sessions"), sum(rows[each].cost or 0 for each in sessions)
+    draft, cost = AnswerDraft(memory, "the usage of sessions"), sum(rows[each].cost or 0 for each in sessions)
     draft.add(
         f"About ${cost:,.2f} at API list prices, for the whole of the {counted(len(sessions), 'session')}",
-        f"that worked on {subject.name}{circumstances(request, memory)}:",
+        f"that worked on {subject.name}{scope_phrase(request, memory)}:",
     )
     for session in sorted(sessions, key=lambda each: _size(request, rows[each]), reverse=True)[:_TOP]:
         _add_session(draft, session, rows[session])
     return draft.done()
 
 
-def _add_session(draft: Draft, session: Document, row: UsageRow) -> None:
+def _add_session(draft: AnswerDraft, session: Document, row: UsageRow) -> None:
     draft.add(f"- {day(session.started)}: {title(session)}, {_figures(row)}", draft.cite_session(session))
 
 
-def _report(request: Request, memory: ScopedMemory, by: Grouping) -> UsageReport:
-    period = request.period
-    since, until = (str(period.first) if period.start else "", str(period.last)) if period else ("", "")
-    return ShowUsage(by, since, until).run(memory)
+def _report(request: HistoryRequest, memory: ScopedMemory, by: Grouping) -> UsageReport:
+    return usage_report(memory, by, *request.bounds)
 
 
-def _size(request: Request, row: UsageRow) -> tuple[float, int]:
+def _size(request: HistoryRequest, row: UsageRow) -> tuple[float, int]:
     by_cost = not request.says("tokens?|used?")
     return (row.cost or 0) if by_cost else 0, row.tokens.output
 

@@ -14,12 +14,12 @@ from engram_store.model.refs import Lane
 from engram_store.queries.files import SessionEdits
 from engram_store.queries.mentions import Mentioning
 from engram_store.queries.routing.draft import code, quote
-from engram_store.queries.routing.request import Request
+from engram_store.queries.routing.request import HistoryRequest
 from engram_store.queries.scoped import ScopedMemory
 from engram_store.recall.highlight import Highlighter
 from engram_store.text.common_words import is_common, is_filler
 from engram_store.text.plain import fold, word_set
-from engram_store.text.statements import as_sentence, statements, tidy
+from engram_store.text.statements import as_sentence, code_share, statements, tidy
 from engram_store.text.stems import stem_all
 
 QUOTE_LENGTH = 240
@@ -33,9 +33,9 @@ _VAGUE = _KINDS | word_set("""
 """)
 _KNOWN_FILES = word_set("changelog readme")
 _SLACK = 3  # other words that may stand among the subject's
-_IN_EARNEST = 3.0  # the weight of mentions from which a session deals with a subject
-_HOME_SHARE = 0.15  # of the weight in the project that has most
-_FULL_OF_IT = 0.25  # of the weight in the session that has most
+_SUBSTANTIAL_WEIGHT = 3.0  # the weight of mentions from which a session deals with a subject
+_MAIN_PROJECT_SHARE = 0.15  # of the weight in the project that has most
+_WORKED_ON_SHARE = 0.25  # of the weight in the session that has most
 _STEM_LENGTH = 6  # so that "conversion" meets "convert"
 _MOST_READ = 12  # passages at each end of a session
 _CHANGE = re.compile(
@@ -44,11 +44,10 @@ _CHANGE = re.compile(
 )
 _SPECULATION = re.compile(r"(?i)\b(?:if|would|could|might|should|maybe|probably|consider)\b")
 FIGURE = re.compile(r"(?<![\w:.#/-])v?\d[\d,_.]*[\dk]\b")
-_CODE = re.compile(r"`[^`]*`")
 _RETOLD = ("recap", "brief", "delegate")  # these repeat what was said earlier
 
 
-class Statement(Struct, frozen=True):
+class SubjectSentence(Struct, frozen=True):
     session: Document
     passage: Passage
     text: str  # ready to be shown
@@ -59,7 +58,7 @@ class Statement(Struct, frozen=True):
 class Subject:
     """It is found only where all its words meet, so that a route never answers about something else."""
 
-    def __init__(self, request: Request, memory: ScopedMemory) -> None:
+    def __init__(self, request: HistoryRequest, memory: ScopedMemory) -> None:
         self._request = request
         self._memory = memory
 
@@ -78,28 +77,28 @@ class Subject:
         return self._found[1]
 
     @cached_property
-    def in_earnest(self) -> list[Mentioning]:
+    def substantial(self) -> list[Mentioning]:
         """The sessions that do more than mention it in passing."""
-        least = min(_IN_EARNEST, max((each.weight for each in self.sessions), default=0) / 5)
-        return [each for each in self.at_home if each.weight >= least and each.in_lane(Lane.PROSE)]
+        least = min(_SUBSTANTIAL_WEIGHT, max((each.weight for each in self.sessions), default=0) / 5)
+        return [each for each in self.in_main_projects if each.weight >= least and each.in_lane(Lane.PROSE)]
 
     @cached_property
-    def at_home(self) -> list[Mentioning]:
+    def in_main_projects(self) -> list[Mentioning]:
         """The sessions of the projects where it matters. In another, the word mostly means something else."""
         weights: dict[str, float] = defaultdict(float)
         for each in self.sessions:
             weights[each.session.project_short_name] += each.weight
-        least = _HOME_SHARE * max(weights.values(), default=0)
+        least = _MAIN_PROJECT_SHARE * max(weights.values(), default=0)
         return [each for each in self.sessions if weights[each.session.project_short_name] >= least]
 
     @cached_property
     def worked_on(self) -> list[Mentioning]:
-        """The sessions that have it in their title or in a commit, or that edited and are full of it."""
+        """The sessions that have it in their title or in a commit, or that edited and mention it often."""
         committing = {session for session, _ in self.commits}
-        least = _FULL_OF_IT * max((each.weight for each in self.sessions), default=0)
+        least = _WORKED_ON_SHARE * max((each.weight for each in self.sessions), default=0)
         return [
             each
-            for each in self.at_home
+            for each in self.in_main_projects
             if each.session in committing
             or each.in_lane(Lane.TITLE)
             or (each.session.edits and each.weight >= least)
@@ -130,12 +129,12 @@ class Subject:
         wanted = self._definite_stems
         if share == 1 and not all(each[:-1] in fold(text) for each in wanted):
             return False  # saves stemming every commit; only a stem's last letter can differ from its word
-        return len(wanted & stems(text)) >= share * len(wanted)
+        return len(wanted & short_stems(text)) >= share * len(wanted)
 
     @cached_property
     def _definite_stems(self) -> set[str]:
         words = self._request.subject
-        return stems(" ".join([word for word in words if word.lower() not in _VAGUE] or words))
+        return short_stems(" ".join([word for word in words if word.lower() not in _VAGUE] or words))
 
     def passages(self, mentioning: Mentioning) -> list[Passage]:
         """In order of time: the messages, else the tool calls. Of very many, the first and the last."""
@@ -150,22 +149,22 @@ class Subject:
                 return sorted(own or passages, key=lambda each: each.at)
         return []
 
-    def statements(self, mentioning: Mentioning) -> list[Statement]:
+    def statements(self, mentioning: Mentioning) -> list[SubjectSentence]:
         """In order of time, the best of each passage."""
         return [self.statement(mentioning.session, passage) for passage in self.passages(mentioning)]
 
-    def statement(self, session: Document, passage: Passage) -> Statement:
+    def statement(self, session: Document, passage: Passage) -> SubjectSentence:
         """The passage's best sentence on the subject, else the words around it."""
         rated = [] if passage.origin == "tool" else list(self._rated(passage))
         if rated:
             worth, text = max(rated, key=lambda each: each[0])
             if self._is_close(text) or not self._is_close(passage.text):
-                return Statement(
+                return SubjectSentence(
                     session, passage, quote(as_sentence(text), QUOTE_LENGTH), worth, self._is_close(text)
                 )
         snippet = Highlighter(self._found[0]).snippet(passage.text, 160)
         shown = code(snippet) if passage.origin == "tool" else quote(tidy(snippet), 170)
-        return Statement(session, passage, shown, 0, self._is_close(passage.text))
+        return SubjectSentence(session, passage, shown, 0, self._is_close(passage.text))
 
     def _is_close(self, text: str) -> bool:
         wanted = self._stems
@@ -179,19 +178,19 @@ class Subject:
 
     @cached_property
     def _stems(self) -> set[str]:
-        return stems(" ".join(self._found[0]))
+        return short_stems(" ".join(self._found[0]))
 
     def _rated(self, passage: Passage) -> Iterator[tuple[float, str]]:
         wanted = self._stems
         for sentence in statements(passage.text, typed=passage.origin == "person"):
-            if share := len(wanted & stems(sentence)) / len(wanted):
-                worth = share**2 * (
-                    1 + 0.6 * bool(_CHANGE.search(sentence)) + 0.3 * bool(FIGURE.search(sentence))
-                )
+            if share := len(wanted & short_stems(sentence)) / len(wanted):
+                for_change = 0.6 if _CHANGE.search(sentence) else 0
+                for_figure = 0.3 if FIGURE.search(sentence) else 0
+                worth = share**2 * (1 + for_change + for_figure)
                 worth *= 1 if self._is_close(sentence) else 0.7
                 worth *= 0.6 if _SPECULATION.search(sentence) else 1
                 worth *= 1 if passage.kind == "reply" else 0.7
-                worth *= 1 - sum(map(len, _CODE.findall(sentence))) / len(sentence) / 2
+                worth *= 1 - code_share(sentence) / 2
                 yield worth * min(len(sentence) / 60, 1, QUOTE_LENGTH / len(sentence)), sentence
 
     @cached_property
@@ -209,7 +208,7 @@ class Subject:
         return words, []
 
 
-def stems(text: str) -> set[str]:
+def short_stems(text: str) -> set[str]:
     return set(_stems_in_order(text))
 
 

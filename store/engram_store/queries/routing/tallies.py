@@ -4,22 +4,21 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from datetime import date
 
-from engram_store.model.labels import counted, day
+from engram_store.model.labels import counted, day, listed
 from engram_store.model.records import SLOT_SECONDS, Document
 from engram_store.model.refs import Lane
 from engram_store.model.work import WorkSlot
 from engram_store.queries.overview import monday_of
 from engram_store.queries.routing.draft import (
-    Draft,
+    AnswerDraft,
     Routed,
-    circumstances,
     code,
-    listed,
-    nothing,
+    empty_answer,
     quote,
+    scope_phrase,
     title,
 )
-from engram_store.queries.routing.request import Request
+from engram_store.queries.routing.request import HistoryRequest
 from engram_store.queries.routing.subject import Subject
 from engram_store.queries.scoped import ScopedMemory
 from engram_store.sources.agents import agent_named
@@ -38,17 +37,17 @@ _GROUPS: dict[str, Callable[[Document, date], str]] = {
 Slots = list[tuple[Document, WorkSlot]]
 
 
-def count(request: Request, memory: ScopedMemory) -> Routed | None:
+def count(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
     if request.subject:
         return _count_on_subject(request, memory)
     if request.unit not in ("", "session", "day", "project", "prompt", "edit", "hour"):
         return None
-    slots, where = _slots(request, memory), circumstances(request, memory)
+    slots, where = _slots(request, memory), scope_phrase(request, memory)
     sessions = [each for each in memory.library.documents("session") if request.admits(each)]
     if request.period:
         sessions = list(dict.fromkeys(session for session, _ in reversed(slots)))
     if not sessions:
-        return nothing(f"There were no sessions{where}.")
+        return empty_answer(f"There were no sessions{where}.")
     figures = {
         "session": counted(len(sessions), "session"),
         "day": counted(len({day(slot.at) for _, slot in slots}), "active day"),
@@ -58,7 +57,7 @@ def count(request: Request, memory: ScopedMemory) -> Routed | None:
         "hour": f"about {_hours(slots)} of activity",
     }
     asked = figures.pop(request.unit or "session")
-    draft = Draft(memory, "the list of sessions")
+    draft = AnswerDraft(memory, "the list of sessions")
     draft.add(f"{asked[0].upper()}{asked[1:]}{where}, with {listed(list(figures.values()))}.")
     if len(projects := Counter(each.project or "No project" for each in sessions)) > 1:
         named = (f"{quote(name, 60)} {number:,}" for name, number in projects.most_common(_MOST_LISTED))
@@ -67,10 +66,13 @@ def count(request: Request, memory: ScopedMemory) -> Routed | None:
     return draft.done()
 
 
-def _count_on_subject(request: Request, memory: ScopedMemory) -> Routed | None:
-    subject, where = Subject(request, memory), circumstances(request, memory)
+def _count_on_subject(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
+    subject, where = Subject(request, memory), scope_phrase(request, memory)
     if subject.edits and not request.says(r"mention\w*|c[ao]mes? up"):
-        draft, edits = Draft(memory, "the file's history"), sum(len(each.times) for each in subject.edits)
+        draft, edits = (
+            AnswerDraft(memory, "the file's history"),
+            sum(len(each.times) for each in subject.edits),
+        )
         draft.add(
             f"{counted(len(subject.edits), 'session')} made {counted(edits, 'edit')}",
             f"to {code(request.topic)}{where}.",
@@ -80,14 +82,17 @@ def _count_on_subject(request: Request, memory: ScopedMemory) -> Routed | None:
     found = subject.sessions
     if not found:
         return None
-    draft, days = Draft(memory, "the sessions that mention it"), {day(each.session.started) for each in found}
+    draft, days = (
+        AnswerDraft(memory, "the sessions that mention it"),
+        {day(each.session.started) for each in found},
+    )
     in_tools = sum(not each.in_lane(Lane.PROSE) for each in found)
     span = f"on {min(days)}" if len(days) == 1 else f"on {len(days)} days from {min(days)} to {max(days)}"
     draft.add(f"{subject.name} came up in {counted(len(found), 'session')}{where}, {span}.")
     if in_tools:
         draft.add(f"In {in_tools} of them it is only in a command, a file or an output.")
     if request.unit == "hour":
-        sessions = {each.session for each in subject.in_earnest}
+        sessions = {each.session for each in subject.substantial}
         hours = _hours([row for row in _slots(request, memory) if row[0] in sessions])
         draft.add(
             f"The {counted(len(sessions), 'session')} that dealt with it had about {hours} of activity."
@@ -101,14 +106,14 @@ def _count_on_subject(request: Request, memory: ScopedMemory) -> Routed | None:
     return draft.done()
 
 
-def _add_sessions(draft: Draft, sessions: list[Document], most: int) -> None:
+def _add_sessions(draft: AnswerDraft, sessions: list[Document], most: int) -> None:
     if len(sessions) > most:
         draft.add("The latest:")
     for session in sessions[:most]:
         draft.add(f"- {day(session.started)}:", title(session), draft.cite_session(session))
 
 
-def ranking(request: Request, memory: ScopedMemory) -> Routed | None:
+def ranking(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
     """By the number of sessions, unless the question asks about time."""
     unit = request.unit or "day"
     if unit not in _GROUPS or not (slots := _slots(request, memory)):
@@ -122,8 +127,8 @@ def ranking(request: Request, memory: ScopedMemory) -> Routed | None:
     }
     by_time = unit == "session" or request.says("time|hours?|long(?:est)?")
     measure, other = ("active time", "sessions") if by_time else ("sessions", "active time")
-    draft, sizes = Draft(memory, "the work log"), measures[measure]
-    draft.add(f"{unit.title()}s{circumstances(request, memory)}, by {measure}:")
+    draft, sizes = AnswerDraft(memory, "the work log"), measures[measure]
+    draft.add(f"{unit.title()}s{scope_phrase(request, memory)}, by {measure}:")
     ranked = sorted(groups, key=lambda name: (sizes[name], measures[other][name]), reverse=True)
     for name in ranked[: _MOST_LISTED if unit == "project" else _TOP]:
         sessions = Counter(session for session, _ in groups[name])
@@ -140,7 +145,7 @@ def ranking(request: Request, memory: ScopedMemory) -> Routed | None:
     return draft.done()
 
 
-def _slots(request: Request, memory: ScopedMemory) -> Slots:
+def _slots(request: HistoryRequest, memory: ScopedMemory) -> Slots:
     return [row for row in memory.fact_rows(WorkSlot, None, *request.bounds) if request.admits(row[0])]
 
 

@@ -4,9 +4,9 @@ from engram_store.model.labels import counted, day
 from engram_store.model.refs import Lane
 from engram_store.queries.files import SessionEdits
 from engram_store.queries.mentions import Mentioning
-from engram_store.queries.routing.draft import Draft, Routed, circumstances, code, quote, title
-from engram_store.queries.routing.request import Request
-from engram_store.queries.routing.subject import Statement, Subject
+from engram_store.queries.routing.draft import AnswerDraft, Routed, code, quote, scope_phrase, title
+from engram_store.queries.routing.request import HistoryRequest
+from engram_store.queries.routing.subject import Subject, SubjectSentence
 from engram_store.queries.scoped import ScopedMemory
 
 _SESSIONS_READ = 20
@@ -17,33 +17,33 @@ _TALK = rf"mention\w*|c[ao]mes? up|talk\w*|discuss\w*|br(?:ing|ought) up|ask\w*|
 _SOURCE = "the sessions that mention it"
 
 
-def first_time(request: Request, memory: ScopedMemory) -> Routed | None:
-    return _at_one_end(request, memory, is_first=True)
+def first_time(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
+    return _first_or_last_time(request, memory, is_first=True)
 
 
-def last_time(request: Request, memory: ScopedMemory) -> Routed | None:
-    return _at_one_end(request, memory, is_first=False)
+def last_time(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
+    return _first_or_last_time(request, memory, is_first=False)
 
 
-def _at_one_end(request: Request, memory: ScopedMemory, is_first: bool) -> Routed | None:
+def _first_or_last_time(request: HistoryRequest, memory: ScopedMemory, is_first: bool) -> Routed | None:
     if not request.subject:
-        return _outermost_session(request, memory, is_first)
+        return _first_or_last_session(request, memory, is_first)
     subject = Subject(request, memory)
     if subject.edits and not request.says(_TALK):
-        return _outermost_edit(request, memory, subject.edits, is_first)
+        return _first_or_last_edit(request, memory, subject.edits, is_first)
     is_about_talk, which = request.says(_TALK), "first" if is_first else "last"
-    mention = _outermost(subject, _where_it_counts(request, subject), is_first, is_about_talk)
-    work = _outermost(subject, subject.worked_on, is_first)
-    mention = mention or _outermost(subject, subject.sessions, is_first, in_passing=True)
+    mention = _first_or_last_sentence(subject, _where_it_counts(request, subject), is_first, is_about_talk)
+    work = _first_or_last_sentence(subject, subject.worked_on, is_first)
+    mention = mention or _first_or_last_sentence(subject, subject.sessions, is_first, in_passing=True)
     if mention is None:
         return None
-    draft, where = Draft(memory, _SOURCE), circumstances(request, memory)
-    told = [(f"{subject.name} {which} came up{where}", mention)]
+    draft, where = AnswerDraft(memory, _SOURCE), scope_phrase(request, memory)
+    findings = [(f"{subject.name} {which} came up{where}", mention)]
     if work:
         worked = f"The {which} work on {subject.name}{where} was", work
-        told = [*told, worked] if is_about_talk else [worked, *told]
-    for opening, statement in told[: len({day(each.passage.at) for _, each in told})]:
-        _tell(draft, opening, statement)
+        findings = [*findings, worked] if is_about_talk else [worked, *findings]
+    for opening, statement in findings[: len({day(each.passage.at) for _, each in findings})]:
+        _add_sentence(draft, opening, statement)
     commits = subject.commits
     for _, commit in commits[:1] if is_first else commits[-1:]:
         named = f"The {which} commit that names it, on {day(commit.at)}:"
@@ -51,37 +51,38 @@ def _at_one_end(request: Request, memory: ScopedMemory, is_first: bool) -> Route
     return draft.done(is_whole=len(request.subject) <= 2 and not request.says("and"))
 
 
-def _where_it_counts(request: Request, subject: Subject) -> list[Mentioning]:
+def _where_it_counts(request: HistoryRequest, subject: Subject) -> list[Mentioning]:
     """An error shows up in any output, but a word in a file listing was never talked about."""
     if request.says(_SEEN):
         return subject.sessions
     return (
         [each for each in subject.sessions if each.in_lane(Lane.PROSE)]
         if request.says(_TALK)
-        else subject.at_home
+        else subject.in_main_projects
     )
 
 
-def _tell(draft: Draft, opening: str, statement: Statement) -> None:
+def _add_sentence(draft: AnswerDraft, opening: str, statement: SubjectSentence) -> None:
     draft.add(f"{opening} on {day(statement.passage.at)}, in {title(statement.session)}:")
     draft.add(statement.text, draft.cite(statement.session, statement.passage))
     draft.add()
 
 
-def _outermost(
+def _first_or_last_sentence(
     subject: Subject, sessions: list[Mentioning], is_first: bool, in_passing: bool = False
-) -> Statement | None:
+) -> SubjectSentence | None:
     """The best statement of the first or the last day on which the subject came up.
 
     Words that only share a message are not the subject. `in_passing` also accepts a log or a command.
     """
     ordered = sorted(sessions, key=lambda each: each.session.started if is_first else -each.session.ended)
-    found: list[list[Statement]] = []
+    found: list[list[SubjectSentence]] = []
     for mentioning in ordered[:_SESSIONS_READ]:
         own = [
             each for each in subject.statements(mentioning) if each.is_close and (in_passing or each.worth)
         ]
-        found += [own] if own else []
+        if own:
+            found.append(own)
         if len(found) == _OVERLAPPING:
             break
     statements = sorted(
@@ -91,12 +92,12 @@ def _outermost(
     return max(same_day[:_NEAR_THE_END], key=lambda each: each.worth, default=None)
 
 
-def _outermost_session(request: Request, memory: ScopedMemory, is_first: bool) -> Routed | None:
+def _first_or_last_session(request: HistoryRequest, memory: ScopedMemory, is_first: bool) -> Routed | None:
     sessions = [each for each in memory.library.documents("session") if request.admits(each) and each.started]
     if not sessions:
         return None
     session = min(sessions, key=lambda each: each.started) if is_first else sessions[0]
-    draft, where = Draft(memory, "the list of sessions"), circumstances(request, memory)
+    draft, where = AnswerDraft(memory, "the list of sessions"), scope_phrase(request, memory)
     when = f"first session{where} was on {day(session.started)}"
     if not is_first:
         when = f"last session{where} ended on {day(session.ended)}"
@@ -104,8 +105,8 @@ def _outermost_session(request: Request, memory: ScopedMemory, is_first: bool) -
     return draft.done()
 
 
-def _outermost_edit(
-    request: Request, memory: ScopedMemory, history: list[SessionEdits], is_first: bool
+def _first_or_last_edit(
+    request: HistoryRequest, memory: ScopedMemory, history: list[SessionEdits], is_first: bool
 ) -> Routed:
     edits = [
         (at, passage, each.session)
@@ -114,8 +115,8 @@ def _outermost_edit(
         if request.admits(each.session, at)
     ]
     at, passage_id, session = sorted(edits, key=lambda each: each[0])[0 if is_first else -1]
-    draft, [passage] = Draft(memory, "the file's history"), memory.library.passages_by_id([passage_id])
-    when = f"{'first' if is_first else 'last'} edited{circumstances(request, memory)} on {day(at)}"
+    draft, [passage] = AnswerDraft(memory, "the file's history"), memory.library.passages_by_id([passage_id])
+    when = f"{'first' if is_first else 'last'} edited{scope_phrase(request, memory)} on {day(at)}"
     draft.add(f"{code(request.topic)} was {when}, in {title(session)}", draft.cite(session, passage))
     draft.add(f"It had {counted(len(edits), 'edit')} in {counted(len(history), 'session')}.")
     return draft.done()

@@ -6,20 +6,12 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from engram_store.decisions.describe import decision_line
-from engram_store.model.labels import counted, day
+from engram_store.model.labels import counted, day, listed
 from engram_store.model.periods import Period
 from engram_store.queries.questions.log import ShowLog
-from engram_store.queries.routing.draft import (
-    Draft,
-    Routed,
-    circumstances,
-    listed,
-    nothing,
-    quote,
-    title,
-)
+from engram_store.queries.routing.draft import AnswerDraft, Routed, empty_answer, quote, scope_phrase, title
 from engram_store.queries.routing.evolution import evolution
-from engram_store.queries.routing.request import STAND_UP, Request
+from engram_store.queries.routing.request import STAND_UP, HistoryRequest
 from engram_store.queries.scoped import ScopedMemory
 from engram_store.queries.session_days import SessionDay, session_days
 
@@ -31,11 +23,11 @@ _MOST_PULL_REQUESTS = 4
 _MOST_DECISIONS = 8
 
 
-def days_of_work(request: Request, memory: ScopedMemory, most_days: int = 0) -> list[SessionDay]:
+def days_of_work(request: HistoryRequest, memory: ScopedMemory, most_days: int = 0) -> list[SessionDay]:
     return [each for each in session_days(memory, *request.bounds, most_days) if request.admits(each.session)]
 
 
-def work_done(request: Request, memory: ScopedMemory) -> Routed | None:
+def work_done(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
     if request.subject:
         return evolution(request, memory) if request.period else None
     if memory.scope.document_id and not request.period:
@@ -51,7 +43,7 @@ def work_done(request: Request, memory: ScopedMemory) -> Routed | None:
     return _digest(request, memory, parts)
 
 
-def whole_story(request: Request, memory: ScopedMemory) -> Routed | None:
+def whole_story(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
     """How a subject evolved; with none, how the project did."""
     if request.subject:
         return evolution(request, memory)
@@ -59,14 +51,14 @@ def whole_story(request: Request, memory: ScopedMemory) -> Routed | None:
     return _digest(request, memory, parts) if parts else None
 
 
-def _digest(request: Request, memory: ScopedMemory, parts: list[SessionDay]) -> Routed:
+def _digest(request: HistoryRequest, memory: ScopedMemory, parts: list[SessionDay]) -> Routed:
     """One line a session. The fewer they are, the more is told of each."""
     runs: dict[tuple[str, str], list[SessionDay]] = defaultdict(list)
     for part in parts:
         runs[part.session.project_id, part.session.title].append(part)
     shown = sorted(runs.values(), key=_significance, reverse=True)[:_MOST_SESSIONS]
     projects = list(dict.fromkeys(own[0].session.project for own in shown))
-    draft = Draft(memory, "the work log")
+    draft = AnswerDraft(memory, "the work log")
     draft.add(_totals(request, memory, parts))
     shown.sort(key=lambda own: (projects.index(own[0].session.project), own[0].started))
     is_one_day = parts[0].date == parts[-1].date
@@ -76,8 +68,8 @@ def _digest(request: Request, memory: ScopedMemory, parts: list[SessionDay]) -> 
             draft.add(f"{quote(project or 'No project', 60)}:")
         for own in in_project:
             _add_session(draft, own, "" if is_one_day else f"{own[0].date}:", _ROOM // len(shown))
-    told = {part.session.id for own in shown for part in own}
-    draft.add_rest(len({part.session.id for part in parts} - told), "engram log")
+    shown_ids = {part.session.id for own in shown for part in own}
+    draft.add_rest(len({part.session.id for part in parts} - shown_ids), "engram log")
     return draft.done()
 
 
@@ -87,10 +79,10 @@ def _significance(parts: list[SessionDay]) -> float:
     return changes + max(part.effort for part in parts) / 20
 
 
-def _totals(request: Request, memory: ScopedMemory, parts: list[SessionDay]) -> str:
+def _totals(request: HistoryRequest, memory: ScopedMemory, parts: list[SessionDay]) -> str:
     days, projects = {part.date for part in parts}, {part.session.project for part in parts}
     sessions = counted(len({part.session.id for part in parts}), "session")
-    where = circumstances(request, memory)
+    where = scope_phrase(request, memory)
     if (
         len(projects) == 1
         and not (memory.scope.project_id or request.project)
@@ -106,7 +98,7 @@ def _totals(request: Request, memory: ScopedMemory, parts: list[SessionDay]) -> 
     return f"{sessions}{where}, with {listed(others)}." if others else f"{sessions}{where}."
 
 
-def _add_session(draft: Draft, parts: list[SessionDay], date: str, room: int) -> None:
+def _add_session(draft: AnswerDraft, parts: list[SessionDay], date: str, room: int) -> None:
     """`parts` are the days of one session, or the runs of one that is repeated, such as a review.
 
     Commits tell best what was done, so their subjects get the room before the last reply does.
@@ -128,20 +120,20 @@ def _add_session(draft: Draft, parts: list[SessionDay], date: str, room: int) ->
     if any(notes):
         name += f" ({'; '.join(filter(None, notes))})"
     room = min(max(room - len(name), _LEAST_ROOM), _MOST_ROOM)
-    told: list[str] = []
+    details: list[str] = []
     for commit in {each.subject: each for each in commits if each.subject}.values():
-        if told and len(commit.subject) > room:
+        if details and len(commit.subject) > room:
             break
         if first.session.title.rstrip("…").lower() in commit.subject.lower():
             continue
-        told.append(f"{quote(commit.subject, _LEAST_ROOM)} {draft.cite_ref(commit.ref)}")
+        details.append(f"{quote(commit.subject, _LEAST_ROOM)} {draft.cite_ref(commit.ref)}")
         room -= len(commit.subject)
     if last.ending and room >= _LEAST_ROOM:
-        told.append(
-            f"{'ended: ' if told else ''}{quote(last.ending.text, room)} {draft.cite_ref(last.ending.ref)}"
+        details.append(
+            f"{'ended: ' if details else ''}{quote(last.ending.text, room)} {draft.cite_ref(last.ending.ref)}"
         )
-    if told:
-        draft.add("-", date, f"{name}:", "; ".join(told))
+    if details:
+        draft.add("-", date, f"{name}:", "; ".join(details))
     elif commits and commits[0].subject:
         draft.add("-", date, name, draft.cite_ref(commits[0].ref))
     elif first.first_request:
@@ -150,20 +142,20 @@ def _add_session(draft: Draft, parts: list[SessionDay], date: str, room: int) ->
         draft.add("-", date, name, draft.cite_session(first.session))
 
 
-def _no_work(request: Request, memory: ScopedMemory) -> Routed | None:
+def _no_work(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
     period = request.period
     if period is None or any(period.holds(note.ended) for note in memory.library.documents("note")):
         return None  # recall lists the notes of that time
-    text = f"There were no sessions{circumstances(request, memory)}."
+    text = f"There were no sessions{scope_phrase(request, memory)}."
     sessions = [each for each in memory.library.documents("session") if request.agent in ("", each.agent)]
     if before := [each.ended for each in sessions if 0 < each.ended < period.start]:
         text += f" The last one before was on {day(max(before))}."
     if after := [each.started for each in sessions if each.started >= period.end]:
         text += f" The next was on {day(min(after))}."
-    return nothing(text)
+    return empty_answer(text)
 
 
-def decided(request: Request, memory: ScopedMemory) -> Routed | None:
+def decided(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
     found = []
     for decision in memory.decisions():
         document = memory.library.get(decision.document)
@@ -171,8 +163,8 @@ def decided(request: Request, memory: ScopedMemory) -> Routed | None:
             found.append(decision)
     if not found:
         return None
-    draft = Draft(memory, "a recorded decision")
-    draft.add(f"{counted(len(found), 'decision')}{circumstances(request, memory)}, your own first:")
+    draft = AnswerDraft(memory, "a recorded decision")
+    draft.add(f"{counted(len(found), 'decision')}{scope_phrase(request, memory)}, your own first:")
     for decision in sorted(found, key=lambda each: not each.is_the_persons)[:_MOST_DECISIONS]:
         outdated = "(later superseded)" if decision.status == "superseded" else ""
         text = quote(decision_line(decision), 220)

@@ -2,9 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from datetime import datetime
 
-from engram_store.model.labels import counted
+from engram_store.model.labels import clock_time, counted
 from engram_store.queries.session_days import SessionDay, by_project
 from engram_store.sources.agents import short_id
 from engram_store.text.plain import one_line
@@ -69,7 +68,7 @@ def _project_section(site: Site, parts: list[SessionDay]) -> list[str]:
 def _session_section(part: SessionDay) -> list[str]:
     session = part.session
     continued = "continued" if part.continued else ""
-    facts = (f"{datetime.fromtimestamp(part.started):%H:%M}", part.work, continued, escaped(session.agent))
+    facts = (clock_time(part.started), part.work, continued, escaped(session.agent))
     about = " · ".join(filter(None, (*facts, code(f"engram show {short_id(session)}"))))
     return section(escaped(session.title.rstrip(".")), [about, "", *_session_details(part)], 3)
 
