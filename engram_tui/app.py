@@ -3,14 +3,12 @@
 import gc
 import sys
 from functools import partial
-from typing import ClassVar
 
 import textual.screen
 from textual import events
 from textual.app import App
 from textual.await_complete import AwaitComplete
 from textual.binding import Binding
-from textual.command import Provider
 from textual.screen import Screen
 from textual.theme import Theme
 
@@ -21,25 +19,19 @@ from engram_tui.screens.shell import Shell
 from engram_tui.ui import themes
 from engram_tui.ui.background import has_light_background
 from engram_tui.ui.keys import Key, bindings, key_label
+from engram_tui.ui.pasting import flattened
 from engram_tui.widgets.panel import finish_loads, styles_beside
 
 # Textual lets up to two periods pass after a frame. At its 1/60 s, results would wait on the key's echo.
 textual.screen.UPDATE_PERIOD = 1 / 200  # type: ignore[misc]
 
 
-def _commands() -> type[Provider]:
-    from engram_tui.screens.palette import Commands
-
-    return Commands
-
-
 class EngramApp(App[None]):
     TITLE = "engram"
-    COMMANDS: ClassVar = {_commands}
     CSS = styles_beside(__file__)
     BINDINGS = bindings(
         "App",
-        Key("ctrl+p", "command_palette", "Open the command palette", priority=True),
+        Key("ctrl+p", "command_palette", "Go to anything", priority=True),
         Key("ctrl+q", "quit", "Quit, even while typing", priority=True, name="quit anywhere"),
     )
 
@@ -59,14 +51,26 @@ class EngramApp(App[None]):
         return self.shell
 
     def pop_screen(self) -> AwaitComplete:
-        """Textual's palette closes twice on a repeated enter, which would end the app."""
+        """Textual's list of themes closes twice on a repeated enter, which would end the app."""
         return super().pop_screen() if len(self.screen_stack) > 1 else AwaitComplete()
 
     async def on_event(self, event: events.Event) -> None:
         """Every text box has one line, and Textual's would keep only the first line of a paste."""
-        if isinstance(event, events.Paste) and len(lines := event.text.splitlines()) > 1:
-            event.text = " ".join(filter(None, map(str.strip, lines)))
+        if isinstance(event, events.Paste) and len(event.text.splitlines()) > 1:
+            event.text = flattened(event.text)
         await super().on_event(event)
+
+    def action_command_palette(self) -> None:
+        from engram_tui.screens.palette import Palette
+        from engram_tui.screens.palette.finder import Finder
+        from engram_tui.screens.palette.offer import Offer
+
+        def run(offer: Offer | None) -> None:
+            if offer:
+                self.call_later(offer.run)
+
+        if self.screen is self.shell:
+            self.push_screen(Palette(Finder(self, self.shell)), run)
 
     def get_key_display(self, binding: Binding) -> str:
         return key_label(binding.key).replace("ctrl+", "^")

@@ -85,12 +85,15 @@ def rename(project: Named, name: str) -> None:
 
 
 @projects.command()
-def merge(project: Named, into: Named) -> None:
-    """Make the first project part of the second."""
+def merge(
+    project: Annotated[list[str], typer.Argument(help="Projects' names or paths.")], into: Named
+) -> None:
+    """Make one or more projects part of the last one named."""
     with Memory() as memory:
-        first, second = memory.library.project(project), memory.library.project(into)
-        memory.upkeep.projects.merge(first, second)
-    say(f"{first.name} is now part of {second.name}.")
+        parts, whole = list(map(memory.library.project, project)), memory.library.project(into)
+        memory.upkeep.projects.merge_all(parts, whole)
+    for part in parts:
+        say(f"{part.name} is now part of {whole.name}.")
 
 
 @projects.command()

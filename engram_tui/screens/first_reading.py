@@ -10,8 +10,11 @@ from textual.content import Content
 from textual.widgets import Static
 
 from engram_store.home import BusyError
+from engram_store.ingest.note_folders import NoteFolder
 from engram_store.ingest.report import STAGES, Progress
+from engram_store.model.labels import counted
 from engram_store.model.records import Document
+from engram_tui.screens.chores import Chores, found_notes
 from engram_tui.screens.live import WatcherUpdate
 from engram_tui.screens.opening import Opening, read_opening
 from engram_tui.screens.sessions.listing import Listing
@@ -70,17 +73,21 @@ class ReadingView(Listing):
         elif update.state in ("watching", "standby"):
             self.shell.live.updates.unsubscribe(self)
             self._show_progress(Progress("graph"))
-            self.load(self._published, self._finish)
+            self.load(self._published, lambda found: self._finish(*found))
         else:
             self._say("Reading has stopped", update.fault)
 
-    def _published(self) -> Opening:
+    def _published(self) -> tuple[Opening, list[NoteFolder]]:
         self.memory.ingest.publish()
-        return read_opening(self.memory)
+        return read_opening(self.memory), found_notes(self.memory)
 
-    def _finish(self, opening: Opening) -> None:
-        """Switch to the overview, unless the person has moved the cursor."""
+    def _finish(self, opening: Opening, notes: list[NoteFolder]) -> None:
+        """Switch to the overview and offer the notes, unless the person has begun to look around."""
         shell = self.shell
+        if notes and self.rows.cursor == 0 and shell.view is self and self.app.screen is self.screen:
+            Chores(self.app, shell).offer_notes(notes)
+        elif notes:
+            self.tell(f"Found {counted(len(notes), 'folder')} of notes. ctrl+p lists them: Find notes.")
         if not opening.watch:
             shell.live.stop()
         if self.rows.cursor == 0:

@@ -11,7 +11,7 @@ from textual.dom import DOMNode
 from textual.widgets import Static
 
 # Imported for their keys, which `declared_bindings` finds through their classes.
-from engram_tui.screens import chat, resume, routes, welcome  # noqa: F401
+from engram_tui.screens import chat, palette, resume, routes, welcome  # noqa: F401
 from engram_tui.screens.dialogs import Dialog
 from engram_tui.ui.keys import Key, bindings, key_label
 from engram_tui.widgets.panel import styles_beside

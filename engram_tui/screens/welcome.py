@@ -9,16 +9,18 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Static
 
+from engram_store.ingest.note_folders import NoteFolder
 from engram_store.model.labels import counted
 from engram_tui.agents.setup import SETUPS, found_setups
 from engram_tui.agents.setup.edits import SettingsEdit, apply_all
+from engram_tui.screens.chores import found_notes
 from engram_tui.screens.dialogs import Confirm
 from engram_tui.screens.first_reading import ReadingView
 from engram_tui.screens.view import View
 from engram_tui.ui.keys import Key, bindings
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.panel import styles_beside
-from engram_tui.widgets.text import FAINT, MUTED, fit, hint, line, spread, tail
+from engram_tui.widgets.text import FAINT, MUTED, fit, hint, home_path, line, spread, tail
 
 if TYPE_CHECKING:
     from engram_store.ingest.discover import File
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 _CONSENT = "This also lets engram read your sessions, which the hooks need in order to save them."
 _NONE_FOUND = "○ No sessions were found in any agent's usual folder."
 _WIDTH = 66
+_HEIGHT_WITHOUT_ROWS = 16
 _LOGO = """\
 ┏━╸┏┓╻┏━╸┏━┓┏━┓┏┳┓
 ┣╸ ┃┗┫┃╺┓┣┳┛┣━┫┃┃┃
@@ -66,13 +69,18 @@ def survey() -> list[Source]:
 
 
 def _source_row(source: Source) -> Content:
-    at_home = source.folder.is_relative_to(Path.home())
-    folder = Path("~", source.folder.relative_to(Path.home())) if at_home else source.folder
     size = f"{source.size / 1e6:,.0f} MB" if source.size >= 1e6 else f"{source.size / 1e3:.0f} kB"
     found = line(f"{counted(source.transcripts, 'transcript')} · {size}")
     name = fit(line(source.agent, "bold"), 13)
-    place = Content.styled("● ", "$success") + name + line(tail(str(folder), 24), MUTED)
+    place = Content.styled("● ", "$success") + name + line(tail(home_path(source.folder), 24), MUTED)
     return spread(place, found, _WIDTH)
+
+
+def _notes_row(folders: list[NoteFolder]) -> Content:
+    place = home_path(folders[0].path) if len(folders) == 1 else counted(len(folders), "folder")
+    found = line(f"{counted(sum(each.notes for each in folders), 'note')} · asked next", MUTED)
+    name = Content.styled("○ ", FAINT) + fit(line(folders[0].origin, "bold"), 13)
+    return spread(name + line(tail(place, 24), MUTED), found, _WIDTH)
 
 
 class WelcomeView(View, can_focus=True):
@@ -96,7 +104,7 @@ class WelcomeView(View, can_focus=True):
         return self
 
     def reload(self) -> None:
-        self._pane.load(survey, self._show)
+        self._pane.load(lambda: (survey(), found_notes(self.memory)), lambda found: self._show(*found))
         self.load(lambda: self.memory.settings.sessions.ingest, self._agreed_elsewhere, "switch")
 
     def _agreed_elsewhere(self, agreed: bool | None) -> None:
@@ -132,7 +140,7 @@ class WelcomeView(View, can_focus=True):
         steps = (setup.next_step() for setup in found_setups())
         return " ".join(filter(None, ["Connected. `engram setup --remove` undoes it.", *steps]))
 
-    def _show(self, sources: list[Source]) -> None:
+    def _show(self, sources: list[Source], notes: list[NoteFolder]) -> None:
         self._files = [file for source in sources for file in source.files]
         read = "Read them, and new ones as they come" if sources else "Read sessions as soon as there are any"
         choices = (
@@ -140,14 +148,17 @@ class WelcomeView(View, can_focus=True):
             f"`s    `  Connect {_agents_offered()} to this memory (engram setup)",
             "`q    `  Leave. `engram demo` shows the app on sample data",
         )
+        rows = list(map(_source_row, sources)) or [line(_NONE_FOUND, FAINT)]
+        rows += [_notes_row(notes)] if notes else []
         blocks = (
             Content.styled(_LOGO, "$text-primary")
             + line("")
             + Content.styled("  the memory of your work with agents", MUTED),
-            Content("\n").join(map(_source_row, sources)) if sources else line(_NONE_FOUND, FAINT),
+            Content("\n").join(rows),
             line(_PROMISE, MUTED),
             Content("\n").join(hint(choice, "$foreground") for choice in choices),
         )
+        self._pane.styles.height = _HEIGHT_WITHOUT_ROWS + len(rows)
         self._text.update(Content("\n\n").join(blocks))
 
 

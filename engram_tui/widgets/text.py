@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date, datetime
+from pathlib import Path
 
 from textual.content import Content, Span
 
@@ -59,6 +60,12 @@ def tail(path: str, width: int) -> str:
         return path
     end = path[len(path) - width + 1 :]
     return "…" + end[max(end.find("/"), 0) :]
+
+
+def home_path(path: Path | str) -> str:
+    """With ~ for the home folder."""
+    at_home = Path(path).is_relative_to(Path.home())
+    return str(Path("~", Path(path).relative_to(Path.home())) if at_home else path)
 
 
 def short_date(at: float) -> str:

@@ -38,6 +38,15 @@ class ProjectsPane(Pane):
 
     def reload(self) -> None:
         self.load(self._projects, self._show)
+        self.load(self._lookalikes, self._offer_merging, "lookalikes")
+
+    def _lookalikes(self) -> list[list[Project]]:
+        from engram_store.queries.lookalikes import lookalikes
+
+        return lookalikes(self.memory.library)
+
+    def _offer_merging(self, groups: list[list[Project]]) -> None:
+        self.retitle("Projects", f"{len(groups[0])} look alike: ^p merges" if groups else "")
 
     def _projects(self) -> tuple[list[Project], dict[str, list[int]]]:
         library = self.memory.library

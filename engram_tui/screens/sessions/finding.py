@@ -6,6 +6,7 @@ from engram_store.memory import Memory
 from engram_store.model.records import Document, Scope
 from engram_store.recall.search import Order
 from engram_store.recall.search_syntax import parse_query
+from engram_tui.screens.fixes import earlier_fixes, failure_ref, fix_summary
 from engram_tui.widgets.documents import Entry
 from engram_tui.widgets.session_list import folded_entries, message_entries
 
@@ -50,6 +51,12 @@ def find(memory: Memory, request: Request, limit: int) -> Found:
         for hit in results.hits
     ]
     loose = results.match == "loose"
+    if fixes := {fix.session.id: fix for fix in reversed(earlier_fixes(memory, request.text))}:
+        fixed = [Entry(fix.session, fix_summary(fix), failure_ref(fix)) for fix in reversed(fixes.values())]
+        others = [entry for entry in entries if entry.document.id not in fixes]
+        total = results.total + len(fixed) + len(others) - len(entries)
+        widened = widened or any(fix.session.project_id != request.project_id for fix in fixes.values())
+        return Found(request, fixed + others, total, results.words, widened=widened)
     return Found(
         request, entries, results.total, results.words, loose, results.mendings, widened, results.problem
     )

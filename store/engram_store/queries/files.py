@@ -69,6 +69,10 @@ class Files:
         files = sorted(File(*row) for row in rows if f"/{row[1]}".endswith(f"/{tail}"))
         return [file for file in files if file.path == tail] or files
 
+    def edited(self) -> list[File]:
+        """The most edited first."""
+        return [File(*row[:2]) for row in dashboard.most_edited(self._graph, self._selection(), 0)]
+
     def history(self, *files: File) -> list[SessionEdits]:
         """The latest first. An edit that failed or was refused changed nothing, and is left out."""
         edits: dict[int, list[tuple[float, int]]] = defaultdict(list)

@@ -47,11 +47,15 @@ class ProjectEditor:
             self._change_rules(project, name=name)
 
     def merge(self, project: Project, into: Project) -> None:
-        if project.id == into.id:
+        self.merge_all([project], into)
+
+    def merge_all(self, projects: list[Project], into: Project) -> None:
+        if any(project.id == into.id for project in projects):
             raise EngramError(f"Both names mean {into.name}. Name two different projects.")
         with self._ingest.writing(), self._archive.writing():
             self._change_rules(into, name=into.short_name)
-            self._change_rules(project, name="", merged_into=into.roots[0])
+            for project in projects:
+                self._change_rules(project, name="", merged_into=into.roots[0])
 
     def _change_rules(self, project: Project, **changes: str) -> None:
         authored = self._archive.authored

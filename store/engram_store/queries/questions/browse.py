@@ -1,5 +1,6 @@
 """engram sessions, engram projects, engram show"""
 
+import shlex
 from collections.abc import Iterator
 from typing import Annotated, Any
 
@@ -10,6 +11,7 @@ from engram_store.library.documents import Citation
 from engram_store.model.labels import day, iso
 from engram_store.model.records import Document, Event, NoteVersion, Project
 from engram_store.model.refs import Ref
+from engram_store.queries.lookalikes import lookalikes
 from engram_store.queries.query import About, InProject, Limit, Query
 from engram_store.queries.rendering import Remark, Row, Styled, Table, line
 from engram_store.queries.scoped import ScopedMemory
@@ -53,25 +55,39 @@ class ListSessions(Query[SessionList], frozen=True):
             yield Remark(f"{len(rows)} of {result.total}; --limit 0 lists all.")
 
 
-class ListProjects(Query[list[Project]], frozen=True):
+class ProjectList(Struct, frozen=True):
+    projects: list[Project]
+    lookalikes: list[list[Project]]
+
+
+class ListProjects(Query[ProjectList], frozen=True):
     """List projects, the one last worked on first."""
 
     command = "projects list"
     browses = True
 
-    def run(self, memory: ScopedMemory) -> list[Project]:
-        return memory.library.projects()
+    def run(self, memory: ScopedMemory) -> ProjectList:
+        return ProjectList(memory.library.projects(), lookalikes(memory.library))
 
-    def as_json(self, result: list[Project]) -> dict[str, Any]:
+    def as_json(self, result: ProjectList) -> dict[str, Any]:
         names = ("id", "name", "roots", "sessions", "notes")
         projects = [
-            {name: getattr(each, name) for name in names} | {"ended": iso(each.ended)} for each in result
+            {name: getattr(each, name) for name in names} | {"ended": iso(each.ended)}
+            for each in result.projects
         ]
-        return {"projects": projects}
+        return {
+            "projects": projects,
+            "lookalikes": [[each.id for each in group] for group in result.lookalikes],
+        }
 
-    def as_text(self, result: list[Project], width: int) -> Iterator[Row]:
-        rows = [(each.name, each.sessions, day(each.ended), ", ".join(each.roots)) for each in result]
+    def as_text(self, result: ProjectList, width: int) -> Iterator[Row]:
+        rows = [
+            (each.name, each.sessions, day(each.ended), ", ".join(each.roots)) for each in result.projects
+        ]
         yield Table(rows, ("green", "", "dim")) if rows else Remark("No projects. Run `engram ingest`.")
+        for into, *others in result.lookalikes:
+            command = shlex.join(["engram", "projects", "merge", *(each.name for each in (*others, into))])
+            yield Remark(f"{len(others) + 1} projects called {into.short_name} look like one: {command}")
 
 
 class WholeDocument(Struct, frozen=True):

@@ -27,7 +27,7 @@ from engram_store.text.fingerprints import fingerprints
 from engram_store.text.markdown import plain_text
 from engram_store.text.plain import one_line
 
-_FILE_AND_LINE = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?::\d+)?:?")
+FILE_AND_LINE = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?::\d+)?:?")
 _MOST_DECISIONS = 3
 _LINKS = {
     "hash": "made the commit",
@@ -75,7 +75,7 @@ class ExplainCode(Query[Explanation], frozen=True):
     def run(self, memory: ScopedMemory) -> Explanation:
         folder = typed_path(self.repo if self.repo.startswith("~") else memory.folder / self.repo)
         name, commit, blamed = self.text.strip(), None, None
-        if place := _FILE_AND_LINE.fullmatch(name):
+        if place := FILE_AND_LINE.fullmatch(name):
             checkout, path = _checkout_of(memory, folder, place[1])
             blamed = checkout.blame(path, int(place[2]))
             commit, found = blamed.commit, Tracer(memory, checkout.root).line(blamed)

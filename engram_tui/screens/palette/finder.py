@@ -1,0 +1,169 @@
+"""What the palette offers for a text."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache, partial
+from threading import Lock
+from typing import Any
+
+from textual.app import App
+
+from engram_store.memory import Memory
+from engram_store.model.commits import Commit
+from engram_store.model.labels import counted
+from engram_store.model.records import Document, Project
+from engram_store.model.refs import Ref
+from engram_store.queries.cloud import EntityStats
+from engram_store.queries.files import File
+from engram_store.queries.lookalikes import lookalikes
+from engram_store.queries.names import Name, NameList, Target, best_names, stored_names
+from engram_store.queries.questions.why import FILE_AND_LINE
+from engram_tui.screens.chores import Chores
+from engram_tui.screens.fixes import earlier_fixes, fix_summary
+from engram_tui.screens.palette.answers import Answers
+from engram_tui.screens.palette.offer import Offer
+from engram_tui.screens.shell import Shell
+from engram_tui.ui import navigation as go
+from engram_tui.ui.keys import key_label
+from engram_tui.widgets.text import short_date
+
+_MOVEMENT = ("List", "Heatmap", "Cloud", "Search")
+_HASH = re.compile(r"[0-9a-f]{7,64}")
+_OF_EACH_KIND, _OF_ONE_KIND = 6, 200
+_LONGEST_NAME = 200
+_reading_names = Lock()
+
+
+@lru_cache(1)
+def _names_at(memory: Memory, state: str) -> dict[str, NameList[Target]]:
+    return stored_names(memory.browse())
+
+
+class Finder:
+    """Made before the palette opens, to see the keys that work there. `offers` runs off the UI thread."""
+
+    def __init__(self, app: App[Any], shell: Shell) -> None:
+        self._app, self._shell, self._memory = app, shell, shell.memory
+        self._answers = Answers(app, shell)
+        self._keys = list(self._active_keys())
+        self._stored: dict[str, NameList[Target]] = {}
+
+    def stored(self) -> dict[str, NameList[Target]]:
+        """Read once while the palette is open, and kept for the next time until memory changes."""
+        with _reading_names:
+            self._stored = self._stored or _names_at(self._memory, self._memory.state)
+        return self._stored
+
+    def offers(self, typed: str) -> list[Offer]:
+        if not (text := typed.strip()):
+            return self._actions
+        fixes = [
+            Offer("fix", fix_summary(each), _where(each.session), partial(self._answers.show_fix, each))
+            for each in earlier_fixes(self._memory, text)
+        ]
+        named = [*self._questions(text), *self._named(text)] if len(text) <= _LONGEST_NAME else []
+        search = Offer("search", text, "in all text", partial(self._answers.search, text))
+        return [*fixes, *named, search]
+
+    def _named(self, text: str) -> list[Offer]:
+        """`commit: retry` keeps to one kind, and lists more of it."""
+        kind, colon, rest = text.partition(":")
+        lists: list[NameList[Any]] = [self._action_names, *self.stored().values()]
+        limit = _OF_EACH_KIND
+        if colon and kind in self.stored():
+            lists, text, limit = [self.stored()[kind]], rest, _OF_ONE_KIND
+        return list(map(self._offer, best_names(lists, text, limit, self._shell.project_id)))
+
+    def _questions(self, text: str) -> Iterator[Offer]:
+        if _HASH.fullmatch(text.lower()):
+            yield Offer("why", f"Why was {text} committed?", "", partial(self._answers.why, text))
+        elif " " not in text and (place := FILE_AND_LINE.fullmatch(text)):
+            name, number = place[1].removeprefix("./"), place[2]
+            files = self.stored()["file"].holding(name, _OF_EACH_KIND, self._shell.project_id)
+            for _, each in files:
+                if isinstance(file := each.target, File):
+                    target = f"{file.path}:{number}"
+                    run = partial(self._answers.why, target, file)
+                    yield Offer("why", f"Why is {target} there?", self._project_name(file), run, target)
+            if not files:
+                yield Offer("why", f"Why is {text} there?", "", partial(self._answers.why, text), text)
+
+    def _offer(self, name: Name[Target | Offer]) -> Offer:
+        def opening(request: Callable[..., go.Go], *arguments: object) -> Callable[[], object]:
+            return lambda: self._shell.post_message(request(*arguments))  # made on the UI thread
+
+        match name.target:
+            case Offer() as action:
+                return action
+            case File(project_id, path) as file:
+                return Offer("file", path, self._project_name(file), opening(go.OpenFile, path, project_id))
+            case Document() as document:
+                run = opening(go.OpenDocument, document)
+                return Offer(document.kind, name.text, _where(document), run, document.path)
+            case EntityStats() as entity:
+                detail = counted(entity.mentions, "mention")
+                return Offer("entity", entity.name, detail, opening(go.OpenEntity, entity.key, entity.name))
+            case session, row:
+                detail = _where(session, row.at)
+                if isinstance(row, Commit):
+                    explain = partial(self._answers.why_committed, session, row)
+                    return Offer("commit", name.text, detail, explain, row.hash)
+                run = opening(go.OpenDocument, session, str(Ref(session.id, row.event, 0, 1)))
+                failed = "failed · " if row.outcome == "failed" else ""
+                return Offer("command", name.text, failed + detail, run, row.command)
+        raise TypeError(name.target)
+
+    @cached_property
+    def _projects(self) -> dict[str, Project]:
+        return {each.id: each for each in self._memory.library.projects()}
+
+    def _project_name(self, file: File) -> str:
+        project = self._projects.get(file.project_id)
+        return project.name if project else ""
+
+    @cached_property
+    def _action_names(self) -> NameList[Offer]:
+        return NameList(Name(each.text, each, short=each.copied) for each in self._actions)
+
+    @cached_property
+    def _actions(self) -> list[Offer]:
+        shell, chores = self._shell, Chores(self._app, self._shell)
+        merges = [
+            Offer(
+                "do",
+                f"Merge the {len(others) + 1} projects called {into.short_name}",
+                "they look like one",
+                partial(chores.merge, into, others, ticked=True),
+            )
+            for into, *others in lookalikes(self._memory.library)
+        ]
+        if shown := shell.project:
+            others = [each for each in self._projects.values() if each.id != shown.id]
+            merge = partial(chores.merge, shown, others, ticked=False)
+            merges.append(Offer("do", f"Merge other projects into {shown.name}", "", merge))
+        projects = [
+            Offer("do", f"Show the project {each.name}", "", partial(shell.choose_project, each), each.name)
+            for each in self._projects.values()
+        ]
+        return [
+            Offer("do", "Add a folder of notes", "", chores.add_notes),
+            Offer("do", "Find notes in Obsidian's vaults and projects' docs", "", chores.find_notes),
+            *merges,
+            Offer("do", "Compile the wiki", "", chores.compile_wiki),
+            Offer("do", "Change the theme", "", self._app.action_change_theme),
+            *self._keys,
+            *projects,
+        ]
+
+    def _active_keys(self) -> Iterator[Offer]:
+        seen = {"app_command_palette"}
+        for node, binding, enabled, _ in self._shell.active_bindings.values():
+            group = binding.group.description if binding.group else None
+            if enabled and binding.id and binding.id not in seen and group not in (None, *_MOVEMENT):
+                seen.add(binding.id)
+                run = partial(self._app.run_action, binding.action, node)
+                yield Offer("do", binding.tooltip, key_label(binding.key), run)
+
+
+def _where(document: Document, at: float = 0) -> str:
+    return " · ".join(filter(None, (document.project_short_name, short_date(at or document.ended))))
