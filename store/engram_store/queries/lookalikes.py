@@ -7,7 +7,6 @@ from functools import cache
 from engram_store.library.documents import Library
 from engram_store.model.paths import base_name
 from engram_store.model.records import Project
-from engram_store.queries.actions import path_in_project
 from engram_store.text.plain import word_set
 
 # Words that unrelated projects have in their folders' names, and in their files' names.
@@ -58,7 +57,7 @@ def _telling_files(library: Library, project: Project) -> set[str]:
     """The paths that its sessions edited or read, without those that any project may have."""
     sessions = {each.number: each for each in library.documents("session", project.id)}
     touched = library.files(sessions).items()
-    paths = {path_in_project(sessions[number], path) for number, paths in touched for path in paths}
+    paths = {sessions[number].path_in_project(path) for number, paths in touched for path in paths}
     return {
         path
         for path in paths
