@@ -13,11 +13,14 @@ from engram_tui.widgets.panel import finish_loads
 
 IMAGES = Path(__file__).resolve().with_name("images")
 SIZE = (140, 38)
+WIDE = {"ask": (170, 42)}  # room for the whole overview beside the chat
 
 QUESTIONS = ("where are rate limits counted?", "why is the job queue in Postgres?")
 # Each is taken after these keys, in an app that has just opened.
 SHOTS = {
     "overview": [],
+    "ask": ["c", *"why not Redis for the job queue?", "enter"],
+    "palette": ["ctrl+p", *"webhook"],
     "search": ["/", *"webhook"],
     "reader": [
         "/",
@@ -34,9 +37,9 @@ SHOTS = {
 _REMOTE = re.compile(r"@font-face \{.*?\}|<!--.*?-->", re.DOTALL)
 
 
-async def screenshot(memory: Memory, keys: list[str]) -> str:
+async def screenshot(memory: Memory, keys: list[str], size: tuple[int, int]) -> str:
     app = EngramApp(memory)
-    async with app.run_test(size=SIZE) as pilot:
+    async with app.run_test(size=size) as pilot:
         await _settle(pilot)
         for key in keys:
             await pilot.press(key)
@@ -63,7 +66,7 @@ def main() -> None:
     IMAGES.mkdir(exist_ok=True)
     for name, keys in SHOTS.items():
         with sample_home(), Memory() as memory:
-            svg = asyncio.run(screenshot(memory, keys))
+            svg = asyncio.run(screenshot(memory, keys, WIDE.get(name, SIZE)))
             finish_loads()
         (IMAGES / f"{name}.svg").write_text(svg, encoding="utf-8")
 

@@ -40,7 +40,7 @@ class ClaudeRecorder(Recorder):
     def edit(self, step: Step) -> None:
         lines = step.body.splitlines()
         old, new = ("\n".join(line[1:] for line in lines if line[:1] != other) for other in "+-")
-        self._tool("Edit", {"file_path": str(self.file(step.text)), "old_string": old, "new_string": new})
+        self._tool("Edit", {"file_path": str(self.edited_file(step)), "old_string": old, "new_string": new})
 
     def command(self, line: str, output: str, status: int = 0) -> None:
         self._tool("Bash", {"command": line}, output, failed=bool(status))

@@ -29,7 +29,8 @@ class CodexRecorder(Recorder):
         )
 
     def edit(self, step: Step) -> None:
-        patch = f"*** Begin Patch\n*** Update File: {self.file(step.text)}\n@@\n{step.body}\n*** End Patch"
+        path = self.edited_file(step)
+        patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n{step.body}\n*** End Patch"
         self._call("custom_tool_call", {"name": "apply_patch", "input": patch}, "Success.")
 
     def command(self, line: str, output: str, status: int = 0) -> None:

@@ -37,7 +37,7 @@ def fill(memory: Memory, home: Path, now: datetime, projects: Sequence[str] = PR
 
 
 def _write_project(project: str, home: Path, now: datetime) -> None:
-    (home / "code" / project / ".git").mkdir(parents=True)
+    _init_repository(home / "code" / project / ".git")
     recorder: Recorder | None = None
     for story in script.stories(project, now):
         parent = recorder if story.agent == "fork" else None
@@ -45,6 +45,13 @@ def _write_project(project: str, home: Path, now: datetime) -> None:
             CodexRecorder(story, home) if story.agent == "codex" else ClaudeRecorder(story, home, parent)
         )
         recorder.play()
+
+
+def _init_repository(folder: Path) -> None:
+    """The least that git accepts, made by hand since the demo must run where git is not installed."""
+    for name in ("objects", "refs"):
+        (folder / name).mkdir(parents=True)
+    (folder / "HEAD").write_text("ref: refs/heads/main\n", encoding="utf-8")
 
 
 def _belongs(note: script.Note, home: Path) -> bool:

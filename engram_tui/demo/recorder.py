@@ -43,6 +43,13 @@ class Recorder(ABC):
         path.touch()
         return path
 
+    def edited_file(self, step: Step) -> Path:
+        """It gets the lines that the edit adds, so that `why` has something to trace."""
+        path = self.file(step.text)
+        with path.open("a", encoding="utf-8") as file:
+            file.writelines(f"{line[1:]}\n" for line in step.body.splitlines() if line.startswith("+"))
+        return path
+
     def run(self, step: Step) -> None:
         self.command(step.text, step.body)
 
@@ -56,6 +63,19 @@ class Recorder(ABC):
     def commit(self, step: Step) -> None:
         made = f"[{self.story.branch} {self.new_id()[:7]}] {step.text}"
         self.command(f'git commit -am "{step.text}"', made)
+        if self.story.branch == "main":
+            self.command("git push", "   3f1c2ab..9d04e7c  main -> main")
+
+    def pr(self, step: Step) -> None:
+        """The text is the pull request's number and title."""
+        number, title = step.text.split(" ", 1)
+        branch, url = self.story.branch, f"https://git.example.com/shop/{self.story.project}/pull/{number}"
+        self.command(f"git push -u origin {branch}", f" * [new branch]      {branch} -> {branch}")
+        self.command(f'gh pr create --title "{title}" --fill', url)
+
+    def merge(self, step: Step) -> None:
+        self.command("git push", f"   3f1c2ab..9d04e7c  {self.story.branch} -> {self.story.branch}")
+        self.command(f"gh pr merge {step.text} --squash", f"✓ Squashed and merged pull request #{step.text}")
 
     @abstractmethod
     def command(self, line: str, output: str, status: int = 0) -> None: ...

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from engram_store.memory import Memory
+from engram_store.model.commits import PullRequest
 from engram_store.model.records import Scope
 from engram_tui.demo import sample_home, script
 from engram_tui.demo.history import PROJECTS
@@ -56,6 +57,10 @@ def test_every_view_has_something_to_show(engram):
         assert {"SUPERSEDES", "CONTRADICTS"} <= {tie.relation for each in decisions for tie in each.ties}
         assert max(len(library.versions(note)) for note in library.documents("note")) == 3
         assert memory.pins.all()
+        assert {row.merged for _, row in memory.browse().fact_rows(PullRequest)} == {True, False}
+        assert engram.json("fix", "stripe.error.AuthenticationError: No API key provided")["hits"][0]["fixed"]
+        assert engram.json("why", "code/ledger/scripts/reconcile.py:2")["hits"]
+        assert "Replay the last webhook" in str(engram.json("todo"))
         rules = {each["rule"] for each in engram.json("audit", ".")["findings"]}
         assert {"broken-link", "unlinked-similar", "stale", "orphan"} <= rules
         assert "commit together" in engram.json("ask", "why not Redis for the job queue?")["answer"]
