@@ -49,6 +49,8 @@ def warm_up() -> None:
     """
     import kuzu  # noqa: F401  # not on the thread: its import changes how all extensions are loaded
 
+    # Freeing a large block raises glibc's threshold for giving memory back, so Kuzu's buffers are reused.
+    bytes(_LARGE_BLOCK)
     tables = [f"CREATE NODE TABLE T{number}(id INT64 PRIMARY KEY)" for number in range(_WARM_UP_TABLES)]
 
     def run() -> None:
@@ -64,10 +66,6 @@ class Engine:
     def __init__(self, path: Path, expected_size: int, read_only: bool) -> None:
         import kuzu
 
-        if not read_only:
-            # Freeing a large block raises glibc's threshold for giving memory back. Kuzu's loads then reuse
-            # their buffers instead of faulting in new ones, which saves a sixth of a small layer's time.
-            bytes(_LARGE_BLOCK)
         self._connect = kuzu.Connection
         self._begun: Future[Rows] | None = None
         # On a large graph, a screen's queries would exhaust the pool if they ran all at once.

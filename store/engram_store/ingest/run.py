@@ -55,7 +55,8 @@ class Ingest:
                 if path.is_dir() or is_note(path):
                     self._archive.cursors.add_source(path)
             intake = Intake(self._archive, self._settings(), found, named)
-            report = intake.run(_warming_up_graph(progress), self.lone_files)
+            is_first = self._graph.published_state() is None  # then a warm-up would only add to peak memory
+            report = intake.run(progress if is_first else _warming_up_graph(progress), self.lone_files)
             self._archive.database.set_meta("ingested", time.time())
         report.switched_on = switched_on
         report.skipped += refused
