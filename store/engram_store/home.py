@@ -13,6 +13,7 @@ from msgspec import Struct
 from engram_store.errors import EngramError
 
 OWNER_ONLY = 0o600
+_LOCK_POLL_SECONDS = 0.005  # ingest workers take turns at writing, and idle for this long
 _DESCRIPTORS = Path("/proc/self/fd")
 
 
@@ -77,7 +78,7 @@ class Home(Struct, frozen=True):
                 lock.acquire(timeout=0)
             except Timeout:
                 on_wait()
-                lock.acquire(timeout=timeout)
+                lock.acquire(timeout=timeout, poll_interval=_LOCK_POLL_SECONDS)
         except Timeout:
             raise BusyError("Another engram process is writing. Try again when it has finished.") from None
         try:

@@ -1,8 +1,10 @@
+import random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engram_store.text.blocks import code_blocks, in_code_block, without_code_blocks
+from engram_store.text.blocks import code_blocks, in_code_block, markdown_blocks, without_code_blocks
 from engram_store.text.markdown import plain_note_text, plain_text, styled_runs
 
 CODE = [
@@ -66,3 +68,29 @@ def test_fenced_code_is_found_at_any_depth():
     assert without_code_blocks(text).split() == ["a", "c", "-", "d", "<details>"]
     assert in_code_block(text, text.index("b"))
     assert not in_code_block(text, text.index("c"))
+
+
+def test_fences_at_the_margin_are_found_as_the_parser_finds_them():
+    pieces = [
+        "```",
+        "````",
+        "~~~",
+        "~~~~",
+        " ",
+        "  ",
+        "\t",
+        "\n",
+        "\n",
+        "\n\n",
+        "- ",
+        "> ",
+        "1. ",
+        "py",
+        "`",
+        "#",
+    ]
+    chance = random.Random(1)
+    for _ in range(3000):
+        text = "".join(chance.choices(pieces, k=chance.randint(1, 14)))
+        parsed = tuple(block for block in markdown_blocks(text) if block.kind == "fence")
+        assert code_blocks(text) == parsed, repr(text)

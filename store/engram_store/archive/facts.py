@@ -1,7 +1,7 @@
 """The rows of facts, the version that each was derived with, and where each can resume."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from msgspec import Struct, msgpack
@@ -51,15 +51,18 @@ class FactTables:
         rows = self._database.rows(sql, *given.values())
         return [(document, decode(body)) for document, body in rows if document in documents]
 
-    def replace_rows(self, fact: str, document: int, kept: int, rows: Sequence[FactRow]) -> None:
-        """Keep the first `kept` rows that the fact made of this document, and put these after them."""
-        self._database.run(
-            "DELETE FROM fact_rows WHERE document = ? AND fact = ? AND number >= ?", document, fact, kept
+    def replace_rows(self, fact: str, changes: Sequence[tuple[int, int, Sequence[FactRow]]]) -> None:
+        """Each change is a document, how many of the fact's rows it keeps, and the rows that follow those."""
+        self._database.run_many(
+            "DELETE FROM fact_rows WHERE document = ? AND fact = ? AND number >= ?",
+            [(document, fact, kept) for document, kept, _ in changes],
         )
+        encode = msgpack.Encoder().encode
         self._database.run_many(
             "INSERT INTO fact_rows VALUES (?, ?, ?, ?, ?, ?, ?)",
             [
-                (document, fact, number, type(row).__name__, row.key, row.at, msgpack.encode(row))
+                (document, fact, number, type(row).__name__, row.key, row.at, encode(row))
+                for document, kept, rows in changes
                 for number, row in enumerate(rows, kept)
             ],
         )
@@ -109,12 +112,16 @@ class FactTables:
         sql = "SELECT fact, position, rows, state FROM checkpoints WHERE document = ?"
         return {fact: Checkpoint(*rest) for fact, *rest in self._database.rows(sql, document)}
 
-    def save_checkpoint(self, fact: str, document: int, checkpoint: Checkpoint | None) -> None:
-        if checkpoint:
-            sql = "INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?, ?)"
-            self._database.run(sql, document, fact, *astuple(checkpoint))
-        else:
-            self.drop_checkpoints(fact, [document])
+    def save_checkpoints(self, checkpoints: Mapping[tuple[int, str], Checkpoint | None]) -> None:
+        """By document and fact. None drops the stored one."""
+        self._database.run_many(
+            "DELETE FROM checkpoints WHERE document = ? AND fact = ?",
+            [key for key, checkpoint in checkpoints.items() if checkpoint is None],
+        )
+        self._database.run_many(
+            "INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?, ?)",
+            [(*key, *astuple(checkpoint)) for key, checkpoint in checkpoints.items() if checkpoint],
+        )
 
     def drop_checkpoints(self, fact: str, documents: Iterable[int]) -> None:
         self._database.run(

@@ -11,11 +11,11 @@ from engram_store.text.plain import STOP_WORDS, fold, word_set
 from engram_store.text.stems import stem_all
 
 _WORD = regex(r"\d+(?:\.\d+)+|[^\W_]+(?:\+\+|#)?")
-_HUMP = regex(r"(?<=[a-z])(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+_HUMP = regex(r"(?=[A-Z][a-z])(?:(?<=[a-z])|(?<=[A-Z]{2})(?=..[a-z]))")
 COMPOUND = regex(r"\w+(?:-\w+)*(?:\+\+|#)?")
 _ADJECTIVE_ENDING = regex(r"-(?:based|backed|powered|driven|style|only)\Z")
 _INFLECTION = regex(r"(?<=...)(?:s|i[sz](?:e|ed|ing))\Z")
-_GO = regex(r"Go\b(?<=[a-z] Go)|\AGo\Z")  # the language, and not the verb
+_GO = regex(r"Go(?:\b(?<=[a-z] Go)|(?<=\AGo)\Z)")  # the language, and not the verb
 _VERSION_MARK = regex(r"\bv(?=\d)")
 IDENTIFIER = regex(r"\b(?:[A-Za-z]+[a-z][A-Z]\w+|[A-Za-z]\w+(?:[_.]\w{3,})+)")
 # Other spellings of one name. Names that only look alike, such as Java and JavaScript, stay apart.

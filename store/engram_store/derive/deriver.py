@@ -33,8 +33,10 @@ class _Run(Struct):
 class Deriver:
     """Derives outside the write lock. All facts of a document are then saved in one transaction."""
 
-    def __init__(self, archive: Archive) -> None:
+    def __init__(self, archive: Archive, active_since: float = 0.0) -> None:
+        """A session that ended before `active_since` gets no checkpoints until it is continued."""
         self._archive = archive
+        self._active_since = active_since
         self._vocabulary = stored_vocabulary(archive)
 
     def derive(self, numbers: Iterable[int]) -> None:
@@ -93,15 +95,15 @@ class Deriver:
 
     def _read_session(self, runs: list[_Run], after: int, context: Context) -> None:
         unsettled: list[SessionEvent] = []
-        position = after
+        position, ended = after, 0.0
         for page in self._pages(context.entry, after):
-            events = unsettled + page
+            events, ended = unsettled + page, max(ended, page[-1].event.at)
             count = settled_count(events)
             settled, unsettled = events[:count], events[count:]
             if settled:
                 position = settled[-1].event.position
                 self._feed(runs, settled, context)
-        if position != after:
+        if position != after and ended >= self._active_since:
             for run in runs:
                 rows = run.derived.kept + len(run.derived.rows)
                 run.checkpoint = Checkpoint(position, rows, freeze(run.fact, context.entry))
@@ -148,8 +150,9 @@ class Deriver:
             runs = self._still_current(runs)
             for fact in FACTS:
                 fact.save(archive, [run.derived for run in runs if type(run.fact) is fact])
-            for run in runs:
-                archive.facts.save_checkpoint(run.fact.name, run.derived.entry.number, run.checkpoint)
+            archive.facts.save_checkpoints(
+                {(run.derived.entry.number, run.fact.name): run.checkpoint for run in runs}
+            )
             archive.facts.dequeue({run.derived.entry.number for run in runs})
             archive.database.touch()
 

@@ -87,8 +87,7 @@ class Fact(Generic[Row]):
     @classmethod
     def save(cls, archive: Archive, derived: Sequence[Derived[Any]]) -> None:
         """Runs inside a transaction. Only a fact whose rows are not `FactRow`s overrides this."""
-        for each in derived:
-            archive.facts.replace_rows(cls.name, each.entry.number, each.kept, each.rows)
+        archive.facts.replace_rows(cls.name, [(each.entry.number, each.kept, each.rows) for each in derived])
 
     @classmethod
     def prepare_version(cls, archive: Archive) -> None:

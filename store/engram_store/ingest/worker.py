@@ -6,6 +6,7 @@ import pickle
 import signal
 import sys
 import threading
+import time
 import traceback
 from queue import SimpleQueue
 
@@ -22,13 +23,15 @@ from engram_store.redact.redactor import Redactor
 
 _Request = tuple[Home, Settings, Task]
 
+_ACTIVE_SECONDS = 7 * 24 * 3600  # few sessions are continued after a longer pause
+
 
 class Worker:
-    def __init__(self, archive: Archive, settings: Settings) -> None:
+    def __init__(self, archive: Archive, settings: Settings, active_since: float = 0.0) -> None:
         self._archive = archive
         self._filter = IngestFilter(archive, settings.exclude)
         self._redactor = Redactor(settings.redaction.patterns)
-        self._deriver = Deriver(archive)
+        self._deriver = Deriver(archive, active_since)
 
     def do(self, task: Task) -> ReadResult:
         self._deriver.derive(task.documents)
@@ -78,7 +81,7 @@ def _receive(requests: SimpleQueue[_Request]) -> None:
 def _one_of_several(home: Home, settings: Settings) -> Worker:
     archive = Archive(home)
     archive.database.guard_writes(lambda: home.lock("write"))
-    return Worker(archive, settings)
+    return Worker(archive, settings, time.time() - _ACTIVE_SECONDS)
 
 
 if __name__ == "__main__":

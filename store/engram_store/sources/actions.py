@@ -3,7 +3,6 @@
 import ntpath
 import posixpath
 import re
-from collections import Counter
 from collections.abc import Iterable
 from itertools import filterfalse
 from typing import Any, Literal
@@ -107,7 +106,7 @@ def patch_calls(tool: str, patch: str, cwd: str) -> list[Call]:
 
 
 def _edit(tool: str, path: str, changed: list[str], unabridged: list[str]) -> Call:
-    added = sum(line[0] == "+" for line in changed)
+    added = [line[0] for line in changed].count("+")
     action = Action(
         tool, "edit", path, added=added, removed=len(changed) - added, unabridged=tuple(unabridged)
     )
@@ -183,10 +182,14 @@ def _lines(text: str) -> list[str]:
 
 def _missing(lines: list[str], others: list[str]) -> list[str]:
     """The multiset difference `lines - others`, in the order of `lines`."""
-    spare = Counter(others)
+    if not (lines and others):
+        return lines
+    spare = dict.fromkeys(others, 0)  # a Counter takes three times as long
+    for line in others:
+        spare[line] += 1
     missing = []
     for line in lines:
-        if spare[line]:
+        if spare.get(line):
             spare[line] -= 1
         else:
             missing.append(line)

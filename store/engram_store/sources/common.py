@@ -90,6 +90,8 @@ def token_usage(
 ) -> Usage:
     """A count that is negative or absurd is taken as 0."""
     counts = read, written, cache_read, cache_write, min(cache_write_1h, cache_write)
+    if min(counts) >= 0 and max(counts) < _MAX_TOKENS:
+        return Usage(model, *counts)
     return Usage(model, *(count if 0 <= count < _MAX_TOKENS else 0 for count in counts))
 
 

@@ -11,7 +11,9 @@ from engram_store.text.plain import fold
 
 EMOJI = "[\u231a-\u23ff\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001f3fa\U0001f400-\U0001faff]"  # no skin tones
 
-_NOT_ASCII = regex(r"[^\x00-\x7f]+")
+_ASCII = bytes(range(128))
+_NOT_ASCII = regex(r"[^\x00-\x7f][^\x00-\x7f]*")  # found twice as fast as with a plus
+_MOST_REPLACED = 12  # kinds of sign; each takes a pass over the text
 _SIGN = regex(r"[^\w\s]")
 _PRIVATE_USE = 0xF0000  # SQLite's tokenizer takes these characters for letters
 
@@ -31,6 +33,7 @@ _SIGNED = (
 _LONGEST_IDENTIFIER = 64
 
 _BROKEN_WORD = regex(r"[-\u2010\xad](?<=[^\W\d_].) ?\n[ \t]*+(?=[^\W\d_])")
+_HYPHEN_AT_END = regex(r"- ?\n")
 _CONTEXT = 60  # characters on each side of a broken word
 _CONTEXT_WORDS = 3
 
@@ -50,9 +53,24 @@ def unspaced_script() -> re.Pattern[str]:
 
 def indexable(text: str) -> str:
     """A text or a query for the index: no accents, and each emoji or CJK character a word of its own."""
-    return text if text.isascii() else _NOT_ASCII.sub(lambda run: _indexable_run(run[0]), text)
+    if text.isascii():
+        return text
+    # Most other texts have only a few dashes, quotes and arrows, which need no pattern to be found.
+    unusual = set(
+        text.encode("utf-8", "surrogatepass").translate(None, _ASCII).decode("utf-8", "surrogatepass")
+    )
+    if len(unusual) > _MOST_REPLACED or not all(map(_is_sign, unusual)):
+        return _NOT_ASCII.sub(lambda run: _indexable_run(run[0]), text)
+    for sign in unusual:
+        text = text.replace(sign, _indexable_run(sign))
+    return text
 
 
+def _is_sign(character: str) -> bool:
+    return unicodedata.category(character)[0] in "PS"
+
+
+@lru_cache(maxsize=1 << 12)  # a session comes back to the same names
 def identifier_parts(word: str) -> str:
     return " ".join(_PARTS.findall(word))
 
@@ -103,7 +121,7 @@ def _rejoined(text: str) -> list[str]:
 
     The halves stay in the index too: nothing tells "recali-bration" from "well-known".
     """
-    if "-\n" not in text and "- \n" not in text and text.isascii():
+    if not ("\u2010" in text or "\xad" in text or _HYPHEN_AT_END.search(text)):
         return []
     phrases = []
     for gap in _BROKEN_WORD.finditer(text):

@@ -50,6 +50,7 @@ _REMEDY = regex(
     rf"(?:[\w-]+ )?{_WAY}"
     r"|[Tt]he fix(?: is to|:) |\b(?:Better|Fix): "
 )
+_REMEDY_HINT = regex(rf"{_WAY}|Better: |Fix: ")  # in every match of _REMEDY, and much quicker to find
 _ADVICE = regex(
     r"\b(?:[Mm]y (?:recommendation|suggestion)(?: is(?: to)?)?"
     r"|I(?:['’]d| would)? (?:recommend|suggest))\b[: ]+"
@@ -80,7 +81,12 @@ def course_announced(reply: str) -> Statement | None:
     """Such as "the clean fix is to X" or "I'll X instead of Y". It is a decision once the edit follows."""
     announced = _statements(reply, _ANNOUNCED, "explanation")
     contrasted = (each for each in announced if _is_argued(each.draft, reply[slice(*each.span)]))
-    return next(_statements(reply, _REMEDY, "explanation"), None) or next(contrasted, None)
+    return _remedy(reply, "explanation") or next(contrasted, None)
+
+
+def _remedy(reply: str, signal: Signal) -> Statement | None:
+    has_hint = _REMEDY_HINT.search(reply[:_LOOKED_AT].replace("*", ""))
+    return next(_statements(reply, _REMEDY, signal), None) if has_hint else None
 
 
 def _is_argued(draft: Draft, sentence: str) -> bool:
@@ -90,14 +96,12 @@ def _is_argued(draft: Draft, sentence: str) -> bool:
 
 def advice_given(reply: str) -> Statement | None:
     """What a yes to this reply agrees to."""
-    return next(_statements(reply, _ADVICE, "agreement"), None) or next(
-        _statements(reply, _REMEDY, "agreement"), None
-    )
+    return next(_statements(reply, _ADVICE, "agreement"), None) or _remedy(reply, "agreement")
 
 
 def suggestions_skipped(reply: str) -> Statement | None:
     """A "Skipped:" list as one decision, in which each item keeps its own reason."""
-    heading = _SKIPPED_HEADING.search(reply, 0, _LOOKED_AT)
+    heading = ("kipp" in reply or "Not " in reply) and _SKIPPED_HEADING.search(reply, 0, _LOOKED_AT)
     if not heading:
         return None
     skipped = [(item, option) for item in _items(reply, heading.end()) if (option := _turned_down(item[1]))]
