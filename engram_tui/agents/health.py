@@ -7,12 +7,13 @@ from pathlib import Path
 from engram_store.errors import EngramError
 from engram_store.home import Home
 from engram_store.model.labels import counted, day
+from engram_store.model.periods import DAY_SECONDS
 from engram_store.upkeep.health import Check
 from engram_tui.agents.journal import fault_log
 from engram_tui.agents.setup import SETUPS, found_setups
 from engram_tui.agents.setup.base import Setup
 
-_WEEK = 7 * 24 * 3600
+_WEEK = 7 * DAY_SECONDS
 
 
 def hook_checks(home: Home) -> list[Check]:

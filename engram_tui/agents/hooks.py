@@ -36,7 +36,7 @@ class UnknownEventError(Exception):
     pass
 
 
-class Request(Struct):
+class HookInput(Struct):
     session_id: str | None = None
     transcript_path: str | None = None
     cwd: str | None = None
@@ -51,7 +51,7 @@ class Request(Struct):
 def run_hook(event: str, options: Sequence[str] = ()) -> None:
     """Never raises: to an agent, a hook's non-zero exit code can mean "block this" or an error."""
     try:
-        chosen = _parsed(options)
+        chosen = _parse_options(options)
         if "--home" in chosen:
             os.environ["ENGRAM_HOME"] = chosen["--home"]
         if event not in HOOKS:
@@ -59,17 +59,17 @@ def run_hook(event: str, options: Sequence[str] = ()) -> None:
             raise UnknownEventError
         agent = chosen.get("--agent", DEFAULT_AGENT)
         if text := HOOKS[event](Home.locate(), agent):
-            _print(_answer(event, agent, text))
+            _print(_hook_output(event, agent, text))
     except (Exception, KeyboardInterrupt) as error:
         log_fault(event if event in HOOKS else "hook", error)
 
 
-def _parsed(options: Sequence[str]) -> dict[str, str]:
+def _parse_options(options: Sequence[str]) -> dict[str, str]:
     words = [part for word in options for part in (word.split("=", 1) if word.startswith("--") else [word])]
     return dict(zip(words[::2], words[1::2], strict=False))
 
 
-def _answer(event: str, agent: str, text: str) -> str:
+def _hook_output(event: str, agent: str, text: str) -> str:
     """The output that makes this agent pass the text to its model."""
     if event == "stop" and agent != "claude":  # only Claude Code carries on without being "blocked"
         return msgspec.json.encode({"decision": "block", "reason": text}).decode()
@@ -84,9 +84,9 @@ def _session_start(home: Home, agent: str) -> str:
     from engram_store.memory import Memory
     from engram_tui.agents.brief import brief
 
-    on_fault, request = partial(log_fault, "session-start"), Request()
+    on_fault, request = partial(log_fault, "session-start"), HookInput()
     try:
-        request = _request()
+        request = _read_input()
     except UnreadableInputError as error:
         on_fault(error)  # a hook runs in the session's folder, so the brief can do without
     try:
@@ -99,7 +99,7 @@ def _session_start(home: Home, agent: str) -> str:
 
 def _session_end(home: Home, agent: str) -> str:
     deadline = time.monotonic() + _CAPTURE_SECONDS - time.process_time()
-    named = _request().transcript_path
+    named = _read_input().transcript_path
     paths = [Path(named).expanduser()] if named else _databases(agent)
     if (files := [path for path in paths if path.exists()]) and load_settings(home.config).sessions.ingest:
         from engram_tui.agents.capture import capture_detached
@@ -120,13 +120,13 @@ def _databases(agent_name: str) -> list[Path]:
 
 
 def _stop(home: Home, agent: str) -> str:
-    request = _request()
+    request = _read_input()
     if request.stop_hook_active or not load_settings(home.config).hooks.stop:
         return ""
     return marked("reminder", _FILE_FACTS.format(where=_where_facts_go(home, request)))
 
 
-def _where_facts_go(home: Home, request: Request) -> str:
+def _where_facts_go(home: Home, request: HookInput) -> str:
     from engram_store.memory import Memory
 
     with Memory(home, catch_up=False) as memory:
@@ -137,7 +137,7 @@ def _where_facts_go(home: Home, request: Request) -> str:
 
 
 def _prompt(home: Home, agent: str) -> str:
-    request, switches = _request(), load_settings(home.config).hooks
+    request, switches = _read_input(), load_settings(home.config).hooks
     if not (switches.prompt and request.prompt):
         return ""
     from engram_store.decisions.describe import warning_line
@@ -163,12 +163,12 @@ def _prompt(home: Home, agent: str) -> str:
     return marked("warning", "\n".join([heading, *lines])) if lines else ""
 
 
-def _request() -> Request:
+def _read_input() -> HookInput:
     import json  # msgspec refuses the half emoji that an agent leaves when it cuts a text
 
     try:
         text = "{}" if sys.stdin.isatty() else sys.stdin.read(_MAX_INPUT)
-        return msgspec.convert(json.loads(text.removeprefix("\ufeff")), Request)
+        return msgspec.convert(json.loads(text.removeprefix("\ufeff")), HookInput)
     except Exception as error:
         raise UnreadableInputError from error
 

@@ -18,7 +18,7 @@ from engram_store.home import BusyError, Home
 from engram_store.memory import Memory
 from engram_store.text.plain import one_line
 from engram_tui.agents.marker import QUOTED_HISTORY, marked
-from engram_tui.agents.tools import Tool, concepts, queries, writing
+from engram_tui.agents.tools import McpTool, concepts, queries, writing
 
 TOOLS = [*queries.TOOLS, *writing.TOOLS, *concepts.TOOLS]
 LONGEST_RESULT = 16_000  # characters
@@ -47,7 +47,7 @@ def build_server(memory: Memory) -> MCPServer:
     return server
 
 
-def _served(tool: Tool, memory: Memory) -> Callable[..., Awaitable[str]]:
+def _served(tool: McpTool, memory: Memory) -> Callable[..., Awaitable[str]]:
     """The tool without its first parameter, and with its answer bounded and marked."""
 
     @wraps(tool.function)

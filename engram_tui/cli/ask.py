@@ -90,8 +90,7 @@ class _Stream:
 def _answer(memory: Memory, message: str, scope: Scope, name: str, stream: _Stream) -> tuple[Answer, str]:
     is_unsaved = not name and not to_remember(message)
     if is_unsaved and not memory.settings.llm.is_set:  # spares the imports below, a tenth of the whole time
-        inquiry = memory.chat.inquiry(message, scope)
-        return inquiry.without_model(inquiry.recall(), ""), ""
+        return memory.chat.inquiry(message, scope).answer(), ""
     import asyncio
 
     from engram_tui.llm.chat import Answering, Chat

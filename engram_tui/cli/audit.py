@@ -13,6 +13,7 @@ from engram_store.audit.shelf import start_shelf
 from engram_store.git.repository import repository_at
 from engram_store.home import Home
 from engram_store.memory import Memory
+from engram_store.model.labels import counted
 from engram_store.model.paths import is_catch_all
 from engram_store.model.settings import load_settings
 from engram_tui.cli.options import Json, Limit
@@ -49,7 +50,7 @@ def init_shelf(folder: Folder, json: Json = False) -> None:
     """Write an index with its rules and a first themed file, and pin the index."""
     with Memory() as memory:
         started = start_shelf(folder, memory.settings.audit)
-        pin = memory.pins.add_file(started.index, _holder(started.index.parent))
+        pin = memory.pins.add_file(started.index, _project_folder(started.index.parent))
         project = memory.pins.project_name(pin)
     if json:
         emit(index=str(started.index), created=[str(path) for path in started.created], pin=pin.key)
@@ -59,7 +60,7 @@ def init_shelf(folder: Folder, json: Json = False) -> None:
     say(f"{started.index} is pinned for {project}.")
 
 
-def _holder(shelf: Path) -> Path:
+def _project_folder(shelf: Path) -> Path:
     """A folder of the shelf's project. Outside a repository, that is the folder it was started from."""
     here = Path.cwd()
     is_below = shelf.is_relative_to(here) and not is_catch_all(here.as_posix())
@@ -85,10 +86,10 @@ def _print_findings(report: AuditReport) -> None:
 
 def _print_finding(finding: AuditFinding) -> None:
     confidence = f" (confidence {finding.confidence:.2f})" if finding.confidence < 1 else ""
-    say(style(f"  {_near(finding.path)}:{finding.line}", "cyan"), f"{finding.message}{confidence}")
+    say(style(f"  {_short_path(finding.path)}:{finding.line}", "cyan"), f"{finding.message}{confidence}")
     say(style("    │", "dim"), finding.evidence)
     if finding.other:
-        say(style(f"  {_near(finding.other)}:{finding.other_line}", "cyan"))
+        say(style(f"  {_short_path(finding.other)}:{finding.other_line}", "cyan"))
     if finding.other_evidence:
         say(style("    │", "dim"), finding.other_evidence)
     say(style(f"    → {finding.fix}", "green"))
@@ -106,17 +107,17 @@ def _print_structure(report: AuditReport) -> None:
         say()
     if report.hubs:
         say(style("Hubs", "bold"))
-        table([(hub.links_in, "in", hub.links_out, "out", _near(hub.path)) for hub in report.hubs])
+        table([(hub.links_in, "in", hub.links_out, "out", _short_path(hub.path)) for hub in report.hubs])
         say()
 
 
 def _print_totals(report: AuditReport) -> None:
     for skip in report.skipped:
-        warn(f"Skipped {_near(skip.path)}: {skip.reason}")
+        warn(f"Skipped {_short_path(skip.path)}: {skip.reason}")
     counts = Counter(finding.rule for finding in report.findings)
     found = ", ".join(f"{count:,} {rule}" for rule, count in counts.items()) or "nothing to mend"
     dismissed = f"; {len(report.dismissed):,} dismissed" if report.dismissed else ""
-    say(f"{report.notes:,} Markdown {'file' if report.notes == 1 else 'files'}: {found}{dismissed}.")
+    say(f"{counted(report.notes, 'Markdown file')}: {found}{dismissed}.")
 
 
 def _members(paths: tuple[str, ...]) -> str:
@@ -124,7 +125,7 @@ def _members(paths: tuple[str, ...]) -> str:
     return f"{names}, …" if len(paths) > _MEMBERS_SHOWN else names
 
 
-def _near(path: str) -> str:
+def _short_path(path: str) -> str:
     """From the working folder where that is shorter, so that a terminal can still open it."""
     here = Path.cwd()
     return str(Path(path).relative_to(here)) if Path(path).is_relative_to(here) else path

@@ -13,6 +13,7 @@ from engram_store.text.plain import one_line
 from engram_tui.cli.ask import print_sources
 from engram_tui.cli.options import Json, Limit, Yes, confirm
 from engram_tui.cli.output import emit, say, style, table, warn
+from engram_tui.cli.upkeep import warn_of_wikis
 
 app, chats = typer.Typer(), typer.Typer()
 app.add_typer(chats, name="chats")
@@ -86,8 +87,7 @@ def delete(
             conversation = memory.chats.find(name)
             confirm(f"Delete “{conversation.title}” and what is remembered from it?", yes)
             memory.chats.delete(conversation.key)
-        for problem in memory.upkeep.wiki_problems():
-            warn(problem)
+        warn_of_wikis(memory)
     warn("Deleted.")
 
 

@@ -34,11 +34,11 @@ def _model(settings: ModelSettings) -> Check:
     import asyncio
 
     from engram_tui.llm.choice import chosen_model
-    from engram_tui.llm.model import Message, Request
+    from engram_tui.llm.model import ChatMessage, Request
 
     try:
         model = chosen_model(replace(settings, timeout=min(settings.timeout, _MODEL_TIMEOUT)))
-        asyncio.run(model.complete(Request([Message("user", "Say OK.")], limit=_MODEL_TOKENS)))
+        asyncio.run(model.complete(Request([ChatMessage("user", "Say OK.")], limit=_MODEL_TOKENS)))
     except EngramError as error:
         detail, _, cure = str(error).rpartition(". ")
         return Check("model", "fault", detail or cure, cure if detail else "")

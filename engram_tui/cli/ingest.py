@@ -12,6 +12,7 @@ from engram_store.ingest.report import Report, Tally
 from engram_store.memory import Memory
 from engram_store.model.labels import counted
 from engram_store.model.paths import is_unicode, typed_path
+from engram_store.model.records import Skip
 from engram_tui.cli.options import FREE_TEXT, Json
 from engram_tui.cli.output import emit, say, warn
 from engram_tui.cli.progress import progress_bar
@@ -82,13 +83,18 @@ def _piped_text() -> str:
 
 def print_report(report: Report) -> None:
     for skip in report.skipped[:_SKIPS_SHOWN]:
-        warn(f"Skipped {skip.path}{f':{skip.line}' if skip.line else ''}: {skip.reason}")
+        warn_of_skip(skip)
     if len(report.skipped) > _SKIPS_SHOWN:
         warn(f"Skipped {len(report.skipped) - _SKIPS_SHOWN} more; --json lists all that a run skips.")
     say(f"Sessions: {described(report.sessions)}")
     say(f"Notes:    {described(report.notes)}")
     if report.redactions:
         say(f"Redacted: {counted(report.redactions, 'secret')}")
+
+
+def warn_of_skip(skip: Skip) -> None:
+    place = f"{skip.path}:{skip.line}" if skip.line else skip.path
+    warn(f"Skipped {place}: {skip.reason}")
 
 
 def described(tally: Tally) -> str:

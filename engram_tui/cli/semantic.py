@@ -70,13 +70,17 @@ def status(json: Json = False) -> None:
             "waiting": waiting,
         }
     if json:
-        return emit(**facts)
-    table(
-        [(name, {"True": "yes", "False": "no"}.get(str(fact), fact)) for name, fact in facts.items()], ["dim"]
-    )
+        emit(**facts)
+        return
+    table([(name, _yes_or_no(fact)) for name, fact in facts.items()], ["dim"])
     if settings.enabled and (waiting or not facts["enabled"]):
-        warn("`engram semantic on` does what is left.")
-    return None
+        warn("Run `engram semantic on` to finish embedding.")
+
+
+def _yes_or_no(value: object) -> object:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return value
 
 
 def _embed(memory: Memory) -> int:

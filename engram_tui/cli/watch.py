@@ -13,7 +13,7 @@ from msgspec.structs import asdict
 
 from engram_store.ingest.report import Report, quietly
 from engram_store.memory import Memory
-from engram_tui.cli.ingest import described
+from engram_tui.cli.ingest import described, warn_of_skip
 from engram_tui.cli.output import emit, say, style, warn
 
 app = typer.Typer()
@@ -65,7 +65,7 @@ def _embed(memory: Memory, stop: threading.Event) -> None:
 
 def _log(report: Report) -> None:
     for skip in report.skipped:
-        warn(f"Skipped {skip.path}{f':{skip.line}' if skip.line else ''}: {skip.reason}")
+        warn_of_skip(skip)
     for name, tally in (("Sessions", report.sessions), ("Notes", report.notes)):
         tally.unchanged = 0
         if any(asdict(tally).values()):

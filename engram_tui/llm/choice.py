@@ -17,6 +17,6 @@ def chosen_model(settings: ModelSettings, *, cheap: bool = False, patient: bool 
 
 
 def how_to_choose() -> str:
-    for client in installed_clients():
+    if client := next(iter(installed_clients()), None):
         return f"Use {client.label} with `engram config set llm.agent {client.name}`, or set llm.model."
     return "Name one with `engram config set llm.model NAME`."

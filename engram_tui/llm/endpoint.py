@@ -33,10 +33,10 @@ class Endpoint(Struct, frozen=True):
     def url(self) -> str:
         address = self.settings.base_url
         if not address and os.environ.get("OPENAI_BASE_URL", OPENAI_URL).rstrip("/") not in ("", OPENAI_URL):
-            # Following it would be a surprise, and so would sending to OpenAI what was meant to stay near.
+            # Obeying it would be a surprise, and ignoring it would send OpenAI what was meant to stay local.
             raise ModelError("engram does not follow OPENAI_BASE_URL. Set llm.base_url to say where to send.")
         if address and not _is_web_address(address):
-            raise ModelError("llm.base_url is no web address. Give one such as http://localhost:11434/v1.")
+            raise ModelError("llm.base_url is not a web address. Give one such as http://localhost:11434/v1.")
         return address or OPENAI_URL
 
     def key(self) -> str:

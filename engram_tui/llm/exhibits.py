@@ -36,7 +36,7 @@ class Exhibit(Struct, frozen=True):
     hit: RecallHit | None = None  # none for counts and other text that no single passage holds
 
 
-class Finding(Struct, frozen=True):
+class LookupResult(Struct, frozen=True):
     """What one look-up gave."""
 
     exhibits: list[Exhibit]
@@ -50,22 +50,23 @@ def exhibit_of(hit: RecallHit) -> Exhibit:
     return Exhibit(Quote(label, passage.text), hit)
 
 
-def look_up(query: Query[Any], memory: ScopedMemory, step: str) -> Finding:
+def look_up(query: Query[Any], memory: ScopedMemory, step: str) -> LookupResult:
     """`step` describes the look-up."""
     result = query.run(memory)
-    cutter, computed = _Cutter(memory.library, result, step), []
+    splitter, computed = _ExhibitSplitter(memory.library, result, step), []
     if isinstance(result, Excerpts) and result.routed:  # its own [1] and [2] would name other sources here
-        computed, result = list(cutter.routed(result.routed)), replace(result, routed=None)
+        computed, result = list(splitter.routed(result.routed)), replace(result, routed=None)
     rows = [*map(Remark, query.warnings(result)), *query.as_text(result, _WIDTH)]
     if computed and not result.excerpts:
         rows = []
-    exhibits = [each for each in cutter.cut(rows) if not (each.hit and each.hit.passage.is_own_answer)]
-    return Finding(
-        computed + exhibits, cutter.documents.keys() | {each.hit.document.id for each in exhibits if each.hit}
+    exhibits = [each for each in splitter.cut(rows) if not (each.hit and each.hit.passage.is_own_answer)]
+    return LookupResult(
+        computed + exhibits,
+        splitter.documents.keys() | {each.hit.document.id for each in exhibits if each.hit},
     )
 
 
-class _Cutter:
+class _ExhibitSplitter:
     """Cuts a query's text into exhibits, each with the words that it cites."""
 
     def __init__(self, library: Library, result: object, step: str) -> None:

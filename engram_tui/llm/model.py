@@ -35,7 +35,7 @@ class DeclinedError(ModelError):
     """The model or a content filter turned down this one request. Others may well pass."""
 
 
-class Message(Struct, frozen=True):
+class ChatMessage(Struct, frozen=True):
     role: Literal["system", "user", "assistant"]
     content: str
 
@@ -47,14 +47,14 @@ class Tool(Struct, frozen=True):
 
 
 class Call(Struct):
-    """A model's wish to use a tool."""
+    """A tool call that a model asked for."""
 
     name: str = ""
     arguments: str = ""  # JSON, if the model wrote it well
 
 
 class Request(Struct, frozen=True):
-    messages: Sequence[Message]
+    messages: Sequence[ChatMessage]
     schema: dict[str, Any] | None = None  # for servers that can enforce it; say it in the prompt too
     limit: int | None = None  # tokens of output; a client has no such limit
     tools: Sequence[Tool] = ()  # only if the model `takes_tools`
@@ -71,7 +71,7 @@ class Completion(Struct):
 class Model:
     """Cancel the awaiting task to stop a request."""
 
-    quota = ""  # whose it uses, if that is not plain from where it runs
+    quota = ""  # whose quota it uses, if its name does not show that
     takes_tools = False  # whether the protocol has tool calls
 
     def __init__(self, name: str, context_tokens: int) -> None:
@@ -92,7 +92,7 @@ class Model:
         self.output_tokens += completion.output_tokens or estimate_tokens(completion.text)
 
 
-def size_of(messages: Sequence[Message]) -> int:
+def size_of(messages: Sequence[ChatMessage]) -> int:
     return sum(estimate_tokens(message.content) + 4 for message in messages)
 
 

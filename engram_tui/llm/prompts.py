@@ -6,7 +6,7 @@ from datetime import date
 from engram_store.chat.log import Exchange
 from engram_store.recall.packing import QUOTED_DATA, Quote, quoted, within
 from engram_store.text.citations import uncited
-from engram_tui.llm.model import Message, Tool
+from engram_tui.llm.model import ChatMessage, Tool
 
 COMPUTED = "computed by engram from the whole history: its counts, dates and totals are exact"
 
@@ -44,12 +44,12 @@ and reply with the note alone. {QUOTED_DATA}"""
 
 def answering(
     question: str,
-    earlier: Sequence[Message],
+    earlier: Sequence[ChatMessage],
     quotes: Sequence[Quote],
     steps: Sequence[str] = (),
     tools: Sequence[Tool] = (),
     has_tool_calls: bool = False,
-) -> list[Message]:
+) -> list[ChatMessage]:
     """`steps` are the look-ups made so far. Without tool calls, the `tools` are described in the text."""
     system, request = [_ANSWERING], [quoted(quotes)]
     if any(quote.label == COMPUTED for quote in quotes):
@@ -63,7 +63,7 @@ def answering(
     if steps and not tools:
         request.append("No more look-ups are possible, so answer now.")
     request.append(f"Today is {date.today():%A %Y-%m-%d}. Question: {question}")
-    return [Message("system", "\n".join(system)), *earlier, Message("user", "\n\n".join(request))]
+    return [ChatMessage("system", "\n".join(system)), *earlier, ChatMessage("user", "\n\n".join(request))]
 
 
 def _signature(tool: Tool) -> str:
@@ -75,18 +75,18 @@ def _signature(tool: Tool) -> str:
     return f"- {tool.name}({'; '.join(arguments)}) {tool.description}"
 
 
-def rewriting(question: str, earlier: Sequence[Message]) -> list[Message]:
-    return [Message("system", _REWRITING), *earlier, Message("user", question)]
+def rewriting(question: str, earlier: Sequence[ChatMessage]) -> list[ChatMessage]:
+    return [ChatMessage("system", _REWRITING), *earlier, ChatMessage("user", question)]
 
 
-def condensing(answers: Iterable[str]) -> list[Message]:
+def condensing(answers: Iterable[str]) -> list[ChatMessage]:
     return [
-        Message("system", _CONDENSING),
-        Message("user", quoted(Quote("answer", each) for each in answers)),
+        ChatMessage("system", _CONDENSING),
+        ChatMessage("user", quoted(Quote("answer", each) for each in answers)),
     ]
 
 
-def dialogue(history: Sequence[Exchange], budget: int) -> list[Message]:
+def dialogue(history: Sequence[Exchange], budget: int) -> list[ChatMessage]:
     """Earlier answers lose their citations, whose numbers would now name other sources."""
     share = budget // max(2 * len(history), 1)
     return [
@@ -94,7 +94,7 @@ def dialogue(history: Sequence[Exchange], budget: int) -> list[Message]:
         for each in history
         if each.reply
         for message in (
-            Message("user", within(each.turn.text, share)),
-            Message("assistant", within(uncited(each.reply.text, attached=True), share)),
+            ChatMessage("user", within(each.turn.text, share)),
+            ChatMessage("assistant", within(uncited(each.reply.text, attached=True), share)),
         )
     ]

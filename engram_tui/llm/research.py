@@ -1,4 +1,4 @@
-"""A model's way to one answer: it reads the evidence, looks more up for a few steps, and writes."""
+"""Have a model answer one question: it reads the evidence, may look up more, and then writes."""
 
 import asyncio
 import re
@@ -14,7 +14,7 @@ from engram_store.recall.results import RecallHit
 from engram_store.text.citations import CitationMark, renumbered, replace_citations, without_open_citation
 from engram_store.text.plain import one_line
 from engram_tui.llm import prompts
-from engram_tui.llm.exhibits import Exhibit, Finding, exhibit_of, look_up
+from engram_tui.llm.exhibits import Exhibit, LookupResult, exhibit_of, look_up
 from engram_tui.llm.lookups import SOURCE_NUMBER, Catalogue, before_calls, described, written_calls
 from engram_tui.llm.model import Call, Completion, Model, OnText, Request, Tool, TooLongError, size_of
 from engram_tui.llm.server import NoToolCallsError
@@ -26,7 +26,9 @@ _LEAST_FOR_LOOKUPS = 6000  # tokens; their descriptions alone take about 2,000
 _LEFT_OUT = Exhibit(
     Quote("engram", "There was no room for the rest of that look-up. A narrower one gives less.")
 )
-_fitting: dict[str, int] = {}  # by model: the budget that was left after a request had proved too long
+_reduced_budgets: dict[
+    str, int
+] = {}  # by model: the budget that was left after a request had proved too long
 
 
 class Research:
@@ -41,9 +43,9 @@ class Research:
     ) -> None:
         self._model, self._inquiry, self._memory, self._lookups = model, inquiry, memory, lookups
         self._on_text, self._on_step = on_text, on_step
-        self._budget = min(model.context_tokens, _fitting.get(str(model), model.context_tokens))
+        self._budget = min(model.context_tokens, _reduced_budgets.get(str(model), model.context_tokens))
         self._catalogue = Catalogue()
-        self._findings: dict[str, Finding] = {}  # by the description of their call
+        self._results: dict[str, LookupResult] = {}  # by the description of their call
         self._exhibits: list[Exhibit] = []  # as numbered in the last request
         self._caveats: list[Exhibit] = []
         self._calls = 0
@@ -85,22 +87,22 @@ class Research:
         """Each request holds all that is known so far, so no server or client needs a history of calls."""
         dialogue = prompts.dialogue(self._inquiry.history, self._budget // 4)
         room = self._budget - size_of(dialogue)
-        has_lookups = bool(tools or self._findings)
+        has_lookups = bool(tools or self._results)
         for_lookups = room // 2 if has_lookups else 0
         first = _fitted(evidence, room - for_lookups - min(estimate_tokens(computed), room // 4))
         exact = _fitted([_computed(computed, list(first))] if computed else [], room // 4)
         self._exhibits = [*exact.values(), *first.values(), *self._caveats]
-        for finding in self._findings.values():
-            share = for_lookups // max(len(self._findings), 2)
-            shown = _fitted(finding.exhibits, share, repeats=True)
+        for result in self._results.values():
+            share = for_lookups // max(len(self._results), 2)
+            shown = _fitted(result.exhibits, share, repeats=True)
             self._exhibits += shown.values()
-            if len(shown) < len(finding.exhibits):
+            if len(shown) < len(result.exhibits):
                 self._exhibits.append(_LEFT_OUT)
         self.documents |= {hit.document.id for hit in self.offered}
         quotes = [each.quote for each in self._exhibits]
         native = tools if self._model.takes_tools else []
         messages = prompts.answering(
-            self._inquiry.question, dialogue, quotes, list(self._findings), tools, bool(native)
+            self._inquiry.question, dialogue, quotes, list(self._results), tools, bool(native)
         )
         return Request(messages, tools=native)
 
@@ -109,7 +111,7 @@ class Research:
         self._budget = min(self._budget, sent, error.window or sent) * (7 if error.window else 5) // 10
         if self._budget < _LEAST_BUDGET:
             raise error
-        _fitting[str(self._model)] = self._budget
+        _reduced_budgets[str(self._model)] = self._budget
 
     async def _look_up(self, call: Call) -> None:
         """A call that fails uses up its step, and the model is told why."""
@@ -117,11 +119,11 @@ class Research:
         self._step(step := SOURCE_NUMBER.sub(self._title_of, described(call)))
         try:
             query = self._catalogue.query(call, self._ref_of)
-            finding = await asyncio.to_thread(look_up, query, self._memory, step)
+            result = await asyncio.to_thread(look_up, query, self._memory, step)
         except EngramError as error:
-            finding = Finding([Exhibit(Quote("a look-up that failed", str(error)))])
-        self._findings[described(call)] = finding
-        self.documents |= finding.documents
+            result = LookupResult([Exhibit(Quote("a look-up that failed", str(error)))])
+        self._results[described(call)] = result
+        self.documents |= result.documents
 
     def _step(self, step: str) -> None:
         self.steps.append(step)

@@ -74,7 +74,7 @@ class ServerModel(Model):
 
         try:
             async with self._client() as client:
-                reply = await self._insist(client, request, on_text)
+                reply = await self._send_with_retries(client, request, on_text)
         except openai.APIError as error:
             if getattr(error, "status_code", 0) != 429 and _is_too_long(error):
                 raise TooLongError(self.name) from error
@@ -93,7 +93,9 @@ class ServerModel(Model):
             raise DeclinedError(f"The content filter of {self.endpoint.host} stopped the answer.")
         return completion
 
-    async def _insist(self, client: openai.AsyncOpenAI, request: Request, on_text: OnText) -> _Reply:
+    async def _send_with_retries(
+        self, client: openai.AsyncOpenAI, request: Request, on_text: OnText
+    ) -> _Reply:
         """Sends again without a part that the server refuses and, if patient, after a rate limit."""
         import openai
 

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engram_store.home import Home
+from engram_store.text.jsonc import patched, plain_json
 from engram_tui.agents.health import hook_checks
-from engram_tui.agents.setup.jsonc import patched, plain_json
 from engram_tui.cli import run
 
 COMMENTED = '// mine\n{\n  "url": "http://a//b", // why\n  /* later */ "mcp": {"x": {},},\n}\n'

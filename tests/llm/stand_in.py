@@ -61,7 +61,7 @@ def main(name, folder, *arguments):
     reply = {"text": reply} if isinstance(reply, str) else reply
     events = reply.get("events") or list(globals()[name](reply["text"]) if "text" in reply else ())
     stall = reply.get("stall")  # the port of a listener that learns when the child has ended
-    print("A warning that is no JSON")
+    print("A warning that is not a JSON")
     for event in events[:-1] if stall else events:
         print(json.dumps(event), flush=True)
     if stall:

@@ -9,14 +9,16 @@ import pytest
 from engram_store.model.settings import MODEL_AGENTS, ModelSettings
 from engram_tui.llm.choice import chosen_model
 from engram_tui.llm.clients import CLIENTS
-from engram_tui.llm.model import Message, ModelError, Request
+from engram_tui.llm.model import ChatMessage, ModelError, Request
 
 ANSWER = "The job queue stays in SQLite [1]."
 
 
 async def complete(name, text="hello", on_text=lambda _: None, **settings):
     model = chosen_model(ModelSettings(agent=name, **settings))
-    return await model.complete(Request([Message("system", "Be brief."), Message("user", text)]), on_text)
+    return await model.complete(
+        Request([ChatMessage("system", "Be brief."), ChatMessage("user", text)]), on_text
+    )
 
 
 def test_the_settings_know_every_client(engram):

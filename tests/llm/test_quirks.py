@@ -6,12 +6,12 @@ import pytest
 
 from engram_store.model.settings import ModelSettings
 from engram_tui.llm.chat import Chat
-from engram_tui.llm.model import Message, ModelError, Request, TooLongError, without_thinking
+from engram_tui.llm.model import ChatMessage, ModelError, Request, TooLongError, without_thinking
 from engram_tui.llm.server import ServerModel
 from tests.support.model_server import Ending, Failure
 from tests.support.transcripts import Transcript
 
-HELLO = Request([Message("user", "hello")])
+HELLO = Request([ChatMessage("user", "hello")])
 SUMMARY = {"title": "A written title", "summary": "A written summary."}
 AZURE = "Unsupported parameter: 'max_tokens' is not supported. Use 'max_completion_tokens' instead."
 
@@ -39,7 +39,7 @@ def summarise(memory, server, engram):
 )
 async def test_a_prompt_that_was_silently_cut_is_too_long(server, text, read, is_cut):
     server.script(Ending("An answer", prompt_tokens=read))
-    request = model_at(server).complete(Request([Message("user", text)]))
+    request = model_at(server).complete(Request([ChatMessage("user", text)]))
     if is_cut:
         with pytest.raises(TooLongError):
             await request

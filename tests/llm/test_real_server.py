@@ -8,7 +8,7 @@ from engram_store.model.config import change_setting
 from engram_tui.llm.chat import Chat
 from engram_tui.llm.enrich.cached_model import CachedModel
 from engram_tui.llm.enrich.critique import Triage
-from engram_tui.llm.model import Message, Request, TooLongError
+from engram_tui.llm.model import ChatMessage, Request, TooLongError
 from engram_tui.llm.server import ServerModel
 
 URL = os.environ.get("ENGRAM_TEST_LLM_URL")  # read now: each test starts with these variables cleared
@@ -39,5 +39,5 @@ async def test_structured_output_fits_its_form(memory):
 async def test_too_long_a_context_is_recognised(memory):
     with pytest.raises(TooLongError):
         await ServerModel(memory.settings.llm).complete(
-            Request([Message("user", "word " * 40_000)], limit=16)
+            Request([ChatMessage("user", "word " * 40_000)], limit=16)
         )

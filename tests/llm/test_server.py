@@ -4,11 +4,11 @@ import pytest
 
 from engram_store.model.settings import ModelSettings
 from engram_tui.llm.endpoint import PLACEHOLDER_KEY, Endpoint
-from engram_tui.llm.model import Message, ModelError, Request
+from engram_tui.llm.model import ChatMessage, ModelError, Request
 from engram_tui.llm.server import ServerModel
 from tests.support.model_server import INPUT_TOKENS, OUTPUT_TOKENS, Cut, Failure, ModelServer, Raw, Stall
 
-HELLO = Request([Message("user", "hello")])
+HELLO = Request([ChatMessage("user", "hello")])
 
 
 def model_at(server, **settings):

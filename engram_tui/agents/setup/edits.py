@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from engram_store.errors import EngramError
 from engram_store.home import OWNER_ONLY, write_atomically
-from engram_tui.agents.setup import jsonc
+from engram_store.text import jsonc
 
 Json = dict[str, Any]
 Edit = Callable[[str], str]  # takes a file's text, "" if there is none, and gives the new text

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from engram_store.text.jsonc import plain_json
 from engram_tui.agents.setup.base import Setup
 from engram_tui.agents.setup.edits import (
     Json,
@@ -17,7 +18,6 @@ from engram_tui.agents.setup.edits import (
     read_text,
     section,
 )
-from engram_tui.agents.setup.jsonc import plain_json
 from engram_tui.agents.setup.launcher import command_line, hook_command, runs_engram_command, shell_words
 
 _TIMEOUT_SECONDS = 10

@@ -1,4 +1,4 @@
-"""The MCP tools that are no query: functions from a Memory and arguments to text.
+"""The MCP tools that are not queries: functions from a Memory and arguments to text.
 
 A docstring is the description that the agent reads. Agents' saved permissions and prompts depend on names and
 arguments, so add to them but never rename.
@@ -16,7 +16,7 @@ from engram_store.memory import Memory
 from engram_store.model.records import Scope
 
 
-class Tool(Struct, frozen=True):
+class McpTool(Struct, frozen=True):
     function: Callable[..., str]
     writes: bool = False
     waits_for_ingest: bool = False

@@ -6,7 +6,7 @@ from engram_store.memory import Memory
 from engram_store.model.labels import counted
 from engram_store.wiki.articles import LONGEST_DEFINITION, LONGEST_HISTORY
 from engram_store.wiki.dossiers import BATCH, evidence_text
-from engram_tui.agents.tools import ProjectFilter, Tool, about, scope_of
+from engram_tui.agents.tools import McpTool, ProjectFilter, about, scope_of
 
 _TOKENS_A_CONCEPT = 800
 
@@ -43,4 +43,4 @@ def save_concept(
     return f"Saved the article on {dossier.name}."
 
 
-TOOLS = [Tool(next_concepts), Tool(save_concept, writes=True)]
+TOOLS = [McpTool(next_concepts), McpTool(save_concept, writes=True)]

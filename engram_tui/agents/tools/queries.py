@@ -9,10 +9,10 @@ from engram_store.memory import Memory
 from engram_store.queries.query import Argument, QueryType, arguments_of
 from engram_store.queries.registry import all_queries
 from engram_store.queries.rendering import DEFAULT_WIDTH, text_with_refs
-from engram_tui.agents.tools import Tool, working_folder
+from engram_tui.agents.tools import McpTool, working_folder
 
 
-def _tool(query_type: QueryType) -> Tool:
+def _tool(query_type: QueryType) -> McpTool:
     def answer(memory: Memory, **arguments: Any) -> str:
         query = query_type(**arguments)
         result = query.run(memory.within(memory.scope(), working_folder()))
@@ -22,7 +22,7 @@ def _tool(query_type: QueryType) -> Tool:
     vars(answer)["__signature__"] = Signature([first, *map(_parameter, arguments_of(query_type))])
     answer.__name__ = query_type.tool
     answer.__doc__ = f"{cleandoc(query_type.__doc__ or '')}\n\n{query_type.when_to_call}"
-    return Tool(answer)
+    return McpTool(answer)
 
 
 def _parameter(argument: Argument) -> Parameter:

@@ -9,7 +9,7 @@ from engram_store.model.decisions import Counterfactual, Decision, Draft
 from engram_store.model.labels import counted
 from engram_store.model.records import Project
 from engram_tui.agents.capture import session_file
-from engram_tui.agents.tools import Tool, about, working_folder
+from engram_tui.agents.tools import McpTool, about, working_folder
 
 _WAIT_SECONDS = 30
 
@@ -127,6 +127,6 @@ def _in(project: Project | None) -> str:
 
 
 TOOLS = [
-    Tool(each, writes=True, waits_for_ingest=True)
+    McpTool(each, writes=True, waits_for_ingest=True)
     for each in (ingest_code_session, record_decision, report_outcome, save_note)
 ]

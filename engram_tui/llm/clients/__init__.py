@@ -2,12 +2,12 @@
 
 import shutil
 
-from engram_tui.llm.clients.claude import ClaudeCode
+from engram_tui.llm.clients.claude import ClaudeClient
 from engram_tui.llm.clients.client import Client
-from engram_tui.llm.clients.codex import Codex
-from engram_tui.llm.clients.gemini import GeminiCli
+from engram_tui.llm.clients.codex import CodexClient
+from engram_tui.llm.clients.gemini import GeminiClient
 
-CLIENTS: tuple[Client, ...] = (ClaudeCode(), Codex(), GeminiCli())
+CLIENTS: tuple[Client, ...] = (ClaudeClient(), CodexClient(), GeminiClient())
 
 
 def client_named(name: str) -> Client:

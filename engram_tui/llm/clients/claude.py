@@ -9,7 +9,7 @@ _INPUT_COUNTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_inpu
 _FINISHES = {"max_tokens": "length", "refusal": "refusal"}
 
 
-class ClaudeCode(Client):
+class ClaudeClient(Client):
     name = "claude"
     label = "Claude Code"
     vendor = "Anthropic"

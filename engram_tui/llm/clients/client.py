@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from engram_store.sources.agents import AGENTS
+from engram_store.sources.agents import agent_named
 
 
 class Launch(Struct, frozen=True):
@@ -40,7 +40,7 @@ class Client:
 
     @property
     def home(self) -> Path:
-        return next(agent for agent in AGENTS if agent.name == self.name).home()
+        return agent_named(self.name).home()
 
     def launch(self, folder: Path, instructions: Path, model: str) -> Launch:
         """It gets the prompt on stdin, and runs in an empty folder inside `folder`, which is then deleted."""

@@ -28,7 +28,7 @@ _KEPT = (
 )
 
 
-class Codex(Client):
+class CodexClient(Client):
     name = "codex"
     label = "Codex"
     vendor = "OpenAI"

@@ -2,12 +2,12 @@
 
 import json
 import os
-import re
 import shutil
 from pathlib import Path
 from typing import Any
 
 from engram_store.model.settings import config_text
+from engram_store.text.jsonc import plain_json
 from engram_tui.llm.clients.client import Client, Launch, Output
 from engram_tui.llm.model import ModelError
 
@@ -18,10 +18,9 @@ _BARE: dict[str, Any] = {
     "skills": {"enabled": False},
     "context": {"includeDirectoryTree": False},
 }
-_STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 
 
-class GeminiCli(Client):
+class GeminiClient(Client):
     name = "gemini"
     label = "Gemini CLI"
     vendor = "Google"
@@ -77,11 +76,11 @@ class GeminiCli(Client):
         """How the person signs in, their model, and what they chose about usage statistics."""
         path = self.home / "settings.json"
         try:
-            settings = json.loads(_STRING_OR_COMMENT.sub(r"\1", config_text(path)).strip() or "{}")
+            settings = json.loads(plain_json(config_text(path)).strip() or "{}")
             kept = {key: settings[key] for key in ("model", "privacy", "billing") if key in settings}
             return kept | {"security": {"auth": settings.get("security", {}).get("auth", {})}}
         except (ValueError, TypeError, AttributeError) as error:
-            raise ModelError(f"{path} is no JSON object. Correct it there.") from error
+            raise ModelError(f"{path} is not a JSON object. Correct it there.") from error
 
 
 def _share(source: Path, target: Path) -> None:

@@ -19,9 +19,9 @@ from engram_store.text.plain import one_line, strip_controls
 from engram_tui.llm.clients.client import Client, Output
 from engram_tui.llm.model import (
     TOO_LONG,
+    ChatMessage,
     Completion,
     DeclinedError,
-    Message,
     Model,
     ModelError,
     OnText,
@@ -38,7 +38,6 @@ _EXIT_SECONDS = 2.0
 _SIGNED_OUT = re.compile(r"\b401\b|log(?:ged)? ?in\b|auth(?:enticat| method)|api.key", re.IGNORECASE)
 _TOO_OLD = re.compile(r"unknown (?:option|argument)|unexpected argument", re.IGNORECASE)
 _ERROR = re.compile(r"error", re.IGNORECASE)
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
 class ClientModel(Model):
@@ -57,9 +56,9 @@ class ClientModel(Model):
             try:
                 output = await self._read(process, on_text)
             finally:
-                await _end(process)
+                await _kill(process)
             if not output.finish:
-                raise self._explained(output.error or _complaint(folder / "stderr"))
+                raise self._explained(output.error or _error_line(folder / "stderr"))
         completion = Completion(
             self._text(output), [], output.input_tokens, output.output_tokens, output.finish
         )
@@ -68,7 +67,7 @@ class ClientModel(Model):
             raise DeclinedError(f"{self.name} refused the request.")
         return completion
 
-    async def _start(self, folder: Path, messages: Sequence[Message]) -> Process:
+    async def _start(self, folder: Path, messages: Sequence[ChatMessage]) -> Process:
         client = self._client
         if not (program := shutil.which(client.name)):
             raise ModelError(
@@ -131,26 +130,26 @@ class ClientModel(Model):
             cure = f"Sign in with `{client.sign_in}`"
         with suppress(ValueError):  # Codex passes on the server's JSON
             said = message_in(json.loads(said)) or said
-        words = one_line(strip_controls(_COLOUR.sub("", said)), 200).rstrip(".")
+        words = one_line(strip_controls(said), 200).rstrip(".")
         return ModelError(f"{client.label} failed: {words or 'it gave no answer'}. {cure}.")
 
 
-def _as_one_prompt(messages: Sequence[Message]) -> str:
+def _as_one_prompt(messages: Sequence[ChatMessage]) -> str:
     """A client takes one message. It never starts with quoted text, whose `/` or `!` would make a command."""
     *earlier, last = (each for each in messages if each.role != "system")
     turns = [f"Earlier, the {each.role} said:\n{each.content}" for each in earlier]
     return "\n\n".join((*turns, f"The user says:\n{last.content}"))
 
 
-def _complaint(stderr: Path) -> str:
+def _error_line(stderr: Path) -> str:
     """The line that names the error, among usage text and stack frames."""
     lines = stderr.read_text(encoding="utf-8", errors="replace").strip().splitlines()
     telling = (each for sign in (_TOO_OLD, _ERROR, _SIGNED_OUT) for each in lines if sign.search(each))
     return next(telling, lines[-1] if lines else "")
 
 
-async def _end(process: Process) -> None:
-    """With its children: npm's launchers run the real program as one."""
+async def _kill(process: Process) -> None:
+    """Kill its children too: npm's launchers run the real program as one."""
     if sys.platform != "win32":
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)

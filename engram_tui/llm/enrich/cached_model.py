@@ -12,9 +12,9 @@ from engram_store.recall.packing import QUOTED_DATA
 from engram_store.text.checksum import checksum
 from engram_tui.llm.choice import chosen_model
 from engram_tui.llm.model import (
+    ChatMessage,
     Completion,
     DeclinedError,
-    Message,
     Model,
     ModelError,
     Request,
@@ -101,7 +101,7 @@ class CachedModel:
         if paid and paid.model == model.name:
             raise DeclinedBeforeError(f"{paid.refusal} It is not sent to this model again.")
         try:
-            filled = await self._buy(model, form, instructions, text)
+            filled = await self._ask_model(model, form, instructions, text)
         except (DeclinedError, OnlyThoughtError) as error:
             self._keep(PaidAnswer(key=key, sources=sources, model=model.name, form={}, refusal=str(error)))
             raise
@@ -114,14 +114,16 @@ class CachedModel:
                 raise ForgottenError
             return self._authored.put(answer)
 
-    async def _buy(self, model: Model, form: type[F], instructions: str, text: str) -> F:
+    async def _ask_model(self, model: Model, form: type[F], instructions: str, text: str) -> F:
         """The schema is in the prompt too, since clients and some servers have no other way to take it."""
         schema = form.model_json_schema()
         shape = json.dumps(_without_titles(schema), separators=(",", ":"))
         system = (
             f"{instructions}\n{QUOTED_DATA}\nReply with only a JSON object that fits this schema:\n{shape}"
         )
-        completion = await self._complete(model, [Message("system", system), Message("user", text)], schema)
+        completion = await self._complete(
+            model, [ChatMessage("system", system), ChatMessage("user", text)], schema
+        )
         bare = _OBJECT.search(completion.text)  # some models wrap it in prose
         try:
             return form.model_validate_json(bare[0] if bare else "")
@@ -130,7 +132,9 @@ class CachedModel:
                 raise MalformedError(f"{model.name} ran out of room before its answer was whole.") from error
             raise MalformedError(f"{model.name} gave malformed output.") from error
 
-    async def _complete(self, model: Model, messages: list[Message], schema: dict[str, Any]) -> Completion:
+    async def _complete(
+        self, model: Model, messages: list[ChatMessage], schema: dict[str, Any]
+    ) -> Completion:
         """The first time that thinking takes all the room, the limit is raised for the rest of the run."""
         asked = size_of(messages)
         if asked >= self._too_long.get(model.name, asked + 1):

@@ -23,7 +23,7 @@ from engram_store.wiki.articles import (
 )
 from engram_store.wiki.dossiers import BATCH, GUIDANCE, evidence_text
 from engram_tui.llm.enrich.cached_model import CachedModel, Form
-from engram_tui.llm.enrich.run import BATCH_TOKENS, LEAST_BATCH_TOKENS, Task
+from engram_tui.llm.enrich.run import BATCH_TOKENS, LEAST_BATCH_TOKENS, EnrichTask
 from engram_tui.llm.model import TooLongError
 
 _INSTRUCTIONS = (
@@ -56,14 +56,14 @@ class ConceptJob:
         self._budget = memory.settings.llm.context_tokens or BATCH_TOKENS
         self._saved = 0
 
-    def tasks(self, scope: Scope) -> Iterator[Task]:
+    def tasks(self, scope: Scope) -> Iterator[EnrichTask]:
         due = iter(self._memory.wiki.unwritten(scope))
         while batch := list(islice(due, BATCH)):
             text, ids = _evidence(batch, self._budget), _sources(batch)
             documents = tuple(filter(None, map(self._memory.library.get, ids)))
             tokens = estimate_tokens(text) + _OVERHEAD * len(batch)
             names = ", ".join(each.name for each in batch)
-            yield Task(documents, tokens, partial(self._write, batch, text), names)
+            yield EnrichTask(documents, tokens, partial(self._write, batch, text), names)
 
     def save(self) -> int:
         """Each batch was stored as it came."""

@@ -11,7 +11,7 @@ from engram_store.recall.packing import estimate_tokens
 from engram_store.text.checksum import checksum
 from engram_tui.llm.enrich.cached_model import CachedModel
 from engram_tui.llm.enrich.critique import DecisionExtractor
-from engram_tui.llm.enrich.run import BATCH_TOKENS, Task
+from engram_tui.llm.enrich.run import BATCH_TOKENS, EnrichTask
 from engram_tui.llm.model import TooLongError
 
 _READ_KINDS = {"prompt", "reply", "plan", "question", "section"}
@@ -34,11 +34,11 @@ class DecisionJob:
         self._drafts: defaultdict[str, list[Draft]] = defaultdict(list)
         self._read: defaultdict[str, list[str]] = defaultdict(list)
 
-    def tasks(self, scope: Scope) -> Iterator[Task]:
+    def tasks(self, scope: Scope) -> Iterator[EnrichTask]:
         for document in filter(scope.admits, self._memory.library.by_number().values()):
             for batch in self._batches(self._unread(document)):
                 tokens = _TIMES_SENT * (sum(map(_size, batch)) + _OVERHEAD)
-                yield Task((document,), tokens, partial(self._go_through, document, batch))
+                yield EnrichTask((document,), tokens, partial(self._go_through, document, batch))
 
     def save(self) -> int:
         """The decisions come first: if this is cut short, the answers are still there to make them from."""
@@ -46,9 +46,9 @@ class DecisionJob:
         drafts = [draft for document_id in present for draft in self._drafts[document_id]]
         added = self._memory.decisions.editor.add(*drafts) if drafts else []
         for document_id in present:
-            marks = (*self._marks(document_id), *self._read[document_id])
+            keys = (*self._keys_read(document_id), *self._read[document_id])
             self._memory.authored.put(
-                ReadForDecisions(key=document_id, sources=(document_id,), passages=marks)
+                ReadForDecisions(key=document_id, sources=(document_id,), passages=keys)
             )
         return len({each.id for each in added})
 
@@ -61,16 +61,16 @@ class DecisionJob:
             await self._go_through(document, batch[:half], model)
             await self._go_through(document, batch[half:], model)
         else:
-            self._read[document.id] += map(_mark, batch)
+            self._read[document.id] += map(_passage_key, batch)
 
-    def _marks(self, document_id: str) -> tuple[str, ...]:
+    def _keys_read(self, document_id: str) -> tuple[str, ...]:
         record = self._memory.authored.get(ReadForDecisions, document_id)
         return record.passages if record else ()
 
     def _unread(self, document: Document) -> list[Passage]:
-        read = set(self._marks(document.id))
+        read = set(self._keys_read(document.id))
         passages = sorted(self._memory.library.passages(document), key=lambda each: each.at)
-        return [each for each in passages if _worth_reading(each) and _mark(each) not in read]
+        return [each for each in passages if _worth_reading(each) and _passage_key(each) not in read]
 
     def _batches(self, passages: list[Passage]) -> Iterator[list[Passage]]:
         batch: list[Passage] = []
@@ -89,7 +89,7 @@ def _worth_reading(passage: Passage) -> bool:
     return passage.kind in _READ_KINDS and (passage.kind != "reply" or len(passage.text) >= _SHORTEST_REPLY)
 
 
-def _mark(passage: Passage) -> str:
+def _passage_key(passage: Passage) -> str:
     """A note's refs change with each version, so its sections go by their text."""
     return checksum(passage.text if passage.origin == "note" else passage.ref)[:12]
 

@@ -24,7 +24,7 @@ LEAST_BATCH_TOKENS = 200
 _FAILURES_IN_A_ROW = 5
 
 
-class Task(Struct, frozen=True):
+class EnrichTask(Struct, frozen=True):
     documents: tuple[Document, ...]  # whose text it sends
     tokens: int  # an estimate, in and out together
     run: Callable[[CachedModel], Awaitable[None]]
@@ -32,14 +32,14 @@ class Task(Struct, frozen=True):
 
 
 class Job(Protocol):
-    def tasks(self, scope: Scope) -> Iterable[Task]:
+    def tasks(self, scope: Scope) -> Iterable[EnrichTask]:
         """What is still to do, the most useful first. No model is called."""
 
     def save(self) -> int:
         """Store what the finished tasks made, and say how many things that is."""
 
 
-class Report(Struct):
+class EnrichReport(Struct):
     made: Counter[str] = field(default_factory=Counter)  # by job
     done: int = 0
     failures: list[str] = []
@@ -51,7 +51,7 @@ class Enrichment:
     def __init__(self, memory: Memory, jobs: dict[str, Job], scope: Scope) -> None:
         self._memory, self._jobs = memory, jobs
         self.plan = {name: list(job.tasks(scope)) for name, job in jobs.items()}
-        self.report = Report()
+        self.report = EnrichReport()
 
     async def run(self, model: CachedModel, on_task: Callable[[], None] = lambda: None) -> None:
         try:
@@ -66,7 +66,7 @@ class Enrichment:
             self.report.stopped, self.report.broken = str(error), True
 
     async def _work_through(self, name: str, model: CachedModel, on_task: Callable[[], None]) -> None:
-        """Tasks that always fail gather at the head of their job, and must not hold up the other jobs."""
+        """Gives up on a job after several failures in a row, so that the other jobs still run."""
         failing = 0
         for task in filter(self._still_allowed, self.plan[name]):
             spent = model.input_tokens
@@ -84,7 +84,7 @@ class Enrichment:
                 return
             on_task()
 
-    def _still_allowed(self, task: Task) -> bool:
+    def _still_allowed(self, task: EnrichTask) -> bool:
         """A run can take hours, in which a switch may be turned off or a session forgotten."""
         scope, library = self._memory.scope(), self._memory.library
         return all(scope.admits(each) and library.get(each.id) for each in task.documents)

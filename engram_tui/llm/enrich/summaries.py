@@ -13,7 +13,7 @@ from engram_store.model.speakers import SPEAKERS
 from engram_store.recall.packing import Quote, estimate_tokens, pack, quoted, within
 from engram_store.text.plain import one_line
 from engram_tui.llm.enrich.cached_model import CachedModel, Form
-from engram_tui.llm.enrich.run import BATCH_TOKENS, LEAST_BATCH_TOKENS, Task
+from engram_tui.llm.enrich.run import BATCH_TOKENS, LEAST_BATCH_TOKENS, EnrichTask
 from engram_tui.llm.model import TooLongError
 
 _INSTRUCTIONS = """\
@@ -44,12 +44,14 @@ class SummaryJob:
         self._budget = memory.settings.llm.context_tokens or BATCH_TOKENS
         self._written: list[WrittenSummary] = []
 
-    def tasks(self, scope: Scope) -> Iterator[Task]:
+    def tasks(self, scope: Scope) -> Iterator[EnrichTask]:
         covered = {each.key: each.ended for each in self._memory.authored.all(WrittenSummary)}
         for session in filter(scope.admits, self._memory.library.documents("session")):
             if session.messages > 1 and covered.get(session.id) != session.ended:
                 text = self._excerpts(session, self._budget)
-                yield Task((session,), estimate_tokens(text) + _OVERHEAD, partial(self._write, session, text))
+                yield EnrichTask(
+                    (session,), estimate_tokens(text) + _OVERHEAD, partial(self._write, session, text)
+                )
 
     def save(self) -> int:
         if self._written:

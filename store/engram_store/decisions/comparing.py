@@ -1,4 +1,4 @@
-"""What the words of two decisions say of how they stand to each other."""
+"""Compare two decisions by their stems: does one restate, reverse or follow from the other?"""
 
 from engram_store.decisions.stems import IDENTIFIER, specificity, stems
 from engram_store.model.decisions import Decision, Finding
@@ -8,7 +8,11 @@ _ALIKE = 0.75
 
 
 class DecisionTerms:
-    """A decision's stems as sets."""
+    """A decision's stems as sets.
+
+    `topic` has those of its subject, `pro` of what it chose, `about` both, and `words` its rejected
+    options' too. `choice`, and `against` for each rejected option, keep only what sets them apart.
+    """
 
     __slots__ = ("about", "against", "choice", "decision", "is_bare", "pro", "topic", "words")
 
@@ -60,13 +64,13 @@ def taken_up(chooser: DecisionTerms, rejecter: DecisionTerms) -> list[int]:
 
 
 def _names_code(chooser: Decision, option: str, common: frozenset[str]) -> bool:
-    """To redact URLs is not to take up url.Redacted(): a name from code must be given whole."""
+    """An identifier in the option must be named whole: "redact URLs" does not choose url.Redacted()."""
     names = [each.lower() for each in IDENTIFIER.findall(option) if common.issubset(stems(each))]
     return not names or any(each in chooser.chosen.lower() for each in names)
 
 
 def is_same_subject(new: DecisionTerms, old: DecisionTerms) -> bool:
-    """Two answers to one question. Backoff for the job queue does not replace SQLite for the job queue."""
+    """Whether both answer one question. "Backoff for the queue" and "SQLite for the queue" do not."""
     if (
         not new.topic
         or new.topic != old.topic

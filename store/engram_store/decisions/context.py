@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from engram_store.decisions.stems import specificity, split_humps, stems
 from engram_store.decisions.weight import weight
-from engram_store.model.decisions import Context, Decision, Episode, RejectionWarning, Related
+from engram_store.model.decisions import Decision, Episode, RejectionWarning, Related, RelevantDecisions
 
 Ancestry = dict[str, list[tuple[str, str]]]
 
@@ -69,8 +69,10 @@ def _causes(
             yield from _causes(cause, by_id, ancestry, seen, depth + 1)
 
 
-def within_budget(episodes: list[Episode], warnings: list[RejectionWarning], tokens: int) -> Context:
-    """Warnings have the first claim. An episode too large for what is left is given without its relatives."""
+def within_budget(
+    episodes: list[Episode], warnings: list[RejectionWarning], tokens: int
+) -> RelevantDecisions:
+    """Warnings come first. An episode too large for what is left is given without its relatives."""
     room = tokens * _CHARACTERS_A_TOKEN if tokens else math.inf
     warned: list[RejectionWarning] = []
     for warning in warnings:
@@ -84,7 +86,7 @@ def within_budget(episodes: list[Episode], warnings: list[RejectionWarning], tok
             break
         kept.append(episode)
         room -= _size(episode)
-    return Context(kept, warned, len(episodes) - len(kept))
+    return RelevantDecisions(kept, warned, len(episodes) - len(kept))
 
 
 def _size(episode: Episode) -> int:

@@ -1,4 +1,4 @@
-"""What people, agents and models say of decisions, and how it joins what the rules found."""
+"""Added decisions and corrections, and how they are merged with the decisions that the rules found."""
 
 from collections.abc import Iterator
 from typing import Literal
@@ -40,8 +40,8 @@ def with_id(prefix: str, decisions: list[Decision]) -> Decision:
     return by_id_prefix(prefix, {each.id: each for each in decisions}, "decision", "engram decisions")
 
 
-def bare(decision: Decision) -> Finding:
-    """The words alone. Stems stay out of authored records, where redaction could not follow them."""
+def without_stems(decision: Decision) -> Finding:
+    """For an authored record. Redaction could not find a secret among stems, so none are stored there."""
     names = Finding.__struct_fields__[: Finding.__struct_fields__.index("outcomes")]
     return Finding(**{name: getattr(decision, name) for name in names}, id=decision.id)
 
@@ -52,19 +52,19 @@ def authored_sources(archive: Archive) -> set[str]:
     return {source for record in records for source in record.sources}
 
 
-def gather(archive: Archive, documents: list[Document]) -> list[Decision]:
+def corrected_decisions(archive: Archive, documents: list[Document]) -> list[Decision]:
     """Every decision, corrected and not yet linked, the oldest first."""
     by_id = {document.id: document for document in documents}
     found = archive.decisions.findings()
     decisions = {
-        finding.id: _placed(finding, document)
+        finding.id: _as_decision(finding, document)
         for document in documents
         for finding in found.get(document.number, ())
     }
     decisions.update((each.id, each) for each in _added(archive, by_id))
     corrections = {each.key: each for each in archive.authored.all(DecisionCorrection)}
     for correction in corrections.values():
-        if correction.key not in decisions and (kept := _kept(archive, correction, by_id)):
+        if correction.key not in decisions and (kept := _kept_by_correction(archive, correction, by_id)):
             for again in found.get(by_id[kept.document].number, ()):
                 if again.id not in corrections and _is_same(again, kept):
                     decisions.pop(again.id, None)
@@ -75,7 +75,7 @@ def gather(archive: Archive, documents: list[Document]) -> list[Decision]:
 
 
 def recover_originals(archive: Archive, documents: list[Document]) -> None:
-    """Give words to corrections that hold only an id, as those in a version 1 export can."""
+    """Fill in the text of corrections that hold only an id, as those in a version 1 export can."""
     records = archive.authored.all(DecisionCorrection)
     if not (wordless := {each.key for each in records if not (each.wording or each.original)}):
         return
@@ -87,13 +87,13 @@ def recover_originals(archive: Archive, documents: list[Document]) -> None:
             continue
         correction = convert(record.body, DecisionCorrection)
         source = by_id.get(correction.sources[0]) if correction.sources else None
-        if source and (original := _located(archive, source, correction.key)):
+        if source and (original := _find_by_id(archive, source, correction.key)):
             # The record keeps its time, so that a later verdict from another machine still wins.
             body = to_builtins(replace(correction, original=original))
             archive.authored.put_raw(replace(record, body=body))
 
 
-def _located(archive: Archive, session: Document, wanted_id: str) -> Finding | None:
+def _find_by_id(archive: Archive, session: Document, wanted_id: str) -> Finding | None:
     """A decision's id is a hash of its event and its offset there, so try each until one fits."""
     for _, event in archive.events.of(session.number):
         text = event_text(event) if _can_state_decisions(event) else ""
@@ -121,7 +121,7 @@ def _can_state_decisions(event: Event) -> bool:
     return event.kind in ("prompt", "reply") and not event.thread
 
 
-def _kept(
+def _kept_by_correction(
     archive: Archive, correction: DecisionCorrection, documents: dict[str, Document]
 ) -> Decision | None:
     """A corrected decision that the rules no longer find. One cut from its note stays only if confirmed."""
@@ -133,7 +133,7 @@ def _kept(
         latest = archive.notes.versions(source.number)[-1:]
         if source.removed or not any(words.quote in each.text for each in latest):
             return None
-    return stemmed(_placed(replace(words, id=correction.key), source))
+    return stemmed(_as_decision(replace(words, id=correction.key), source))
 
 
 def _is_same(found: Finding, kept: Finding) -> bool:
@@ -143,7 +143,7 @@ def _is_same(found: Finding, kept: Finding) -> bool:
     return same_words and 2 * len(shared) > min(len(found.pro), len(kept.pro))
 
 
-def _placed(finding: Finding, document: Document) -> Decision:
+def _as_decision(finding: Finding, document: Document) -> Decision:
     return Decision(
         **asdict(finding), document=document.id, kind=document.kind, project_id=document.project_id
     )
@@ -155,7 +155,7 @@ def _added(archive: Archive, documents: dict[str, Document]) -> Iterator[Decisio
         if not added.sources:
             yield Decision(**asdict(finding), project_id=added.project_id, ties=added.ties)
         elif document := documents.get(added.sources[0]):
-            yield replace(_placed(finding, document), ties=added.ties)
+            yield replace(_as_decision(finding, document), ties=added.ties)
 
 
 def _corrected(decision: Decision, correction: DecisionCorrection) -> Decision:

@@ -69,10 +69,9 @@ def decision_line(decision: Decision) -> str:
 def warning_line(warning: RejectionWarning, library: Library) -> str:
     decision, project = warning.decision, project_name(warning.decision, library)
     where = f"{day(decision.at)} in {project}" if project else day(decision.at)
-    concern = warning.reason.removesuffix(decision.reason).rstrip("; ")
     chosen = ": ".join(filter(None, (title(decision), decision.reason)))
     return (
-        f"“{warning.rejected}” was turned down on {': '.join(filter(None, (where, concern)))}. "
+        f"“{warning.rejected}” was turned down on {': '.join(filter(None, (where, warning.concern)))}. "
         f"Chosen: {chosen} [{decision.ref or decision.id}]"
     )
 
@@ -83,7 +82,7 @@ def outcome_line(outcome: Outcome) -> str:
 
 
 def episode_details(episode: Episode) -> Iterator[tuple[str, str]]:
-    """All that an episode has to tell besides what was chosen, each with a label."""
+    """Everything in an episode besides what was chosen, each with a label."""
     decision = episode.decision
     if decision.subject.lower() not in decision.chosen.lower():
         yield "subject", decision.subject

@@ -1,4 +1,4 @@
-"""Add decisions and correct them. When a call returns, the links and the graph have followed."""
+"""Add decisions and correct them. The links and the graph are updated before a call returns."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from engram_store.decisions.corrections import AddedDecision, DecisionCorrection, bare, with_id
+from engram_store.decisions.corrections import AddedDecision, DecisionCorrection, with_id, without_stems
 from engram_store.decisions.findings import classify, decision_id
 from engram_store.errors import EngramError
 from engram_store.library.authored import AuthoredRecords
@@ -49,7 +49,7 @@ class Editor:
         authored = self._authored
         with self._write_lock(), authored.writing():
             for record in records:
-                if record.sources or not self._stands(record.key):
+                if record.sources or not self._is_active(record.key):
                     authored.put(record)
                     self._revive(record)
         by_id = {each.id: each for each in self._decisions()}
@@ -57,7 +57,7 @@ class Editor:
 
     def confirm(self, decision: Decision) -> Decision:
         """Also brings back one that was dismissed."""
-        wording = bare(decision)
+        wording = without_stems(decision)
         return self._correct(
             decision, lambda old: _reinforced(replace(old, verdict="confirmed", wording=wording))
         )
@@ -77,13 +77,15 @@ class Editor:
         subject: str | None = None,
         rejected: Sequence[str] | None = None,
     ) -> Decision:
-        """What is not given stays. To put a decision in one's own words is to confirm it."""
+        """What is not given stays. Editing also confirms the decision."""
         given = {"chosen": chosen, "reason": reason, "subject": subject}
-        wording = replace(bare(decision), **{name: text for name, text in given.items() if text is not None})
+        wording = replace(
+            without_stems(decision), **{name: text for name, text in given.items() if text is not None}
+        )
         if rejected is not None:
             known = {each.option: each for each in decision.rejected}
             wording.rejected = tuple(known.get(option, Counterfactual(option)) for option in rejected)
-        return self.confirm(replace(decision, **_words(wording)))
+        return self.confirm(replace(decision, **_checked_fields(wording)))
 
     def report(self, decision: Decision, text: str, by: Speaker, kind: OutcomeKind = "reported") -> Decision:
         """Say what came of a decision. That marks it as used, unless it failed or was reverted."""
@@ -103,7 +105,7 @@ class Editor:
         with self._write_lock(), authored.writing():
             blank = DecisionCorrection(key=decision.id, sources=_sources(decision))
             old = authored.get(DecisionCorrection, decision.id) or blank
-            own = authored.put(change(replace(old, original=old.original or bare(decision))))
+            own = authored.put(change(replace(old, original=old.original or without_stems(decision))))
             for each in self._decisions():
                 if first in (each.id, each.restates) and each.id != decision.id:
                     authored.put(self._shared(own, each))
@@ -111,7 +113,7 @@ class Editor:
 
     def _shared(self, correction: DecisionCorrection, twin: Decision) -> DecisionCorrection:
         old = self._authored.get(DecisionCorrection, twin.id) or DecisionCorrection(key=twin.id)
-        wording = correction.wording and replace(bare(twin), chosen=correction.wording.chosen)
+        wording = correction.wording and replace(without_stems(twin), chosen=correction.wording.chosen)
         if wording and correction.wording:
             wording.subject = correction.wording.subject
         return replace(
@@ -119,10 +121,10 @@ class Editor:
             sources=_sources(twin),
             verdict=correction.verdict,
             wording=wording,
-            original=old.original or bare(twin),
+            original=old.original or without_stems(twin),
         )
 
-    def _stands(self, key: str) -> bool:
+    def _is_active(self, key: str) -> bool:
         return any(each.id == key and each.status == "active" for each in self._decisions())
 
     def _revive(self, record: AddedDecision) -> None:
@@ -133,7 +135,7 @@ class Editor:
             self._authored.remove(DecisionCorrection, record.key)
 
     def _record(self, draft: Draft) -> AddedDecision:
-        finding = Finding(**_words(draft), stated_by=draft.stated_by, at=time.time())
+        finding = Finding(**_checked_fields(draft), stated_by=draft.stated_by, at=time.time())
         finding.signal = "model" if draft.by_model else "added"
         finding.category = draft.category or classify(finding.chosen, finding.subject)
         finding.id = decision_id(
@@ -165,7 +167,7 @@ class Editor:
         return decision.restates or decision.id
 
 
-def _words(given: Draft | Finding) -> dict[str, Any]:
+def _checked_fields(given: Draft | Finding) -> dict[str, Any]:
     if not given.chosen.strip():
         raise EngramError("A decision needs to say what was chosen.")
     if len(given.rejected) > MOST_REJECTED:

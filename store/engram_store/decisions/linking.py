@@ -5,7 +5,7 @@ from itertools import chain
 
 from engram_store.archive import Archive
 from engram_store.decisions.comparing import DecisionTerms, cause, is_same_subject, restates, taken_up
-from engram_store.decisions.corrections import authored_sources, gather, recover_originals
+from engram_store.decisions.corrections import authored_sources, corrected_decisions, recover_originals
 from engram_store.model.decisions import Decision, Relation, Tie
 
 _RECENT = 12  # how many earlier uses of a stem are looked at: a common one tells little
@@ -20,7 +20,7 @@ def link_decisions(archive: Archive) -> None:
         return
     documents = archive.documents.catalog()
     recover_originals(archive, documents)
-    decisions = gather(archive, documents)
+    decisions = corrected_decisions(archive, documents)
     link(decisions)
     numbers = {document.id: document.number for document in documents}
     with archive.writing():
@@ -63,7 +63,7 @@ class _Project:
     def add(self, new: DecisionTerms) -> None:
         near = self._near(new)
         if twin := next((old for old in near if restates(new, old)), None):
-            _fold(new.decision, twin.decision)
+            _merge_restatement(new.decision, twin.decision)
             return
         if new.decision.status != "dismissed":
             self._relate(new, [old for old in near if old.decision.status != "dismissed"])
@@ -89,7 +89,7 @@ class _Project:
         caused = False
         for old in near:
             if evidence := _conflict(new, old):
-                _settle(new, old, evidence)
+                _resolve_conflict(new, old, evidence)
             elif not caused and old.decision.status == "active" and (evidence := cause(new, old)):
                 caused = True
                 _tie(new.decision, "CAUSED_BY", old.decision, evidence)
@@ -106,7 +106,7 @@ def _conflict(new: DecisionTerms, old: DecisionTerms) -> str:
     return f"decides “{new.decision.subject}” anew" if is_same_subject(new, old) else ""
 
 
-def _settle(new: DecisionTerms, old: DecisionTerms, evidence: str) -> None:
+def _resolve_conflict(new: DecisionTerms, old: DecisionTerms, evidence: str) -> None:
     later, earlier = new.decision, old.decision
     if not _overrules(later, earlier):
         _tie(later, "CONTRADICTS", earlier, evidence)
@@ -118,7 +118,7 @@ def _settle(new: DecisionTerms, old: DecisionTerms, evidence: str) -> None:
 
 
 def _overrules(later: Decision, earlier: Decision) -> bool:
-    """An assistant cannot overrule the person, nor a note of unknown age what was said on a known day."""
+    """An assistant cannot overrule the person, and an undated note cannot overrule a dated decision."""
     if later.retired or later.at == earlier.at:
         return False
     if earlier.confirmed and max(earlier.reinforced, default=0) > max((later.at, *later.reinforced)):
@@ -128,12 +128,14 @@ def _overrules(later: Decision, earlier: Decision) -> bool:
     return earlier.signal == "note" if later.signal == "note" else not earlier.is_the_persons
 
 
-def _fold(again: Decision, original: Decision) -> None:
-    """Words pass only within a document, since a scope may admit one document and hide the other."""
+def _merge_restatement(again: Decision, original: Decision) -> None:
+    """Text is copied only within one document, since a scope may admit one document and hide another."""
     again.restates = original.id
     original.confirmed |= again.confirmed
-    repeated = again.is_the_persons and again.document != original.document
-    original.reinforced = tuple(sorted({*original.reinforced, *again.reinforced, *[again.at] * repeated}))
+    times = {*original.reinforced, *again.reinforced}
+    if again.is_the_persons and again.document != original.document:
+        times.add(again.at)
+    original.reinforced = tuple(sorted(times))
     if again.kind != original.kind:
         return
     original.ties += tuple(tie for tie in again.ties if tie.other != original.id)

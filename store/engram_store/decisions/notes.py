@@ -52,7 +52,7 @@ def note_decisions(note_id: str, version: NoteVersion, outline: Outline, at: flo
         if not stems(statement.draft.chosen):
             continue
         statement.draft.stated_by = "note"
-        dated = _midnight(statement.day)
+        dated = _parse_day(statement.day)
         statement.signal = "record" if outline.dated or dated else "note"
         finding = to_finding(statement, text, note_id, version.anchor, dated or at)
         # Stars do not count: stored corrections hold ids that were made without them.
@@ -62,7 +62,7 @@ def note_decisions(note_id: str, version: NoteVersion, outline: Outline, at: flo
     return list(findings.values())
 
 
-def _midnight(day: str) -> float:
+def _parse_day(day: str) -> float:
     try:
         return datetime.fromisoformat(day).timestamp()
     except (ValueError, OverflowError, OSError):
@@ -80,7 +80,7 @@ def _statements(text: str, outline: Outline) -> Iterator[tuple[Statement, bool]]
         if _DECISION_HEADING.match(heading):
             yield from _record(text, outline, section, beneath[section.headings[:-1]])
         elif _DECISIONS_HEADING.match(heading):
-            yield from ((each, False) for each in _listed(text, section) or _table_rows(text, section))
+            yield from ((each, False) for each in _list_items(text, section) or _table_rows(text, section))
         elif labelled := list(_LABELLED.finditer(text, section.start, section.end)):
             yield from ((_statement(text, line.span(1)), False) for line in labelled)
         elif (
@@ -88,7 +88,7 @@ def _statements(text: str, outline: Outline) -> Iterator[tuple[Statement, bool]]
             and _DECISIONS_HEADING.match(above[-1])
             and not _has_own_decision(section, beneath[section.headings])
         ):
-            yield _headed(text, section), False
+            yield _from_heading(text, section), False
 
 
 def _record(
@@ -117,10 +117,8 @@ def _record(
         statement.day = date[1]
     draft.category = "architecture" if declared else None
     if status == "rejected":
-        draft.chosen, draft.rejected = (
-            f"Do not {draft.chosen[:1].lower()}{draft.chosen[1:]}",
-            (Counterfactual(draft.chosen),),
-        )
+        draft.rejected = (Counterfactual(draft.chosen),)
+        draft.chosen = f"Do not {draft.chosen[:1].lower()}{draft.chosen[1:]}"
     yield statement, status in ("superseded", "deprecated", "obsolete")
 
 
@@ -137,7 +135,7 @@ def _statement(text: str, span: Span) -> Statement:
     return Statement(draft, span, "note")
 
 
-def _listed(text: str, section: Section) -> list[Statement]:
+def _list_items(text: str, section: Section) -> list[Statement]:
     bullets = [each.span(1) for each in _BULLET.finditer(text, section.start, section.end)]
     prose = [
         span
@@ -174,13 +172,13 @@ def _cells(row: re.Match[str]) -> list[str]:
     return [plain(each, 500) for each in _CELL_END.split(row[1])]
 
 
-def _headed(text: str, section: Section) -> Statement:
+def _from_heading(text: str, section: Section) -> Statement:
     """Under "Decisions", a heading names each. A first sentence that only leads into a list says less."""
     heading, spans = plain(section.headings[-1]), _sentences(text, section)
     draft = parse_order(_TITLE_NUMBER.sub("", heading))
-    told = _statement(text, (spans[0][0], section.end)).draft if spans else None
-    if told and told.rejected and not draft.rejected:
-        told.subject, draft = told.subject or heading, told
+    from_text = _statement(text, (spans[0][0], section.end)).draft if spans else None
+    if from_text and from_text.rejected and not draft.rejected:
+        from_text.subject, draft = from_text.subject or heading, from_text
     elif spans and not draft.reason and (text[spans[0][1] - 1] != ":" or spans[0][1] - spans[0][0] > 60):
         draft.reason = gist(text[slice(*spans[0])])
     return Statement(draft, (section.start, section.end), "note")

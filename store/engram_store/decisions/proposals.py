@@ -72,7 +72,16 @@ def proposals(text: str) -> Iterator[Proposal]:
         wanted, addition = _SPOKEN_AGAINST.sub("", sentence), ADDITION.match(sentence)
         removed, adopted = " ".join(_REMOVED.findall(sentence)), " ".join(_ADOPTED.findall(wanted))
         means = " ".join(re.findall(r"\b(?:using|with|via|by|that) (\S+(?: \S+){0,3})", sentence))
-        parts = (sentence, wanted, removed, adopted, f"{addition[1]} {means}" if addition else "")
-        words, kept, gone, taken, added = (frozenset(stems(each)) for each in parts)
-        forms = map(bool, (addition, ABOUT_IT.match(sentence), _RESTRICTION.search(sentence)))
-        yield Proposal(sentence.endswith("?"), names_in(wanted), words, kept, gone, taken, added, *forms)
+        added = f"{addition[1]} {means}" if addition else ""
+        yield Proposal(
+            is_question=sentence.endswith("?"),
+            names=names_in(wanted),
+            words=frozenset(stems(sentence)),
+            wanted=frozenset(stems(wanted)),
+            removed=frozenset(stems(removed)),
+            adopted=frozenset(stems(adopted)),
+            added=frozenset(stems(added)),
+            is_addition=bool(addition),
+            is_about_it=bool(ABOUT_IT.match(sentence)),
+            is_restricted=bool(_RESTRICTION.search(sentence)),
+        )

@@ -14,7 +14,7 @@ from engram_store.archive import Archive
 from engram_store.decisions.corrections import with_id
 from engram_store.library.authored import AuthoredRecords
 from engram_store.library.documents import Library
-from engram_store.model.decisions import Context, Decision, Episode, RejectionWarning, Speaker
+from engram_store.model.decisions import Decision, Episode, RejectionWarning, RelevantDecisions, Speaker
 from engram_store.model.records import Scope
 
 if TYPE_CHECKING:
@@ -95,7 +95,7 @@ class Decisions:
 
         return rejection_warnings(text[:LONGEST_TEXT], self.find(scope))
 
-    def context(self, text: str, scope: Scope, budget: int = 1500, limit: int = 5) -> Context:
+    def context(self, text: str, scope: Scope, budget: int = 1500, limit: int = 5) -> RelevantDecisions:
         """The nearest decisions with their episodes, and warnings, in about `budget` tokens; 0 is any."""
         from engram_store.decisions.context import nearest, within_budget
 

@@ -76,8 +76,8 @@ def rejection_warnings(text: str, decisions: list[Decision]) -> list[RejectionWa
 
 def _warning(found: OptionMatch) -> RejectionWarning:
     decision, rejected = found.decision, found.rejected
-    reason = "; ".join(dict.fromkeys(filter(None, (rejected.concern, decision.reason))))
-    return RejectionWarning(decision, rejected.option, reason, found.sure and decision.status == "active")
+    concern = "" if rejected.concern == decision.reason else rejected.concern
+    return RejectionWarning(decision, rejected.option, concern, found.sure and decision.status == "active")
 
 
 def _matches(text: str, decisions: list[Decision]) -> Iterator[OptionMatch]:

@@ -149,11 +149,15 @@ class RejectionWarning(Struct, frozen=True):
 
     decision: Decision
     rejected: str
-    reason: str
+    concern: str  # with this option in particular; empty if that is just the decision's reason
     sure: bool
 
+    @property
+    def reason(self) -> str:
+        return "; ".join(filter(None, (self.concern, self.decision.reason)))
 
-class Context(Struct, frozen=True):
+
+class RelevantDecisions(Struct, frozen=True):
     episodes: list[Episode]
     warnings: list[RejectionWarning]
     left_out: int = 0  # episodes that the budget had no room for

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from engram_store.graph import Graph
     from engram_store.graph.dashboard import Selection
     from engram_store.library.authored import AuthoredRecords
-    from engram_store.model.decisions import Context, Decision, Episode
+    from engram_store.model.decisions import Decision, Episode, RelevantDecisions
     from engram_store.model.settings import PriceSettings, Settings
     from engram_store.queries.entities import Entities
     from engram_store.queries.files import Files
@@ -125,7 +125,7 @@ class ScopedMemory:
         decisions = self._parts.decisions()
         return decisions.episode(decisions.get(decision_id, self.scope), self.scope)
 
-    def decision_context(self, text: str, budget: int, limit: int) -> Context:
+    def decision_context(self, text: str, budget: int, limit: int) -> RelevantDecisions:
         return self._parts.decisions().context(text, self.scope, budget, limit)
 
     def definition(self, entity_key: str) -> Definition | None:

@@ -143,7 +143,7 @@ _REASON_NEXT = regex(r"(?i)(?:it|that|this|they)(?:'s|'re| is| are| was| \w+s)\b
 
 
 def drafted(text: str) -> Draft:
-    """A decision that the person types in, however they put it. None of their words is cut off."""
+    """Parse the text of `decisions add`. If parsing would lose words, the whole text is the choice."""
     order = next((lead.verb + text[at:] for lead, clause, at in _leads_in(text) if clause == 0), text)
     draft = parse_order(order)
     whole = draft.chosen and "…" not in draft.chosen and len(text) <= 200

@@ -70,18 +70,18 @@ def commit_decision(action: Action) -> Statement | None:
     said = [" ".join(body[first:last].split()) for first, last in sentences(body[:900])[:5]]
     draft = parse_order(_PREFIX.sub("", subject))
     draft.stated_by = "assistant"
-    told = [each for each in said if _PREVIOUSLY.search(each)] or [
+    on_the_past = [each for each in said if _PREVIOUSLY.search(each)] or [
         each for number, each in enumerate(said[:3]) if _is_past(each) and (not number or _WAS.search(each))
     ]
-    before = told[0] if told else ""
+    before = on_the_past[0] if on_the_past else ""
     former, harm = _old_behaviour(before)
     draft.rejected = draft.rejected or options_passed_over(body, frozenset(stems(draft.chosen)))[:2]
     if former and (not draft.rejected or is_refusal(draft.chosen)):
         draft.rejected += (Counterfactual(former, is_old_behaviour=True),)
         said = [each for each in said if former[:20] not in plain(each, 500)]
     draft.reason = draft.reason or harm or _reason(said[:4])
-    is_news = _ADDS.search(subject) and not (draft.reason or draft.rejected)
-    if is_news or len(stems(draft.chosen)) + bool(draft.rejected) < 2:
+    only_announces = _ADDS.search(subject) and not (draft.reason or draft.rejected)
+    if only_announces or len(stems(draft.chosen)) + bool(draft.rejected) < 2:
         return None
     span = start, start + len(action.subject) + len(body)
     return Statement(draft, span, "commit", body[300:], before if former else "")
@@ -105,18 +105,18 @@ def _argues(subject: str, body: str) -> bool:
 
 def _old_behaviour(opening: str) -> tuple[str, str]:
     """A message may open by telling what the code did before, and then what harm that did."""
-    told, *rest = _CONSEQUENCE.split(_LABEL.sub("", plain(opening, 500)), 1)
-    is_past = _is_past(told)
-    told = _PREVIOUSLY.sub("", told.partition("; ")[0])
-    if not is_past or len(stems(told)) <= 3:
+    clause, *rest = _CONSEQUENCE.split(_LABEL.sub("", plain(opening, 500)), 1)
+    is_past = _is_past(clause)
+    clause = _PREVIOUSLY.sub("", clause.partition("; ")[0])
+    if not is_past or len(stems(clause)) <= 3:
         return "", ""
     harm = gist(_as_sentence(*rest)) if rest else ""
-    return gist(told, LONGEST_OPTION), harm
+    return gist(clause, LONGEST_OPTION), harm
 
 
 def _is_past(sentence: str) -> bool:
-    told = _LABEL.sub("", sentence)
-    return bool(_PREVIOUSLY.match(told) or (_PAST.search(told) and not _ORDER.match(told)))
+    unlabelled = _LABEL.sub("", sentence)
+    return bool(_PREVIOUSLY.match(unlabelled) or (_PAST.search(unlabelled) and not _ORDER.match(unlabelled)))
 
 
 def _as_sentence(joint: str, clause: str) -> str:

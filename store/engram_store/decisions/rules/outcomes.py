@@ -17,6 +17,7 @@ _REVERTED = regex(r"\bgit revert\b[^\n;&|]*?\b([0-9a-f]{7,40}|HEAD)\b(?![~^])")
 
 def tested(document: str, event: Event, action: Action) -> Outcome | None:
     command = action.target[:400].partition("git commit")[0]
+    # The plain substring checks here only spare the slower patterns.
     run = "est" in command and action.outcome in ("ok", "failed") and _TESTS.search(command)
     if not run:
         return None

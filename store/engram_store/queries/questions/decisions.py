@@ -9,7 +9,7 @@ from msgspec import Struct
 from engram_store.decisions import describe
 from engram_store.decisions.weight import weight, weight_label
 from engram_store.library.documents import Library
-from engram_store.model.decisions import Context, Decision, Episode, RejectionWarning
+from engram_store.model.decisions import Decision, Episode, RejectionWarning, RelevantDecisions
 from engram_store.model.labels import counted, day, iso
 from engram_store.model.periods import parse_period
 from engram_store.queries.query import About, InProject, Limit, OfKind, Query
@@ -92,7 +92,7 @@ class ShowDecision(Query[EpisodeAnswer], frozen=True):
 
 
 class ContextAnswer(Struct, frozen=True):
-    context: Context
+    context: RelevantDecisions
     library: Library
 
 
