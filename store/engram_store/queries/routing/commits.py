@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from engram_store.model.commits import PullRequest
+from engram_store.model.commits import Commit, PullRequest
 from engram_store.model.labels import counted, day
 from engram_store.queries.actions import event_ref
 from engram_store.queries.routing.draft import AnswerDraft, Routed, empty_answer, quote, scope_phrase
@@ -25,7 +25,7 @@ _MOST_ON_A_SUBJECT = 4
 def commits(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
     found = Subject(request, memory).commits
     telling = tuple(word for word in request.subject if not is_filler(word))
-    if request.subject and not request.says(r"commit\w*"):
+    if request.subject and not request.says(r"commit\w*|branch"):
         # "When did we upgrade Go?" is not answered by "Fix CI after the Go upgrade".
         found = [
             row for row in found if short_stems(request.subject[0]) == short_stems(_verb(row[1].subject))
@@ -33,8 +33,14 @@ def commits(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
     elif telling and not found:  # "which commit added X?" also finds "Implement X"
         request = replace(request, subject=telling)
         found = Subject(request, memory).commits
-    lines = [(each.at, f"{each.key} {quote(each.subject, 110)}".strip(), each.ref) for _, each in found]
+    with_branch = request.says("branch")
+    lines = [(each.at, _commit_line(each, with_branch), each.ref) for _, each in found]
     return _listed(request, memory, "commit", lines)
+
+
+def _commit_line(commit: Commit, with_branch: bool) -> str:
+    text = f"{commit.key} {quote(commit.subject, 110)}".strip()
+    return f"{text} (on {quote(commit.branch, 80)})" if with_branch and commit.branch else text
 
 
 def _verb(subject: str) -> str:

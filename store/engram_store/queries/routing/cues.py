@@ -98,10 +98,12 @@ _SPENDING = (
 )
 _OWN_SPENDING = rf"{_PERSONAL}|{_MOST}|{_HOW_MANY}|{_ANY_UNIT}|how much|costs?|usage|expensive|burn\w*"
 _UNFINISHED = (
-    r"un(?:finished|done|resolved|pushed)|incomplete|outstanding|to-?dos?|loose (?:ends?|threads?)"
+    r"un(?:finished|done|resolved|pushed|fixed|addressed)|incomplete|outstanding|to-?dos?"
+    r"|loose (?:ends?|threads?)"
     r"|(?:left|remains?|remaining|still(?: \w+){0,3}) to (?:do|be done|finish)|still (?:open|pending)"
     r"|open (?:items?|tasks?|threads?|work|points?|loops?)|follow[ -]?ups?|half[ -](?:done|finished)"
-    r"|le(?:ft|ave) (?:open|hanging|for later)|(?<=is )(?:left|open|pending)(?= (?:on|for|in|with)\b)"
+    r"|le(?:ft|ave) (?:\w+ )?(?:open|hanging|for later)|(?<=did we )(?:skip or )?(?:defer|postpone|put off)"
+    r"|(?<=is )(?:left|open|pending)(?= (?:on|for|in|with)\b)"
     r"|(?<=what )remains|next steps?|left ?overs?"
 )
 _MAYBE_UNFINISHED = (
@@ -109,10 +111,10 @@ _MAYBE_UNFINISHED = (
     r"|(?:not|never)(?: \w+){0,3} (?:finish\w*|done|complete\w*|push\w*|get|got)|(?:needs?|have|got) to do"
     r"|(?:come|get) back to|revisit|attention"
     r"|needs? (?:to|doing)|forg[eo]t\w*|should (?:i|we)(?= (?:do|work|tackle|focus))|in (?:progress|flight)"
-    r"|action items?"
+    r"|action items?|(?:do|fix|for) (?:it )?later|my list|still (?:broken|failing|missing)|skip(?:ped)?"
 )
 _STATUS = (
-    r"le(?:ft|ave) (?:\w+ )?off|(?:status|state of play|progress|latest|update) (?:of|on|with)"
+    r"le(?:ft|ave) (?:\w+ )?off|(?:status|state of play|(?<=the )state|progress|latest|update) (?:of|on|with)"
     rf"|where (?:was|were|am|are) {_ME}|where(?=.* stands?\b)|stands?(?=\W*$| with| on)|how far (?:along|did)"
     rf"|where (?:did|had|have) {_ME} (?:stop\w*|g[eo]t(?: up)? to|leave|left)"
     rf"|(?:did|have) {_ME} (?:ever )?(?:finish|complete)\w*|how is(?=.* going)|going(?=\W*$)"
@@ -126,10 +128,13 @@ _EVOLUTION = (
     r"|over (?:time|the (?:weeks|months|years))|(?:through|across) (?:the )?(?:sessions|versions)"
     r"|(?:stages|iterations|phases|versions)(?= .* through)|(?:go|went|gone|been) through(?=\W*$)"
     r"|(?:from )?(?:start|beginning) to (?:finish|end)|along the way|g[eo]t to where it is(?: now)?"
-    rf"|(?:different )?approaches (?:did |have )?{_ME} (?:try|tried)"
+    rf"|(?:different )?approaches (?:did |have )?{_ME} (?:try|tried)|(?:get|go) from(?= .+ to )|^trace\b"
 )
-_CHANGE = r"chang(?:e|ed)|develop(?:ed)?|gr[eo]wn?|progress(?:ed)?|shift(?:ed)?|unfold(?:ed)?|c[ao]me about"
+_CHANGE = (
+    r"chang(?:e|ed|es)|develop(?:ed)?|gr[eo]wn?|progress(?:ed)?|shift(?:ed)?|unfold(?:ed)?|c[ao]me about"
+)
 _CHANGED = r"(?:changed|developed|grew|progressed|unfolded|came (?:about|to be))(?=\W*$)"
+_OPEN = r"open(?:ed)?|creat(?:e|ed)|rais(?:e|ed)|submit(?:ted)?|ma[dk]e"
 _COMMAND = r"(?:shell |terminal |exact )?(?:commands?(?: line)?|one-liner|incantation|invocation)"
 _FIX = (
     r"fix(?:ed)?|(?:re)?solved?|solution|cured?|work(?:ed)? ?around|g[eo]t (?:rid of|past|around)|go away"
@@ -159,6 +164,7 @@ CUES = (
     Cue("count", "optional", r"how (?:much time|many hours|long)(?! ago)", rf"did {_ME} (?:spend|work)"),
     Cue("count", "required", rf"(?:{_HOW_MANY}|which|what|list|show)(?: \w+){{0,2}} {_SESSIONS}", _MENTION),
     Cue("count", "required", rf"(?:{_HOW_MANY}) (?:\w+ )?(?:{_SESSION}|days)", rf"{_PERSONAL}|{_MENTION}|on"),
+    Cue("count", "required", rf"(?:{_HOW_MANY}) (?:edits|changes)(?=.* {_FILE})"),
     Cue("command", "required", _WHEN, _LAST, rf"{_ME}(?: last)? r[au]n(?! into)"),
     Cue("command", "required", rf"{_HOW_OFTEN} (?:did|have|do) {_ME} r[au]n(?! into)"),
     Cue("count", "required", rf"{_HOW_OFTEN} (?:did|ha(?:ve|s)|was|were)", rf"{_MENTION}|{_EDIT}"),
@@ -170,13 +176,27 @@ CUES = (
     Cue(
         "pull requests", "required", rf"(?:which|what|any|list|many)(?: (?:was|is) the)? (?:{_PULL_REQUEST})"
     ),
-    Cue("commits", "never", r"commit(?:s|ted)?"),
+    Cue(
+        "pull requests", "required", rf"{_WHEN}|links?|url|number", _PULL_REQUEST, rf"{_PULL_REQUEST}|{_OPEN}"
+    ),
+    Cue("commits", "never", r"commit(?:s|ted)?|(?<=what )(?:landed|got (?:merged|in))"),
+    Cue(
+        "commits",
+        "required",
+        r"^(?:did|was|were|ha(?:s|ve)|is)",
+        r"(?:get |got |been )?committed|which branch",
+    ),
+    Cue("commits", "required", r"(?:which|what) branch"),
     Cue("commits", "required", r"(?:which|what|list|show)(?: the| my)? commits?"),
     Cue("commits", "required", rf"(?:{_HOW_MANY}) commits", rf"(?:did|have) {_ME}|{_MENTION}"),
     Cue("commits", "required", rf"(?:did|have) {_ME} commit(?:ted)?"),
     Cue("last", "optional", _WHEN, _LAST, rf"{_LAST}|{_MENTION}|{_EDIT}"),
     Cue("last", "required", rf"who(?: last)? (?:{_EDIT})(?: last)?(?= {_FILE})"),
-    Cue("last", "required", rf"(?:{_LAST}) (?:mention|use|edit|change|{_SESSION})"),
+    Cue(
+        "last",
+        "required",
+        rf"(?:{_LAST}) (?:mention|use|edit|change|(?:{_SESSION})(?: that (?:{_MENTION}))?)",
+    ),
     Cue("last", "optional", r"how long ago", rf"did {_ME} (?:work on|discuss|talk about|{_EDIT})"),
     Cue("first", "optional", _WHEN, _BEGIN, rf"{_BEGIN}|{_MENTION}|{_EDIT}"),
     Cue("first", "never", r"first|earliest|oldest|how far back", rf"{_SESSION}|thing|history|memory"),

@@ -27,6 +27,10 @@ _REWORDINGS = (
     (r"['’](?:s|re|d|ll)\b", ""),
     (r"\b(?:my|our) (week|month|year)\b|\b(week|month)ly(?= (?:update|report|summary|recap))", r"this \1\2"),
     (r"\bmy day\b", "today"),
+    (r"\b(most|frequently|often|recently)-(?=[a-z]+\b(?![./-]\w))", r"\1 "),
+    (r"\b(?:work[ -])?in-progress\b|\bwip\b", "in progress"),
+    (r"\bgotten\b", "got"),
+    (r"\bsum up\b", "summarise"),
     (r"\b(?:walk|take|talk|run) (?:me|us) through\b", "tell me"),
 )
 _ORIGIN = re.compile(
@@ -41,6 +45,7 @@ _OWN_VERB = re.compile(
 )
 _MAYBE_A_TIME = re.compile(r"\b(?:[Qq][1-4]|May(?! I\b)|20\d\d)\b")
 _FEW = re.compile(r"\d\d?")  # as in "the top 5 files"
+_NUMBERED = re.compile(r"(?i)\b(?:issue|ticket|bug) #?\d")
 _PREAMBLE = re.compile(r"(?i)(?:i|it|hi|hello|good|back|just)\b.*[,.;!—] *(?=(?:so )?(?:what|where)\b)")
 _COMPARING = re.compile(r"(?i)\b(?:more|busier|less|fewer|compare\w*|versus|vs)\b")
 _POINTS_BACK = re.compile(
@@ -53,8 +58,8 @@ _CARRIES_ON = re.compile(
 _OWN_QUESTION = re.compile(r"(?i)\b(?:what|why|how|when|where|which|who|did|does|is|was)\b")
 _ASKING = word_set("""
     actually already anything approximately basically describe else ever exactly far get give got happened
-    hey know leave list overview really remember remind roughly see show still stuff summarise summarize
-    summary tell thing things using want
+    hey know leave left link list overview really remember remind roughly see show still stuff
+    summarise summarize summary tell thing things using want
 """)
 # These name no subject by themselves, though "session list" or "build log" is one.
 _OF_THE_HISTORY = word_set("""
@@ -226,7 +231,7 @@ def _subject(text: str) -> tuple[str, ...]:
 def _names_nothing(words: tuple[str, ...], text: str) -> bool:
     """The verb of "what did I wrestle with?" is no subject, whichever verb it is."""
     verbs = _OWN_VERB.findall(text)
-    return all(
+    return not _NUMBERED.search(text) and all(
         is_filler(word) or word.lower() in _OF_THE_HISTORY or word in verbs or _FEW.fullmatch(word)
         for word in words
     )

@@ -50,8 +50,13 @@ def _open_items(memory: ScopedMemory, since: float | None = None) -> Iterator[Op
 
 
 def _on_subject(subject: Subject, items: Iterable[OpenItem]) -> Iterator[OpenItem]:
-    """Those that name it, and all that a session with it in its title left."""
-    return (each for each in items if subject.covers(f"{each.text} {each.session.title}"))
+    """Those that name it, and all that a session which worked on it left."""
+    sessions = {each.session for each in subject.worked_on}
+    return (
+        each
+        for each in items
+        if each.session in sessions or subject.covers(f"{each.text} {each.session.title}")
+    )
 
 
 def _add_items(draft: AnswerDraft, items: Sequence[OpenItem]) -> None:
