@@ -69,7 +69,10 @@ def remove_source(path: Path, json: Json = False) -> None:
         notes = memory.upkeep.remove_source(path)
     if in_agent_folder(typed_path(path)):
         warn("An agent's own folder is still read. Add it to exclude.paths to leave it out.")
-    emit(notes=notes) if json else say(f"Removed the source {path}. {counted(notes, 'note')} left search.")
+    if json:
+        emit(notes=notes)
+    else:
+        say(f"Removed the source {path}. {counted(notes, 'note')} left search.")
 
 
 add_default_command(projects, ListProjects)

@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from engram_store.model.chats import Recollection, conversation_of
-from engram_store.model.refs import Ref
+from engram_store.model.refs import Ref, anchor_of
 from engram_tui.screens.dialogs import Confirm
 from engram_tui.screens.view import View
 from engram_tui.ui.keys import Key, bindings
@@ -76,10 +76,10 @@ class RecollectionsView(View):
         self.post_message(ResumeChat(conversation_of(event.item)))
 
     def action_delete(self) -> None:
-        if doomed := self._rows.current:
+        if selected := self._rows.current:
             question = "It will no longer be recalled. The conversation stays."
             self.app.push_screen(
-                Confirm("Delete the recollection", question, "delete"), partial(self._delete, doomed)
+                Confirm("Delete the recollection", question, "delete"), partial(self._delete, selected)
             )
 
     def _delete(self, recollection: Recollection, agreed: bool | None) -> None:
@@ -98,5 +98,4 @@ class RecollectionsView(View):
 
 class ConversationView(RecollectionsView):
     def __init__(self, request: OpenDocument) -> None:
-        ref = Ref.parse(request.ref)
-        super().__init__(request.document.id, request.document.title, ref.anchor if ref else "")
+        super().__init__(request.document.id, request.document.title, anchor_of(request.ref))

@@ -1,14 +1,13 @@
 """One day's log. Each line opens the session at that message."""
 
 from collections.abc import Iterator
-from datetime import datetime
 from typing import NamedTuple
 
 from textual import on
 from textual.app import ComposeResult
 from textual.content import Content
 
-from engram_store.model.labels import counted
+from engram_store.model.labels import clock_time, counted
 from engram_store.model.records import Document
 from engram_store.queries.folding import minor_kind
 from engram_store.queries.questions.log import ShowLog, WorkLog
@@ -82,7 +81,7 @@ class DayView(View):
 def _lines(part: SessionDay) -> Iterator[LogLine]:
     """A review run or a quick question gets only its title."""
     session, asked, is_minor = part.session, part.first_request, minor_kind(part.session)
-    time = Content.styled(f"{datetime.fromtimestamp(part.started):%H:%M} ", FAINT)
+    time = Content.styled(f"{clock_time(part.started)} ", FAINT)
     notes = ("continued" if part.continued else "", session.project_short_name)
     aside = line(" · ".join(filter(None, notes)), "$text-secondary 85%")
     yield LogLine(
@@ -101,5 +100,5 @@ def _lines(part: SessionDay) -> Iterator[LogLine]:
     if part.ending:
         details.append(("Ended", "$text-success", part.ending.text, part.ending.ref))
     for label, style, text, ref in details:
-        told = " " * _MARGIN + fit(line(label, style), _LABEL_WIDTH) + line(text, "$foreground 80%")
-        yield LogLine(told, Content(), session, ref)
+        text_line = " " * _MARGIN + fit(line(label, style), _LABEL_WIDTH) + line(text, "$foreground 80%")
+        yield LogLine(text_line, Content(), session, ref)

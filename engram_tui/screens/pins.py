@@ -24,26 +24,27 @@ from engram_tui.widgets.panel import styles_beside
 from engram_tui.widgets.rows import Rows
 from engram_tui.widgets.text import FAINT, MUTED, fit, line, plain, spread, tail
 
-_REACH_WIDTH = 20
+_PROJECT_WIDTH = 20
 _LINE_BREAK = "↵"  # an input has one line
 
 
-class Row(Struct, frozen=True):
+class PinRow(Struct, frozen=True):
     loaded: LoadedPin
     project: str
 
 
-def _draw(row: Row, width: int) -> Content:
+def _draw(row: PinRow, width: int) -> Content:
     pin, state = row.loaded.pin, row.loaded.state
-    reach = line(row.project, "$text-secondary") if row.project else line("all projects", MUTED)
-    file = line("file", MUTED) + " " + line(tail(pin.file, max(width - _REACH_WIDTH - 18, 8)))
+    project = line(row.project, "$text-secondary") if row.project else line("all projects", MUTED)
+    file = line("file", MUTED) + " " + line(tail(pin.file, max(width - _PROJECT_WIDTH - 18, 8)))
     size = line(f"{row.loaded.size:,}", FAINT) if state == "whole" else line(state, "bold $text-error")
-    return spread(fit(reach, _REACH_WIDTH) + " " + (file if pin.file else line(pin.text)), size, width)
+    return spread(fit(project, _PROJECT_WIDTH) + " " + (file if pin.file else line(pin.text)), size, width)
 
 
 def _styled(brief_line: str) -> Content:
-    is_marker = brief_line.startswith(("<engram-memory", "</engram-memory"))
-    return plain(brief_line, FAINT if is_marker else "bold $text-primary" * brief_line.startswith("# "))
+    if brief_line.startswith(("<engram-memory", "</engram-memory")):
+        return plain(brief_line, FAINT)
+    return plain(brief_line, "bold $text-primary" if brief_line.startswith("# ") else "")
 
 
 class PinsView(View):
@@ -61,7 +62,7 @@ class PinsView(View):
 
     def __init__(self, request: OpenPins) -> None:
         super().__init__()
-        self._rows = Rows[Row](_draw, lambda row: row.loaded.pin.key)
+        self._rows = Rows[PinRow](_draw, lambda row: row.loaded.pin.key)
         self._pane = Pane(self._rows, title="Pins", id="pins")
         self._brief = Static()
         self._brief_pane = Pane(VerticalScroll(self._brief), id="brief")
@@ -75,39 +76,44 @@ class PinsView(View):
         return self.shell.project.roots[0] if self.shell.project else ""
 
     @property
-    def _reach(self) -> str:
+    def _project_label(self) -> str:
         return self.shell.project.name if self.shell.project else "all projects"
 
     def reload(self) -> None:
         self._pane.load(partial(self._listed, self._root), self._show)
         self._brief_pane.load(partial(brief, self.memory, self._root, self.log.error), self._show_brief)
 
-    def _listed(self, root: str) -> list[Row]:
+    def _listed(self, root: str) -> list[PinRow]:
         pins = self.memory.pins
-        return [Row(each, pins.project_name(each.pin)) for each in (pins.at(root) if root else pins.all())]
+        return [PinRow(each, pins.project_name(each.pin)) for each in (pins.at(root) if root else pins.all())]
 
-    def _show(self, rows: list[Row]) -> None:
+    def _show(self, rows: list[PinRow]) -> None:
         self._rows.show(rows)
         size = total_size([row.loaded for row in rows if self._root or not row.project])
-        self._pane.retitle(f"Pins · {self._reach}", f"{size:,} of {ROOM:,} characters")
+        self._pane.retitle(f"Pins · {self._project_label}", f"{size:,} of {ROOM:,} characters")
         if not rows:
             advice = "`a` pins a fact that an agent must never miss; `f` pins an index file."
             self._pane.empty("Nothing is pinned", advice)
 
     def _show_brief(self, text: str) -> None:
-        where = f"in {self._reach}" if self._root else "outside any project"
+        where = f"in {self._project_label}" if self._root else "outside any project"
         self._brief_pane.retitle(f"What an agent is told {where}")
         self._brief.update(Content("\n").join(map(_styled, text.splitlines())))
 
     def action_add(self) -> None:
         root = self._root
-        self._ask(Prompt(f"Pin a fact for {self._reach}"), lambda text: self.memory.pins.add(text, root))
+        self._ask(
+            Prompt(f"Pin a fact for {self._project_label}"), lambda text: self.memory.pins.add(text, root)
+        )
 
     def action_add_everywhere(self) -> None:
         self._ask(Prompt("Pin a fact for all projects"), self.memory.pins.add)
 
     def action_add_file(self) -> None:
-        root, prompt = self._root, Prompt(f"Pin a file for {self._reach}", "Its path. It is read each time.")
+        root, prompt = (
+            self._root,
+            Prompt(f"Pin a file for {self._project_label}", "Its path. It is read each time."),
+        )
         self._ask(prompt, lambda path: self.memory.pins.add_file(Path(path), root))
 
     @on(Rows.Selected)

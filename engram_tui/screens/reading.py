@@ -13,8 +13,8 @@ from engram_store.model.refs import Ref
 from engram_tui.screens.view import View
 from engram_tui.ui.keys import Key, bindings
 from engram_tui.ui.navigation import OpenDocument
-from engram_tui.widgets.about import About
-from engram_tui.widgets.pager.blocks import Block, Line
+from engram_tui.widgets.about import AboutPane
+from engram_tui.widgets.pager.blocks import Block, DrawnLine
 from engram_tui.widgets.pager.code import wrapped
 from engram_tui.widgets.pager.pane import PagerPane
 from engram_tui.widgets.panel import styles_beside
@@ -25,8 +25,10 @@ from engram_tui.widgets.text import hint, plain
 def notice(message: str, advice: str) -> list[Block]:
     """For a tab with nothing in it. A pane's own notice would lie over the tabs too."""
 
-    def draw(text: str, width: int) -> list[Line]:
-        return [Line(each) for content in (plain(text), hint(advice)) for each in wrapped(content, width)]
+    def draw(text: str, width: int) -> list[DrawnLine]:
+        return [
+            DrawnLine(each) for content in (plain(text), hint(advice)) for each in wrapped(content, width)
+        ]
 
     return [Block("", message, draw)]
 
@@ -48,7 +50,7 @@ class ReadingView(View):
         self._document = request.document
         self._ref, self._words = Ref.parse(request.ref), request.words
         self._search_text = request.search_text
-        self._tabs, self._about = tabs, About()
+        self._tabs, self._about = tabs, AboutPane()
         self._pane = PagerPane(tabs, title=request.document.title)
         self._side = Vertical(classes="side")
         self._side_panes = (self._about, *side)

@@ -35,13 +35,14 @@ class Facts(Widget):
         summary = [fact for fact in self.facts if fact.is_summary]
         is_roomy = self.app.size.height >= _ROOMY
         most = (_SUMMARY_LINES if is_roomy else 3) // max(len(summary), 1)
-        told = [each for fact in summary for each in _labelled(fact, width, most)]
+        summary_lines = [each for fact in summary for each in _labelled(fact, width, most)]
         rest = [each for fact in self.facts if not fact.is_summary for each in _labelled(fact, width, 1)]
-        return told + [Content()] * (is_roomy and bool(told)) + rest
+        gap = [Content()] if is_roomy and summary_lines else []
+        return summary_lines + gap + rest
 
 
 def _labelled(fact: _Fact, width: int, most: int) -> list[Content]:
-    margin = _LABEL_WIDTH * bool(fact.label)
+    margin = _LABEL_WIDTH if fact.label else 0
     room = max(width - margin, 4)
     is_path = not fact.is_summary and "/" in fact.value
     rows = line(tail(fact.value, room) if is_path else fact.value).wrap(room)
@@ -50,14 +51,14 @@ def _labelled(fact: _Fact, width: int, most: int) -> list[Content]:
     return [fit(line("" if index else fact.label, MUTED), margin) + row for index, row in enumerate(rows)]
 
 
-class About(Pane):
-    DEFAULT_CSS = "About { height: auto; padding: 0 1; }"
+class AboutPane(Pane):
+    DEFAULT_CSS = "AboutPane { height: auto; padding: 0 1; }"
 
     def __init__(self) -> None:
         self._facts = Facts()
         super().__init__(self._facts, title="About")
 
     def show(self, summary_parts: dict[str, str], facts: dict[str, str]) -> None:
-        told = (_Fact(label, text, True) for label, text in summary_parts.items())
-        self._facts.facts = (*told, *(_Fact(*each) for each in facts.items() if each[1]))
+        summary = (_Fact(label, text, True) for label, text in summary_parts.items())
+        self._facts.facts = (*summary, *(_Fact(*each) for each in facts.items() if each[1]))
         self._facts.refresh(layout=True)

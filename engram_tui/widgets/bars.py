@@ -10,15 +10,8 @@ from engram_tui.ui.navigation import TABS
 from engram_tui.widgets.text import FAINT, KEY, MUTED, line, spread
 
 _LAST = ("help", "app.quit")
-_ESSENTIAL = (
-    "open",
-    "search",
-    "resume",
-    "back",
-    "next_view",
-    "details",
-    "why",
-)  # without these, a way is hidden
+# These keep their place in a narrow footer, since nothing else on screen hints at them.
+_ESSENTIAL = ("open", "search", "resume", "back", "next_view", "details", "why")
 
 
 def _clickable(content: Content, action: str) -> Content:

@@ -56,8 +56,8 @@ def facts_of(document: Document, project_width: int = 60) -> Content:
 
 def _gist(document: Document) -> str:
     """How it ended, and then what was done. The title stands for the question."""
-    told = f"{document.ending} {capitalised(document.did)}".strip()
-    return capitalised(document.description or told or document.asked)
+    outcome = f"{document.ending} {capitalised(document.did)}".strip()
+    return capitalised(document.description or outcome or document.asked)
 
 
 @lru_cache(512)

@@ -8,6 +8,7 @@ from textual import events
 from textual.content import Content
 from textual.widget import Widget
 
+from engram_store.model.periods import monday_of
 from engram_tui.ui.keys import Key, bindings
 from engram_tui.ui.navigation import BubblingMessage
 from engram_tui.widgets.text import FAINT, KEY, MUTED
@@ -59,7 +60,7 @@ class Heatmap(Widget, can_focus=True):
     @property
     def first_shown(self) -> date:
         """Pages are counted back from the week of the last day."""
-        end = self._last_day + timedelta(days=7 - self._last_day.weekday())
+        end = monday_of(self._last_day) + timedelta(weeks=1)
         return end + (self.day - end) // _PAGE * _PAGE
 
     @property
@@ -103,7 +104,10 @@ class Heatmap(Widget, can_focus=True):
         week = (event.x - _LABEL_WIDTH - 1) // self._step
         if event.y and 0 <= week < WEEKS:
             day = self.first_shown + timedelta(weeks=week, days=event.y - 1)
-            self.action_open() if day == self.day else self._move_to(day)
+            if day == self.day:
+                self.action_open()
+            else:
+                self._move_to(day)
 
     def render(self) -> Content:
         first = self.first_shown

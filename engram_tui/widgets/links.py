@@ -13,10 +13,10 @@ from engram_store.queries.related import RelatedDocument
 from engram_tui.ui.navigation import Go, OpenDecision, OpenDocument
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.rows import Rows
-from engram_tui.widgets.text import MUTED, line, short_date, spread, tail
+from engram_tui.widgets.text import MUTED, dim_folder, line, short_date, spread, tail
 
 
-class Link(NamedTuple):
+class LinkRow(NamedTuple):
     label: str
     request: Callable[[], Go]  # a message can be posted only once
     aside: str = ""
@@ -24,22 +24,22 @@ class Link(NamedTuple):
     is_path: bool = False
 
 
-def document_link(document: Document, detail: str = "", words: Sequence[str] = (), ref: str = "") -> Link:
+def document_link(document: Document, detail: str = "", words: Sequence[str] = (), ref: str = "") -> LinkRow:
     request = partial(OpenDocument, document, ref, tuple(words))
-    return Link(
+    return LinkRow(
         document.title, request, "" if document.kind == "note" else short_date(document.ended), detail
     )
 
 
-def relation_links(relations: Iterable[RelatedDocument]) -> list[Link]:
+def relation_links(relations: Iterable[RelatedDocument]) -> list[LinkRow]:
     return [
         document_link(each.document, each.reason, list(each.shared.values())[:3], each.ref)
         for each in relations
     ]
 
 
-def decision_links(decisions: Iterable[Decision]) -> list[Link]:
-    return [Link(each.chosen, partial(OpenDecision, each.id), detail=_grounds(each)) for each in decisions]
+def decision_links(decisions: Iterable[Decision]) -> list[LinkRow]:
+    return [LinkRow(each.chosen, partial(OpenDecision, each.id), detail=_grounds(each)) for each in decisions]
 
 
 def _grounds(decision: Decision) -> str:
@@ -59,13 +59,13 @@ class LinkPane(Pane):
     """
 
     def __init__(self, title: str, lines: int = 1, when_empty: str = "", fills: bool = False) -> None:
-        self.rows: Rows[Link] = Rows(_draw, lambda link: link.label, lines).add_class("-quiet")
+        self.rows: Rows[LinkRow] = Rows(_draw, lambda link: link.label, lines).add_class("-quiet")
         super().__init__(self.rows, title=title)
         self._title, self._lines, self._when_empty, self._fills = title, lines, when_empty, fills
         self.display = bool(when_empty)
         self._size_for(0)
 
-    def show(self, links: Sequence[Link]) -> None:
+    def show(self, links: Sequence[LinkRow]) -> None:
         self.rows.show(links)
         self.rows.can_focus = bool(links)
         self.display = bool(links or self._when_empty)
@@ -90,9 +90,8 @@ class LinkPane(Pane):
         event.stop()
 
 
-def _draw(link: Link, width: int) -> Content:
+def _draw(link: LinkRow, width: int) -> Content:
     aside = line(link.aside, MUTED)
-    label = line(tail(link.label, width - aside.cell_length - 1) if link.is_path else link.label)
-    if link.is_path:
-        label = label.stylize("$foreground 50%", 0, label.plain.rfind("/") + 1)
+    room = width - aside.cell_length - 1
+    label = dim_folder(tail(link.label, room)) if link.is_path else line(link.label)
     return spread(label, aside, width) + "\n" + line(link.detail, "$foreground 58%")

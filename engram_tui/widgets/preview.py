@@ -1,14 +1,14 @@
-"""A look into the document under a list's cursor, at the passage that matched."""
+"""A preview of the document under a list's cursor, at the passage that matched."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from datetime import datetime
 from functools import lru_cache, partial
 
 from msgspec import Struct
 from textual.content import Content
 from textual.strip import Strip
 
+from engram_store.model.labels import clock_time
 from engram_store.model.records import Document, Passage
 from engram_store.model.refs import Ref
 from engram_store.model.speakers import speaker_heading
@@ -25,7 +25,7 @@ from engram_tui.widgets.text import (
     SPEAKER_COLOURS,
     fit,
     line,
-    long_date,
+    long_moment,
     marked,
     plain,
     tail,
@@ -36,7 +36,7 @@ _LONGEST_PASSAGE = 1200
 _ROOM_FOR_CONTEXT = 16  # rows
 
 
-class Glimpse(Struct, frozen=True):
+class PreviewContent(Struct, frozen=True):
     document: Document
     highlighter: Highlighter
     asked: Passage | None  # the prompt that led to the match
@@ -44,14 +44,18 @@ class Glimpse(Struct, frozen=True):
     matched: bool
 
 
-def _glimpse(read: Callable[[Document], list[Passage]], entry: Entry, words: Sequence[str]) -> Glimpse:
+def _read_preview(
+    read: Callable[[Document], list[Passage]], entry: Entry, words: Sequence[str]
+) -> PreviewContent:
     passages = [each for each in read(entry.document) if each.kind != "title"]
     match = _holding(passages, Ref.parse(entry.ref))
     story = sorted((each for each in passages if each.origin != "tool" or each is match), key=lambda p: p.at)
     start = story.index(match) if match else 0
     prompts = [each for each in story[: start + 1] if each.kind == "prompt"]
     asked = prompts[-1] if prompts and prompts[-1] is not match and match else None
-    return Glimpse(entry.document, Highlighter(words), asked, story[start : start + _FOLLOWING], bool(match))
+    return PreviewContent(
+        entry.document, Highlighter(words), asked, story[start : start + _FOLLOWING], bool(match)
+    )
 
 
 def _holding(passages: list[Passage], ref: Ref | None) -> Passage | None:
@@ -73,19 +77,19 @@ class _Page(Canvas):
 
     def __init__(self) -> None:
         super().__init__()
-        self.glimpse: Glimpse | None = None
+        self.preview: PreviewContent | None = None
         self._lines: list[Strip] = []
 
-    def show(self, glimpse: Glimpse | None) -> None:
-        self.glimpse, self._lines = glimpse, []
-        for block in self._blocks(glimpse) if glimpse and self.size.width > 4 else ():
+    def show(self, preview: PreviewContent | None) -> None:
+        self.preview, self._lines = preview, []
+        for block in self._blocks(preview) if preview and self.size.width > 4 else ():
             self._lines += [self.painted(each, self.size.width) for each in (*block, Content(""))]
             if len(self._lines) >= self.size.height - 1:  # a heading alone on the last line says nothing
                 break
         self.refresh()
 
     def on_resize(self) -> None:
-        self.show(self.glimpse)
+        self.show(self.preview)
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
@@ -94,18 +98,18 @@ class _Page(Canvas):
     def line_at(self, y: int, width: int) -> Strip | None:
         return self._lines[y] if y < len(self._lines) else None
 
-    def _blocks(self, glimpse: Glimpse) -> Iterator[list[Content]]:
-        document, roomy = glimpse.document, self.size.height >= _ROOM_FOR_CONTEXT
+    def _blocks(self, preview: PreviewContent) -> Iterator[list[Content]]:
+        document, roomy = preview.document, self.size.height >= _ROOM_FOR_CONTEXT
         if roomy:
             yield self._wrapped(line(document.title, "bold"))[:3] + _about(document, self.size.width)
-        if not glimpse.matched and document.kind == "session" and document.summary:
+        if not preview.matched and document.kind == "session" and document.summary:
             parts = ((label, line(text).plain) for label, text in document.summary_parts.items())
-            told = (f"**{label}:** {text}" if label else text for label, text in parts)
-            yield self._wrapped(_lightly_styled("\n".join(told)))
-        if glimpse.asked and roomy:
-            yield self._quoted(glimpse.asked, one_line(glimpse.asked.text, 2 * self.size.width - 12), False)
-        for index, passage in enumerate(glimpse.passages):
-            is_match = glimpse.matched and index == 0
+            summary = (f"**{label}:** {text}" if label else text for label, text in parts)
+            yield self._wrapped(_lightly_styled("\n".join(summary)))
+        if preview.asked and roomy:
+            yield self._quoted(preview.asked, one_line(preview.asked.text, 2 * self.size.width - 12), False)
+        for index, passage in enumerate(preview.passages):
+            is_match = preview.matched and index == 0
             yield self._quoted(
                 passage, passage.text if is_match else passage.text[:_LONGEST_PASSAGE], is_match
             )
@@ -114,14 +118,14 @@ class _Page(Canvas):
         name, colour = speaker_heading(passage.kind), SPEAKER_COLOURS.get(passage.kind, MUTED)
         heading = line(passage.heading if passage.origin == "note" else name, f"bold {colour}")
         if passage.origin != "note":
-            heading += Content.styled(f"  {datetime.fromtimestamp(passage.at):%H:%M}", FAINT)
+            heading += Content.styled(f"  {clock_time(passage.at)}", FAINT)
         gap = "\n\n" if self.size.height >= _ROOM_FOR_CONTEXT else "\n"
         safe = re.sub(r"\n\s*\n", gap, plain(text).plain.strip())
         if passage.kind == "question":  # it is stored as a title, as a question and with its answer
             asked, _, rest = safe.partition("\n")
             safe = f"{asked}\n{rest.replace(asked, '').lstrip()}".replace("\n →", "\n→")
         body = Content(safe) if passage.origin == "tool" else _lightly_styled(safe)
-        highlighter = self.glimpse.highlighter if self.glimpse else Highlighter(())
+        highlighter = self.preview.highlighter if self.preview else Highlighter(())
         lines = self._wrapped(marked(body, highlighter.spans(body.plain)), indent=2)
         if is_match:
             lines = _from_match(lines, highlighter, self.size.height // 4)
@@ -144,9 +148,8 @@ def _from_match(lines: list[Content], highlighter: Highlighter, lead: int) -> li
 
 
 def _about(document: Document, width: int) -> list[Content]:
-    ended = datetime.fromtimestamp(document.ended)
     place = document.branch if document.kind == "session" else tail(document.path, width - 26)
-    when = " · ".join(filter(None, (f"{long_date(ended.date())}, {ended:%H:%M}", place)))
+    when = " · ".join(filter(None, (long_moment(document.ended), place)))
     return [fit(facts_of(document), width), fit(line(when, MUTED), width)]
 
 
@@ -158,4 +161,6 @@ class Preview(Pane):
         self._passages = lru_cache(4)(lambda document: self.memory.library.passages(document))
 
     def follow(self, entry: Entry | None, words: Sequence[str] = ()) -> None:
-        self.load(partial(_glimpse, self._passages, entry, words) if entry else lambda: None, self._page.show)
+        self.load(
+            partial(_read_preview, self._passages, entry, words) if entry else lambda: None, self._page.show
+        )

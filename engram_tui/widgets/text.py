@@ -6,6 +6,7 @@ from pathlib import Path
 
 from textual.content import Content, Span
 
+from engram_store.model.labels import clock_time
 from engram_store.text.plain import strip_controls
 
 MUTED = "$foreground 65%"
@@ -42,7 +43,7 @@ def fit(content: Content, width: int) -> Content:
 
 
 def spread(left: Content, right: Content, width: int) -> Content:
-    """One line with `right` at its far end. `left` gives way."""
+    """One line with `right` at its far end. `left` is cut if both do not fit."""
     return fit(left, width - right.cell_length - 1) + " " + right if right else fit(left, width)
 
 
@@ -68,18 +69,28 @@ def home_path(path: Path | str) -> str:
     return str(Path("~", Path(path).relative_to(Path.home())) if at_home else path)
 
 
+def dim_folder(path: str, style: str = "$foreground 50%") -> Content:
+    """A path in which the file's name stands out."""
+    content = line(path)
+    return content.stylize(style, 0, content.plain.rfind("/") + 1)
+
+
+def day_and_month(day: date) -> str:
+    """Such as "3 Mar"."""
+    return f"{day.day} {day:%b}"
+
+
 def short_date(at: float) -> str:
     """The time if it was today, else the day, or the month if it was in another year."""
     moment = datetime.fromtimestamp(at)
     if moment.date() == date.today():
-        return f"{moment:%H:%M}"
-    return f"{moment.day} {moment:%b}" if moment.year == date.today().year else f"{moment:%b %Y}"
+        return clock_time(at)
+    return day_and_month(moment) if moment.year == date.today().year else f"{moment:%b %Y}"
 
 
 def short_moment(at: float) -> str:
     """Such as "3 Mar 14:05". Empty if the time is not known."""
-    moment = datetime.fromtimestamp(at)
-    return f"{moment.day} {moment:%b %H:%M}" if at > 0 else ""
+    return f"{day_and_month(date.fromtimestamp(at))} {clock_time(at)}" if at > 0 else ""
 
 
 def relative_date(at: float) -> str:
@@ -94,8 +105,14 @@ def long_date(day: date) -> str:
     return f"{day:%a} {day.day} {day:%b %Y}"
 
 
+def long_moment(at: float) -> str:
+    """Such as "Tue 3 Mar 2026, 14:05"."""
+    return f"{long_date(date.fromtimestamp(at))}, {clock_time(at)}"
+
+
 def short_count(count: int) -> str:
     for size, suffix in ((10**9, "B"), (10**6, "M"), (10**3, "k")):
         if count >= size * 0.9995:
-            return f"{count / size:.{int(count < size * 9.95)}f}{suffix}"
+            decimals = 1 if count < size * 9.95 else 0
+            return f"{count / size:.{decimals}f}{suffix}"
     return str(count)

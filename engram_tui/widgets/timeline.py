@@ -51,7 +51,8 @@ def _axis(timeline: Timeline, peak: str, width: int) -> Content:
     seen = Content.assemble(("first seen ", MUTED), first, (" · last ", MUTED), last)
     if seen.cell_length > width:
         return Content.assemble(first, (" → ", MUTED), last)
-    return spread(seen, line(peak * (seen.cell_length + len(peak) + 2 <= width), FAINT), width)
+    has_room = seen.cell_length + len(peak) + 2 <= width
+    return spread(seen, line(peak if has_room else "", FAINT), width)
 
 
 class TimelinePane(Pane):

@@ -12,7 +12,7 @@ from textual.content import Content
 from engram_store.audit import AuditFinding, AuditReport
 from engram_store.model.labels import counted
 from engram_store.model.refs import Ref
-from engram_tui.screens.audit.evidence import Evidence
+from engram_tui.screens.audit.evidence import EvidencePanel
 from engram_tui.screens.audit.folders import FolderPicker, known_folders, shortened
 from engram_tui.screens.audit.rows import Item, draw_item, item_key, lists_of
 from engram_tui.screens.view import View
@@ -56,7 +56,7 @@ class AuditView(View):
         self._tabs = SubTabs(*_LISTS)
         self._rows = Rows[Item](self._draw, item_key)
         self._pane = Pane(self._rows, classes="list")
-        self._evidence = Evidence()
+        self._evidence = EvidencePanel()
 
     def compose(self) -> ComposeResult:
         yield Container(self._tabs, self._pane, self._evidence)

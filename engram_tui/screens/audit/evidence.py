@@ -20,7 +20,7 @@ from engram_tui.widgets.text import MUTED, hint, line, plain
 _BEFORE, _AFTER = 120, 1500  # characters around the evidence
 
 
-class Passage(Struct, frozen=True):
+class EvidenceSide(Struct, frozen=True):
     title: str
     text: Content
     key: str = ""  # what a key does with it
@@ -32,7 +32,7 @@ class PassagePane(Pane):
         self._scroller = VerticalScroll(self._text)
         super().__init__(self._scroller)
 
-    def show(self, passage: Passage | None) -> None:
+    def show(self, passage: EvidenceSide | None) -> None:
         self.display = passage is not None
         if passage:
             self.retitle(passage.title)
@@ -41,7 +41,7 @@ class PassagePane(Pane):
             self._scroller.scroll_home(animate=False)
 
 
-class Evidence(Panel):
+class EvidencePanel(Panel):
     def __init__(self) -> None:
         super().__init__()
         self._sides = PassagePane(), PassagePane()
@@ -55,37 +55,39 @@ class Evidence(Panel):
         if item:
             self.load(lambda: _passages(item, folder), lambda passages: self._show(item, passages))
 
-    def _show(self, item: Item, passages: tuple[Passage, Passage | None]) -> None:
+    def _show(self, item: Item, passages: tuple[EvidenceSide, EvidenceSide | None]) -> None:
         for side, passage in zip(self._sides, passages, strict=True):
             side.show(passage)
         self._advice.display = isinstance(item, AuditFinding)
         if isinstance(item, AuditFinding):
-            sure = line(f"{item.confidence:.0%} sure" * (item.confidence < 1), MUTED)
+            sure = line(f"{item.confidence:.0%} sure" if item.confidence < 1 else "", MUTED)
             self._advice.update(
                 Content.assemble(line(item.message), "  ", sure, "\n", line(f"→ {item.fix}", "$text-success"))
             )
 
 
-def _passages(item: Item, folder: Path) -> tuple[Passage, Passage | None]:
+def _passages(item: Item, folder: Path) -> tuple[EvidenceSide, EvidenceSide | None]:
     if isinstance(item, Group):
         members = plain("\n".join(within(folder, path) for path in item.paths), "$text-secondary")
         if item.kind == "hub":
             return _in_file(folder, item.paths[0], 1, "", "`e` edit"), None
-        return Passage("Members, the best connected first", members, "`e` edit the first"), None
+        return EvidenceSide("Members, the best connected first", members, "`e` edit the first"), None
     first = _in_file(folder, item.path, item.line, item.evidence, "`e` edit")
     if item.other:
         return first, _in_file(folder, item.other, item.other_line or 1, item.other_evidence, "`E` edit")
-    history = Passage("In the history", plain(item.other_evidence, "bold"), "`E` open" if item.ref else "")
+    history = EvidenceSide(
+        "In the history", plain(item.other_evidence, "bold"), "`E` open" if item.ref else ""
+    )
     return first, history if item.other_evidence else None
 
 
-def _in_file(folder: Path, path: str, number: int, evidence: str, key: str) -> Passage:
-    """The evidence stands out from the lines around it, and is never below the fold."""
+def _in_file(folder: Path, path: str, number: int, evidence: str, key: str) -> EvidenceSide:
+    """The evidence is highlighted, with so little before it that it shows without scrolling."""
     title = f"{within(folder, path)}:{number}"
     try:
         lines = read_note(Path(path)).split("\n")
     except UnreadableError:
-        return Passage(title, plain(evidence, "bold"), key)
+        return EvidenceSide(title, plain(evidence, "bold"), key)
     lead, rest = (
         "\n".join(["", *lines[max(number - 3, 0) : number - 1], ""]),
         "\n".join(lines[number - 1 : number + 30]),
@@ -98,7 +100,7 @@ def _in_file(folder: Path, path: str, number: int, evidence: str, key: str) -> P
         + plain(rest[start:end], "bold on $accent 15%")
         + plain(rest[end : end + _AFTER], MUTED if words else "")
     )
-    return Passage(title, text, key)
+    return EvidenceSide(title, text, key)
 
 
 def _ending(text: str) -> str:

@@ -12,19 +12,20 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from engram_store.model.chats import CitedSource, Reply
+from engram_store.model.labels import listed
 from engram_tui.llm.chat import unsupported_notice
-from engram_tui.screens.chat.prose import Prose, prose
+from engram_tui.screens.chat.prose import HangingText, prose
 from engram_tui.ui.keys import Key, bindings
 from engram_tui.widgets.text import FAINT, KEY, MUTED, hint, line, plain, short_date, spread
 
 
 @dataclass
-class Cited(Message):
+class CitationOpened(Message):
     source: CitedSource
     question: str
 
 
-class Citation(Widget):
+class CitationRow(Widget):
     """Under the cursor, it also says why it was retrieved."""
 
     ALLOW_SELECT = False
@@ -41,7 +42,7 @@ class Citation(Widget):
         self.open()
 
     def open(self) -> None:
-        self.post_message(Cited(self._source, self._question))
+        self.post_message(CitationOpened(self._source, self._question))
 
 
 class _Heading(Widget):
@@ -54,16 +55,16 @@ class _Heading(Widget):
         return spread(self._left, self._right, self.size.width)
 
 
-class _Answer(Prose):
+class _Answer(HangingText):
     def on_mount(self) -> None:
         self.auto_links = False
 
     def action_cite(self, number: int) -> None:
-        for citation in list(self.query_ancestor(Said).query(Citation))[number - 1 : number]:
+        for citation in list(self.query_ancestor(ExchangeBox).query(CitationRow))[number - 1 : number]:
             citation.open()
 
 
-class Said(VerticalGroup):
+class ExchangeBox(VerticalGroup):
     """A message and its reply."""
 
     def __init__(self, question: str, reply: Reply | None = None, waiting: bool = False) -> None:
@@ -73,7 +74,7 @@ class Said(VerticalGroup):
 
     def compose(self) -> ComposeResult:
         yield Static(plain(self.question), classes="question")
-        steps = Prose(_listed(self._steps), classes="steps")
+        steps = HangingText(_step_lines(self._steps), classes="steps")
         steps.display = bool(self._steps)
         yield steps
         if self.reply:
@@ -89,8 +90,8 @@ class Said(VerticalGroup):
 
     def add_step(self, step: str) -> None:
         self._steps.append(step)
-        for steps in self.query(".steps").results(Prose):
-            steps.update(_listed(self._steps))
+        for steps in self.query(".steps").results(HangingText):
+            steps.update(_step_lines(self._steps))
             steps.display = True
 
     async def finish(self, reply: Reply | None) -> None:
@@ -108,7 +109,7 @@ class Said(VerticalGroup):
             yield Static(plain(unsupported_notice(reply)), classes="notice")
         if reply.cited:
             citations = (
-                Citation(number, source, self.question) for number, source in enumerate(reply.cited, 1)
+                CitationRow(number, source, self.question) for number, source in enumerate(reply.cited, 1)
             )
             yield VerticalGroup(*citations, classes="citations")
         if reply.input_tokens:
@@ -121,7 +122,7 @@ def _hedged(reply: Reply) -> Content:
     return content.stylize("italic $text-warning", 0, max(content.plain.find("\n"), 0))
 
 
-def _listed(steps: list[str]) -> Content:
+def _step_lines(steps: list[str]) -> Content:
     return Content("\n").join(Content.assemble(("↳ ", FAINT), line(step, MUTED)) for step in steps)
 
 
@@ -136,14 +137,14 @@ class ChatLog(VerticalScroll):
     class Left(Message):
         """The cursor has gone past the last citation."""
 
-    _current: Citation | None = None
+    _current: CitationRow | None = None
     _offer = ""
 
-    async def show(self, exchanges: list[Said]) -> None:
+    async def show(self, exchanges: list[ExchangeBox]) -> None:
         # Cancelling a wait for widgets to be removed would cancel their own tasks, and break the app's exit.
         await asyncio.shield(self._replace_all(exchanges))
 
-    async def _replace_all(self, exchanges: list[Said]) -> None:
+    async def _replace_all(self, exchanges: list[ExchangeBox]) -> None:
         async with self.batch():
             self._current = None
             await self.remove_children()
@@ -152,37 +153,35 @@ class ChatLog(VerticalScroll):
 
     def offer(self, clients: list[str]) -> None:
         """The welcome names the clients that could be the model."""
-        names = " or ".join(filter(None, (", ".join(clients[:-1]), *clients[-1:])))
-        self._offer = (
-            f"\n\n`^g` lets {names} write the answers. Until you choose, nothing is sent." if names else ""
-        )
+        self._offer = ""
+        if clients:
+            names = listed(clients, "or")
+            self._offer = f"\n\n`^g` lets {names} write the answers. Until you choose, nothing is sent."
         for welcome in self.query(".welcome").results(Static):
             welcome.update(hint(_WELCOME + self._offer))
 
-    async def add(self, said: Said) -> None:
+    async def add(self, box: ExchangeBox) -> None:
         self._current = None
         await self.remove_children(".welcome")
-        await self.mount(said)
-        self.follow(said)
+        await self.mount(box)
+        self.follow(box)
 
-    def follow(self, said: Said) -> None:
+    def follow(self, box: ExchangeBox) -> None:
         """Show as much of it as fits. Of a finished one the start matters most, of a growing one the end."""
         self.call_after_refresh(
-            lambda: self.scroll_to(
-                y=said.virtual_region.y if said.reply else self.max_scroll_y, animate=False
-            )
+            lambda: self.scroll_to(y=box.virtual_region.y if box.reply else self.max_scroll_y, animate=False)
         )
 
     def on_focus(self) -> None:
         if not self._current and (groups := self.query(".citations")):
-            self._move_to(groups.last().query(Citation).first())
+            self._move_to(groups.last().query(CitationRow).first())
 
     def action_open(self) -> None:
         if self._current:
             self._current.open()
 
     def action_step(self, by: int) -> None:
-        citations = list(self.query(Citation))
+        citations = list(self.query(CitationRow))
         index = citations.index(self._current) + by if self._current in citations else by
         if 0 <= index < len(citations) and self._current:
             self._move_to(citations[index])
@@ -191,8 +190,8 @@ class ChatLog(VerticalScroll):
         else:
             self.scroll_up(animate=False)
 
-    def _move_to(self, citation: Citation) -> None:
-        self.query(Citation).remove_class("-current")
+    def _move_to(self, citation: CitationRow) -> None:
+        self.query(CitationRow).remove_class("-current")
         self._current = citation.add_class("-current")
         self.call_after_refresh(citation.scroll_visible, animate=False)
 

@@ -23,9 +23,9 @@ from engram_tui.llm.chat import Chat, consolidate
 from engram_tui.llm.choice import chosen_model
 from engram_tui.llm.clients import installed_clients
 from engram_tui.screens.chat.chooser import ModelChooser, choose
-from engram_tui.screens.chat.log import ChatLog, Cited, Said
-from engram_tui.screens.chat.reach import Reach, reaches
+from engram_tui.screens.chat.log import ChatLog, CitationOpened, ExchangeBox
 from engram_tui.screens.chat.saved import SavedChats
+from engram_tui.screens.chat.scopes import ChatScope, chat_scopes
 from engram_tui.screens.conversation import RecollectionsView
 from engram_tui.screens.view import View
 from engram_tui.ui.keys import Key, bindings
@@ -62,7 +62,7 @@ class ChatPane(View):
             placeholder=_PROMPT, compact=True, max_length=LONGEST_MESSAGE, select_on_focus=False
         )
         self._pane = Pane(self._log, self._scope_line, self._input, title="Chat")
-        self._chat_id = self._reach_name = self._unanswered = ""
+        self._chat_id = self._scope_name = self._unanswered = ""
         self._sessions_off = False
         self._answering: Worker[None] | None = None
 
@@ -82,7 +82,7 @@ class ChatPane(View):
             catch_up(self.memory.chats)
 
     def on_descendant_focus(self) -> None:
-        self._show_reach()
+        self._show_scope()
 
     def consolidate(self) -> None:
         self.load(lambda: self.memory, partial(consolidate, until=time.time()), "consolidate")
@@ -117,14 +117,14 @@ class ChatPane(View):
         elif message := event.value.strip() or self._unanswered:
             self._input.clear()
             self._offer_again("")
-            await self._log.add(said := Said(message, waiting=True))
-            self._answering = self.run_worker(self._answer(said), group="answer")
+            await self._log.add(box := ExchangeBox(message, waiting=True))
+            self._answering = self.run_worker(self._answer(box), group="answer")
 
-    async def _answer(self, said: Said) -> None:
+    async def _answer(self, box: ExchangeBox) -> None:
         chat = Chat(self.memory, self._chat_id)
         try:
-            scope = self._reach().scope(self.memory)
-            answer = await chat.send(said.question, scope, partial(self._grown, said), said.add_step)
+            scope = self._scope().scope(self.memory)
+            answer = await chat.send(box.question, scope, partial(self._grown, box), box.add_step)
             reply = answer.reply
         except asyncio.CancelledError:
             reply = chat.stopped
@@ -132,14 +132,14 @@ class ChatPane(View):
             reply = Reply(key="", text="", notice=explained(error))
         if self._answering is get_current_worker():  # else the person has left this conversation
             self._answering, self._chat_id = None, chat.id
-            self._offer_again(said.question if reply.notice else "")
-            await said.finish(reply)
-            self._log.follow(said)
+            self._offer_again(box.question if reply.notice else "")
+            await box.finish(reply)
+            self._log.follow(box)
 
-    def _grown(self, said: Said, text: str) -> None:
-        said.grow(text)
+    def _grown(self, box: ExchangeBox, text: str) -> None:
+        box.grow(text)
         if self._log.max_scroll_y - self._log.scroll_y <= 2:
-            self._log.follow(said)
+            self._log.follow(box)
 
     def _offer_again(self, question: str) -> None:
         self._unanswered = question
@@ -149,34 +149,34 @@ class ChatPane(View):
         """Only if something was resumed, deleted or forgotten, so that the cursor otherwise stays."""
         if self._answering or chat_id != self._chat_id:
             return
-        shown = [said.reply for said in self._log.query(Said) if not said.reply or said.reply.key]
+        shown = [box.reply for box in self._log.query(ExchangeBox) if not box.reply or box.reply.key]
         if shown[-_SHOWN:] != [each.reply for each in exchanges[-_SHOWN:]]:
-            await self._log.show([Said(each.turn.text, each.reply) for each in exchanges[-_SHOWN:]])
+            await self._log.show([ExchangeBox(each.turn.text, each.reply) for each in exchanges[-_SHOWN:]])
 
     def _show_settings(self, settings: Settings) -> None:
         self._sessions_off = settings.sessions.retrieval is False
         where = f"→ {chosen_model(settings.llm)}" if settings.llm.is_set else "no model · nothing is sent"
         self._log.offer([] if settings.llm.is_set else [each.label for each in installed_clients()])
         self._pane.retitle("Chat", where)
-        self._show_reach()
+        self._show_scope()
 
-    def _reach(self) -> Reach:
-        offered = reaches(self.shell.project, self.shell.document)
-        return next((each for each in offered if each.name == self._reach_name), offered[0])
+    def _scope(self) -> ChatScope:
+        offered = chat_scopes(self.shell.project, self.shell.document)
+        return next((each for each in offered if each.name == self._scope_name), offered[0])
 
-    def _show_reach(self) -> None:
-        reach = self._reach()
-        detail = "sessions are off" if self._sessions_off else reach.detail
+    def _show_scope(self) -> None:
+        scope = self._scope()
+        detail = "sessions are off" if self._sessions_off else scope.detail
         self._scope_line.update(
             Content.assemble(
-                ("in ", MUTED), (reach.name, "$text-secondary"), " ", line(detail and f"· {detail}", MUTED)
+                ("in ", MUTED), (scope.name, "$text-secondary"), " ", line(detail and f"· {detail}", MUTED)
             )
         )
 
     def action_scope(self) -> None:
-        offered = reaches(self.shell.project, self.shell.document)
-        self._reach_name = offered[(offered.index(self._reach()) + 1) % len(offered)].name
-        self._show_reach()
+        offered = chat_scopes(self.shell.project, self.shell.document)
+        self._scope_name = offered[(offered.index(self._scope()) + 1) % len(offered)].name
+        self._show_scope()
 
     def action_model(self) -> None:
         def picked(agent: str | None) -> None:
@@ -216,8 +216,8 @@ class ChatPane(View):
     def _back_to_input(self) -> None:
         self._input.focus()
 
-    @on(Cited)
-    def _open(self, cited: Cited) -> None:
+    @on(CitationOpened)
+    def _open(self, cited: CitationOpened) -> None:
         ref, words = Ref.parse(cited.source.ref), tuple(telling_words(cited.question))
         if ref:
             self.load(

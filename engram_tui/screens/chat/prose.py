@@ -19,10 +19,10 @@ _ITEM_MARK = re.compile(r" {0,8}(?:[•↳]|\d{1,2}\.) ")
 _LEADING_DATE = re.compile(r"^(?:• )?\d{4}-\d\d-\d\d:", re.MULTILINE)
 
 
-class Prose(Widget):
+class HangingText(Widget):
     """Text whose list items wrap under their own first word, which a narrow pane needs."""
 
-    DEFAULT_CSS = "Prose { height: auto; }"
+    DEFAULT_CSS = "HangingText { height: auto; }"
 
     def __init__(self, content: Content, classes: str = "") -> None:
         super().__init__(classes=classes)

@@ -40,10 +40,10 @@ class SavedChats(Dialog[str], Panel):
         self.dismiss(event.item.key)
 
     def action_delete(self) -> None:
-        if doomed := self._rows.current:
-            question = f"Delete “{doomed.title}” and what is remembered from it?"
+        if selected := self._rows.current:
+            question = f"Delete “{selected.title}” and what is remembered from it?"
             self.app.push_screen(
-                Confirm("Delete the conversation", question, "delete"), partial(self._delete, doomed)
+                Confirm("Delete the conversation", question, "delete"), partial(self._delete, selected)
             )
 
     def _delete(self, conversation: Conversation, agreed: bool | None) -> None:

@@ -16,7 +16,7 @@ _NARROWEST = 12
 _GOOD = {"committed": "●", "tests passed": "✓", "reported": "›"}
 
 
-class Node(Struct):
+class TreeNode(Struct):
     """`enter` opens another `decision`, or else the words at `ref`, or else this decision's own."""
 
     label: Content
@@ -24,12 +24,12 @@ class Node(Struct):
     mark: Content | None = None
     ref: str = ""
     decision: str = ""
-    children: list["Node"] = []
+    children: list["TreeNode"] = []
 
 
 class TreeLine(Struct):
     content: Content
-    node: Node
+    node: TreeNode
     number: int
 
 
@@ -57,9 +57,9 @@ class EpisodeTree(Rows[TreeLine]):
         self.show([TreeLine(*each, number) for number, each in enumerate(lines)], keep_cursor)
 
 
-def _lines(episode: Episode, place: str, width: int, airy: bool) -> Iterator[tuple[Content, Node]]:
+def _lines(episode: Episode, place: str, width: int, airy: bool) -> Iterator[tuple[Content, TreeNode]]:
     decision = episode.decision
-    root = Node(line(decision.chosen, f"bold {title_style(decision) or '$text-primary'}"))
+    root = TreeNode(line(decision.chosen, f"bold {title_style(decision) or '$text-primary'}"))
     facts = [line(place, "$text-secondary")] if place else []
     facts += [line(each, MUTED) for each in (short_date(decision.at), f"by {speaker(decision)}")]
     standing = [gauge(decision), status_word(decision), line(decision.category, MUTED)]
@@ -71,8 +71,8 @@ def _lines(episode: Episode, place: str, width: int, airy: bool) -> Iterator[tup
 
 
 def _drawn(
-    nodes: Sequence[Node], indent: str, width: int, airy: bool = False
-) -> Iterator[tuple[Content, Node]]:
+    nodes: Sequence[TreeNode], indent: str, width: int, airy: bool = False
+) -> Iterator[tuple[Content, TreeNode]]:
     for node in nodes:
         joint, below = ("└─ ", "   ") if node is nodes[-1] else ("├─ ", "│  ")
         if airy:
@@ -90,7 +90,7 @@ def _wrapped(content: Content, width: int) -> list[Content]:
     return [each.rstrip() for each in content.wrap(max(width, _NARROWEST))]
 
 
-def _branches(episode: Episode) -> list[Node]:
+def _branches(episode: Episode) -> list[TreeNode]:
     decision = episode.decision
     around = {name: _nested(group) for name, group in relatives(episode).items()}
     groups = {
@@ -98,15 +98,21 @@ def _branches(episode: Episode) -> list[Node]:
         "rejected": [_rejected(decision, index) for index in range(len(decision.rejected))],
         "outcomes": [_outcome(each) for each in decision.outcomes],
         **around,
-        "also from": [Node(line(each.text, f"italic {MUTED}"), ref=each.ref) for each in decision.excerpts],
+        "also from": [
+            TreeNode(line(each.text, f"italic {MUTED}"), ref=each.ref) for each in decision.excerpts
+        ],
         "said again": [
-            Node(_dated(line(each.chosen), each.at), ref=each.ref) for each in episode.restatements
+            TreeNode(_dated(line(each.chosen), each.at), ref=each.ref) for each in episode.restatements
         ],
     }
-    reason = [Node(_heading("reason"), line(decision.reason))] if decision.reason else []
+    reason = [TreeNode(_heading("reason"), line(decision.reason))] if decision.reason else []
     words = plain(f"“{decision.quote}”".replace("\n\n", "\n"), f"italic {MUTED}")
-    quote = [Node(_heading("quote"), words)] if decision.ref else []
-    return [*reason, *(Node(_heading(name), children=each) for name, each in groups.items() if each), *quote]
+    quote = [TreeNode(_heading("quote"), words)] if decision.ref else []
+    return [
+        *reason,
+        *(TreeNode(_heading(name), children=each) for name, each in groups.items() if each),
+        *quote,
+    ]
 
 
 def _heading(name: str) -> Content:
@@ -117,24 +123,26 @@ def _dated(label: Content, at: float) -> Content:
     return label + Content.styled(f"  {short_date(at)}".replace(" ", "\N{NO-BREAK SPACE}"), FAINT)
 
 
-def _rejected(decision: Decision, index: int) -> Node:
+def _rejected(decision: Decision, index: int) -> TreeNode:
     each = decision.rejected[index]
     why = "taken up later" if index in decision.lifted else each.concern
-    return Node(line(option_text(each)), line(why, MUTED), Content.styled("✗", "$text-error"))
+    return TreeNode(line(option_text(each)), line(why, MUTED), Content.styled("✗", "$text-error"))
 
 
-def _outcome(outcome: Outcome) -> Node:
+def _outcome(outcome: Outcome) -> TreeNode:
     mark = (_GOOD[outcome.kind], "$text-success") if outcome.kind in _GOOD else ("✗", "$text-error")
     kind = f"{outcome.kind} by an agent" if outcome.by == "agent" else outcome.kind
-    return Node(line(kind) + "  " + line(outcome.text, MUTED), mark=Content.styled(*mark), ref=outcome.ref)
+    return TreeNode(
+        line(kind) + "  " + line(outcome.text, MUTED), mark=Content.styled(*mark), ref=outcome.ref
+    )
 
 
-def _nested(group: list[Related]) -> list[Node]:
-    levels: list[list[Node]] = [[]]
+def _nested(group: list[Related]) -> list[TreeNode]:
+    levels: list[list[TreeNode]] = [[]]
     for each in group:
         other = each.decision
         label = _dated(line(other.chosen, title_style(other)), other.at)
-        node = Node(label, line(each.evidence, MUTED), glyph(other), decision=other.id)
+        node = TreeNode(label, line(each.evidence, MUTED), glyph(other), decision=other.id)
         levels[each.depth - 1].append(node)
         levels[each.depth :] = [node.children]
     return levels[0]

@@ -29,13 +29,13 @@ from engram_tui.widgets.text import FAINT, MUTED, line, short_date, spread
 _ORDERS = ("newest first", "heaviest first", "by project")
 
 
-class Entry(Struct):
+class DecisionRow(Struct):
     decision: Decision
     project: str
     words: str  # what the filter looks through
 
 
-def _draw(entry: Entry, width: int) -> Content:
+def _draw(entry: DecisionRow, width: int) -> Content:
     decision = entry.decision
     title = glyph(decision) + " " + line(decision.chosen, title_style(decision))
     place = line(entry.project, "$text-secondary") + "  " if entry.project else Content()
@@ -64,9 +64,9 @@ class DecisionsView(EpisodeView):
 
     def __init__(self) -> None:
         super().__init__()
-        self._entries: list[Entry] = []
+        self._entries: list[DecisionRow] = []
         self._order = 0
-        self._rows = Rows[Entry](_draw, lambda entry: entry.decision.id, height=2, id="decisions")
+        self._rows = Rows[DecisionRow](_draw, lambda entry: entry.decision.id, height=2, id="decisions")
         self._filter = FilterBar("Filter", self._rows)
         self._pane = Pane(self._filter, self._rows, title="Decisions", id="list")
 
@@ -90,15 +90,15 @@ class DecisionsView(EpisodeView):
     def step_back(self) -> bool:
         return self._filter.step_back()
 
-    def _listed(self, project_id: str) -> list[Entry]:
+    def _listed(self, project_id: str) -> list[DecisionRow]:
         entries = []
         for each in ListDecisions(limit=0).run(self.memory.browse(project_id)).decisions:
             project = "" if project_id else project_name(each, self.memory.library)
             words = (decision_line(each), each.subject, project, each.status, each.category, each.id)
-            entries.append(Entry(each, project, fold(" ".join(words))))
+            entries.append(DecisionRow(each, project, fold(" ".join(words))))
         return entries
 
-    def _show(self, entries: list[Entry]) -> None:
+    def _show(self, entries: list[DecisionRow]) -> None:
         self._entries = entries
         self.set_class(not entries, "-empty")
         self._arrange(keep_cursor=True)
@@ -120,7 +120,7 @@ class DecisionsView(EpisodeView):
         project = self.shell.project
         self._pane.retitle(
             f"Decisions · {project.name}" if project else "Decisions",
-            f"{count} · {order}" * bool(self._entries),
+            f"{count} · {order}" if self._entries else "",
         )
 
     @on(Input.Changed)
@@ -145,12 +145,13 @@ class DecisionsView(EpisodeView):
         self._episode_pane.empty("No decision has these words", "`esc` drops the filter.")
 
     def action_order(self) -> None:
-        self._order = (self._order + 1) % (len(_ORDERS) - bool(self.project_id))
+        orders = _ORDERS[:-1] if self.project_id else _ORDERS  # one project needs no "by project"
+        self._order = (self._order + 1) % len(orders)
         self._arrange(keep_cursor=False)
 
     def action_add(self) -> None:
-        reach = self.shell.project.name if self.shell.project else "all projects"
-        self.app.push_screen(DecisionForm(f"Record a decision for {reach}"), self._add)
+        target = self.shell.project.name if self.shell.project else "all projects"
+        self.app.push_screen(DecisionForm(f"Record a decision for {target}"), self._add)
 
     def _add(self, draft: Draft | None) -> None:
         if draft:

@@ -16,7 +16,7 @@ from engram_store.wiki.articles import ConceptArticle
 from engram_tui.screens.entities.curation import CuratingView
 from engram_tui.ui.navigation import OpenEntity
 from engram_tui.widgets.documents import DocumentList, Entry
-from engram_tui.widgets.links import Link, LinkPane, decision_links
+from engram_tui.widgets.links import LinkPane, LinkRow, decision_links
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.panel import Panel, styles_beside
 from engram_tui.widgets.text import MUTED, plain
@@ -100,9 +100,9 @@ def _read(memory: Memory, name: str, scope: Scope) -> _Shown | None:
     return _Shown(profile, profile.timeline, memory.wiki.article(entity.key, scope))
 
 
-def _neighbour_links(profile: Profile) -> list[Link]:
+def _neighbour_links(profile: Profile) -> list[LinkRow]:
     return [
-        Link(each.entity.name, partial(OpenEntity, each.entity.key, each.entity.name), str(each.shared))
+        LinkRow(each.entity.name, partial(OpenEntity, each.entity.key, each.entity.name), str(each.shared))
         for each in sorted(profile.neighbours, key=lambda each: -each.shared)
     ]
 

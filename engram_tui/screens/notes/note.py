@@ -98,7 +98,7 @@ class NoteView(ReadingView):
 
     def _show_tabs(self) -> None:
         earlier = {f"Version {self._earlier.number}": None} if self._earlier else {}
-        gone = "The file is gone; this is the text it last had." * self._document.removed
+        gone = "The file is gone; this is the text it last had." if self._document.removed else ""
         aside = line(gone, "$text-warning") or line(self._document.project, "$text-secondary")
         self._tabs.show({_TEXT: None, _HISTORY: len(self._versions), **earlier}, aside)
 

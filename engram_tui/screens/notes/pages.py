@@ -2,7 +2,6 @@
 
 import difflib
 import re
-from datetime import datetime
 from functools import partial
 from itertools import islice
 
@@ -14,7 +13,7 @@ from engram_tui.screens.reader.actions import change_size
 from engram_tui.widgets.pager.blocks import Block, pieces
 from engram_tui.widgets.pager.code import code_lines, diff_lines
 from engram_tui.widgets.pager.markdown import prose
-from engram_tui.widgets.text import MUTED, line, long_date
+from engram_tui.widgets.text import MUTED, line, long_moment
 
 _HEADING = re.compile(r"\s*#{1,6} ")
 _HUNK = re.compile(r"@@ -\S+ \+(\d+).*")
@@ -56,6 +55,5 @@ def _change(before: str, version: NoteVersion) -> Block:
 
 
 def _heading(version: NoteVersion, size: Content, width: int) -> Content:
-    moment = datetime.fromtimestamp(version.at)
-    when = line(f"{long_date(moment.date())}, {moment:%H:%M}", MUTED)
+    when = line(long_moment(version.at), MUTED)
     return Content("  ").join((line(f"Version {version.number}", "bold $text-primary"), when, size))

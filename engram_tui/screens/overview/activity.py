@@ -15,7 +15,7 @@ from engram_tui.ui.navigation import OpenDay, OpenDocument
 from engram_tui.widgets.documents import facts_of
 from engram_tui.widgets.heatmap import Heatmap
 from engram_tui.widgets.pane import Pane
-from engram_tui.widgets.text import MUTED, fit, line, long_date
+from engram_tui.widgets.text import MUTED, day_and_month, fit, line, long_date
 
 if TYPE_CHECKING:
     from engram_store.queries.overview import Counts, Overview
@@ -43,7 +43,7 @@ class DaySummary(Widget):
         if width < _ROOM_FOR_DATE:
             lines = []
         elif width < _ROOM_FOR_TITLES:
-            lines = [line(""), line(f"{day:%a} {day.day} {day:%b}", "bold"), count]
+            lines = [line(""), line(f"{day:%a} {day_and_month(day)}", "bold"), count]
         else:
             lines = [line(long_date(day), "bold") + "  " + count]
             lines += [row for each in self._listed for row in self._rows(each, width)[: self._row_height]]
@@ -106,7 +106,7 @@ class ActivityPane(Pane):
 
     def on_heatmap_highlighted(self, moved: Heatmap.Highlighted) -> None:
         first, last = self._heatmap.first_shown, self._heatmap.last_shown
-        self.border_subtitle = line(f"{first.day} {first:%b} – {last.day} {last:%b %Y}")
+        self.border_subtitle = line(f"{day_and_month(first)} – {last.day} {last:%b %Y}")
         if overview := self._overview:
             self.load(
                 lambda: overview.sessions_on(moved.day),

@@ -24,7 +24,7 @@ _ITEMS = 3
 _SEPARATOR = Content.styled(" · ", FAINT)
 
 
-class Standing(NamedTuple):
+class LeftOffState(NamedTuple):
     session: Document
     pull_request: PullRequest | None
     items: list[OpenItem]
@@ -41,7 +41,7 @@ class LeftOffPane(Pane):
     def __init__(self) -> None:
         self._rows: Rows[_Line] = Rows(lambda row, width: spread(row.left, row.right, width))
         super().__init__(self._rows.add_class("-quiet"), title="Left off")
-        self._standing: Standing | None = None
+        self._state: LeftOffState | None = None
 
     @property
     def session(self) -> Document | None:
@@ -50,30 +50,30 @@ class LeftOffPane(Pane):
         return row.session if row else None
 
     def reload(self) -> None:
-        self.load(partial(_standing, self.memory.browse(self.project_id)), self._show)
+        self.load(partial(_read_state, self.memory.browse(self.project_id)), self._show)
 
     def on_resize(self) -> None:
-        if self._standing:
-            self._show(self._standing)
+        if self._state:
+            self._show(self._state)
 
-    def _show(self, standing: Standing | None) -> None:
-        self._standing = standing
-        self._rows.show(self._lines(standing) if standing else [])
-        if not standing:
+    def _show(self, state: LeftOffState | None) -> None:
+        self._state = state
+        self._rows.show(self._lines(state) if state else [])
+        if not state:
             self.empty("No sessions yet", "`engram ingest` reads them.")
 
-    def _lines(self, standing: Standing) -> list[_Line]:
-        session, width = standing.session, max(self.content_size.width - 2, 20)
+    def _lines(self, state: LeftOffState) -> list[_Line]:
+        session, width = state.session, max(self.content_size.width - 2, 20)
         height = self.content_size.height
-        has_room = height > 3 or not standing.items  # for a second line of the outcome
-        heading = _heading(standing, width - 9, with_project=not self.project_id)
+        has_room = height > 3 or not state.items  # for a second line of the outcome
+        heading = _heading(state, width - 9, with_project=not self.project_id)
         outcome = line(session.description or session.ending or session.did, "$foreground 80%")
         first, *rest = outcome.wrap(width) if outcome and has_room else [outcome]
-        told = [first, Content(" ").join(each.rstrip() for each in rest)]
+        outcome_lines = [first, Content(" ").join(each.rstrip() for each in rest)]
         lines = [
             _Line(heading, hint("`r` resume"), session),
-            *(_Line(each, Content(), session) for each in told if each),
-            *map(_item_line, standing.items),
+            *(_Line(each, Content(), session) for each in outcome_lines if each),
+            *map(_item_line, state.items),
         ]
         return lines[: max(height, 1)]
 
@@ -87,7 +87,7 @@ def _item_line(item: OpenItem) -> _Line:
     return _Line(text, line(relative_date(item.at), FAINT), item.session, item.ref)
 
 
-def _standing(memory: ScopedMemory) -> Standing | None:
+def _read_state(memory: ScopedMemory) -> LeftOffState | None:
     """A quick question or a review run is not where the work was left."""
     from engram_store.queries.questions.todo import ListOpenItems
 
@@ -97,12 +97,12 @@ def _standing(memory: ScopedMemory) -> Standing | None:
     session = next((each for each in sessions if not minor_kind(each)), sessions[0])
     requests = [request for _, request in memory.fact_rows(PullRequest, documents=[session])]
     items = ListOpenItems(limit=_ITEMS).run(memory.narrowed(session.project_id)).items
-    return Standing(session, requests[-1] if requests else None, items)
+    return LeftOffState(session, requests[-1] if requests else None, items)
 
 
-def _heading(standing: Standing, width: int, with_project: bool) -> Content:
-    """Where all does not fit, the project goes first, and then the title gives way."""
-    session, request = standing.session, standing.pull_request
+def _heading(state: LeftOffState, width: int, with_project: bool) -> Content:
+    """If it does not fit, the project is dropped first, and then the title is cut."""
+    session, request = state.session, state.pull_request
     facts = [line(relative_date(session.ended), MUTED), line(session.branch, "$text-success")]
     if request:
         facts.append(line(f"PR {request.key}{' merged' if request.merged else ''}", "$text-accent"))

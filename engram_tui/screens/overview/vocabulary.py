@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING
 from textual.content import Content
 
 from engram_store.model.labels import counted
+from engram_store.model.periods import DAY_SECONDS
 from engram_store.model.records import Document
 from engram_store.queries.cloud import is_subject
 from engram_store.queries.folding import minor_kind
 from engram_tui.widgets.cloud import Cloud, Periods
 from engram_tui.widgets.pane import Pane
-from engram_tui.widgets.text import MUTED, line
+from engram_tui.widgets.text import MUTED, day_and_month, line
 
 if TYPE_CHECKING:
     from engram_store.queries.cloud import EntityStats
@@ -23,10 +24,9 @@ if TYPE_CHECKING:
 
     Group = tuple[Content, Sequence[EntityStats]]
 
-_DAY = 24 * 3600
 _CANDIDATES, _SHOWN = 40, 16
 _RECURRING = 3  # mentions; with fewer, a name only came up in passing
-_PERIODS = {"24 hours": _DAY, "week": 7 * _DAY}
+_PERIODS = {"24 hours": DAY_SECONDS, "week": 7 * DAY_SECONDS}
 
 
 class EntitiesPane(Pane):
@@ -67,7 +67,7 @@ def _lately(overview: Overview, sessions: list[Document]) -> list[Group]:
     end, groups = sessions[0].ended if paused else time.time(), list["Group"]()
     last = date.fromtimestamp(end)
     for name, length in _PERIODS.items():
-        heading = f"{name.capitalize()} to {last.day} {last:%b}" if paused else f"Last {name}"
+        heading = f"{name.capitalize()} to {day_and_month(last)}" if paused else f"Last {name}"
         active = [session for session in sessions if session.ended >= end - length]
         edits = sum(session.edits for session in active)
         figures = counted(len(active), "session") + (

@@ -2,17 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from datetime import datetime
 from functools import partial
 
 from textual.content import Content
 
 from engram_store.model.events import event_text
-from engram_store.model.labels import counted
-from engram_store.model.paths import project_path
+from engram_store.model.labels import clock_time, counted
 from engram_store.model.records import Action, Document, Event
 from engram_store.text.plain import one_line
-from engram_tui.widgets.pager.blocks import Block, Line, undrawn
+from engram_tui.widgets.pager.blocks import Block, DrawnLine, undrawn
 from engram_tui.widgets.pager.code import CODE_TINT, code_lines, diff_lines, language_of, line_starts, wrapped
 from engram_tui.widgets.pager.markdown import Markdown
 from engram_tui.widgets.text import FAINT, MUTED, fit, line, plain, tail
@@ -49,22 +47,16 @@ def run_heading(actions: Sequence[Action], width: int) -> Content:
     parts = ", ".join(counted(count, _NOUNS.get(kind, "other call")) for kind, count in kinds.most_common())
     done = [action for action in actions if action.outcome == "ok"]
     failed = sum(action.outcome == "failed" for action in actions)
-    aside = Content("  ").join(
-        filter(
-            None,
-            (
-                change_size(sum(each.added for each in done), sum(each.removed for each in done)),
-                line(f"✗ {failed} failed" * bool(failed), "$text-error"),
-            ),
-        )
-    )
+    size = change_size(sum(each.added for each in done), sum(each.removed for each in done))
+    failures = line(f"✗ {failed} failed" if failed else "", "$text-error")
+    aside = Content("  ").join(filter(None, (size, failures)))
     return _row(line(counted(len(actions), "tool call"), f"bold {MUTED}"), line(parts, MUTED), aside, width)
 
 
 def change_size(added: int, removed: int) -> Content:
     parts = (
-        line(f"+{added}" * bool(added), "$text-success"),
-        line(f"−{removed}" * bool(removed), "$text-error"),
+        line(f"+{added}" if added else "", "$text-success"),
+        line(f"−{removed}" if removed else "", "$text-error"),
     )
     return Content(" ").join(filter(None, parts))
 
@@ -74,7 +66,8 @@ def _unfoldable(heading: Callable[[int], Content], width: int) -> Content:
 
 
 def _timed_heading(session: Document, event: Event, action: Action, width: int) -> Content:
-    time = plain(f"{datetime.fromtimestamp(event.at):%H:%M}  " + "↳ " * bool(event.thread), FAINT)
+    subagent_mark = "↳ " if event.thread else ""
+    time = plain(f"{clock_time(event.at)}  {subagent_mark}", FAINT)
     return time + _heading(session, event, action, width - time.cell_length)
 
 
@@ -88,7 +81,7 @@ def _heading(session: Document, event: Event, action: Action, width: int) -> Con
     if len(session.checkout) > 1:
         target = target.replace(f"{session.checkout}/", "")
     if action.kind in _HAS_PATH:
-        path = project_path(action.target, (session.root, session.checkout))
+        path = session.path_in_project(action.target)
         target = tail(path, max(width - name.cell_length - aside.cell_length - 4, 8))
     return _row(name, line(f"commit: {target}" if action.subject else target, MUTED), aside, width)
 
@@ -98,8 +91,8 @@ def _row(name: Content, target: Content, aside: Content, width: int) -> Content:
     return Content.assemble(name, " ", fit(target, room), "  ", aside)
 
 
-def _body(event: Event, action: Action, text: str, width: int) -> list[Line]:
-    """Each part's lines are told where the part lies in `text`."""
+def _body(event: Event, action: Action, text: str, width: int) -> list[DrawnLine]:
+    """Each line records the offset in `text` of the part that it shows."""
     parts = [(action.target, _target(action, width)), (event.text, _content(event.text, action, width))]
     parts += [(each.text, _answer(action, each.text, each.options, width)) for each in action.questions]
     if not action.questions:
@@ -109,45 +102,49 @@ def _body(event: Event, action: Action, text: str, width: int) -> list[Line]:
     for part, drawn in parts:
         if part and drawn:
             at = max(text.find(part, at), at)
-            lines += [Line(each, at + source) for each, source in drawn]
+            lines += [DrawnLine(each, at + source) for each, source in drawn]
             at += len(part)
-    return lines or [Line(each, 0) for each in wrapped(plain(text or "Nothing more was kept.", MUTED), width)]
+    return lines or [
+        DrawnLine(each, 0) for each in wrapped(plain(text or "Nothing more was kept.", MUTED), width)
+    ]
 
 
-def _target(action: Action, width: int) -> list[Line]:
+def _target(action: Action, width: int) -> list[DrawnLine]:
     if action.kind in _IS_COMMAND:
         lines = enumerate(code_lines(action.target, width - 2, "bash"))
         return [
-            Line(plain("  " if index else " $", f"$text-accent {CODE_TINT}") + each, at)
+            DrawnLine(plain("  " if index else " $", f"$text-accent {CODE_TINT}") + each, at)
             for index, (each, at) in lines
         ]
     return code_lines(action.target, width) if action.kind == "other" else []
 
 
-def _content(text: str, action: Action, width: int) -> list[Line]:
+def _content(text: str, action: Action, width: int) -> list[DrawnLine]:
     if action.kind == "edit":
         return diff_lines(text, width, language_of(action.target))
     return Markdown()(text, width)
 
 
-def _output(action: Action, width: int) -> list[Line]:
+def _output(action: Action, width: int) -> list[DrawnLine]:
     if action.kind == "delegate":
         return Markdown()(action.output, width)
     style = "$text-error" if action.outcome == "failed" else MUTED
     rows = zip(action.output.split("\n"), line_starts(action.output), strict=False)
-    return [Line("   " + each, at) for row, at in rows for each in wrapped(plain(row, style), width - 3)]
+    return [DrawnLine("   " + each, at) for row, at in rows for each in wrapped(plain(row, style), width - 3)]
 
 
-def _answer(action: Action, asked: str, options: Sequence[str], width: int) -> list[Line]:
+def _answer(action: Action, asked: str, options: Sequence[str], width: int) -> list[DrawnLine]:
     answer = dict(action.answers).get(asked, "")
-    rows = [plain(asked)] * (len(action.questions) != 1 or len(asked) > width - 24)
+    is_in_heading = len(action.questions) == 1 and len(asked) <= width - 24
+    rows = [] if is_in_heading else [plain(asked)]
     rows += [plain(f"○ {option}", MUTED) for option in options if option != answer]
-    rows += [plain(f"● {answer}", "bold $text-primary")] * bool(answer)
-    return [Line(each, 0) for row in rows for each in wrapped(row, width)]
+    if answer:
+        rows.append(plain(f"● {answer}", "bold $text-primary"))
+    return [DrawnLine(each, 0) for row in rows for each in wrapped(row, width)]
 
 
-def _said(feedback: str, width: int) -> list[Line]:
+def _said(feedback: str, width: int) -> list[DrawnLine]:
     return [
-        Line(each, 0)
+        DrawnLine(each, 0)
         for each in wrapped(Content.styled("You: ", "bold $text-primary") + plain(feedback), width)
     ]

@@ -8,12 +8,12 @@ from textual.content import Content
 from engram_store.model.commits import SHORT_HASH, Commit, PullRequest
 from engram_store.model.labels import counted
 from engram_store.model.records import Event
-from engram_store.model.refs import Ref
+from engram_store.model.refs import anchor_of
 from engram_store.queries.questions.changes import ChangedFile, Changes
 from engram_tui.screens.reader.actions import change_size
-from engram_tui.widgets.pager.blocks import Block, Line, undrawn
+from engram_tui.widgets.pager.blocks import Block, DrawnLine, undrawn
 from engram_tui.widgets.pager.code import diff_lines, language_of
-from engram_tui.widgets.text import FAINT, MUTED, line, section, short_moment, spread, tail
+from engram_tui.widgets.text import FAINT, MUTED, dim_folder, line, section, short_moment, spread, tail
 
 _LONGEST_CAPTION = 48
 _MOST_UNFOLDED = 3  # with more files than this, they start as a list
@@ -42,23 +42,19 @@ def _titled(title: str, blocks: list[Block]) -> list[Block]:
     return blocks
 
 
-def _key_of(ref: str) -> str:
-    return parsed.anchor if (parsed := Ref.parse(ref)) else ""
-
-
-def _one_line(left: Content, notes: Sequence[str], text: str, width: int) -> list[Line]:
-    """The notes give way, from the first on, to leave the left side whole."""
+def _one_line(left: Content, notes: Sequence[str], text: str, width: int) -> list[DrawnLine]:
+    """Notes are dropped, the first one first, until the left side fits."""
     shown = [note for note in notes if note]
     while len(shown) > 1 and left.cell_length + len(" · ".join(shown)) + 2 > width:
         shown.pop(0)
-    return [Line(spread(left, " " + line(" · ".join(shown), FAINT), width), 0)]
+    return [DrawnLine(spread(left, " " + line(" · ".join(shown), FAINT), width), 0)]
 
 
 def _pull_request(request: PullRequest) -> Block:
     left = line(f"#{request.key}", "$text-secondary") + "  " + line(request.title or request.url)
     notes = (request.url if request.title else "", request.branch, "merged" if request.merged else "")
     draw = partial(_one_line, left, (*notes, short_moment(request.at)))
-    return Block(_key_of(request.ref), f"{request.title} {request.url}", draw, whole=request.url)
+    return Block(anchor_of(request.ref), f"{request.title} {request.url}", draw, whole=request.url)
 
 
 def _commit(commit: Commit, has_branch: bool) -> Block:
@@ -66,7 +62,7 @@ def _commit(commit: Commit, has_branch: bool) -> Block:
     notes = (commit.branch if has_branch else "", "pushed" if commit.pushed else "", short_moment(commit.at))
     text = f"{commit.hash} {commit.subject}"
     return Block(
-        _key_of(commit.ref),
+        anchor_of(commit.ref),
         text,
         partial(_one_line, left, notes),
         whole=commit.hash or commit.subject,
@@ -85,8 +81,8 @@ def _file_heading(file: ChangedFile, width: int) -> Content:
     aside = change_size(file.added, file.removed) + Content.styled(
         f"{counted(len(file.edits), 'edit'):>10}", MUTED
     )
-    path = line(tail(file.path, max(width - aside.cell_length - 1, 8)))
-    return spread(path.stylize(MUTED, 0, path.plain.rfind("/") + 1), aside, width)
+    path = tail(file.path, max(width - aside.cell_length - 1, 8))
+    return spread(dim_folder(path, MUTED), aside, width)
 
 
 def _edit(file: ChangedFile, number: int, edit: Event) -> Block:

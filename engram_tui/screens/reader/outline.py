@@ -1,16 +1,16 @@
 """A session's prompts, a line each and under their days, to jump by."""
 
 from collections.abc import Sequence
-from datetime import date, datetime
+from datetime import date
 from functools import partial
 
 from textual.content import Content
 
-from engram_store.model.labels import counted
+from engram_store.model.labels import clock_time, counted
 from engram_store.model.records import Action, Event
 from engram_store.text.plain import one_line
 from engram_tui.screens.reader.actions import change_size
-from engram_tui.widgets.pager.blocks import Block, Line
+from engram_tui.widgets.pager.blocks import Block, DrawnLine
 from engram_tui.widgets.text import FAINT, line, long_date, plain, section, spread
 
 _LONGEST_PROMPT = 300
@@ -41,12 +41,12 @@ def _turns(events: Sequence[Event]) -> list[tuple[Event, list[Action]]]:
     return turns
 
 
-def _row(prompt: Event, actions: list[Action], text: str, width: int) -> list[Line]:
+def _row(prompt: Event, actions: list[Action], text: str, width: int) -> list[DrawnLine]:
     commits = sum("commit" in action.git for action in actions)
     size = change_size(sum(each.added for each in actions), sum(each.removed for each in actions))
     notes = [line("rewound", FAINT)] if prompt.undone else []
     notes += [line(counted(commits, "commit"), "$text-warning")] if commits else []
     results = Content("  ").join([*notes, size.pad_left(max(_SIZE_WIDTH - size.cell_length, 0))])
     results = " " + results if size or notes else Content()
-    time = plain(f"{datetime.fromtimestamp(prompt.at):%H:%M}  " if prompt.at else "", FAINT)
-    return [Line(spread(time + line(text), results, width), 0)]
+    time = plain(f"{clock_time(prompt.at)}  " if prompt.at else "", FAINT)
+    return [DrawnLine(spread(time + line(text), results, width), 0)]

@@ -11,7 +11,7 @@ from engram_store.model.records import Action, Document, Event
 from engram_store.sources.agents import agent_named
 from engram_store.text.plain import one_line
 from engram_tui.screens.reader.actions import action_block, run_heading
-from engram_tui.widgets.pager.blocks import Block, Line, undrawn
+from engram_tui.widgets.pager.blocks import Block, DrawnLine, undrawn
 from engram_tui.widgets.pager.code import wrapped
 from engram_tui.widgets.pager.markdown import prose
 from engram_tui.widgets.text import FAINT, MUTED, line, plain, short_moment, spread
@@ -27,8 +27,8 @@ def _speaker(name: str, style: str, at: float, width: int) -> Content:
     return spread(line(name, style), line(short_moment(at), FAINT), width)
 
 
-def _remark(text: str, width: int) -> list[Line]:
-    return [Line(each, 0) for each in wrapped(plain(text.strip(), f"italic {MUTED}"), width)]
+def _remark(text: str, width: int) -> list[DrawnLine]:
+    return [DrawnLine(each, 0) for each in wrapped(plain(text.strip(), f"italic {MUTED}"), width)]
 
 
 def _label(name: str, text: str, width: int) -> Content:
@@ -168,5 +168,5 @@ def request(event: Event, limit: int = 300) -> Block:
     )
 
 
-def _asked(text: str, width: int) -> list[Line]:
-    return [Line(each, 0) for each in wrapped(plain(text), width)]
+def _asked(text: str, width: int) -> list[DrawnLine]:
+    return [DrawnLine(each, 0) for each in wrapped(plain(text), width)]

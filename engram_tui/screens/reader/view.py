@@ -30,10 +30,10 @@ from engram_tui.screens.reading import ReadingView, notice
 from engram_tui.ui.keys import Key, bindings
 from engram_tui.ui.navigation import OpenDocument, OpenFile
 from engram_tui.widgets.documents import facts_of
-from engram_tui.widgets.links import Link, LinkPane, decision_links, document_link, relation_links
+from engram_tui.widgets.links import LinkPane, LinkRow, decision_links, document_link, relation_links
 from engram_tui.widgets.pager.blocks import Block
 from engram_tui.widgets.pager.pager import Pager
-from engram_tui.widgets.pager.sheet import Place
+from engram_tui.widgets.pager.sheet import Position
 from engram_tui.widgets.subtabs import SubTabs
 from engram_tui.widgets.text import short_count
 
@@ -76,7 +76,7 @@ class ReaderView(ReadingView, MarkingView):
         self._session: _Session | None = None
         self._views: dict[str, list[Block]] = {}
         self._shown_tab = ""
-        self._places: dict[str, tuple[Place, int]] = {}  # the top line and the cursor of each view left
+        self._places: dict[str, tuple[Position, int]] = {}  # the top line and the cursor of each view left
 
     def reload(self) -> None:
         known = self._session
@@ -208,10 +208,12 @@ def _blocks(memory: Memory, session: _Session, tab: str) -> list[Block]:
 
 def _facts(session: Document, tags: tuple[str, ...]) -> dict[str, str]:
     started, lasted = datetime.fromtimestamp(session.started), _duration(session.ended - session.started)
-    sizes = (counted(session.prompts, "prompt"), f"{short_count(session.output_tokens)} tokens out")
+    sizes = [counted(session.prompts, "prompt")]
+    if session.output_tokens:
+        sizes.append(f"{short_count(session.output_tokens)} tokens out")
     return {
-        "When": f"{started.day} {started:%b %Y %H:%M} · {lasted}" * (session.started > 0),
-        "Size": " · ".join(sizes[: 1 + bool(session.output_tokens)]),
+        "When": f"{started.day} {started:%b %Y %H:%M} · {lasted}" if session.started > 0 else "",
+        "Size": " · ".join(sizes),
         "Folder": session.cwd,
         "Branch": session.branch,
         "Tags": " ".join(f"#{tag}" for tag in tags),
@@ -221,28 +223,27 @@ def _facts(session: Document, tags: tuple[str, ...]) -> dict[str, str]:
 
 def _duration(seconds: float) -> str:
     minutes = max(round(seconds / 60), 1)
-    return (
-        f"{minutes} min"
-        if minutes < 100
-        else f"{minutes / 60:.0f} h"
-        if minutes < 2880
-        else f"{minutes // 1440} days"
-    )
+    if minutes < 100:
+        return f"{minutes} min"
+    hours = minutes / 60
+    return f"{hours:.0f} h" if hours < 48 else f"{hours // 24:.0f} days"
 
 
-def _file_links(session: _Session) -> list[Link]:
+def _file_links(session: _Session) -> list[LinkRow]:
     files, project_id = edited_files(session.document, session.transcript.events), session.document.project_id
     return [
-        Link(path, partial(OpenFile, path, project_id, session.document.id), str(files[path]), is_path=True)
+        LinkRow(
+            path, partial(OpenFile, path, project_id, session.document.id), str(files[path]), is_path=True
+        )
         for path in sorted(files, key=lambda path: -files[path])
     ]
 
 
-def _decisions(memory: Memory, session: Document) -> list[Link]:
+def _decisions(memory: Memory, session: Document) -> list[LinkRow]:
     return decision_links(reversed(memory.browse().narrowed(document=session).decisions()))
 
 
-def _family(library: Library, session: Document) -> list[Link]:
+def _family(library: Library, session: Document) -> list[LinkRow]:
     parent = library.get(session.forked_from)
     forks = [each for each in library.documents("session") if each.forked_from == session.id]
     above = [document_link(parent, "this session was forked from it")] if parent else []

@@ -13,14 +13,14 @@ from engram_tui.widgets.session_list import folded_entries, message_entries
 _QUALITY = ("none", "loose", "exact")
 
 
-class Request(Struct, frozen=True):
+class SearchRequest(Struct, frozen=True):
     text: str
     project_id: str
     order: Order
 
 
 class Found(Struct, frozen=True):
-    request: Request
+    request: SearchRequest
     entries: list[Entry]
     total: int
     words: list[str] = []
@@ -31,7 +31,7 @@ class Found(Struct, frozen=True):
     is_search: bool = True  # False for the plain list of sessions
 
 
-def find(memory: Memory, request: Request, limit: int) -> Found:
+def find(memory: Memory, request: SearchRequest, limit: int) -> Found:
     """What is remembered vaguely may well be in another project, so a search that fails here looks there."""
     query = parse_query(request.text)
     if not (query.required or query.narrows):

@@ -12,7 +12,7 @@ from engram_tui.screens.marking import MarkingView
 from engram_tui.screens.sessions.box import SearchBox
 from engram_tui.screens.sessions.finding import (
     Found,
-    Request,
+    SearchRequest,
     best_messages,
     edited_files,
     filter_values,
@@ -39,7 +39,7 @@ class SessionsView(Listing, MarkingView):
         self._order: Order = "relevance"
         self._limit = _PAGE
         self._found: Found | None = None
-        self._open_when_found: Request | None = None
+        self._open_when_found: SearchRequest | None = None
         self._has_files = False
         self._hint: Content | None = None
 
@@ -123,8 +123,8 @@ class SessionsView(Listing, MarkingView):
             self.rows.action_open()
 
     @property
-    def _request(self) -> Request:
-        return Request(self.box.value, self.project_id, self._order)
+    def _request(self) -> SearchRequest:
+        return SearchRequest(self.box.value, self.project_id, self._order)
 
     def _search(self) -> None:
         self.pane.load(partial(find, self.memory, self._request, self._limit), self._show)

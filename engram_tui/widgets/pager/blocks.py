@@ -12,12 +12,12 @@ from engram_store.text.blocks import code_blocks
 _LONGEST_PIECE = 8000
 
 
-class Line(NamedTuple):
+class DrawnLine(NamedTuple):
     content: Content
     source: int = -1  # where its paragraph or line of code starts in the block's text; -1 for decoration
 
 
-Draw = Callable[[str, int], list[Line]]
+Draw = Callable[[str, int], list[DrawnLine]]
 
 
 class Block(Struct, eq=False, gc=False):
@@ -38,7 +38,7 @@ class Block(Struct, eq=False, gc=False):
     is_change: bool = False  # an edit or a commit, of which one can ask why
 
 
-def undrawn(text: str, width: int) -> list[Line]:
+def undrawn(text: str, width: int) -> list[DrawnLine]:
     """For a block that is only a heading over its children."""
     return []
 

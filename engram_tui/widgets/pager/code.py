@@ -11,7 +11,7 @@ from textual.content import Content
 from textual.highlight import HighlightTheme, highlight
 
 from engram_store.model.paths import base_name
-from engram_tui.widgets.pager.blocks import Line
+from engram_tui.widgets.pager.blocks import DrawnLine
 from engram_tui.widgets.text import FAINT, MUTED, plain
 
 CODE_TINT = "on $foreground 5%"
@@ -83,17 +83,17 @@ def _hanging(row: Content, width: int) -> list[Content]:
     return [" " * indent + part for part in wrapped(row[indent:], width - indent)]
 
 
-def code_lines(code: str, width: int, language: str = "") -> list[Line]:
+def code_lines(code: str, width: int, language: str = "") -> list[DrawnLine]:
     if language in ("diff", "patch"):
         return diff_lines(code, width)
     return [
-        Line(tinted(" " + part, width, CODE_TINT), start)
+        DrawnLine(tinted(" " + part, width, CODE_TINT), start)
         for row, start in zip(_coloured(code, language), line_starts(code), strict=False)
         for part in _hanging(row, width - 2)
     ]
 
 
-def diff_lines(diff: str, width: int, language: str = "") -> list[Line]:
+def diff_lines(diff: str, width: int, language: str = "") -> list[DrawnLine]:
     """The signs stay, so that a diff can be read without colour."""
     signs = [row[:1] for row in diff.split("\n")]
     rows = _coloured(re.sub(r"(?m)^[-+ ]", "", diff), language)
@@ -103,7 +103,7 @@ def diff_lines(diff: str, width: int, language: str = "") -> list[Line]:
     margin = min(map(_indent, changed), default=0)  # shared by all, so it says nothing
     rows = [row[min(margin, _indent(row)) :] for row in rows]
     return [
-        Line(part, start)
+        DrawnLine(part, start)
         for sign, row, start in zip(signs, rows, line_starts(diff), strict=False)
         for part in _diff_row(sign, row, width)
     ]

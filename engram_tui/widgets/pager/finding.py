@@ -8,7 +8,7 @@ from typing import NamedTuple
 from engram_store.model.refs import Ref
 from engram_store.recall.highlight import Highlighter, densest
 from engram_store.text.plain import Span
-from engram_tui.widgets.pager.blocks import Block, Line, walk
+from engram_tui.widgets.pager.blocks import Block, DrawnLine, walk
 
 Finder = Callable[[str], list[Span]]
 
@@ -73,12 +73,12 @@ def best_in_passages(blocks: Sequence[Block], refs: Iterable[Ref], highlighter: 
     return sorted(found, key=lambda spot: (order[spot.block], spot.start))
 
 
-def paragraph_of(lines: Sequence[Line], offset: int) -> int:
+def paragraph_of(lines: Sequence[DrawnLine], offset: int) -> int:
     return max((line.source for line in lines if line.source <= offset), default=-1)
 
 
-def drawn_at(spot: Spot, lines: Sequence[Line], finder: Finder) -> tuple[int, Span | None]:
-    """The line that shows a match, and where in it. Markers are gone by then, so it is counted off."""
+def drawn_at(spot: Spot, lines: Sequence[DrawnLine], finder: Finder) -> tuple[int, Span | None]:
+    """The line that shows a match, and where in it. Drawing moves offsets, so matches are counted."""
     paragraph = paragraph_of(lines, spot.start)
     own = [index for index, line in enumerate(lines) if line.source == paragraph] or [0]
     found = [(index, span) for index in own for span in finder(lines[index].content.plain)]

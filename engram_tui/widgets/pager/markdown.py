@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 from textual.content import Content
 
-from engram_tui.widgets.pager.blocks import Block, Line, pieces
+from engram_tui.widgets.pager.blocks import Block, DrawnLine, pieces
 from engram_tui.widgets.pager.code import code_lines, line_starts, wrapped
 from engram_tui.widgets.text import FAINT, MUTED, fit, plain
 
@@ -33,23 +33,24 @@ class Markdown:
     """Draws a text, which began within `fence` if there is one."""
 
     def __init__(self, typed: bool = False, reflow: bool = False, fence: str = "") -> None:
-        self._typed, self._reflow, self._opening = typed, reflow, f"{fence}\n" * bool(fence)
+        self._typed, self._reflow = typed, reflow
+        self._opening = f"{fence}\n" if fence else ""
 
-    def __call__(self, text: str, width: int) -> list[Line]:
+    def __call__(self, text: str, width: int) -> list[DrawnLine]:
         source = self._opening + text
         self._starts = [max(start - len(self._opening), 0) for start in line_starts(source)]
         return self._stacked(Node(_parser(self._typed).parse(source)).children, width)
 
-    def _stacked(self, nodes: Iterable[Node], width: int) -> list[Line]:
-        lines: list[Line] = []
+    def _stacked(self, nodes: Iterable[Node], width: int) -> list[DrawnLine]:
+        lines: list[DrawnLine] = []
         for node in nodes:
             previous = node.previous_sibling
             if previous and not (node.hidden or previous.hidden):  # the paragraphs of a tight list are hidden
-                lines.append(Line(Content(), self._source(node)))
+                lines.append(DrawnLine(Content(), self._source(node)))
             lines += self._block(node, max(width, 8))
         return lines
 
-    def _block(self, node: Node, width: int) -> Iterable[Line]:
+    def _block(self, node: Node, width: int) -> Iterable[DrawnLine]:
         source = self._source(node)
         match node.type:
             case "bullet_list" | "ordered_list":
@@ -57,30 +58,34 @@ class Markdown:
             case "blockquote":
                 bar = Content.styled("▎ ", FAINT)
                 quoted = self._stacked(node.children, width - 2)
-                return [Line(bar + each.stylize_before("$foreground 75%"), at) for each, at in quoted]
+                return [DrawnLine(bar + each.stylize_before("$foreground 75%"), at) for each, at in quoted]
             case "fence" | "code_block":
                 first = self._source(node, node.type == "fence")
                 code = code_lines(
                     node.content.removesuffix("\n"), width, "".join(node.info.lower().split()[:1])
                 )
-                return [Line(each, first + at) for each, at in code]
+                return [DrawnLine(each, first + at) for each, at in code]
             case "table":
                 return self._table(node, width)
             case "hr":
-                return [Line(Content.styled("─" * width, FAINT), source)]
+                return [DrawnLine(Content.styled("─" * width, FAINT), source)]
         style = _HEADINGS.get(node.tag, "bold") if node.type == "heading" else ""
-        return [Line(each, source) for each in wrapped(self._text(node).stylize_before(style), width)]
+        return [DrawnLine(each, source) for each in wrapped(self._text(node).stylize_before(style), width)]
 
-    def _list(self, node: Node, width: int) -> Iterator[Line]:
+    def _list(self, node: Node, width: int) -> Iterator[DrawnLine]:
         for item in node.children:
             marker = f"{item.info}. " if item.info else "• "
-            lines = self._stacked(item.children, width - len(marker)) or [Line(Content(), self._source(item))]
+            lines = self._stacked(item.children, width - len(marker)) or [
+                DrawnLine(Content(), self._source(item))
+            ]
             if not item.info and (box := _TASKS.get(lines[0].content.plain[:4])):
-                marker, lines[0] = box, Line(lines[0].content[4:], lines[0].source)
+                marker, lines[0] = box, DrawnLine(lines[0].content[4:], lines[0].source)
             for index, (each, at) in enumerate(lines):
-                yield Line(Content.styled(" " * len(marker) if index else marker, "$text-primary") + each, at)
+                yield DrawnLine(
+                    Content.styled(" " * len(marker) if index else marker, "$text-primary") + each, at
+                )
 
-    def _table(self, node: Node, width: int) -> Iterator[Line]:
+    def _table(self, node: Node, width: int) -> Iterator[DrawnLine]:
         rows = [row for part in node.children for row in part.children]
         cells = [[self._text(cell) for cell in row.children] for row in rows]
         cells[0] = [cell.stylize_before("bold") for cell in cells[0]]
@@ -90,16 +95,18 @@ class Markdown:
             return
         for row, contents in zip(rows, cells, strict=True):
             for parts in zip_longest(*map(wrapped, contents, widths), fillvalue=Content()):
-                yield Line(_COLUMN_GAP.join(map(fit, parts, widths)), self._source(row))
+                yield DrawnLine(_COLUMN_GAP.join(map(fit, parts, widths)), self._source(row))
             if row is rows[0]:
-                yield Line(
+                yield DrawnLine(
                     Content.styled("─┼─".join("─" * each for each in widths), FAINT), self._source(row)
                 )
 
-    def _records(self, rows: list[Node], cells: list[list[Content]], width: int) -> Iterator[Line]:
+    def _records(self, rows: list[Node], cells: list[list[Content]], width: int) -> Iterator[DrawnLine]:
         """A table with too many columns to stand side by side."""
         for row, contents in zip(rows, cells, strict=True):
-            yield from (Line(each, self._source(row)) for each in wrapped(_COLUMN_GAP.join(contents), width))
+            yield from (
+                DrawnLine(each, self._source(row)) for each in wrapped(_COLUMN_GAP.join(contents), width)
+            )
 
     def _text(self, node: Node) -> Content:
         return self._inline(node).highlight_regex(_WIKILINK, style=_LINK)

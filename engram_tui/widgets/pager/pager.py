@@ -15,7 +15,7 @@ from engram_tui.widgets.pager.blocks import Block, walk
 from engram_tui.widgets.pager.code import tinted
 from engram_tui.widgets.pager.finding import Finder, Spot, drawn_at, literally, paragraph_of
 from engram_tui.widgets.pager.scroller import Scroller
-from engram_tui.widgets.pager.sheet import Place, Sheet
+from engram_tui.widgets.pager.sheet import Position, Sheet
 from engram_tui.widgets.text import marked
 
 _CITED = "on $accent 9%"
@@ -75,7 +75,7 @@ class Pager(Scroller, can_focus=True):
             return
         places = {(block.key, block.start): index for index, block in enumerate(self.sheet.shown)}
         first, last = old.shown[top.block], len(self.sheet.shown) - 1
-        top = Place(places.get((first.key, first.start), min(top.block, last)), top.line)
+        top = Position(places.get((first.key, first.start), min(top.block, last)), top.line)
         self.show_from(top, places.get((cursor.key, cursor.start)))
 
     def cite(self, spots: Sequence[Spot]) -> None:
@@ -97,7 +97,7 @@ class Pager(Scroller, can_focus=True):
         if index < self.size.height:
             self._start_at_top()
         line, span = drawn_at(spot, self.sheet.lines(index), self.finder if is_match else literally(""))
-        self._match, place = (spot.block, line, span), Place(index, line)
+        self._match, place = (spot.block, line, span), Position(index, line)
         self.redraw()
         in_view = place in self.window[: -2 if is_match else len(self.window) // 2]
         self.show_from(self.top if in_view else self.sheet.moved(place, -self.size.height // 4), index)
@@ -144,7 +144,7 @@ class Pager(Scroller, can_focus=True):
             self.refresh_bindings()
         self.post_message(self.Moved())
 
-    def content_at(self, place: Place) -> Content:
+    def content_at(self, place: Position) -> Content:
         block, lines = self.sheet.shown[place.block], self.sheet.lines(place.block)
         content, source = lines[place.line]
         if (spot := self._cited.get(block)) and max(paragraph_of(lines, spot.start), 0) <= source < spot.end:
@@ -167,7 +167,7 @@ class Pager(Scroller, can_focus=True):
         self.scroll_by(-max(self.size.height - 2, 1))
 
     def action_first(self) -> None:
-        self.show_from(Place(0, 0), 0)
+        self.show_from(Position(0, 0), 0)
 
     def action_next_stop(self) -> None:
         self._jump(range(self.cursor + 1, len(self.sheet.shown)))
@@ -206,15 +206,15 @@ class Pager(Scroller, can_focus=True):
         self.redraw()
         top = self.top
         lines = len(self.sheet.lines(top.block)) if self.window else 1
-        self.show_from(Place(top.block, min(top.line, lines - 1)))
+        self.show_from(Position(top.block, min(top.line, lines - 1)))
 
     def _jump(self, indices: range) -> None:
         if (index := next((each for each in indices if self.sheet.shown[each].landmark), None)) is not None:
-            self.show_from(Place(index, 0), index)
+            self.show_from(Position(index, 0), index)
 
     def _reveal_cursor(self) -> None:
         """As much of the block as fits, from its start."""
-        start, end = Place(self.cursor, 0), Place(self.cursor, len(self.sheet.lines(self.cursor)) - 1)
+        start, end = Position(self.cursor, 0), Position(self.cursor, len(self.sheet.lines(self.cursor)) - 1)
         self.show_from(min(start, max(self.top, self.sheet.moved(end, 2 - self.size.height))))
 
     def _set_folded(self, blocks: Sequence[Block], folded: bool) -> None:
@@ -233,4 +233,4 @@ class Pager(Scroller, can_focus=True):
         cursor = next(indices[block] for block in earlier if block in indices)
         line = min(place.line, len(self.sheet.lines(cursor)) - 1)
         self.redraw()
-        self.show_from(self.sheet.moved(Place(cursor, line), -row), cursor)
+        self.show_from(self.sheet.moved(Position(cursor, line), -row), cursor)

@@ -7,7 +7,7 @@ from textual.strip import Strip
 
 from engram_tui.widgets.canvas import Canvas
 from engram_tui.widgets.pager.blocks import Block
-from engram_tui.widgets.pager.sheet import GAP, Place, Sheet
+from engram_tui.widgets.pager.sheet import GAP, Position, Sheet
 from engram_tui.widgets.text import fit
 
 _WIDEST = 140
@@ -15,7 +15,7 @@ _STEP = 3
 
 
 class Scroller(Canvas, ScrollView, inherit_bindings=False):
-    """The place at the top of the screen is the truth; the scrollbar follows it as well as guesses allow."""
+    """Scrolls by the `Position` at the top of the screen. The scrollbar follows it by estimated heights."""
 
     DEFAULT_CSS = (
         "Scroller { height: 1fr; overflow: hidden auto; scrollbar-gutter: stable; text-wrap: nowrap; }"
@@ -25,24 +25,24 @@ class Scroller(Canvas, ScrollView, inherit_bindings=False):
         super().__init__()
         self.sheet = Sheet()
         self.cursor = 0
-        self.window: list[Place] = []
+        self.window: list[Position] = []
         self._row = 0
         self._syncing = False
-        self._strips: dict[tuple[Place, bool], Strip] = {}
+        self._strips: dict[tuple[Position, bool], Strip] = {}
 
     @property
     def block(self) -> Block | None:
         return self.sheet.shown[self.cursor] if self.sheet.shown else None
 
     @property
-    def top(self) -> Place:
-        return self.window[0] if self.window else Place(0, 0)
+    def top(self) -> Position:
+        return self.window[0] if self.window else Position(0, 0)
 
     @property
     def text_width(self) -> int:
         return max(min(self.size.width - 4, _WIDEST), 12)
 
-    def show_from(self, top: Place, cursor: int | None = None) -> None:
+    def show_from(self, top: Position, cursor: int | None = None) -> None:
         """The cursor stays on the screen."""
         self.window = self.sheet.window(top, max(self.size.height, 1))
         visible = [at.block for at in self.window if self.sheet.lines(at.block)[at.line] is not GAP] or [
@@ -57,7 +57,7 @@ class Scroller(Canvas, ScrollView, inherit_bindings=False):
         self.moved()
 
     def moved(self) -> None:
-        """Called whenever the screen or the cursor may have."""
+        """Called whenever the screen or the cursor may have moved."""
 
     def scroll_by(self, lines: int, cursor: int | None = None) -> None:
         if self.window:
@@ -77,7 +77,7 @@ class Scroller(Canvas, ScrollView, inherit_bindings=False):
         self.refresh()
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
-        """The wheel or the scrollbar. A short way is walked in true lines, so that nothing jumps."""
+        """The wheel or the scrollbar. A short distance is counted in drawn lines, so that nothing jumps."""
         super().watch_scroll_y(old_value, new_value)
         distance = round(new_value) - self._row
         if self._syncing or not distance or not self.window:
@@ -91,13 +91,13 @@ class Scroller(Canvas, ScrollView, inherit_bindings=False):
 
     def action_last(self) -> None:
         if last := len(self.sheet.shown):
-            self.show_from(Place(last - 1, len(self.sheet.lines(last - 1))), last - 1)
+            self.show_from(Position(last - 1, len(self.sheet.lines(last - 1))), last - 1)
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
         self._strips.clear()
 
-    def content_at(self, place: Place) -> Content:
+    def content_at(self, place: Position) -> Content:
         return self.sheet.lines(place.block)[place.line].content
 
     def line_at(self, y: int, width: int) -> Strip | None:

@@ -8,16 +8,16 @@ from typing import NamedTuple
 from textual.cache import LRUCache
 from textual.content import Content
 
-from engram_tui.widgets.pager.blocks import Block, Line
+from engram_tui.widgets.pager.blocks import Block, DrawnLine
 from engram_tui.widgets.pager.code import tinted
 from engram_tui.widgets.text import FAINT, MUTED
 
-GAP = Line(Content())
+GAP = DrawnLine(Content())
 _NESTING = Content.styled("│ ", FAINT)
 
 
-class Place(NamedTuple):
-    """Unlike a row's number, it stays true when the guesses above it are corrected."""
+class Position(NamedTuple):
+    """A line of a block. Unlike a row number, it holds when the estimated heights above it change."""
 
     block: int
     line: int
@@ -27,7 +27,7 @@ class Sheet:
     def __init__(self, blocks: Sequence[Block] = (), width: int = 80) -> None:
         self.blocks = blocks
         self.width = width
-        self._drawn: LRUCache[tuple[Block, int, bool | None], list[Line]] = LRUCache(500)
+        self._drawn: LRUCache[tuple[Block, int, bool | None], list[DrawnLine]] = LRUCache(500)
         self.arrange()
 
     def arrange(self) -> None:
@@ -40,7 +40,7 @@ class Sheet:
     def height(self) -> int:
         return sum(self._heights)
 
-    def lines(self, index: int) -> list[Line]:
+    def lines(self, index: int) -> list[DrawnLine]:
         block = self.shown[index]
         key = (block, self.width, block.folded)
         if (lines := self._drawn.get(key)) is None:
@@ -48,15 +48,15 @@ class Sheet:
         self._heights[index] = len(lines)
         return lines
 
-    def row_of(self, place: Place) -> int:
+    def row_of(self, place: Position) -> int:
         return sum(self._heights[: place.block]) + place.line
 
-    def place_at(self, row: int) -> Place:
+    def place_at(self, row: int) -> Position:
         starts = [0, *accumulate(self._heights[:-1])]
         index = bisect_right(starts, max(row, 0)) - 1
-        return Place(index, min(row - starts[index], len(self.lines(index)) - 1))
+        return Position(index, min(row - starts[index], len(self.lines(index)) - 1))
 
-    def moved(self, place: Place, by: int) -> Place:
+    def moved(self, place: Position, by: int) -> Position:
         """So many lines further, or as far as the sheet goes."""
         index, line = place.block, place.line + by
         while line < 0 and index > 0:
@@ -65,9 +65,9 @@ class Sheet:
         while line >= len(self.lines(index)) and index < len(self.shown) - 1:
             line -= len(self.lines(index))
             index += 1
-        return Place(index, max(0, min(line, len(self.lines(index)) - 1)))
+        return Position(index, max(0, min(line, len(self.lines(index)) - 1)))
 
-    def window(self, top: Place, height: int) -> list[Place]:
+    def window(self, top: Position, height: int) -> list[Position]:
         """The lines on screen, which start earlier than `top` if the end would leave rows empty."""
         if not self.shown:
             return []
@@ -80,23 +80,24 @@ class Sheet:
         body = 0 if block.folded else block.text.count("\n") + len(block.text) // self.width + 1
         return block.spaced + bool(block.heading) + body
 
-    def _draw(self, block: Block, index: int) -> list[Line]:
+    def _draw(self, block: Block, index: int) -> list[DrawnLine]:
         depth = self._depths[block]
         width, margin = max(self.width - 2 * depth, 12), Content().join([_NESTING] * depth)
         lines = _headed(block, width - 2) if block.tint else _headed(block, width)
         if block.tint:
-            lines = [Line(tinted(" " + each, width, block.tint), at) for each, at in lines]
-        lines = [Line(margin + each, at) for each, at in lines] if depth else lines
-        gap = [Line(margin) if depth else GAP] * (block.spaced and index > 0)
-        return gap + lines or [GAP]
+            lines = [DrawnLine(tinted(" " + each, width, block.tint), at) for each, at in lines]
+        lines = [DrawnLine(margin + each, at) for each, at in lines] if depth else lines
+        if block.spaced and index > 0:
+            return [DrawnLine(margin) if depth else GAP, *lines]
+        return lines or [GAP]
 
 
-def _headed(block: Block, width: int) -> list[Line]:
+def _headed(block: Block, width: int) -> list[DrawnLine]:
     if block.folded is None or block.heading is None:
-        return ([Line(block.heading(width))] if block.heading else []) + block.draw(block.text, width)
-    heading = Line(Content.styled("▸ " if block.folded else "▾ ", MUTED) + block.heading(width - 2))
+        return ([DrawnLine(block.heading(width))] if block.heading else []) + block.draw(block.text, width)
+    heading = DrawnLine(Content.styled("▸ " if block.folded else "▾ ", MUTED) + block.heading(width - 2))
     body = [] if block.folded else block.draw(block.text, width - 2)
-    return [heading, *(Line("  " + each, at) for each, at in body)]
+    return [heading, *(DrawnLine("  " + each, at) for each, at in body)]
 
 
 def _unfolded(blocks: Sequence[Block], depth: int) -> Iterator[tuple[Block, int]]:

@@ -17,7 +17,7 @@ _FURTHEST_REQUEST = 3  # prompts before a go-ahead
 _SHORTEST_REASONING = 80  # characters; "Now the tests:" explains nothing
 
 
-class Turn(Struct, frozen=True):
+class ActionTurn(Struct, frozen=True):
     action: Event | None = None
     prompt: Event | None = None
     go_ahead: Event | None = None  # a later prompt such as "yes, do it", which set the work off
@@ -26,11 +26,11 @@ class Turn(Struct, frozen=True):
     keys: frozenset[str] = frozenset()  # of all events from the prompt to the end of the turn
 
 
-def turn_behind(events: list[Event], key: str) -> Turn:
+def turn_behind(events: list[Event], key: str) -> ActionTurn:
     """For the action with this key. For a commit, it is the turn of the last edit that went into it."""
     at = next((index for index, event in enumerate(events) if event.key == key), None)
     if at is None:
-        return Turn()
+        return ActionTurn()
     action, at = events[at], _last_edit(events, at)
     prompts = [index for index, event in enumerate(events) if event.kind == "prompt" and not event.thread]
     before = [index for index in reversed(prompts) if index < at][: _FURTHEST_REQUEST + 1]
@@ -39,7 +39,7 @@ def turn_behind(events: list[Event], key: str) -> Turn:
     end = next((index for index in prompts if index > at), len(events))
     said = [event for event in events[start:at] if _explains(event, events[at].thread)]
     replies = [event for event in events[at:end] if event.kind == "reply" and not event.thread]
-    return Turn(
+    return ActionTurn(
         action,
         events[start] if before else None,
         events[latest] if latest != start else None,

@@ -20,13 +20,13 @@ from engram_store.queries.transcript import document_text
 from engram_store.sources.agents import short_id
 
 
-class SessionList(Struct, frozen=True):
+class SessionPage(Struct, frozen=True):
     sessions: list[Document]
     total: int
     several_hosts: bool
 
 
-class ListSessions(Query[SessionList], frozen=True):
+class ListSessions(Query[SessionPage], frozen=True):
     """List sessions, newest first."""
 
     command = "sessions"
@@ -35,15 +35,15 @@ class ListSessions(Query[SessionList], frozen=True):
     project: InProject = None
     limit: Limit = 30
 
-    def run(self, memory: ScopedMemory) -> SessionList:
+    def run(self, memory: ScopedMemory) -> SessionPage:
         found = memory.narrowed(self.project).library.documents("session")
         hosts = {session.host for session in found}
-        return SessionList(found[: self.limit or None], len(found), len(hosts) > 1)
+        return SessionPage(found[: self.limit or None], len(found), len(hosts) > 1)
 
-    def as_json(self, result: SessionList) -> dict[str, Any]:
+    def as_json(self, result: SessionPage) -> dict[str, Any]:
         return {"total": result.total, "sessions": [session_json(each) for each in result.sessions]}
 
-    def as_text(self, result: SessionList, width: int) -> Iterator[Row]:
+    def as_text(self, result: SessionPage, width: int) -> Iterator[Row]:
         rows = []
         for session in result.sessions:
             agent = f"{session.agent}@{session.host}" if result.several_hosts else session.agent

@@ -22,7 +22,7 @@ from engram_store.queries.query import About, Limit, Query
 from engram_store.queries.rendering import Line, Remark, Row, Styled, headline, line
 from engram_store.queries.scoped import ScopedMemory
 from engram_store.queries.shapes import session_json
-from engram_store.queries.turns import Turn, turn_behind
+from engram_store.queries.turns import ActionTurn, turn_behind
 from engram_store.text.fingerprints import fingerprints
 from engram_store.text.markdown import plain_text
 from engram_store.text.plain import one_line
@@ -38,7 +38,7 @@ _LINKS = {
 
 class Origin(Struct, frozen=True):
     attribution: Attribution
-    turn: Turn
+    turn: ActionTurn
     decisions: list[Decision]
 
 

@@ -1,4 +1,4 @@
-"""The scopes that the chat's one key goes through."""
+"""The scopes that the chat can draw on: this project, everything, this document, and so on."""
 
 from msgspec import Struct
 
@@ -6,7 +6,7 @@ from engram_store.memory import Memory
 from engram_store.model.records import Document, DocumentKind, Project, Scope
 
 
-class Reach(Struct, frozen=True):
+class ChatScope(Struct, frozen=True):
     name: str
     detail: str = ""
     kind: DocumentKind | None = None
@@ -17,15 +17,15 @@ class Reach(Struct, frozen=True):
         return memory.scope(self.kind, self.project_id, self.document_id)
 
 
-def reaches(project: Project | None, document: Document | None) -> list[Reach]:
+def chat_scopes(project: Project | None, document: Document | None) -> list[ChatScope]:
     """Those on offer for what is in view. The first is the usual one."""
     name, project_id = (project.name, project.id) if project else ("", "")
-    offered = [Reach("this project", name, project_id=project_id)] if project else []
-    offered.append(Reach("everything"))
+    offered = [ChatScope("this project", name, project_id=project_id)] if project else []
+    offered.append(ChatScope("everything"))
     if document and document.kind != "chat":
-        offered.append(Reach(f"this {document.kind}", document.title, document_id=document.id))
+        offered.append(ChatScope(f"this {document.kind}", document.title, document_id=document.id))
     return [
         *offered,
-        Reach("notes only", name, "note", project_id),
-        Reach("sessions only", name, "session", project_id),
+        ChatScope("notes only", name, "note", project_id),
+        ChatScope("sessions only", name, "session", project_id),
     ]
