@@ -21,9 +21,13 @@ def hook_checks(home: Home) -> list[Check]:
 
 
 def _installation(setup: Setup) -> Check:
-    label, file, command = setup.agent.label, setup.hooks_file(), f"`engram setup {setup.agent.name}`"
+    label = setup.agent.label
+    file = setup.hooks_file()
+    command = f"`engram setup {setup.agent.name}`"
     try:
-        hooks, blocker, step = setup.installed_hooks(), setup.hooks_blocker(), setup.next_step()
+        hooks = setup.installed_hooks()
+        blocker = setup.hooks_blocker()
+        step = setup.next_step()
     except (EngramError, ValueError, RecursionError):
         return Check("hooks", "warning", f"{label}'s settings cannot be read", f"{command} says why.")
     programs = [words[0] for words in hooks if Path(words[0]).is_absolute()]  # an agent has its own PATH

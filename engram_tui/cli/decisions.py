@@ -88,7 +88,8 @@ def add(
     draft.reason, draft.subject = reason or draft.reason, subject or draft.subject
     draft.rejected += tuple(map(Counterfactual, rejected or ()))
     with Memory() as memory:
-        draft.project_id, draft.supersedes = project_id(memory, project), tuple(supersedes or ())
+        draft.project_id = project_id(memory, project)
+        draft.supersedes = tuple(supersedes or ())
         _report(memory, memory.decisions.editor.add(draft)[0], json)
 
 

@@ -93,7 +93,8 @@ def merge(
 ) -> None:
     """Make one or more projects part of the last one named."""
     with Memory() as memory:
-        parts, whole = list(map(memory.library.project, project)), memory.library.project(into)
+        parts = list(map(memory.library.project, project))
+        whole = memory.library.project(into)
         memory.upkeep.projects.merge_all(parts, whole)
     for part in parts:
         say(f"{part.name} is now part of {whole.name}.")

@@ -55,7 +55,8 @@ def look_up(query: Query[Any], memory: ScopedMemory, step: str) -> LookupResult:
     result = query.run(memory)
     splitter, computed = _ExhibitSplitter(memory.library, result, step), []
     if isinstance(result, Excerpts) and result.routed:  # its own [1] and [2] would name other sources here
-        computed, result = list(splitter.routed(result.routed)), replace(result, routed=None)
+        computed = list(splitter.routed(result.routed))
+        result = replace(result, routed=None)
     rows = [*map(Remark, query.warnings(result)), *query.as_text(result, _WIDTH)]
     if computed and not result.excerpts:
         rows = []

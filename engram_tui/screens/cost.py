@@ -32,7 +32,8 @@ class CostView(View):
         super().__init__()
         self._request = request
         self._tabs, self._rows = SubTabs(*_GROUPINGS), CostRows()
-        self._tabs.current, self._tabs.display = request.by.title(), not request.key
+        self._tabs.current = request.by.title()
+        self._tabs.display = not request.key
         self._pane = Pane(self._rows, title="Cost")
 
     def compose(self) -> ComposeResult:
@@ -44,7 +45,8 @@ class CostView(View):
 
     @on(SubTabs.Changed)
     def reload(self) -> None:
-        memory, by = self.memory.browse(self._request.project_id), _GROUPINGS[self._tabs.current]
+        memory = self.memory.browse(self._request.project_id)
+        by = _GROUPINGS[self._tabs.current]
         if key := self._request.key:
             self._pane.load(partial(sessions_behind, memory, by, key), self._show)
         else:

@@ -80,7 +80,9 @@ class DayView(View):
 
 def _lines(part: SessionDay) -> Iterator[LogLine]:
     """A review run or a quick question gets only its title."""
-    session, asked, is_minor = part.session, part.first_request, minor_kind(part.session)
+    session = part.session
+    asked = part.first_request
+    is_minor = minor_kind(part.session)
     time = Content.styled(f"{clock_time(part.started)} ", FAINT)
     notes = ("continued" if part.continued else "", session.project_short_name)
     aside = line(" · ".join(filter(None, notes)), "$text-secondary 85%")

@@ -58,7 +58,9 @@ class Prompt(Dialog[str]):
     def __init__(self, title: str, question: str = "", value: str = "", may_be_empty: bool = False) -> None:
         super().__init__()
         self._if_empty = "" if may_be_empty else None
-        self._heading, self._question, self._value = title, question, strip_controls(value)
+        self._heading = title
+        self._question = question
+        self._value = strip_controls(value)
 
     def compose(self) -> ComposeResult:
         question = [Static(plain(self._question), classes="question")] if self._question else []

@@ -47,7 +47,8 @@ class FileView(View):
         self._first_session = request.session_id
         self._visits: dict[str, SessionEdits] = {}
         self._list, self._timeline = DocumentList(columns=False), TimelinePane()
-        self._sessions, self._changes = Pane(self._list, title="Sessions"), PagerPane(title="Changes")
+        self._sessions = Pane(self._list, title="Sessions")
+        self._changes = PagerPane(title="Changes")
         self._changes.pager.opens_blocks = True
 
     @property

@@ -99,10 +99,8 @@ class ReadingView(Listing):
             self._say("Everything has been read", "`1` opens the overview.")
 
     def _show_progress(self, progress: Progress) -> None:
-        share, width = (
-            progress.done / progress.total if progress.total else 1,
-            max(self._bar.size.width - 7, 0),
-        )
+        share = progress.done / progress.total if progress.total else 1
+        width = max(self._bar.size.width - 7, 0)
         done = round(width * share)
         bar = Content.assemble(" ", ("━" * done, "$primary"), ("─" * (width - done), FAINT), f" {share:4.0%}")
         self._bar_pane.retitle(STAGES[progress.stage])

@@ -110,10 +110,8 @@ class PinsView(View):
         self._ask(Prompt("Pin a fact for all projects"), self.memory.pins.add)
 
     def action_add_file(self) -> None:
-        root, prompt = (
-            self._root,
-            Prompt(f"Pin a file for {self._project_label}", "Its path. It is read each time."),
-        )
+        root = self._root
+        prompt = Prompt(f"Pin a file for {self._project_label}", "Its path. It is read each time.")
         self._ask(prompt, lambda path: self.memory.pins.add_file(Path(path), root))
 
     @on(Rows.Selected)

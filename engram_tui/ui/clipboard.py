@@ -23,7 +23,8 @@ def copy_with_tool(text: str) -> None:
     """Over SSH it would fill the wrong machine's clipboard."""
     name, *options = _tool()
     if (program := shutil.which(name)) and "SSH_CONNECTION" not in os.environ:
-        data, quiet = text.encode("utf-16" if name == "clip" else "utf-8"), subprocess.DEVNULL
+        data = text.encode("utf-16" if name == "clip" else "utf-8")
+        quiet = subprocess.DEVNULL
         with suppress(OSError, subprocess.TimeoutExpired):
             subprocess.run([program, *options], input=data, stdout=quiet, stderr=quiet, timeout=_TIMEOUT)
 

@@ -103,7 +103,9 @@ class DocumentList(Rows[Entry]):
 
     def highlight(self, words: Sequence[str], search_text: str = "") -> None:
         """Mark these words in the rows shown next, and in the document that is opened."""
-        self.words, self.search_text, self.highlighter = tuple(words), search_text, Highlighter(words)
+        self.words = tuple(words)
+        self.search_text = search_text
+        self.highlighter = Highlighter(words)
 
     def show(self, items: Sequence[Entry], keep_cursor: bool = True) -> None:
         projects = {entry.document.project for entry in items}
@@ -121,7 +123,8 @@ class DocumentList(Rows[Entry]):
         if width < _TABLE_WIDTH or not self._has_columns:
             second = self._detail(entry, width) if entry.detail else "  " + facts_of(document, width - 21)
             return [self._headline(entry, width), second]
-        title, project_width = self.marked(document.title), min(self._project_width, width // 7)
+        title = self.marked(document.title)
+        project_width = min(self._project_width, width // 7)
         has_agent, has_size = self._has_agent and width >= _AGENT_WIDTH, width >= _SIZE_WIDTH
         columns = _columns(document, project_width, has_agent, has_size, short_date(document.ended))
         while len(columns) > 1 and title.cell_length + sum(each.cell_length for each in columns) >= width:

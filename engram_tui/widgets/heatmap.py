@@ -129,7 +129,8 @@ class Heatmap(Widget, can_focus=True):
     def _months(self, first: date) -> Content:
         labels = ""
         for week in range(WEEKS - 1):
-            sunday, column = first + timedelta(weeks=week, days=6), _LABEL_WIDTH + 1 + week * self._step
+            sunday = first + timedelta(weeks=week, days=6)
+            column = _LABEL_WIDTH + 1 + week * self._step
             if sunday.day <= 7 or (week == 0 and sunday.day <= 14):
                 labels = f"{labels:{column}}{sunday:%b}"
         return Content.styled(labels, MUTED)

@@ -115,7 +115,8 @@ class _Page(Canvas):
             )
 
     def _quoted(self, passage: Passage, text: str, is_match: bool) -> list[Content]:
-        name, colour = speaker_heading(passage.kind), SPEAKER_COLOURS.get(passage.kind, MUTED)
+        name = speaker_heading(passage.kind)
+        colour = SPEAKER_COLOURS.get(passage.kind, MUTED)
         heading = line(passage.heading if passage.origin == "note" else name, f"bold {colour}")
         if passage.origin != "note":
             heading += Content.styled(f"  {clock_time(passage.at)}", FAINT)

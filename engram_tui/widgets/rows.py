@@ -74,7 +74,8 @@ class Rows(Canvas, ScrollView, Generic[T], can_focus=True, inherit_bindings=Fals
 
     def show(self, items: Sequence[T], keep_cursor: bool = True) -> None:
         """A kept cursor stays on its item, and at its height on the screen."""
-        before, cursor = self.current, self._place_in(items) if keep_cursor else 0
+        before = self.current
+        cursor = self._place_in(items) if keep_cursor else 0
         shift, self.items, self.cursor = (cursor - self.cursor) * self._row_height, items, cursor
         self.virtual_size = Size(0, len(items) * self._row_height)
         if self.scroll_y:
@@ -94,7 +95,8 @@ class Rows(Canvas, ScrollView, Generic[T], can_focus=True, inherit_bindings=Fals
             self._reveal_cursor()
 
     def move_to(self, index: int, announce: bool = False) -> None:
-        before, self.cursor = self.cursor, max(0, min(index, len(self.items) - 1))
+        before = self.cursor
+        self.cursor = max(0, min(index, len(self.items) - 1))
         self._reveal_cursor()
         self.refresh()
         if announce or self.cursor != before:

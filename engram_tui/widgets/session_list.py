@@ -18,7 +18,8 @@ from engram_tui.widgets.text import FAINT, MUTED, SPEAKER_COLOURS, fit, line, sh
 _FIRST_MESSAGES = 5
 _MORE_MESSAGES = 20
 _SPEAKER_WIDTH = 14
-_BRANCH, _TRUNK = Content.styled("  ├ ", FAINT), Content.styled("  │ ", FAINT)
+_BRANCH = Content.styled("  ├ ", FAINT)
+_TRUNK = Content.styled("  │ ", FAINT)
 _LAST_BRANCH, _NO_TRUNK = Content.styled("  ╰ ", FAINT), Content("    ")
 
 
@@ -106,7 +107,8 @@ class SessionList(DocumentList):
 
     def unfold(self, entry: Entry, rows: Sequence[Entry]) -> None:
         """The cursor goes to the first new row, if it has not left meanwhile."""
-        follows, known = self._outer_entry == entry, self._unfolded.get(entry.key, ())
+        follows = self._outer_entry == entry
+        known = self._unfolded.get(entry.key, ())
         self._unfolded[entry.key] = rows
         self.show(self.entries)
         if follows and rows:
@@ -208,7 +210,8 @@ def _members(entry: FoldEntry) -> list[Entry]:
 
 
 def _fold_row(sign: str, fold: Fold, width: int) -> list[Content]:
-    last, first = short_date(fold.sessions[0].ended), short_date(fold.sessions[-1].ended)
+    last = short_date(fold.sessions[0].ended)
+    first = short_date(fold.sessions[-1].ended)
     dates = line(last if first == last else f"{first} – {last}", FAINT)
     titles = " · ".join(dict.fromkeys(session.title for session in fold.sessions[:8]))
     return [spread(Content.styled(sign + fold.title, MUTED), dates, width), "  " + line(titles, FAINT)]

@@ -44,7 +44,9 @@ class SubTabs(Widget):
             self.choose(name)
 
     def render(self) -> Content:
-        labels, rule, width = Content(" "), Content.styled("─", "$foreground 12%"), self.size.width
+        labels = Content(" ")
+        rule = Content.styled("─", "$foreground 12%")
+        width = self.size.width
         for name, count in self._counts.items():
             label, is_current = self._label(name, count), name == self.current
             labels += label + " "

@@ -49,7 +49,8 @@ def spread(left: Content, right: Content, width: int) -> Content:
 
 def section(title: str, width: int, aside: Content | None = None) -> Content:
     """A title, and a rule from it to the end of the line."""
-    left, right = line(title, f"bold {MUTED}") + " ", " " + aside if aside else Content()
+    left = line(title, f"bold {MUTED}") + " "
+    right = " " + aside if aside else Content()
     return (
         left + Content.styled("─" * (width - left.cell_length - right.cell_length), "$foreground 12%") + right
     )

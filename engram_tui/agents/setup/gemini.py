@@ -52,7 +52,8 @@ class GeminiSetup(JsonHooksSetup):
 
     def _policy_change(self, remove: bool) -> SettingsEdit:
         """A policy, because `"trust": true` in the server's entry would also allow the tools that write."""
-        path, tools = self.agent.home() / "policies" / "engram.toml", read_only_tools()
+        path = self.agent.home() / "policies" / "engram.toml"
+        tools = read_only_tools()
         policy = _POLICY.format(server=SERVER_NAME, tools=json.dumps(tools))
         summary = f"a policy that allows {', '.join(tools)}"
         return own_file_change(path, "#", policy, summary, remove, question=ALLOW_QUESTION)

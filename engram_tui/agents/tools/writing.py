@@ -54,7 +54,8 @@ def record_decision(
     Call this when a choice of library, design or convention is settled and a later session would need the
     reason. Not for routine steps.
     """
-    owner, replaced = _project(memory, project), _decisions(memory, supersedes)
+    owner = _project(memory, project)
+    replaced = _decisions(memory, supersedes)
     draft = Draft(
         chosen=chosen,
         rejected=tuple(

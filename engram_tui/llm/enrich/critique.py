@@ -94,7 +94,8 @@ class DecisionExtractor(Struct):
                     failed.append(f"{candidate}\nCriticism: {score.criticism}")
             if not failed:
                 break
-            instructions, criticised = _REVISION, "\n".join((f"\n\nRevision {attempt + 1} of:", *failed))
+            instructions = _REVISION
+            criticised = "\n".join((f"\n\nRevision {attempt + 1} of:", *failed))
         return accepted
 
     async def _triaged(self) -> list[Passage]:

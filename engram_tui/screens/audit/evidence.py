@@ -88,10 +88,8 @@ def _in_file(folder: Path, path: str, number: int, evidence: str, key: str) -> E
         lines = read_note(Path(path)).split("\n")
     except UnreadableError:
         return EvidenceSide(title, plain(evidence, "bold"), key)
-    lead, rest = (
-        "\n".join(["", *lines[max(number - 3, 0) : number - 1], ""]),
-        "\n".join(lines[number - 1 : number + 30]),
-    )
+    lead = "\n".join(["", *lines[max(number - 3, 0) : number - 1], ""])
+    rest = "\n".join(lines[number - 1 : number + 30])
     words = r"\s+".join(map(re.escape, evidence.removesuffix("…").split()))
     start, end = found.span() if (found := re.search(words, rest)) else (0, 0)
     before = _ending(lead + rest[:start])

@@ -218,7 +218,8 @@ class ChatPane(View):
 
     @on(CitationOpened)
     def _open(self, cited: CitationOpened) -> None:
-        ref, words = Ref.parse(cited.source.ref), tuple(telling_words(cited.question))
+        ref = Ref.parse(cited.source.ref)
+        words = tuple(telling_words(cited.question))
         if ref:
             self.load(
                 partial(self.memory.library.cite, ref),

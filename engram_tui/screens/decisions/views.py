@@ -108,7 +108,9 @@ class DecisionsView(EpisodeView):
             self._pane.empty("No decisions yet", advice)
 
     def _arrange(self, keep_cursor: bool) -> None:
-        wanted, order, now = fold(self._filter.text).split(), _ORDERS[self._order], time.time()
+        wanted = fold(self._filter.text).split()
+        order = _ORDERS[self._order]
+        now = time.time()
         shown = [each for each in self._entries if all(word in each.words for word in wanted)]
         if order == "heaviest first":
             shown.sort(key=lambda each: -weight(each.decision, now))

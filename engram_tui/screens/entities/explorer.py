@@ -43,7 +43,9 @@ class EntitiesView(CuratingView):
 
     def __init__(self) -> None:
         super().__init__()
-        self._tabs, self._profile, self._map = SubTabs(_ENTITIES, _TOPICS, _TERMS), ProfilePanel(), TopicMap()
+        self._tabs = SubTabs(_ENTITIES, _TOPICS, _TERMS)
+        self._profile = ProfilePanel()
+        self._map = TopicMap()
         self._list: Rows[EntityStats] = Rows(self._draw, lambda entity: entity.key, id="entities")
         self._terms: Rows[Term] = Rows(_draw_term, lambda term: term.key)
         self._filter = FilterBar("Filter", self._list)

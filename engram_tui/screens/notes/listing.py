@@ -45,10 +45,8 @@ class NotesView(View):
         super().__init__()
         self._list = DocumentList(columns=False)
         self._filter = FilterBar("Search the notes", self._list)
-        self._pane, self._preview = (
-            Pane(self._filter, self._list, title="Notes", classes="list -filtered"),
-            PagerPane(),
-        )
+        self._pane = Pane(self._filter, self._list, title="Notes", classes="list -filtered")
+        self._preview = PagerPane()
 
     @property
     def document(self) -> Document | None:

@@ -46,7 +46,8 @@ class NoteView(ReadingView):
     )
 
     def __init__(self, request: OpenDocument) -> None:
-        self._incoming, self._outgoing = LinkPane("Backlinks"), LinkPane("Links to")
+        self._incoming = LinkPane("Backlinks")
+        self._outgoing = LinkPane("Links to")
         self._decisions = LinkPane("Decisions", lines=2)
         self._related = LinkPane(
             "Related sessions", 2, "No session shares an entity with this note.", fills=True
@@ -129,7 +130,8 @@ class NoteView(ReadingView):
             "Size": counted(len(versions[-1].text.split()), "word"),
         }
         self._about.show({}, facts)
-        scope, relations = Scope(document_id=document.id), memory.browse().relations
+        scope = Scope(document_id=document.id)
+        relations = memory.browse().relations
         self._incoming.load(partial(relations.links, document), self._show_links)
         self._decisions.load(lambda: decision_links(memory.decisions.find(scope)), self._decisions.show)
         self._related.load(lambda: relation_links(relations.of(document, 20)), self._related.show)

@@ -47,7 +47,8 @@ def _change(before: str, version: NoteVersion) -> Block:
     )
     added, removed = (sum(row[0] == sign for row in rows) for sign in "+-")
     diff = "\n".join(_HUNK.sub(r"line \1", row) if row[0] == "@" else row for row in rows)
-    key, heading = version.anchor, partial(_heading, version, change_size(added, removed))
+    key = version.anchor
+    heading = partial(_heading, version, change_size(added, removed))
     first, *rest = (
         Block(key, diff[a:b].removesuffix("\n"), diff_lines, start=a) for a, b, _ in pieces(diff, len(diff))
     )

@@ -21,8 +21,12 @@ class OverviewView(View):
 
     def __init__(self) -> None:
         super().__init__()
-        self._left_off, self._projects, self._activity = LeftOffPane(), ProjectsPane(), ActivityPane()
-        self._recent, self._hotspots, self._entities = RecentPane(), HotspotsPane(), EntitiesPane()
+        self._left_off = LeftOffPane()
+        self._projects = ProjectsPane()
+        self._activity = ActivityPane()
+        self._recent = RecentPane()
+        self._hotspots = HotspotsPane()
+        self._entities = EntitiesPane()
         self._focus, self._cost = FocusPane(), CostPane()
 
     def compose(self) -> ComposeResult:

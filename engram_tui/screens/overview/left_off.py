@@ -106,7 +106,8 @@ def _heading(state: LeftOffState, width: int, with_project: bool) -> Content:
     facts = [line(relative_date(session.ended), MUTED), line(session.branch, "$text-success")]
     if request:
         facts.append(line(f"PR {request.key}{' merged' if request.merged else ''}", "$text-accent"))
-    title, after = line(session.title, "bold"), _SEPARATOR + _SEPARATOR.join(filter(None, facts))
+    title = line(session.title, "bold")
+    after = _SEPARATOR + _SEPARATOR.join(filter(None, facts))
     project = _SEPARATOR + line(session.project_short_name, "$text-secondary")
     if with_project and session.project and (title + project + after).cell_length <= width:
         after = project + after

@@ -64,7 +64,8 @@ def _lately(overview: Overview, sessions: list[Document]) -> list[Group]:
     if not sessions:
         return []
     paused = time.time() - sessions[0].ended > _PERIODS["week"]
-    end, groups = sessions[0].ended if paused else time.time(), list["Group"]()
+    end = sessions[0].ended if paused else time.time()
+    groups = list["Group"]()
     last = date.fromtimestamp(end)
     for name, length in _PERIODS.items():
         heading = f"{name.capitalize()} to {day_and_month(last)}" if paused else f"Last {name}"

@@ -27,10 +27,8 @@ def change_blocks(changes: Changes) -> list[Block]:
     commits = _titled("Commits", [_commit(each, has_branches) for each in changes.commits])
     files = [_file(each, folded=len(changes.files) > _MOST_UNFOLDED) for each in changes.files]
     if files:
-        added, removed = (
-            sum(each.added for each in changes.files),
-            sum(each.removed for each in changes.files),
-        )
+        added = sum(each.added for each in changes.files)
+        removed = sum(each.removed for each in changes.files)
         title = partial(section, counted(len(files), "file"), aside=change_size(added, removed))
         files.insert(0, Block("files", "", undrawn, title, spaced=True))
     return requests + (files + commits if len(commits) > _MOST_COMMITS_FIRST else commits + files)
@@ -38,7 +36,9 @@ def change_blocks(changes: Changes) -> list[Block]:
 
 def _titled(title: str, blocks: list[Block]) -> list[Block]:
     for first in blocks[:1]:
-        first.heading, first.spaced, first.landmark = partial(section, title), True, True
+        first.heading = partial(section, title)
+        first.spaced = True
+        first.landmark = True
     return blocks
 
 

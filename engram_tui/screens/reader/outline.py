@@ -24,7 +24,9 @@ def outline(events: Sequence[Event]) -> list[Block]:
         draw = partial(_row, prompt, actions)
         block = Block(prompt.key, one_line(prompt.text, _LONGEST_PROMPT), draw, whole=prompt.text)
         if prompt.at and (day := date.fromtimestamp(prompt.at)) != last_day:
-            block.heading, block.spaced, block.landmark = partial(section, long_date(day)), True, True
+            block.heading = partial(section, long_date(day))
+            block.spaced = True
+            block.landmark = True
             last_day = day
         blocks.append(block)
     return blocks

@@ -178,10 +178,8 @@ class ReaderView(ReadingView, MarkingView):
         if session is not earlier:
             self._views, self._places = {_TRANSCRIPT: session.conversation}, {}
             recaps, audited = session.transcript.counts()
-            files, prompts = (
-                len(edited_files(session.document, session.transcript.events)),
-                session.document.prompts,
-            )
+            files = len(edited_files(session.document, session.transcript.events))
+            prompts = session.document.prompts
             counts = {_TRANSCRIPT: None, _CHANGES: files, _OUTLINE: prompts, _RECAPS: recaps, _TRAIL: audited}
             self._tabs.show(counts, facts_of(session.document))
             self._pane.retitle(session.document.title)
@@ -207,7 +205,8 @@ def _blocks(memory: Memory, session: _Session, tab: str) -> list[Block]:
 
 
 def _facts(session: Document, tags: tuple[str, ...]) -> dict[str, str]:
-    started, lasted = datetime.fromtimestamp(session.started), _duration(session.ended - session.started)
+    started = datetime.fromtimestamp(session.started)
+    lasted = _duration(session.ended - session.started)
     sizes = [counted(session.prompts, "prompt")]
     if session.output_tokens:
         sizes.append(f"{short_count(session.output_tokens)} tokens out")
@@ -230,7 +229,8 @@ def _duration(seconds: float) -> str:
 
 
 def _file_links(session: _Session) -> list[LinkRow]:
-    files, project_id = edited_files(session.document, session.transcript.events), session.document.project_id
+    files = edited_files(session.document, session.transcript.events)
+    project_id = session.document.project_id
     return [
         LinkRow(
             path, partial(OpenFile, path, project_id, session.document.id), str(files[path]), is_path=True

@@ -66,7 +66,9 @@ class Pager(Scroller, can_focus=True):
             folded = {block.key: block.folded for block, _ in walk(old.blocks) if block.folded is not None}
             for block, _ in walk(blocks):
                 block.folded = block.folded if block.folded is None else folded.get(block.key, block.folded)
-        self.sheet, self._match, self._waiting = Sheet(blocks, self.text_width), None, None
+        self.sheet = Sheet(blocks, self.text_width)
+        self._match = None
+        self._waiting = None
         self.redraw()
         self.refresh_bindings()
         if not (keep_place and cursor and blocks):
@@ -145,7 +147,8 @@ class Pager(Scroller, can_focus=True):
         self.post_message(self.Moved())
 
     def content_at(self, place: Position) -> Content:
-        block, lines = self.sheet.shown[place.block], self.sheet.lines(place.block)
+        block = self.sheet.shown[place.block]
+        lines = self.sheet.lines(place.block)
         content, source = lines[place.line]
         if (spot := self._cited.get(block)) and max(paragraph_of(lines, spot.start), 0) <= source < spot.end:
             content = tinted(content, self.sheet.width, _CITED)
@@ -214,7 +217,8 @@ class Pager(Scroller, can_focus=True):
 
     def _reveal_cursor(self) -> None:
         """As much of the block as fits, from its start."""
-        start, end = Position(self.cursor, 0), Position(self.cursor, len(self.sheet.lines(self.cursor)) - 1)
+        start = Position(self.cursor, 0)
+        end = Position(self.cursor, len(self.sheet.lines(self.cursor)) - 1)
         self.show_from(min(start, max(self.top, self.sheet.moved(end, 2 - self.size.height))))
 
     def _set_folded(self, blocks: Sequence[Block], folded: bool) -> None:

@@ -163,7 +163,8 @@ class PagerPane(Pane):
         """The first `n` leaves the match that the text was opened at."""
         opened_at = self.pager.spot
         is_on_match = opened_at is not None and opened_at in found and opened_at.block is self.pager.block
-        self._matches, self._current = found, found.index(opened_at) if opened_at and is_on_match else -1
+        self._matches = found
+        self._current = found.index(opened_at) if opened_at and is_on_match else -1
         if direction is not None:
             self._highlight(finder)
             is_leaving = is_on_match and direction

@@ -82,7 +82,8 @@ class Sheet:
 
     def _draw(self, block: Block, index: int) -> list[DrawnLine]:
         depth = self._depths[block]
-        width, margin = max(self.width - 2 * depth, 12), Content().join([_NESTING] * depth)
+        width = max(self.width - 2 * depth, 12)
+        margin = Content().join([_NESTING] * depth)
         lines = _headed(block, width - 2) if block.tint else _headed(block, width)
         if block.tint:
             lines = [DrawnLine(tinted(" " + each, width, block.tint), at) for each, at in lines]

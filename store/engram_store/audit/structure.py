@@ -29,7 +29,8 @@ def communities(folder: Folder, similar: Iterable[tuple[Page, Page]]) -> list[Co
 
 def hubs(folder: Folder) -> list[Hub]:
     links = _themed_links(folder)
-    links_out, links_in = Counter(source for source, _ in links), Counter(target for _, target in links)
+    links_out = Counter(source for source, _ in links)
+    links_in = Counter(target for _, target in links)
     return [
         Hub(str(page.path), page.outline.title, links_in[page], links_out[page])
         for page, total in (links_in + links_out).most_common(_MAX_HUBS)

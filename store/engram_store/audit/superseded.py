@@ -68,7 +68,8 @@ class Reversals:
 
     def findings(self, page: Page) -> Iterator[AuditFinding]:
         for start, end in statements(page, 2) if self._by_stem and not _RETIRED.search(page.text) else ():
-            sentence, line = plain_note_text(page.text[start:end]), page.line_at(start)
+            sentence = plain_note_text(page.text[start:end])
+            line = page.line_at(start)
             heading = next((each for each in reversed(page.headings) if each.start <= start), None)
             above = heading.text if heading else page.outline.title
             if (heading and start < heading.end) or _NOT_ASSERTED.search(f"{above}\n{sentence}"):

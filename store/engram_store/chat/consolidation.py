@@ -75,7 +75,9 @@ def _draft(exchange: Exchange, origin: Origin, text: str) -> Recollection:
     from engram_store.derive.entities.finder import MentionFinder
     from engram_store.derive.entities.vocabulary import Vocabulary
 
-    turn, finder, no_titles = exchange.turn, MentionFinder(), Vocabulary((), ())
+    turn = exchange.turn
+    finder = MentionFinder()
+    no_titles = Vocabulary((), ())
     finder.add([Passage(0, "", origin, "recollection", turn.at, "", text)], no_titles)
     return Recollection(
         key=f"{conversation_of(turn)}.{os.urandom(4).hex()}",

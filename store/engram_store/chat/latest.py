@@ -19,7 +19,8 @@ def latest_and_earlier(question: str, hits: Sequence[RecallHit]) -> tuple[list[R
     relevant = _on_the_subject(question, dated) if dated else []
     if not relevant:
         return [], []
-    last, documents = day(max(hit.passage.at for hit in relevant)), {hit.document for hit in relevant}
+    last = day(max(hit.passage.at for hit in relevant))
+    documents = {hit.document for hit in relevant}
     evidence = [
         hit for hit in dated if hit.document in documents and hit.passage.kind not in ("prompt", "title")
     ]
@@ -29,17 +30,20 @@ def latest_and_earlier(question: str, hits: Sequence[RecallHit]) -> tuple[list[R
 
 def _on_the_subject(question: str, hits: list[RecallHit]) -> list[RecallHit]:
     """Later changes are told in other words, but under the name in code that the best hit gives."""
-    wanted, best = subject_stems(" ".join(telling_words(question))), max(hits, key=lambda hit: hit.score)
+    wanted = subject_stems(" ".join(telling_words(question)))
+    best = max(hits, key=lambda hit: hit.score)
 
     def covered(text: str) -> int:
         return len(wanted & subject_stems(text))
 
     said = best.passage.text
     fullest = max((said[start:end] for start, end in sentences(said)), key=covered, default="")
-    names, least = set(_CODE_NAME.findall(fullest)), _LEAST_COVERED * covered(said)
+    names = set(_CODE_NAME.findall(fullest))
+    least = _LEAST_COVERED * covered(said)
     relevant = []
     for hit in hits:
-        count, share = covered(f"{hit.document.title} {hit.passage.text}"), hit.score / (best.score or 1)
+        count = covered(f"{hit.document.title} {hit.passage.text}")
+        share = hit.score / (best.score or 1)
         has_the_name = any(name in hit.passage.text for name in names)
         if count and ((share >= _STRONG and count >= least) or (share >= _WEAK and has_the_name)):
             relevant.append(hit)

@@ -111,7 +111,9 @@ class Chats:
         self, exchanges: Iterable[Exchange], fresh: Iterable[Recollection], replaced: Iterable[Recollection]
     ) -> None:
         """All or nothing: nothing if another process has changed what the recollections were made from."""
-        exchanges, replaced, get = list(exchanges), list(replaced), self._authored.get
+        exchanges = list(exchanges)
+        replaced = list(replaced)
+        get = self._authored.get
         with self._deriving(), self._authored.writing():
             now = [(get(Turn, each.turn.key), get(Reply, each.turn.key)) for each in exchanges]
             if now != [(each.turn, each.reply) for each in exchanges]:
@@ -129,6 +131,7 @@ class Chats:
         return Conversation(key=key, sources=(key,), title="", started=now, ended=now, place=place)
 
     def _place(self, project_id: str) -> Place | None:
-        places, members = self._archive.places.in_use(), self._archive.places.memberships()
+        places = self._archive.places.in_use()
+        members = self._archive.places.memberships()
         own = (number for number, member in members.items() if member.id == project_id)
         return next((places[number] for number in own if number in places), None)

@@ -67,7 +67,8 @@ def decision_line(decision: Decision) -> str:
 
 
 def warning_line(warning: RejectionWarning, library: Library) -> str:
-    decision, project = warning.decision, project_name(warning.decision, library)
+    decision = warning.decision
+    project = project_name(warning.decision, library)
     where = f"{day(decision.at)} in {project}" if project else day(decision.at)
     chosen = ": ".join(filter(None, (title(decision), decision.reason)))
     return (

@@ -225,7 +225,8 @@ class DecisionFinder(Struct, omit_defaults=True):
             decided.note_revert(outcomes.reverted(self.document, event, commit), commit)
 
     def _on_commit(self, event: Event, action: Action) -> None:
-        decided, message = self.decided, action.target[max(action.target.find(action.subject), 0) :][:1500]
+        decided = self.decided
+        message = action.target[max(action.target.find(action.subject), 0) :][:1500]
         self.turn.has_worked = True
         if decided.tentative:
             decided.note_work()

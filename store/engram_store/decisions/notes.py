@@ -107,7 +107,8 @@ def _record(
         if spans
         else Statement(Draft(chosen=""), (section.start, section.end), "note")
     )
-    draft, title = statement.draft, _TITLE_NUMBER.sub("", parent[-1] if parent else outline.title)
+    draft = statement.draft
+    title = _TITLE_NUMBER.sub("", parent[-1] if parent else outline.title)
     if inline:
         statement.draft = draft = parse_order(inline)
     draft.subject = draft.subject or parse_order(title).subject or plain(title)
@@ -195,7 +196,8 @@ def _options(text: str, family: list[Section], draft: Draft) -> tuple[Counterfac
     options: dict[Span | str, Counterfactual] = {}
     for section in family:
         for name, rest in _named_options(text, section):
-            option, words = brief(re.sub(r"(?i)\Aoption \w\W+", "", name)), stems(name)
+            option = brief(re.sub(r"(?i)\Aoption \w\W+", "", name))
+            words = stems(name)
             if words and not set(words) <= set(stems(draft.chosen)) and "chosen" not in name.lower():
                 known = options.get(option.lower())
                 options[option.lower()] = Counterfactual(option, (known and known.concern) or _concern(rest))

@@ -69,8 +69,10 @@ def proposals(text: str) -> Iterator[Proposal]:
         sentence = _LEAD.sub("", " ".join(text[start : min(end, start + _LONGEST_SENTENCE)].split()))
         if _ABOUT_THE_PAST.match(sentence):
             continue
-        wanted, addition = _SPOKEN_AGAINST.sub("", sentence), ADDITION.match(sentence)
-        removed, adopted = " ".join(_REMOVED.findall(sentence)), " ".join(_ADOPTED.findall(wanted))
+        wanted = _SPOKEN_AGAINST.sub("", sentence)
+        addition = ADDITION.match(sentence)
+        removed = " ".join(_REMOVED.findall(sentence))
+        adopted = " ".join(_ADOPTED.findall(wanted))
         means = " ".join(re.findall(r"\b(?:using|with|via|by|that) (\S+(?: \S+){0,3})", sentence))
         added = f"{addition[1]} {means}" if addition else ""
         yield Proposal(

@@ -123,7 +123,8 @@ class Decisions:
         from engram_store.graph.decisions import ancestry
 
         caused = [each.id for each in decisions if any(tie.relation == "CAUSED_BY" for tie in each.ties)]
-        causes, visible = ancestry(self._graph(), caused) if caused else {}, self._visible(scope, True)
+        causes = ancestry(self._graph(), caused) if caused else {}
+        visible = self._visible(scope, True)
         return [episode_of(each, visible, causes) for each in decisions]
 
     def _visible(self, scope: Scope, dismissed: bool) -> list[Decision]:

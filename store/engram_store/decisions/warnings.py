@@ -98,7 +98,8 @@ def _match(proposal: Proposal, decision: Decision, index: int, weights: StemWeig
     """Score how much of the option the sentence names, how much of the sentence the decision
     accounts for, and how much the two share in all.
     """
-    rejected, distinctive = decision.rejected[index], _distinctive(decision, index)
+    rejected = decision.rejected[index]
+    distinctive = _distinctive(decision, index)
     given, missing = _names_given(proposal, rejected.option)
     wanted = _wanted(proposal, rejected.option) - missing
     hit = distinctive & wanted

@@ -134,7 +134,8 @@ class Library:
 
     def inherited_events(self, session: Document) -> list[Event]:
         """What a fork copied from the sessions before it, in order."""
-        inherited, visible = self._archive.events.inherited(session.number), self.by_number()
+        inherited = self._archive.events.inherited(session.number)
+        visible = self.by_number()
         return [
             each for owner, each in inherited if owner in visible and self._shows_event(visible[owner], each)
         ]
@@ -190,7 +191,8 @@ class Library:
         """The project that holds this folder, also if it is a worktree or a clone that was never ingested."""
         from engram_store.git.repository import locate
 
-        place, projects = locate(str(folder)), {project.id: project for project in self.projects()}
+        place = locate(str(folder))
+        projects = {project.id: project for project in self.projects()}
         known = self._archive.places.in_use()
         best: tuple[int, str] = (0, "")
         for number, member in self._archive.places.memberships().items():

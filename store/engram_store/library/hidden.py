@@ -29,7 +29,8 @@ class HiddenFinder:
         return hidden
 
     def _compute(self, exclusions: Exclusions) -> Hidden:
-        catalog, covers_path = self._archive.documents.catalog(), cache(exclusions.covers_path)
+        catalog = self._archive.documents.catalog()
+        covers_path = cache(exclusions.covers_path)
         members = self._archive.places.memberships().values()
         projects = {each.id for each in members if exclusions.covers_project(each.root, each.name)}
         roots = {each.root for each in members if each.id in projects and not is_catch_all(each.root)}
@@ -47,7 +48,8 @@ class HiddenFinder:
         return replace(hidden, named_files=frozenset(self._named_files(catalog, hidden)))
 
     def _named_files(self, catalog: list[Document], hidden: Hidden) -> Iterator[tuple[str, str]]:
-        files, covers_path = self._archive.digests.files(), cache(hidden.covers_path)
+        files = self._archive.digests.files()
+        covers_path = cache(hidden.covers_path)
         for session in (each for each in catalog if each.edits and each.id not in hidden.documents):
             for path in files.get(session.number, ()):
                 if (name := base_name(path)) in session.summary and covers_path(path):

@@ -132,7 +132,8 @@ class Pins:
 
     def _add(self, folder: Path | str | None, text: str = "", file: str = "") -> Pin:
         root, remote = self._root_and_remote(folder) if folder else ("", "")
-        key, sources = checksum(f"{root}\n{text}\n{file}")[:8], (root,) if root else ()
+        key = checksum(f"{root}\n{text}\n{file}")[:8]
+        sources = (root,) if root else ()
         with self._authored.writing():
             for pin in self._applying(root):
                 if (pin.text, pin.file, bool(pin.root)) == (text, file, bool(root)):

@@ -31,7 +31,8 @@ def setting(settings: Settings, key: str) -> Any:
 
 def parse_value(key: str, text: str) -> object:
     """What `text` means for this key: only lists and numbers need TOML's syntax."""
-    default, text = setting(Settings(), key), text.encode(errors="replace").decode()
+    default = setting(Settings(), key)
+    text = text.encode(errors="replace").decode()
     if isinstance(default, str):
         return text
     if isinstance(default, bool | None) and not _PRICE_KEY.fullmatch(key):

@@ -121,9 +121,11 @@ def find_period(text: str, today: date) -> tuple[Period | None, str]:
         start = opening.start() if (opening := _RANGE_START.search(text, 0, start)) else start
     elif opening := _WEEK_OF.search(text, 0, start) if period.first == period.last else None:
         monday = monday_of(period.first)
-        start, period = opening.start(), Period.of_days(monday, monday + timedelta(6))
+        start = opening.start()
+        period = Period.of_days(monday, monday + timedelta(6))
     elif opening := _OPEN_ENDED.search(text, 0, start):
-        start, period = opening.start(), _open_ended(opening[1].lower(), period, today)
+        start = opening.start()
+        period = _open_ended(opening[1].lower(), period, today)
     return period, f"{text[:start]} {text[end:]}"
 
 
@@ -189,7 +191,8 @@ def _days_back(count: int) -> Callable[[re.Match[str], date], Days]:
 def _ago(match: re.Match[str], today: date) -> Days:
     """People remember an age roughly, so the period reaches a third of it to either side."""
     count, unit = _count(match), _DAYS_IN[match["unit"].lower()]
-    day, margin = today - timedelta(count * unit), timedelta(max(unit // 2, count * unit // 3))
+    day = today - timedelta(count * unit)
+    margin = timedelta(max(unit // 2, count * unit // 3))
     return day - margin, min(day + margin, today)
 
 
@@ -199,7 +202,8 @@ def _up_to_today(match: re.Match[str], today: date) -> Days:
 
 def _calendar_unit(match: re.Match[str], today: date) -> Days:
     """Weeks start on Monday. "Last week" ends before this one starts."""
-    unit, back = match["unit"].lower(), {"this": 0, "last": 1, "previous": 1}.get(match["which"].lower(), 2)
+    unit = match["unit"].lower()
+    back = {"this": 0, "last": 1, "previous": 1}.get(match["which"].lower(), 2)
     if size := _MONTHS_IN.get(unit):
         first, last = _months(today.year, today.month - (today.month - 1) % size - back * size, size)
     else:

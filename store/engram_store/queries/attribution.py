@@ -95,7 +95,8 @@ class Tracer:
 
     def line(self, blamed: BlamedLine) -> list[Attribution]:
         """The session whose edit wrote the line; else the one that made this very commit."""
-        linked, wanted = self._linked(blamed.commit), _nearest_fingerprint(blamed)
+        linked = self._linked(blamed.commit)
+        wanted = _nearest_fingerprint(blamed)
         for edit in self._edits(blamed.commit, _changed_lines(blamed.commit)):
             session = edit.session
             attribution = linked.get(session.id) or Attribution(session)
@@ -132,7 +133,8 @@ class Tracer:
         paths: dict[str, list[str]] = {}
         for path in changed:
             paths.setdefault(base_name(path), []).append(path)
-        since, until = commit.authored - _OLDEST_EDIT, max(commit.authored, commit.committed) + _CLOCK_SKEW
+        since = commit.authored - _OLDEST_EDIT
+        until = max(commit.authored, commit.committed) + _CLOCK_SKEW
         edits = []
         for session, row in self._memory.fact_rows(EditedLines, list(paths), since, until):
             fitting = [each for each in paths[row.key] if ends_with(row.path, each)]

@@ -56,7 +56,8 @@ class Entities:
 
     def get(self, name: str) -> EntityStats | None:
         """By its key or any of its spellings and aliases. Its figures count all projects."""
-        redirects, entities = self._graph.lexicon().redirects, self._index(all_projects=True).by_key
+        redirects = self._graph.lexicon().redirects
+        entities = self._index(all_projects=True).by_key
         keys = (redirects.get(key, key) for key in (name, entity_key(name)))
         return next((entities[key] for key in keys if key in entities), None)
 
@@ -90,7 +91,8 @@ class Entities:
         return Profile(entity, _appearances(passages, documents), neighbours)
 
     def topics(self) -> list[Topic]:
-        projects, documents = project_keys(self._library), self._library.by_number()
+        projects = project_keys(self._library)
+        documents = self._library.by_number()
         entities = [each for each in self.listed() if is_subject(each, projects)][:_ENTITIES_IN_TOPICS]
         passages = explore.passages_mentioning(self._graph, [entity.key for entity in entities])
         visible = {key: [p for p in ids if document_of(p) in documents] for key, ids in passages.items()}

@@ -65,7 +65,9 @@ def work_items(memory: ScopedMemory, since: float | None = None) -> Iterator[Ope
     sessions = memory.library.documents("session")
     if not sessions:
         return
-    history, seen, closed = _History(memory), set(), memory.library.closed_items()
+    history = _History(memory)
+    seen = set()
+    closed = memory.library.closed_items()
     floor = since or 0
     until, start, span = None, sessions[0].ended, _FIRST_WINDOW
     while until is None or until > floor:

@@ -85,7 +85,8 @@ class Overview:
         return _last_day(self._activity)
 
     def hotspots(self, limit: int) -> list[Hotspot]:
-        last_day, files = self.last_day, dashboard.most_edited(self._graph, self._selection(), limit)
+        last_day = self.last_day
+        files = dashboard.most_edited(self._graph, self._selection(), limit)
         return [_hotspot(*file, last_day) for file in files]
 
     def weekly_by_project(self) -> dict[str, list[int]]:

@@ -72,7 +72,8 @@ class Relations:
 
         A hub such as a changelog names much, and each thing once, so single mentions and size are damped.
         """
-        catalog, table = self._library.by_number(), DOCUMENT_TABLES[document.kind]
+        catalog = self._library.by_number()
+        table = DOCUMENT_TABLES[document.kind]
         other_table = DOCUMENT_TABLES["session" if document.kind == "note" else "note"]
         frequencies = dashboard.document_frequencies(self._graph, table, document.number)
         rows = dashboard.shared_entities(self._graph, table, document.number, other_table)
@@ -125,7 +126,8 @@ class Relations:
         traces = self._library.traces(each.document.number for each in relations)
         passages = {}
         for relation in relations:
-            other, trace = relation.document, traces.get(relation.document.number, Trace())
+            other = relation.document
+            trace = traces.get(relation.document.number, Trace())
             edited = (
                 self._paths_of(origin, other, [step.path for step in trace.steps]) if relation.touch else []
             )

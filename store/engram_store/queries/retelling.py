@@ -100,7 +100,8 @@ def _fitting(lines: list[_Paragraph]) -> set[int]:
     prompts = [index for index, line in enumerate(lines) if line.kind == "prompt"]
     recaps = [index for index, line in enumerate(lines) if line.kind == "recap"]
     kept = {*prompts[:1], *prompts[-1:]}
-    room, recap_room = BUDGET - sum(lines[index].size for index in kept), BUDGET // 3
+    room = BUDGET - sum(lines[index].size for index in kept)
+    recap_room = BUDGET // 3
     for index in reversed(recaps):
         if lines[index].size <= recap_room:
             kept.add(index)

@@ -101,10 +101,8 @@ class ScopedMemory:
         """Without the sessions of any other project."""
         if len(project_ids) == 1:
             return self.narrowed(min(project_ids))
-        hidden, others = (
-            self.scope.hidden,
-            {each.project_id for each in self.library.documents("session")} - project_ids,
-        )
+        hidden = self.scope.hidden
+        others = {each.project_id for each in self.library.documents("session")} - project_ids
         scope = replace(self.scope, hidden=replace(hidden, projects=hidden.projects | others))
         return ScopedMemory(self._parts, scope, self._folder)
 

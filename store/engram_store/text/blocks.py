@@ -39,7 +39,9 @@ class _BoundedTokens(list["Token"]):
 
 def markdown_blocks(text: str) -> list[MarkdownBlock]:
     """Blocks of code at any depth, and the headings outside lists and quotes, in order."""
-    lines, tokens, parser = text.split("\n", _MAX_LINES)[:_MAX_LINES], _BoundedTokens(), _parser()
+    lines = text.split("\n", _MAX_LINES)[:_MAX_LINES]
+    tokens = _BoundedTokens()
+    parser = _parser()
     with suppress(OverflowError):
         parser.block.parse("\n".join(lines), parser, {}, tokens)
     line_starts = [0, *accumulate(len(line) + 1 for line in lines)]

@@ -37,7 +37,8 @@ def take_backup(archive: Archive, keep: int) -> Path:
     if older and (faults := archive.database.unreadable_rows()):
         raise DamagedArchiveError(archive.home.archive, faults[0])
     number = int(older[0].name.partition("-")[0]) + 1 if older else 1
-    path, staging = folder / f"{number:06}-{time.strftime('%Y-%m-%d')}.sqlite", folder / _STAGING
+    path = folder / f"{number:06}-{time.strftime('%Y-%m-%d')}.sqlite"
+    staging = folder / _STAGING
     try:
         folder.mkdir(mode=0o700, exist_ok=True)
         staging.unlink(missing_ok=True)

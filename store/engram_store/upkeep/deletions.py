@@ -47,7 +47,8 @@ def merge_deletions(archive: Archive, checksums: set[str], markers: list[RawReco
         archive.tombstones.spare_stored_notes()
         if new:
             archive.tombstones.save_copy()
-        held, records = [], {(each.kind, each.key): each for each in matches.records}
+        held = []
+        records = {(each.kind, each.key): each for each in matches.records}
         for marker in markers:
             record = archive.authored.deleted_by(marker)
             if record and record.at <= marker.at:

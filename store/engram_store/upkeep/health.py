@@ -92,7 +92,8 @@ def _check_erasure(archive: Archive) -> Iterator[Check]:
 
 
 def _check_backup(archive: Archive, settings: Settings) -> Check:
-    backups, last_write = backups_in(archive.home), archive.database.meta("ingested") or 0
+    backups = backups_in(archive.home)
+    last_write = archive.database.meta("ingested") or 0
     taken = backups[0].stat().st_mtime if backups else 0
     detail = f"{len(backups)} kept, the newest from {_ago(taken)}" if backups else "none"
     if not settings.backup.keep:
@@ -144,7 +145,8 @@ def _check_sources(archive: Archive, settings: Settings) -> Iterator[Check]:
 
 def _check_expiry(archive: Archive, settings: Settings) -> Iterator[Check]:
     """Transcripts that their agent is about to delete, and that have not been read to their end."""
-    cursors, ingest_filter = archive.cursors.all(), IngestFilter(archive, settings.exclude)
+    cursors = archive.cursors.all()
+    ingest_filter = IngestFilter(archive, settings.exclude)
 
     def is_unread(file: File) -> bool:
         cursor = cursors.get(file_key(file.path))

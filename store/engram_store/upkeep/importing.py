@@ -56,7 +56,8 @@ class Import:
 
     def run(self, stream: BinaryIO) -> tuple[Report, HeldBack]:
         documents, report = self._archive.documents, self._report
-        sessions, notes = documents.revisions("session"), documents.revisions("note")
+        sessions = documents.revisions("session")
+        notes = documents.revisions("note")
         try:
             for line in _lines(stream):
                 self._take(line)
@@ -178,7 +179,9 @@ def _plausible_time(at: float) -> float:
 
 def _lines(stream: BinaryIO) -> Iterator[export.AnyLine]:
     """The lines of an export, which may be gzip-compressed or plain."""
-    decode, number, line = msgspec.json.Decoder(export.AnyLine).decode, 0, None
+    decode = msgspec.json.Decoder(export.AnyLine).decode
+    number = 0
+    line = None
     buffered = BufferedReader(cast(Any, stream))
     text = gzip.GzipFile(fileobj=buffered) if buffered.peek(2)[:2] == b"\x1f\x8b" else buffered
     try:

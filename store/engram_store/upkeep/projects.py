@@ -28,7 +28,8 @@ class ProjectEditor:
 
     def allow(self, folder: Path) -> None:
         """Read new work in a project that was forgotten. What was forgotten stays so."""
-        place, tombstones = locate(str(typed_path(folder))), self._archive.tombstones
+        place = locate(str(typed_path(folder)))
+        tombstones = self._archive.tombstones
         forgotten = [name for name in (place.root, place.remote) if tombstones.load().holds("project", name)]
         if not forgotten:
             raise NotFoundError(f"No project at {place.root} was forgotten. Give the folder of one that was.")

@@ -94,7 +94,8 @@ def dossier_of(concept: Concept, material: Material, project_id: str) -> Dossier
     others = [each for each in concept.passages if each not in quoted and each.kind != "title"]
     exhibits = []
     for passage in sorted([*quoted, *others[: max(_ENOUGH_EXHIBITS - len(quoted), 0)]], key=time_order):
-        source, text = material.source(passage), _excerpt(passage, quoted.get(passage, ""), concept)
+        source = material.source(passage)
+        text = _excerpt(passage, quoted.get(passage, ""), concept)
         at = passage.at if material.is_dated(passage) else 0
         exhibits.append(DossierPassage(passage.ref, at, passage.origin, source.id, source.project, text))
     return Dossier(concept.key, concept.name, project_id, tuple(exhibits))

@@ -72,7 +72,8 @@ class Concept:
     @cached_property
     def noted(self) -> list[ConceptQuote]:
         """A sentence from each of the undated notes, which the timeline leaves out."""
-        notes, dated = defaultdict(list), {each.id for each in self._dated or self.passages}
+        notes = defaultdict(list)
+        dated = {each.id for each in self._dated or self.passages}
         for passage in self.passages:
             if passage.id not in dated:
                 notes[document_of(passage.id)].append(passage)

@@ -69,10 +69,8 @@ class Material:
 
     def _spread(self, use: EntityUse) -> tuple[int, int, int]:
         documents = [self.documents[number] for number in use.mentions]
-        days, projects = (
-            {each.ended // DAY_SECONDS for each in documents},
-            {each.project_id for each in documents},
-        )
+        days = {each.ended // DAY_SECONDS for each in documents}
+        projects = {each.project_id for each in documents}
         return len(documents), len(days), len(projects)
 
     def _uses(self) -> dict[str, EntityUse]:

@@ -91,7 +91,9 @@ class Quoter:
 
     def _paragraphs(self, passage: Passage) -> Iterator[str]:
         """Those outside code that hold the name. Only notes wrap their lines."""
-        text, end, gap = passage.text, 0, "\n\n" if passage.origin == "note" else "\n"
+        text = passage.text
+        end = 0
+        gap = "\n\n" if passage.origin == "note" else "\n"
         for _ in range(_LINES_A_PASSAGE):
             if not (match := self.pattern.search(text, end)):
                 return

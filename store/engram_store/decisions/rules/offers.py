@@ -96,7 +96,8 @@ class Offer(Struct):
 
     def named(self, sentence: str) -> OfferedOption | None:
         """The one option whose own words the sentence uses."""
-        said, titles = set(stems(sentence)), [set(stems(each.title)) for each in self.options]
+        said = set(stems(sentence))
+        titles = [set(stems(each.title)) for each in self.options]
         own = [title.difference(*(other for other in titles if other is not title)) for title in titles]
         scores = [
             specificity(words & said) if specificity(words & said) >= 0.3 * specificity(words) else 0

@@ -183,7 +183,8 @@ def inherit_subject(draft: Draft, earlier: str) -> None:
     old, new = _USES.fullmatch(earlier), _USES.fullmatch(draft.chosen)
     if old and new and not new[2] and old[1] != new[1]:
         draft.chosen += f" for {old[2]}" if old[2] else ""
-        draft.rejected, draft.subject = (Counterfactual(option_name(old[1])),), option_name(old[2] or "")
+        draft.rejected = (Counterfactual(option_name(old[1])),)
+        draft.subject = option_name(old[2] or "")
 
 
 def options_passed_over(text: str, choice: frozenset[str]) -> tuple[Counterfactual, ...]:

@@ -53,7 +53,8 @@ class BlameFile(Query[Blame], frozen=True):
         for edits, changes in result.sessions:
             session = edits.session
             facts = f"{day(edits.times[-1])}  {session.agent}  {counted(len(edits.times), 'edit')}"
-            name, title = Styled(short_id(session), "cyan"), Styled(session.title, "bold")
+            name = Styled(short_id(session), "cyan")
+            title = Styled(session.title, "bold")
             yield line(name, Styled(facts, "dim"), title, separator="  ")
             for change in changes:
                 yield from self._change_lines(session, change, width)
@@ -64,7 +65,8 @@ class BlameFile(Query[Blame], frozen=True):
 
     def _change_lines(self, session: Document, change: PromptEdits, width: int) -> Iterator[Row]:
         asked = one_line(change.prompt.text, max(width - 16, 40)) if change.prompt else ""
-        added, removed = Styled(f"{change.added:>+5}", "green"), Styled(f"-{change.removed:<4}", "red")
+        added = Styled(f"{change.added:>+5}", "green")
+        removed = Styled(f"-{change.removed:<4}", "red")
         yield line(" ", added, removed, asked, ref=event_ref(session, change.edits[0]))
         if self.diff:
             for edit in change.edits:

@@ -149,7 +149,8 @@ def _errors_holding(memory: ScopedMemory, text: str) -> _Seen:
     text = text.strip()
     if len(text) > LONGEST_LINE or "\n" in text:
         return []
-    part, verbatim = signature(text), re.compile(rf"(?i)(?<!\w){re.escape(text)}(?!\w)")
+    part = signature(text)
+    verbatim = re.compile(rf"(?i)(?<!\w){re.escape(text)}(?!\w)")
     words = re.findall(r"\w+", re.sub(r"\bhttp(?=\d)", "", part) or text.lower())
     if not words or (found := memory.search(" ".join(words), _SESSIONS_SEARCHED)).match != "exact":
         return []

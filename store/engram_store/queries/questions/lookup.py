@@ -165,7 +165,8 @@ def _confident_excerpts(memory: ScopedMemory, query: str, limit: int) -> list[Fo
     """Recall's hits if it found the subject, then other documents with every word. Near misses mislead."""
     if not (query.strip() and memory.scope.kinds):
         return []
-    recalled, results = memory.recall(query, limit), memory.search(query, limit)
+    recalled = memory.recall(query, limit)
+    results = memory.search(query, limit)
     least = _LEAST_SCORE * max((hit.score for hit in recalled.hits), default=0)
     confident = [hit for hit in recalled.hits if recalled.found and hit.score >= least]
     seen = {hit.document for hit in confident}
