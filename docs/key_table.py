@@ -1,4 +1,4 @@
-"""Write the table of keys at the end of app.md from the app's bindings."""
+"""Write the table of keys at the end of keys.md from the app's bindings."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ import engram_tui.app  # noqa: F401  (it declares keys too)
 from engram_tui.screens.help import key_groups
 from engram_tui.ui.keys import key_label
 
-MANUAL = Path(__file__).with_name("app.md")
+MANUAL = Path(__file__).with_name("keys.md")
 _HEADER = "| Where | Keys | Does | Id |"
 
 

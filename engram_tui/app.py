@@ -89,7 +89,7 @@ class EngramApp(App[None]):
 
         known = {row.id for rows in key_groups().values() for row in rows}
         if unknown := sorted(self._remapped.keys() - known):
-            raise EngramError(f"No key has the id {', '.join(unknown)}. docs/app.md lists them.")
+            raise EngramError(f"No key has the id {', '.join(unknown)}. docs/keys.md lists them.")
 
     def _remember_theme(self, theme: Theme) -> None:
         from engram_store.model.config import change_setting

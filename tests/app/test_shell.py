@@ -252,5 +252,5 @@ def test_no_two_keys_share_an_id():
 
 
 def test_the_manual_lists_the_keys_as_they_are():
-    manual = (Path(__file__).parents[2] / "docs" / "app.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "keys.md").read_text(encoding="utf-8")
     assert manual.endswith(key_table() + "\n"), "run: python docs/key_table.py"

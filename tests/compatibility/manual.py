@@ -51,9 +51,10 @@ def _section(name, command, keys):
 
 def _label(parameter):
     if parameter.param_type_name == "argument":
-        return (parameter.metavar or parameter.name.upper()).removesuffix("...") + "..." * (
-            parameter.nargs < 0
-        )
+        name = (parameter.metavar or parameter.name.upper()).removesuffix("...").strip("[]")
+        return f"{name}..." if parameter.nargs < 0 else name
+    if parameter.secondary_opts:
+        return " / ".join([parameter.opts[0], *parameter.secondary_opts])
     value = "" if parameter.is_flag else parameter.metavar or parameter.opts[0].lstrip("-").upper()
     return f"{parameter.opts[0]} {value}".strip()
 
@@ -64,7 +65,8 @@ def _usage(parameter):
 
 def _meaning(parameter):
     choices = ", ".join(f"`{each}`" for each in getattr(parameter.type, "choices", ()))
-    default = parameter.default and f"Default: `{parameter.default}`."
+    value = parameter.opts[0] if parameter.default is True else parameter.default
+    default = value and f"Default: `{value}`."
     return " ".join(filter(None, (parameter.help, choices and f"One of {choices}.", default))).replace(
         "|", r"\|"
     )

@@ -24,7 +24,7 @@ def note():
 
 
 def test_the_example_of_the_api(note, capsys):
-    exec(examples("docs/architecture.md")[0], {})
+    exec(examples("docs/python-api.md")[0], {})
     found, recalled = capsys.readouterr().out.splitlines()
     assert found.startswith("Job queue ")
     assert recalled.startswith("True ")

@@ -1,4 +1,4 @@
-"""The export format: gzip-compressed JSON lines, each with a `type`. docs/data.md describes it."""
+"""The export format: gzip-compressed JSON lines, each with a `type`. See docs/export-format.md."""
 
 import gzip
 import zlib
