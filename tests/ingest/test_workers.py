@@ -64,3 +64,16 @@ def test_the_newest_sessions_are_read_first(projects):
     assert [
         file.path for task in reading_tasks([*found.transcripts.values()]) for file in task.files
     ] == paths
+
+
+def test_events_that_are_kept_from_writing_equal_the_stored_ones(memory, projects):
+    session = Transcript(projects).prompt("Tune the queue").edit("queue.py").command("make", "ok").save()
+    archive = memory._archive
+    with archive.events.keeping_written():
+        memory.ingest.run([projects])
+        session.reply("Tuned.").title("Queue tuning").save()
+        memory.ingest.run([projects])
+        number = archive.documents.entry(session.id).number
+        kept = list(archive.events.of(number))
+    assert kept == list(archive.events.of(number))
+    assert {"prompt", "action", "reply", "title"} <= {event.kind for _, event in kept}

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from zlib import crc32
 
 from msgspec.json import Decoder, encode
@@ -14,6 +15,7 @@ from engram_store.model.refs import PIECE_BITS, document_of, first_id, id_range
 
 _decode = Decoder(Event).decode
 _PAGE = 200
+_MOST_KEPT = 20_000  # events; about what one task reads
 
 
 def _hashes(keys: Iterable[str]) -> list[int]:
@@ -26,6 +28,16 @@ class Events:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._written: dict[int, Event] | None = None  # by id, while `keeping_written`
+
+    @contextmanager
+    def keeping_written(self) -> Iterator[None]:
+        """Within this, `of` gives the added events without decoding them again. For one thread."""
+        self._written = {}
+        try:
+            yield
+        finally:
+            self._written = None
 
     def add(self, document: int, events: Collection[Event], fresh: bool = True) -> set[int]:
         """Merge events with distinct keys into what is stored. If not `fresh`, they only fill gaps.
@@ -65,8 +77,12 @@ class Events:
         ids = self._database.column(sql, *id_range(document), after)
         # Page by page, so that the caller can write in between and a huge session is never all in memory.
         for start in range(0, len(ids), _PAGE):
+            page = ids[start : start + _PAGE]
+            if self._written and all(map(self._written.__contains__, page)):
+                yield from [(event_id, self._written[event_id]) for event_id in page]
+                continue
             sql = "SELECT e.id, e.body FROM json_each(?) j CROSS JOIN events e ON e.id = j.value"
-            for event_id, body in self._database.rows(sql, as_json(ids[start : start + _PAGE])):
+            for event_id, body in self._database.rows(sql, as_json(page)):
                 yield event_id, _decode(body)
 
     def inherited(self, document: int) -> list[tuple[int, Event]]:
@@ -128,10 +144,13 @@ class Events:
         after, base = before + len(events), first_id(document)
         ids = range(base | before + 1 << PIECE_BITS, base | after + 1 << PIECE_BITS, 1 << PIECE_BITS)
         keys, positions = [event.key for event in events], [event.position for event in events]
+        bodies = map(bytearray, map(encode, events))  # for bytes, sqlite3 would first look for an adapter
         self._database.run_many(
             "INSERT INTO events VALUES (?, ?, ?, ?, ?)",
-            zip(ids, _hashes(keys), keys, positions, map(encode, events), strict=True),
+            zip(ids, _hashes(keys), keys, positions, bodies, strict=True),
         )
+        if self._written is not None and len(self._written) < _MOST_KEPT:
+            self._written.update(zip(ids, events, strict=True))
         self._drop_checkpoints(document, events)
         self._database.run("UPDATE documents SET revision = ? WHERE number = ?", after, document)
 

@@ -54,13 +54,15 @@ def serve() -> None:
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     requests: SimpleQueue[_Request] = SimpleQueue()
     threading.Thread(target=_receive, args=(requests,), daemon=True).start()
-    worker = None
+    archive = worker = None
     while True:
         home, settings, task = requests.get()
         answer: ReadResult | Exception
         try:
-            worker = worker or _one_of_several(home, settings)
-            answer = worker.do(task)
+            archive = archive or _shared_archive(home)
+            worker = worker or Worker(archive, settings, time.time() - _ACTIVE_SECONDS)
+            with archive.events.keeping_written():
+                answer = worker.do(task)
         except Exception as error:
             error.add_note(traceback.format_exc())  # pickling drops the traceback
             answer = error
@@ -78,10 +80,10 @@ def _receive(requests: SimpleQueue[_Request]) -> None:
         os._exit(1)
 
 
-def _one_of_several(home: Home, settings: Settings) -> Worker:
+def _shared_archive(home: Home) -> Archive:
     archive = Archive(home)
     archive.database.guard_writes(lambda: home.lock("write"))
-    return Worker(archive, settings, time.time() - _ACTIVE_SECONDS)
+    return archive
 
 
 if __name__ == "__main__":

@@ -95,5 +95,6 @@ def event_text(event: Event) -> str:
         parts += ["\n- ".join((question.text, *question.options)) for question in action.questions]
         parts += [each for question in action.questions for each in question.descriptions]
         parts += [f"{question} → {answer}" for question, answer in action.answers]
-    parts += [task.text for task in action.tasks]
+    if action.tasks:
+        parts += [task.text for task in action.tasks]
     return "\n".join(filter(None, (*parts, action.output, action.feedback)))

@@ -19,9 +19,9 @@ _MAX_CHARACTER_BYTES = 4  # in UTF-8
 
 
 @contextmanager
-def open_stream(path: Path, offset: int = 0) -> Iterator[BinaryIO]:
+def open_stream(path: Path, offset: int = 0, buffer: int = CHUNK_BYTES) -> Iterator[BinaryIO]:
     """`offset` counts bytes of the UTF-8 stream, not of the file."""
-    with path.open("rb", buffering=CHUNK_BYTES) as file:
+    with path.open("rb", buffering=buffer) as file:
         start = file.read(len(_ZSTD_MAGIC))
         file.seek(0)
         if start.startswith(_ZSTD_MAGIC):
@@ -36,7 +36,7 @@ def open_stream(path: Path, offset: int = 0) -> Iterator[BinaryIO]:
 
 def read_head(path: Path) -> bytes:
     """The first bytes of a transcript, from which its format is detected."""
-    with open_stream(path) as stream:
+    with open_stream(path, buffer=HEAD_BYTES) as stream:
         return stream.read(HEAD_BYTES)
 
 

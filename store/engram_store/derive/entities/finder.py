@@ -112,8 +112,9 @@ class MentionFinder:
             if passages := occurrences_of(_key(form, attested=False)).pop(form, None):
                 occurrences_of(_key(form, attested=True))[form] = passages
         for form, passages in self._passages.items():
-            occurrences = occurrences_of(_key(form, self._is_attested(form)))
-            occurrences[form] = occurrences.get(form, []) + passages
+            key = _key(form, self._is_attested(form)) if form[1] in _RUNS else entity_key(form[0])
+            occurrences = occurrences_of(key)
+            occurrences[form] = occurrences[form] + passages if form in occurrences else passages
         return changed
 
     def _newly_attested(self) -> list[Form]:
@@ -134,19 +135,20 @@ class MentionFinder:
         return self._common_words >= _ENGLISH_SHARE * self._words
 
     def _mention(self, key: str, occurrences: _Occurrences) -> Mention | None:
-        readings = ((_reading(form, self._is_attested(form)), ids) for form, ids in occurrences.items())
-        uses = [(reading, ids) for reading, ids in readings if reading]
+        uses = []
+        for form, passages in occurrences.items():
+            if reading := _reading(form, self._is_attested(form)) if form[1] in _RUNS else form:
+                uses.append((reading, passages))
         if not uses or (len(uses) == 1 and _is_passing(uses[0])):
             return None
         name, count = _commonest_spelling(uses)
-        signs, ids = _NO_SIGNS.copy(), set()
+        signs = _NO_SIGNS.copy()
         for (_, sign), passages in uses:
             signs[sign] += len(passages)
-            ids.update(passages)
         shape = "title" if signs["term"] else self._shape(name, signs)
         if shape is None:
             return None
-        return Mention(key, name, shape, count, sorted(ids))
+        return Mention(key, name, shape, count, sorted({each for _, ids in uses for each in ids}))
 
     def _shape(self, name: str, signs: dict[Sign, int]) -> Shape | None:
         capitalised = signs["deliberate"] + signs["run"]
