@@ -20,7 +20,4 @@ def sample_home(now: datetime | None = None, projects: Sequence[str] = PROJECTS)
         with living_in(folder):
             with Memory() as memory:
                 fill(memory, folder, now or datetime.now(), projects)
-            # Without its transcript a session is handed over, so no real agent is started on made-up work.
-            for transcript in list(folder.rglob("*.jsonl")):
-                transcript.unlink()
             yield Home.locate()

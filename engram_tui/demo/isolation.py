@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
 
+from engram_store.queries.resume import DEMO_VARIABLE
+
 
 @contextmanager
 def living_in(folder: Path) -> Iterator[None]:
@@ -18,6 +20,7 @@ def living_in(folder: Path) -> Iterator[None]:
         "CLAUDE_CONFIG_DIR": folder / ".claude",
         "CODEX_HOME": folder / ".codex",
         "GEMINI_CLI_HOME": folder,
+        DEMO_VARIABLE: folder,
     }
     before = {name: os.environ[name] for name in places if name in os.environ}
     os.environ.update({name: str(place) for name, place in places.items()})

@@ -15,6 +15,7 @@ from engram_tui.demo import sample_home, script
 from engram_tui.demo.history import PROJECTS
 from tests.support.app import running
 from tests.support.commands import files_holding
+from tests.support.programs import Programs
 from tests.support.transcripts import Transcript
 
 A_WEEK = [datetime(2026, 3, 2, 0, 30) + timedelta(days=day) for day in range(7)]
@@ -80,14 +81,20 @@ def test_nothing_of_the_persons_is_read_or_changed(projects, scratch_home, tmp_p
     assert (set(tmp_path.rglob("*")), dict(os.environ), Path.cwd()) == (files, environment, scratch_home)
 
 
-async def test_resume_hands_over_and_starts_no_agent():
+async def test_resume_hands_over_and_starts_no_agent(tmp_path, monkeypatch):
+    programs = Programs(tmp_path / "bin", monkeypatch)
+    for agent in ("claude", "codex", "gemini"):
+        programs.install(agent)
     with sample_home(projects=["switchback"]), Memory() as memory:
         async with running(memory) as user:
             await user.press("2", "r")
-            assert "deleted this session's transcript" in user.screen
+            assert "The demo starts no agent" in user.screen
+            await user.press("2", "y")  # into another agent
+    assert not programs.calls
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without a signal")
+@pytest.mark.slow
 def test_a_closed_terminal_leaves_nothing_behind(temporary):
     code = """
 import time

@@ -24,6 +24,7 @@ from engram_store.sources.agents import AGENTS, agent_named
 from engram_store.sources.restoring import TITLE_PREFIX, History, RestoredFile, preface
 from engram_store.text.plain import one_line
 
+DEMO_VARIABLE = "ENGRAM_DEMO"  # set within `engram demo`, whose sessions are made up
 _SAFE_ID = re.compile(r"\w[\w.-]*")  # any other could pass for an option
 _PREFACE = (
     "engram restored the conversation below from its archive. It took place in {agent}, and ended on {day}. "
@@ -156,6 +157,8 @@ def _history(library: Library, session: Document, folder: Path) -> tuple[History
 
 
 def _installed(command: list[str]) -> list[str]:
+    if os.environ.get(DEMO_VARIABLE):
+        raise CannotResumeError("The demo starts no agent.")
     program = shutil.which(command[0])
     if program is None:
         raise CannotResumeError(f"{command[0]} is not installed, or not on your PATH.")
