@@ -132,7 +132,9 @@ def _write(tour):
     tour("brief", "--project", "ledger")
     for pin in pins:
         tour("pin remove", pin["id"])
-    tour("setup claude", "--yes")
+    for command in ("setup claude", "setup codex", "setup gemini", "setup opencode"):
+        tour(command, "--yes")
+    tour("setup", "--remove", "--yes")
 
 
 def _read(tour):
