@@ -8,6 +8,8 @@ run: $(INSTALLED)
 	$(BIN)/engram
 
 test: $(INSTALLED)
+	@# Where Python writes no bytecode, each process that a test starts would compile the source again.
+	$(BIN)/python -m compileall -q engram_tui store
 	$(BIN)/pytest -q -n auto
 
 lint: $(INSTALLED)

@@ -19,7 +19,7 @@ from engram_tui.agents.marker import QUOTED_HISTORY, marked
 DEFAULT_AGENT = "claude"
 
 _MAX_INPUT = 32 << 20
-_CAPTURE_SECONDS = 1.1  # of the 1.5 that Claude Code gives a session's end
+CAPTURE_SECONDS = 1.1  # of the 1.5 that Claude Code gives a session's end
 _MAX_WARNINGS = 3
 _NO_BRIEF = "engram could not load its pinned facts. Tell the user to run `engram doctor`."
 _FILE_FACTS = (
@@ -98,7 +98,7 @@ def _session_start(home: Home, agent: str) -> str:
 
 
 def _session_end(home: Home, agent: str) -> str:
-    deadline = time.monotonic() + _CAPTURE_SECONDS - time.process_time()
+    deadline = time.monotonic() + CAPTURE_SECONDS - time.process_time()
     named = _read_input().transcript_path
     paths = [Path(named).expanduser()] if named else _databases(agent)
     if (files := [path for path in paths if path.exists()]) and load_settings(home.config).sessions.ingest:

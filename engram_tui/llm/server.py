@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 RATE_LIMIT_PAUSES = (5.0, 15.0, 40.0)  # seconds; limits are usually counted by the minute
 
-_RETRIES = 2
+RETRIES = 2
 _CONTEXT_TOKENS = 16_000
 _OLLAMA_CONTEXT_TOKENS = 3000  # its default window is 4,096
 _PLAIN_HEADERS = {"accept", "accept-encoding", "content-length", "content-type", "user-agent"}
@@ -181,7 +181,7 @@ class ServerModel(Model):
             base_url=url,
             api_key=key,
             timeout=self._settings.timeout,
-            max_retries=_RETRIES if self._patient else 0,
+            max_retries=RETRIES if self._patient else 0,
             http_client=http,
         )
 

@@ -11,7 +11,7 @@ import time
 _QUESTIONS = b"\x1b]11;?\x1b\\\x1b[c"
 _COLOUR = re.compile(rb"\x1b\]11;rgba?:([0-9a-f]{1,4})/([0-9a-f]{1,4})/([0-9a-f]{1,4})", re.IGNORECASE)
 _ATTRIBUTES = re.compile(rb"\x1b\[\?[0-9;]*c")
-_PATIENCE_SECONDS = 1.0  # enough for a slow link: an answer that came later would be read as keys
+PATIENCE_SECONDS = 1.0  # enough for a slow link: an answer that came later would be read as keys
 _LUMA_WEIGHTS = (0.299, 0.587, 0.114)
 _LIGHT_ANSI_COLOURS = ("7", "15")
 
@@ -32,7 +32,7 @@ def _ask_terminal() -> bytes:
     import tty
 
     keyboard, answer = sys.stdin.fileno(), b""
-    mode, deadline = termios.tcgetattr(keyboard), time.monotonic() + _PATIENCE_SECONDS
+    mode, deadline = termios.tcgetattr(keyboard), time.monotonic() + PATIENCE_SECONDS
     try:
         tty.setcbreak(keyboard, termios.TCSANOW)
         if _has_input(keyboard, 0):

@@ -21,7 +21,7 @@ PROPOSAL = "Let's use Redis for the job queue"
 @pytest.fixture
 def patient(monkeypatch):
     """However slow the machine, session-end waits until the session is searchable."""
-    monkeypatch.setattr(hooks, "_CAPTURE_SECONDS", 3600)
+    monkeypatch.setattr(hooks, "CAPTURE_SECONDS", 3600)
 
 
 @pytest.fixture
@@ -78,6 +78,7 @@ def test_the_fault_log_is_bounded_and_old_faults_lapse():
     assert [check.status for check in hook_checks(Home.locate())] == ["ok"]
 
 
+@pytest.mark.slow
 def test_a_hook_exits_0_with_no_home_and_nobody_listening(tmp_path):
     (tmp_path / "file").touch()
     process = start("hook", "session-start", "--home", tmp_path / "file" / "engram")
@@ -85,6 +86,8 @@ def test_a_hook_exits_0_with_no_home_and_nobody_listening(tmp_path):
     assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
+@pytest.mark.slow
+@pytest.mark.published
 def test_the_start_loads_nothing_heavy(memory, shop, vault):
     (vault / "index.md").write_text("# Index", "utf-8")
     memory.pins.add_file(vault / "index.md")
@@ -95,6 +98,7 @@ def test_the_start_loads_nothing_heavy(memory, shop, vault):
     assert heavy.isdisjoint(done.stdout.decode().splitlines()[-1].split())
 
 
+@pytest.mark.slow
 def test_the_end_captures_the_session_but_not_what_engram_said(memory, projects, shop, hook, patient):
     memory.pins.add("Mind the axolotl")
     session = Transcript(projects).prompt(f"{hook('session-start')}feed the quoll").reply("Fed.").save()
@@ -104,6 +108,7 @@ def test_the_end_captures_the_session_but_not_what_engram_said(memory, projects,
     eventually(lambda: all(check.status == "ok" for check in memory.upkeep.checks() if check.name == "graph"))
 
 
+@pytest.mark.slow
 def test_the_end_does_not_wait_for_another_ingest(memory, projects, shop):
     session = Transcript(projects).prompt("feed the quoll").reply("Fed.").save()
     with memory.home.lock("ingest"):
@@ -168,6 +173,7 @@ def test_after_an_upgrade_the_pins_load_without_waiting_for_a_reindex(memory, sh
 
 
 @pytest.mark.parametrize("option", [["--home", "{}"], ["--home={}"]])
+@pytest.mark.slow
 def test_the_home_can_be_named_either_way(memory, option, monkeypatch):
     memory.pins.add("Never create v3")
     monkeypatch.delenv("ENGRAM_HOME")

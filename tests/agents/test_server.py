@@ -55,6 +55,7 @@ def shape(schema):
     return {key: shape(value) for key, value in schema.items() if key not in is_prose}
 
 
+@pytest.mark.slow
 async def test_every_tool_over_stdio(memory, projects, shop):
     fresh = Transcript(projects).prompt("feed the quoll").reply("The quoll is fed.").save()
     async with over_stdio() as call:
@@ -89,6 +90,7 @@ async def test_names_and_schemas_are_as_promised(memory):
     assert all("Call this" in tool.description for tool in tools[:8])
 
 
+@pytest.mark.slow
 async def test_five_servers_beside_an_ingest(memory, projects, shop):
     fresh = [Transcript(projects).prompt(f"feed quoll {n}").reply("Fed.").save() for n in range(5)]
     async with AsyncExitStack() as stack:
@@ -106,6 +108,7 @@ async def test_five_servers_beside_an_ingest(memory, projects, shop):
     assert ingest.returncode == 0
 
 
+@pytest.mark.slow
 def test_it_ingests_nothing_itself_and_exits_with_its_client(memory, projects, shop):
     Transcript(projects).prompt("feed the quoll").save()
     server = start("mcp", stdin=subprocess.PIPE)
@@ -254,6 +257,7 @@ async def test_a_write_outwaits_a_short_ingest_and_gives_up_on_a_long_one(memory
     assert not memory.decisions.get(recorded, Scope()).reinforced
 
 
+@pytest.mark.slow
 def test_it_exits_with_its_client_while_a_write_waits(memory, shop):
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}}
     calls = (("record_decision", {"chosen": "Adopt Kafka"}), ("search_memory", {"query": "Okapi"}))

@@ -50,6 +50,7 @@ def test_it_merges_repeats_and_is_undone_to_the_byte(engram, scratch_home, setti
     assert contents(scratch_home) == before
 
 
+@pytest.mark.slow
 def test_the_installed_hook_runs_with_no_path_and_no_engram_home(engram, memory, settings):
     memory.pins.add("Answer briefly")
     engram("setup", "claude", "--yes")

@@ -17,7 +17,7 @@ ATTRIBUTES = b"\x1b[?62;4c"
 def terminal(monkeypatch):
     """A pseudo-terminal's two ends. The app's end stands in for stdin and stdout."""
     ours, its = pty.openpty()
-    monkeypatch.setattr(background, "_PATIENCE_SECONDS", 60)
+    monkeypatch.setattr(background, "PATIENCE_SECONDS", 60)
     with os.fdopen(its, "rb", buffering=0) as stream:
         monkeypatch.setattr(sys, "stdin", stream)
         yield ours, stream

@@ -19,6 +19,7 @@ async def test_nothing_is_read_unasked(memory):
     assert not memory.library.documents("session")
 
 
+@pytest.mark.slow
 async def test_one_key_reads_and_leads_to_the_overview(memory):
     async with running(memory) as user:
         await user.press("enter")

@@ -22,9 +22,11 @@ from tests.support.transcripts import Transcript
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
 
 
-@pytest.fixture
-def expected(projects, tmp_path):
-    """A history large enough to be read by several processes, and what one clean ingest makes of it."""
+@pytest.fixture(scope="module")
+def large_history(tmp_path_factory):
+    """A Claude Code folder that takes several processes to read, and what one clean ingest makes of it."""
+    folder = tmp_path_factory.mktemp("large")
+    projects = folder / "claude" / "projects"
     for number in range(45):
         transcript = Transcript(projects, f"/work/p{number % 3}")
         for turn in range(12):
@@ -33,9 +35,16 @@ def expected(projects, tmp_path):
             )
         transcript.save()
     transcript.fork().on("2026-03-04").prompt("one more").save()
-    with Memory(Home.at(tmp_path / "clean")) as clean:
-        clean.ingest.run()
-        return stored(clean), graphed(clean)
+    with Memory(Home.at(folder / "clean")) as clean:
+        clean.ingest.run([projects])
+        return projects.parent, (stored(clean), graphed(clean))
+
+
+@pytest.fixture
+def expected(large_history, monkeypatch):
+    folder, figures = large_history
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(folder))
+    return figures
 
 
 @posix_only
@@ -66,8 +75,8 @@ def test_workers_do_not_outlive_a_killed_ingest(memory, expected):
 
 @pytest.mark.slow
 def test_a_huge_history_is_stored_as_a_small_one_is(memory, expected, monkeypatch):
-    monkeypatch.setattr("engram_store.ingest.tasks._BYTES_A_SCALE", 1 << 20)
-    monkeypatch.setattr("engram_store.ingest.pool._BYTES_WORTH_A_PROCESS", 1 << 20)
+    monkeypatch.setattr("engram_store.ingest.tasks.BYTES_A_SCALE", 1 << 20)
+    monkeypatch.setattr("engram_store.ingest.pool.BYTES_WORTH_A_PROCESS", 1 << 20)
     memory.ingest.run()
     assert (stored(memory), graphed(memory)) == expected
 

@@ -49,6 +49,7 @@ def test_json_escapes_what_could_steer_a_terminal_or_split_a_line(engram):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 @pytest.mark.parametrize("command", [["sessions"], ["search", "wombat"]])
+@pytest.mark.slow
 def test_a_terminal_gets_colour_but_no_stored_markup(session, command):
     controller, terminal = os.openpty()
     subprocess.run([*COMMAND, *command], stdout=terminal, check=True, env=os.environ | {"TERM": "xterm"})
@@ -173,12 +174,14 @@ def test_text_after_two_dashes_is_no_option(engram, session):
     ("redirection", "status", "lines"),
     [("sessions >&-", 0, 0), ("ingest 2>&-", 0, 0), ("ingest - <&-", 1, 1), ("sessions >/dev/full", 1, 1)],
 )
+@pytest.mark.slow
 def test_closed_and_full_streams_get_no_traceback(session, redirection, status, lines):
     done = subprocess.run(f"{shlex.join(COMMAND)} {redirection}", shell=True, capture_output=True)
     assert (done.returncode, len(done.stderr.splitlines())) == (status, lines)
 
 
 @pytest.mark.parametrize("command", [["sessions"], ["stats", "--json"], ["export", "-"]])
+@pytest.mark.slow
 def test_a_reader_that_has_gone_is_no_fault(session, command):
     reading, writing = os.pipe()
     os.close(reading)
@@ -198,6 +201,7 @@ def test_a_name_that_is_not_utf8_is_reported_and_stops_nothing(engram, vault):
     )
 
 
+@pytest.mark.published
 def test_doctor_names_the_cure_for_each_fault(engram, session, vault):
     engram("ingest", vault)
     assert engram.json("doctor")["healthy"]
@@ -213,6 +217,8 @@ def test_doctor_names_the_cure_for_each_fault(engram, session, vault):
 
 
 @pytest.mark.parametrize("command", [["search", "wombat"], ["ingest"]])
+@pytest.mark.slow
+@pytest.mark.published
 def test_the_quick_commands_import_nothing_heavy(session, command):
     script = f"""
 import sys

@@ -15,6 +15,8 @@ RUN = (
     ("command", "unneeded"),
     [("stats", {"numpy"}), ("search okapi --limit 5", {"numpy"}), ("ask what feeds the okapi", {"asyncio"})],
 )
+@pytest.mark.slow
+@pytest.mark.published
 def test_a_reading_command_loads_no_library_that_it_does_not_need(memory, projects, command, unneeded):
     Transcript(projects).prompt("The `HayChute` feeds the okapi.").edit("chute.py").save()
     memory.ingest.run()

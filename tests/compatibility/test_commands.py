@@ -1,9 +1,12 @@
+import pytest
+
 from tests.compatibility.json_keys import pinned, printed
 from tests.compatibility.manual import MANUAL, commands, manual
 
 CURE = "Run `python -m tests.compatibility.manual`."
 
 
+@pytest.mark.slow
 def test_no_json_key_is_removed_or_retyped():
     today = printed()
     broken = {

@@ -112,6 +112,8 @@ def test_context_obeys_the_switch_and_listing_does_not(decided, engram):
     assert len(engram.json("decisions")["decisions"]) == 2
 
 
+@pytest.mark.slow
+@pytest.mark.published
 def test_warnings_import_nothing_heavy(decided):
     code = (
         "import sys; from engram_store.memory import Memory; memory = Memory();"

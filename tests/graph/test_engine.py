@@ -1,8 +1,12 @@
 import subprocess
 import sys
 
+import pytest
+
 FAILING_LOAD = """
 from pathlib import Path
+import pytest
+
 from engram_store.graph.engine import Engine
 
 Path("twice.csv").write_text("1\\n1\\n")
@@ -16,6 +20,7 @@ engine.close()
 """
 
 
+@pytest.mark.slow
 def test_a_failed_load_is_raised_by_the_next_query_and_crashes_nothing():
     done = subprocess.run([sys.executable, "-c", FAILING_LOAD], capture_output=True, text=True)
     assert (done.returncode, "duplicated primary key" in done.stdout) == (0, True), done.stderr

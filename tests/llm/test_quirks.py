@@ -69,6 +69,7 @@ def test_the_schema_is_in_the_prompt_and_a_refused_format_is_dropped(server, sum
     assert '"title":{"type":"string"},"summary":{"type":"string"}' in server.sent()
 
 
+@pytest.mark.published
 def test_the_limit_is_renamed_where_max_tokens_is_refused(server, summarise, engram):
     def azure(request):
         if "max_tokens" in request:
@@ -161,7 +162,7 @@ async def test_the_servers_words_are_shown_in_any_form(server, body, message):
 
 async def test_a_rate_limit_with_no_retry_after_is_waited_out(server, monkeypatch):
     monkeypatch.setattr("engram_tui.llm.server.RATE_LIMIT_PAUSES", (0, 0))
-    monkeypatch.setattr("engram_tui.llm.server._RETRIES", 0)
+    monkeypatch.setattr("engram_tui.llm.server.RETRIES", 0)
     limited = Failure(429, retry_after=False)
     server.script(limited, limited, "At last", limited, limited, limited)
     model = model_at(server, patient=True)

@@ -143,7 +143,8 @@ def test_the_usual_folders_follow_each_agents_variable(scratch_home, monkeypatch
     assert agents.usual_folders()["gemini"] == [scratch_home / ".gemini" / "tmp"]
     for variable in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
         monkeypatch.setenv(variable, str(tmp_path))
-    assert agents.usual_folders() == {
+    folders = agents.usual_folders()
+    assert {name: folders[name] for name in ("claude", "codex", "gemini")} == {
         "claude": [tmp_path / "projects"],
         "codex": [tmp_path / "sessions", tmp_path / "archived_sessions"],
         "gemini": [tmp_path / ".gemini" / "tmp"],

@@ -10,6 +10,7 @@ import subprocess
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+from textual.events import Key
 from textual.widgets import Input
 
 from engram_store.memory import Memory
@@ -51,8 +52,13 @@ class User:
         async with asyncio.timeout(60):
             calm = 0
             while calm < 2:
+                while self._is_working():  # cheaper than a pause, which sends every widget a message
+                    await asyncio.sleep(0.005)
                 await self.pilot.pause(0.001)
                 calm = 0 if self._is_busy() else calm + 1
+
+    def _is_working(self):
+        return self.app.is_running and any(not worker.is_finished for worker in self.app.workers)
 
     def _is_busy(self):
         screen = self.app.screen
@@ -61,7 +67,7 @@ class User:
             *(node for each in self.app.screen_stack for node in each.walk_children(with_self=True)),
         ]
         return self.app.is_running and (
-            any(not worker.is_finished for worker in self.app.workers)
+            self._is_working()
             or any(node.message_queue_size or node._next_callbacks for node in nodes)
             or screen._callbacks
             or screen._layout_required
@@ -81,7 +87,12 @@ class User:
             await self.idle()
 
     async def type(self, text):
-        await self.pilot.press(*text)
+        """Into a box, the keys come all at once: Pilot would wait for the screen after each."""
+        if isinstance(self.app.focused, Input):
+            for character in text:
+                self.app.post_message(Key(character, character))
+        else:
+            await self.pilot.press(*text)
         await self.idle()
 
     async def search(self, text):

@@ -2,8 +2,11 @@
 
 import json
 import os
+import shutil
 import sys
 from contextlib import nullcontext
+
+from engram_store.sources.agents import AGENTS
 
 SCRIPT = """\
 import json, os, sys
@@ -11,6 +14,17 @@ with open({log!r}, "a", encoding="utf-8") as log:
     print(json.dumps({{"arguments": sys.argv[1:], "folder": os.getcwd()}}), file=log)
 {then}
 """
+
+
+def without_agents(spare):
+    """The PATH less each folder that holds an agent. If git or a shell is in one, it is linked in `spare`."""
+    agents = [agent.resume_command[0] for agent in AGENTS if agent.resume_command]
+    kept = [each for each in os.get_exec_path() if not any(shutil.which(name, path=each) for name in agents)]
+    path = os.pathsep.join([*kept, str(spare)])
+    for name in ("git", "sh", "bash", "env"):
+        if (program := shutil.which(name)) and not shutil.which(name, path=path):
+            (spare / name).symlink_to(program)
+    return path
 
 
 class Programs:

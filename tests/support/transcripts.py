@@ -5,6 +5,7 @@ session = Transcript(folder).prompt("why is login slow?").edit("auth.py").reply(
 
 import copy
 import json
+import random
 import re
 import uuid
 from datetime import datetime, timedelta
@@ -12,13 +13,19 @@ from pathlib import Path
 
 REFUSAL = "The user doesn't want to proceed with this tool use. The tool use was rejected."
 
+ID_SOURCE = random.Random()  # seeded before each test, so that a fixture writes the same history each time
+
+
+def _new_id():
+    return uuid.UUID(int=ID_SOURCE.getrandbits(128), version=4)
+
 
 class Transcript:
     """`folder` stands for `~/.claude/projects`. Each step adds records, a second apart; `save` writes."""
 
     def __init__(self, folder, cwd="/work/shop", day="2026-03-02", branch="main", session_id=None):
         self.folder = Path(folder)
-        self.id = session_id or str(uuid.uuid4())
+        self.id = session_id or str(_new_id())
         self.cwd = cwd
         self.branch = branch
         self.path = self.folder / re.sub(r"[^A-Za-z0-9]", "-", cwd) / f"{self.id}.jsonl"
@@ -40,7 +47,7 @@ class Transcript:
 
     def reply(self, content, tokens=10, model="claude-test-1", message_id=None):
         message = {
-            "id": message_id or f"msg_{uuid.uuid4().hex}",
+            "id": message_id or f"msg_{_new_id().hex}",
             "role": "assistant",
             "model": model,
             "content": [{"type": "text", "text": content}] if isinstance(content, str) else content,
@@ -62,7 +69,7 @@ class Transcript:
             output = (
                 f"{REFUSAL} To tell you how to proceed, the user said:\n{refused}" if refused else REFUSAL
             )
-        call_id = f"toolu_{uuid.uuid4().hex}"
+        call_id = f"toolu_{_new_id().hex}"
         return self.call(name, arguments, call_id).result(call_id, output, failed, details)
 
     def edit(self, file, new="limit = 2", old="limit = 1", **outcome):
@@ -104,7 +111,7 @@ class Transcript:
     def subagent(self, brief="Look into it", answer=""):
         """Delegate, and return the subagent's transcript, which is saved on its own."""
         child = Transcript(self.folder, self.cwd, branch=self.branch, session_id=self.id)
-        child.thread, child.clock = f"a{uuid.uuid4().hex[:16]}", self.clock
+        child.thread, child.clock = f"a{_new_id().hex[:16]}", self.clock
         child.path = self.path.with_suffix("") / "subagents" / f"agent-{child.thread}.jsonl"
         output = f"{answer}\nagentId: {child.thread} (for resuming)"
         self.tool(
@@ -123,7 +130,7 @@ class Transcript:
     def record(self, kind, **fields):
         """Any record, in the usual envelope."""
         self.clock += timedelta(seconds=1)
-        parent, self.last_uuid = self.last_uuid, str(uuid.uuid4())
+        parent, self.last_uuid = self.last_uuid, str(_new_id())
         envelope = {
             "type": kind,
             "uuid": self.last_uuid,

@@ -21,7 +21,7 @@ from engram_store.model.settings import Settings
 
 _MOST_WORKERS = 6  # more would only queue for the write lock
 _TASKS_WORTH_A_POOL = 4
-_BYTES_WORTH_A_PROCESS = 256 << 20  # so that a huge file's memory is freed before the graph is built
+BYTES_WORTH_A_PROCESS = 256 << 20  # so that a huge file's memory is freed before the graph is built
 _WORKER_SCRIPT = Path(__file__).with_name("worker.py")
 
 
@@ -30,7 +30,7 @@ def run_tasks(archive: Archive, settings: Settings, tasks: list[Task]) -> Iterat
     # A spare worker fills the waits for the write lock, but only a very large history repays its start.
     spare = 1 if any(task.scale > 1 for task in tasks) else 0
     workers = min((os.cpu_count() or 1) + spare, _MOST_WORKERS, len(tasks))
-    is_huge = any(task.size > _BYTES_WORTH_A_PROCESS for task in tasks)
+    is_huge = any(task.size > BYTES_WORTH_A_PROCESS for task in tasks)
     if is_huge or (workers > 1 and len(tasks) >= _TASKS_WORTH_A_POOL):
         yield from _run_in_processes(archive.home, settings, tasks, workers)
     elif tasks:

@@ -6,7 +6,7 @@ from engram_store.ingest.discover import File
 
 _LEAST_TASK_BYTES = 4 << 20
 _TASK_BYTES = 32 << 20
-_BYTES_A_SCALE = 2_200 << 20
+BYTES_A_SCALE = 2_200 << 20
 _GREATEST_SCALE = 5
 _DOCUMENTS_A_TASK = 100
 
@@ -27,7 +27,7 @@ def reading_tasks(files: list[File]) -> list[Task]:
     """Newest first. Tasks start small, so recent work shows at once, and end small, so no core idles."""
     left = sum(file.size for file in files)
     # Each commit rewrites much of the index of events, so a large history is stored in larger steps.
-    scale = min(1 + left // _BYTES_A_SCALE, _GREATEST_SCALE)
+    scale = min(1 + left // BYTES_A_SCALE, _GREATEST_SCALE)
     tasks, room = [Task(scale=scale)], _LEAST_TASK_BYTES
     for file in sorted(files, key=lambda file: -file.modified):
         if room <= 0:
