@@ -1,9 +1,10 @@
-"""Make the README's screenshots from the demo: `python docs/screenshots.py`."""
+"""Make the manual's screenshots from the demo: `python docs/screenshots.py`."""
 
 import asyncio
 import re
 from pathlib import Path
 
+from textual.events import Paste
 from textual.pilot import Pilot
 
 from engram_store.memory import Memory
@@ -13,23 +14,29 @@ from engram_tui.widgets.panel import finish_loads
 
 IMAGES = Path(__file__).resolve().with_name("images")
 SIZE = (140, 38)
-WIDE = {"ask": (170, 42)}  # room for the whole overview beside the chat
+WIDE = {"ask": (170, 40)}  # room for the whole overview beside the chat
 
-QUESTIONS = ("where are rate limits counted?", "why is the job queue in Postgres?")
 # Each is taken after these keys, in an app that has just opened.
-SHOTS = {
+SHOTS: dict[str, list[str | Paste]] = {
     "overview": [],
-    "ask": ["c", *"why not Redis for the job queue?", "enter"],
-    "palette": ["ctrl+p", *"webhook"],
-    "search": ["/", *"webhook"],
+    "ask": [
+        "c",
+        Paste("why do we store money as cents?"),
+        "enter",
+        Paste("which pull requests did I open in the last 7 days?"),
+        "enter",
+    ],
+    "palette": ["ctrl+p", Paste("webhook")],
+    "search": ["/", Paste("webhook")],
     "reader": [
         "/",
-        *"tripled",
+        Paste("tripled"),
         "enter",
         "z",
         "g",
         "c",
-        *(key for each in QUESTIONS for key in (*each, "enter")),
+        Paste("where are rate limits counted?"),
+        "enter",
     ],
     "decisions": ["5", *"jjjj"],
 }
@@ -37,12 +44,15 @@ SHOTS = {
 _REMOTE = re.compile(r"@font-face \{.*?\}|<!--.*?-->", re.DOTALL)
 
 
-async def screenshot(memory: Memory, keys: list[str], size: tuple[int, int]) -> str:
+async def screenshot(memory: Memory, keys: list[str | Paste], size: tuple[int, int]) -> str:
     app = EngramApp(memory)
     async with app.run_test(size=size) as pilot:
         await _settle(pilot)
         for key in keys:
-            await pilot.press(key)
+            if isinstance(key, Paste):
+                app.post_message(key)
+            else:
+                await pilot.press(key)
             await _settle(pilot)
         return _self_contained(app.export_screenshot(simplify=True))
 

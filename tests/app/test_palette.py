@@ -59,8 +59,9 @@ async def test_names_commits_lines_and_errors_lead_to_their_sessions(projects, t
         await pick(user, "pytest")
         assert type(user.view).__name__ == "ReaderView"
         await user.press("2", "/")
-        user.app.post_message(events.Paste(ERROR))
+        user.app.post_message(events.Paste(f"{'building ' * 20}\n{ERROR}"))
         await user.until("Fixed before by editing push.py")
+        assert "building" in user.screen.splitlines()[2], "no scrollbar covers a long text"
 
 
 async def test_notes_are_added_projects_merged_and_the_wiki_compiled(projects, scratch_home):

@@ -46,7 +46,7 @@ class ProjectsPane(Pane):
         return lookalikes(self.memory.library)
 
     def _offer_merging(self, groups: list[list[Project]]) -> None:
-        self.retitle("Projects", f"{len(groups[0])} look alike: ^p merges" if groups else "")
+        self.retitle("Projects", f"{len(groups[0])} alike · ctrl+p" if groups else "")
 
     def _projects(self) -> tuple[list[Project], dict[str, list[int]]]:
         library = self.memory.library

@@ -87,6 +87,7 @@ class Palette(Dialog[Offer]):
         room = width - _KIND_WIDTH - detail.cell_length - 1
         name = line(tail(offer.text, room) if offer.kind == "file" else offer.text)
         words = [] if offer.kind in ("why", "fix", "search") else fold(self._shown_text or "").split()
-        starts = [(name.plain.lower().rfind(word), len(word)) for word in words]
+        find = str.rfind if offer.kind == "file" else str.find  # a file's own name comes last
+        starts = [(find(name.plain.lower(), word), len(word)) for word in words]
         name = marked(name, [(start, start + length) for start, length in starts if start >= 0])
         return spread(kind + name, detail, width)

@@ -109,7 +109,7 @@ class Finder:
                     explain = partial(self._answers.why_committed, session, row)
                     return Offer("commit", name.text, detail, explain, row.hash)
                 run = opening(go.OpenDocument, session, str(Ref(session.id, row.event, 0, 1)))
-                failed = "failed · " if row.outcome == "failed" else ""
+                failed = "✗ " if row.outcome == "failed" else ""
                 return Offer("command", name.text, failed + detail, run, row.command)
         raise TypeError(name.target)
 

@@ -126,7 +126,8 @@ def _files(memory: ScopedMemory) -> Iterator[Name[Target]]:
 def _documents(documents: list[Document]) -> Iterator[Name[Target]]:
     for each in documents:
         file = base_name(each.path) if each.kind == "note" else ""
-        yield Name(f"{each.title}  {file}".strip(), each, each.project_id, each.title)
+        adds_file = file and file.rpartition(".")[0] != each.title
+        yield Name(f"{each.title} · {file}" if adds_file else each.title, each, each.project_id, each.title)
 
 
 def _commits(memory: ScopedMemory) -> Iterator[Name[Target]]:
