@@ -168,6 +168,13 @@ def test_an_append_reads_as_few_events_in_a_long_session_as_in_a_short_one(memor
     assert counts[0] == counts[1] < 50
 
 
+def test_no_two_row_types_share_a_name():
+    """Rows are stored under their class's name, so a namesake would be read as the other."""
+    names = [each.__name__ for each in FactRow.__subclasses__() if each.__module__.startswith("engram_store")]
+    assert len(names) > 5
+    assert sorted(names) == sorted(set(names))
+
+
 def test_every_registered_fact_resumes(memory, projects, monkeypatch):
     session = long_session(projects).prompt("Use Redis instead of SQLite, because it is shared.").edit("a.py")
     for _ in range(20):
