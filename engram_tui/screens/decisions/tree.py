@@ -16,7 +16,7 @@ _NARROWEST = 12
 _GOOD = {"committed": "●", "tests passed": "✓", "reported": "›"}
 
 
-class TreeNode(Struct):
+class EpisodeNode(Struct):
     """`enter` opens another `decision`, or else the words at `ref`, or else this decision's own."""
 
     label: Content
@@ -24,12 +24,12 @@ class TreeNode(Struct):
     mark: Content | None = None
     ref: str = ""
     decision: str = ""
-    children: list["TreeNode"] = []
+    children: list["EpisodeNode"] = []
 
 
 class TreeLine(Struct):
     content: Content
-    node: TreeNode
+    node: EpisodeNode
     number: int
 
 
@@ -57,9 +57,9 @@ class EpisodeTree(Rows[TreeLine]):
         self.show([TreeLine(*each, number) for number, each in enumerate(lines)], keep_cursor)
 
 
-def _lines(episode: Episode, place: str, width: int, airy: bool) -> Iterator[tuple[Content, TreeNode]]:
+def _lines(episode: Episode, place: str, width: int, airy: bool) -> Iterator[tuple[Content, EpisodeNode]]:
     decision = episode.decision
-    root = TreeNode(line(decision.chosen, f"bold {title_style(decision) or '$text-primary'}"))
+    root = EpisodeNode(line(decision.chosen, f"bold {title_style(decision) or '$text-primary'}"))
     facts = [line(place, "$text-secondary")] if place else []
     facts += [line(each, MUTED) for each in (short_date(decision.at), f"by {speaker(decision)}")]
     standing = [gauge(decision), status_word(decision), line(decision.category, MUTED)]
@@ -71,8 +71,8 @@ def _lines(episode: Episode, place: str, width: int, airy: bool) -> Iterator[tup
 
 
 def _drawn(
-    nodes: Sequence[TreeNode], indent: str, width: int, airy: bool = False
-) -> Iterator[tuple[Content, TreeNode]]:
+    nodes: Sequence[EpisodeNode], indent: str, width: int, airy: bool = False
+) -> Iterator[tuple[Content, EpisodeNode]]:
     for node in nodes:
         joint, below = ("└─ ", "   ") if node is nodes[-1] else ("├─ ", "│  ")
         if airy:
@@ -90,7 +90,7 @@ def _wrapped(content: Content, width: int) -> list[Content]:
     return [each.rstrip() for each in content.wrap(max(width, _NARROWEST))]
 
 
-def _branches(episode: Episode) -> list[TreeNode]:
+def _branches(episode: Episode) -> list[EpisodeNode]:
     decision = episode.decision
     around = {name: _nested(group) for name, group in relatives(episode).items()}
     groups = {
@@ -99,18 +99,18 @@ def _branches(episode: Episode) -> list[TreeNode]:
         "outcomes": [_outcome(each) for each in decision.outcomes],
         **around,
         "also from": [
-            TreeNode(line(each.text, f"italic {MUTED}"), ref=each.ref) for each in decision.excerpts
+            EpisodeNode(line(each.text, f"italic {MUTED}"), ref=each.ref) for each in decision.excerpts
         ],
         "said again": [
-            TreeNode(_dated(line(each.chosen), each.at), ref=each.ref) for each in episode.restatements
+            EpisodeNode(_dated(line(each.chosen), each.at), ref=each.ref) for each in episode.restatements
         ],
     }
-    reason = [TreeNode(_heading("reason"), line(decision.reason))] if decision.reason else []
+    reason = [EpisodeNode(_heading("reason"), line(decision.reason))] if decision.reason else []
     words = plain(f"“{decision.quote}”".replace("\n\n", "\n"), f"italic {MUTED}")
-    quote = [TreeNode(_heading("quote"), words)] if decision.ref else []
+    quote = [EpisodeNode(_heading("quote"), words)] if decision.ref else []
     return [
         *reason,
-        *(TreeNode(_heading(name), children=each) for name, each in groups.items() if each),
+        *(EpisodeNode(_heading(name), children=each) for name, each in groups.items() if each),
         *quote,
     ]
 
@@ -123,26 +123,26 @@ def _dated(label: Content, at: float) -> Content:
     return label + Content.styled(f"  {short_date(at)}".replace(" ", "\N{NO-BREAK SPACE}"), FAINT)
 
 
-def _rejected(decision: Decision, index: int) -> TreeNode:
+def _rejected(decision: Decision, index: int) -> EpisodeNode:
     each = decision.rejected[index]
     why = "taken up later" if index in decision.lifted else each.concern
-    return TreeNode(line(option_text(each)), line(why, MUTED), Content.styled("✗", "$text-error"))
+    return EpisodeNode(line(option_text(each)), line(why, MUTED), Content.styled("✗", "$text-error"))
 
 
-def _outcome(outcome: Outcome) -> TreeNode:
+def _outcome(outcome: Outcome) -> EpisodeNode:
     mark = (_GOOD[outcome.kind], "$text-success") if outcome.kind in _GOOD else ("✗", "$text-error")
     kind = f"{outcome.kind} by an agent" if outcome.by == "agent" else outcome.kind
-    return TreeNode(
+    return EpisodeNode(
         line(kind) + "  " + line(outcome.text, MUTED), mark=Content.styled(*mark), ref=outcome.ref
     )
 
 
-def _nested(group: list[Related]) -> list[TreeNode]:
-    levels: list[list[TreeNode]] = [[]]
+def _nested(group: list[Related]) -> list[EpisodeNode]:
+    levels: list[list[EpisodeNode]] = [[]]
     for each in group:
         other = each.decision
         label = _dated(line(other.chosen, title_style(other)), other.at)
-        node = TreeNode(label, line(each.evidence, MUTED), glyph(other), decision=other.id)
+        node = EpisodeNode(label, line(each.evidence, MUTED), glyph(other), decision=other.id)
         levels[each.depth - 1].append(node)
         levels[each.depth :] = [node.children]
     return levels[0]

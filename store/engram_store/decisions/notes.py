@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from engram_store.decisions.findings import Statement, decision_id, to_finding
-from engram_store.decisions.rules.wording import brief, gist, option_name, parse_order, plain, split_reason
+from engram_store.decisions.rules.wording import (
+    option_name,
+    parse_order,
+    plain_line,
+    shortened,
+    split_reason,
+    without_asides,
+)
 from engram_store.decisions.stems import stems
 from engram_store.model.decisions import Counterfactual, Draft, Finding
 from engram_store.model.records import NoteVersion, Outline, Section
@@ -111,7 +118,7 @@ def _record(
     title = _TITLE_NUMBER.sub("", parent[-1] if parent else outline.title)
     if inline:
         statement.draft = draft = parse_order(inline)
-    draft.subject = draft.subject or parse_order(title).subject or plain(title)
+    draft.subject = draft.subject or parse_order(title).subject or plain_line(title)
     draft.reason = draft.reason or _first_under(text, family, _WHY) or _first_under(text, family, _CONTEXT)
     draft.rejected = _options(text, family, draft) or draft.rejected
     if not outline.dated and (date := _DATE.search(text, family[0].start, family[-1].end)):
@@ -127,12 +134,12 @@ def _statement(text: str, span: Span) -> Statement:
     """The first sentence decides; a later one may say why."""
     body = text[slice(*span)][:2000]
     said = [body[start:end] for start, end in sentences(body)] or [body]
-    first = _COLON_REASON.sub(r"\1 — ", _AGAINST.sub("avoid ", plain(said[0], 500)))
+    first = _COLON_REASON.sub(r"\1 — ", _AGAINST.sub("avoid ", plain_line(said[0], 500)))
     draft = parse_order(
         _LEAD.sub("", _CHOSE.sub("use ", first.replace('"', "") if _CHOSE.match(first) else first))
     )
     if not draft.reason and said[1:] and "\n" not in body[: body.find(said[1])].replace(said[0], ""):
-        draft.reason = gist(said[1])
+        draft.reason = shortened(said[1])
     return Statement(draft, span, "note")
 
 
@@ -163,25 +170,25 @@ def _row(cells: dict[str, str], row: re.Match[str]) -> Statement | None:
         return None
     draft = parse_order(choice or decision)
     draft.subject = (choice and decision) or under("topic", "subject", "question") or draft.subject
-    draft.reason = gist(under("why", "reason", "rationale")) or draft.reason
+    draft.reason = shortened(under("why", "reason", "rationale")) or draft.reason
     others = map(option_name, under("alternative", "rejected").split(", "))
     draft.rejected += tuple(Counterfactual(each) for each in others if each.strip("-"))
     return Statement(draft, row.span(), "note", day=under("date"))
 
 
 def _cells(row: re.Match[str]) -> list[str]:
-    return [plain(each, 500) for each in _CELL_END.split(row[1])]
+    return [plain_line(each, 500) for each in _CELL_END.split(row[1])]
 
 
 def _from_heading(text: str, section: Section) -> Statement:
     """Under "Decisions", a heading names each. A first sentence that only leads into a list says less."""
-    heading, spans = plain(section.headings[-1]), _sentences(text, section)
+    heading, spans = plain_line(section.headings[-1]), _sentences(text, section)
     draft = parse_order(_TITLE_NUMBER.sub("", heading))
     from_text = _statement(text, (spans[0][0], section.end)).draft if spans else None
     if from_text and from_text.rejected and not draft.rejected:
         from_text.subject, draft = from_text.subject or heading, from_text
     elif spans and not draft.reason and (text[spans[0][1] - 1] != ":" or spans[0][1] - spans[0][0] > 60):
-        draft.reason = gist(text[slice(*spans[0])])
+        draft.reason = shortened(text[slice(*spans[0])])
     return Statement(draft, (section.start, section.end), "note")
 
 
@@ -196,7 +203,7 @@ def _options(text: str, family: list[Section], draft: Draft) -> tuple[Counterfac
     options: dict[Span | str, Counterfactual] = {}
     for section in family:
         for name, rest in _named_options(text, section):
-            option = brief(re.sub(r"(?i)\Aoption \w\W+", "", name))
+            option = without_asides(re.sub(r"(?i)\Aoption \w\W+", "", name))
             words = stems(name)
             if words and not set(words) <= set(stems(draft.chosen)) and "chosen" not in name.lower():
                 known = options.get(option.lower())
@@ -210,20 +217,20 @@ def _named_options(text: str, section: Section) -> Iterator[tuple[str, str]]:
         yield heading, "\n".join(text[slice(*span)] for span in _sentences(text, section))
     elif _OPTIONS.search(heading):
         for bullet in _BULLET.finditer(text, section.start, section.end):
-            name, *rest = _PARTS.split(plain(bullet[1], 500), 1)
+            name, *rest = _PARTS.split(plain_line(bullet[1], 500), 1)
             yield (name, rest[0]) if rest else split_reason(name)
 
 
 def _concern(text: str) -> str:
     lines = [line for line in text.splitlines() if not line.startswith(("Good", "Pro"))] or [""]
     worst = next((line for line in lines if re.match(r"(?i)bad|cons?\b|rejected", line)), lines[0])
-    return gist(re.sub(r"(?i)\A(?:bad|cons?|rejected)\b\W*(?:because )?", "", worst))
+    return shortened(re.sub(r"(?i)\A(?:bad|cons?|rejected)\b\W*(?:because )?", "", worst))
 
 
 def _first_under(text: str, family: list[Section], heading: re.Pattern[str]) -> str:
     sections = (each for each in family if len(each.headings) > 0 and heading.search(each.headings[-1]))
     spans = (span for section in sections for span in _sentences(text, section))
-    return next((gist(text[start:end]) for start, end in spans), "")
+    return next((shortened(text[start:end]) for start, end in spans), "")
 
 
 def _sentences(text: str, section: Section) -> list[Span]:

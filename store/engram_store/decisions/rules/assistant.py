@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from engram_store.decisions.findings import Statement
 from engram_store.decisions.rules.wording import (
-    brief,
-    gist,
     is_procedure,
     is_unclear,
     message_sentences,
     parse_order,
+    shortened,
     split_reason,
+    without_asides,
 )
 from engram_store.decisions.stems import stems
 from engram_store.model.decisions import Counterfactual, Draft, Signal
@@ -129,7 +129,7 @@ def _turned_down(item: str) -> Counterfactual | None:
 
 def _suggestion(text: str) -> str:
     """An item's title, without who suggested it."""
-    option = brief(re.sub(r"\A(?:Agent|Reviewer) \w+'s | \([\w #]+\)\Z", "", text))
+    option = without_asides(re.sub(r"\A(?:Agent|Reviewer) \w+'s | \([\w #]+\)\Z", "", text))
     return option[0].lower() + option[1:] if re.match(r"(?:[A-Z][a-z]+ing|The|An?)\b", option) else option
 
 
@@ -160,10 +160,10 @@ def _draft(before: str, order: str) -> Draft | None:
     order, *purpose = order.split(" so ", 1)
     draft = parse_order(order.rstrip(","))
     if purpose and not draft.reason:
-        draft.reason = gist(f"so {purpose[0]}")
+        draft.reason = shortened(f"so {purpose[0]}")
     draft.stated_by = "assistant"
     if not draft.reason and before.endswith(" so "):
-        draft.reason = gist(before.removesuffix(" so "))
+        draft.reason = shortened(before.removesuffix(" so "))
     chosen = draft.chosen
     if before.startswith("If ") or is_unclear(chosen) or is_procedure(chosen) or _INCIDENTAL.search(chosen):
         return None

@@ -8,10 +8,10 @@ from engram_store.decisions.findings import Statement
 from engram_store.decisions.rules.wording import (
     INTERJECTION,
     INTERJECTIONS,
-    gist,
     is_procedure,
     message_sentences,
     parse_order,
+    shortened,
 )
 from engram_store.decisions.stems import specificity, stems
 from engram_store.model.decisions import Draft
@@ -161,7 +161,7 @@ def commitments(text: str) -> Iterator[tuple[Statement, bool]]:
             continue
         draft, firm = read
         if not draft.reason and text[end:next_start] == " " and _explains(text[next_start:next_end], draft):
-            draft.reason, end = gist(text[next_start:next_end]), next_end
+            draft.reason, end = shortened(text[next_start:next_end]), next_end
         yield Statement(draft, (start, end), "commitment", text), firm
 
 
@@ -202,8 +202,8 @@ def _reason_before(sentence: str, at: int) -> str:
     """The reason in "X, so let's ..." and in "Since X, let's ..."."""
     opening = INTERJECTION.sub("", sentence[:at])
     if since := _REASON_FIRST.match(opening):
-        return gist(opening[since.end() :])
-    return gist(opening) if sentence.startswith((" so ", ", so "), at) else ""
+        return shortened(opening[since.end() :])
+    return shortened(opening) if sentence.startswith((" so ", ", so "), at) else ""
 
 
 def _has_substance(draft: Draft, settles: bool) -> bool:

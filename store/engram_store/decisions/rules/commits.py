@@ -5,11 +5,11 @@ import re
 from engram_store.decisions.findings import Statement, is_refusal
 from engram_store.decisions.rules.wording import (
     LONGEST_OPTION,
-    gist,
-    headline,
     options_passed_over,
     parse_order,
-    plain,
+    plain_line,
+    shortened,
+    with_capital,
 )
 from engram_store.decisions.stems import stems
 from engram_store.model.decisions import LONGEST_CHOICE, Counterfactual
@@ -78,7 +78,7 @@ def commit_decision(action: Action) -> Statement | None:
     draft.rejected = draft.rejected or options_passed_over(body, frozenset(stems(draft.chosen)))[:2]
     if former and (not draft.rejected or is_refusal(draft.chosen)):
         draft.rejected += (Counterfactual(former, is_old_behaviour=True),)
-        said = [each for each in said if former[:20] not in plain(each, 500)]
+        said = [each for each in said if former[:20] not in plain_line(each, 500)]
     draft.reason = draft.reason or harm or _reason(said[:4])
     only_announces = _ADDS.search(subject) and not (draft.reason or draft.rejected)
     if only_announces or len(stems(draft.chosen)) + bool(draft.rejected) < 2:
@@ -89,7 +89,7 @@ def commit_decision(action: Action) -> Statement | None:
 
 def commit_headline(subject: str) -> str:
     """Without a prefix such as "fix(api):"."""
-    return headline(plain(_PREFIX.sub("", subject), LONGEST_CHOICE))
+    return with_capital(plain_line(_PREFIX.sub("", subject), LONGEST_CHOICE))
 
 
 def _argues(subject: str, body: str) -> bool:
@@ -105,13 +105,13 @@ def _argues(subject: str, body: str) -> bool:
 
 def _old_behaviour(opening: str) -> tuple[str, str]:
     """A message may open by telling what the code did before, and then what harm that did."""
-    clause, *rest = _CONSEQUENCE.split(_LABEL.sub("", plain(opening, 500)), 1)
+    clause, *rest = _CONSEQUENCE.split(_LABEL.sub("", plain_line(opening, 500)), 1)
     is_past = _is_past(clause)
     clause = _PREVIOUSLY.sub("", clause.partition("; ")[0])
     if not is_past or len(stems(clause)) <= 3:
         return "", ""
-    harm = gist(_as_sentence(*rest)) if rest else ""
-    return gist(clause, LONGEST_OPTION), harm
+    harm = shortened(_as_sentence(*rest)) if rest else ""
+    return shortened(clause, LONGEST_OPTION), harm
 
 
 def _is_past(sentence: str) -> bool:
@@ -131,9 +131,9 @@ def _reason(said: list[str]) -> str:
     """The trouble that a message tells of, or else the purpose. A sentence that only describes is neither."""
     for number, sentence in enumerate(_LABEL.sub("", each) for each in said if _is_whole(each)):
         if _PROBLEM.search(sentence) and not _ORDER.match(sentence):
-            return gist(sentence)
+            return shortened(sentence)
         if number < 2 and (purpose := _PURPOSE.search(sentence)):
-            return gist(sentence if _is_past(sentence) else purpose[0])
+            return shortened(sentence if _is_past(sentence) else purpose[0])
     return ""
 
 

@@ -8,13 +8,13 @@ from engram_store.decisions.findings import Statement
 from engram_store.decisions.rules.commitments import commitments
 from engram_store.decisions.rules.wording import (
     INTERJECTION,
-    brief,
-    gist,
-    headline,
     is_procedure,
     parse_order,
-    plain,
+    plain_line,
+    shortened,
     split_reason,
+    with_capital,
+    without_asides,
 )
 from engram_store.decisions.stems import specificity, stems
 from engram_store.model.decisions import Counterfactual, Draft
@@ -64,7 +64,7 @@ def answered(action: Action, text: str) -> Iterator[Statement]:
         ]
         rejected = [Counterfactual(_option_label(each)) for each in others if stems(each)]
         draft = Draft(
-            chosen=headline(plain(chosen)),
+            chosen=with_capital(plain_line(chosen)),
             rejected=tuple(rejected),
             reason=reason,
             subject=_core_question(question),
@@ -110,7 +110,7 @@ def attempt(action: Action, content: str) -> str:
 
 def plan_title(plan: str) -> str:
     found = _PLAN_TITLE.match(plan)
-    return headline(brief(found[1])) if found else ""
+    return with_capital(without_asides(found[1])) if found else ""
 
 
 def planned(plan: str, text: str, approved: bool) -> Statement | None:
@@ -134,11 +134,11 @@ def planned(plan: str, text: str, approved: bool) -> Statement | None:
 def _plan_reason(plan: str) -> str:
     found = _PLAN_REASON.search(plan, 0, 2000)
     section = plan[found.end() : found.end() + 500] if found else ""
-    return next((gist(section[a:b]) for a, b in sentences(section)[:1] if section[b - 1] != ":"), "")
+    return next((shortened(section[a:b]) for a, b in sentences(section)[:1] if section[b - 1] != ":"), "")
 
 
 def _option_label(text: str) -> str:
-    return plain(_LABEL_DECORATION.sub("", text))
+    return plain_line(_LABEL_DECORATION.sub("", text))
 
 
 def _are_session_steps(options: Sequence[str]) -> bool:
@@ -151,4 +151,4 @@ def _are_session_steps(options: Sequence[str]) -> bool:
 def _core_question(question: str) -> str:
     asking = [question[start:end] for start, end in sentences(question) if question[end - 1] == "?"]
     core = asking[0] if asking and len(stems(asking[0])) > 1 else question
-    return plain(re.sub(r" \([^()]{25,}\)", "", core), 140) + "?"
+    return plain_line(re.sub(r" \([^()]{25,}\)", "", core), 140) + "?"

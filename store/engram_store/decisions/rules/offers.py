@@ -10,11 +10,11 @@ from engram_store.decisions.rules.commitments import OWN_WORDS
 from engram_store.decisions.rules.wording import (
     INTERJECTION,
     INTERJECTIONS,
-    brief,
-    gist,
-    headline,
     is_procedure,
+    shortened,
     split_reason,
+    with_capital,
+    without_asides,
 )
 from engram_store.decisions.stems import specificity, stems
 from engram_store.model.decisions import LONGEST_CHOICE, Counterfactual, Draft
@@ -85,7 +85,7 @@ class Offer(Struct):
             option = self.labelled(found[1].lower()) if found[1] else self.named(said[0])
             if option:
                 follows = said[1] if said[1:] and said[1].startswith(("It ", "That ")) else ""
-                reason = split_reason(said[0])[1] or gist(said[0].partition("**: ")[2] or follows)
+                reason = split_reason(said[0])[1] or shortened(said[0].partition("**: ")[2] or follows)
                 return option, reason
         return next((each for each in self.options if "(recommended" in each.body.lower()), None), ""
 
@@ -140,7 +140,7 @@ def _pick(prompt: str, offer: Offer, option: OfferedOption, commitment: Statemen
     advised, advised_because = offer.advised()
     others = [each for each in offer.options if each is not option][:_MOST_OPTIONS]
     draft = Draft(
-        chosen=headline(option.summary),
+        chosen=with_capital(option.summary),
         rejected=tuple(Counterfactual(each.title, _drawback(each.body)) for each in others),
         reason=split_reason(prompt.partition("\n")[0])[1] or (advised_because if advised is option else ""),
     )
@@ -217,13 +217,13 @@ def _bulleted(text: str) -> list[OfferedOption]:
 def _option(label: str, text: str) -> OfferedOption:
     line = re.sub(r"(?i)\(recommended[^)]*\)", "", text.partition("\n")[0]).lstrip("*:—– ")
     title, *rest = _TITLE_END.split(line, 1)
-    summary = title = brief(title, LONGEST_CHOICE)
+    summary = title = without_asides(title, LONGEST_CHOICE)
     description = re.split(r"[.;] |, but ", "".join(rest).lstrip("*:—– "))[0].strip("()")
     if description and len(stems(title)) < _TELLING_TITLE:
-        summary = brief(f"{title}: {description}", LONGEST_CHOICE)
+        summary = without_asides(f"{title}: {description}", LONGEST_CHOICE)
     return OfferedOption(label.lower(), title, summary, text[:800].partition("\n\n\n")[0])
 
 
 def _drawback(body: str) -> str:
     found = _DRAWBACK.search(body.split("\n\nMy ")[0])
-    return gist(found[1]) if found else ""
+    return shortened(found[1]) if found else ""

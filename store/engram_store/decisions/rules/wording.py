@@ -112,48 +112,48 @@ def is_unclear(chosen: str) -> bool:
     return _UNCLEAR.search(chosen) is not None
 
 
-def plain(text: str, limit: int = LONGEST_OPTION) -> str:
+def plain_line(text: str, limit: int = LONGEST_OPTION) -> str:
     """One line without Markdown or closing punctuation."""
     text = _FILE_MENTION.sub("", plain_text(text[: 4 * limit]))
     return one_line(text, limit).strip(" ,;:!?—–").rstrip(".")
 
 
-def gist(sentence: str, limit: int = LONGEST_REASON) -> str:
+def shortened(sentence: str, limit: int = LONGEST_REASON) -> str:
     """The sentence as plain text, cut at the end of a clause if it is too long."""
-    text = _ASIDE.sub("", plain(sentence, 500)) if len(sentence) > limit else plain(sentence, 500)
+    text = _ASIDE.sub("", plain_line(sentence, 500)) if len(sentence) > limit else plain_line(sentence, 500)
     if len(text) <= limit:
         return text
     for marks in (_CLAUSE_ENDS, _PHRASE_ENDS):
         if (end := max(text.rfind(mark, limit // 3, limit) for mark in marks)) > 0:
             return _ASIDE.sub("", text[:end]).rstrip(",")
-    return plain(text, limit)
+    return plain_line(text, limit)
 
 
-def headline(text: str) -> str:
+def with_capital(text: str) -> str:
     """With a capital, unless it starts with a name from code."""
     first = text.split(" ", 1)[0]
     return text[:1].upper() + text[1:] if first.replace("'", "").isalpha() and first.islower() else text
 
 
-def brief(text: str, limit: int = LONGEST_OPTION) -> str:
-    """Like `gist`, and without asides in brackets or trailing words such as "please"."""
-    line = plain(text, 400)
+def without_asides(text: str, limit: int = LONGEST_OPTION) -> str:
+    """Like `shortened`, and also without trailing words such as "please"."""
+    line = plain_line(text, 400)
     if "(" in line:
         line = _ASIDE.sub("", line)
     if line.lower().endswith(_LAST_WORDS):
         line = _TRAILING.sub("", line)
-    return gist(line, limit) if len(line) > limit else line
+    return shortened(line, limit) if len(line) > limit else line
 
 
 def option_name(text: str) -> str:
-    return _ARTICLE.sub("", brief(text)).removesuffix(" for now").removesuffix(" for this")
+    return _ARTICLE.sub("", without_asides(text)).removesuffix(" for now").removesuffix(" for this")
 
 
 def split_reason(sentence: str) -> tuple[str, str]:
-    text = plain(sentence, 500)
+    text = plain_line(sentence, 500)
     if found := _BECAUSE.search(text):
         reason = text[found.end() :]
-        return text[: found.start()], gist(reason.rstrip(")") if "(" not in reason else reason)
+        return text[: found.start()], shortened(reason.rstrip(")") if "(" not in reason else reason)
     return text, ""
 
 
@@ -162,7 +162,7 @@ def parse_order(sentence: str) -> Draft:
     claim, reason = split_reason(sentence)
     if swapped := _NOT_THIS_BUT.match(claim):
         claim = f"{swapped[2]} instead of {swapped[1].removeprefix('use ')}"
-    chosen, rejected, subject = _contrast(brief(claim, 400))
+    chosen, rejected, subject = _contrast(without_asides(claim, 400))
     if _ADOPTS.match(chosen):
         if purpose := _FOR.search(rejected):
             chosen += "" if _FOR.search(chosen) else purpose[0]
@@ -171,10 +171,10 @@ def parse_order(sentence: str) -> Draft:
             subject = purpose[1]
     options = map(option_name, _alternatives(rejected))
     return Draft(
-        chosen=headline(brief(chosen, LONGEST_CHOICE)),
+        chosen=with_capital(without_asides(chosen, LONGEST_CHOICE)),
         rejected=tuple(Counterfactual(each) for each in options if stems(each) or _SHORT_NAME.match(each)),
         reason=reason,
-        subject=_ARTICLE.sub("", brief(subject, 60)),
+        subject=_ARTICLE.sub("", without_asides(subject, 60)),
     )
 
 
@@ -191,7 +191,9 @@ def options_passed_over(text: str, choice: frozenset[str]) -> tuple[Counterfactu
     """What the text says that a choice replaces, from sentences that share the choice's stems."""
     options: list[str] = []
     paragraphs = [each for each in text.split("\n\n") if any(sign in each for sign in _OTHER_WAY_SIGNS)]
-    for sentence in (plain(each[start:end], 500) for each in paragraphs for start, end in sentences(each)):
+    for sentence in (
+        plain_line(each[start:end], 500) for each in paragraphs for start, end in sentences(each)
+    ):
         if specificity(choice.intersection(stems(sentence))) >= min(1, specificity(choice)):
             options += map(option_name, _OTHER_WAY.findall(sentence))
     return tuple(Counterfactual(each) for each in options if _is_option(each, choice))
@@ -228,6 +230,6 @@ def _contrast(claim: str) -> tuple[str, str, str]:
 
 
 def _alternatives(text: str) -> list[str]:
-    """ "Redis or RabbitMQ" is two options; a longer phrase with an "or" in it is one."""
+    """Two options in "Redis or RabbitMQ"; a longer phrase with an "or" in it is one."""
     parts = re.split(r",? or ", text)
     return parts if all(len(part.split()) <= 3 for part in parts) else [text]
