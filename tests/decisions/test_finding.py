@@ -289,6 +289,7 @@ def test_a_stored_finder_goes_on_where_it_stopped():
         "Never mind!",
         "> carts should expire after a week",
         "ok, commit and push the branch",
+        "Use your todo_list tool to create three items for the checkout",
     ],
 )
 def test_assent_makes_no_decision_of_a_report_or_a_question(said):

@@ -30,7 +30,8 @@ _SESSION_VERBS = (
 )
 _PROCEDURE = regex(
     rf"(?i)(?:do not |never |always |only )?(?:(?:\w+ ){{0,3}}(?:{_SESSION_NOUNS})|{_SESSION_VERBS})\b"
-    r"|.*\b(?:(?:sub-?|review )agents?|this (?:one )?session|(?:any|the \S+) tools?|your plan|commits|yet)\b"
+    r"|.*\b(?:(?:sub-?|review )agents?|this (?:one )?session|(?:any|(?:the|your) \S+) tools?|your plan"
+    r"|commits|yet)\b"
 )
 _UNCLEAR = regex(r"(?i)\A(?:an?|the|(?:do not )?\w+ (?:it|them|that|those|this|my))\b|…|, or |\bthere\Z")
 _CLAUSE_ENDS = (" — ", "; ", ": ", ". ", ", so ", ", which ", ", and ")

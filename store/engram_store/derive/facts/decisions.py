@@ -18,7 +18,7 @@ class DecisionsFact(Fact[Finding]):
     """The rules are imported on first use: compiling their patterns takes longer than an idle ingest."""
 
     name = "decisions"
-    version = 3
+    version = 4
     kinds = ALL_KINDS
 
     def __init__(self) -> None:
