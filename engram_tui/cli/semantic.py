@@ -72,15 +72,15 @@ def status(json: Json = False) -> None:
     if json:
         emit(**facts)
         return
-    table([(name, _yes_or_no(fact)) for name, fact in facts.items()], ["dim"])
+    table([(name, _as_text(fact)) for name, fact in facts.items()], ["dim"])
     if settings.enabled and (waiting or not facts["enabled"]):
         warn("Run `engram semantic on` to finish embedding.")
 
 
-def _yes_or_no(value: object) -> object:
+def _as_text(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return value
+    return str(value)
 
 
 def _embed(memory: Memory) -> int:

@@ -232,3 +232,8 @@ sys.exit(status)
     # Typer itself loads pydantic.
     heavy = {"kuzu", "numpy", "rich", "textual", "openai", "mcp", "yaml", "networkx"}
     assert not heavy & set(done.stdout.split())
+
+
+def test_the_values_of_semantic_status_line_up(engram):
+    lines = engram("semantic", "status").out.splitlines()
+    assert {"enabled     no", "embedded    0"} <= set(lines)

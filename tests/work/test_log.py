@@ -67,3 +67,10 @@ def test_days_follow_the_readers_time_zone(engram, projects, monkeypatch):
     monkeypatch.setenv("TZ", "NPT-5:45")
     time.tzset()
     assert list(logged(engram)) == ["2026-03-03"]
+
+
+def test_an_empty_log_says_what_to_do(engram, projects):
+    assert "engram ingest" in engram("log").err
+    Transcript(projects).prompt("tidy the footer").reply("Tidied.").save()
+    engram("ingest")
+    assert "engram log --limit 3" in engram("log", "2020-01").err

@@ -26,6 +26,7 @@ _LINE_LENGTH = 200
 
 class WorkLog(Struct, frozen=True):
     days: list[SessionDay]  # in the order they began
+    has_sessions: bool = True  # in any period
 
 
 class ShowLog(Query[WorkLog], frozen=True):
@@ -58,7 +59,8 @@ class ShowLog(Query[WorkLog], frozen=True):
             since = _start_of_last_days(memory, self.limit, until or math.inf)
         elif since is None and until is None:
             since = _start_of_last_days(memory, 1, midnight(date.today()))
-        return WorkLog(session_days(memory, since, until, self.limit))
+        days = session_days(memory, since, until, self.limit)
+        return WorkLog(days, bool(days or memory.library.documents("session")))
 
     def as_json(self, result: WorkLog) -> dict[str, Any]:
         days = groupby(result.days, lambda part: part.date)
@@ -73,7 +75,9 @@ class ShowLog(Query[WorkLog], frozen=True):
             for in_project in by_project(parts):
                 yield line(Styled(in_project[0].session.project or "No project", "green"))
                 yield from _project_lines(in_project)
-        if not result.days:
+        if not result.has_sessions:
+            yield Remark("No sessions yet. `engram ingest` reads them.")
+        elif not result.days:
             yield Remark("No work is recorded then. `engram log --limit 3` shows the last three days.")
 
 
