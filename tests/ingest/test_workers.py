@@ -14,11 +14,11 @@ from engram_store.ingest.pool import run_tasks
 from engram_store.ingest.tasks import Task, reading_tasks
 from tests.support.transcripts import Transcript
 
-ARCHITECTURE = Path(__file__).parents[2] / "docs" / "architecture.md"
+PYTHON_API = Path(__file__).parents[2] / "docs" / "python-api.md"
 
 
 def test_the_documented_example_runs_once_on_enough_notes_to_start_workers(tmp_path):
-    blocks = re.findall(r"```python\n(.*?)```", ARCHITECTURE.read_text(), re.DOTALL)
+    blocks = re.findall(r"```python\n(.*?)```", PYTHON_API.read_text(), re.DOTALL)
     example = next(block for block in blocks if "with Memory(" in block)
     (tmp_path / "example.py").write_text(f"open('runs', 'a').write('once')\n{example}")
     (tmp_path / "notes").mkdir()
