@@ -1,7 +1,7 @@
 """Find the decisions of a session or a chat in one pass over its events."""
 
+import pickle
 from collections.abc import Sequence
-from copy import deepcopy
 
 from msgspec import Struct, field
 
@@ -58,7 +58,7 @@ class DecisionFinder(Struct, omit_defaults=True):
 
     def findings(self) -> list[Finding]:
         """As if the session ended here. More events may still be added."""
-        ended = deepcopy(self)
+        ended: DecisionFinder = pickle.loads(pickle.dumps(self))  # a copy, in a fraction of deepcopy's time
         ended._end_turn()
         return list(ended.decided.found.values())
 
