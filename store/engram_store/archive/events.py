@@ -61,12 +61,15 @@ class Events:
                     claims += [(event.key, each, *_hashes([event.key])) for each in (owner, document)]
             for owner, owned in changed.items():
                 self._remove([event.key for event in owned if event.key in stored])
+                position = min(event.position for event in owned)
+                # Asked before the new events are stored, so that SQLite does not search all their text.
+                branches = any(event.follows for event in owned) or self._has_branch(owner, position)
                 self._append(owner, owned)
-                if self._may_rewind(owner, min(event.position for event in owned)):
+                if branches and self._may_rewind(owner, position):
                     self._mark_undone(owner)
             self._database.run_many("INSERT OR IGNORE INTO copies VALUES (?, ?, ?)", claims)
             sharers = self._settle_ownership(document)
-            if claims and any(self._may_rewind(each, 0) for each in sharers):
+            if claims and any(self._has_branch(each, 0) and self._may_rewind(each, 0) for each in sharers):
                 for each in sharers:  # the rewind and what it took back may have come from different files
                     self._mark_undone(each)
             return {document, *sharers}
@@ -111,15 +114,15 @@ class Events:
         wanted = set(keys) if rows else ()
         return {key: (document_of(id_), _decode(body)) for key, id_, body in rows if key in wanted}
 
+    def _has_branch(self, document: int, position: int) -> bool:
+        """Whether an event at or after this position says which turn it follows."""
+        sql = "SELECT 1 FROM events WHERE id BETWEEN ? AND ? AND position >= ? AND instr(body, ?)"
+        return bool(self._database.value(sql, *id_range(document), position, b',"follows":'))
+
     def _may_rewind(self, document: int, position: int) -> bool:
         """Whether a change at this position can alter what is undone. An append decodes only its turn."""
-        among = "FROM events WHERE id BETWEEN ? AND ? AND position"
-        bounds = (*id_range(document), position)
-        if not self._database.value(f"SELECT 1 {among} >= ? AND instr(body, ?)", *bounds, b',"follows":'):
-            return False
-        start = self._database.value(
-            f"SELECT max(position) {among} < ? AND instr(body, ?)", *bounds, b',"kind":"prompt"'
-        )
+        sql = "SELECT max(position) FROM events WHERE id BETWEEN ? AND ? AND position < ? AND instr(body, ?)"
+        start = self._database.value(sql, *id_range(document), position, b',"kind":"prompt"')
         tail = (event for _, event in self.of(document, after=-1 if start is None else start - 1))
         return not goes_straight_on(
             replace(each, follows="") if each.position == start else each for each in tail
