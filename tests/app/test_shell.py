@@ -83,6 +83,7 @@ async def test_another_ingest_shows_without_moving_the_cursor(history, projects)
         assert user.shell.document.title == "Write about pangolins"
 
 
+@pytest.mark.slow
 async def test_the_watcher_brings_new_sessions_in(history, projects):
     async with running(history, watch=True) as user:
         await user.until("● watching")
@@ -241,6 +242,7 @@ def test_without_a_terminal_the_app_says_so():
         launch()
 
 
+@pytest.mark.slow
 def test_the_first_frame_waits_for_no_heavy_library():
     code = "import sys, engram_tui.app; print(*{'kuzu', 'numpy', 'openai', 'typer'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""

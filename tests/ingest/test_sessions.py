@@ -21,7 +21,7 @@ def test_a_session_is_counted_and_summarised(memory, projects):
     assert memory.ingest.run().sessions.added == 1
     session = only_session(memory)
     assert (session.prompts, session.edits, session.project) == (1, 2, "shop")
-    assert session.title == "The cart loses items when two tabs are open."
+    assert session.title == "Lock the cart"  # the request states no task, so the commit names the work
     assert session.summary == (
         "Asked: The cart loses items when two tabs are open. Why? "
         "Did: edited cart.py; ran 2 commands; made 1 commit (“Lock the cart”). "
