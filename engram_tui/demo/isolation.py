@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
 
-from engram_store.queries.resume import DEMO_VARIABLE
+from engram_store.sources.agent import DEMO_VARIABLE
 
 
 @contextmanager

@@ -11,6 +11,7 @@ import pytest
 from engram_store.memory import Memory
 from engram_store.model.commits import PullRequest
 from engram_store.model.records import Scope
+from engram_store.sources.agents import usual_folders
 from engram_tui.demo import sample_home, script
 from engram_tui.demo.history import PROJECTS
 from tests.support.app import running
@@ -71,12 +72,15 @@ def test_nothing_of_the_persons_is_read_or_changed(projects, scratch_home, tmp_p
     Transcript(projects).prompt("a private zebu").save()
     (projects.parent / "CLAUDE.md").write_text("Another zebu.", encoding="utf-8")
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(projects.parent))
+    for variable in ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "QWEN_HOME", "CLINE_DATA_DIR"):
+        monkeypatch.setenv(variable, str(scratch_home))
     files, environment = set(tmp_path.rglob("*")), dict(os.environ)
 
     with sample_home(projects=["switchback"]) as home, Memory() as memory:
         memory.ingest.run()
         assert home.data.is_relative_to(temporary.resolve())
         assert not files_holding("zebu")
+        assert all(path.is_relative_to(Path.home()) for paths in usual_folders().values() for path in paths)
 
     assert (set(tmp_path.rglob("*")), dict(os.environ), Path.cwd()) == (files, environment, scratch_home)
 

@@ -19,12 +19,11 @@ from engram_store.library.documents import Library
 from engram_store.model.labels import day
 from engram_store.model.records import Document
 from engram_store.queries.retelling import retell
-from engram_store.sources.agent import Agent
+from engram_store.sources.agent import DEMO_VARIABLE, Agent
 from engram_store.sources.agents import AGENTS, agent_named
 from engram_store.sources.restoring import TITLE_PREFIX, History, RestoredFile, preface
 from engram_store.text.plain import one_line
 
-DEMO_VARIABLE = "ENGRAM_DEMO"  # set within `engram demo`, whose sessions are made up
 _SAFE_ID = re.compile(r"\w[\w.-]*")  # any other could pass for an option
 _PREFACE = (
     "engram restored the conversation below from its archive. It took place in {agent}, and ended on {day}. "

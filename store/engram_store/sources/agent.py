@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 READING_VERSION = 2
 
 MAX_SKIPS_A_FILE = 20
+DEMO_VARIABLE = "ENGRAM_DEMO"  # set within `engram demo`, which must keep away from the real agents
 _EDITORS = ("Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf")
 _EDITOR_SERVERS = (".vscode-server", ".vscode-server-insiders", ".cursor-server")
 
@@ -150,7 +151,7 @@ class Agent:
 
 def path_from_environment(variable: str) -> list[Path]:
     """The path that an environment variable names, if it is set to an absolute one."""
-    path = Path(os.environ.get(variable, "")).expanduser()
+    path = Path(_folder_variable(variable)).expanduser()
     return [path] if path.is_absolute() else []
 
 
@@ -183,4 +184,8 @@ def task_folders(extension: str) -> list[Path]:
 
 def folder_from_environment(variable: str, default: str) -> Path:
     """The folder that an environment variable names, else `default` in the user's home."""
-    return Path(os.environ.get(variable) or Path.home() / default).expanduser()
+    return Path(_folder_variable(variable) or Path.home() / default).expanduser()
+
+
+def _folder_variable(name: str) -> str:
+    return "" if os.environ.get(DEMO_VARIABLE) else os.environ.get(name, "")
