@@ -48,11 +48,20 @@ def test_each_half_of_a_question_gets_a_place(session, load, ask):
     assert "rotate the certificate" in found
 
 
-def test_words_in_one_turn_count_for_more_than_words_far_apart(projects, load, ids):
-    apart = Transcript(projects).prompt("the heron").reply("Seen.").prompt("go on").reply("By the weir.")
-    together = Transcript(projects).prompt("the heron").reply("By the weir.").prompt("go on").reply("Seen.")
-    apart.save()
-    together.save()
+def test_a_question_in_other_words_finds_its_passage(session, load, ask):
+    session("the importer hangs", "A mutex was taken twice.")
+    session("the importer needs a logo")
     load()
 
-    assert ids("heron weir") == [together.id, apart.id]
+    recalled = ask("why did the importer freeze?")
+
+    assert texts(recalled)[0] in ("the importer hangs", "A mutex was taken twice.")
+    assert recalled.found
+
+
+def test_no_synonym_is_looked_for_when_a_passage_has_the_very_words(session, load, ids):
+    literal = session("the freeze")
+    session("the deadlock")
+    load()
+
+    assert ids("freeze") == [literal.id]

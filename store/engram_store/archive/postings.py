@@ -50,6 +50,12 @@ class Postings:
                 at += 1
         return found
 
+    def first_holding(self, words: Iterable[str], limit: int) -> list[int]:
+        """The ids of at most `limit` passages that hold any of these plain words."""
+        sql = "SELECT json_group_array(rowid) FROM (SELECT rowid FROM text_index(?) LIMIT ?)"
+        query = " OR ".join(f'"{word}"' for word in words)
+        return decode(self._database.value(sql, query, limit), type=list[int])
+
     def occurrences(self, words: Iterable[str]) -> list[int]:
         """A passage's id for each time that it holds one of these words."""
         sql = "SELECT json_group_array(doc) FROM text_instances WHERE term = ?"

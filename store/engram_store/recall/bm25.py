@@ -6,12 +6,14 @@ from functools import lru_cache
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from engram_store.archive import Archive
 from engram_store.archive.postings import Postings
 from engram_store.recall.arrays import Floats, Integers, summed
 from engram_store.recall.corpus import Corpus, role_weights
 from engram_store.recall.spelling import inflections, one_slip_from
+from engram_store.recall.synonyms import regular_forms, synonyms
 from engram_store.text.common_words import is_common
 from engram_store.text.stems import american
 from engram_store.text.terms import Phrase, identifier_parts, spelt_signs
@@ -23,6 +25,8 @@ _PASSAGE_SATURATION, _PASSAGE_DAMPING = 1.2, 0.75
 _DOCUMENT_SATURATION, _DOCUMENT_DAMPING = 4.0, 0.9
 _SAYS_OF_DOCUMENT = {"person": 2.0, "edit": 0.3, "tool": 0.3, "git": 0.3, "own answer": 0.0}
 _SAYS_OF_PASSAGE = {"edit": 0.7, "tool": 0.7, "git": 0.7}
+_SYNONYM_WEIGHT = 0.75
+_COMMON, _COMMON_ONE_IN = 2500, 100  # passages; a commoner word neither has synonyms nor serves as one
 _UNSEEN_PASSAGES = 100  # added to the count, since a few passages tell little of how rare a word is
 _REMEMBERED = 128  # words; a common one takes megabytes in a large memory
 
@@ -57,6 +61,7 @@ class Bm25:
         self._document_norms = _DOCUMENT_SATURATION * _norms(lengths, _mean(lengths), _DOCUMENT_DAMPING)
         self.greatest_rarity = self._rarity(0)
         self.word = lru_cache(_REMEMBERED)(self._word)
+        self.with_synonyms = lru_cache(_REMEMBERED)(self._with_synonyms)
         self.phrase = lru_cache(_REMEMBERED)(self._phrase)
 
     @property
@@ -67,10 +72,19 @@ class Bm25:
     def _word(self, typed: str, key: str) -> TermScores:
         """A word that is neither in the scope nor everyday English may be a typo."""
         term = self._term(key, self._lookup.word(typed, key))
-        meant = None if term.uses or is_common(key) else self._lookup.mended(key)
+        meant = None if term.uses or is_common(key) or synonyms(key) else self._lookup.mended(key)
         if not meant or (typed.istitle() and is_common(meant)):  # "Stripe" is a name, not "strip" misspelt
             return term
         return self._term(meant, self._lookup.word(meant, meant))
+
+    def _with_synonyms(self, typed: str, key: str) -> TermScores:
+        """Each passage counts the word itself or its best synonym."""
+        term = self.word(typed, key)
+        if term.uses > self._lookup.common:
+            return term
+        found = map(self._lookup.synonym, synonyms(term.spelling))
+        others = [_standing_for(term, self._term(key, each)) for each in found if len(each.indices)]
+        return _strongest([term, *others]) if others else term
 
     def _phrase(self, *words: str) -> TermScores:
         """Side by side, or written as one."""
@@ -96,6 +110,32 @@ class Bm25:
         return math.log((len(self._corpus) + _UNSEEN_PASSAGES) / (uses + 0.5))
 
 
+def _standing_for(term: TermScores, synonym: TermScores) -> TermScores:
+    """A synonym counts for less than the word that was typed, however rare it is."""
+    share = _SYNONYM_WEIGHT * min(term.rarity / synonym.rarity, 1)
+    document_share = _SYNONYM_WEIGHT * min(term.document_rarity / synonym.document_rarity, 1)
+    return replace(
+        synonym,
+        held=share * synonym.held,
+        gains=share * synonym.gains,
+        document_gains=document_share * synonym.document_gains,
+    )
+
+
+def _strongest(terms: list[TermScores]) -> TermScores:
+    """The first term, with the best that any of them gives each passage and document."""
+    indices = np.concatenate([term.indices for term in terms])
+    order = np.argsort(indices, kind="stable")
+    starts = np.flatnonzero(np.diff(indices[order], prepend=-1))
+    return replace(
+        terms[0],
+        indices=indices[order[starts]],
+        held=np.maximum.reduceat(np.concatenate([term.held for term in terms])[order], starts),
+        gains=np.maximum.reduceat(np.concatenate([term.gains for term in terms])[order], starts),
+        document_gains=np.max([term.document_gains for term in terms], axis=0),
+    )
+
+
 def _norms(lengths: Floats, mean: float, damping: float) -> Floats:
     return 1 - damping + damping * lengths / (mean or 1)
 
@@ -109,6 +149,7 @@ class WordLookup:
         self._archive = archive
         self._postings = Postings(archive.database)
         self._corpus = corpus
+        self.common = max(_COMMON, len(corpus) // _COMMON_ONE_IN)  # passages
 
     def word(self, typed: str, key: str) -> Occurrences:
         if not (typed.isascii() and typed.isalnum()):
@@ -118,6 +159,17 @@ class WordLookup:
         forms = {form for spelling in {key, american(key)} for form in inflections(self._archive, spelling)}
         found = self._counted(sorted(forms))
         return found if len(found.indices) else self.phrases([identifier_parts(typed)])
+
+    def synonym(self, word: str) -> Occurrences:
+        """Nothing, if it is too common in the scope to stand for anything."""
+        forms = regular_forms(word)
+        ids = self._postings.first_holding(forms, self.common + 1)
+        indices = self._corpus.indices(ids)
+        if len(indices) <= self.common < len(ids):  # passages out of scope used up the limit
+            indices = self.phrases(forms).indices
+        if len(indices) > self.common:
+            indices = indices[:0]
+        return Occurrences(indices, np.ones_like(indices))
 
     def phrases(self, alternatives: Iterable[str]) -> Occurrences:
         indices = self._corpus.indices(self._archive.passages.matching(map(Phrase, alternatives)))

@@ -16,7 +16,7 @@ from engram_store.recall.question import QuestionWord
 from engram_store.recall.results import Certainty
 from engram_store.text.common_words import is_filler, is_plain_english
 
-_FOUND, _UNCERTAIN = 3.0, 1.8  # times the rarity of the missing noun
+_FOUND, _UNCERTAIN = 3.5, 1.8  # times the rarity of the missing noun
 _CANDIDATES = 3
 _LEAST_RARITY = 0.3  # of an unknown word's: a word that every document has is still a match
 _SMALL, _LARGE = 10, 3000  # passages

@@ -6,11 +6,11 @@ import numpy as np
 from msgspec import Struct
 
 from engram_store.model.periods import Period
-from engram_store.recall.arrays import Flags, Floats, relative
+from engram_store.recall.arrays import Flags, Floats, locate, relative
 from engram_store.recall.bm25 import Bm25, TermScores
 from engram_store.recall.corpus import Corpus
 from engram_store.recall.question import ParsedQuestion, QuestionPart
-from engram_store.recall.turns import WeightedTerms, turn_factors
+from engram_store.recall.turns import WeightedTerms
 from engram_store.text.common_words import is_common
 
 _LONGEST_NAME = 5  # words
@@ -68,12 +68,25 @@ class QuestionMatch:
         self.corpus = corpus
         self.terms = terms
         self.hints = read_hints(question, corpus, terms)
-        self.words = [(word, terms.word(word.text, word.key)) for word in question.words]
+        self.literal_words = self.words = [(word, terms.word(word.text, word.key)) for word in question.words]
+        if not self._is_held_whole():
+            self.words = [
+                (word, terms.with_synonyms(word.text, word.key) if word.is_subject else term)
+                for word, term in self.literal_words
+            ]
+
+    def _is_held_whole(self) -> bool:
+        """Whether one passage has every word of the subject, so that no synonym is needed."""
+        subject = sorted((term.indices for word, term in self.literal_words if word.is_subject), key=len)
+        holders = subject[0] if subject else self.corpus.own_answers
+        for indices in subject[1:]:
+            holders = holders[locate(indices, holders)[1]]
+        return not self.corpus.is_own_answer[holders].all()
 
     def bm25(self) -> Floats:
         """The baseline that the rest is measured against."""
         scores = np.zeros(len(self.corpus), np.float32)
-        for _, term in self.words:
+        for _, term in self.literal_words:
             scores[term.indices] += term.gains
         return relative(scores)
 
@@ -101,7 +114,6 @@ class QuestionMatch:
         if (part or self.question).wants_notes:
             factors *= 1 + (_NOTE_BONUS_IN_PART if part else _NOTE_BONUS) * corpus.is_note
         passages *= self.terms.passage_weights
-        factors *= turn_factors(corpus, corpus.best(passages) * factors, self.weighted_terms(part))
         passages *= np.repeat(factors.astype(np.float32), corpus.counts)
         passages /= passages.max() or 1
         return passages

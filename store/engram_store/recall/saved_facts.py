@@ -25,7 +25,7 @@ def saved_facts(archive: Archive, match: QuestionMatch) -> list[tuple[int, float
     """Indices, each with how well it fits the question. Of those on its very subject, the latest is first."""
     corpus = match.corpus
     indices = corpus.saved_facts[match.hints.near_project[corpus.owners[corpus.saved_facts]]]
-    words = [(word, term) for word, term in match.words if word.is_subject]
+    words = [(word, term) for word, term in match.literal_words if word.is_subject]
     words = [(word, term) for word, term in words if word.key not in match.hints.project_words] or words
     if not (words and len(indices)):
         return []

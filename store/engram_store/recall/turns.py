@@ -4,16 +4,11 @@ import numpy as np
 
 from engram_store.archive.postings import ROLES
 from engram_store.model.refs import LANE_SHIFT, MAX_PIECES, PIECE_BITS
-from engram_store.recall.arrays import Flags, Floats, Integers, largest, relative
+from engram_store.recall.arrays import Flags, Floats, Integers
 from engram_store.recall.bm25 import TermScores
 from engram_store.recall.corpus import Corpus
 
 WeightedTerms = list[tuple[float, TermScores]]
-
-_RERANKED = 30  # documents
-_SATURATION, _DAMPING, _USUAL_TURN = 1.2, 0.75, 2000  # the last in characters
-_TURN_POWER, _PASSAGE_POWER = 0.55, 0.7
-_LEAST_TURN_SCORE = 0.02
 
 
 class Turns:
@@ -50,27 +45,3 @@ class Turns:
         """The passages that hold the term, counted from the document's first, and their BM25 scores."""
         first, end = np.searchsorted(term.indices, [self.span.start, self.span.stop])
         return term.indices[first:end] - self.span.start, term.gains[first:end]
-
-    def best_bm25(self, terms: WeightedTerms) -> float:
-        """Of the turn whose prose matches best."""
-        lengths = np.bincount(self.numbers, self.sizes * ~self.is_tool)
-        norms = _SATURATION * (1 - _DAMPING + _DAMPING * lengths / _USUAL_TURN)
-        scores = np.zeros(len(lengths))
-        for weight, term in terms:
-            places, _ = self.holding(term)
-            counts = np.bincount(self.numbers[places[~self.is_tool[places]]], minlength=len(lengths))
-            scores += weight * term.document_rarity * counts / (counts + norms)
-        return float(scores.max())
-
-
-def turn_factors(corpus: Corpus, best_passages: Floats, terms: WeightedTerms) -> Floats:
-    """For each document, what to multiply its scores by so that its best turn counts beside its best passage.
-
-    A question's words are often spread over a prompt and its reply. Only the best documents are looked at.
-    """
-    owners = largest(best_passages, _RERANKED)
-    turns = relative(np.array([Turns(corpus, owner).best_bm25(terms) for owner in owners.tolist()]))
-    raised = (turns + _LEAST_TURN_SCORE) ** _TURN_POWER * best_passages[owners] ** (_PASSAGE_POWER - 1)
-    factors = np.full(len(best_passages), raised.min() if len(owners) else 1, np.float32)
-    factors[owners] = raised
-    return factors
