@@ -63,9 +63,9 @@ class EngramApp(App[None]):
     def action_command_palette(self) -> None:
         from engram_tui.screens.palette import Palette
         from engram_tui.screens.palette.finder import Finder
-        from engram_tui.screens.palette.offer import Offer
+        from engram_tui.screens.palette.offer import PaletteRow
 
-        def run(offer: Offer | None) -> None:
+        def run(offer: PaletteRow | None) -> None:
             if offer:
                 self.call_later(offer.run)
 

@@ -11,7 +11,7 @@ from engram_store.memory import Memory
 from engram_store.model.labels import counted
 from engram_store.model.records import Document
 from engram_store.model.refs import Ref
-from engram_store.queries.files import File, SessionEdits
+from engram_store.queries.files import ProjectFile, SessionEdits
 from engram_store.queries.profile import Timeline
 from engram_tui.screens.reader.actions import action_block
 from engram_tui.screens.reader.transcript import request
@@ -19,7 +19,7 @@ from engram_tui.screens.reader.why import ask_why
 from engram_tui.screens.view import View
 from engram_tui.ui.keys import Key, bindings
 from engram_tui.ui.navigation import OpenDocument, OpenFile
-from engram_tui.widgets.documents import DocumentList, Entry
+from engram_tui.widgets.documents import DocumentList, ListEntry
 from engram_tui.widgets.pager.blocks import Block
 from engram_tui.widgets.pager.pager import Pager
 from engram_tui.widgets.pager.pane import PagerPane
@@ -43,7 +43,7 @@ class FileView(View):
 
     def __init__(self, request: OpenFile) -> None:
         super().__init__()
-        self._file = File(request.project_id, request.path)
+        self._file = ProjectFile(request.project_id, request.path)
         self._first_session = request.session_id
         self._visits: dict[str, SessionEdits] = {}
         self._list, self._timeline = DocumentList(columns=False), TimelinePane()
@@ -76,7 +76,7 @@ class FileView(View):
         if session := self.document:
             ask_why(self, session, self._changes.change_key, lambda event: self._open_event(event.key))
 
-    def _show(self, history: Sequence[tuple[SessionEdits, Entry]]) -> None:
+    def _show(self, history: Sequence[tuple[SessionEdits, ListEntry]]) -> None:
         self._visits = {visit.session.id: visit for visit, _ in history}
         times = [at for visit in self._visits.values() for at in visit.times]
         figures = f"{counted(len(times), 'edit')} in {counted(len(history), 'session')}"
@@ -103,12 +103,13 @@ class FileView(View):
             self.post_message(OpenDocument(session, str(Ref(session.id, key, 0, 1))))
 
 
-def _history(memory: Memory, file: File) -> list[tuple[SessionEdits, Entry]]:
+def _history(memory: Memory, file: ProjectFile) -> list[tuple[SessionEdits, ListEntry]]:
     visits = memory.browse().files.history(file)
     firsts = memory.library.passages_by_id(visit.passages[0] for visit in visits)
     refs = {passage.id: passage.ref for passage in firsts}
     return [
-        (visit, Entry(visit.session, _figures(visit), refs.get(visit.passages[0], ""))) for visit in visits
+        (visit, ListEntry(visit.session, _figures(visit), refs.get(visit.passages[0], "")))
+        for visit in visits
     ]
 
 

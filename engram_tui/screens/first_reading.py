@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 _HEAD_START_FILES, _HEAD_START_BYTES = 8, 3 << 20
 
 
-class ReadingView(Listing):
+class FirstIngestView(Listing):
     """The watcher does the reading, even where `app.watch` says that it is not to stay."""
 
     def __init__(self, found: "Sequence[File]") -> None:

@@ -15,7 +15,7 @@ from engram_tui.agents.setup import SETUPS, found_setups
 from engram_tui.agents.setup.edits import SettingsEdit, apply_all
 from engram_tui.screens.chores import found_notes
 from engram_tui.screens.dialogs import Confirm
-from engram_tui.screens.first_reading import ReadingView
+from engram_tui.screens.first_reading import FirstIngestView
 from engram_tui.screens.view import View
 from engram_tui.ui.keys import Key, bindings
 from engram_tui.widgets.pane import Pane
@@ -117,7 +117,7 @@ class WelcomeView(View, can_focus=True):
     def _consented(self, switches: list[str]) -> None:
         if switches:
             self.tell(f"Turned on {' and '.join(switches)}. To undo: engram config set KEY false")
-        self.shell.replace_overview(ReadingView(self._files))
+        self.shell.replace_overview(FirstIngestView(self._files))
 
     def action_set_up(self) -> None:
         self.load(_pending_changes, self._offer_set_up, "set up")

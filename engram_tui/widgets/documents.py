@@ -23,7 +23,7 @@ _TABLE_WIDTH = 72  # from here on, the facts fit beside the title
 _AGENT_WIDTH, _SIZE_WIDTH = 88, 110  # from here on, these columns leave room for most titles
 
 
-class Entry(Struct, frozen=True):
+class ListEntry(Struct, frozen=True):
     document: Document
     detail: str = ""  # the row's second line, in place of the summary
     ref: str = ""  # the passage to preview and to open at
@@ -86,7 +86,7 @@ def _columns(
     return *columns, Content.styled(f"{date:>9}", MUTED)
 
 
-class DocumentList(Rows[Entry]):
+class DocumentList(Rows[ListEntry]):
     """`columns` are the size, the agent and the project, where there is room and the rows differ in them."""
 
     def __init__(self, columns: bool = True) -> None:
@@ -107,7 +107,7 @@ class DocumentList(Rows[Entry]):
         self.search_text = search_text
         self.highlighter = Highlighter(words)
 
-    def show(self, items: Sequence[Entry], keep_cursor: bool = True) -> None:
+    def show(self, items: Sequence[ListEntry], keep_cursor: bool = True) -> None:
         projects = {entry.document.project for entry in items}
         is_obvious = projects <= {"", self._project_in_view} or (len(projects) == 1 and not self.search_text)
         self._project_width = 0 if is_obvious else min(max(map(len, projects)), _WIDEST_PROJECT)
@@ -118,7 +118,7 @@ class DocumentList(Rows[Entry]):
         if entry := self.current:
             self.post_message(OpenDocument(entry.document, entry.ref, self.words, self.search_text))
 
-    def draw(self, entry: Entry, width: int) -> list[Content]:
+    def draw(self, entry: ListEntry, width: int) -> list[Content]:
         document = entry.document
         if width < _TABLE_WIDTH or not self._has_columns:
             second = self._detail(entry, width) if entry.detail else "  " + facts_of(document, width - 21)
@@ -140,10 +140,10 @@ class DocumentList(Rows[Entry]):
         project = cast(Host, self.app.screen_stack[0]).project
         return project.name if project else ""
 
-    def _headline(self, entry: Entry, width: int) -> Content:
+    def _headline(self, entry: ListEntry, width: int) -> Content:
         date = Content.styled(f" {short_date(entry.document.ended):>6}", MUTED)
         return spread(self.marked(entry.document.title), date, width)
 
-    def _detail(self, entry: Entry, width: int) -> Content:
+    def _detail(self, entry: ListEntry, width: int) -> Content:
         text = _as_one_line(entry.detail or _gist(entry.document))
         return "  " + self.marked(self.highlighter.snippet(text, width - 4), "$foreground 62%")

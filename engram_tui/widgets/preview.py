@@ -16,7 +16,7 @@ from engram_store.recall.highlight import Highlighter
 from engram_store.text.markdown import styled_runs
 from engram_store.text.plain import one_line
 from engram_tui.widgets.canvas import Canvas
-from engram_tui.widgets.documents import Entry, facts_of
+from engram_tui.widgets.documents import ListEntry, facts_of
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.text import (
     FAINT,
@@ -45,7 +45,7 @@ class PreviewContent(Struct, frozen=True):
 
 
 def _read_preview(
-    read: Callable[[Document], list[Passage]], entry: Entry, words: Sequence[str]
+    read: Callable[[Document], list[Passage]], entry: ListEntry, words: Sequence[str]
 ) -> PreviewContent:
     passages = [each for each in read(entry.document) if each.kind != "title"]
     match = _holding(passages, Ref.parse(entry.ref))
@@ -161,7 +161,7 @@ class Preview(Pane):
         # While someone types, the best hit seldom changes.
         self._passages = lru_cache(4)(lambda document: self.memory.library.passages(document))
 
-    def follow(self, entry: Entry | None, words: Sequence[str] = ()) -> None:
+    def follow(self, entry: ListEntry | None, words: Sequence[str] = ()) -> None:
         self.load(
             partial(_read_preview, self._passages, entry, words) if entry else lambda: None, self._page.show
         )

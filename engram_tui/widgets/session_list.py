@@ -12,7 +12,7 @@ from engram_store.model.speakers import speaker_heading
 from engram_store.queries.folding import Fold, folded
 from engram_store.text.markdown import plain_text
 from engram_tui.ui.keys import Key, bindings
-from engram_tui.widgets.documents import DocumentList, Entry
+from engram_tui.widgets.documents import DocumentList, ListEntry
 from engram_tui.widgets.text import FAINT, MUTED, SPEAKER_COLOURS, fit, line, short_date, short_moment, spread
 
 _FIRST_MESSAGES = 5
@@ -23,7 +23,7 @@ _TRUNK = Content.styled("  │ ", FAINT)
 _LAST_BRANCH, _NO_TRUNK = Content.styled("  ╰ ", FAINT), Content("    ")
 
 
-class FoldEntry(Entry, frozen=True, kw_only=True):
+class FoldEntry(ListEntry, frozen=True, kw_only=True):
     """Its document is the first of the fold's sessions."""
 
     fold: Fold
@@ -33,11 +33,11 @@ class FoldEntry(Entry, frozen=True, kw_only=True):
         return "fold", self.fold.sessions[-1].id
 
 
-class MemberEntry(Entry, frozen=True):
+class MemberEntry(ListEntry, frozen=True):
     """A session of an unfolded fold."""
 
 
-class MessageEntry(Entry, frozen=True, kw_only=True):
+class MessageEntry(ListEntry, frozen=True, kw_only=True):
     passage: Passage
 
     @property
@@ -45,7 +45,7 @@ class MessageEntry(Entry, frozen=True, kw_only=True):
         return self.ref
 
 
-class MoreEntry(Entry, frozen=True, kw_only=True):
+class MoreEntry(ListEntry, frozen=True, kw_only=True):
     """Stands for the matching messages that are not listed yet."""
 
     listed: int
@@ -56,15 +56,17 @@ class MoreEntry(Entry, frozen=True, kw_only=True):
         return "more", self.document.id, self.listed
 
 
-def folded_entries(sessions: Sequence[Document]) -> list[Entry]:
+def folded_entries(sessions: Sequence[Document]) -> list[ListEntry]:
     return [
-        FoldEntry(row.sessions[0], fold=row) if isinstance(row, Fold) else Entry(row)
+        FoldEntry(row.sessions[0], fold=row) if isinstance(row, Fold) else ListEntry(row)
         for row in folded(sessions)
     ]
 
 
-def message_entries(document: Document, passages: Sequence[Passage], total: int) -> list[Entry]:
-    entries: list[Entry] = [MessageEntry(document, each.text, each.ref, passage=each) for each in passages]
+def message_entries(document: Document, passages: Sequence[Passage], total: int) -> list[ListEntry]:
+    entries: list[ListEntry] = [
+        MessageEntry(document, each.text, each.ref, passage=each) for each in passages
+    ]
     if total > len(passages):
         entries.append(MoreEntry(document, listed=len(passages), total=total))
     return entries
@@ -81,19 +83,19 @@ class SessionList(DocumentList):
     class MessagesWanted(Message):
         """Answer it with `unfold`."""
 
-        entry: Entry
+        entry: ListEntry
         limit: int
 
     def __init__(self) -> None:
         super().__init__()
-        self.entries: Sequence[Entry] = ()  # the rows that lie in no other
-        self._unfolded: dict[Hashable, Sequence[Entry]] = {}
+        self.entries: Sequence[ListEntry] = ()  # the rows that lie in no other
+        self._unfolded: dict[Hashable, Sequence[ListEntry]] = {}
 
     @property
     def document(self) -> Document | None:
         return None if isinstance(self.current, FoldEntry) else super().document
 
-    def show(self, items: Sequence[Entry], keep_cursor: bool = True) -> None:
+    def show(self, items: Sequence[ListEntry], keep_cursor: bool = True) -> None:
         """With a kept cursor, what was unfolded stays so."""
         self.entries = [each for each in items if not _is_nested(each)]
         if not keep_cursor:
@@ -105,7 +107,7 @@ class SessionList(DocumentList):
         if starts_afresh:  # on the latest real work
             self.move_to(next((at for at, row in enumerate(rows) if not isinstance(row, FoldEntry)), 0))
 
-    def unfold(self, entry: Entry, rows: Sequence[Entry]) -> None:
+    def unfold(self, entry: ListEntry, rows: Sequence[ListEntry]) -> None:
         """The cursor goes to the first new row, if it has not left meanwhile."""
         follows = self._outer_entry == entry
         known = self._unfolded.get(entry.key, ())
@@ -148,7 +150,7 @@ class SessionList(DocumentList):
         else:
             self.action_unfold()
 
-    def draw(self, entry: Entry, width: int) -> list[Content]:
+    def draw(self, entry: ListEntry, width: int) -> list[Content]:
         if _is_nested(entry):
             is_last = any(rows and rows[-1] == entry for rows in self._unfolded.values())
             margins = (_LAST_BRANCH, _NO_TRUNK) if is_last else (_BRANCH, _TRUNK)
@@ -163,12 +165,12 @@ class SessionList(DocumentList):
         return [Content.styled(sign, FAINT) + title, detail]
 
     @property
-    def _outer_entry(self) -> Entry | None:
+    def _outer_entry(self) -> ListEntry | None:
         """The row under the cursor, or the one that it lies in."""
         above = (self.items[index] for index in range(self.cursor, -1, -1)) if self.items else iter(())
         return next((each for each in above if not _is_nested(each)), None)
 
-    def _unfolds(self, entry: Entry) -> bool:
+    def _unfolds(self, entry: ListEntry) -> bool:
         return isinstance(entry, FoldEntry) or bool(self.words)
 
     def _refill_folds(self, current: Document | None) -> None:
@@ -179,7 +181,7 @@ class SessionList(DocumentList):
                 if has_cursor or entry.key in self._unfolded:
                     self._unfolded[entry.key] = _members(entry)
 
-    def _nested(self, entry: Entry, width: int) -> list[Content]:
+    def _nested(self, entry: ListEntry, width: int) -> list[Content]:
         if isinstance(entry, MoreEntry):
             return [line(f"… {counted(entry.total - entry.listed, 'more message')}", MUTED)]
         if isinstance(entry, MessageEntry):
@@ -201,11 +203,11 @@ class SessionList(DocumentList):
         return [fit(name, _SPEAKER_WIDTH) + first, fit(when, _SPEAKER_WIDTH) + second]
 
 
-def _is_nested(entry: Entry) -> bool:
+def _is_nested(entry: ListEntry) -> bool:
     return isinstance(entry, MemberEntry | MessageEntry | MoreEntry)
 
 
-def _members(entry: FoldEntry) -> list[Entry]:
+def _members(entry: FoldEntry) -> list[ListEntry]:
     return [MemberEntry(session) for session in entry.fold.sessions]
 
 

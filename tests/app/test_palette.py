@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import pytest
 from textual import events
 
-from engram_store.queries.names import Name, NameList, best_names
+from engram_store.queries.names import Named, NameList, best_names
 from tests.support.app import ingested, running
 from tests.support.transcripts import Transcript
 
@@ -27,7 +27,7 @@ async def pick(user, text, *keys):
 @pytest.mark.parametrize("text", ["push.go", "psuh.go", "pshgo", "sync push"])
 def test_a_file_is_found_by_its_name_a_typo_or_its_letters(text):
     paths = ["a/push.golden", "docs/pull.md", "sync/push.go"]
-    names = NameList(Name(path, path, short=path.partition("/")[2]) for path in paths)
+    names = NameList(Named(path, path, short=path.partition("/")[2]) for path in paths)
     assert best_names([names], text, 5)[0].target == "sync/push.go"
     assert not best_names([names], "zebra", 5)
 

@@ -15,13 +15,8 @@ from engram_store.recall.packing import Quote, estimate_tokens, quoted
 from engram_store.text.citations import CitationMark, replace_citations
 from engram_store.text.names import entity_key
 from engram_store.text.plain import one_line
-from engram_store.wiki.articles import (
-    LONGEST_DEFINITION,
-    LONGEST_HISTORY,
-    ConceptArticle,
-    Dossier,
-)
-from engram_store.wiki.dossiers import BATCH, GUIDANCE, evidence_text
+from engram_store.wiki.articles import LONGEST_DEFINITION, LONGEST_HISTORY, ConceptArticle
+from engram_store.wiki.dossiers import BATCH, GUIDANCE, Dossier, evidence_text
 from engram_tui.llm.enrich.cached_model import CachedModel, Form
 from engram_tui.llm.enrich.run import BATCH_TOKENS, LEAST_BATCH_TOKENS, EnrichTask
 from engram_tui.llm.model import TooLongError

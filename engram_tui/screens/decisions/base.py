@@ -19,7 +19,7 @@ from engram_tui.screens.view import View
 from engram_tui.ui.clipboard import copy
 from engram_tui.ui.keys import Key, bindings
 from engram_tui.ui.navigation import OpenDecision, OpenDocument
-from engram_tui.widgets.documents import Entry
+from engram_tui.widgets.documents import ListEntry
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.preview import Preview
 from engram_tui.widgets.rows import Rows
@@ -79,7 +79,7 @@ class EpisodeView(View):
         self._episode.show_episode(episode, place)
         self._episode_pane.retitle("Decision", episode.decision.id)
         self.set_class(self._source is None, "-sourceless")
-        self._context_pane.follow(Entry(self._source, ref=episode.decision.ref) if self._source else None)
+        self._context_pane.follow(ListEntry(self._source, ref=episode.decision.ref) if self._source else None)
         self.refresh_bindings()
 
     @on(Rows.Selected)

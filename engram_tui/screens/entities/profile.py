@@ -15,7 +15,7 @@ from engram_store.text.citations import uncited
 from engram_store.wiki.articles import ConceptArticle
 from engram_tui.screens.entities.curation import CuratingView
 from engram_tui.ui.navigation import OpenEntity
-from engram_tui.widgets.documents import DocumentList, Entry
+from engram_tui.widgets.documents import DocumentList, ListEntry
 from engram_tui.widgets.links import LinkPane, LinkRow, decision_links
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.panel import Panel, styles_beside
@@ -107,9 +107,9 @@ def _neighbour_links(profile: Profile) -> list[LinkRow]:
     ]
 
 
-def _entry(appearance: Appearance) -> Entry:
+def _entry(appearance: Appearance) -> ListEntry:
     passage = next((each for each in appearance.passages if each.kind != "title"), appearance.passages[0])
-    return Entry(appearance.document, passage.text, passage.ref)
+    return ListEntry(appearance.document, passage.text, passage.ref)
 
 
 def _figures(profile: Profile) -> str:

@@ -18,7 +18,7 @@ from engram_tui.screens.notes.note import edit_note
 from engram_tui.screens.notes.pages import text_blocks
 from engram_tui.screens.view import View
 from engram_tui.ui.keys import Key, bindings
-from engram_tui.widgets.documents import DocumentList, Entry
+from engram_tui.widgets.documents import DocumentList, ListEntry
 from engram_tui.widgets.filter import FilterBar
 from engram_tui.widgets.pager.blocks import Block
 from engram_tui.widgets.pager.pane import PagerPane
@@ -75,7 +75,7 @@ class NotesView(View):
     def _typed(self) -> None:
         self.reload(keep_cursor=False)
 
-    def _show(self, keep_cursor: bool, found: tuple[list[Entry], list[str]]) -> None:
+    def _show(self, keep_cursor: bool, found: tuple[list[ListEntry], list[str]]) -> None:
         entries, words = found
         self._list.highlight(words, self._filter.text)
         self._list.show(entries, keep_cursor)
@@ -96,27 +96,27 @@ class NotesView(View):
         self._preview.retitle(base_name(entry.document.path) if entry else "")
         self._preview.load(partial(_text, self.memory, entry), partial(self._show_preview, entry))
 
-    def _show_preview(self, entry: Entry | None, blocks: list[Block]) -> None:
+    def _show_preview(self, entry: ListEntry | None, blocks: list[Block]) -> None:
         self._preview.show(blocks)
         self._preview.open_at(Ref.parse(entry.ref) if entry else None, self._list.words)
 
 
-def _notes(memory: ScopedMemory, text: str) -> tuple[list[Entry], list[str]]:
+def _notes(memory: ScopedMemory, text: str) -> tuple[list[ListEntry], list[str]]:
     if not text:
         return [_listed(note) for note in memory.library.documents("note")], []
     results = FindWords(text, limit=_MOST_HITS).run(memory).results
-    return [Entry(hit.document, hit.passage.text, hit.passage.ref) for hit in results.hits], results.words
+    return [ListEntry(hit.document, hit.passage.text, hit.passage.ref) for hit in results.hits], results.words
 
 
-def _count(entries: list[Entry], project_id: str) -> str:
+def _count(entries: list[ListEntry], project_id: str) -> str:
     """The overview counts only a project's own notes, so the shared ones are counted apart."""
     shared = sum(not entry.document.project_id for entry in entries) if project_id else 0
     return counted(len(entries) - shared, "note") + (f" · {shared:,} of no project" if shared else "")
 
 
-def _listed(note: Document) -> Entry:
-    return Entry(note, " · ".join(filter(None, ("/".join(Path(note.path).parts[-2:]), note.summary))))
+def _listed(note: Document) -> ListEntry:
+    return ListEntry(note, " · ".join(filter(None, ("/".join(Path(note.path).parts[-2:]), note.summary))))
 
 
-def _text(memory: Memory, entry: Entry | None) -> list[Block]:
+def _text(memory: Memory, entry: ListEntry | None) -> list[Block]:
     return text_blocks(entry.document, memory.library.versions(entry.document)[-1]) if entry else []

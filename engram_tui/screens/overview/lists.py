@@ -8,16 +8,27 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
+from engram_store.model.periods import monday_of
 from engram_store.model.records import Project
 from engram_store.queries.questions.usage import ShowUsage, UsageReport, cost_label
 from engram_tui.ui.navigation import OpenCost, OpenFile, OpenTab
 from engram_tui.widgets.cost_rows import CostRows
-from engram_tui.widgets.documents import Entry
+from engram_tui.widgets.documents import ListEntry
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.rows import Rows
 from engram_tui.widgets.session_list import SessionList, folded_entries
 from engram_tui.widgets.sparks import sparks
-from engram_tui.widgets.text import FAINT, MUTED, line, short_count, short_date, spread, tail
+from engram_tui.widgets.text import (
+    FAINT,
+    MUTED,
+    day_and_month,
+    dim_folder,
+    line,
+    short_count,
+    short_date,
+    spread,
+    tail,
+)
 
 if TYPE_CHECKING:
     from engram_store.queries.overview import Hotspot, Overview
@@ -87,7 +98,7 @@ class RecentPane(Pane):
     def reload(self) -> None:
         self.load(partial(self._latest, self.project_id), self._show)
 
-    def _latest(self, project_id: str) -> list[Entry]:
+    def _latest(self, project_id: str) -> list[ListEntry]:
         library = self.memory.library
         documents = library.documents("session", project_id) or library.documents("note", project_id)
         return folded_entries(documents[:_MOST_ROWS])
@@ -95,7 +106,7 @@ class RecentPane(Pane):
     def on_resize(self) -> None:
         self.sessions.set_row_height(2 if self.size.height >= _TALL else 1)
 
-    def _show(self, entries: list[Entry]) -> None:
+    def _show(self, entries: list[ListEntry]) -> None:
         self.sessions.show(entries, keep_cursor=self._shown_project == self.project_id)
         self._shown_project = self.project_id
         if not entries:
@@ -126,8 +137,7 @@ def _hotspot_row(spot: Hotspot, width: int) -> Content:
     figures = Content.styled(f"{short_count(spot.edits):>4}", MUTED)
     if width >= _ROOM_FOR_EDIT_SPARKS:
         figures = sparks(spot.weekly, "$secondary") + figures
-    path = line(tail(spot.path, width - figures.cell_length - 1))
-    return spread(path.stylize("$foreground 50%", 0, path.plain.rfind("/") + 1), figures, width)
+    return spread(dim_folder(tail(spot.path, width - figures.cell_length - 1)), figures, width)
 
 
 class CostPane(Pane):
@@ -141,7 +151,7 @@ class CostPane(Pane):
         self.load(partial(self._report, overview, self.project_id), self._show)
 
     def _report(self, overview: Overview, project_id: str) -> tuple[date, UsageReport]:
-        from engram_store.queries.overview import WEEKS, monday_of
+        from engram_store.queries.overview import WEEKS
 
         since = monday_of(overview.last_day) - timedelta(weeks=WEEKS - 1)
         return since, ShowUsage(by="model", since=str(since)).run(self.memory.browse(project_id))
@@ -149,7 +159,7 @@ class CostPane(Pane):
     def _show(self, loaded: tuple[date, UsageReport]) -> None:
         since, report = loaded
         self._rows.show(report.rows)
-        total = f"{cost_label(report.total)} since {since.day} {since:%b}, at list prices"
+        total = f"{cost_label(report.total)} since {day_and_month(since)}, at list prices"
         self.retitle("Cost", total if report.rows else "")
         if not report.rows:
             self.empty("No tokens counted", "Agents' transcripts report them.")

@@ -9,7 +9,7 @@ from textual.widgets import Input
 from engram_store.text.plain import fold
 from engram_tui.screens.dialogs import Dialog
 from engram_tui.screens.palette.finder import Finder
-from engram_tui.screens.palette.offer import Offer
+from engram_tui.screens.palette.offer import PaletteRow
 from engram_tui.ui.clipboard import copy
 from engram_tui.ui.keys import Key, bindings
 from engram_tui.widgets.pane import Pane
@@ -21,7 +21,7 @@ _KIND_WIDTH = 9
 _KIND_STYLES = {"do": FAINT, "why": "$text-accent", "fix": "$text-success"}
 
 
-class Palette(Dialog[Offer]):
+class Palette(Dialog[PaletteRow]):
     DEFAULT_CSS = styles_beside(__file__, "palette")
     BINDINGS = bindings(
         "Palette",
@@ -37,7 +37,7 @@ class Palette(Dialog[Offer]):
         self._finder = finder
         self._input = Input(placeholder="A name, FILE:LINE, a commit's hash, or an error", compact=True)
         self._input.cursor_blink = False
-        self._rows = Rows[Offer](self._draw).add_class("-driven")
+        self._rows = Rows[PaletteRow](self._draw).add_class("-driven")
         self._rows.can_focus = False
         self._pane = Pane(self._rows)
         self._shown_text: str | None = None
@@ -75,13 +75,13 @@ class Palette(Dialog[Offer]):
             self._pane.tell("Copied.")
             self.dismiss(None)
 
-    def _show(self, text: str, offers: list[Offer]) -> None:
+    def _show(self, text: str, offers: list[PaletteRow]) -> None:
         self._shown_text = text
         self._rows.show(offers, keep_cursor=False)
         if self._open_when_found:
             self.on_input_submitted()
 
-    def _draw(self, offer: Offer, width: int) -> Content:
+    def _draw(self, offer: PaletteRow, width: int) -> Content:
         kind = fit(line(offer.kind, _KIND_STYLES.get(offer.kind, "$text-primary")), _KIND_WIDTH)
         detail = line(offer.detail, MUTED).truncate(width // 3, ellipsis=True)
         room = width - _KIND_WIDTH - detail.cell_length - 1

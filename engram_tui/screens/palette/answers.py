@@ -12,9 +12,9 @@ from engram_store.model.commits import Commit
 from engram_store.model.records import Document, Event
 from engram_store.queries.actions import event_ref
 from engram_store.queries.attribution import Attribution
-from engram_store.queries.files import File
+from engram_store.queries.files import ProjectFile
 from engram_store.queries.questions.fix import Occurrence
-from engram_store.queries.questions.why import ExplainCode, Origin, origin_of
+from engram_store.queries.questions.why import CodeOrigin, ExplainCode, origin_of
 from engram_tui.screens.fixes import FixDialog, failure_ref
 from engram_tui.screens.reader.why import WhyDialog
 from engram_tui.screens.sessions import SessionsView
@@ -44,11 +44,11 @@ class Answers:
         attribution = Attribution(session, "hash", commit.ref)
         self._shell.load(partial(origin_of, self._memory.browse(), attribution), self._show_origin, "why")
 
-    def why(self, target: str, file: File | None = None) -> None:
+    def why(self, target: str, file: ProjectFile | None = None) -> None:
         """About FILE:LINE or a hash. Where a stored file's line cannot be traced, its history opens."""
 
-        def show(answer: Origin | EngramError) -> None:
-            if isinstance(answer, Origin):
+        def show(answer: CodeOrigin | EngramError) -> None:
+            if isinstance(answer, CodeOrigin):
                 self._show_origin(answer)
             elif file:
                 self._shell.warn(f"{answer} Here is the file's history.")
@@ -58,7 +58,7 @@ class Answers:
 
         self._shell.load(partial(self._trace, target, file), show, "why")
 
-    def _trace(self, target: str, file: File | None) -> Origin | EngramError:
+    def _trace(self, target: str, file: ProjectFile | None) -> CodeOrigin | EngramError:
         project_id = file.project_id if file else self._shell.project_id
         projects = [each for each in self._memory.library.projects() if each.id == project_id]
         roots = [root for project in projects for root in project.roots]
@@ -74,7 +74,7 @@ class Answers:
             return error
         return hits[0] if hits else NotFoundError(f"No stored session is behind {target}.")
 
-    def _show_origin(self, origin: Origin) -> None:
+    def _show_origin(self, origin: CodeOrigin) -> None:
         def read(event: Event | None) -> None:
             if event:
                 session = origin.attribution.session

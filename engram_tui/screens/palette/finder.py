@@ -14,14 +14,14 @@ from engram_store.model.labels import counted
 from engram_store.model.records import Document, Project
 from engram_store.model.refs import Ref
 from engram_store.queries.cloud import EntityStats
-from engram_store.queries.files import File
+from engram_store.queries.files import ProjectFile
 from engram_store.queries.lookalikes import lookalikes
-from engram_store.queries.names import Name, NameList, Target, best_names, stored_names
+from engram_store.queries.names import Named, NameList, Target, best_names, stored_names
 from engram_store.queries.questions.why import FILE_AND_LINE
 from engram_tui.screens.chores import Chores
 from engram_tui.screens.fixes import earlier_fixes, fix_summary
 from engram_tui.screens.palette.answers import Answers
-from engram_tui.screens.palette.offer import Offer
+from engram_tui.screens.palette.offer import PaletteRow
 from engram_tui.screens.shell import Shell
 from engram_tui.ui import navigation as go
 from engram_tui.ui.keys import key_label
@@ -54,18 +54,18 @@ class Finder:
             self._stored = self._stored or _names_at(self._memory, self._memory.state)
         return self._stored
 
-    def offers(self, typed: str) -> list[Offer]:
+    def offers(self, typed: str) -> list[PaletteRow]:
         if not (text := typed.strip()):
             return self._actions
         fixes = [
-            Offer("fix", fix_summary(each), _where(each.session), partial(self._answers.show_fix, each))
+            PaletteRow("fix", fix_summary(each), _where(each.session), partial(self._answers.show_fix, each))
             for each in earlier_fixes(self._memory, text)
         ]
         named = [*self._questions(text), *self._named(text)] if len(text) <= _LONGEST_NAME else []
-        search = Offer("search", text, "in all text", partial(self._answers.search, text))
+        search = PaletteRow("search", text, "in all text", partial(self._answers.search, text))
         return [*fixes, *named, search]
 
-    def _named(self, text: str) -> list[Offer]:
+    def _named(self, text: str) -> list[PaletteRow]:
         """`commit: retry` keeps to one kind, and lists more of it."""
         kind, colon, rest = text.partition(":")
         lists: list[NameList[Any]] = [self._action_names, *self.stored().values()]
@@ -74,62 +74,66 @@ class Finder:
             lists, text, limit = [self.stored()[kind]], rest, _OF_ONE_KIND
         return list(map(self._offer, best_names(lists, text, limit, self._shell.project_id)))
 
-    def _questions(self, text: str) -> Iterator[Offer]:
+    def _questions(self, text: str) -> Iterator[PaletteRow]:
         if _HASH.fullmatch(text.lower()):
-            yield Offer("why", f"Why was {text} committed?", "", partial(self._answers.why, text))
+            yield PaletteRow("why", f"Why was {text} committed?", "", partial(self._answers.why, text))
         elif " " not in text and (place := FILE_AND_LINE.fullmatch(text)):
             name, number = place[1].removeprefix("./"), place[2]
             files = self.stored()["file"].holding(name, _OF_EACH_KIND, self._shell.project_id)
             for _, each in files:
-                if isinstance(file := each.target, File):
+                if isinstance(file := each.target, ProjectFile):
                     target = f"{file.path}:{number}"
                     run = partial(self._answers.why, target, file)
-                    yield Offer("why", f"Why is {target} there?", self._project_name(file), run, target)
+                    yield PaletteRow("why", f"Why is {target} there?", self._project_name(file), run, target)
             if not files:
-                yield Offer("why", f"Why is {text} there?", "", partial(self._answers.why, text), text)
+                yield PaletteRow("why", f"Why is {text} there?", "", partial(self._answers.why, text), text)
 
-    def _offer(self, name: Name[Target | Offer]) -> Offer:
+    def _offer(self, name: Named[Target | PaletteRow]) -> PaletteRow:
         def opening(request: Callable[..., go.Go], *arguments: object) -> Callable[[], object]:
             return lambda: self._shell.post_message(request(*arguments))  # made on the UI thread
 
         match name.target:
-            case Offer() as action:
+            case PaletteRow() as action:
                 return action
-            case File(project_id, path) as file:
-                return Offer("file", path, self._project_name(file), opening(go.OpenFile, path, project_id))
+            case ProjectFile(project_id, path) as file:
+                return PaletteRow(
+                    "file", path, self._project_name(file), opening(go.OpenFile, path, project_id)
+                )
             case Document() as document:
                 run = opening(go.OpenDocument, document)
-                return Offer(document.kind, name.text, _where(document), run, document.path)
+                return PaletteRow(document.kind, name.text, _where(document), run, document.path)
             case EntityStats() as entity:
                 detail = counted(entity.mentions, "mention")
-                return Offer("entity", entity.name, detail, opening(go.OpenEntity, entity.key, entity.name))
+                return PaletteRow(
+                    "entity", entity.name, detail, opening(go.OpenEntity, entity.key, entity.name)
+                )
             case session, row:
                 detail = _where(session, row.at)
                 if isinstance(row, Commit):
                     explain = partial(self._answers.why_committed, session, row)
-                    return Offer("commit", name.text, detail, explain, row.hash)
+                    return PaletteRow("commit", name.text, detail, explain, row.hash)
                 run = opening(go.OpenDocument, session, str(Ref(session.id, row.event, 0, 1)))
                 failed = "✗ " if row.outcome == "failed" else ""
-                return Offer("command", name.text, failed + detail, run, row.command)
+                return PaletteRow("command", name.text, failed + detail, run, row.command)
         raise TypeError(name.target)
 
     @cached_property
     def _projects(self) -> dict[str, Project]:
         return {each.id: each for each in self._memory.library.projects()}
 
-    def _project_name(self, file: File) -> str:
+    def _project_name(self, file: ProjectFile) -> str:
         project = self._projects.get(file.project_id)
         return project.name if project else ""
 
     @cached_property
-    def _action_names(self) -> NameList[Offer]:
-        return NameList(Name(each.text, each, short=each.copied) for each in self._actions)
+    def _action_names(self) -> NameList[PaletteRow]:
+        return NameList(Named(each.text, each, short=each.copied) for each in self._actions)
 
     @cached_property
-    def _actions(self) -> list[Offer]:
+    def _actions(self) -> list[PaletteRow]:
         shell, chores = self._shell, Chores(self._app, self._shell)
         merges = [
-            Offer(
+            PaletteRow(
                 "do",
                 f"Merge the {len(others) + 1} projects called {into.short_name}",
                 "they look like one",
@@ -140,29 +144,31 @@ class Finder:
         if shown := shell.project:
             others = [each for each in self._projects.values() if each.id != shown.id]
             merge = partial(chores.merge, shown, others, ticked=False)
-            merges.append(Offer("do", f"Merge other projects into {shown.name}", "", merge))
+            merges.append(PaletteRow("do", f"Merge other projects into {shown.name}", "", merge))
         projects = [
-            Offer("do", f"Show the project {each.name}", "", partial(shell.choose_project, each), each.name)
+            PaletteRow(
+                "do", f"Show the project {each.name}", "", partial(shell.choose_project, each), each.name
+            )
             for each in self._projects.values()
         ]
         return [
-            Offer("do", "Add a folder of notes", "", chores.add_notes),
-            Offer("do", "Find notes in Obsidian's vaults and projects' docs", "", chores.find_notes),
+            PaletteRow("do", "Add a folder of notes", "", chores.add_notes),
+            PaletteRow("do", "Find notes in Obsidian's vaults and projects' docs", "", chores.find_notes),
             *merges,
-            Offer("do", "Compile the wiki", "", chores.compile_wiki),
-            Offer("do", "Change the theme", "", self._app.action_change_theme),
+            PaletteRow("do", "Compile the wiki", "", chores.compile_wiki),
+            PaletteRow("do", "Change the theme", "", self._app.action_change_theme),
             *self._keys,
             *projects,
         ]
 
-    def _active_keys(self) -> Iterator[Offer]:
+    def _active_keys(self) -> Iterator[PaletteRow]:
         seen = {"app_command_palette"}
         for node, binding, enabled, _ in self._shell.active_bindings.values():
             group = binding.group.description if binding.group else None
             if enabled and binding.id and binding.id not in seen and group not in (None, *_MOVEMENT):
                 seen.add(binding.id)
                 run = partial(self._app.run_action, binding.action, node)
-                yield Offer("do", binding.tooltip, key_label(binding.key), run)
+                yield PaletteRow("do", binding.tooltip, key_label(binding.key), run)
 
 
 def _where(document: Document, at: float = 0) -> str:

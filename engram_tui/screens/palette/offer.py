@@ -5,7 +5,7 @@ from collections.abc import Callable
 from msgspec import Struct
 
 
-class Offer(Struct, frozen=True):
+class PaletteRow(Struct, frozen=True):
     kind: str
     text: str
     detail: str

@@ -10,7 +10,7 @@ from textual.widgets import Static
 from engram_store.model.records import Document, Event
 from engram_store.model.refs import Ref
 from engram_store.queries.attribution import Attribution
-from engram_store.queries.questions.why import Origin, origin_of
+from engram_store.queries.questions.why import CodeOrigin, origin_of
 from engram_store.text.markdown import plain_text
 from engram_store.text.plain import one_line
 from engram_tui.screens.dialogs import Dialog
@@ -28,7 +28,7 @@ class WhyDialog(Dialog[Event]):
     DEFAULT_CSS = "WhyDialog > .box { width: 100; }"
     BINDINGS = bindings("Why", Key("enter", "read", "Read on from the prompt"))
 
-    def __init__(self, origin: Origin) -> None:
+    def __init__(self, origin: CodeOrigin) -> None:
         super().__init__()
         self._turn, self._decisions = origin.turn, origin.decisions
 
@@ -67,7 +67,7 @@ def ask_why(view: View, session: Document, key: str, read: Callable[[Event], Non
     """About the edit or commit with this key. `read` shows an event of the session in its transcript."""
     attribution = Attribution(session, ref=str(Ref(session.id, key, 0, 0)))
 
-    def show(origin: Origin) -> None:
+    def show(origin: CodeOrigin) -> None:
         if view.shell.view is view and view.screen.is_active:
             view.app.push_screen(WhyDialog(origin), lambda event: read(event) if event else None)
 

@@ -7,7 +7,7 @@ from engram_store.model.records import Document, Scope
 from engram_store.recall.search import Order
 from engram_store.recall.search_syntax import parse_query
 from engram_tui.screens.fixes import earlier_fixes, failure_ref, fix_summary
-from engram_tui.widgets.documents import Entry
+from engram_tui.widgets.documents import ListEntry
 from engram_tui.widgets.session_list import folded_entries, message_entries
 
 _QUALITY = ("none", "loose", "exact")
@@ -21,7 +21,7 @@ class SearchRequest(Struct, frozen=True):
 
 class Found(Struct, frozen=True):
     request: SearchRequest
-    entries: list[Entry]
+    entries: list[ListEntry]
     total: int
     words: list[str] = []
     loose: bool = False
@@ -45,14 +45,16 @@ def find(memory: Memory, request: SearchRequest, limit: int) -> Found:
         if _QUALITY.index(everywhere.match) > _QUALITY.index(results.match):
             results, widened = everywhere, True
     entries = [
-        Entry(hit.document)
+        ListEntry(hit.document)
         if hit.passage.kind == "title"
-        else Entry(hit.document, hit.passage.text, hit.passage.ref)
+        else ListEntry(hit.document, hit.passage.text, hit.passage.ref)
         for hit in results.hits
     ]
     loose = results.match == "loose"
     if fixes := {fix.session.id: fix for fix in reversed(earlier_fixes(memory, request.text))}:
-        fixed = [Entry(fix.session, fix_summary(fix), failure_ref(fix)) for fix in reversed(fixes.values())]
+        fixed = [
+            ListEntry(fix.session, fix_summary(fix), failure_ref(fix)) for fix in reversed(fixes.values())
+        ]
         others = [entry for entry in entries if entry.document.id not in fixes]
         total = results.total + len(fixed) + len(others) - len(entries)
         widened = widened or any(fix.session.project_id != request.project_id for fix in fixes.values())
@@ -62,7 +64,7 @@ def find(memory: Memory, request: SearchRequest, limit: int) -> Found:
     )
 
 
-def best_messages(memory: Memory, text: str, document: Document, limit: int) -> list[Entry]:
+def best_messages(memory: Memory, text: str, document: Document, limit: int) -> list[ListEntry]:
     results = memory.search(text, limit, Scope(document_id=document.id), messages=True)
     return message_entries(document, [hit.passage for hit in results.hits], results.total)
 

@@ -7,7 +7,7 @@ from engram_store.model.labels import counted
 from engram_store.model.records import Document
 from engram_tui.screens.view import View
 from engram_tui.ui.navigation import OpenDocuments
-from engram_tui.widgets.documents import Entry
+from engram_tui.widgets.documents import ListEntry
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.panel import Panel, styles_beside
 from engram_tui.widgets.preview import Preview
@@ -67,5 +67,5 @@ class DocumentsView(Listing):
         self.pane.load(self.memory.library.by_number, self._show)
 
     def _show(self, documents: dict[int, Document]) -> None:
-        self.rows.show([Entry(documents[number]) for number in self._numbers if number in documents])
+        self.rows.show([ListEntry(documents[number]) for number in self._numbers if number in documents])
         self.pane.retitle(self.heading, counted(len(self.rows.items), "document"))

@@ -20,7 +20,7 @@ from engram_tui.screens.sessions.finding import (
 )
 from engram_tui.screens.sessions.listing import Listing
 from engram_tui.ui.keys import Key, bindings
-from engram_tui.widgets.documents import Entry
+from engram_tui.widgets.documents import ListEntry
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.session_list import SessionList
 from engram_tui.widgets.text import FAINT, KEY, MUTED, line
@@ -104,7 +104,7 @@ class SessionsView(Listing, MarkingView):
     def on_session_list_messages_wanted(self, wanted: SessionList.MessagesWanted) -> None:
         text = self.rows.search_text
 
-        def unfold(messages: list[Entry]) -> None:
+        def unfold(messages: list[ListEntry]) -> None:
             if text != self.rows.search_text:
                 return
             if messages:

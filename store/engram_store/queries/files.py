@@ -12,12 +12,12 @@ from engram_store.git.repository import locate
 from engram_store.graph import Graph, dashboard, explore
 from engram_store.graph.dashboard import Selection
 from engram_store.library.documents import Library
-from engram_store.model.paths import base_name, portable, project_path
+from engram_store.model.paths import base_name, ends_with, portable, project_path
 from engram_store.model.records import Document, Event
 from engram_store.model.refs import Ref, document_of
 
 
-class File(Struct, frozen=True, order=True):
+class ProjectFile(Struct, frozen=True, order=True):
     project_id: str
     path: str  # within the project; absolute if it lies outside
 
@@ -51,7 +51,7 @@ class Files:
         self._library = library
         self._selection = selection
 
-    def find(self, name: str, folder: Path) -> list[File]:
+    def find(self, name: str, folder: Path) -> list[ProjectFile]:
         """By an absolute path, one relative to `folder` or to the project, or a tail that only one file has.
 
         There is more than one only if sessions of several projects edited the same file.
@@ -60,20 +60,20 @@ class Files:
         if not tail or "\0" in tail:
             return []
         rows = dashboard.files_ending(self._graph, self._selection(), base_name(tail))
-        files = sorted(File(*row) for row in rows)
+        files = sorted(ProjectFile(*row) for row in rows)
         return files and (self._at(files, tail, folder) or self._ending(files, tail, folder))
 
-    def named(self, tail: str) -> list[File]:
+    def named(self, tail: str) -> list[ProjectFile]:
         """Every file whose path is this one; if there is none, every file whose path ends so."""
         rows = dashboard.files_ending(self._graph, self._selection(), base_name(tail))
-        files = sorted(File(*row) for row in rows if f"/{row[1]}".endswith(f"/{tail}"))
+        files = sorted(ProjectFile(*row) for row in rows if ends_with(row[1], tail))
         return [file for file in files if file.path == tail] or files
 
-    def edited(self) -> list[File]:
+    def edited(self) -> list[ProjectFile]:
         """The most edited first."""
-        return [File(*row[:2]) for row in dashboard.most_edited(self._graph, self._selection(), 0)]
+        return [ProjectFile(*row[:2]) for row in dashboard.most_edited(self._graph, self._selection(), 0)]
 
-    def history(self, *files: File) -> list[SessionEdits]:
+    def history(self, *files: ProjectFile) -> list[SessionEdits]:
         """The latest first. An edit that failed or was refused changed nothing, and is left out."""
         edits: dict[int, list[tuple[float, int]]] = defaultdict(list)
         catalog = self._library.by_number()
@@ -97,7 +97,7 @@ class Files:
                 changes[-1].edits.append(event)
         return [change for change in changes if change.edits]
 
-    def _at(self, files: list[File], name: str, folder: Path) -> list[File]:
+    def _at(self, files: list[ProjectFile], name: str, folder: Path) -> list[ProjectFile]:
         """The files that `name` is the path of, in any checkout of their project."""
         checkouts: dict[str, set[str]] = defaultdict(set)
         for session in self._library.documents("session"):
@@ -118,10 +118,10 @@ class Files:
             )
         ]
 
-    def _ending(self, files: list[File], tail: str, folder: Path) -> list[File]:
+    def _ending(self, files: list[ProjectFile], tail: str, folder: Path) -> list[ProjectFile]:
         """The file whose path ends with `tail`. Prefers the project in `folder`, then a whole path."""
         here = self._library.project_at(folder)
-        files = [file for file in files if f"/{file.path}".endswith(f"/{tail}")]
+        files = [file for file in files if ends_with(file.path, tail)]
         files = [file for file in files if here and file.project_id == here.id] or files
         files = [file for file in files if file.path == tail] or files
         if len(files) > 1:

@@ -38,7 +38,8 @@ def lookalikes(library: Library) -> list[list[Project]]:
         while len(projects) > 1:
             first, *others = projects
             alike = [each for each in others if _same_work(files(first), files(each), is_telling)]
-            groups += [[first, *alike]] if alike else []
+            if alike:
+                groups.append([first, *alike])
             projects = [each for each in others if each not in alike]
     return groups
 

@@ -17,12 +17,12 @@ from engram_store.model.commits import Commit
 from engram_store.model.paths import base_name
 from engram_store.model.records import Document
 from engram_store.queries.cloud import EntityStats
-from engram_store.queries.files import File
+from engram_store.queries.files import ProjectFile
 from engram_store.queries.scoped import ScopedMemory
 from engram_store.text.plain import fold
 
 T = TypeVar("T")
-Target = File | Document | EntityStats | tuple[Document, Commit] | tuple[Document, CommandRun]
+Target = ProjectFile | Document | EntityStats | tuple[Document, Commit] | tuple[Document, CommandRun]
 
 # How well a name fits, the best first.
 WHOLE, START, WORD_STARTS, INSIDE, MENDED, ABBREVIATED = range(6)
@@ -31,7 +31,7 @@ _MOST_RANKED = 400  # matches in one list; the likeliest names come first, so th
 _SHORTEST_TYPO, _SHORTEST_ABBREVIATION = 4, 3
 
 
-class Name(Struct, Generic[T], frozen=True, gc=False):
+class Named(Struct, Generic[T], frozen=True, gc=False):
     text: str
     target: T
     project_id: str = ""
@@ -41,12 +41,12 @@ class Name(Struct, Generic[T], frozen=True, gc=False):
 class NameList(Generic[T]):
     """Names of one kind, the likeliest first."""
 
-    def __init__(self, names: Iterable[Name[T]]) -> None:
+    def __init__(self, names: Iterable[Named[T]]) -> None:
         self._names = list(names)
         self._texts = [fold(name.text) for name in self._names]
         self._shorts = [fold(name.short) or text for name, text in zip(self._names, self._texts, strict=True)]
 
-    def holding(self, text: str, limit: int, project_id: str = "") -> list[tuple[int, Name[T]]]:
+    def holding(self, text: str, limit: int, project_id: str = "") -> list[tuple[int, Named[T]]]:
         """The names that hold every word, each with its fit. Among equals, this project's come first."""
         words, texts = fold(text).split(), self._texts
         places: Iterable[int] = range(len(texts))
@@ -61,7 +61,7 @@ class NameList(Generic[T]):
         ]
         return [(fit, self._names[place]) for fit, _, place in heapq.nsmallest(limit, ranked)]
 
-    def resembling(self, text: str, limit: int, project_id: str = "") -> list[tuple[int, Name[T]]]:
+    def resembling(self, text: str, limit: int, project_id: str = "") -> list[tuple[int, Named[T]]]:
         """For a text that no name holds: with its typos mended, or as the letters of a short name."""
         mended = re.sub(r"[^\W\d_]+", lambda word: self._nearest_word(word[0]), fold(text))
         if found := self.holding(mended, limit, project_id):
@@ -99,7 +99,7 @@ class NameList(Generic[T]):
         return nearest[0] if nearest else word
 
 
-def best_names(lists: list[NameList[T]], text: str, limit: int, project_id: str = "") -> list[Name[T]]:
+def best_names(lists: list[NameList[T]], text: str, limit: int, project_id: str = "") -> list[Named[T]]:
     """At most `limit` of each list. The better fit comes first, and then the earlier list."""
     found = [each for names in lists for each in names.holding(text, limit, project_id)]
     found = found or [each for names in lists for each in names.resembling(text, limit, project_id)]
@@ -112,37 +112,37 @@ def stored_names(memory: ScopedMemory) -> dict[str, NameList[Target]]:
         "file": NameList(_files(memory)),
         "session": NameList(_documents(memory.library.documents("session"))),
         "note": NameList(_documents(memory.library.documents("note"))),
-        "entity": NameList(Name(each.name, each) for each in memory.entities.listed()),
+        "entity": NameList(Named(each.name, each) for each in memory.entities.listed()),
         "commit": NameList(_commits(memory)),
         "command": NameList(_commands(memory)),
     }
 
 
-def _files(memory: ScopedMemory) -> Iterator[Name[Target]]:
+def _files(memory: ScopedMemory) -> Iterator[Named[Target]]:
     for file in memory.files.edited():
-        yield Name(file.path, file, file.project_id, base_name(file.path))
+        yield Named(file.path, file, file.project_id, base_name(file.path))
 
 
-def _documents(documents: list[Document]) -> Iterator[Name[Target]]:
+def _documents(documents: list[Document]) -> Iterator[Named[Target]]:
     for each in documents:
         file = base_name(each.path) if each.kind == "note" else ""
         adds_file = file and file.rpartition(".")[0] != each.title
-        yield Name(f"{each.title} · {file}" if adds_file else each.title, each, each.project_id, each.title)
+        yield Named(f"{each.title} · {file}" if adds_file else each.title, each, each.project_id, each.title)
 
 
-def _commits(memory: ScopedMemory) -> Iterator[Name[Target]]:
+def _commits(memory: ScopedMemory) -> Iterator[Named[Target]]:
     seen = set()
     for session, commit in reversed(memory.fact_rows(Commit)):
         text = f"{commit.key} {commit.subject}".strip()
         if text and text not in seen and not commit.amended:
             seen.add(text)
-            yield Name(text, (session, commit), session.project_id, commit.subject)
+            yield Named(text, (session, commit), session.project_id, commit.subject)
 
 
-def _commands(memory: ScopedMemory) -> Iterator[Name[Target]]:
+def _commands(memory: ScopedMemory) -> Iterator[Named[Target]]:
     """Each command line with its last run, the most run first. Scripts and mere looking are left out."""
     runs = [each for each in memory.fact_rows(CommandRun) if len(each[1].command) <= _LONGEST_COMMAND]
     last_runs = {run.command: (session, run) for session, run in runs}
     for command, _ in Counter(run.command for _, run in reversed(runs)).most_common():
         if "\n" not in command and working_programs(command):
-            yield Name(command, last_runs[command], last_runs[command][0].project_id)
+            yield Named(command, last_runs[command], last_runs[command][0].project_id)

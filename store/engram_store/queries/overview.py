@@ -11,6 +11,7 @@ from msgspec import Struct
 from engram_store.graph import Graph, dashboard
 from engram_store.graph.dashboard import Selection
 from engram_store.library.documents import Library
+from engram_store.model.periods import monday_of
 from engram_store.model.records import SLOT_SECONDS, Document
 from engram_store.queries.cloud import EntityStats, project_keys, rank_cloud
 
@@ -31,10 +32,6 @@ class Hotspot(Struct, frozen=True):
     project_id: str
     edits: int
     weekly: list[int]  # oldest first, ending with the week of `Overview.last_day`
-
-
-def monday_of(day: date) -> date:
-    return day - timedelta(days=day.weekday())
 
 
 def _last_day(active: Iterable[date]) -> date:

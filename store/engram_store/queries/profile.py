@@ -5,9 +5,9 @@ from datetime import date, timedelta
 
 from msgspec import Struct
 
+from engram_store.model.periods import monday_of
 from engram_store.model.records import Document, Passage
 from engram_store.queries.cloud import EntityStats
-from engram_store.queries.overview import monday_of
 
 
 class Timeline(Struct, frozen=True):

@@ -1,4 +1,4 @@
-"""The person's say on projects: their names, which are one, and which forgotten one is read again."""
+"""Rename and merge projects, and allow a forgotten one to be read again."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -27,7 +27,7 @@ class ProjectEditor:
         self._settings = settings
 
     def allow(self, folder: Path) -> None:
-        """Read new work in a project that was forgotten. What was forgotten stays so."""
+        """Read new work in a project that was forgotten. Its old sessions stay forgotten."""
         place = locate(str(typed_path(folder)))
         tombstones = self._archive.tombstones
         forgotten = [name for name in (place.root, place.remote) if tombstones.load().holds("project", name)]

@@ -13,10 +13,11 @@ from engram_store.model.decisions import Decision
 from engram_store.model.records import Scope
 from engram_store.queries.scoped import ScopedMemory
 from engram_store.queries.session_days import session_days
-from engram_store.wiki.articles import ConceptArticle, Dossier, article_key, dossier_of
+from engram_store.wiki.articles import ConceptArticle, article_key
 from engram_store.wiki.concepts import Concept
 from engram_store.wiki.cooccurrence import Cooccurrence
 from engram_store.wiki.days import Day, days_of
+from engram_store.wiki.dossiers import Dossier, dossier_of
 from engram_store.wiki.material import Material
 from engram_store.wiki.selection import concepts_of
 

@@ -36,7 +36,7 @@ _LINKS = {
 }
 
 
-class Origin(Struct, frozen=True):
+class CodeOrigin(Struct, frozen=True):
     attribution: Attribution
     turn: ActionTurn
     decisions: list[Decision]
@@ -45,7 +45,7 @@ class Origin(Struct, frozen=True):
 class Explanation(Struct, frozen=True):
     commit: GitCommit | None  # None if only a session still knows the hash
     line: BlamedLine | None
-    hits: list[Origin]
+    hits: list[CodeOrigin]
 
     @property
     def code(self) -> str:
@@ -151,7 +151,7 @@ def _trace_commit(
     raise NotFoundError(f"{name!r} is neither a commit of {checkout.root} nor FILE:LINE.")
 
 
-def origin_of(memory: ScopedMemory, attribution: Attribution) -> Origin:
+def origin_of(memory: ScopedMemory, attribution: Attribution) -> CodeOrigin:
     command = Ref.parse(attribution.ref)
     key = attribution.edits[0].row.event if attribution.edits else command.anchor if command else ""
     turn = turn_behind(memory.library.events(attribution.session), key)
@@ -160,7 +160,7 @@ def origin_of(memory: ScopedMemory, attribution: Attribution) -> Origin:
         for each in memory.narrowed(document=attribution.session).decisions()
         if (ref := Ref.parse(each.ref)) and (ref.anchor in turn.keys or each.ref == attribution.ref)
     ]
-    return Origin(attribution, turn, decisions[:_MOST_DECISIONS])
+    return CodeOrigin(attribution, turn, decisions[:_MOST_DECISIONS])
 
 
 def _evidence(attribution: Attribution, of_line: bool) -> str:
@@ -172,7 +172,7 @@ def _evidence(attribution: Attribution, of_line: bool) -> str:
     return "; ".join(filter(None, parts))
 
 
-def _origin_lines(origin: Origin, of_line: bool, width: int) -> Iterator[Row]:
+def _origin_lines(origin: CodeOrigin, of_line: bool, width: int) -> Iterator[Row]:
     session, turn = origin.attribution.session, origin.turn
     yield headline(session, turn.action.at if turn.action else 0)
     ref = event_ref(session, turn.action) if turn.action else ""
@@ -201,7 +201,7 @@ def _labelled(label: str, text: str, ref: str) -> Line:
     return line(" ", Styled(f"{label:<10}", "green"), text, ref=ref)
 
 
-def _origin_json(origin: Origin) -> dict[str, Any]:
+def _origin_json(origin: CodeOrigin) -> dict[str, Any]:
     attribution, turn = origin.attribution, origin.turn
     session = attribution.session
     quotes: dict[str, Event | None] = {

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from engram_store.model.labels import counted, day
-from engram_store.queries.files import File
+from engram_store.queries.files import ProjectFile
 from engram_store.queries.routing.draft import (
     AnswerDraft,
     Routed,
@@ -29,9 +29,11 @@ def edited_files(request: HistoryRequest, memory: ScopedMemory) -> Routed | None
             return None
         session = max(editing, key=lambda each: each.weight).session
         memory, where = memory.narrowed(document=session), f" in {title(session)}"
-    edits: Counter[File] = Counter()
+    edits: Counter[ProjectFile] = Counter()
     for part in days_of_work(request, memory):
-        edits.update({File(part.session.project_id, path): count for path, count in part.files.items()})
+        edits.update(
+            {ProjectFile(part.session.project_id, path): count for path, count in part.files.items()}
+        )
     if not edits:
         return None if request.subject else empty_answer(f"No file was edited{where}.")
     draft, top = AnswerDraft(memory, "the file's history"), edits.most_common(_MOST_FILES)
@@ -49,7 +51,7 @@ def edited_files(request: HistoryRequest, memory: ScopedMemory) -> Routed | None
     return draft.done(is_whole=not request.subject)
 
 
-def _last_edit(draft: AnswerDraft, request: HistoryRequest, memory: ScopedMemory, file: File) -> str:
+def _last_edit(draft: AnswerDraft, request: HistoryRequest, memory: ScopedMemory, file: ProjectFile) -> str:
     for work in memory.files.history(file):
         own = [
             id_ for id_, at in zip(work.passages, work.times, strict=True) if request.admits(work.session, at)

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from datetime import date
 
 from engram_store.model.labels import counted, day, listed
+from engram_store.model.periods import monday_of
 from engram_store.model.records import SLOT_SECONDS, Document
 from engram_store.model.refs import Lane
 from engram_store.model.work import WorkSlot
-from engram_store.queries.overview import monday_of
 from engram_store.queries.routing.draft import (
     AnswerDraft,
     Routed,
