@@ -32,7 +32,8 @@ def _ask_terminal() -> bytes:
     import tty
 
     keyboard, answer = sys.stdin.fileno(), b""
-    mode, deadline = termios.tcgetattr(keyboard), time.monotonic() + PATIENCE_SECONDS
+    mode = termios.tcgetattr(keyboard)
+    deadline = time.monotonic() + PATIENCE_SECONDS
     try:
         tty.setcbreak(keyboard, termios.TCSANOW)
         if _has_input(keyboard, 0):

@@ -25,7 +25,7 @@ from engram_store.model.labels import day, listed
 from engram_store.model.records import Scope
 from engram_store.model.refs import Ref
 from engram_store.queries.routing.draft import Routed
-from engram_store.queries.routing.request import ParsedQuestion, with_subject_of
+from engram_store.queries.routing.request import Interpretation, with_subject_of
 from engram_store.queries.routing.router import parse_question, route
 from engram_store.queries.scoped import ScopedMemory
 from engram_store.recall.results import Certainty, Recalled, RecallHit
@@ -236,13 +236,13 @@ class Inquiry:
             "Try those that were used at the time."
         )
 
-    def _parse_after(self, exchanges: list[Exchange]) -> ParsedQuestion:
+    def _parse_after(self, exchanges: list[Exchange]) -> Interpretation:
         parsed = None
         for exchange in exchanges:
             parsed = self._parse(exchange.turn.text, parsed)
         return self._parse(self.question, parsed)
 
-    def _parse(self, message: str, earlier: ParsedQuestion | None) -> ParsedQuestion:
+    def _parse(self, message: str, earlier: Interpretation | None) -> Interpretation:
         if not (corrected := corrected_subject(message)):
             return parse_question(message, self._memory, earlier)
         parsed = parse_question(corrected, self._memory)

@@ -108,7 +108,8 @@ def resumption(library: Library, session: Document, into: str = "") -> Resumptio
     history, shortening = _history(library, session, folder)
     restored = agent.restore(history, account or agent.home())
     question = f"Restore it from the archive as a new {agent.label} session in {folder}?"
-    offer, remark = _sentences(obstacle, moved, question), _sentences(remark, shortening)
+    offer = _sentences(obstacle, moved, question)
+    remark = _sentences(remark, shortening)
     return Resumption(_installed(restored.command), folder, environment, offer, remark, restored)
 
 

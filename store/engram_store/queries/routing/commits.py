@@ -83,7 +83,8 @@ def _sets(subject: Subject, message: str) -> bool:
 
 
 def pull_requests(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
-    subject, earliest = Subject(request, memory), dict[str, tuple[float, str, str]]()
+    subject = Subject(request, memory)
+    earliest = dict[str, tuple[float, str, str]]()
     for session, each in memory.fact_rows(PullRequest, None, *request.bounds):
         name = each.title or session.title
         if request.admits(session) and (not request.subject or subject.covers(f"{name} {each.branch}")):
@@ -99,10 +100,8 @@ def _listed(
     if not lines:
         return None if request.subject else empty_answer(f"No session made a {noun}{where}.")
     most = _MOST_ON_A_SUBJECT if request.subject else _MOST_LISTED
-    draft, about = (
-        AnswerDraft(memory, f"the {noun}s of sessions"),
-        request.topic and f" on “{quote(request.topic, 80)}”",
-    )
+    draft = AnswerDraft(memory, f"the {noun}s of sessions")
+    about = request.topic and f" on “{quote(request.topic, 80)}”"
     heading = f"{counted(len(lines), noun)}{about}{where}"
     is_one = not request.says("commits|prs|requests")
     if request.says("first|earliest|oldest"):

@@ -39,9 +39,13 @@ class _Stage(Struct, frozen=True):
 def evolution(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
     subject = Subject(request, memory)
     if subject.edits:
-        name, count, stages = code(request.topic), len(subject.edits), _edit_stages(subject, memory)
+        name = code(request.topic)
+        count = len(subject.edits)
+        stages = _edit_stages(subject, memory)
     else:
-        name, count, stages = subject.name, len(subject.sessions), _stages(subject, memory)
+        name = subject.name
+        count = len(subject.sessions)
+        stages = _stages(subject, memory)
     if not stages:
         return None
     draft = AnswerDraft(memory, "the file's history" if subject.edits else "the sessions that mention it")

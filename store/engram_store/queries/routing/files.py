@@ -28,7 +28,8 @@ def edited_files(request: HistoryRequest, memory: ScopedMemory) -> Routed | None
         if not editing:
             return None
         session = max(editing, key=lambda each: each.weight).session
-        memory, where = memory.narrowed(document=session), f" in {title(session)}"
+        memory = memory.narrowed(document=session)
+        where = f" in {title(session)}"
     edits: Counter[ProjectFile] = Counter()
     for part in days_of_work(request, memory):
         edits.update(
@@ -36,7 +37,8 @@ def edited_files(request: HistoryRequest, memory: ScopedMemory) -> Routed | None
         )
     if not edits:
         return None if request.subject else empty_answer(f"No file was edited{where}.")
-    draft, top = AnswerDraft(memory, "the file's history"), edits.most_common(_MOST_FILES)
+    draft = AnswerDraft(memory, "the file's history")
+    top = edits.most_common(_MOST_FILES)
     names = {each.id: each.name for each in memory.library.projects()}
     is_mixed = len({file.project_id for file, _ in top}) > 1
     draft.add(f"{counted(len(edits), 'file')} edited{where}, the most edited first:")

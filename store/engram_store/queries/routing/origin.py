@@ -28,11 +28,9 @@ def _of_code(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
         return None
     if not hits or (action := hits[0].turn.action) is None:
         return None
-    session, turn, draft = (
-        hits[0].attribution.session,
-        hits[0].turn,
-        AnswerDraft(memory, "the code's history"),
-    )
+    session = hits[0].attribution.session
+    turn = hits[0].turn
+    draft = AnswerDraft(memory, "the code's history")
     subject = action.action and action.action.subject
     name = f"{code(request.topic)} ({quote(subject, 120)})" if subject else code(request.topic)
     where = f"session {short_id(session)}, {title(session)}, on {day(action.at)}"

@@ -136,7 +136,8 @@ def _command_of_a_turn(request: HistoryRequest, memory: ScopedMemory, purpose: s
         if len(runs) > _MOST_COMMANDS or not was_asked_for:
             runs = [run for run in runs if shared[run.key] >= _HALF * len(wanted)]
         if runs:
-            draft, session = AnswerDraft(memory, "the commands of that turn"), hit.document
+            draft = AnswerDraft(memory, "the commands of that turn")
+            session = hit.document
             best = sorted(runs, key=lambda run: (shared[run.key], run.at))[::-1][:_MOST_COMMANDS]
             draft.add(f"Run on {day(best[0].at)}, in {title(session)}:")
             for event in events_named(memory.library, session, [run.event for run in best]):

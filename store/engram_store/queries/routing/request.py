@@ -87,7 +87,7 @@ class KnownNames(Struct, frozen=True):
 
 
 class HistoryRequest(Struct, frozen=True):
-    """One interpretation of a question."""
+    """One thing that a question may be asking for."""
 
     text: str
     intent: Intent = "work"
@@ -117,14 +117,14 @@ class HistoryRequest(Struct, frozen=True):
         return self.period.overlaps(session.started, session.ended) if at is None else self.period.holds(at)
 
 
-class ParsedQuestion(Struct, frozen=True):
+class Interpretation(Struct, frozen=True):
     parts: HistoryRequest  # all that the question names, whatever it wants
     requests: list[HistoryRequest]  # the likeliest first; none if it is about content
 
 
 def read_request(
-    question: str, today: date, names: KnownNames, earlier: ParsedQuestion | None = None
-) -> ParsedQuestion:
+    question: str, today: date, names: KnownNames, earlier: Interpretation | None = None
+) -> Interpretation:
     """A follow-up takes what it leaves unsaid from the `earlier` question."""
     text = _normalised(question)
     period, rest = _take_period(text, today)
@@ -141,20 +141,20 @@ def read_request(
     if agent:  # "how many Codex sessions?" names a filter; "the Codex reader" is a subject
         filtered = _requests(replace(parts, agent=names.agents[agent]), without_agent)
         requests = [each for each in filtered if not each.subject] + requests
-    parsed = ParsedQuestion(parts, requests)
+    parsed = Interpretation(parts, requests)
     return _following(earlier, parsed, rest) if earlier else parsed
 
 
-def with_subject_of(correction: ParsedQuestion, earlier: ParsedQuestion) -> ParsedQuestion:
+def with_subject_of(correction: Interpretation, earlier: Interpretation) -> Interpretation:
     """The earlier question, asked again about what the later message names."""
     named = correction.parts
     changes = {name: value for name in ("subject", "period", "project") if (value := getattr(named, name))}
     requests = [replace(each, **changes) for each in earlier.requests]
     takes_subject = [each for each, old in zip(requests, earlier.requests, strict=True) if old.subject]
-    return ParsedQuestion(replace(earlier.parts, **changes), takes_subject if named.subject else requests)
+    return Interpretation(replace(earlier.parts, **changes), takes_subject if named.subject else requests)
 
 
-def _following(earlier: ParsedQuestion, parsed: ParsedQuestion, rest: str) -> ParsedQuestion:
+def _following(earlier: Interpretation, parsed: Interpretation, rest: str) -> Interpretation:
     named = parsed.parts
     if (named.subject or named.period or named.project) and _only_carries_on(named.text, rest):
         return with_subject_of(parsed, earlier)
@@ -167,7 +167,7 @@ def _following(earlier: ParsedQuestion, parsed: ParsedQuestion, rest: str) -> Pa
     requests = [each for each in parsed.requests if each.subject]
     inheriting = list(_requests(parts, rest, before.subject))
     return (
-        ParsedQuestion(parts, inheriting) if inheriting and not requests else ParsedQuestion(parts, requests)
+        Interpretation(parts, inheriting) if inheriting and not requests else Interpretation(parts, requests)
     )
 
 
@@ -184,7 +184,8 @@ def _requests(parts: HistoryRequest, text: str, inherited: tuple[str, ...] = ())
         yield replace(parts, intent="origin", subject=(origin[kind],), unit=kind.replace("_", " "))
     if ABOUT_CONTENT.search(text):
         return
-    is_recent, is_stand_up = bool(_RECENTLY.search(text)), bool(STAND_UP.search(text))
+    is_recent = bool(_RECENTLY.search(text))
+    is_stand_up = bool(STAND_UP.search(text))
     text = _ALL_TIME.sub(" ", STAND_UP.sub(" ", _RECENTLY.sub(" ", text)))
     text = " ".join(text.split())
     is_about_a_time = parts.period is not None or is_recent or is_stand_up

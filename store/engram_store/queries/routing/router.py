@@ -1,4 +1,4 @@
-"""Send each interpretation of a question to its route, until one has an answer."""
+"""Send each request that a question may be making to its route, until one has an answer."""
 
 from collections.abc import Callable, Sequence
 from datetime import date
@@ -6,7 +6,7 @@ from datetime import date
 from engram_store.model.records import Project
 from engram_store.queries.routing.cues import Intent
 from engram_store.queries.routing.draft import Routed
-from engram_store.queries.routing.request import HistoryRequest, KnownNames, ParsedQuestion, read_request
+from engram_store.queries.routing.request import HistoryRequest, Interpretation, KnownNames, read_request
 from engram_store.queries.scoped import ScopedMemory
 from engram_store.sources.agents import agent_named
 
@@ -16,8 +16,8 @@ Route = Callable[
 
 
 def parse_question(
-    question: str, memory: ScopedMemory, earlier: ParsedQuestion | None = None
-) -> ParsedQuestion:
+    question: str, memory: ScopedMemory, earlier: Interpretation | None = None
+) -> Interpretation:
     agents = {each.agent for each in memory.library.documents("session")} - {"text"}
     names = KnownNames(
         {name for each in memory.library.projects() for name in _names_of(each)},

@@ -45,11 +45,9 @@ def usage(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
     total = report.total
     if request.agent:
         total = next(row for row in _report(request, memory, "agent").rows if row.key == request.agent)
-    draft, tokens, by = (
-        AnswerDraft(memory, "the usage of sessions"),
-        total.tokens,
-        _GROUPINGS.get(request.unit),
-    )
+    draft = AnswerDraft(memory, "the usage of sessions")
+    tokens = total.tokens
+    by = _GROUPINGS.get(request.unit)
     cost = (
         "No cost is known" if total.cost is None else f"About {cost_label(total)} in all at API list prices"
     )
@@ -78,7 +76,8 @@ def _on_subject(
     sessions = [each.session for each in subject.worked_on if each.session in rows]
     if not sessions:
         return None
-    draft, cost = AnswerDraft(memory, "the usage of sessions"), sum(rows[each].cost or 0 for each in sessions)
+    draft = AnswerDraft(memory, "the usage of sessions")
+    cost = sum(rows[each].cost or 0 for each in sessions)
     draft.add(
         f"About ${cost:,.2f} at API list prices, for the whole of the {counted(len(sessions), 'session')}",
         f"that worked on {subject.name}{scope_phrase(request, memory)}:",

@@ -33,8 +33,10 @@ def still_open(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
     if request.subject:
         items = _on_subject(Subject(request, memory), items)
     elif request.says("unpushed|push(?:ed)?"):
-        items, about = (each for each in items if each.kind == "unpushed"), " and unpushed"
-    shown, where = list(islice(items, _MOST_ITEMS + 1)), scope_phrase(request, memory)
+        items = (each for each in items if each.kind == "unpushed")
+        about = " and unpushed"
+    shown = list(islice(items, _MOST_ITEMS + 1))
+    where = scope_phrase(request, memory)
     if not shown:
         return None if request.subject else empty_answer(f"Nothing is recorded as left open{about}{where}.")
     draft = AnswerDraft(memory, "the open items")

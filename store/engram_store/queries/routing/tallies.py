@@ -69,10 +69,8 @@ def count(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
 def _count_on_subject(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
     subject, where = Subject(request, memory), scope_phrase(request, memory)
     if subject.edits and not request.says(r"mention\w*|c[ao]mes? up"):
-        draft, edits = (
-            AnswerDraft(memory, "the file's history"),
-            sum(len(each.times) for each in subject.edits),
-        )
+        draft = AnswerDraft(memory, "the file's history")
+        edits = sum(len(each.times) for each in subject.edits)
         draft.add(
             f"{counted(len(subject.edits), 'session')} made {counted(edits, 'edit')}",
             f"to {code(request.topic)}{where}.",
@@ -82,10 +80,8 @@ def _count_on_subject(request: HistoryRequest, memory: ScopedMemory) -> Routed |
     found = subject.sessions
     if not found:
         return None
-    draft, days = (
-        AnswerDraft(memory, "the sessions that mention it"),
-        {day(each.session.started) for each in found},
-    )
+    draft = AnswerDraft(memory, "the sessions that mention it")
+    days = {day(each.session.started) for each in found}
     in_tools = sum(not each.in_lane(Lane.PROSE) for each in found)
     span = f"on {min(days)}" if len(days) == 1 else f"on {len(days)} days from {min(days)} to {max(days)}"
     draft.add(f"{subject.name} came up in {counted(len(found), 'session')}{where}, {span}.")

@@ -31,13 +31,15 @@ def _first_or_last_time(request: HistoryRequest, memory: ScopedMemory, is_first:
     subject = Subject(request, memory)
     if subject.edits and not request.says(_TALK):
         return _first_or_last_edit(request, memory, subject.edits, is_first)
-    is_about_talk, which = request.says(_TALK), "first" if is_first else "last"
+    is_about_talk = request.says(_TALK)
+    which = "first" if is_first else "last"
     mention = _first_or_last_sentence(subject, _where_it_counts(request, subject), is_first, is_about_talk)
     work = _first_or_last_sentence(subject, subject.worked_on, is_first)
     mention = mention or _first_or_last_sentence(subject, subject.sessions, is_first, in_passing=True)
     if mention is None:
         return None
-    draft, where = AnswerDraft(memory, _SOURCE), scope_phrase(request, memory)
+    draft = AnswerDraft(memory, _SOURCE)
+    where = scope_phrase(request, memory)
     findings = [(f"{subject.name} {which} came up{where}", mention)]
     if work:
         worked = f"The {which} work on {subject.name}{where} was", work
@@ -97,7 +99,8 @@ def _first_or_last_session(request: HistoryRequest, memory: ScopedMemory, is_fir
     if not sessions:
         return None
     session = min(sessions, key=lambda each: each.started) if is_first else sessions[0]
-    draft, where = AnswerDraft(memory, "the list of sessions"), scope_phrase(request, memory)
+    draft = AnswerDraft(memory, "the list of sessions")
+    where = scope_phrase(request, memory)
     when = f"first session{where} was on {day(session.started)}"
     if not is_first:
         when = f"last session{where} ended on {day(session.ended)}"

@@ -80,7 +80,8 @@ def _significance(parts: list[SessionDay]) -> float:
 
 
 def _totals(request: HistoryRequest, memory: ScopedMemory, parts: list[SessionDay]) -> str:
-    days, projects = {part.date for part in parts}, {part.session.project for part in parts}
+    days = {part.date for part in parts}
+    projects = {part.session.project for part in parts}
     sessions = counted(len({part.session.id for part in parts}), "session")
     where = scope_phrase(request, memory)
     if (
@@ -105,10 +106,8 @@ def _add_session(draft: AnswerDraft, parts: list[SessionDay], date: str, room: i
     """
     first, last = parts[0], parts[-1]
     numbers = list(dict.fromkeys(f"#{each.key}" for part in parts for each in part.pull_requests))
-    commits, runs = (
-        [each for part in parts for each in part.commits],
-        len({part.session.id for part in parts}),
-    )
+    commits = [each for part in parts for each in part.commits]
+    runs = len({part.session.id for part in parts})
     notes = [
         f"{runs} runs" if runs > 1 else "",
         counted(len(commits), "commit") if commits else "",
