@@ -7,7 +7,7 @@ with no last rank, so the vocabulary keeps growing as a real one does.
 import math
 import random
 import re
-import uuid
+import zlib
 from concurrent.futures import ProcessPoolExecutor
 from datetime import date, timedelta
 from functools import cache, partial
@@ -25,9 +25,10 @@ _ENGLISH = [*sorted(STOP_WORDS, key=lambda word: (len(word), word)), *sorted(FIL
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 _FLAT_RANKS, _TAIL = 80, 0.65
 
-_UUID = re.compile(rb"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_OTHER_ID = re.compile(rb'"(?:msg|req|toolu)_')
-_DAY = re.compile(rb'("timestamp": ?")([0-9-]{10})')
+# What differs between copies: the first group of a UUID, the start of another id, and a timestamp's day.
+_VARYING = re.compile(
+    rb'([0-9a-f]{8}(?=(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})|"(?:msg|req|toolu)_|"timestamp": ?"[0-9-]{10})'
+)
 _DAYS_BETWEEN_COPIES = 9
 
 
@@ -112,25 +113,29 @@ def generate(projects: Path, gigabytes: float) -> None:
 def multiply(source: Path, projects: Path, copies: int) -> None:
     """Each copy of the transcripts has ids of its own, and earlier dates than the one before."""
     with ProcessPoolExecutor() as pool:
-        list(pool.map(partial(_write_copy, source, projects), range(copies)))
+        list(pool.map(partial(_write_copies, source, projects, copies), source.rglob("*.jsonl")))
 
 
-def _write_copy(source: Path, projects: Path, number: int) -> None:
-    @cache
-    def new_id(old: bytes) -> bytes:
-        return str(uuid.uuid5(uuid.UUID(int=number), old.decode())).encode()
-
-    @cache
-    def new_day(old: bytes) -> bytes:
-        return str(date.fromisoformat(old.decode()) - timedelta(_DAYS_BETWEEN_COPIES * number)).encode()
-
-    def with_new_ids(text: bytes) -> bytes:
-        return _OTHER_ID.sub(rb"\g<0>copy%d" % number, _UUID.sub(lambda match: new_id(match[0]), text))
-
-    for path in source.rglob("*.jsonl"):
-        name = with_new_ids(bytes(path.relative_to(source))).decode()
-        target = projects / name.replace("/agent-", f"/agent-{number}x")
+def _write_copies(source: Path, projects: Path, copies: int, path: Path) -> None:
+    name, text = _VARYING.split(bytes(path.relative_to(source))), _VARYING.split(path.read_bytes())
+    for number in range(copies):
+        target = projects / _copy(name, number).decode().replace("/agent-", f"/agent-{number}x")
         target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_bytes(
-            _DAY.sub(lambda match: match[1] + new_day(match[2]), with_new_ids(path.read_bytes()))
-        )
+        target.write_bytes(_copy(text, number))
+
+
+def _copy(parts: list[bytes], number: int) -> bytes:
+    """Every second part varies."""
+    varied = {part: _varied(part, number) for part in set(parts[1::2])}
+    copied = parts.copy()
+    copied[1::2] = map(varied.__getitem__, parts[1::2])
+    return b"".join(copied)
+
+
+def _varied(part: bytes, number: int) -> bytes:
+    if part.startswith(b'"timestamp"'):
+        day = date.fromisoformat(part[-10:].decode()) - timedelta(_DAYS_BETWEEN_COPIES * number)
+        return part[:-10] + str(day).encode()
+    if part.startswith(b'"'):
+        return b"%scopy%d" % (part, number)
+    return b"%08x" % zlib.crc32(part, number + 1)
