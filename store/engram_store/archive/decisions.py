@@ -1,7 +1,8 @@
 """Decisions: what was found in each document, and the linked whole."""
 
+import os
 from collections.abc import Iterable
-from hashlib import blake2b
+from operator import attrgetter
 
 from msgspec import msgpack
 
@@ -18,32 +19,37 @@ class DecisionTables:
         self._database = database
 
     def save_findings(self, document: int, findings: list[Finding]) -> None:
-        if findings:
-            self._database.run(
-                "INSERT OR REPLACE INTO findings VALUES (?, ?)", document, msgpack.encode(findings)
-            )
-        else:
-            self._database.run("DELETE FROM findings WHERE document = ?", document)
+        body = msgpack.encode(findings) if findings else None
+        if body == self._database.value("SELECT body FROM findings WHERE document = ?", document):
+            return
+        with self._database.writing():
+            if body:
+                self._database.run("INSERT OR REPLACE INTO findings VALUES (?, ?)", document, body)
+            else:
+                self._database.run("DELETE FROM findings WHERE document = ?", document)
+            self._database.set_meta("findings", os.urandom(8).hex())
 
     def findings(self) -> dict[int, list[Finding]]:
         return {document: _findings(body) for document, body in self._database.rows("SELECT * FROM findings")}
 
     def fingerprint(self, document_ids: Iterable[str]) -> str:
-        """Of all findings, and of the projects of their documents and of these others."""
-        digest = blake2b(digest_size=12)
-        for (body,) in self._database.stream("SELECT body FROM findings ORDER BY document"):
-            digest.update(body)
+        """Changes with any finding, and with the projects of their documents and of these others."""
         projects = self._database.rows(
-            "SELECT d.number, p.id FROM documents d LEFT JOIN projects p USING (place) "
-            f"WHERE d.number IN (SELECT document FROM findings) OR d.id {IN_LIST} ORDER BY d.number",
+            "SELECT group_concat(printf('%d %s', number, p.id)), (SELECT count(*) FROM findings) "
+            "FROM documents LEFT JOIN projects p USING (place) WHERE number IN "
+            f"(SELECT document FROM findings UNION SELECT number FROM documents WHERE id {IN_LIST})",
             as_json(document_ids),
         )
-        return f"{digest.hexdigest()} {checksum(repr(projects))}"
+        return f"{self._database.meta('findings')} {checksum(repr(projects))}"
 
     def all(self) -> list[Decision]:
         """Newest first."""
-        decisions = map(_decision, self._database.column("SELECT body FROM decisions"))
-        return sorted(decisions, key=lambda each: (-each.at, each.id))
+        return _newest_first(self._database.column("SELECT body FROM decisions"))
+
+    def of(self, document_id: str) -> list[Decision]:
+        """Newest first."""
+        sql = "SELECT body FROM decisions WHERE document = (SELECT number FROM documents WHERE id = ?)"
+        return _newest_first(self._database.column(sql, document_id))
 
     def replace(self, decisions: Iterable[tuple[int, Decision]]) -> bool:
         """Hold just these, each under its document's number or 0. Says whether anything changed."""
@@ -57,3 +63,8 @@ class DecisionTables:
             self._database.run(f"DELETE FROM decisions WHERE id {IN_LIST}", outdated)
             self._database.run_many("INSERT INTO decisions VALUES (?, ?, ?)", sorted(wanted - held))
         return True
+
+
+def _newest_first(bodies: list[bytes]) -> list[Decision]:
+    by_id = sorted(map(_decision, bodies), key=attrgetter("id"))
+    return sorted(by_id, key=attrgetter("at"), reverse=True)

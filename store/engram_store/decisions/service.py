@@ -133,9 +133,10 @@ class Decisions:
 
     def _admitted(self, state: str, scope: Scope, dismissed: bool) -> list[Decision]:
         """`state` keys the cache to one state of the archive."""
+        stored = self._archive.decisions.of(scope.document_id) if scope.document_id else self._all()
         visible = [
             each
-            for each in self._all()
+            for each in stored
             if scope.admits_record(each.kind, each.project_id, each.document)
             and (dismissed or each.status != "dismissed")
         ]
@@ -143,7 +144,9 @@ class Decisions:
         for each in reversed(visible):
             if each.restates:
                 restatements[each.restates].append(each)
-        return [_completed(each, restatements.get(each.id, [])) for each in visible]
+        return [
+            _completed(each, restatements[each.id]) if each.id in restatements else each for each in visible
+        ]
 
     def _all(self) -> list[Decision]:
         cached = self._cached
@@ -154,11 +157,9 @@ class Decisions:
 
 def _completed(decision: Decision, restatements: list[Decision]) -> Decision:
     """With its restatements' outcomes, and the reason or rejected options that only they give."""
-    for again in restatements:
-        outcomes = tuple(dict.fromkeys(decision.outcomes + again.outcomes))
-        decision = replace(decision, outcomes=outcomes)
-        if decision.confirmed:
-            continue
+    outcomes = (outcome for each in (decision, *restatements) for outcome in each.outcomes)
+    decision = replace(decision, outcomes=tuple(dict.fromkeys(outcomes)))
+    for again in () if decision.confirmed else restatements:
         if not decision.reason:
             decision.reason, decision.grounds = again.reason, again.grounds
         if not decision.rejected and decision.status == "active":
