@@ -1,13 +1,13 @@
 """Which folders to read, and how far each file has been read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 from msgspec.json import decode, encode
 
-from engram_store.archive.database import Database
+from engram_store.archive.database import IN_LIST, Database, as_json
 from engram_store.text.checksum import checksum
 
 
@@ -47,8 +47,13 @@ class Cursors:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def all(self) -> dict[str, Cursor]:
-        rows = self._database.rows("SELECT file, stamp, documents FROM cursors")
+    def all(self, paths: Iterable[str] | None = None) -> dict[str, Cursor]:
+        """By `file_key`: every cursor, or those of these files."""
+        sql = "SELECT file, stamp, documents FROM cursors"
+        if paths is None:
+            rows = self._database.rows(sql)
+        else:
+            rows = self._database.rows(f"{sql} WHERE file {IN_LIST}", as_json(map(file_key, paths)))
         return {file: Cursor(stamp, documents.split()) for file, stamp, documents in rows}
 
     def bookmark(self, path: Path) -> Bookmark:

@@ -37,7 +37,7 @@ class IngestFilter:
         return not (tombstones.holds("event", event.key) or tombstones.holds("event", event.about))
 
     def excludes_path(self, path: Path | str) -> bool:
-        return self._covers_path(path)
+        return bool(self._exclusions.paths) and self._covers_path(path)
 
     def place_of(self, session: Session) -> Place | None:
         """The repository or folder that a session ran in. Cached by folder."""

@@ -34,7 +34,8 @@ class Intake:
         self._found = found
         self._named = named
         self._filter = IngestFilter(archive, settings.exclude)
-        self._cursors = archive.cursors.all()
+        # A hook or a watcher names a file or two, and a whole pass needs nearly every cursor.
+        self._cursors = archive.cursors.all(None if found.complete else [*found.transcripts, *found.notes])
 
     def run(self, progress: OnProgress, lone_files: Callable[[], list[Path]]) -> Report:
         """`lone_files` is asked only after the sessions are read, since they say where the projects are."""
@@ -83,9 +84,8 @@ class Intake:
 
     def _stays_unread(self, file: File, stamp: str) -> bool:
         """A skipped file is read again, and reported again, only when the person names it."""
-        return stamp == self._filter.unread_stamp(file.stamp) and not any(
-            map(file.path.is_relative_to, self._named)
-        )
+        is_same = stamp == self._filter.unread_stamp(file.stamp)
+        return is_same and not any(file.path.is_relative_to(each) for each in self._named)
 
     def _read_sessions(self, found: list[File], progress: OnProgress) -> ReadResult:
         result = ReadResult()
@@ -146,7 +146,7 @@ class Intake:
 
     def _is_local(self, note: Entry) -> bool:
         """An imported note never lay here. A host's name can change, so having read the file counts too."""
-        return file_key(note.path) in self._cursors or note.host == socket.gethostname()
+        return note.host == socket.gethostname() or bool(self._archive.cursors.all([note.path]))
 
     def _is_gone(self, path: Path) -> bool:
         if any(path.is_relative_to(folder) for folder in self._found.unreached):

@@ -61,7 +61,7 @@ class _Walk:
                 self._list(*self._folders.popleft())
             else:
                 self._follow(*self._links.popleft())
-        return sorted(self._found.values(), key=lambda path: path.split(os.sep))  # noqa: PTH206
+        return sorted(self._found.values(), key=lambda path: path.replace(os.sep, "\0"))  # by folder
 
     def _list(self, folder: Path, real: str, rules: IgnoreRules) -> None:
         if real in self._listed:
@@ -73,7 +73,7 @@ class _Walk:
         for name in sorted(entries):
             entry = entries[name]
             is_folder = _is_folder(entry)
-            is_ignored = name not in _TRANSCRIPTS and rules.ignores(entry.path, is_folder)
+            is_ignored = rules.layers and name not in _TRANSCRIPTS and rules.ignores(entry.path, is_folder)
             if is_ignored or (is_folder and _is_hidden(name)):
                 continue
             if entry.is_symlink():
