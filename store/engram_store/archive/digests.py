@@ -9,6 +9,7 @@ from engram_store.model.records import Digest, Link, Mention, Shape, Trace, Usag
 
 # When documents disagree on what an entity is, the later shape here wins.
 _SHAPES: tuple[Shape, ...] = ("phrase", "name", "code", "title", "taught")
+_decode_mentions = msgpack.Decoder(list[Mention]).decode
 
 
 class Name(Struct, array_like=True, gc=False):
@@ -51,28 +52,34 @@ class Digests:
         run("INSERT OR REPLACE INTO traces VALUES (?, ?)", document, msgpack.encode(digest.trace))
 
     def save_mentions(self, document: int, mentions: list[Mention]) -> None:
-        run = self._database.run
-        run("INSERT OR REPLACE INTO mentions VALUES (?, ?)", document, msgpack.encode(mentions))
-        # An append changes few of a long session's names, and only those are written.
-        wanted = {(each.key, each.count, _ranked_spelling(each)) for each in mentions}
-        held = set(self._database.rows("SELECT key, count, spelling FROM names WHERE document = ?", document))
-        self._database.run_many(
-            "DELETE FROM names WHERE key = ? AND document = ?", [(row[0], document) for row in held - wanted]
+        """An append changes few of a long session's names, and only those are written."""
+        database, held = self._database, self._named_mentions(document)
+        changed = [each for each in mentions if held.pop(each.key, None) != each]
+        database.run("INSERT OR REPLACE INTO mentions VALUES (?, ?)", document, msgpack.encode(mentions))
+        database.run_many(
+            "DELETE FROM names WHERE key = ? AND document = ?", [(key, document) for key in held]
         )
-        self._database.run_many(
-            "INSERT INTO names VALUES (?, ?, ?, ?)", [(document, *row) for row in sorted(wanted - held)]
+        database.run_many(
+            "INSERT OR REPLACE INTO names VALUES (?, ?, ?, ?)",
+            [(document, each.key, each.count, _ranked_spelling(each)) for each in changed],
         )
+
+    def _named_mentions(self, document: int) -> dict[str, Mention]:
+        """The stored mentions by key; none if an upgrade has emptied `names`."""
+        sql = "SELECT body FROM mentions JOIN names USING (document) WHERE document = ? LIMIT 1"
+        body = self._database.value(sql, document)
+        return {each.key: each for each in _decode_mentions(body)} if body else {}
 
     def traces(self, documents: Iterable[int]) -> Iterator[tuple[int, Trace]]:
         """Each with the mentions of its document."""
-        decode_trace, decode_mentions = msgpack.Decoder(Trace).decode, msgpack.Decoder(list[Mention]).decode
+        decode_trace = msgpack.Decoder(Trace).decode
         sql = (
             "SELECT document, t.body, m.body FROM traces t LEFT JOIN mentions m USING (document) "
             f"WHERE document {IN_LIST}"
         )
         for document, body, mentions in self._database.stream(sql, as_json(documents)):
             trace = decode_trace(body)
-            trace.mentions = decode_mentions(mentions) if mentions else []
+            trace.mentions = _decode_mentions(mentions) if mentions else []
             yield document, trace
 
     def names(self, keys: Iterable[str] | None = None) -> dict[str, Name]:

@@ -89,9 +89,8 @@ class Passages:
         return [Passage(*row) for row in self._database.rows(sql, *id_range(document))]
 
     def ids_of(self, document: int) -> set[int]:
-        return set(
-            self._database.column("SELECT id FROM passages WHERE id BETWEEN ? AND ?", *id_range(document))
-        )
+        sql = "SELECT json_group_array(id) FROM passages WHERE id BETWEEN ? AND ?"
+        return decode(self._database.value(sql, *id_range(document)), type=set[int])
 
     def written_by(self, ids: Iterable[int], origins: Iterable[Origin]) -> list[int]:
         """Those of these passages that have one of these origins, in the same order."""

@@ -93,7 +93,7 @@ class MentionFinder:
             _decode_mention(each) for key, each in self._packed_mentions.items() if key not in changed
         ]
         mentions += filter(None, starmap(self._mention, changed.items()))
-        for mention in mentions:
+        for mention in mentions if vocabulary else ():
             mention.shape = vocabulary.shape_of(mention.key) or mention.shape
         return sorted(mentions, key=attrgetter("key"))
 
