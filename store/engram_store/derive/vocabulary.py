@@ -1,20 +1,26 @@
 """Keep documents in step with the names that are looked for in them: note titles and taught terms."""
 
+from itertools import groupby
+
 from engram_store.archive import Archive
 from engram_store.derive.entities.vocabulary import Vocabulary
 from engram_store.derive.facts.mentions import MentionsFact
 from engram_store.model.records import Term
 from engram_store.model.refs import Lane, document_of, lane_of
 from engram_store.text.checksum import checksum
-from engram_store.text.names import title_forms
+from engram_store.text.names import entity_key, title_forms
 from engram_store.text.terms import Phrase
+
+Terms = set[tuple[str, bool]]  # each with whether it is taught, and not a title
 
 
 def stored_vocabulary(archive: Archive) -> Vocabulary:
-    terms = sorted(archive.digests.vocabulary())
-    return Vocabulary(
-        [term for term, taught in terms if not taught], [term for term, taught in terms if taught]
-    )
+    return _vocabulary(archive.digests.vocabulary())
+
+
+def _vocabulary(terms: Terms) -> Vocabulary:
+    titles = sorted(term for term, taught in terms if not taught)
+    return Vocabulary(titles, sorted(term for term, taught in terms if taught))
 
 
 def refresh_vocabulary(archive: Archive) -> None:
@@ -26,13 +32,27 @@ def refresh_vocabulary(archive: Archive) -> None:
     changed = wanted ^ archive.digests.vocabulary()
     if not changed:
         return
-    forms = {form for term, _ in changed for form in title_forms(term)}
-    holders = (passage for form in forms for passage in archive.passages.matching([Phrase(form)]))
-    affected = {document_of(passage) for passage in holders if lane_of(passage) != Lane.TOOL}
+    affected = _documents_naming(archive, changed)
     with archive.writing():
         archive.documents.revise(affected)
         archive.facts.drop_checkpoints(MentionsFact.name, affected)
         archive.digests.save_vocabulary(wanted)
+
+
+def _documents_naming(archive: Archive, terms: Terms) -> set[int]:
+    """The index ignores case, so its matches are read: few uses of a common word refer to a title."""
+    from engram_store.derive.entities.forms import without_code
+
+    vocabulary, forms = _vocabulary(terms), {form for term, _ in terms for form in title_forms(term)}
+    naming = archive.digests.mentioning(map(entity_key, forms | {term for term, _ in terms}))
+    holders = {passage for form in forms for passage in archive.passages.matching([Phrase(form)])}
+    prose = sorted(passage for passage in holders if lane_of(passage) != Lane.TOOL)
+    for document, ids in groupby(prose, document_of):
+        passages = [] if document in naming else archive.passages.get(ids)
+        texts = (text for each in passages for text in (each.heading, without_code(each.text)))
+        if any(any(vocabulary.find(text)) for text in texts):
+            naming.add(document)
+    return naming
 
 
 def _touch_if_terms_changed(archive: Archive, terms: list[Term]) -> None:
