@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import starmap
+from operator import attrgetter
 
 from msgspec import Struct
 from msgspec.structs import astuple
@@ -125,7 +126,13 @@ class Documents:
         else:
             rows = self._database.stream(_CATALOG.format(f"AND d.number {IN_LIST}"), as_json(numbers))
         # Sorted here, since SQLite would copy each row's texts to do it.
-        return sorted(starmap(Document, rows), key=lambda each: (-each.ended, each.id))
+        by_id = sorted(starmap(Document, rows), key=attrgetter("id"))
+        return sorted(by_id, key=attrgetter("ended"), reverse=True)
+
+    def latest(self, count: int) -> list[int]:
+        """The numbers of the documents that ended last: so many, and those that tie with them."""
+        cutoff = "SELECT min(ended) FROM (SELECT ended FROM digests ORDER BY ended DESC LIMIT ?)"
+        return self._database.column(f"SELECT document FROM digests WHERE ended >= ({cutoff})", count)
 
     def editions(self) -> dict[int, Edition]:
         """Of the documents that belong in the graph, by number."""

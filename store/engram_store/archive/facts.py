@@ -29,17 +29,20 @@ class FactTables:
     def rows(
         self,
         row_type: type[RowType],
-        documents: Collection[int],
+        documents: Collection[int] | None,
         key: str | list[str] | None = None,
         since: float | None = None,
         until: float | None = None,
     ) -> list[tuple[int, RowType]]:
-        """The rows of these documents, oldest first, each with its document's number. Pass many as a set."""
+        """The rows of these documents or of all, oldest first, each with its document's number.
+
+        Pass many documents as a set.
+        """
         # A plus keeps SQLite off a column's index: look up by key or time if given, else by document.
-        by_document = (key, since, until) == (None, None, None)
+        by_document = documents is not None and (key, since, until) == (None, None, None)
         conditions: dict[str, object] = {
             "+type = ?" if by_document else "type = ?": row_type.__name__,
-            f"document {IN_LIST}": as_json(documents) if by_document else None,
+            f"document {IN_LIST}": as_json(documents or ()) if by_document else None,
             f"key {IN_LIST}": None if key is None else as_json([key] if isinstance(key, str) else key),
             "at >= ?" if key is None else "+at >= ?": since,
             "at < ?" if key is None else "+at < ?": until,
@@ -49,7 +52,7 @@ class FactTables:
         sql = f"SELECT document, body FROM fact_rows WHERE {where} ORDER BY +at, document, fact, number"
         decode = msgpack.Decoder(row_type).decode
         rows = self._database.rows(sql, *given.values())
-        return [(document, decode(body)) for document, body in rows if document in documents]
+        return [(number, decode(body)) for number, body in rows if documents is None or number in documents]
 
     def replace_rows(self, fact: str, changes: Sequence[tuple[int, int, Sequence[FactRow]]]) -> None:
         """Each change is a document, how many of the fact's rows it keeps, and the rows that follow those."""

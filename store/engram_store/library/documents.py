@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
@@ -26,6 +26,9 @@ from engram_store.model.records import (
 )
 from engram_store.model.refs import TITLE_ANCHOR, Ref
 from engram_store.model.work import ClosedItem
+
+_FEW = 600  # documents; to read more, the whole catalog is loaded and kept
+_LATEST = 200
 
 
 class Citation(Struct, frozen=True):
@@ -78,6 +81,18 @@ class Library:
             for each in self.by_number().values()
             if each.kind == kind and project_id in ("", each.project_id)
         ]
+
+    def numbered(self, numbers: Collection[int]) -> dict[int, Document]:
+        """These of `by_number`, in no order. A few are read without loading all."""
+        known = self._catalog(numbers).by_number
+        return {number: known[number] for number in numbers if number in known}
+
+    def newest(self, kind: DocumentKind) -> Iterator[Document]:
+        """Like `documents`, but all are loaded only if the caller reads past the latest few."""
+        first = set(self._archive.documents.latest(_LATEST))
+        latest = self._catalog(first).by_number.values()
+        yield from (each for each in latest if each.kind == kind and each.number in first)
+        yield from (each for each in self.documents(kind) if each.number not in first)
 
     def get(self, document_id: str) -> Document | None:
         return self._catalog().everything.get(document_id)
@@ -226,10 +241,14 @@ class Library:
             raise NotFoundError(f"There is no project {name!r}. `engram projects list` shows them.")
         return matches[0]
 
-    def _catalog(self) -> _Catalog:
+    def _catalog(self, numbers: Collection[int] | None = None) -> _Catalog:
+        """Of all documents, or of these at least."""
         catalog = self._cached
-        if catalog.state != (state := self.state):
-            catalog = self._cached = _Catalog(state, self._archive.documents.catalog())
+        if catalog.state == (state := self.state):
+            return catalog
+        if numbers is not None and len(numbers) <= _FEW:
+            return _Catalog(state, self._archive.documents.catalog(numbers) if numbers else [])
+        catalog = self._cached = _Catalog(state, self._archive.documents.catalog())
         return catalog
 
 
@@ -239,8 +258,8 @@ class _ScopedLibrary(Library):
         self._whole = whole
         self._scope = scope
 
-    def _catalog(self) -> _Catalog:
-        return self._whole._catalog().within(self._scope)
+    def _catalog(self, numbers: Collection[int] | None = None) -> _Catalog:
+        return self._whole._catalog(numbers).within(self._scope)
 
     def shows_file(self, session: Document, path: str) -> bool:
         return not self._scope.hides_path(posixpath.join(session.checkout or session.cwd, portable(path)))

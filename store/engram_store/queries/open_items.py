@@ -4,7 +4,6 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
@@ -62,14 +61,14 @@ class _Work(Struct, frozen=True):
 
 def work_items(memory: ScopedMemory, since: float | None = None) -> Iterator[OpenItem]:
     """Open and closed items, the latest session's first. History is read only as far back as is consumed."""
-    sessions = memory.library.documents("session")
-    if not sessions:
+    latest = next(memory.library.newest("session"), None)
+    if not latest:
         return
     history = _History(memory)
     seen = set()
     closed = memory.library.closed_items()
     floor = since or 0
-    until, start, span = None, sessions[0].ended, _FIRST_WINDOW
+    until, start, span = None, latest.ended, _FIRST_WINDOW
     while until is None or until > floor:
         start, span = max(start - span, floor), span * 2
         for item in history.extend(start, until):
@@ -89,6 +88,8 @@ class _History:
         self._published: dict[tuple[str, str], float] = {}  # the last push, by project and branch
         self._unpushed_in: dict[str, set[str] | None] = {}  # by folder
         self._reported: set[tuple[str, str]] = set()  # projects and branches
+        self._unseen_sessions = memory.library.newest("session")
+        self._last_change: dict[str, float] = {}  # by project: when the last seen session with edits began
 
     def extend(self, since: float, until: float | None) -> list[OpenItem]:
         """Add an earlier span of time, and return its items."""
@@ -157,14 +158,17 @@ class _History:
             self._unpushed_in[folder] = _unpushed_subjects(folder)
         if (subjects := self._unpushed_in[folder]) is not None:
             return commit.subject in subjects
-        is_latest = session.ended >= self._last_change.get(session.project_id, 0)
-        return is_latest and commit.branch in ("", session.branch)
+        return commit.branch in ("", session.branch) and not self._is_edited_after(session)
 
-    @cached_property
-    def _last_change(self) -> dict[str, float]:
-        """When each project's last session with edits began."""
-        sessions = sorted(self._memory.library.documents("session"), key=lambda each: each.started)
-        return {each.project_id: each.started for each in sessions if each.edits}
+    def _is_edited_after(self, session: Document) -> bool:
+        """Whether a session with edits began in its project after it had ended."""
+        last_change = self._last_change
+        for later in self._unseen_sessions:
+            if later.edits:
+                last_change[later.project_id] = max(later.started, last_change.get(later.project_id, 0))
+            if later.ended <= session.ended:
+                break
+        return last_change.get(session.project_id, 0) > session.ended
 
 
 def _finishes(work: frozenset[str], item: frozenset[str]) -> bool:

@@ -94,7 +94,10 @@ class ScopedMemory:
         if kind:
             scope = replace(scope, kinds=scope.kinds & {kind})
         if document:
-            scope = replace(scope, document_id=self.library.find(document.id).id)
+            is_listed = document in self.library.numbered([document.number]).values()
+            scope = replace(
+                scope, document_id=document.id if is_listed else self.library.find(document.id).id
+            )
         return ScopedMemory(self._parts, scope, self._folder)
 
     def among(self, project_ids: set[str]) -> ScopedMemory:
@@ -139,12 +142,12 @@ class ScopedMemory:
     ) -> list[tuple[Document, RowType]]:
         """Oldest first, each with its document. A fact that is new or has changed is derived first."""
         self._parts.update_facts()
-        visible = self.library.by_number()
-        numbers = (
-            visible.keys() if documents is None else visible.keys() & {each.number for each in documents}
-        )
+        numbers = None if documents is None else {each.number for each in documents}
+        if numbers is None and (self.scope.project_id or self.scope.document_id):
+            numbers = set(self.library.by_number())
         rows = self._parts.archive.facts.rows(row_type, numbers, key, since, until)
-        return [(visible[number], row) for number, row in rows]
+        visible = self.library.numbered({number for number, _ in rows})
+        return [(visible[number], row) for number, row in rows if number in visible]
 
     @cached_property
     def overview(self) -> Overview:

@@ -83,8 +83,12 @@ class ShowLog(Query[WorkLog], frozen=True):
 
 def _start_of_last_days(memory: ScopedMemory, count: int, before: float) -> float:
     """The midnight at which the last `count` days with work begin."""
-    sessions = (each for each in memory.library.documents("session") if each.messages)
-    starts = sorted({date.fromtimestamp(each.started) for each in sessions if 0 < each.started < before})
+    starts: list[date] = []
+    for session in memory.library.newest("session"):
+        if len(starts) >= count and session.ended < midnight(starts[-count]):
+            break
+        if session.messages and 0 < session.started < before:
+            starts = sorted({*starts, date.fromtimestamp(session.started)})
     if not starts:
         return 0
     # A session can go on for days, so the days on which sessions began only bound the search.
