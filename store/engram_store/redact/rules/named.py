@@ -146,7 +146,7 @@ class _AnyForm(Rule):
     def find(self, text: str, at: int) -> list[Span]:
         if not self.regex.match(text, at):
             return []
-        return [span for form in _FORMS for span in form.find(text, at)]
+        return [span for form in _FORMS if form.regex.match(text, at) for span in form.find(text, at)]
 
 
 NAMED_RULES = (
