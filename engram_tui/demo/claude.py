@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from engram_tui.demo.recorder import Json, Recorder, write_lines
-from engram_tui.demo.script import Step, Story
+from engram_tui.demo.recorder import Json, StoryPlayer, write_lines
+from engram_tui.demo.script import ScriptStep, Story
 
 _REFUSAL = (
     "The user doesn't want to proceed with this tool use. The tool use was rejected. "
@@ -12,8 +12,8 @@ _REFUSAL = (
 _LONG_STORY = 10  # steps
 
 
-class ClaudeRecorder(Recorder):
-    def __init__(self, story: Story, home: Path, parent: Recorder | None = None) -> None:
+class ClaudeRecorder(StoryPlayer):
+    def __init__(self, story: Story, home: Path, parent: StoryPlayer | None = None) -> None:
         super().__init__(story, home)
         self._path = home / ".claude" / "projects" / story.project / f"{self.id}.jsonl"
         self._model = "claude-opus-4-5" if len(story.steps) >= _LONG_STORY else "claude-sonnet-4-5"
@@ -25,19 +25,19 @@ class ClaudeRecorder(Recorder):
         title = {"type": "ai-title", "aiTitle": self.story.title, "sessionId": self.id}
         write_lines(self._path, [*self.records, title])
 
-    def you(self, step: Step) -> None:
+    def you(self, step: ScriptStep) -> None:
         self.records.append(self._user(step.prose))
 
-    def ai(self, step: Step) -> None:
+    def ai(self, step: ScriptStep) -> None:
         self.records.append(self._assistant({"type": "text", "text": step.prose}))
 
-    def recap(self, step: Step) -> None:
+    def recap(self, step: ScriptStep) -> None:
         self.records.append(self._record("system", subtype="away_summary", content=step.prose))
 
-    def read(self, step: Step) -> None:
+    def read(self, step: ScriptStep) -> None:
         self._tool("Read", {"file_path": str(self.file(step.text))})
 
-    def edit(self, step: Step) -> None:
+    def edit(self, step: ScriptStep) -> None:
         lines = step.body.splitlines()
         old, new = ("\n".join(line[1:] for line in lines if line[:1] != other) for other in "+-")
         self._tool("Edit", {"file_path": str(self.edited_file(step)), "old_string": old, "new_string": new})
@@ -45,20 +45,20 @@ class ClaudeRecorder(Recorder):
     def command(self, line: str, output: str, status: int = 0) -> None:
         self._tool("Bash", {"command": line}, output, failed=bool(status))
 
-    def refused(self, step: Step) -> None:
+    def refused(self, step: ScriptStep) -> None:
         self.command(step.text, _REFUSAL + step.body, status=1)
 
-    def plan(self, step: Step) -> None:
+    def plan(self, step: ScriptStep) -> None:
         self._tool("ExitPlanMode", {"plan": step.prose}, "User has approved your plan.")
 
-    def ask(self, step: Step) -> None:
+    def ask(self, step: ScriptStep) -> None:
         """The person picks the first option."""
         pairs = [line.split(": ", 1) for line in step.body.splitlines()]
         options = [{"label": label, "description": description} for label, description in pairs]
         asked = {"questions": [{"question": step.text, "options": options}]}
         self._tool("AskUserQuestion", asked, details={"answers": {step.text: pairs[0][0]}})
 
-    def agent(self, step: Step) -> None:
+    def agent(self, step: ScriptStep) -> None:
         description, brief = step.text.split(": ", 1)
         task = {"description": description, "prompt": brief}
         name = f"a{self.chance.getrandbits(64):016x}"

@@ -3,11 +3,11 @@
 import json
 from pathlib import Path
 
-from engram_tui.demo.recorder import Json, Recorder, write_lines
-from engram_tui.demo.script import Step, Story
+from engram_tui.demo.recorder import Json, StoryPlayer, write_lines
+from engram_tui.demo.script import ScriptStep, Story
 
 
-class CodexRecorder(Recorder):
+class CodexRecorder(StoryPlayer):
     def __init__(self, story: Story, home: Path) -> None:
         super().__init__(story, home)
         self._record("session_meta", id=self.id, cwd=str(self.folder), git={"branch": story.branch})
@@ -18,17 +18,17 @@ class CodexRecorder(Recorder):
         day = self.home / ".codex" / "sessions" / f"{self.story.start:%Y/%m/%d}"
         write_lines(day / f"rollout-{self.story.start:%Y-%m-%dT%H-%M-%S}-{self.id}.jsonl", self.records)
 
-    def you(self, step: Step) -> None:
+    def you(self, step: ScriptStep) -> None:
         self._record("event_msg", type="user_message", message=step.prose)
 
-    def ai(self, step: Step) -> None:
+    def ai(self, step: ScriptStep) -> None:
         self._record("event_msg", type="agent_message", message=step.prose)
         used = {"input_tokens": 2500 * len(self.records), "output_tokens": self.chance.randint(1200, 5000)}
         self._record(
             "event_msg", type="token_count", info={"last_token_usage": used, "total_token_usage": used}
         )
 
-    def edit(self, step: Step) -> None:
+    def edit(self, step: ScriptStep) -> None:
         path = self.edited_file(step)
         patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n{step.body}\n*** End Patch"
         self._call("custom_tool_call", {"name": "apply_patch", "input": patch}, "Success.")

@@ -11,7 +11,7 @@ from engram_store.memory import Memory
 from engram_tui.demo import script
 from engram_tui.demo.claude import ClaudeRecorder
 from engram_tui.demo.codex import CodexRecorder
-from engram_tui.demo.recorder import Recorder
+from engram_tui.demo.recorder import StoryPlayer
 
 PROJECTS = ("ledger", "storefront", "infra", "switchback")
 
@@ -38,7 +38,7 @@ def fill(memory: Memory, home: Path, now: datetime, projects: Sequence[str] = PR
 
 def _write_project(project: str, home: Path, now: datetime) -> None:
     _init_repository(home / "code" / project / ".git")
-    recorder: Recorder | None = None
+    recorder: StoryPlayer | None = None
     for story in script.stories(project, now):
         parent = recorder if story.agent == "fork" else None
         recorder = (

@@ -8,12 +8,12 @@ from random import Random
 from typing import Any
 from uuid import UUID
 
-from engram_tui.demo.script import Step, Story
+from engram_tui.demo.script import ScriptStep, Story
 
 Json = dict[str, Any]
 
 
-class Recorder(ABC):
+class StoryPlayer(ABC):
     """Plays a story. Each verb of the script is a method."""
 
     def __init__(self, story: Story, home: Path) -> None:
@@ -43,37 +43,37 @@ class Recorder(ABC):
         path.touch()
         return path
 
-    def edited_file(self, step: Step) -> Path:
+    def edited_file(self, step: ScriptStep) -> Path:
         """It gets the lines that the edit adds, so that `why` has something to trace."""
         path = self.file(step.text)
         with path.open("a", encoding="utf-8") as file:
             file.writelines(f"{line[1:]}\n" for line in step.body.splitlines() if line.startswith("+"))
         return path
 
-    def run(self, step: Step) -> None:
+    def run(self, step: ScriptStep) -> None:
         self.command(step.text, step.body)
 
-    def fail(self, step: Step) -> None:
+    def fail(self, step: ScriptStep) -> None:
         self.command(step.text, step.body, status=1)
 
-    def remove(self, step: Step) -> None:
+    def remove(self, step: ScriptStep) -> None:
         self.file(step.text).unlink()
         self.command(f"git rm {step.text}", f"rm '{step.text}'")
 
-    def commit(self, step: Step) -> None:
+    def commit(self, step: ScriptStep) -> None:
         made = f"[{self.story.branch} {self.new_id()[:7]}] {step.text}"
         self.command(f'git commit -am "{step.text}"', made)
         if self.story.branch == "main":
             self.command("git push", "   3f1c2ab..9d04e7c  main -> main")
 
-    def pr(self, step: Step) -> None:
+    def pr(self, step: ScriptStep) -> None:
         """The text is the pull request's number and title."""
         number, title = step.text.split(" ", 1)
         branch, url = self.story.branch, f"https://git.example.com/shop/{self.story.project}/pull/{number}"
         self.command(f"git push -u origin {branch}", f" * [new branch]      {branch} -> {branch}")
         self.command(f'gh pr create --title "{title}" --fill', url)
 
-    def merge(self, step: Step) -> None:
+    def merge(self, step: ScriptStep) -> None:
         self.command("git push", f"   3f1c2ab..9d04e7c  {self.story.branch} -> {self.story.branch}")
         self.command(f"gh pr merge {step.text} --squash", f"✓ Squashed and merged pull request #{step.text}")
 

@@ -19,7 +19,7 @@ _STEP = re.compile(r"^(\w+) (.*)((?:\n(?:  .*)?)*)", re.MULTILINE)
 _WEEKEND = {"sat": 5, "sun": 6}
 
 
-class Step(Struct, frozen=True):
+class ScriptStep(Struct, frozen=True):
     verb: str
     text: str
     body: str
@@ -37,7 +37,7 @@ class Story(Struct, frozen=True):
     agent: str
     branch: str
     title: str
-    steps: list[Step]
+    steps: list[ScriptStep]
 
 
 class Note(Struct, frozen=True):
@@ -50,7 +50,7 @@ def stories(project: str, now: datetime) -> Iterator[Story]:
     for start, heading, text in _scenes(f"stories/{project}.txt", now):
         setting, title = heading.split(": ", 1)
         agent, branch = setting.split()
-        steps = [Step(verb, line, _dedented(body)) for verb, line, body in _STEP.findall(text)]
+        steps = [ScriptStep(verb, line, _dedented(body)) for verb, line, body in _STEP.findall(text)]
         yield Story(project, start, agent, branch, title, steps)
 
 

@@ -87,9 +87,8 @@ class Semantic:
             return scores
         nearest = largest(cosines, _NEAREST)
         meaning = np.zeros(len(corpus))
-        meaning[nearest] = relative(
-            cosines[nearest] - cosines[nearest].min(initial=1) * (len(nearest) == _NEAREST)
-        )
+        floor = cosines[nearest].min() if len(nearest) == _NEAREST else 0
+        meaning[nearest] = relative(cosines[nearest] - floor)
         return relative(scores + _MEANING_WEIGHT * meaning)
 
     def _model(self) -> str:
