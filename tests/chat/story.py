@@ -92,6 +92,7 @@ QUESTIONS = [
     ("when was Postmark introduced?", [str(months_ago(3, 18))], []),
     ("pg_config executable not found - have I seen this before?", ["libpq-dev"], []),
     ("which PRs did I open?", ["pull/31|#31"], []),
+    ("where did PR 31 come from?", ["pull/31.* comes from"], ["1 pull request"]),
     ("where does most of the churn in clinic go?", ["app/slots.py"], []),
     ("how many tokens did I burn last week?", ["tokens"], ["twilio"]),
     ("why Postmark?", [r"\A.{0,200}spam"], []),

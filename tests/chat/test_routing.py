@@ -20,6 +20,7 @@ from tests.chat.story import (
     months_ago,
     write_story,
 )
+from tests.support.transcripts import Transcript
 
 
 @pytest.fixture(scope="module")
@@ -188,3 +189,11 @@ async def test_an_agent_gets_the_routed_answer_with_refs(clinic):
     assert "Export appointments as iCal" in text
     assert str(TODAY) not in text
     assert "iCal feed" in clinic.library.cite(Ref.parse(re.search(r"(?m)^\[1\] (\S+)", text)[1])).text
+
+
+def test_a_period_with_only_notes_says_so(memory, projects, vault):
+    Transcript(projects).prompt("Fix the cart").reply("Fixed.").save()
+    (vault / "plan.md").write_text("# Spring plan\n\nShip it.\n")
+    memory.ingest.run([projects, vault])
+    text = ask(memory, "what did I do today?").reply.text
+    assert re.search(r"no sessions.*2026-03-02.*1 note changed.*Spring plan.*\[1\]", text, re.DOTALL)

@@ -182,7 +182,7 @@ def _requests(parts: HistoryRequest, text: str, inherited: tuple[str, ...] = ())
     if origin := _ORIGIN.search(text):
         kind = str(origin.lastgroup)
         yield replace(parts, intent="origin", subject=(origin[kind],), unit=kind.replace("_", " "))
-    if ABOUT_CONTENT.search(text):
+    if ABOUT_CONTENT.search(text) or (origin and _is_only_about(origin, text)):
         return
     is_recent = bool(_RECENTLY.search(text))
     is_stand_up = bool(STAND_UP.search(text))
@@ -198,6 +198,12 @@ def _requests(parts: HistoryRequest, text: str, inherited: tuple[str, ...] = ())
             yield replace(parts, intent=cue.intent, subject=subject, unit=_unit(text))
     if is_about_a_time and not inherited and _names_nothing(_subject(text), text):
         yield replace(parts, subject=())
+
+
+def _is_only_about(origin: re.Match[str], text: str) -> bool:
+    """As "where did PR 94 come from?" is, which must not be read as asking for all pull requests."""
+    rest = text.replace(origin[0], " ")
+    return _names_nothing(_subject(rest), rest)
 
 
 def _comparison(parts: HistoryRequest, text: str, today: date) -> Iterator[HistoryRequest]:

@@ -15,6 +15,7 @@ from engram_store.queries.routing.request import STAND_UP, HistoryRequest
 from engram_store.queries.scoped import ScopedMemory
 from engram_store.queries.session_days import SessionDay, session_days
 
+_MOST_NOTES = 8
 _RECENT_DAYS = 3
 _MOST_SESSIONS = 14
 _ROOM = 1400  # characters, shared among the sessions of an answer
@@ -143,15 +144,22 @@ def _add_session(draft: AnswerDraft, parts: list[SessionDay], date: str, room: i
 
 def _no_work(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
     period = request.period
-    if period is None or any(period.holds(note.ended) for note in memory.library.documents("note")):
-        return None  # recall lists the notes of that time
+    if period is None:
+        return None
     text = f"There were no sessions{scope_phrase(request, memory)}."
     sessions = [each for each in memory.library.documents("session") if request.agent in ("", each.agent)]
     if before := [each.ended for each in sessions if 0 < each.ended < period.start]:
         text += f" The last one before was on {day(max(before))}."
     if after := [each.started for each in sessions if each.started >= period.end]:
         text += f" The next was on {day(min(after))}."
-    return empty_answer(text)
+    notes = [each for each in memory.library.documents("note") if period.holds(each.ended)]
+    if not notes:
+        return empty_answer(text)
+    draft = AnswerDraft(memory, "the notes of that time")
+    draft.add(text, f"{counted(len(notes), 'note')} changed then:")
+    for note in notes[:_MOST_NOTES]:
+        draft.add(f"- {day(note.ended)}:", title(note), draft.cite_session(note))
+    return draft.done()
 
 
 def decided(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
