@@ -4,6 +4,7 @@ import re
 from collections import Counter, deque
 
 from engram_store.derive.titles import MESSAGES, GivenTitle, WorkTitle, choose_title
+from engram_store.model.labels import counted
 from engram_store.model.paths import base_name
 from engram_store.model.records import Action, Event
 from engram_store.text.plain import one_line
@@ -11,9 +12,9 @@ from engram_store.text.requests import word_count
 from engram_store.text.statements import capitalised, gist, is_narration, punctuated
 
 UNTITLED = "Untitled session"
+PLANS_FOLDER = "/.claude/plans/"  # files with random names, which say nothing of the work
 
 _EARLY_PROMPTS = 5
-_PLANS = "/.claude/plans/"  # files with random names, which say nothing of the work
 _ENDING_LENGTH = 260
 _LAST_TURNS = 4  # among which the outcome is looked for
 _OPENING = 3000  # characters of a message that its gist can come from
@@ -58,7 +59,12 @@ class Summary:
     def _add_action(self, action: Action) -> None:
         self._first_other = self._first_other or action.target
         self._commands += action.kind in ("command", "git")
-        if action.outcome == "ok" and action.kind == "edit" and action.target and _PLANS not in action.target:
+        if (
+            action.outcome == "ok"
+            and action.kind == "edit"
+            and action.target
+            and PLANS_FOLDER not in action.target
+        ):
             self._files[base_name(action.target)] += 1
         elif action.outcome == "ok" and "commit" in action.git:
             self._commits.append(action.subject)
@@ -95,7 +101,8 @@ class Summary:
         """The first prompt that says something: not a greeting, nor a bare slash command."""
 
         def substance(prompt: Event) -> int:
-            return min(word_count(prompt.text[:200]) - (prompt.label == "command") * 2, 3)
+            words = word_count(prompt.text[:200])
+            return min(words - 2 if prompt.label == "command" else words, 3)
 
         return max(self._requests, key=substance).text if self._requests else self._first_other
 
@@ -105,13 +112,13 @@ class Summary:
             names = [name for name, _ in self._files.most_common(3)]
             others = len(self._files) - len(names)
             done.append(
-                f"edited {', '.join(names)}" + (f" and {_counted(others, 'more file')}" if others else "")
+                f"edited {', '.join(names)}" + (f" and {counted(others, 'more file')}" if others else "")
             )
         if self._commands:
-            done.append(f"ran {_counted(self._commands, 'command')}")
+            done.append(f"ran {counted(self._commands, 'command')}")
         if self._commits:
             subject = next((f" (“{one_line(each, 72)}”)" for each in reversed(self._commits) if each), "")
-            done.append(f"made {_counted(len(self._commits), 'commit')}{subject}")
+            done.append(f"made {counted(len(self._commits), 'commit')}{subject}")
         return "; ".join(done)
 
 
@@ -123,7 +130,3 @@ def _reported(reply: str) -> str:
 
 def _is_report(line: str) -> bool:
     return word_count(line) >= 6 and not ("?" in line or is_narration(line) or _HOUSEKEEPING.match(line))
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from engram_store.decisions.stems import stems
 from engram_store.derive import left_open
 from engram_store.derive.fact import Context, Fact, SessionEvent
+from engram_store.derive.summary import PLANS_FOLDER
 from engram_store.library.marks import item_id
 from engram_store.model.facts import FactRow, Node
 from engram_store.model.paths import base_name
@@ -28,7 +29,6 @@ _LIFETIMES: dict[_Source, int] = {"last word": 0, "task": 4, "list": 4, "plan": 
 _LONGEST_ITEM = 300
 _SAME_SHARE = 0.35  # of the words of the shorter of two remarks on one subject
 _OPENING = 300  # characters of a prompt or reply that say what its turn did
-_PLANS = "/.claude/plans/"
 
 _GO_AHEAD = regex(
     r"\W*(?:(?:yes|yeah|yep|sure|ok(?:ay)?|please|let['’]?s|can you|now)\b\W*)*"
@@ -169,7 +169,7 @@ class OpenItemsFact(Fact[FactRow]):
             self._turn.reply = None
         if action.outcome in ("failed", "refused"):
             return
-        if action.kind == "edit" and _PLANS not in action.target:
+        if action.kind == "edit" and PLANS_FOLDER not in action.target:
             self._turn.edits = True
             if self._plan:
                 self._edited_since_plan.add(base_name(action.target))
