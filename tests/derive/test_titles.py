@@ -47,3 +47,9 @@ def test_the_outcome_leads_with_the_report_before_the_housekeeping(projects, mem
     session.reply("Done! I've successfully put one lock around the cart's total.")
     session.prompt("commit it").reply("Committed as 4f2a9c1.")
     assert stored(session, memory).ending == "Put one lock around the cart's total. Committed as 4f2a9c1."
+
+
+def test_a_session_that_broke_off_leads_with_its_last_commit(projects, memory):
+    session = Transcript(projects).prompt("Fix the cart race").edit("cart.py").commit("Lock the cart")
+    session.reply("Two agents are looking for more races.")
+    assert stored(session, memory).ending == "Lock the cart. Two agents are looking for more races."

@@ -19,6 +19,10 @@ _ENDING_LENGTH = 260
 _LAST_TURNS = 4  # among which the outcome is looked for
 _OPENING = 3000  # characters of a message that its gist can come from
 _HOUSEKEEPING = re.compile(r"(?i)(?:committed|pushed|amended|rebased|merged|all clean|working tree)\b")
+_FINISHED = re.compile(
+    r"(?i)\b(?:\w{3,}ed|built|cures|done|complete|green|made|now|pass(?:es|ing)?|put|split|wrote)\b"
+)
+_FIRST_CLAUSE = 80  # characters, about what a list shows
 _PREAMBLE = re.compile(
     r"\A(?:(?:\w+! )?I(?:['’]ve| have) successfully |Goal(?::| was| is) .{1,200}?\. (?=\S))"
 )
@@ -91,10 +95,13 @@ class Summary:
         return asked, did, ending
 
     def _outcome(self) -> str:
-        """The last reply. If that is only "Committed and pushed", the report before it comes first."""
+        """The last reply. If that tells of no finished work, the last commit or an earlier report leads."""
         gists = map(_reported, filter(None, reversed(self._endings)))
         last = next(gists, "")
-        report = "" if _is_report(last) or not self._files else next(filter(_is_report, gists), "")
+        if _is_report(last) or not self._files:
+            return last
+        subject = next(filter(None, reversed(self._commits)), "")
+        report = subject or next(filter(_is_report, gists), "")
         return one_line(f"{punctuated(report)} {last}", 2 * _ENDING_LENGTH) if report else last
 
     def _request(self) -> str:
@@ -129,4 +136,6 @@ def _reported(reply: str) -> str:
 
 
 def _is_report(line: str) -> bool:
-    return word_count(line) >= 6 and not ("?" in line or is_narration(line) or _HOUSEKEEPING.match(line))
+    if word_count(line) < 6 or "?" in line or is_narration(line) or _HOUSEKEEPING.match(line):
+        return False
+    return bool(_FINISHED.search(line, endpos=_FIRST_CLAUSE))
