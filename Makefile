@@ -10,7 +10,8 @@ run: $(INSTALLED)
 test: $(INSTALLED)
 	@# Where Python writes no bytecode, each process that a test starts would compile the source again.
 	$(BIN)/python -m compileall -q engram_tui store
-	$(BIN)/pytest -q -n auto
+	@# glibc keeps freed memory in an arena for each thread, which doubles a test process's size.
+	MALLOC_ARENA_MAX=1 $(BIN)/pytest -q -n auto
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

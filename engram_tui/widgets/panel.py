@@ -70,6 +70,10 @@ class Panel(Widget):
         """The id of the project in view, or empty for all projects."""
         return self.host.project.id if self.host.project else ""
 
+    def on_unmount(self) -> None:
+        """Let the threads end once their work is done. An executor that nothing refers to shuts down."""
+        self._executors.clear()
+
     def render_lines(self, crop: Region) -> list[Strip]:
         """Draw nothing without a border or background, since every drawn layer slows each frame."""
         return super().render_lines(crop) if self.styles.border or self.styles.background.a else []
