@@ -116,7 +116,7 @@ def test_openais_key_is_for_openai_alone(monkeypatch, url, is_sent):
 
 
 def test_an_address_that_is_in_doubt_is_refused(monkeypatch):
-    with pytest.raises(ModelError, match="no web address"):
+    with pytest.raises(ModelError, match="not a web address"):
         Endpoint(ModelSettings(base_url="localhost:11434")).url()
     monkeypatch.setenv("OPENAI_BASE_URL", "http://models.example/v1")
     with pytest.raises(ModelError, match="does not follow OPENAI_BASE_URL"):
