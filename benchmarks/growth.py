@@ -4,8 +4,10 @@ python -m benchmarks.growth FOLDER WORK [--copies 9 99] [--runs 3]
 """
 
 import argparse
+import gc
 import itertools
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -29,6 +31,7 @@ ROWS = {
     "Cold ingest": ("s", "parse"),
     "Its peak memory": ("MB", ""),
     "One more session": ("s", "start"),
+    "One more session with a decision": ("s", "start"),
     "One more note": ("s", "start"),
     "`ask`": ("s", "start"),
     "`stats`": ("s", "start"),
@@ -42,30 +45,35 @@ ROWS = {
 }
 
 
-def measure(history: Path, work: Path, runs: int) -> Figures:
+def measure(history: Path, home: Path, runs: int) -> Figures:
+    """The home is kept, so that a later measurement can do without a cold ingest."""
     files = list(history.rglob("*.jsonl"))
-    figures, colds = yardsticks(files, runs), []
-    for run in range(runs):
-        with tempfile.TemporaryDirectory(dir=work) as home:
-            box = Box(Path(home), history, ENGRAM, Path(sys.executable).parent)
-            colds.append(box.run("engram ingest"))
-            if run == runs - 1:
-                figures |= everyday(box, sample_questions(files)) | in_the_app(box)
-    return figures | {
-        "GB": sum(path.stat().st_size for path in files) / 1e9,
-        "Cold ingest": median(each.seconds for each in colds),
-        "Its peak memory": median(each.peak_megabytes for each in colds),
-    }
+    runs = runs if home.exists() else max(runs, 1)
+    figures = yardsticks(files if runs else [], max(runs, 1))
+    if colds := [cold_ingest(history, home) for _ in range(runs)]:
+        figures["Cold ingest"] = median(each.seconds for each in colds)
+        figures["Its peak memory"] = median(each.peak_megabytes for each in colds)
+    box = engram_box(history, home)
+    box.run("engram ingest")  # after a change to engram, this derives again what it has to
+    figures["GB"] = sum(path.stat().st_size for path in files) / 1e9
+    return figures | everyday(box, sample_questions(files)) | in_the_app(box)
+
+
+def engram_box(history: Path, home: Path) -> Box:
+    return Box(home, history, ENGRAM, Path(sys.executable).parent)
+
+
+def cold_ingest(history: Path, home: Path) -> Run:
+    shutil.rmtree(home, ignore_errors=True)
+    return engram_box(history, home).run("engram ingest")
 
 
 def everyday(box: Box, questions: list[str]) -> Figures:
     """Whole processes, as a person waits for them."""
-    numbers, asked = itertools.count(), itertools.cycle(questions)
+    numbers, asked = itertools.count(int(time.time())), itertools.cycle(questions)
 
-    def one_more_session() -> Run:
-        Transcript(box.projects).prompt(f"one more session, {next(numbers)}").edit("a.py").commit(
-            "Mend a"
-        ).save()
+    def one_more_session(prompt: str = "one more session") -> Run:
+        Transcript(box.projects).prompt(f"{prompt}, {next(numbers)}").edit("a.py").commit("Mend a").save()
         return box.run("engram ingest")
 
     def one_more_note() -> Run:
@@ -75,6 +83,7 @@ def everyday(box: Box, questions: list[str]) -> Figures:
 
     work: dict[str, Callable[[], Run]] = {
         "One more session": one_more_session,
+        "One more session with a decision": lambda: one_more_session("Use SQLite instead of Redis"),
         "One more note": one_more_note,
         "`ask`": lambda: box.run("engram ask --json", next(asked)),
         "`stats`": lambda: box.run("engram stats --json"),
@@ -129,11 +138,14 @@ def print_table(columns: list[Figures]) -> None:
         value, (unit, per) = figures[row], ROWS[row]
         return f"{value:.3g} {unit}" + (f" ({value / figures[per]:.3g}× {per})" if per else "")
 
-    sizes = [
-        f"{x['GB']:.1f} GB (parse {x['parse']:.1f} s, start {x['start'] * 1000:.0f} ms)" for x in columns
-    ]
-    lines = [["", *sizes, "Growth"], ["---"] * (2 + len(columns))]
+    def heading(figures: Figures) -> str:
+        parse = f"parse {figures['parse']:.1f} s, " if "Cold ingest" in figures else ""
+        return f"{figures['GB']:.1f} GB ({parse}start {figures['start'] * 1000:.0f} ms)"
+
+    lines = [["", *map(heading, columns), "Growth"], ["---"] * (2 + len(columns))]
     for row in ROWS:
+        if any(row not in each for each in columns):
+            continue
         lines.append(
             [row, *(cell(row, each) for each in columns), f"{columns[-1][row] / columns[0][row]:.1f}×"]
         )
@@ -145,9 +157,11 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("folder", type=Path, help="laid out like ~/.claude/projects; only read")
-    parser.add_argument("work", type=Path, help="where the copies are made, and kept for the next run")
+    parser.add_argument("work", type=Path, help="where the copies and their homes are kept for the next run")
     parser.add_argument("--copies", type=int, nargs="+", default=[1, 9], help="a column for each")
-    parser.add_argument("--runs", type=int, default=1, help="report the median of so many cold ingests")
+    parser.add_argument(
+        "--runs", type=int, default=0, help="time so many cold ingests, instead of reusing a home"
+    )
     given = parser.parse_args()
     if not any(given.folder.rglob("*.jsonl")):
         parser.error(f"there are no transcripts in {given.folder}")
@@ -157,8 +171,9 @@ def main() -> None:
         if not history.exists():
             multiply(given.folder, unfinished := history.with_suffix(".unfinished"), copies)
             unfinished.rename(history)
-        columns.append(measure(history, work, given.runs))
+        columns.append(measure(history, work / f"home-{copies}", given.runs))
     print_table(columns)
+    gc.set_threshold(100_000)  # as the `engram` command, and so a watcher, does
     first, late = append_seconds(1, work), append_seconds(LONG_SESSION, work)
     print(f"\nThe first appends take {first * 1000:.0f} ms of CPU; the thousandth {late / first:.1f}× that.")
 

@@ -64,7 +64,8 @@ class Box:
     def __init__(self, home: Path, transcripts: Path, tool: Tool, commands: Path) -> None:
         self.home = home
         self.projects = home / ".claude" / "projects"
-        shutil.copytree(transcripts, self.projects, copy_function=_link_or_copy)
+        if not self.projects.exists():
+            shutil.copytree(transcripts, self.projects, copy_function=_link_or_copy)
         self.environment = tool.environment | {
             "HOME": str(home),
             "ENGRAM_HOME": str(home / "engram"),
