@@ -3,7 +3,7 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -47,6 +47,14 @@ class _Catalog:
         self.everything = {document.id: document for document in documents}
         self.by_number = {document.number: document for document in documents if not document.removed}
         self.within = lru_cache(8)(self._within)
+
+    @cached_property
+    def projects(self) -> list[Project]:
+        members: dict[str, list[Document]] = defaultdict(list)
+        for document in sorted(self.by_number.values(), key=lambda each: each.kind != "session"):
+            if document.project_id:
+                members[document.project_id].append(document)
+        return [_project(documents) for documents in members.values()]
 
     def _within(self, scope: Scope) -> "_Catalog":
         return _Catalog(
@@ -196,11 +204,7 @@ class Library:
 
     def projects(self) -> list[Project]:
         """The one last worked on comes first."""
-        members: dict[str, list[Document]] = defaultdict(list)
-        for document in sorted(self.by_number().values(), key=lambda each: each.kind != "session"):
-            if document.project_id:
-                members[document.project_id].append(document)
-        return [_project(documents) for documents in members.values()]
+        return list(self._catalog().projects)
 
     def project_at(self, folder: Path | str) -> Project | None:
         """The project that holds this folder, also if it is a worktree or a clone that was never ingested."""
