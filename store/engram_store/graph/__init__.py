@@ -24,6 +24,7 @@ class Graph:
         self.folder = archive.home.graphs
         self._engines: dict[File, Engine] = {}
         self._opening = threading.Lock()
+        self._remembering = threading.RLock()  # a screen's panes all ask at once, and one load serves them
         self._remembered: tuple[Generation | None, dict[object, Any]] = None, {}
 
     def is_current(self) -> bool:
@@ -85,11 +86,12 @@ class Graph:
         """Like `read`, but the work is done once a generation. The result is shared, so do not modify it."""
 
         def look_up(generation: Generation) -> T:
-            made_for, results = self._remembered
-            if made_for != generation or len(results) >= _MOST_REMEMBERED:
-                _, results = self._remembered = generation, {}
-            if key not in results:
-                results[key] = work(generation)
+            with self._remembering:
+                made_for, results = self._remembered
+                if made_for != generation or len(results) >= _MOST_REMEMBERED:
+                    _, results = self._remembered = generation, {}
+                if key not in results:
+                    results[key] = work(generation)
             result: T = results[key]
             return result
 

@@ -1,6 +1,7 @@
 """Browse what is stored: projects, documents, their events and versions, and what a ref points at."""
 
 import posixpath
+import threading
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property, lru_cache
@@ -68,6 +69,7 @@ class Library:
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
         self._cached = _Catalog("", [])
+        self._loading = threading.Lock()  # a screen's panes all ask at once, and one load serves them
 
     def within(self, scope: Scope) -> "Library":
         """A library in which the documents outside the scope do not exist."""
@@ -252,8 +254,10 @@ class Library:
             return catalog
         if numbers is not None and len(numbers) <= _FEW:
             return _Catalog(state, self._archive.documents.catalog(numbers) if numbers else [])
-        catalog = self._cached = _Catalog(state, self._archive.documents.catalog())
-        return catalog
+        with self._loading:
+            if self._cached.state != state:
+                self._cached = _Catalog(state, self._archive.documents.catalog())
+            return self._cached
 
 
 class _ScopedLibrary(Library):

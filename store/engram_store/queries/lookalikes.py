@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import cache
 
 from engram_store.library.documents import Library
-from engram_store.model.paths import base_name
+from engram_store.model.paths import base_name, project_path
 from engram_store.model.records import Project
 from engram_store.text.plain import word_set
 
@@ -58,7 +58,10 @@ def _telling_files(library: Library, project: Project) -> set[str]:
     """The paths that its sessions edited or read, without those that any project may have."""
     sessions = {each.number: each for each in library.documents("session", project.id)}
     touched = library.files(sessions).items()
-    paths = {sessions[number].path_in_project(path) for number, paths in touched for path in paths}
+    by_roots: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for number, own in touched:
+        by_roots[sessions[number].root, sessions[number].checkout].update(own)
+    paths = {project_path(path, roots) for roots, own in by_roots.items() for path in own}
     return {
         path
         for path in paths

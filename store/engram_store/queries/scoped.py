@@ -190,5 +190,6 @@ class ScopedMemory:
         from engram_store.graph.dashboard import Selection
 
         library = self._parts.library
-        visible = library.within(replace(self.scope, project_id=None)).by_number()
-        return Selection(self.scope.project_id or "", tuple(sorted(library.by_number().keys() - visible)))
+        visible = library.within(replace(self.scope, project_id=None))
+        hidden = () if visible is library else library.by_number().keys() - visible.by_number()
+        return Selection(self.scope.project_id or "", tuple(sorted(hidden)))
