@@ -129,17 +129,13 @@ class Decisions:
 
     def _visible(self, scope: Scope, dismissed: bool) -> list[Decision]:
         """Every read goes through here, so nothing outside the scope is named or quoted."""
-        return self._shown(self._archive.state, scope, dismissed)
+        shown = self._shown(self._archive.state, scope)
+        return shown if dismissed else [each for each in shown if each.status != "dismissed"]
 
-    def _admitted(self, state: str, scope: Scope, dismissed: bool) -> list[Decision]:
+    def _admitted(self, state: str, scope: Scope) -> list[Decision]:
         """`state` keys the cache to one state of the archive."""
         stored = self._archive.decisions.of(scope.document_id) if scope.document_id else self._all()
-        visible = [
-            each
-            for each in stored
-            if scope.admits_record(each.kind, each.project_id, each.document)
-            and (dismissed or each.status != "dismissed")
-        ]
+        visible = [each for each in stored if scope.admits_record(each.kind, each.project_id, each.document)]
         restatements: dict[str, list[Decision]] = defaultdict(list)
         for each in reversed(visible):
             if each.restates:

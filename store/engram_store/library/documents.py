@@ -28,7 +28,7 @@ from engram_store.model.records import (
 from engram_store.model.refs import TITLE_ANCHOR, Ref
 from engram_store.model.work import ClosedItem
 
-_FEW = 600  # documents; to read more, the whole catalog is loaded and kept
+_FEW = 3000  # documents; to read more, the whole catalog is loaded and kept
 _LATEST = 200
 
 
@@ -68,7 +68,7 @@ class Library:
 
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
-        self._cached = _Catalog("", [])
+        self._cached = self._partial = _Catalog("", [])
         self._loading = threading.Lock()  # a screen's panes all ask at once, and one load serves them
 
     def within(self, scope: Scope) -> "Library":
@@ -100,8 +100,8 @@ class Library:
     def newest(self, kind: DocumentKind) -> Iterator[Document]:
         """Like `documents`, but all are loaded only if the caller reads past the latest few."""
         first = set(self._archive.documents.latest(_LATEST))
-        latest = self._catalog(first).by_number.values()
-        yield from (each for each in latest if each.kind == kind and each.number in first)
+        latest = sorted(self.numbered(first).values(), key=lambda each: (-each.ended, each.id))
+        yield from (each for each in latest if each.kind == kind)
         yield from (each for each in self.documents(kind) if each.number not in first)
 
     def get(self, document_id: str) -> Document | None:
@@ -253,11 +253,21 @@ class Library:
         if catalog.state == (state := self.state):
             return catalog
         if numbers is not None and len(numbers) <= _FEW:
-            return _Catalog(state, self._archive.documents.catalog(numbers) if numbers else [])
+            return self._partial_catalog(state, numbers)
         with self._loading:
             if self._cached.state != state:
                 self._cached = _Catalog(state, self._archive.documents.catalog())
             return self._cached
+
+    def _partial_catalog(self, state: str, numbers: Collection[int]) -> _Catalog:
+        """These documents and those that were asked for before, in no order."""
+        known = self._partial
+        if known.state != state:
+            known = _Catalog(state, [])
+        if missing := [number for number in numbers if number not in known.by_number]:
+            documents = [*known.everything.values(), *self._archive.documents.catalog(missing)]
+            known = self._partial = _Catalog(state, documents)
+        return known
 
 
 class _ScopedLibrary(Library):
