@@ -111,6 +111,11 @@ class Passages:
         sql += " WHERE rowid BETWEEN ? AND ?" if bounds else ""
         return decode(self._database.value(sql, query, *bounds), type=list[int]) if query else []
 
+    def matching_listed(self, alternatives: Iterable[Phrase]) -> str:
+        """`matching` with commas between, for numpy. A Python list takes five times an array's room."""
+        query = _any_of(alternatives)
+        return (query and self._database.value("SELECT group_concat(rowid) FROM text_index(?)", query)) or ""
+
     def count(self, alternatives: Iterable[Phrase], at_most: int) -> int:
         """How many passages match. Stopping early saves nothing with a prefix, which is merged in advance."""
         sql = "SELECT count(*) FROM (SELECT 1 FROM text_index(?) LIMIT ?)"

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from engram_store.archive import Archive
 from engram_store.archive.postings import Postings
-from engram_store.recall.arrays import Floats, Integers, summed
+from engram_store.recall.arrays import Floats, Integers, locate, summed
 from engram_store.recall.corpus import Corpus, role_weights
 from engram_store.recall.spelling import inflections, one_slip_from
 from engram_store.recall.synonyms import regular_forms, synonyms
@@ -28,7 +28,8 @@ _SAYS_OF_PASSAGE = {"edit": 0.7, "tool": 0.7, "git": 0.7}
 _SYNONYM_WEIGHT = 0.75
 _COMMON, _COMMON_ONE_IN = 2500, 100  # passages; a commoner word neither has synonyms nor serves as one
 _UNSEEN_PASSAGES = 100  # added to the count, since a few passages tell little of how rare a word is
-_REMEMBERED = 128  # words; a common one takes megabytes in a large memory
+_REMEMBERED, _REMEMBERED_IF_LARGE = 128, 24  # words; a common one takes megabytes in a large memory
+_LARGE = 500_000  # passages
 
 
 class Occurrences(Struct, frozen=True):
@@ -60,9 +61,10 @@ class Bm25:
         lengths = corpus.total(corpus.sizes * self._weights[corpus.roles])
         self._document_norms = _DOCUMENT_SATURATION * _norms(lengths, _mean(lengths), _DOCUMENT_DAMPING)
         self.greatest_rarity = self._rarity(0)
-        self.word = lru_cache(_REMEMBERED)(self._word)
-        self.with_synonyms = lru_cache(_REMEMBERED)(self._with_synonyms)
-        self.phrase = lru_cache(_REMEMBERED)(self._phrase)
+        remembered = _REMEMBERED_IF_LARGE if len(corpus) > _LARGE else _REMEMBERED
+        self.word = lru_cache(remembered)(self._word)
+        self.with_synonyms = lru_cache(remembered)(self._with_synonyms)
+        self.phrase = lru_cache(remembered)(self._phrase)
 
     @property
     def passage_weights(self) -> Floats:
@@ -172,7 +174,8 @@ class WordLookup:
         return Occurrences(indices, np.ones_like(indices))
 
     def phrases(self, alternatives: Iterable[str]) -> Occurrences:
-        indices = self._corpus.indices(self._archive.passages.matching(map(Phrase, alternatives)))
+        listed = self._archive.passages.matching_listed(map(Phrase, alternatives))
+        indices = locate(self._corpus.ids, np.fromstring(listed, np.int64, sep=","))[0]
         return Occurrences(indices, np.ones_like(indices))
 
     def mended(self, key: str) -> str | None:

@@ -1,6 +1,7 @@
 """A generation of the graph as recall reads it: each layer's arrays, mapped into memory and never loaded."""
 
 import mmap
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -22,9 +23,9 @@ class MappedLayer:
         """Adds its hubs to `hub_numbers`."""
         self.contents = contents = load(folder / layer.contents.name, Contents)
         with (folder / layer.arrays.name).open("rb") as file:
-            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            self._mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         self.arrays: dict[str, Integers] = {
-            name: np.frombuffer(mapped, kind, length, offset)
+            name: np.frombuffer(self._mapped, kind, length, offset)
             for name, (kind, offset, length) in contents.arrays.items()
         }
         self.documents = self.arrays["documents"]
@@ -35,6 +36,11 @@ class MappedLayer:
         )
         self._order = np.argsort(self.hubs, kind="stable")
         self._ordered_hubs = self.hubs[self._order]
+
+    def release(self) -> None:
+        """Leave the pages read so far to the system's cache, or in time the process would hold them all."""
+        if sys.platform != "win32":
+            self._mapped.madvise(mmap.MADV_DONTNEED)
 
     def edges_between(self, first_ids: Integers, end_ids: Integers) -> Edges:
         """Those of the passages in these ranges of ids."""
@@ -65,6 +71,10 @@ class Layers:
         pairs = generation.links.pairs
         self.links = _columns(load(folder / pairs.name, list[tuple[int, int]]) if pairs else [])
         self._keys = list(self.hub_numbers)
+
+    def release(self) -> None:
+        for layer in self.all:
+            layer.release()
 
     def hop(self, hub: int) -> Hop:
         key = self._keys[hub]

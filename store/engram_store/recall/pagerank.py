@@ -29,10 +29,12 @@ class Walk:
     """`carried` is how much of the walk came to each node along edges, apart from its own seed."""
 
     def __init__(self, network: Network, seeds: Floats) -> None:
+        """`seeds` is used up: a copy would take megabytes in a large memory."""
         self.carried = np.zeros(len(seeds), np.float32)
-        self._seeds = seeds
+        seeded = np.flatnonzero(seeds)
+        self._seeds = dict(zip(seeded.tolist(), seeds[seeded].tolist(), strict=True))
         self._flows: list[tuple[Integers, Integers, Floats]] = []
-        waiting = seeds.copy()
+        waiting = seeds
         for _ in range(_ROUNDS):
             nodes = np.flatnonzero(waiting > _LEAST_WAITING)
             nodes = nodes[largest(waiting[nodes], _WIDTH)]
@@ -50,7 +52,7 @@ class Walk:
         while True:
             inflows = [self._strongest_inflow(path[-1], turn) for turn in range(rounds)]
             flow, source, rounds = max(inflows, default=(0.0, 0, 0))
-            if flow <= _CLEARLY_MORE * self._seeds[path[-1]]:
+            if flow <= _CLEARLY_MORE * self._seeds.get(path[-1], 0):
                 return path[:0:-1]
             path.append(source)
 

@@ -21,11 +21,14 @@ class ScopeIndex:
 
     def __init__(self, archive: Archive, corpus: Corpus, layers: Layers) -> None:
         self.corpus = corpus
+        layers.release()  # the corpus has copied what it needs
         self.terms = Bm25(archive, corpus)
         self._layers = layers
         self._graph: WalkGraph | None = None
 
     def graph(self) -> WalkGraph:
+        """Asked for once a question."""
+        self._layers.release()
         self._graph = self._graph or WalkGraph(self.corpus, self._layers)
         return self._graph
 
