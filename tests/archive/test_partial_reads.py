@@ -12,7 +12,9 @@ def test_a_few_documents_are_read_as_the_whole_catalog_has_them(memory, tmp_path
     monkeypatch.setattr(documents, "_LATEST", 2)
     for day, project in enumerate(["shop", "blog", "shop", "blog", "shop"], 1):
         for _ in range(2):
-            Transcript(tmp_path / "projects", f"/work/{project}", f"2026-03-0{day}").prompt("Go on").save()
+            Transcript(tmp_path / "projects", f"/work/{project}", f"2026-03-0{day}").prompt("Go on").edit(
+                "a.py"
+            ).save()
     memory.ingest.consent()
     memory.ingest.refresh([tmp_path / "projects"], publish=False)
     shop = replace(Scope(), project_id=memory.library.project("shop").id)
@@ -24,6 +26,9 @@ def test_a_few_documents_are_read_as_the_whole_catalog_has_them(memory, tmp_path
             library = fresh.library.within(scope)
             assert library.numbered([1, 2, 3, 99]) == {n: whole[n] for n in (1, 2, 3) if n in whole}
             assert list(library.newest("session")) == list(whole.values())
+            assert library.last_edits() == {
+                each.project_id: each.started for each in reversed(whole.values())
+            }
 
 
 def test_a_new_title_has_only_the_sessions_that_refer_to_it_derived_again(memory, tmp_path):

@@ -35,7 +35,7 @@ class DecisionTables:
     def fingerprint(self, document_ids: Iterable[str]) -> str:
         """Changes with any finding, and with the projects of their documents and of these others."""
         projects = self._database.rows(
-            "SELECT group_concat(printf('%d %s', number, p.id)), (SELECT count(*) FROM findings) "
+            "SELECT group_concat(printf('%d %s', number, p.id)) "
             "FROM documents LEFT JOIN projects p USING (place) WHERE number IN "
             f"(SELECT document FROM findings UNION SELECT number FROM documents WHERE id {IN_LIST})",
             as_json(document_ids),

@@ -134,6 +134,14 @@ class Documents:
         cutoff = "SELECT min(ended) FROM (SELECT ended FROM digests ORDER BY ended DESC LIMIT ?)"
         return self._database.column(f"SELECT document FROM digests WHERE ended >= ({cutoff})", count)
 
+    def last_edits(self) -> dict[str, float]:
+        """By project id: when its last session with edits began."""
+        sql = (
+            "SELECT coalesce(p.id, ''), max(started) FROM digests JOIN documents ON number = document "
+            "LEFT JOIN projects p USING (place) WHERE edits > 0 AND NOT removed GROUP BY 1"
+        )
+        return dict(self._database.rows(sql))
+
     def editions(self) -> dict[int, Edition]:
         """Of the documents that belong in the graph, by number."""
         return {row[0]: Edition(*row[1:]) for row in self._database.rows(_EDITIONS)}

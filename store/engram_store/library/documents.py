@@ -98,11 +98,18 @@ class Library:
         return {number: known[number] for number in numbers if number in known}
 
     def newest(self, kind: DocumentKind) -> Iterator[Document]:
-        """Like `documents`, but all are loaded only if the caller reads past the latest few."""
-        first = set(self._archive.documents.latest(_LATEST))
-        latest = sorted(self.numbered(first).values(), key=lambda each: (-each.ended, each.id))
-        yield from (each for each in latest if each.kind == kind)
-        yield from (each for each in self.documents(kind) if each.number not in first)
+        """Like `documents`, but loaded in growing pages, only as far as the caller reads."""
+        seen: set[int] = set()
+        count = _LATEST
+        while page := set(self._archive.documents.latest(count)) - seen:
+            ordered = sorted(self.numbered(page).values(), key=lambda each: (-each.ended, each.id))
+            yield from (each for each in ordered if each.kind == kind)
+            seen |= page
+            count = 3 * len(seen)
+
+    def last_edits(self) -> dict[str, float]:
+        """By project id: when its last session with edits began."""
+        return self._archive.documents.last_edits()
 
     def get(self, document_id: str) -> Document | None:
         return self._catalog().everything.get(document_id)
@@ -278,6 +285,10 @@ class _ScopedLibrary(Library):
 
     def _catalog(self, numbers: Collection[int] | None = None) -> _Catalog:
         return self._whole._catalog(numbers).within(self._scope)
+
+    def last_edits(self) -> dict[str, float]:
+        sessions = sorted(self.documents("session"), key=lambda each: each.started)
+        return {each.project_id: each.started for each in sessions if each.edits}
 
     def shows_file(self, session: Document, path: str) -> bool:
         return not self._scope.hides_path(posixpath.join(session.checkout or session.cwd, portable(path)))

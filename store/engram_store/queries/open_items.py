@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
@@ -51,12 +52,17 @@ class OpenItem(Struct, frozen=True):
     short_text: str = ""  # of unpushed commits: `text` without the last commit's subject
 
 
-class _Work(Struct, frozen=True):
+class _Work(Struct, frozen=True, dict=True):
     session: Document
     at: float
     ref: str
-    words: frozenset[str]
+    text: str  # a commit's subject, or else stems
     is_commit: bool = False
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Most work is never compared with an item."""
+        return frozenset(stems(self.text) if self.is_commit else self.text.split())
 
 
 def work_items(memory: ScopedMemory, since: float | None = None) -> Iterator[OpenItem]:
@@ -88,20 +94,16 @@ class _History:
         self._published: dict[tuple[str, str], float] = {}  # the last push, by project and branch
         self._unpushed_in: dict[str, set[str] | None] = {}  # by folder
         self._reported: set[tuple[str, str]] = set()  # projects and branches
-        self._unseen_sessions = memory.library.newest("session")
-        self._last_change: dict[str, float] = {}  # by project: when the last seen session with edits began
 
     def extend(self, since: float, until: float | None) -> list[OpenItem]:
         """Add an earlier span of time, and return its items."""
         rows = self._memory.fact_rows
         commits = [each for each in rows(Commit, since=since, until=until) if not each[1].amended]
         work = [
-            _Work(session, row.at, row.ref, frozenset(row.stems.split()))
+            _Work(session, row.at, row.ref, row.stems)
             for session, row in rows(FinishedWork, since=since, until=until)
         ]
-        work += [
-            _Work(session, row.at, row.ref, frozenset(stems(row.subject)), True) for session, row in commits
-        ]
+        work += [_Work(session, row.at, row.ref, row.subject, True) for session, row in commits]
         for each in sorted(work, key=lambda each: -each.at):
             self._work[each.session.project_id].append(each)
         pushes = [(session, row.key, row.at) for session, row in rows(Push, since=since, until=until)]
@@ -138,9 +140,10 @@ class _History:
         """One item for each branch, from the last session that committed to it."""
         branches = defaultdict(list)
         for session, commit in commits:
-            if not commit.pushed and self._is_unpushed(session, commit):
-                branches[session.project_id, commit.branch].append((session, commit))
-        for key in sorted(branches.keys() - self._reported):
+            key = session.project_id, commit.branch
+            if not commit.pushed and key not in self._reported and self._is_unpushed(session, commit):
+                branches[key].append((session, commit))
+        for key in sorted(branches):
             self._reported.add(key)
             session, last = branches[key][-1]
             where = f" on {last.branch}" if last.branch else ""
@@ -158,17 +161,12 @@ class _History:
             self._unpushed_in[folder] = _unpushed_subjects(folder)
         if (subjects := self._unpushed_in[folder]) is not None:
             return commit.subject in subjects
-        return commit.branch in ("", session.branch) and not self._is_edited_after(session)
+        is_latest = session.ended >= self._last_edits.get(session.project_id, 0)
+        return is_latest and commit.branch in ("", session.branch)
 
-    def _is_edited_after(self, session: Document) -> bool:
-        """Whether a session with edits began in its project after it had ended."""
-        last_change = self._last_change
-        for later in self._unseen_sessions:
-            if later.edits:
-                last_change[later.project_id] = max(later.started, last_change.get(later.project_id, 0))
-            if later.ended <= session.ended:
-                break
-        return last_change.get(session.project_id, 0) > session.ended
+    @cached_property
+    def _last_edits(self) -> dict[str, float]:
+        return self._memory.library.last_edits()
 
 
 def _finishes(work: frozenset[str], item: frozenset[str]) -> bool:
