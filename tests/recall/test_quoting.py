@@ -7,6 +7,7 @@ from engram_store.chat.blocks import blocks_of
 from engram_store.chat.extract import best_sentences
 from engram_store.model.records import Passage
 from engram_store.text.citations import find_citations
+from tests.support.notes import write_notes
 from tests.support.transcripts import Transcript
 
 FILLER = (
@@ -105,3 +106,37 @@ def test_the_gist_of_a_session_is_what_was_asked_and_how_each_turn_ended(memory,
         "Rows are now built once. [2]",
         "Released as 2.1. [3]",
     ]
+
+
+def test_a_changelog_entry_is_quoted_with_its_release(vault, session, load, ask):
+    entries = "## 1.4.0\n\n- Invoices can be exported as CSV.\n\n## 1.3.0\n\n- The cart keeps its items.\n"
+    write_notes(vault, {"CHANGELOG.md": f"# Changelog\n\n{entries}"})
+    session("export invoices as CSV", "Invoices are exported as CSV now.")
+    load()
+
+    assert answer(ask, "which release exports invoices as CSV?").startswith("1.4.0: Invoices can be exported")
+
+
+def test_in_a_conversation_the_person_is_quoted_and_a_bare_question_is_not(projects, load, ask):
+    transcript = Transcript(projects)
+    for _ in range(4):
+        transcript.prompt("Work was busy this week.").reply("Take a rest.")
+    transcript.prompt("Guess what I did.").reply("Did you choose a kayak at last?")
+    transcript.prompt("I chose a red kayak in Bergen.").reply("How lovely.").save()
+    load()
+
+    said = answer(ask, "which kayak did I choose?")
+
+    assert said.startswith("I chose a red kayak in Bergen.")
+    assert "at last" not in said
+
+
+def test_another_document_must_mention_the_name_that_was_asked_about(session, load, ask):
+    session("pick a queue", "Celery needs one more service, so the jobs stay in Postgres.")
+    session("tidy up", "The old poller was removed, because nothing calls it and its tests were slow.")
+    load()
+
+    said = answer(ask, "why did we drop Celery?")
+
+    assert "one more service" in said
+    assert "poller" not in said

@@ -13,13 +13,14 @@ from engram_store.model.refs import opens_event
 from engram_store.patterns import regex
 from engram_store.recall.question import names_notes
 from engram_store.recall.results import RecallHit
+from engram_store.recall.synonyms import synonyms
 from engram_store.text.common_words import is_common, is_filler
 from engram_store.text.statements import code_share
-from engram_store.text.stems import stem
+from engram_store.text.stems import stem, stem_all
 
 # The weights of the features that make a block's score. They were fitted to benchmarks/questions/fitted.
-_PASSAGE_SCORE, _DOCUMENT_SCORE = 0.45, 0.65  # logarithms of recall's scores
-_COVERAGE, _EARLIER_COVERAGE = 1.7, 1.5  # of the question, by the block and by the one before it
+_PASSAGE_SCORE, _DOCUMENT_SCORE = 0.7, 0.65  # logarithms of recall's scores
+_COVERAGE, _EARLIER_COVERAGE = 2.0, 1.5  # of the question, by the block and by the one before it
 _AGREEMENT = 0.7  # rare words outside the question that the best blocks of other passages have too
 _DEPTH = -0.9  # the logarithm of its place in the passage
 _DEPTH_FORGIVEN = 0.6  # for the block that covers most
@@ -27,14 +28,17 @@ _LENGTH = 1.25  # a logarithm
 _CODE_SHARE = -0.9
 _OPENS_REPLY = 0.8
 _COMMIT_MESSAGE, _TOOL_OUTPUT = 0.6, -1.6
-_OF_KIND = {"prompt": -1.4, "question": -1.4, "brief": -1.9, "recollection": 2.0, "decision": 1.0}
-_ONLY_ASKS = -3.0
+_OF_KIND = {"prompt": -1.4, "question": -1.4, "brief": -1.9, "recollection": 2.0, "decision": 0.7}
+_ONLY_ASKS = -4.5
 _NOTE_ASKED_FOR, _NOTE_UNASKED = 1.0, -0.8
 _ANSWER_CUE = 0.7
+_NAMES_A_CAUSE = 0.8
 
 _SHORTEST_COUNTED = 60  # characters
 _BEST_BLOCKS = 12
-_CONTEXT_WEIGHT = 0.4
+_CONTEXT_WEIGHT, _SYNONYM_WEIGHT = 0.4, 0.7
+_CAUSE = regex(r"root cause|because|the (?:bug|problem|issue|fix)\b", re.IGNORECASE)
+_STATEMENT = regex(r"\w+ \w+ \w+[.!] ")
 _REASON = regex(r"\b(?:because|since|so|reason|caused?|due to|otherwise|avoids?|means|why)\b", re.IGNORECASE)
 # What a question asks for, and the mark of a block that gives it.
 _CUES = (
@@ -95,11 +99,16 @@ class BlockRanking:
         """The part of a block's score that does not depend on the question."""
         hit = self._hits[block.hit]
         passage, size = hit.passage, len(block.text)
-        score = _OF_KIND.get(passage.kind, 0.0)
-        if passage.origin == "person" and block.text.endswith("?"):
-            score += _ONLY_ASKS
-        if passage.kind == "reply" and not block.place and opens_event(passage.id):
-            score += _OPENS_REPLY
+        score = _NAMES_A_CAUSE if _CAUSE.search(block.text) else 0.0
+        if hit.in_conversation:
+            if block.text.endswith("?") and not _STATEMENT.search(block.text):
+                score += _ONLY_ASKS
+        else:
+            score += _OF_KIND.get(passage.kind, 0.0)
+            if passage.origin == "person" and block.text.endswith("?"):
+                score += _ONLY_ASKS
+            if passage.kind == "reply" and not block.place and opens_event(passage.id):
+                score += _OPENS_REPLY
         if passage.origin == "tool":
             score += _COMMIT_MESSAGE if commit_message(passage) else _TOOL_OUTPUT
         return (
@@ -113,12 +122,21 @@ class BlockRanking:
     def _coverages(self, question: str, context: str) -> list[float]:
         """A word counts by how unusual it is, in the language and among the blocks."""
         project = subject_words(self._hits[0].document.project)
-        weights: dict[str, float] = {}
+        gains: dict[str, list[float]] = {}
         for text, share in ((context, _CONTEXT_WEIGHT), (question, 1)):
             for word in subject_words(text):
                 ordinary = 0.4 if is_filler(word) or word in project else 0.7 if is_common(word) else 1
-                weights[stem(word)] = share * ordinary * self._rarity(stem(word))
-        return _relative([sum(weights[word] for word in each & weights.keys()) for each in self._stems])
+                held = self._holding(word)
+                rarity = math.log(1 + len(held) / (sum(held) + 1))
+                gains[stem(word)] = [share * ordinary * rarity * each for each in held]
+        return _relative([sum(each[index] for each in gains.values()) for index in range(len(self.blocks))])
+
+    def _holding(self, word: str) -> list[float]:
+        """For each block: 1 if it holds the word, and less for a synonym."""
+        root, others = stem(word), set(stem_all(synonyms(word)))
+        return [
+            1 if root in each else 0 if others.isdisjoint(each) else _SYNONYM_WEIGHT for each in self._stems
+        ]
 
     def _agreements(self, scores: list[float], asked: set[str]) -> list[float]:
         """An answer tends to be told more than once: in a reply, a commit and a recap."""

@@ -18,6 +18,7 @@ from engram_store.recall.results import Hop, Recalled, RecallHit, trail
 _HITS = 30
 _GIST_PASSAGES = 10
 _DECISIONS = 2
+_SUPERSEDED = 0.25  # of its score, so that its successor leads
 _NAMED_WORDS = 5
 _A_DECISION = "a recorded decision"
 
@@ -39,11 +40,16 @@ class EvidenceGatherer:
             return replace(recalled, certainty="absent", hits=[])
         if recalled.is_overview:
             return replace(recalled, hits=hits)
-        decided = self._decision_hits(query, scope, hits[0].score) if asks_why(query) else []
-        return replace(recalled, hits=decided + hits)
+        decided = self._decision_hits(query, scope, hits) if asks_why(query) else []
+        told = {hit.passage.ref for hit in decided}
+        return replace(recalled, hits=decided + [hit for hit in hits if hit.passage.ref not in told])
 
-    def _decision_hits(self, query: str, scope: Scope, score: float) -> list[RecallHit]:
-        """Each decision as a passage that describes it, with the ref of the words that it was found in."""
+    def _decision_hits(self, query: str, scope: Scope, recalled: list[RecallHit]) -> list[RecallHit]:
+        """Each decision as a passage that describes it, with the ref of the words that it was found in.
+
+        It scores as its document does, since a decision can share a few words with a question by chance.
+        """
+        scores = {hit.document.id: hit.score for hit in reversed(recalled)}
         hits = []
         for episode in self._decisions.context(query, scope, limit=_DECISIONS).episodes:
             decision = episode.decision
@@ -52,6 +58,9 @@ class EvidenceGatherer:
                 passage = Passage(
                     0, decision.ref, origin, "decision", decision.at, "", _decision_text(episode)
                 )
+                score = scores.get(document.id, recalled[-1].score)
+                if decision.status == "superseded":
+                    score *= _SUPERSEDED
                 hits.append(RecallHit(document, passage, score, [Hop("passage", _A_DECISION, decision.ref)]))
         return hits
 

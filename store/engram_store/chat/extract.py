@@ -5,20 +5,23 @@ from itertools import chain, zip_longest
 
 from engram_store.chat.block_ranking import AnswerBlock, BlockRanking
 from engram_store.chat.blocks import blocks_of
-from engram_store.chat.intent import asks_for_the_gist, asks_when
+from engram_store.chat.intent import asks_for_the_gist, asks_when, subject_stems, subject_words
 from engram_store.model.labels import day
+from engram_store.patterns import regex
 from engram_store.recall.packing import Repeats
 from engram_store.recall.question import question_parts
 from engram_store.recall.results import RecallHit
 from engram_store.text.citations import quotable
+from engram_store.text.common_words import is_common
 from engram_store.text.plain import one_line
 
 _LENGTH = 800  # characters, after which no further block is added
-_WORTH_ADDING, _WORTH_ANOTHER_DOCUMENT = 2.5, 1.5  # how far below the best block's score
+_WORTH_ADDING, _WORTH_ANOTHER_DOCUMENT = 3.5, 2.0  # how far below the best block's score
 _SUMMARY_LENGTH = 220
 _QUOTED_HITS = 20
 _GIST_BLOCKS = 4
 _NEAR_THE_TOP = 6  # hits
+_VERSION = regex(r"\bv?\d+\.\d+\.\d+\b")
 
 
 def best_sentences(question: str, hits: Sequence[RecallHit], topic: str = "", said: str = "") -> str:
@@ -30,8 +33,7 @@ def best_sentences(question: str, hits: Sequence[RecallHit], topic: str = "", sa
     paragraphs = []
     for position, blocks in by_hit.items():
         hit = hits[position]
-        date = f"{day(hit.passage.at)}: " if asks_when(question) and hit.document.kind != "note" else ""
-        paragraphs.append(f"{date}{_joined(blocks)} [{position + 1}]")
+        paragraphs.append(f"{_label(question, hit)}{_joined(blocks)} [{position + 1}]")
     return "\n\n".join(paragraphs)
 
 
@@ -45,6 +47,14 @@ def overview(hits: Sequence[RecallHit]) -> str:
     if len(paragraphs) > 1:
         paragraphs.insert(0, "The latest first:")
     return "\n\n".join(paragraphs)
+
+
+def _label(question: str, hit: RecallHit) -> str:
+    """What the excerpt itself does not say: the release that a changelog lists it under, or its day."""
+    if hit.document.kind == "note":
+        version = _VERSION.search(hit.passage.heading)
+        return f"{version[0]}: " if version else ""
+    return f"{day(hit.passage.at)}: " if asks_when(question) else ""
 
 
 def _openings(hits: Sequence[RecallHit], said: str) -> list[AnswerBlock]:
@@ -70,7 +80,7 @@ def _choose(question: str, hits: Sequence[RecallHit], topic: str, said: str) -> 
             ranked = [pair for pair in ranked if hits[pair[1].hit].passage.origin != "tool"]
         if not ranked:
             return []
-        candidates.append(list(_worth_quoting(ranked, hits)))
+        candidates.append(list(_worth_quoting(part, ranked, hits)))
     chosen: list[AnswerBlock] = []
     repeats = Repeats()
     for block in filter(None, chain.from_iterable(zip_longest(*candidates))):
@@ -80,17 +90,30 @@ def _choose(question: str, hits: Sequence[RecallHit], topic: str, said: str) -> 
 
 
 def _worth_quoting(
-    ranked: list[tuple[float, AnswerBlock]], hits: Sequence[RecallHit]
+    question: str, ranked: list[tuple[float, AnswerBlock]], hits: Sequence[RecallHit]
 ) -> Iterator[AnswerBlock]:
-    """Another document is more often off the subject than on it, so it has to score nearer the best."""
+    """Another document is more often off the subject than on it, so it has to score nearer the best.
+
+    It must also hold one of the unusual words that the best block shares with the question, if there are any.
+    """
     best_score, best = ranked[0]
+    unusual = " ".join(word for word in subject_words(question) if not is_common(word))
+    names = subject_stems(unusual) & subject_stems(best.text)
     for score, block in ranked:
         if block.hit == best.hit and block.place < best.place - 1:
             continue  # a passage is shown in its own order, so this would bury the best block
-        is_same_document = hits[block.hit].document == hits[best.hit].document
-        margin = _WORTH_ADDING if is_same_document else _WORTH_ANOTHER_DOCUMENT
-        if score >= best_score - margin or _carries_on(best, block, hits):
+        hit = hits[block.hit]
+        if hit.document == hits[best.hit].document:
+            is_worth_it = score >= best_score - _WORTH_ADDING
+        else:
+            is_worth_it = score >= best_score - _WORTH_ANOTHER_DOCUMENT and _mentions_any(hit, names)
+        if is_worth_it or _carries_on(best, block, hits):
             yield block
+
+
+def _mentions_any(hit: RecallHit, names: set[str]) -> bool:
+    text = f"{hit.document.title} {hit.passage.heading} {hit.passage.text}"
+    return not names or not names.isdisjoint(subject_stems(text))
 
 
 def _carries_on(best: AnswerBlock, block: AnswerBlock, hits: Sequence[RecallHit]) -> bool:

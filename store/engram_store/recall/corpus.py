@@ -6,8 +6,11 @@ import numpy as np
 
 from engram_store.archive.postings import ROLE_BITS, ROLES
 from engram_store.model.records import Document
+from engram_store.model.refs import LANE_SHIFT, Lane
 from engram_store.recall.arrays import Flags, Floats, Integers, locate
 from engram_store.text.plain import fold
+
+_CONVERSATION = 5  # prompts
 
 
 class Corpus:
@@ -33,6 +36,11 @@ class Corpus:
         self.owners = np.repeat(np.arange(len(documents), dtype=np.int32), self.counts)
         self.is_note = np.array([document.kind == "note" for document in documents], bool)
         self.is_chat = np.array([document.kind == "chat" for document in documents], bool)
+        # Talk is a session with no tool calls, which would stand last. A conversation is long talk.
+        ends_in_prose = (ids[self.starts + counts - 1] >> LANE_SHIFT & 3) != Lane.TOOL
+        self.is_talk = ends_in_prose & ~self.is_note & ~self.is_chat
+        is_long = np.array([document.prompts >= _CONVERSATION for document in documents], bool)
+        self.is_conversation = self.is_talk & is_long
         self.is_own_answer = self.roles == ROLES.index("own answer")
         self.own_answers = np.flatnonzero(self.is_own_answer)
         self.saved_facts = np.flatnonzero((self.roles == ROLES.index("person")) & self.is_chat[self.owners])

@@ -18,10 +18,12 @@ _LOCAL_MATCH = 1.2  # with the words weighed by how rare they are within the doc
 _TURN_MATCH, _LOCAL_TURN_MATCH = 1.5, 1.2  # tool calls included
 _PROMPT_MATCH = 1.6  # for a final reply
 _EARLIER_REPLY_MATCH = 0.6  # for a prompt
+_EARLIER_TURN_MATCH = 1.0  # a subject is often settled in the turn after the one that names it
 _OPENS_FINAL_REPLY = 1.6
 _IS_PROSE = 0.5
 _IS_GIT = 1.2  # a commit message says what was done and why
-_SIZE_POWER, _SHORTEST, _LONGEST = 0.4, 30, 1500  # characters; a longer one takes the room of several
+_LONGEST = 1500  # characters; a longer one takes the room of several
+_SOFTENING = 0.7  # a power of the weight, since the best passage is often not the one with the answer
 
 _NEIGHBOUR_SHARE = 0.5  # in talk, of the match of each message beside it
 _DOCUMENT_POWER = 1.1
@@ -38,8 +40,7 @@ def best_passages(
         if len(ranked) == limit and documents[owner] <= ranked[-1][1]:
             break
         turns = Turns(corpus, owner)
-        own = _without_title(relative(matches[turns.span]), turns)
-        is_talk = turns.is_session and not turns.is_tool.any()
+        own, is_talk = _without_title(relative(matches[turns.span]), turns), corpus.is_talk[owner]
         weights = _weights_in_talk(turns, own) if is_talk else _weights_in_work(turns, np.sqrt(own), terms)
         best = largest(weights, limit)
         crowding = np.arange(1, len(best) + 1) ** (_CROWDING_IN_TALK if is_talk else _CROWDING_IN_WORK)
@@ -68,13 +69,13 @@ def _weights_in_work(turns: Turns, own: Floats, terms: WeightedTerms) -> Floats:
         + _TURN_MATCH * in_turn
         + _PROMPT_MATCH * turns.best(own * turns.is_prompt) * is_final
         + _EARLIER_REPLY_MATCH * turns.best(own * is_final, turns_back=1) * turns.has_role("person")
+        + _EARLIER_TURN_MATCH * turns.best(own * ~turns.is_tool, turns_back=1)
         + _OPENS_FINAL_REPLY * (turns.opens & is_final)
         + _IS_PROSE * ~turns.is_tool
         + _IS_GIT * turns.has_role("git")
-        + _SIZE_POWER * np.log(np.clip(turns.sizes, _SHORTEST, _LONGEST))
         - np.log(np.maximum(turns.sizes / _LONGEST, 1))
     )
-    return np.where((own > 0) | (is_final & (in_turn > 0)), np.exp(total), 0)
+    return np.where((own > 0) | (is_final & (in_turn > 0)), np.exp(_SOFTENING * total), 0)
 
 
 def _word_signs(turns: Turns, terms: WeightedTerms) -> Floats:

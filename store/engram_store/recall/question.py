@@ -25,6 +25,7 @@ _SECOND_QUESTION = regex(
     r"|,\s+(?=(?:what|why|how)\b)",
     re.IGNORECASE,
 )
+_WHICH_RELEASE = regex(r"\b(?:which|what) release\b", re.IGNORECASE)
 
 # The words of asking and remembering. They are rare in sessions, yet say nothing of the subject.
 _FRAMING = word_set("""
@@ -113,8 +114,8 @@ def question_parts(text: str) -> list[str]:
 
 
 def names_notes(text: str) -> bool:
-    """As "what do the docs say?" does."""
-    return not _KINDS_OF_NOTE.isdisjoint(WORDS.findall(fold(text)))
+    """As "what do the docs say?" does, and "which release added it?", which a changelog answers."""
+    return bool(_WHICH_RELEASE.search(text)) or not _KINDS_OF_NOTE.isdisjoint(WORDS.findall(fold(text)))
 
 
 def _parts(text: str) -> list[QuestionPart]:

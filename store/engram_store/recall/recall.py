@@ -33,6 +33,7 @@ _SHORTENED = "The question is long, so only its start and its end were searched 
 _PART_SCORE = 0.9  # of the best passage for one half of a two-part question
 _EARLIER_FACT, _AFTER_FACTS = 0.75, 0.25  # of the score of the latest saved fact
 _MOST_OWN_ANSWERS = 3
+_WALK_IN_CONVERSATION = 0.1  # its names are mostly those of the speakers, which lead everywhere
 
 
 class RankingStage(IntEnum):
@@ -86,6 +87,7 @@ class Recall:
         graph = index.graph() if stage == RankingStage.WALK else None
         walk = Walk(graph, seeds(match, graph, own)) if graph else None
         carried = walk.carried[: len(corpus)] if walk else np.zeros_like(own)
+        carried[np.repeat(corpus.is_conversation, corpus.counts)] *= _WALK_IN_CONVERSATION
         ranked = _ranked(match, own, carried, limit)
         if facts := saved_facts(self._archive, match):
             certainty = "found" if facts[0][1] >= ON_THE_SUBJECT else certainty
@@ -113,7 +115,13 @@ class Recall:
 
     def _hits(self, corpus: Corpus, ranked: Scores, via: Callable[[int], list[Hop]]) -> list[RecallHit]:
         return [
-            RecallHit(corpus.document_at(passage), self._passage(corpus, passage), score, via(passage))
+            RecallHit(
+                corpus.document_at(passage),
+                self._passage(corpus, passage),
+                score,
+                via(passage),
+                bool(corpus.is_conversation[corpus.owners[passage]]),
+            )
             for passage, score in ranked.items()
         ]
 

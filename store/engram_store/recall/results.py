@@ -24,6 +24,7 @@ class RecallHit(Struct, frozen=True):
     passage: Passage
     score: float
     via: list[Hop]
+    in_conversation: bool = False  # a long session with no tool calls, where both speakers tell things
 
 
 class Recalled(Struct, frozen=True):

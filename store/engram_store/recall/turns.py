@@ -17,14 +17,12 @@ class Turns:
     def __init__(self, corpus: Corpus, owner: int) -> None:
         self.span = span = corpus.span(owner)
         ids, self._roles, self.sizes = corpus.ids[span], corpus.roles[span], corpus.sizes[span]
-        self.is_session = corpus.documents[owner].kind == "session"
+        is_session = corpus.documents[owner].kind == "session"
         self.is_prompt, self.is_tool = self.has_role("person", "brief"), self.has_role("edit", "tool", "git")
         self.opens = ids % MAX_PIECES == 0
         self._events = (ids & (1 << LANE_SHIFT) - 1) >> PIECE_BITS
         prompts = self._events[self.is_prompt & self.opens]
-        self.numbers = (
-            np.searchsorted(prompts, self._events, "right") if self.is_session else np.arange(len(ids))
-        )
+        self.numbers = np.searchsorted(prompts, self._events, "right") if is_session else np.arange(len(ids))
 
     def has_role(self, *roles: str) -> Flags:
         wanted: Flags = np.array([role in roles for role in ROLES])[self._roles]
