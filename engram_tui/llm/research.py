@@ -26,9 +26,7 @@ _LEAST_FOR_LOOKUPS = 6000  # tokens; their descriptions alone take about 2,000
 _LEFT_OUT = Exhibit(
     Quote("engram", "There was no room for the rest of that look-up. A narrower one gives less.")
 )
-_reduced_budgets: dict[
-    str, int
-] = {}  # by model: the budget that was left after a request had proved too long
+reduced_budgets: dict[str, int] = {}  # by model: the budget that was left after a request had proved too long
 
 
 class Research:
@@ -43,7 +41,7 @@ class Research:
     ) -> None:
         self._model, self._inquiry, self._memory, self._lookups = model, inquiry, memory, lookups
         self._on_text, self._on_step = on_text, on_step
-        self._budget = min(model.context_tokens, _reduced_budgets.get(str(model), model.context_tokens))
+        self._budget = min(model.context_tokens, reduced_budgets.get(str(model), model.context_tokens))
         self._catalogue = Catalogue()
         self._results: dict[str, LookupResult] = {}  # by the description of their call
         self._exhibits: list[Exhibit] = []  # as numbered in the last request
@@ -111,7 +109,7 @@ class Research:
         self._budget = min(self._budget, sent, error.window or sent) * (7 if error.window else 5) // 10
         if self._budget < _LEAST_BUDGET:
             raise error
-        _reduced_budgets[str(self._model)] = self._budget
+        reduced_budgets[str(self._model)] = self._budget
 
     async def _look_up(self, call: Call) -> None:
         """A call that fails uses up its step, and the model is told why."""

@@ -9,7 +9,7 @@ from tests.support.transcripts import Transcript
 
 
 def test_a_few_documents_are_read_as_the_whole_catalog_has_them(memory, tmp_path, monkeypatch):
-    monkeypatch.setattr(documents, "_LATEST", 2)
+    monkeypatch.setattr(documents, "LATEST", 2)
     for day, project in enumerate(["shop", "blog", "shop", "blog", "shop"], 1):
         for _ in range(2):
             Transcript(tmp_path / "projects", f"/work/{project}", f"2026-03-0{day}").prompt("Go on").edit(

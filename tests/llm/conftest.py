@@ -67,4 +67,4 @@ def clients(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def windows_unknown(monkeypatch):
     """A port, and so a model's name, may come round again in another test."""
-    monkeypatch.setattr("engram_tui.llm.research._reduced_budgets", {})
+    monkeypatch.setattr("engram_tui.llm.research.reduced_budgets", {})

@@ -29,7 +29,7 @@ from engram_store.model.refs import TITLE_ANCHOR, Ref
 from engram_store.model.work import ClosedItem
 
 _FEW = 3000  # documents; to read more, the whole catalog is loaded and kept
-_LATEST = 200
+LATEST = 200
 
 
 class Citation(Struct, frozen=True):
@@ -100,7 +100,7 @@ class Library:
     def newest(self, kind: DocumentKind) -> Iterator[Document]:
         """Like `documents`, but loaded in growing pages, only as far as the caller reads."""
         seen: set[int] = set()
-        count = _LATEST
+        count = LATEST
         while page := set(self._archive.documents.latest(count)) - seen:
             ordered = sorted(self.numbered(page).values(), key=lambda each: (-each.ended, each.id))
             yield from (each for each in ordered if each.kind == kind)
