@@ -197,3 +197,23 @@ def test_a_period_with_only_notes_says_so(memory, projects, vault):
     memory.ingest.run([projects, vault])
     text = ask(memory, "what did I do today?").reply.text
     assert re.search(r"no sessions.*2026-03-02.*1 note changed.*Spring plan.*\[1\]", text, re.DOTALL)
+
+
+def test_the_command_for_a_job_is_not_one_that_only_names_its_file(memory, projects):
+    session = Transcript(projects).prompt("Cover the refund flow")
+    for _ in range(3):
+        session.command("black tests/test_refund_smoke.py")
+    session.command("make refund-smoke").save()
+    memory.ingest.run([projects])
+    text = ask(memory, "what was the command to run the refund smoke?").reply.text
+    assert text.splitlines()[1].startswith("- `make refund-smoke`")
+
+
+def test_an_evolution_has_the_commits_that_name_the_subject_in_their_body(memory, projects):
+    Transcript(projects).prompt("Add a coupon cache").commit("Add the coupon cache").save()
+    later = Transcript(projects, day="2026-04-07").prompt("Prices go stale")
+    message = "Expire entries hourly\n\nThe coupon cache kept old prices."
+    later.command(f'git commit -m "{message}"', "[main 77c01de] Expire entries hourly").save()
+    memory.ingest.run([projects])
+    text = ask(memory, "how did the coupon cache evolve?").reply.text
+    assert "- 2026-04-07: Committed “Expire entries hourly”" in text

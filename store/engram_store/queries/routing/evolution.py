@@ -25,6 +25,7 @@ _LEAST_WORTH = 0.5
 _LEAST_STRENGTH = 0.2  # of the strongest day's; a weaker day only mentions the subject in passing
 _ENOUGH_STRENGTH = 5.0
 _COMMIT_WORTH = 2.2  # above any sentence's: a commit is what really changed
+_RELATED_COMMIT_WORTH = 1.5
 _TITLE_WORTH = 2.0
 _NEW_FIGURE_WORTH = 0.8
 
@@ -75,6 +76,9 @@ def _stages(subject: Subject, memory: ScopedMemory) -> list[_Stage]:
         days[day(commit.at)].append(_commit_stage(commit))
         strengths[day(commit.at)] += _COMMIT_WORTH
         sessions[day(commit.at)].add(session)
+    for _, commit in subject.related_commits:
+        days[day(commit.at)].append(_commit_stage(commit, _RELATED_COMMIT_WORTH))
+        strengths[day(commit.at)] += _RELATED_COMMIT_WORTH
     for mentioning in _worth_reading(subject):
         for statement in subject.statements(mentioning):
             if statement.is_close:
@@ -141,5 +145,5 @@ def _stage(statement: SubjectSentence) -> _Stage:
     return _Stage(statement.passage.at, statement.text, statement.passage.ref, statement.worth)
 
 
-def _commit_stage(commit: Commit) -> _Stage:
-    return _Stage(commit.at, f"Committed “{quote(commit.subject, 120)}”", commit.ref, _COMMIT_WORTH)
+def _commit_stage(commit: Commit, worth: float = _COMMIT_WORTH) -> _Stage:
+    return _Stage(commit.at, f"Committed “{quote(commit.subject, 120)}”", commit.ref, worth)

@@ -26,6 +26,7 @@ _WORDS_FOR_ERROR = word_set(
 )
 _WORDS_FOR_RUNNING = word_set("execute executed ran run running type typed use used")
 _MESSAGE = re.compile(r"""<<.*|"[^"]*\s[^"]*(?:"|\Z)|'[^']*\s[^']*(?:'|\Z)""", re.DOTALL)
+_FILE_ARGUMENT = re.compile(r"(?<= )\S+\.[A-Za-z]\w*(?!\S)")
 _CANDIDATES = 30
 _HALF = 0.5  # of the subject's words
 _HABIT = 3  # runs, from which a command needs no explaining
@@ -103,7 +104,10 @@ def command(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
         if request.admits(each.session)
         and working_programs(each.last.command)
         and all(word in _without_messages(each.last.command).lower() for word in beginnings)
-    ][: _MOST_COMMANDS if words else _MOST_USED]
+    ]
+    # A command that has the words only in a file's name, such as a formatter's, does some other job.
+    for_the_job = [each for each in known if _has_outside_file_names(each.last.command, beginnings)]
+    known = (for_the_job or known)[: _MOST_COMMANDS if words else _MOST_USED]
     if not known:
         return _command_of_a_turn(request, memory, " ".join(words)) if words else None
     draft = AnswerDraft(memory, "the commands that were run")
@@ -123,6 +127,11 @@ def _beginning(word: str) -> str:
 def _without_messages(command: str) -> str:
     """A commit's message or a script can hold any word."""
     return _MESSAGE.sub("", command)
+
+
+def _has_outside_file_names(command: str, words: list[str]) -> bool:
+    rest = _FILE_ARGUMENT.sub("", _without_messages(command)).lower()
+    return any(word in rest for word in words)
 
 
 def _command_of_a_turn(request: HistoryRequest, memory: ScopedMemory, purpose: str) -> Routed | None:

@@ -107,10 +107,21 @@ class Subject:
     @cached_property
     def commits(self) -> list[tuple[Document, Commit]]:
         """Those that name it, oldest first. With no subject, all of the request's period."""
-        request = self._request
-        rows = self._memory.fact_rows(Commit, None, *request.bounds)
-        rows = [(session, each) for session, each in rows if request.admits(session) and not each.amended]
-        return [row for row in rows if self.covers(row[1].subject)] if request.subject else rows
+        return [row for row in self._all_commits if not self._request.subject or self.covers(row[1].subject)]
+
+    @cached_property
+    def related_commits(self) -> list[tuple[Document, Commit]]:
+        """Those that name it only in the body of their message, oldest first."""
+        passages = {passage for each in self.in_main_projects for passage in each.in_lane(Lane.TOOL)}
+        rows = [row for row in self._all_commits if row[1].passage in passages]
+        return [row for row in rows if row[1].subject and not self.covers(row[1].subject)]
+
+    @cached_property
+    def _all_commits(self) -> list[tuple[Document, Commit]]:
+        rows = self._memory.fact_rows(Commit, None, *self._request.bounds)
+        return [
+            (session, each) for session, each in rows if self._request.admits(session) and not each.amended
+        ]
 
     @cached_property
     def edits(self) -> list[SessionEdits]:
