@@ -65,3 +65,18 @@ def test_no_synonym_is_looked_for_when_a_passage_has_the_very_words(session, loa
     load()
 
     assert ids("freeze") == [literal.id]
+
+
+def test_a_pasted_line_finds_where_it_stands_word_for_word(projects, session, load, ids):
+    session("speed up the build", "The index lock is slow, and the others could take a while, or not.")
+    quoting = (
+        Transcript(projects)
+        .prompt("deploy it")
+        .reply(
+            "The third step stopped with: could not take the index lock. A second try an hour later passed."
+        )
+    )
+    quoting.save()
+    load()
+
+    assert ids("could not take the index lock")[0] == quoting.id

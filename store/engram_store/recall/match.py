@@ -21,8 +21,8 @@ _NOTE_BONUS, _NOTE_BONUS_IN_PART = 0.6, 2.0
 _CHAT_BONUS = 1.0  # what the person told engram was told in order to be recalled
 _LEAST_DOCUMENT = 1e-6  # for a chat that holds the words only in engram's own answers
 _OTHER_PART = 0.4
-_PAIR_WEIGHT = 0.25
-_PAIR_WEIGHT_IN_DOCUMENT = 0.4
+_PHRASE_WEIGHT = 0.25
+_PHRASE_WEIGHT_IN_DOCUMENT = 0.4
 
 
 class Hints(Struct, frozen=True):
@@ -106,9 +106,9 @@ class QuestionMatch:
             passages[term.indices] += weight * term.gains
             covered[term.indices] += weight * term.held
             documents += weight * term.document_gains
-        for pair, rarity in self._pairs(part):
-            passages[pair.indices] += _PAIR_WEIGHT * rarity
-            documents += _PAIR_WEIGHT_IN_DOCUMENT * pair.document_gains
+        for phrase, rarity in self._phrases(part):
+            passages[phrase.indices] += _PHRASE_WEIGHT * rarity
+            documents += _PHRASE_WEIGHT_IN_DOCUMENT * phrase.document_gains
         passages *= np.sqrt(covered, out=covered)
         factors = (relative(documents) + _LEAST_DOCUMENT) * self.hints.bonus
         if (part or self.question).wants_notes:
@@ -118,12 +118,14 @@ class QuestionMatch:
         passages /= passages.max() or 1
         return passages
 
-    def _pairs(self, part: QuestionPart | None) -> Iterator[tuple[TermScores, float]]:
-        """Words side by side as in the question, with the rarity of the commoner of the two."""
+    def _phrases(self, part: QuestionPart | None) -> Iterator[tuple[TermScores, float]]:
+        """Words side by side as in the question, with their rarity. A pair has that of its commoner word."""
         terms = {word.key: term for word, term in self.words}
         for first, second in self.question.pairs:
             if part is None or first in part.keys:
                 yield self.terms.phrase(first, second), min(terms[first].rarity, terms[second].rarity)
+        for run in self.question.quotations() if part is None else ():
+            yield (quoted := self.terms.phrase(*run)), quoted.rarity
 
     def asks_for_overview(self, one_document: bool) -> bool:
         """Whether it says where or when to look, but not for what: "what did I do in shop yesterday?"."""

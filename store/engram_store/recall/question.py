@@ -16,6 +16,8 @@ from engram_store.text.terms import unspaced_script
 # Of a longer question, the middle is left out: what is asked tends to come before or after what is pasted.
 LONGEST_QUESTION = 8000  # characters
 MOST_WORDS = 128
+_QUOTATION = 4  # words
+_MOST_QUOTATIONS = 12
 
 WORDS = regex(r"\b[A-Za-z](?:\+\+|#)(?![\w+#])|[^\W_]+")
 _IDENTIFIER = regex(r"(?<!\S)--[^\W_]+(?:-[^\W_]+)+|[^\W_]+(?:_+[^\W_]+)+")
@@ -72,6 +74,12 @@ class ParsedQuestion(Struct, frozen=True):
     @property
     def is_about_work(self) -> bool:
         return not _OF_WORK.isdisjoint(self.tokens) or not all(word.is_subject for word in self.words)
+
+    def quotations(self) -> list[tuple[str, ...]]:
+        """Runs of words, stop words included, that may be quoted from a passage, as a pasted error is."""
+        keys = {word.key for word in self.words if word.is_subject}
+        runs = (tuple(self.tokens[at : at + _QUOTATION]) for at in range(len(self.tokens) - _QUOTATION + 1))
+        return [*dict.fromkeys(run for run in runs if len(keys.intersection(run)) > 1)][:_MOST_QUOTATIONS]
 
     def runs(self, longest: int) -> list[tuple[int, int]]:
         """The spans of consecutive tokens, the longest first."""
