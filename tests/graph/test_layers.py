@@ -99,3 +99,13 @@ def test_a_writer_starts_afresh_if_a_kept_file_is_damaged_unnoticed(memory, proj
     with Memory() as writer:
         writer.ingest.run()
     assert memory.browse().overview.counts().sessions == 14
+
+
+def test_small_layers_are_merged_only_when_they_crowd(memory, projects):
+    counts = []
+    for number in range(6):
+        session(projects, number)
+        memory.ingest.run([projects])
+        counts.append(len(layers(memory)))
+
+    assert counts == [1, 2, 3, 4, 1, 2]

@@ -14,7 +14,8 @@ from engram_store.graph.engine import Engine
 from engram_store.graph.generations import Generation, Layer
 from engram_store.graph.lexicon import Lexicon, stored_terms
 
-SMALLEST_LAYER = 1500  # passages; a smaller layer is built again with the next change
+SMALLEST_LAYER = 1500  # passages; only a few layers may be smaller
+_MOST_SMALL_LAYERS = 4
 _GROWTH = 6  # a layer is merged with the newer ones unless it is so many times as large as they are
 
 
@@ -73,13 +74,15 @@ def _worth_keeping(layers: list[KeptLayer], editions: Mapping[int, Edition]) -> 
     """Sizes fall geometrically, so there are few layers and a document is rewritten only a few times.
 
     Changes to the newest layer's documents do not count, or each append to a long session would merge.
+    A small change merges nothing until small layers crowd, since a layer with fewer tables is built faster.
     """
     arriving = _outside(layers, editions).difference(*(each.contents.editions for each in layers[-1:]))
     newer, kept = sum(editions[number].passages for number in arriving), len(layers)
-    for index, each in reversed(list(enumerate(layers))):
-        size = sum(editions[number].passages for number in each.current)
+    sizes = [sum(editions[number].passages for number in each.current) for each in layers]
+    may_merge = newer >= SMALLEST_LAYER or sum(size < SMALLEST_LAYER for size in sizes) >= _MOST_SMALL_LAYERS
+    for index, (each, size) in reversed(list(enumerate(zip(layers, sizes, strict=True)))):
         is_half_replaced = 2 * len(each.current) < len(each.contents.editions)
-        if size < max(SMALLEST_LAYER, _GROWTH * newer) or is_half_replaced:
+        if is_half_replaced or (may_merge and size < max(SMALLEST_LAYER, _GROWTH * newer)):
             kept = index
         newer += size
     return layers[:kept]
