@@ -28,7 +28,10 @@ def engram(*arguments):
 def check_ingest():
     Path("queue.md").write_text("# Job queue\n\nThe queue lives in SQLite.\n", encoding="utf-8")
     assert engram("ingest", "queue.md")["notes"]["added"] == 1
-    assert engram("recall", "where does the queue live?")["hits"][0]["title"] == "Job queue"
+
+
+def check_ask():
+    assert "SQLite" in engram("ask", "where does the queue live?")["answer"]
 
 
 async def check_mcp():
@@ -50,6 +53,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home, chdir(home):
         os.environ.update(HOME=home, USERPROFILE=home, ENGRAM_HOME=str(Path(home, "engram")))
         check_ingest()
+        check_ask()
         asyncio.run(check_mcp())
         asyncio.run(check_demo())
-    print("The installed engram ingests, serves MCP and opens the demo.")
+    print("The installed engram ingests, answers, serves MCP and opens the demo.")

@@ -6,13 +6,12 @@ from importlib import import_module
 from pathlib import Path
 
 from msgspec.json import decode, encode
-from msgspec.structs import replace
 
-from engram_store.decisions.corrections import DecisionCorrection
 from engram_store.model.records import Authored
 from engram_store.model.refs import Ref
 
-FORMAT_1 = Path(__file__).with_name("format_1")
+SAMPLES = sorted(Path(__file__).parent.glob("format_*"))
+FORMAT_1 = SAMPLES[0]
 FORGOTTEN = "f0690000-0000-4000-8000-000000000001"
 
 _SESSION_FIELDS = ("agent", "path", "cwd", "branch", "host", "project", "project_id", "forked_from")
@@ -25,11 +24,6 @@ def authored_kinds():
             import_module(module.name)
     kinds = (kind for kind in Authored.__subclasses__() if kind.__module__.startswith("engram_"))
     return {kind.__name__: kind for kind in kinds}
-
-
-def _as_released(record):
-    """The migration adds a corrected decision's own words, which tests/decisions/test_survival.py checks."""
-    return replace(record, original=None) if isinstance(record, DecisionCorrection) else record
 
 
 def contents(memory, refs):
@@ -46,7 +40,7 @@ def contents(memory, refs):
         for each in library.documents("note")
     }
     authored = {
-        name: {record.key: _as_released(record) for record in records}
+        name: {record.key: record for record in records}
         for name, kind in authored_kinds().items()
         if (records := memory.authored.all(kind))
     }

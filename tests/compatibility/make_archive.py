@@ -97,6 +97,10 @@ def _write_as_a_person():
     engram("decisions", "outcome", newest, "No invoice has gone back since.")
     engram("decisions", "dismiss", other)
     engram("decisions", "add", "Send invoices as PDF/A", "--rejected", "plain PDF", "--project", "billing")
+    session = answer("sessions")["sessions"][0]["id"]
+    engram("tag", "add", session, "keeper")
+    engram("rename", session, "The month-end close")
+    engram("todo", "done", answer("todo")["items"][0]["id"])
     chat = answer("ask", "--chat", "new", "Remember that the auditors visit every March.")["chat"]
     engram("ask", "--chat", chat, "Why was a customer credited twice?")
 
