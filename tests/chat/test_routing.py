@@ -115,6 +115,9 @@ def test_now_leads_with_the_latest_and_tells_what_came_before(clinic):
         (f"what did we decide in {SUMMER}?", "Postmark"),
         (f"did I work more in {SPRING} or in {SUMMER}?", "Months"),
         ("what's the status of the iCal feed?", "Handle cancelled visits"),
+        ("list my sessions in clinic", "9 sessions in clinic"),
+        ("give me the backstory of the slot cache", "oldest first"),
+        ("since when do we have SMS reminders?", "b2c3d4e"),
         ("how do I run pg_dump?", "pg_dump -Fc"),
         (f"how many tokens did I use in {SPRING}?", "output tokens"),
     ],
@@ -217,3 +220,24 @@ def test_an_evolution_has_the_commits_that_name_the_subject_in_their_body(memory
     memory.ingest.run([projects])
     text = ask(memory, "how did the coupon cache evolve?").reply.text
     assert "- 2026-04-07: Committed “Expire entries hourly”" in text
+
+
+@pytest.mark.parametrize(
+    ("question", "leading"),
+    [
+        ("why did we drop Redis?", "Use Postgres for the job queue"),
+        ("why don't we use memory for the rate limits?", "Use Redis for the rate limits"),
+    ],
+)
+def test_why_not_leads_with_the_decision_that_turned_it_down(memory, projects, question, leading):
+    queue = "Let's use Postgres for the job queue instead of Redis, because jobs must commit with the order."
+    limits = "Let's use Redis for the rate limits instead of memory, because three servers share them."
+    Transcript(projects).prompt(queue).edit("queue.py").reply("The queue is in.").save()
+    later = Transcript(projects, day="2026-04-07").prompt(limits).edit("limits.py")
+    later.reply("The limits are now in Redis. If Redis is down, we drop the count.").save()
+    memory.ingest.run([projects])
+
+    text = ask(memory, question).reply.text
+
+    assert text.startswith(f"Decided: {leading}")
+    assert text.count(leading.removeprefix("Use ")) == 1

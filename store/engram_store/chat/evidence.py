@@ -4,9 +4,10 @@ from itertools import takewhile
 
 from msgspec.structs import replace
 
-from engram_store.chat.intent import asks_for_the_gist, asks_why, subject_words
+from engram_store.chat.intent import asks_for_the_gist, asks_why, asks_why_not, subject_words, why_subject
 from engram_store.decisions.describe import decision_line, episode_details
 from engram_store.decisions.service import Decisions
+from engram_store.decisions.stems import stems
 from engram_store.library.documents import Library
 from engram_store.model.decisions import Episode
 from engram_store.model.records import Document, Passage, Scope
@@ -17,7 +18,7 @@ from engram_store.recall.results import Hop, Recalled, RecallHit, trail
 
 _HITS = 30
 _GIST_PASSAGES = 10
-_DECISIONS = 2
+_DECISIONS, _CANDIDATE_DECISIONS = 2, 5
 _SUPERSEDED = 0.25  # of its score, so that its successor leads
 _NAMED_WORDS = 5
 _A_DECISION = "a recorded decision"
@@ -40,18 +41,28 @@ class EvidenceGatherer:
             return replace(recalled, certainty="absent", hits=[])
         if recalled.is_overview:
             return replace(recalled, hits=hits)
-        decided = self._decision_hits(query, scope, hits) if asks_why(query) else []
-        told = {hit.passage.ref for hit in decided}
-        return replace(recalled, hits=decided + [hit for hit in hits if hit.passage.ref not in told])
+        episodes = self._episodes(query, scope) if asks_why(query) else []
+        quotes = [episode.decision.quote for episode in episodes]
+        others = [hit for hit in hits if not any(hit.passage.text.strip() in quote for quote in quotes)]
+        return replace(recalled, hits=self._decision_hits(episodes, scope, hits) + others)
 
-    def _decision_hits(self, query: str, scope: Scope, recalled: list[RecallHit]) -> list[RecallHit]:
+    def _episodes(self, query: str, scope: Scope) -> list[Episode]:
+        """The nearest decisions. Asked why not, those that turned the subject down, if any did."""
+        episodes = self._decisions.context(query, scope, budget=0, limit=_CANDIDATE_DECISIONS).episodes
+        named = set(stems(why_subject(query))) if asks_why_not(query) else set()
+        against = [each for each in episodes if any(named.issuperset(x) for x in each.decision.contra if x)]
+        return (against or episodes)[:_DECISIONS]
+
+    def _decision_hits(
+        self, episodes: list[Episode], scope: Scope, recalled: list[RecallHit]
+    ) -> list[RecallHit]:
         """Each decision as a passage that describes it, with the ref of the words that it was found in.
 
         It scores as its document does, since a decision can share a few words with a question by chance.
         """
         scores = {hit.document.id: hit.score for hit in reversed(recalled)}
         hits = []
-        for episode in self._decisions.context(query, scope, limit=_DECISIONS).episodes:
+        for episode in episodes:
             decision = episode.decision
             if document := self.library.within(scope).get(decision.document):
                 origin = "assistant" if decision.stated_by == "agent" else decision.stated_by

@@ -5,7 +5,14 @@ from itertools import chain, zip_longest
 
 from engram_store.chat.block_ranking import AnswerBlock, BlockRanking
 from engram_store.chat.blocks import blocks_of
-from engram_store.chat.intent import asks_for_the_gist, asks_when, subject_stems, subject_words
+from engram_store.chat.intent import (
+    asks_for_the_gist,
+    asks_when,
+    subject_stems,
+    subject_words,
+    telling_words,
+    why_subject,
+)
 from engram_store.model.labels import day
 from engram_store.patterns import regex
 from engram_store.recall.packing import Repeats
@@ -80,13 +87,21 @@ def _choose(question: str, hits: Sequence[RecallHit], topic: str, said: str) -> 
             ranked = [pair for pair in ranked if hits[pair[1].hit].passage.origin != "tool"]
         if not ranked:
             return []
-        candidates.append(list(_worth_quoting(part, ranked, hits)))
+        blocks = [block for _, block in ranked]
+        candidates.append([*_decision_on(part, blocks, hits), *_worth_quoting(part, ranked, hits)])
     chosen: list[AnswerBlock] = []
     repeats = Repeats()
     for block in filter(None, chain.from_iterable(zip_longest(*candidates))):
         if sum(len(each.text) for each in chosen) < _LENGTH and repeats.is_new(block.text):
             chosen.append(block)
     return chosen
+
+
+def _decision_on(question: str, blocks: list[AnswerBlock], hits: Sequence[RecallHit]) -> list[AnswerBlock]:
+    """The best decision that names the whole subject. It leads, whatever its score."""
+    wanted = subject_stems(" ".join(telling_words(why_subject(question))))
+    decisions = (block for block in blocks if hits[block.hit].passage.kind == "decision")
+    return [block for block in decisions if wanted and wanted <= subject_stems(block.text)][:1]
 
 
 def _worth_quoting(

@@ -15,6 +15,7 @@ from engram_store.chat.intent import (
     follows_up,
     is_pleasantry,
     may_be_statement,
+    subject_stems,
     subject_words,
     telling_words,
 )
@@ -159,16 +160,22 @@ class Inquiry:
         return Answer(replace(answer.reply, found=False), answer.hits, recalled.unknown_words, True)
 
     def _with_route(self, routed: Routed, hits: list[RecallHit], notice: str) -> Answer:
-        """The routed answer, then the best of what recall added."""
+        """The routed answer, then recall's best in the same documents or on the whole subject."""
         if not hits:
             return Answer(
                 Reply(key="", text=routed.text, searched=self.searched, notice=notice), is_routed=True
             )
         count = len(routed.hits)
-        more = best_sentences(self._asked, hits[count:], self._topic, routed.text) if hits[count:] else ""
-        return replace(
-            self.cited(f"{routed.text}\n\n{shifted(more, count)}".strip(), hits, notice), is_routed=True
-        )
+        cited = {hit.document for hit in routed.hits}
+        wanted = subject_stems(self._parsed.requests[0].topic)
+        added = [
+            hit
+            for hit in hits[count:]
+            if hit.document in cited or wanted <= subject_stems(f"{hit.document.title} {hit.passage.text}")
+        ]
+        more = best_sentences(self._asked, added, self._topic, routed.text) if added else ""
+        text = f"{routed.text}\n\n{shifted(more, count)}".strip()
+        return replace(self.cited(text, hits[:count] + added, notice), is_routed=True)
 
     def _latest(self, hits: list[RecallHit], notice: str) -> Answer | None:
         latest, earlier = latest_and_earlier(self._asked, hits)

@@ -37,6 +37,12 @@ _RECOUNTING = regex(
     re.IGNORECASE,
 )
 _WHY = regex(r"\b(?:why|reasons?|rationale|how come|decided?|decision|rejected|instead of)\b", re.IGNORECASE)
+_TURNING_DOWN = regex(
+    r"n['’]t\b|\b(?:not|no longer|never|instead of|rather than|against"
+    r"|(?:drop|reject|ditch|abandon|avoid|remov)\w*|stop\w*(?: using)?"
+    r"|(?:turn\w*|rul\w+|mov\w+|g[ai]ve|g[eo]t) (?:down|out|away|off|up|rid))\b",
+    re.IGNORECASE,
+)
 _WHEN = regex(
     r"(?:and |but |so )?(?:(?:when|(?:on )?what (?:day|date)) (?:did|was|were)|how long ago)\b", re.IGNORECASE
 )
@@ -105,6 +111,16 @@ def asks_when(question: str) -> bool:
 
 def asks_why(question: str) -> bool:
     return bool(_WHY.search(question))
+
+
+def asks_why_not(question: str) -> bool:
+    """As "why did we drop Redis?" does, which a decision for Redis does not answer."""
+    return bool(_TURNING_DOWN.search(question))
+
+
+def why_subject(question: str) -> str:
+    """The question without the words that ask for a reason, or say that something was turned down."""
+    return _WHY.sub(" ", _TURNING_DOWN.sub(" ", question))
 
 
 def asks_for_latest(question: str) -> bool:

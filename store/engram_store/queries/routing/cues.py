@@ -71,7 +71,7 @@ _FILE = r"[\w./-]+\.[a-z]+\b"
 _HOW_MANY = r"how many|number of|count(?: of)?|total"
 _HOW_OFTEN = r"how (?:many times|often|frequently)"
 _WHEN = (
-    r"(?:since )?when(?= (?:did|was|were|ha(?:ve|s|d)|exactly)\b)|(?<=remember )when|(?<=me )when"
+    r"since when|when(?= (?:did|was|were|ha(?:ve|s|d)|exactly)\b)|(?<=remember )when|(?<=me )when"
     r"|how long (?:ago|since|ha(?:ve|s)(?: it been since)?)|how (?:old|recently)|date of"
     rf"|(?:what|which) (?:date|day|month|{_SESSION})|(?<!do )(?<!did )(?:first|last) time"
 )
@@ -107,9 +107,9 @@ _UNFINISHED = (
     r"|(?<=what )remains|next steps?|left ?overs?"
 )
 _MAYBE_UNFINISHED = (
-    r"open|pending|left(?! off)|remain\w*|backlog|next|plate|deferred|postponed?|put off|parked|dangling|owe"
+    r"open|pending|left(?! off)|remain\w*|backlog|next|plate|deferred|postponed?|put off|parked|owe"
     r"|(?:not|never)(?: \w+){0,3} (?:finish\w*|done|complete\w*|push\w*|get|got)|(?:needs?|have|got) to do"
-    r"|(?:come|get) back to|revisit|attention"
+    r"|(?:come|get) back to|revisit|attention|dangling|hanging"
     r"|needs? (?:to|doing)|forg[eo]t\w*|should (?:i|we)(?= (?:do|work|tackle|focus))|in (?:progress|flight)"
     r"|action items?|(?:do|fix|for) (?:it )?later|my list|still (?:broken|failing|missing)|skip(?:ped)?"
 )
@@ -124,7 +124,7 @@ _MAYBE_STATUS = (
     rf"|(?:was|were|am|are) {_ME} (?:just |currently )?(?:doing|working|up to|on)|up to speed|state"
 )
 _EVOLUTION = (
-    r"evol[uv]\w+|(?:history|story|life|arc|progression|time ?line) (?:of|behind|for)|chronolog\w+"
+    r"evol[uv]\w+|(?:history|(?:back)?story|life|arc|progression|time ?line) (?:of|behind|for)|chronolog\w+"
     r"|over (?:time|the (?:weeks|months|years))|(?:through|across) (?:the )?(?:sessions|versions)"
     r"|(?:stages|iterations|phases|versions)(?= .* through)|(?:go|went|gone|been) through(?=\W*$)"
     r"|(?:from )?(?:start|beginning) to (?:finish|end)|along the way|g[eo]t to where it is(?: now)?"
@@ -231,6 +231,8 @@ CUES = (
     Cue("last", "never", rf"(?:last|final) (?:thing|{_SESSION})"),
     Cue("work", "optional", _WORK),
     Cue("work", "never", _SUMMARY),
+    Cue("work", "never", rf"(?:which|what|list|show)(?: \w+){{0,2}} {_SESSIONS}"),
+    Cue("work", "never", rf"what (?:did|do|have) {_ME} used?(?= for\W*$)"),  # "what did I use Codex for?"
 )
 
 # A question that asks for a reason or how something works, or for two things, wants what was said.

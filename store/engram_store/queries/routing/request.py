@@ -63,13 +63,13 @@ _ASKING = word_set("""
 """)
 # These name no subject by themselves, though "session list" or "build log" is one.
 _OF_THE_HISTORY = word_set("""
-    accomplished accomplishments achievements active activity afternoon agent agents ai api branch breakdown
-    brief bug bugs busy code coding commits conversation conversations date day days digest draft edits
-    engram evening feature features fixes focus focused git highlights history issues item items job log
-    manager memory merged month morning night notes open opened overview plan progress project projects push
-    pushed recap recorded repo report repository retro review session sessions shipped state status
-    summarise summarize summary task tasks team tickets time timeline topics update week weekly work worked
-    working year
+    accomplished accomplishments achievements active activity afternoon agent agents ai api boss branch
+    breakdown brief bug bugs busy code coding commits conversation conversations date day days digest draft
+    edits engram evening feature features fixes focus focused git highlights history issues item items job log
+    manager meeting memory merged month morning night notes open opened overview plan progress project
+    projects push pushed recap recorded repo report repository retro review session sessions shipped state
+    status summarise summarize summary task tasks team tickets time timeline topics update week weekly work
+    worked working year
 """)
 _CUE_SPELLINGS = word_set("""
     command commits december evolution evolve february first happened history january last many month

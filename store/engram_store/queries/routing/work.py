@@ -34,12 +34,14 @@ def work_done(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
     if memory.scope.document_id and not request.period:
         return None  # the gist of one session is recall's to give
     is_stand_up = bool(STAND_UP.search(request.text))
-    parts = days_of_work(request, memory, 0 if request.period and request.period.start else _RECENT_DAYS)
+    wants_all = request.unit == "session" and not request.says(r"recent\w*|late\w+")
+    has_start = request.period and request.period.start
+    parts = days_of_work(request, memory, 0 if has_start or wants_all else _RECENT_DAYS)
     if is_stand_up and not (request.period and parts):
         parts = ShowLog().run(memory).days
     if not parts:
         return _no_work(request, memory)
-    if is_stand_up or not (request.period and request.period.start):
+    if is_stand_up or not has_start:
         request = replace(request, period=Period.of_days(parts[0].date, parts[-1].date))
     return _digest(request, memory, parts)
 
