@@ -16,7 +16,7 @@ def write_snapshot(database: Database, path: Path) -> None:
     path.touch(OWNER_ONLY, exist_ok=False)
     with (
         database.explaining_errors(),
-        closing(sqlite3.connect(path, BUSY_SECONDS, isolation_level=None)) as copy,
+        closing(sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)) as copy,
     ):
         copy.executescript(f"PRAGMA page_size = {schema.PAGE_SIZE}; PRAGMA journal_mode = OFF")
         copy.execute("BEGIN")
