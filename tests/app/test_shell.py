@@ -133,11 +133,13 @@ async def test_the_palette_runs_commands_and_the_theme_is_remembered(history):
         assert user.app.theme == "engram-light"
 
 
-async def test_an_unknown_theme_is_named_and_kept(history):
-    change_setting(history.home, "app.theme", "plaid")
+@pytest.mark.parametrize("name", ["plaid", "ansi-light"])
+async def test_a_theme_that_is_not_offered_is_named_and_kept(history, name):
+    change_setting(history.home, "app.theme", name)
     async with running(history) as user:
-        assert "plaid" in user.toasts[0]
-    assert history.settings.app.theme == "plaid"
+        assert name in user.toasts[0]
+        assert user.app.theme == "engram"
+    assert history.settings.app.theme == name
 
 
 async def test_tabs_and_footer_take_clicks_and_a_pane_zooms(history):
