@@ -6,7 +6,7 @@ import pytest
 from textual import events
 
 from engram_store.queries.names import Named, NameList, best_names
-from tests.support.app import ingested, running
+from tests.support.app import ingested, running, small_history
 from tests.support.transcripts import Transcript
 
 ERROR = (
@@ -115,3 +115,9 @@ async def test_the_first_run_reads_only_the_notes_that_are_ticked(
         assert not memory.library.documents("note")
         await user.press("down", "space", "enter")
         assert [note.title for note in memory.library.documents("note")] == ["In docs"]
+
+
+async def test_a_theme_is_found_by_its_name(projects):
+    async with running(small_history(projects)) as user:
+        assert "ansi" not in await pick(user, "light")
+        assert user.app.theme == "engram-light"

@@ -68,7 +68,7 @@ class Finder:
     def _named(self, text: str) -> list[PaletteRow]:
         """`commit: retry` keeps to one kind, and lists more of it."""
         kind, colon, rest = text.partition(":")
-        lists: list[NameList[Any]] = [self._action_names, *self.stored().values()]
+        lists: list[NameList[Any]] = [self._action_names, *self.stored().values(), self._theme_names]
         limit = _OF_EACH_KIND
         if colon and kind in self.stored():
             lists, text, limit = [self.stored()[kind]], rest, _OF_ONE_KIND
@@ -128,6 +128,14 @@ class Finder:
     @cached_property
     def _action_names(self) -> NameList[PaletteRow]:
         return NameList(Named(each.text, each, short=each.copied) for each in self._actions)
+
+    @cached_property
+    def _theme_names(self) -> NameList[PaletteRow]:
+        rows = (
+            PaletteRow("do", f"Use the theme {name}", "", partial(setattr, self._app, "theme", name), name)
+            for name in self._app.available_themes
+        )
+        return NameList(Named(each.text, each, short=each.copied) for each in rows)
 
     @cached_property
     def _actions(self) -> list[PaletteRow]:
