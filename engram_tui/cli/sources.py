@@ -105,4 +105,4 @@ def allow(folder: Path) -> None:
     """Read new work in a project that was forgotten."""
     with Memory() as memory:
         memory.upkeep.projects.allow(folder)
-    say(f"New sessions and notes in {folder} will be read.")
+    say(f"New sessions and notes in {folder}, and in its project's other folders, will be read.")

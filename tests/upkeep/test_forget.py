@@ -79,6 +79,23 @@ def test_a_forgotten_project_is_not_read_until_it_is_allowed(memory, engram, pro
     assert (found(memory, "fresh"), found(memory, "xylopharynx")) == ([later.id], [])
 
 
+@pytest.mark.parametrize("allowed", ["/work/xylo", "/work/blog"])
+def test_one_folder_allows_its_whole_project_and_no_other(memory, engram, projects, affair, allowed):
+    Transcript(projects, "/work/diary").prompt("dear diary").save()
+    memory.ingest.run()
+    engram("projects", "merge", "blog", "xylo")
+    for name in ("xylo", "diary"):
+        engram("forget", "--project", name, "--yes")
+    later = [
+        Transcript(projects, f"/work/{name}").prompt("afresh").save() for name in ("xylo", "blog", "diary")
+    ]
+    memory.ingest.run()
+    engram("projects", "allow", allowed)
+    memory.ingest.run()
+    assert set(found(memory, "afresh")) == {each.id for each in later[:2]}
+    assert "No project" in engram.refusal("projects", "allow", "/work/blog")
+
+
 def test_it_asks_first(memory, engram, affair):
     memory.ingest.run()
     assert "--yes" in engram.refusal("forget", affair.id)

@@ -36,7 +36,7 @@ def forget_project(archive: Archive, project: Project) -> None:
         members = archive.places.memberships()
         places = {n: place for n, place in archive.places.in_use().items() if members[n].id == project.id}
         names = frozenset(name for place in places.values() for name in (place.root, place.remote) if name)
-        archive.tombstones.add("project", names)
+        archive.tombstones.add_project(names)
         for record in _records_of_project(archive, {project.id, *names}):
             archive.authored.remove_raw(record)
         forget_documents(

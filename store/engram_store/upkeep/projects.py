@@ -27,14 +27,13 @@ class ProjectEditor:
         self._settings = settings
 
     def allow(self, folder: Path) -> None:
-        """Read new work in a project that was forgotten. Its old sessions stay forgotten."""
+        """Read new work in all folders of a forgotten project. Its old sessions stay forgotten."""
         place = locate(str(typed_path(folder)))
-        tombstones = self._archive.tombstones
-        forgotten = [name for name in (place.root, place.remote) if tombstones.load().holds("project", name)]
-        if not forgotten:
-            raise NotFoundError(f"No project at {place.root} was forgotten. Give the folder of one that was.")
         with self._ingest.writing(), self._archive.writing():
-            tombstones.remove("project", forgotten)
+            if not self._archive.tombstones.remove_project([place.root, place.remote]):
+                raise NotFoundError(
+                    f"No project at {place.root} was forgotten. Give the folder of one that was."
+                )
             self._archive.duties.request(("backups",))  # or `repair` would bring the tombstones back
 
     def rename(self, project: Project, name: str) -> None:
