@@ -121,3 +121,11 @@ async def test_a_theme_is_found_by_its_name(projects):
     async with running(small_history(projects)) as user:
         assert "ansi" not in await pick(user, "light")
         assert user.app.theme == "engram-light"
+
+
+async def test_typing_goes_on_after_a_search_from_the_palette(projects):
+    async with running(small_history(projects)) as user:
+        await pick(user, "lock cure", "s")
+        assert user.view.box.value == "lock cures"
+        await user.press("escape", "/", "x")
+        assert user.view.box.value == "x"

@@ -39,7 +39,7 @@ class SearchBox(Input):
     def __init__(self, results: SessionList) -> None:
         self.filters = FilterSuggester()
         super().__init__(placeholder="Any words that you remember", compact=True, suggester=self.filters)
-        self.cursor_blink = False
+        self.cursor_blink = self.select_on_focus = False
         self._results = results
 
     @property
