@@ -202,3 +202,9 @@ async def test_minor_sessions_fold_and_a_small_screen_lists_many_with_whole_titl
         assert user.shell.document.title == f"{title} 21"
         await user.press("k", "enter", "j", "enter")
         assert user.shell.document.title == "Review branch 25"
+
+
+async def test_escape_leads_from_an_empty_box_to_the_list(history):
+    async with running(history) as user:
+        await user.press("/", "escape")
+        assert user.view.rows.has_focus

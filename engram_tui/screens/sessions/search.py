@@ -64,7 +64,7 @@ class SessionsView(Listing, MarkingView):
 
     def step_back(self) -> bool:
         """From the search box to its results."""
-        if not (self.box.has_focus and self.box.value and self.rows.items):
+        if not (self.box.has_focus and self.rows.items):
             return False
         self.screen.set_focus(self.rows)
         return True
