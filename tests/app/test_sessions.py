@@ -72,6 +72,8 @@ async def test_typos_and_misses_are_named(history):
     async with running(history) as user:
         await user.search("pangolni")
         assert "Nearest matches in all projects · pangolni → pangolin" in user.screen
+        await user.search("the pangolni locks zzqqxx")
+        assert "· pangolni → pangolin · without zzqqxx ─" in user.screen
         await user.search("zzzzzz")
         await user.press("enter")
         assert "Nothing found" in user.screen

@@ -4,8 +4,10 @@ from msgspec import Struct
 
 from engram_store.memory import Memory
 from engram_store.model.records import Document, Scope
-from engram_store.recall.search import Order
-from engram_store.recall.search_syntax import parse_query
+from engram_store.recall.search import Order, Results
+from engram_store.recall.search_syntax import SearchQuery, parse_query
+from engram_store.recall.spelling import meaningful_words
+from engram_store.text.stems import stem
 from engram_tui.screens.fixes import earlier_fixes, failure_ref, fix_summary
 from engram_tui.widgets.documents import ListEntry
 from engram_tui.widgets.session_list import folded_entries, message_entries
@@ -25,7 +27,7 @@ class Found(Struct, frozen=True):
     total: int
     words: list[str] = []
     loose: bool = False
-    mendings: str = ""  # the typos, each with the word that it was taken for
+    changes: str = ""  # the typos, each with the word that it was taken for, and the words left out
     widened: bool = False  # taken from all projects, though one is in view
     problem: str = ""  # why the text can match nothing
     is_search: bool = True  # False for the plain list of sessions
@@ -59,9 +61,20 @@ def find(memory: Memory, request: SearchRequest, limit: int) -> Found:
         total = results.total + len(fixed) + len(others) - len(entries)
         widened = widened or any(fix.session.project_id != request.project_id for fix in fixes.values())
         return Found(request, fixed + others, total, results.words, widened=widened)
-    return Found(
-        request, entries, results.total, results.words, loose, results.mendings, widened, results.problem
-    )
+    changes = _changes(query, results) if loose else ""
+    return Found(request, entries, results.total, results.words, loose, changes, widened, results.problem)
+
+
+def _changes(query: SearchQuery, results: Results) -> str:
+    """Such as "pangolni → pangolin · without zebu"."""
+    used = {stem(word) for word in (*results.words, *results.mended)}
+    left_out = [
+        word
+        for word in meaningful_words(query.words)
+        if stem(word) not in used and (word.isascii() or not results.highlighter.spans(word))
+    ]
+    without = f"without {', '.join(left_out)}" if left_out else ""
+    return " · ".join(filter(None, (results.mendings, without)))
 
 
 def best_messages(memory: Memory, text: str, document: Document, limit: int) -> list[ListEntry]:

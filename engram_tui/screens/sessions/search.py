@@ -148,7 +148,7 @@ class SessionsView(Listing, MarkingView):
         title = "Nearest matches" if found.loose else "Results" if searching else "Sessions"
         order = "best first" if found.words and self._order == "relevance" else "newest first"
         count = counted(found.total, "result" if searching else "session")
-        title = f"{title} in {place}" + (f" · {found.mendings}" if found.mendings else "")
+        title = f"{title} in {place}" + (f" · {found.changes}" if found.changes else "")
         self.pane.retitle(title, f"{count} · {order}" if found.entries else "")
         if not found.entries and searching:
             self.pane.empty("Nothing found", found.problem or "Try other words, or drop a filter.")

@@ -37,13 +37,14 @@ class LooseWord(Struct, frozen=True):
     typo: str = ""  # the word as typed, if it had to be mended
 
 
+def meaningful_words(words: list[SearchWord]) -> list[str]:
+    pieces = dict.fromkeys(piece for word in words for piece in _WORDS.findall(fold(word.text)))
+    return [piece for piece in pieces if piece not in STOP_WORDS and (len(piece) > 1 or not piece.isascii())]
+
+
 def loosened(archive: Archive, words: list[SearchWord]) -> Iterator[LooseWord]:
     """One for each word that means something."""
-    pieces = dict.fromkeys(piece for word in words for piece in _WORDS.findall(fold(word.text)))
-    meaningful = [
-        piece for piece in pieces if piece not in STOP_WORDS and (len(piece) > 1 or not piece.isascii())
-    ]
-    for piece in meaningful:
+    for piece in meaningful_words(words):
         if not piece.isascii() and unspaced_script().search(piece):
             yield from (LooseWord([Phrase(piece[at : at + 2])]) for at in range(max(len(piece) - 1, 1)))
         elif forms := inflections(archive, piece):
