@@ -20,7 +20,7 @@ from engram_tui.screens.view import View
 from engram_tui.ui.keys import Key, bindings
 from engram_tui.ui.navigation import OpenDocument, OpenFile
 from engram_tui.widgets.documents import DocumentList, ListEntry
-from engram_tui.widgets.pager.blocks import Block
+from engram_tui.widgets.pager.blocks import Block, first_change
 from engram_tui.widgets.pager.pager import Pager
 from engram_tui.widgets.pager.pane import PagerPane
 from engram_tui.widgets.pane import Pane
@@ -55,6 +55,12 @@ class FileView(View):
     def document(self) -> Document | None:
         return self._list.document
 
+    @property
+    def _edit_key(self) -> str:
+        """Of the edit under the cursor, or else of the next one."""
+        pager = self._changes.pager
+        return first_change(pager.sheet.shown[pager.cursor :])
+
     def compose(self) -> ComposeResult:
         yield Vertical(self._timeline, self._sessions)
         yield self._changes
@@ -70,11 +76,11 @@ class FileView(View):
         return self._changes.stop_finding()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "why" or bool(self._changes.change_key)
+        return action != "why" or bool(self._edit_key)
 
     def action_why(self) -> None:
         if session := self.document:
-            ask_why(self, session, self._changes.change_key, lambda event: self._open_event(event.key))
+            ask_why(self, session, self._edit_key, lambda event: self._open_event(event.key))
 
     def _show(self, history: Sequence[tuple[SessionEdits, ListEntry]]) -> None:
         self._visits = {visit.session.id: visit for visit, _ in history}

@@ -54,7 +54,23 @@ async def test_the_outline_marks_days_and_jumps_to_a_prompt(memory):
 async def test_a_files_history_asks_why_too(memory):
     async with running(memory) as user:
         await user.go(OpenFile("src/cart.py", reading(memory).document.project_id))
-        await user.press("tab", "j", "w")
+        await user.press("w")
         assert "slow the checkout down" in user.screen
         await user.press("enter")
         assert user.app.focused.block.text == "Cap the [b]basket"
+
+
+@pytest.fixture
+def many_files(projects):
+    session = Transcript(projects).prompt("Batch the writes").reply("A batch is quicker.")
+    for number in range(30):
+        session.edit(f"src/part_{number}.py", f"batch_{number} = 1")
+    session.reply("Each batch is written at once.").save()
+    return ingested(projects)
+
+
+async def test_a_folded_file_asks_why(many_files):
+    async with running(many_files) as user:
+        await user.go(reading(many_files))
+        await user.press("d", "G", "w")
+        assert "You asked" in user.screen

@@ -51,6 +51,11 @@ def walk(blocks: Iterable[Block], above: tuple[Block, ...] = ()) -> Iterator[tup
             yield from walk(block.children, (*above, block))
 
 
+def first_change(blocks: Iterable[Block]) -> str:
+    """The key of the first edit or commit in or within these, if there is one."""
+    return next((block.key for block, _ in walk(blocks) if block.is_change), "")
+
+
 def pieces(text: str, least: int) -> Iterator[tuple[int, int, str]]:
     """Cut Markdown between paragraphs, into pieces of at least `least` characters that are quick to draw.
 

@@ -11,7 +11,7 @@ from textual.message import Message
 from engram_store.text.plain import Span
 from engram_tui.ui.clipboard import copy
 from engram_tui.ui.keys import Key, bindings
-from engram_tui.widgets.pager.blocks import Block, walk
+from engram_tui.widgets.pager.blocks import Block, first_change, walk
 from engram_tui.widgets.pager.code import tinted
 from engram_tui.widgets.pager.finding import Finder, Spot, drawn_at, literally, paragraph_of
 from engram_tui.widgets.pager.scroller import Scroller
@@ -141,7 +141,8 @@ class Pager(Scroller, can_focus=True):
     def moved(self) -> None:
         """The footer follows, if the keys that apply to the block under the cursor have changed."""
         block = self.block
-        if self._block_kind != (kind := block and (block.folded is None, block.is_change, bool(block.text))):
+        kind = block and (block.folded is None, bool(first_change([block])), bool(block.text))
+        if self._block_kind != kind:
             self._block_kind = kind
             self.refresh_bindings()
         self.post_message(self.Moved())

@@ -11,7 +11,7 @@ from engram_store.model.refs import Ref
 from engram_store.recall.highlight import Highlighter
 from engram_tui.ui.keys import Key, bindings
 from engram_tui.widgets.filter import FilterBar
-from engram_tui.widgets.pager.blocks import Block, walk
+from engram_tui.widgets.pager.blocks import Block, first_change, walk
 from engram_tui.widgets.pager.finding import (
     Finder,
     Spot,
@@ -49,9 +49,8 @@ class PagerPane(Pane):
 
     @property
     def change_key(self) -> str:
-        """The key of the edit or commit under the cursor, if there is one."""
-        block = self.pager.block
-        return block.key if block and block.is_change else ""
+        """The key of the edit or commit under the cursor, or of the first one that the row holds."""
+        return first_change([self.pager.block]) if self.pager.block else ""
 
     def show(self, blocks: Sequence[Block], keep_place: bool = False) -> None:
         self._matches, self._current = None, -1
