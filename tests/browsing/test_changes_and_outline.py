@@ -74,3 +74,10 @@ async def test_a_folded_file_asks_why(many_files):
         await user.go(reading(many_files))
         await user.press("d", "G", "w")
         assert "You asked" in user.screen
+
+
+async def test_a_file_unfolded_at_the_bottom_scrolls_into_view(many_files):
+    async with running(many_files, (80, 24)) as user:
+        await user.go(reading(many_files))
+        await user.press("d", "G", "enter")
+        assert "+ batch_" in user.screen

@@ -217,9 +217,9 @@ class Pager(Scroller, can_focus=True):
             self.show_from(Position(index, 0), index)
 
     def _reveal_cursor(self) -> None:
-        """As much of the block as fits, from its start."""
-        start = Position(self.cursor, 0)
-        end = Position(self.cursor, len(self.sheet.lines(self.cursor)) - 1)
+        """As much of the block and its children as fits, from its start."""
+        start, last = Position(self.cursor, 0), self.sheet.last_within(self.cursor)
+        end = Position(last, len(self.sheet.lines(last)) - 1)
         self.show_from(min(start, max(self.top, self.sheet.moved(end, 2 - self.size.height))))
 
     def _set_folded(self, blocks: Sequence[Block], folded: bool) -> None:

@@ -48,6 +48,10 @@ class Sheet:
         self._heights[index] = len(lines)
         return lines
 
+    def last_within(self, index: int) -> int:
+        """The last block shown inside this one, or else itself."""
+        return index + len(list(_unfolded([self.shown[index]], 0))) - 1
+
     def row_of(self, place: Position) -> int:
         return sum(self._heights[: place.block]) + place.line
 
