@@ -51,7 +51,11 @@ def ingest(
         emit(**asdict(report))
         return
     print_report(report)
-    if empty and not report.skipped:
+    if (paths or empty) and (report.sessions.forgotten or report.notes.forgotten):
+        warn("What was forgotten is not read again. `engram projects allow FOLDER` lets new work in.")
+        if report.notes.forgotten:
+            warn("A forgotten note is read as a new one once both its path and its text have changed.")
+    elif empty and not report.skipped:
         warn("Found no sessions or notes. Name a folder that has some: `engram ingest PATH`.")
 
 

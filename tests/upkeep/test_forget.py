@@ -96,6 +96,27 @@ def test_one_folder_allows_its_whole_project_and_no_other(memory, engram, projec
     assert "No project" in engram.refusal("projects", "allow", "/work/blog")
 
 
+def test_every_ingest_counts_the_sessions_that_it_passes_over(memory, engram, projects, affair):
+    memory.ingest.run()
+    engram("forget", "--project", "xylo", "--yes")
+    Transcript(projects, "/work/xylo").prompt("a fresh start").save()
+    memory.ingest.refresh()  # as a hook or the watcher does
+    assert "Sessions: 1 unchanged, 2 forgotten" in engram("ingest").out
+    engram("projects", "allow", "/work/xylo")
+    assert "Sessions: 1 added, 1 unchanged, 1 forgotten" in engram("ingest").out
+
+
+@pytest.mark.parametrize("name", ["quagga.md", "renamed.md"])
+def test_ingest_says_that_a_note_was_forgotten(engram, vault, name):
+    (note := vault / "quagga.md").write_text("The first okapi.")
+    engram("ingest", note)
+    engram("forget", note, "--yes")
+    done = engram("ingest", note.rename(vault / name))
+    assert "1 forgotten" in done.out
+    assert "path and its text" in done.err
+    assert "Found no" not in done.err
+
+
 def test_it_asks_first(memory, engram, affair):
     memory.ingest.run()
     assert "--yes" in engram.refusal("forget", affair.id)

@@ -54,12 +54,14 @@ class IngestFilter:
         return (
             any(map(self._excludes_root, [place.root, *possible_roots(place)]))
             or self.excludes_path(place.checkout)
-            or self.tombstones.holds("project", place.remote)
+            or self.is_forgotten_place(place)
         )
 
+    def is_forgotten_place(self, place: Place | None) -> bool:
+        names = [place.root, place.remote, *possible_roots(place)] if place else []
+        return any(self.tombstones.holds("project", name) for name in names)
+
     def _excludes_root(self, root: str) -> bool:
-        return (
-            self.tombstones.holds("project", root)
-            or self._exclusions.covers_project(root)
-            or any(is_within(root, excluded) for excluded in self._excluded_roots)
+        return self._exclusions.covers_project(root) or any(
+            is_within(root, excluded) for excluded in self._excluded_roots
         )

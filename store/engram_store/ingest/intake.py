@@ -12,7 +12,7 @@ from engram_store.archive.cursors import file_key
 from engram_store.archive.documents import Entry
 from engram_store.ingest.discover import Discovery, File
 from engram_store.ingest.filter import IngestFilter
-from engram_store.ingest.report import OnProgress, Progress, ReadResult, Report, Tally
+from engram_store.ingest.report import OnProgress, Progress, ReadResult, Report, Tally, forgotten_mark
 from engram_store.model.records import Skip
 from engram_store.model.settings import Settings
 from engram_store.sources.notes.files import is_note, looks_unmounted
@@ -108,6 +108,10 @@ class Intake:
         """Also returns the ids of the notes that are gone."""
         result, stored = ReadResult(), self._archive.documents.entries("note")
         allowed = {name: file for name, file in self._found.notes.items() if self._admits_note(name)}
+        refused = self._found.notes.keys() - allowed.keys()
+        result.seen = {
+            forgotten_mark(name) for name in refused if self._filter.tombstones.holds("note", name)
+        }
         unseen = [entry for entry in stored if entry.path not in allowed]
         missing = self._missing(unseen, result)
         returned = [allowed.pop(entry.path) for entry in stored if entry.removed and entry.path in allowed]

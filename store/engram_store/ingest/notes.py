@@ -15,7 +15,7 @@ from engram_store.git.repository import locate, repository_at
 from engram_store.ingest.discover import File
 from engram_store.ingest.filter import IngestFilter
 from engram_store.ingest.own_pages import OwnPages
-from engram_store.ingest.report import OnProgress, Progress, ReadResult
+from engram_store.ingest.report import OnProgress, Progress, ReadResult, forgotten_mark
 from engram_store.model.records import Place, Skip
 from engram_store.redact.redactor import Redactor
 from engram_store.sources.agents import is_agent_memory, project_instructions
@@ -54,6 +54,7 @@ class NoteWriter:
         self._missing: dict[str, list[Entry]] = defaultdict(list)
         for entry in missing:
             self._missing[self._checksums[entry.number]].append(entry)
+        self._forgotten: set[str] = set()  # the files passed over for that reason
         self._repository_at = cache(repository_at)
         self._session_places = cache(self._places_by_transcript_folder)
 
@@ -65,16 +66,19 @@ class NoteWriter:
             with self._archive.writing():
                 for file, text in texts:
                     stored = [self._store(file, text)] if text is not None else []
-                    result.seen.update(stored)
+                    seen = [forgotten_mark(file.name)] if file.name in self._forgotten else stored
+                    result.seen.update(seen)
                     self._archive.cursors.save(
                         file.path,
-                        Cursor(file.stamp if stored else self._filter.unread_stamp(file.stamp), stored),
+                        Cursor(file.stamp if stored else self._filter.unread_stamp(file.stamp), seen),
                     )
         result.redactions = self._redactor.count - redactions
         return result
 
     def _text(self, file: File, result: ReadResult) -> str | None:
         if (place := self._place_of(file.path)) and self._filter.excludes_place(place):
+            if self._filter.is_forgotten_place(place):
+                self._forgotten.add(file.name)
             return None
         try:
             text = read_note(file.path)
@@ -92,7 +96,10 @@ class NoteWriter:
         text = self._redactor.redact(original)
         # All empty notes have the same text, so only its name identifies one.
         marks = (name, checksum(text), checksum(original)) if text.strip() else (name,)
-        return None if any(self._filter.tombstones.holds("note", each) for each in marks) else text
+        if any(self._filter.tombstones.holds("note", each) for each in marks):
+            self._forgotten.add(file.name)
+            return None
+        return text
 
     def _store(self, file: File, text: str) -> str:
         path, current = stored_path(file.path), checksum(text)

@@ -1,11 +1,14 @@
 """What an ingest tells its caller, while it runs and when it ends."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Literal
 
 from msgspec import Struct, field
 
 from engram_store.model.records import Skip
+from engram_store.text.checksum import checksum
+
+_FORGOTTEN = "forgotten:"
 
 STAGES = {
     "waiting": "Waiting for another ingest",
@@ -32,14 +35,20 @@ def quietly(progress: Progress) -> None:
     """For callers that show no progress."""
 
 
+def forgotten_mark(name: str) -> str:
+    """Stands in for the id of a document that was passed over, whose id or path may not be stored."""
+    return _FORGOTTEN + checksum(name)
+
+
 class Tally(Struct):
     added: int = 0
     updated: int = 0
     unchanged: int = 0
     removed: int = 0
+    forgotten: int = 0  # passed over, since they or their project were forgotten
 
     @classmethod
-    def between(cls, before: Mapping[str, int], after: Mapping[str, int], seen: Iterable[str]) -> "Tally":
+    def between(cls, before: Mapping[str, int], after: Mapping[str, int], seen: Collection[str]) -> "Tally":
         """From the revisions of documents before and after, and the ids of those that were looked at."""
         changed = {name for name, revision in after.items() if before.get(name) != revision}
         added = len(changed - before.keys())
@@ -48,6 +57,7 @@ class Tally(Struct):
             len(changed) - added,
             len((after.keys() & seen) - changed),
             len(before.keys() - after.keys()),
+            sum(name.startswith(_FORGOTTEN) for name in seen),
         )
 
 
@@ -66,7 +76,7 @@ class Report(Struct):
 class ReadResult(Struct):
     """The outcome of reading some files."""
 
-    seen: set[str] = set()  # document ids
+    seen: set[str] = set()  # document ids, and `forgotten_mark`s
     redactions: int = 0
     skipped: list[Skip] = []
 

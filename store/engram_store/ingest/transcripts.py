@@ -8,7 +8,7 @@ from engram_store.errors import UnreadableError
 from engram_store.ingest.batch import Batch
 from engram_store.ingest.discover import File
 from engram_store.ingest.filter import IngestFilter
-from engram_store.ingest.report import ReadResult
+from engram_store.ingest.report import ReadResult, forgotten_mark
 from engram_store.model.records import Event, Skip
 from engram_store.redact.redactor import Redactor
 from engram_store.sources.agent import Format, ReadCursor
@@ -132,6 +132,8 @@ class _FileReading:
                 self.sessions[record.id] = None
             else:
                 self._left_out = True
+                if batch.forgotten_id or self._filter.is_forgotten_place(self._filter.place_of(record)):
+                    self.sessions[forgotten_mark(record.id)] = None
                 if is_log and not self._batch.forgotten_id:
                     return
 
