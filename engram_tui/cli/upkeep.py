@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from engram_store.errors import EngramError
+from engram_store.library.pins import Pin
 from engram_store.memory import Memory
 from engram_store.model.labels import counted
 from engram_store.model.paths import typed_path
@@ -80,6 +81,11 @@ def warn_of_wikis(memory: Memory) -> None:
         warn(problem)
 
 
+def _warn_of_pins(pins: list[Pin]) -> None:
+    for pin in pins:
+        warn(f"Removed the pin of {pin.file}.")
+
+
 def _forget_named(memory: Memory, name: str, yes: bool) -> list[str]:
     """A project's exact name or root takes precedence over the start of a document's id."""
     root = typed_path(name).as_posix()
@@ -88,7 +94,8 @@ def _forget_named(memory: Memory, name: str, yes: bool) -> list[str]:
     document = memory.library.find(name)
     confirm(f"Forget the {document.kind} “{document.title}” for good?", yes)
     with progress_bar() as progress:
-        memory.upkeep.forget([document], progress)
+        pins = memory.upkeep.forget([document], progress)
+    _warn_of_pins(pins)
     return [document.id]
 
 
@@ -98,7 +105,8 @@ def _forget_project(memory: Memory, name: str, yes: bool) -> list[str]:
     confirm(f"Forget the project {project.name}, with its {held}, for good?", yes)
     ids = [each.id for each in memory.library.by_number().values() if each.project_id == project.id]
     with progress_bar() as progress:
-        memory.upkeep.forget_project(project, progress)
+        pins = memory.upkeep.forget_project(project, progress)
+    _warn_of_pins(pins)
     warn(f"New work there is not read either, until `engram projects allow {project.roots[0]}`.")
     return ids
 

@@ -102,5 +102,5 @@ def _rename(marks: Marks, session: Document, title: str) -> str:
 
 
 def _forget(memory: Memory, document: Document) -> str:
-    memory.upkeep.forget([document])
-    return "\n".join([f"Forgot the {document.kind}.", *memory.upkeep.wiki_problems()])
+    unpinned = ", and removed its pin" if memory.upkeep.forget([document]) else ""
+    return "\n".join([f"Forgot the {document.kind}{unpinned}.", *memory.upkeep.wiki_problems()])

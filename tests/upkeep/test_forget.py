@@ -117,6 +117,18 @@ def test_ingest_says_that_a_note_was_forgotten(engram, vault, name):
     assert "Found no" not in done.err
 
 
+def test_a_forgotten_note_is_unpinned_for_good(memory, engram, vault):
+    for name in ("quagga", "okapi"):
+        (note := vault / f"{name}.md").write_text(f"The {name} is shy.")
+        engram("pin", "add", "--file", note)
+    engram("ingest", vault)
+    memory.upkeep.export(export := io.BytesIO())
+    assert "Removed the pin" in engram("forget", note, "--yes").err
+    memory.upkeep.import_from(io.BytesIO(export.getvalue()))
+    brief = engram("brief").out
+    assert ("quagga" in brief, "okapi" in brief, files_holding("okapi")) == (True, False, [])
+
+
 def test_it_asks_first(memory, engram, affair):
     memory.ingest.run()
     assert "--yes" in engram.refusal("forget", affair.id)

@@ -9,6 +9,8 @@ from engram_store.archive.authored import RawRecord
 from engram_store.archive.documents import Entry
 from engram_store.archive.tombstones import Subject, TombstoneSet, tombstone
 from engram_store.ingest.own_pages import OwnPages
+from engram_store.library.pins import Pin
+from engram_store.model.paths import typed_path
 from engram_store.model.records import Project
 
 
@@ -24,14 +26,19 @@ class TombstoneMatches(Struct):
 
 def forget_documents(
     archive: Archive, entries: list[Entry], project_names: frozenset[str] = frozenset()
-) -> None:
-    """Stored copies of engram's own wiki go too, since they can quote any document."""
+) -> list[Pin]:
+    """Also removes and returns the notes' pins. Stored wiki pages go too: they can quote any document."""
     with archive.writing():
+        files = {str(typed_path(each.path)) for each in entries if each.kind == "note"}
+        pins = [pin for pin in archive.authored.all(Pin) if pin.file in files]
+        for pin in pins:
+            archive.authored.remove(Pin, pin.key)
         own_pages = [each for each in OwnPages(archive).stored() if each not in entries]
         archive.eraser.erase([*entries, *own_pages], project_names)
+    return pins
 
 
-def forget_project(archive: Archive, project: Project) -> None:
+def forget_project(archive: Archive, project: Project) -> list[Pin]:
     with archive.writing():
         members = archive.places.memberships()
         places = {n: place for n, place in archive.places.in_use().items() if members[n].id == project.id}
@@ -39,7 +46,7 @@ def forget_project(archive: Archive, project: Project) -> None:
         archive.tombstones.add_project(names)
         for record in _records_of_project(archive, {project.id, *names}):
             archive.authored.remove_raw(record)
-        forget_documents(
+        return forget_documents(
             archive, [each for each in archive.documents.entries() if each.place in places], names
         )
 

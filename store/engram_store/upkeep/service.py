@@ -14,6 +14,7 @@ from engram_store.ingest.redact_stored import redact_stored
 from engram_store.ingest.report import OnProgress, Progress, Report, quietly
 from engram_store.ingest.run import Ingest
 from engram_store.library.documents import Library
+from engram_store.library.pins import Pin
 from engram_store.model.paths import typed_path
 from engram_store.model.records import Document, Project
 from engram_store.model.settings import Settings
@@ -43,17 +44,20 @@ class Upkeep:
         self._settings = settings
         self.projects = ProjectEditor(archive, library, ingest, settings)
 
-    def forget(self, documents: list[Document], progress: OnProgress = quietly) -> None:
-        """Erase them so that they come back neither from their files, nor through a fork or an import."""
+    def forget(self, documents: list[Document], progress: OnProgress = quietly) -> list[Pin]:
+        """Erase them so that they come back neither from their files, nor through a fork or an import.
+
+        A note's pins are removed, and returned.
+        """
         with self._ingest.writing(progress):
-            forget_documents(
+            return forget_documents(
                 self._archive, self._archive.documents.numbered(each.number for each in documents)
             )
 
-    def forget_project(self, project: Project, progress: OnProgress = quietly) -> None:
+    def forget_project(self, project: Project, progress: OnProgress = quietly) -> list[Pin]:
         """No later work in it is read either, until `projects.allow`."""
         with self._ingest.writing(progress):
-            forget_project(self._archive, project)
+            return forget_project(self._archive, project)
 
     def remove_source(self, path: Path) -> int:
         """Stop reading a path. Its sessions stay; its notes leave search, and their number is returned."""
