@@ -237,3 +237,12 @@ sys.exit(status)
 def test_the_values_of_semantic_status_line_up(engram):
     lines = engram("semantic", "status").out.splitlines()
     assert {"enabled     no", "embedded    0"} <= set(lines)
+
+
+@pytest.mark.parametrize("words", ["add {}", "alias {} Redis", "alias Redis {}"])
+def test_a_secret_is_refused_as_a_term(engram, words):
+    secret = "ghp_" + "a1B2c3D4e5F6" * 3
+    refusal = engram.refusal("entities", *words.format(secret).split())
+    assert "holds a secret" in refusal
+    assert secret not in refusal
+    assert engram.json("entities", "terms")["terms"] == []

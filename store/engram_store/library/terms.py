@@ -40,11 +40,11 @@ class Terms:
 
     def teach(self, name: str) -> None:
         """Look for this name everywhere, in any case, and spell it this way."""
-        self._put(_taught(name))
+        self._put(self._taught(name))
 
     def alias(self, name: str, target: str) -> None:
         """Count `name` as `target`. A target that is no entity yet is taught."""
-        alias, own = _taught(name), _taught(target)
+        alias, own = self._taught(name), self._taught(target)
         if alias.key == own.key:
             raise EngramError(f"{name!r} and {target!r} are the same name. Give two that differ.")
         if (entity := self._entity_named(target)) and entity.key != alias.key:
@@ -74,6 +74,14 @@ class Terms:
                 self._authored.remove(Term, term.key)
         return term
 
+    def _taught(self, name: str) -> Term:
+        name = " ".join(strip_controls(name).split())
+        if self._authored.redact(name) != name:
+            raise EngramError("That name holds a secret. Choose another.")
+        if len(name) > LONGEST_NAME or not any(map(str.isalnum, name)):
+            raise EngramError(f"A name needs a letter or a digit, and at most {LONGEST_NAME} characters.")
+        return Term(key=entity_key(name), name=name, taught=True)
+
     def _put(self, *terms: Term) -> None:
         with self._write_lock(), self._authored.writing():
             for term in terms:
@@ -95,10 +103,3 @@ def term_status(term: Term) -> str:
 
 def unknown_entity(name: str) -> NotFoundError:
     return NotFoundError(f"Nothing mentions an entity {name!r}. `engram entities list` shows them.")
-
-
-def _taught(name: str) -> Term:
-    name = " ".join(strip_controls(name).split())
-    if len(name) > LONGEST_NAME or not any(map(str.isalnum, name)):
-        raise EngramError(f"A name needs a letter or a digit, and at most {LONGEST_NAME} characters.")
-    return Term(key=entity_key(name), name=name, taught=True)
