@@ -81,3 +81,16 @@ async def test_a_file_unfolded_at_the_bottom_scrolls_into_view(many_files):
         await user.go(reading(many_files))
         await user.press("d", "G", "enter")
         assert "+ batch_" in user.screen
+
+
+async def test_escape_returns_to_the_transcript_with_its_find(many_files):
+    async with running(many_files, (80, 24)) as user:
+        await user.go(reading(many_files))
+        await user.search("batch")
+        await user.press("enter", "n")
+        left = user.screen
+        assert "match 2 of" in left
+        await user.press("d", "escape")
+        assert user.screen == left
+        await user.press("d", "/", "escape")
+        assert "30 files" in user.screen, "a find that began in this view is closed first"

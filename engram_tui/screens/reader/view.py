@@ -76,6 +76,7 @@ class ReaderView(ReadingView, MarkingView):
         self._session: _Session | None = None
         self._views: dict[str, list[Block]] = {}
         self._shown_tab = ""
+        self._find_tab = ""  # the view in which the last find began
         self._places: dict[str, tuple[Position, int]] = {}  # the top line and the cursor of each view left
 
     def reload(self) -> None:
@@ -102,11 +103,16 @@ class ReaderView(ReadingView, MarkingView):
         self._decisions.load(lambda: _decisions(memory, document), self._decisions.show)
         self._files.load(lambda: _file_links(session) if session else [], self._files.show)
 
+    async def search_within(self) -> bool:
+        self._find_tab = self._tabs.current
+        return await super().search_within()
+
     def step_back(self) -> bool:
-        """Out of a find or the side panel, else from another view to the transcript."""
-        if super().step_back():
-            return True
+        """Out of a find or the side panel, else to the transcript. A find that began there is kept."""
         was_elsewhere = self._tabs.current != _TRANSCRIPT
+        keeps_find = was_elsewhere and self._find_tab == _TRANSCRIPT and self._pane.display
+        if not keeps_find and super().step_back():
+            return True
         self._tabs.choose(_TRANSCRIPT)
         return was_elsewhere
 

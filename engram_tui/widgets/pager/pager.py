@@ -67,7 +67,6 @@ class Pager(Scroller, can_focus=True):
             for block, _ in walk(blocks):
                 block.folded = block.folded if block.folded is None else folded.get(block.key, block.folded)
         self.sheet = Sheet(blocks, self.text_width)
-        self._match = None
         self._waiting = None
         self.redraw()
         self.refresh_bindings()

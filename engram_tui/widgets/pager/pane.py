@@ -55,6 +55,8 @@ class PagerPane(Pane):
     def show(self, blocks: Sequence[Block], keep_place: bool = False) -> None:
         self._matches, self._current = None, -1
         self.pager.show(blocks, keep_place)
+        if self._bar.text:
+            self._find(self.pager.finder, None)
 
     def open_at(self, ref: Ref | None, words: Sequence[str]) -> None:
         """At the words in the passage, else at the passage, else at the first passage that has the words."""
