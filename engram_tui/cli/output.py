@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from msgspec.json import encode
@@ -44,6 +45,8 @@ def table(rows: Sequence[Sequence[object]], styles: Sequence[Style] = ()) -> Non
 
 
 def warn(message: str) -> None:
+    with suppress(OSError):  # a broken stdout is dealt with when the command ends
+        sys.stdout.flush()  # or the message would overtake the results where both share a pipe
     print(" ".join(strip_controls(message).splitlines()), file=sys.stderr)
 
 

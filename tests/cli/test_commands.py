@@ -246,3 +246,9 @@ def test_a_secret_is_refused_as_a_term(engram, words):
     assert "holds a secret" in refusal
     assert secret not in refusal
     assert engram.json("entities", "terms")["terms"] == []
+
+
+def test_a_message_follows_the_results_in_a_shared_pipe(engram, monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    done = subprocess.run([*COMMAND, "ingest"], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    assert done.stdout.index("Sessions:") < done.stdout.index("Found no sessions")
