@@ -21,10 +21,12 @@ _OPEN_ITEM_SECONDS = 30 * DAY_SECONDS  # before the project's last session
 _DECISIONS_SIZE = 600
 _KEYWORDS = 12
 _REBUILDING = "No history is shown: engram was upgraded, and the next `engram` command rebuilds its index."
-_MORE = (
-    "For more, call engram's MCP tools: find_related_code_sessions before real work, engram_context "
+_TOOLS = (
+    "call engram's MCP tools: find_related_code_sessions before real work, engram_context "
     "before a design choice, search_memory, read_memory. In a shell: `engram recall QUESTION`."
 )
+_MORE = f"For more, {_TOOLS}"
+_NOTHING = f"engram has no pins or history to show for this folder. To look through its memory, {_TOOLS}"
 # A compaction summary opens with the session's first request, and says near its end how things stand.
 _CURRENT_STATE = re.compile(r"^[\W\d]*current (?:work|state|status)\b\W*", re.IGNORECASE | re.MULTILINE)
 
@@ -40,7 +42,7 @@ def brief(memory: Memory, folder: Path | str, on_fault: Callable[[Exception], No
             sections += _history(memory, folder, min(room, _HISTORY_SIZE), on_fault)
         except Exception as error:
             on_fault(error)
-        sections.append(_MORE)
+        sections.append(_MORE if sections else _NOTHING)
     return marked("brief", "\n\n".join(sections))
 
 

@@ -46,6 +46,13 @@ def test_an_unknown_folder_gets_only_the_pins_of_all_projects(memory, decide, ho
     assert not any(text in said for text in ("v3", "SQLite", "Okapi", "Wombat"))
 
 
+def test_an_empty_brief_says_so(shop, hook):
+    said = hook("session-start", "/work/elsewhere")
+    assert "no pins or history" in said
+    assert "search_memory" in said
+    assert "For more" not in said
+
+
 def test_only_the_persons_decisions_are_told_whatever_their_age(memory, decide, hook, monkeypatch):
     decide("Vendor the parser", stated_by="agent")
     memory.decisions.editor.confirm(decide("Cache prices for an hour", stated_by="agent"))
