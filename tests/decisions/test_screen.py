@@ -73,3 +73,11 @@ async def test_recording_the_first_decision(history):
         await user.press("enter", "enter")
         assert "Ship it" in user.screen
         assert "no source to open" in user.toasts[0]
+
+
+async def test_a_new_decision_is_selected_even_under_a_filter(decided):
+    async with running(decided) as user:
+        await user.press("5", "/", *"redis", "escape", "a")
+        await user.type("Ship it")
+        await user.press("enter")
+        assert user.view.decision.chosen == "Ship it"

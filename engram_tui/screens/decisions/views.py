@@ -66,6 +66,7 @@ class DecisionsView(EpisodeView):
         super().__init__()
         self._entries: list[DecisionRow] = []
         self._order = 0
+        self._added = ""  # the id of a new decision, until the cursor is on it
         self._rows = Rows[DecisionRow](_draw, lambda entry: entry.decision.id, height=2, id="decisions")
         self._filter = FilterBar("Filter", self._rows)
         self._pane = Pane(self._filter, self._rows, title="Decisions", id="list")
@@ -102,6 +103,10 @@ class DecisionsView(EpisodeView):
         self._entries = entries
         self.set_class(not entries, "-empty")
         self._arrange(keep_cursor=True)
+        ids = [each.decision.id for each in self._rows.items]
+        if self._added in ids:
+            self._rows.move_to(ids.index(self._added))
+        self._added = ""
         self._follow()
         if not entries:
             advice = "They are found in sessions and notes as these are read. `a` records one."
@@ -158,7 +163,12 @@ class DecisionsView(EpisodeView):
     def _add(self, draft: Draft | None) -> None:
         if draft:
             draft.project_id = self.project_id
-            self.write(partial(self.memory.decisions.editor.add, draft))
+            self._filter.clear()
+            self.load(partial(self.memory.decisions.editor.add, draft), self._show_added, f"add {id(draft)}")
+
+    def _show_added(self, added: list[Decision]) -> None:
+        self._added = added[0].id if added else ""
+        self.shell.action_reload()
 
 
 class DecisionView(EpisodeView):
