@@ -62,8 +62,8 @@ def list_settings(json: Json = False) -> None:
 
 
 def _refresh_wikis(key: str) -> None:
-    """Compiled pages follow a change of the exclusions at once."""
-    if key.startswith("exclude.") and Home.locate().archive.exists():
+    """Compiled pages follow a change of the exclusions or of `sessions.retrieval` at once."""
+    if key.startswith(("exclude.", "sessions.retrieval")) and Home.locate().archive.exists():
         from engram_store.memory import Memory
         from engram_tui.cli.upkeep import warn_of_wikis
 

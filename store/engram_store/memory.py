@@ -256,15 +256,18 @@ class Memory:
     def _after_write(self, may_back_up: bool) -> None:
         from engram_store.upkeep.backups import back_up_if_due
 
-        exclude = self.settings.exclude
+        settings = self.settings
+        exclude = settings.exclude
         exclusions = checksum(repr(exclude)) if exclude.projects or exclude.paths else ""
         self._archive.duties.request_on_change("exclusions", exclusions, ("wikis",))
+        retrieval = "off" if settings.sessions.retrieval is False else ""
+        self._archive.duties.request_on_change("retrieval", retrieval, ("wikis",))
         if self._archive.duties.pending():
             from engram_store.upkeep.purge import purge
 
             purge(self._archive, self._graph, self.wiki_compiler.refresh)
         if may_back_up:
-            back_up_if_due(self._archive, self.settings.backup.keep)
+            back_up_if_due(self._archive, settings.backup.keep)
 
     @cached_property
     def _graph(self) -> Graph:

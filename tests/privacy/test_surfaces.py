@@ -33,6 +33,7 @@ def excluded(request, engram, projects, vault, tmp_path):
         hidden.edit("salaries.py").reply("`BonusLedger` feeds the `JobQueue` with pangolinite.").save()
         shop = Transcript(projects, day=day).prompt("Speed up the `JobQueue` in the cart.").edit("queue.py")
         shop.edit("/work/payroll/salaries.py", "pangolin bonus = 91000").read("/work/payroll/salaries.py")
+        shop.command("cat ../payroll/salaries.py", "pangolin bonus = 91000")
         shop.reply("The `JobQueue` is faster.").save()
     (vault / "diary.md").write_text("# Numbat days\n\nThe `JobQueue` and the pangolin upset the numbat.\n")
     (vault / "queue.md").write_text("# Queue\n\nThe `JobQueue` holds orders. See [[diary]].\n")
@@ -92,3 +93,23 @@ def test_nothing_excluded_is_said(engram, memory, excluded, tmp_path):
     for key in ("projects", "paths"):
         engram("config", "set", f"exclude.{key}", "[]")
     assert "91000" in engram("ask", "what is the pangolin bonus?").out
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_a_wiki_follows_the_retrieval_switch(engram, memory, projects, tmp_path, by_hand):
+    def pages():
+        return " ".join(page.read_text() for page in (tmp_path / "wiki").rglob("*.md"))
+
+    for day in ("2026-03-02", "2026-03-03", "2026-03-04"):
+        Transcript(projects, day=day).prompt("The `JobQueue` upsets the numbat.").reply("It does.").save()
+    engram("ingest")
+    engram("compile", tmp_path / "wiki")
+    assert "numbat" in pages()
+    if by_hand:
+        memory.home.config.write_text("[sessions]\ningest = true\nretrieval = false\n")
+        engram("ingest")
+    else:
+        engram("config", "set", "sessions.retrieval", "false")
+    assert "numbat" not in pages()
+    engram("config", "set", "sessions.retrieval", "true")
+    assert "numbat" in pages()
