@@ -112,6 +112,8 @@ async def test_the_first_run_reads_only_the_notes_that_are_ticked(
         assert "Obsidian" in user.screen
         await user.press("enter")
         await user.until("Read your notes too?")
+        await user.press("enter")
+        assert "Nothing is ticked" in user.screen
         assert not memory.library.documents("note")
         await user.press("down", "space", "enter")
         assert [note.title for note in memory.library.documents("note")] == ["In docs"]
