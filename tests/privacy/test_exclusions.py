@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from engram_store.model.commands import CommandRun, ErrorSeen
+from engram_store.model.commits import Commit
 from engram_store.model.exclusions import Exclusions
 from tests.support.transcripts import Transcript
 
@@ -71,3 +73,58 @@ def test_a_session_in_an_excluded_folder_of_a_repository_is_not_read(engram, mem
     engram("config", "set", "exclude.paths", json.dumps([str(real / "private")]))
     engram("ingest")
     assert [each.id for each in memory.library.documents("session")] == [kept.id]
+
+
+def quoted_outputs(memory, session):
+    """What each way into a session's commands gives."""
+    scoped = memory.within(memory.scope())
+    document = scoped.library.get(session.id)
+    return [
+        " ".join(hit.passage.text for hit in scoped.recall("numbat", 50).hits),
+        " ".join(hit.passage.text for hit in scoped.search("numbat", 50, messages=True).hits),
+        " ".join(passage.text for passage in scoped.library.passages(document)),
+        " ".join(event.action.output for event in scoped.library.events(document) if event.action),
+    ]
+
+
+@pytest.mark.parametrize("entry", ["~/notes/diary", "diary", "dia*", "*iary", "~/notes/*/d.md"])
+def test_a_command_that_names_an_excluded_path_is_hidden(engram, memory, projects, scratch_home, entry):
+    session = Transcript(projects, str(scratch_home / "notes")).prompt("look around")
+    for command in (
+        f"cat {scratch_home}/notes/diary/d.md",
+        "cat ~/notes/diary/d.md | head",
+        'cat "$HOME/notes/diary/d.md"',
+        "sed -n 1,9p diary/d.md",
+        "cd ~ && cat notes/diary/d.md",
+        "bash -lc 'wc < ./diary/d.md'",
+        "python - <<EOF\nprint(open('diary/d.md').read())\nEOF",
+    ):
+        session.command(command, "a sad numbat\n" * 600)
+    session.command("grep -rn a .", "./diary/d.md:1:a sad numbat")
+    session.tool("Grep", {"pattern": "a"}, "diary/d.md:1:a sad numbat")
+    session.command("git commit -m 'Drop the diary page'", "a glad numbat").save()
+    engram("ingest")
+    assert all("sad" in text for text in quoted_outputs(memory, session)[2:])
+    engram("config", "set", "exclude.paths", entry)
+    for text in quoted_outputs(memory, session):
+        assert "glad" in text
+        assert "sad" not in text
+
+
+@pytest.mark.parametrize("name", ["My Diary", "Дневник", "日记", "café", ".env"])
+def test_a_command_is_hidden_whatever_the_name_of_the_file(engram, memory, projects, name):
+    session = Transcript(projects).prompt("look around").command(f"cat '{name}'", "a sad numbat").save()
+    engram("ingest")
+    engram("config", "set", "exclude.paths", f"/work/shop/{name}")
+    assert not any("sad" in text for text in quoted_outputs(memory, session))
+
+
+def test_what_is_derived_from_a_hidden_command_is_hidden(engram, memory, projects):
+    session = Transcript(projects).prompt("check it")
+    session.command("python /work/hr/pay.py", "ValueError: the numbat earns too much", failed=True)
+    session.command("git -C /work/hr commit -m 'Pay the numbat'", "[main 4f2a9c1] Pay the numbat").save()
+    engram("ingest")
+    engram("config", "set", "exclude.paths", "/work/hr")
+    for row_type in (CommandRun, ErrorSeen, Commit):
+        assert memory.browse().fact_rows(row_type)
+        assert memory.within(memory.scope()).fact_rows(row_type) == []

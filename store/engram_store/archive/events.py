@@ -84,9 +84,12 @@ class Events:
             if self._written and all(map(self._written.__contains__, page)):
                 yield from [(event_id, self._written[event_id]) for event_id in page]
                 continue
-            sql = "SELECT e.id, e.body FROM json_each(?) j CROSS JOIN events e ON e.id = j.value"
-            for event_id, body in self._database.rows(sql, as_json(page)):
-                yield event_id, _decode(body)
+            yield from self.get(page)
+
+    def get(self, ids: Iterable[int]) -> Iterator[tuple[int, Event]]:
+        """Without those that are gone."""
+        sql = "SELECT e.id, e.body FROM json_each(?) j CROSS JOIN events e ON e.id = j.value"
+        return ((event_id, _decode(body)) for event_id, body in self._database.rows(sql, as_json(ids)))
 
     def inherited(self, document: int) -> list[tuple[int, Event]]:
         """The events that a fork holds a copy of, each with the document that owns it."""

@@ -39,6 +39,11 @@ class Postings:
         )
         return self._database.rows(sql, *id_range(document))
 
+    def calls_holding(self, text: str) -> list[int]:
+        """The passages of commands and other calls that hold this lower-case ASCII text. A full scan."""
+        sql = "SELECT id FROM passages WHERE kind IN ('command', 'git', 'other') AND instr(lower(text), ?)"
+        return self._database.column(sql, text)
+
     def indexed(self, words: Iterable[str]) -> list[str]:
         """Those that the index holds. It hops between them: `text_words` would count all their uses."""
         sql = "SELECT term FROM text_instances WHERE term >= ? LIMIT 1"

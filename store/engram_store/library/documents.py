@@ -304,10 +304,15 @@ class _ScopedLibrary(Library):
         return [each for each in passages if (ref := Ref.parse(each.ref)) and ref.anchor not in hidden]
 
     def _shows_event(self, session: Document, event: Event) -> bool:
-        action = event.action
-        if self._scope.hidden.exclusions and action and action.kind in ("edit", "read"):
+        action, hidden = event.action, self._scope.hidden
+        if not (hidden.exclusions and action):
+            return True
+        if action.kind in ("edit", "read"):
             return self.shows_file(session, action.target)
-        return True
+        from engram_store.library.hidden_calls import names_hidden_path
+
+        # Not by `hidden.call_keys`, which lacks the events that are stored but not yet indexed.
+        return not names_hidden_path(action, session.cwd or session.checkout, hidden)
 
 
 def _project(documents: list[Document]) -> Project:

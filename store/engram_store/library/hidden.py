@@ -10,6 +10,7 @@ from engram_store.model.chats import Recollection, conversation_of
 from engram_store.model.exclusions import Exclusions, Hidden
 from engram_store.model.paths import base_name, is_catch_all
 from engram_store.model.records import Document
+from engram_store.model.refs import document_of
 
 
 class HiddenFinder:
@@ -29,6 +30,8 @@ class HiddenFinder:
         return hidden
 
     def _compute(self, exclusions: Exclusions) -> Hidden:
+        from engram_store.library.hidden_calls import hidden_calls
+
         catalog = self._archive.documents.catalog()
         covers_path = cache(exclusions.covers_path)
         members = self._archive.places.memberships().values()
@@ -45,7 +48,15 @@ class HiddenFinder:
         shown = {each.project_id for each in catalog if each.id not in documents}
         projects |= {each.project_id for each in catalog if each.project_id} - shown
         hidden = Hidden(exclusions, frozenset(documents), frozenset(projects), frozenset(roots))
-        return replace(hidden, named_files=frozenset(self._named_files(catalog, hidden)))
+        sessions = [each for each in catalog if each.kind == "session" and each.id not in documents]
+        calls = {event_id: event.key for event_id, event in hidden_calls(self._archive, sessions, hidden)}
+        return replace(
+            hidden,
+            named_files=frozenset(self._named_files(catalog, hidden)),
+            call_ids=frozenset(calls),
+            call_keys=frozenset(calls.values()),
+            callers=frozenset(map(document_of, calls)),
+        )
 
     def _named_files(self, catalog: list[Document], hidden: Hidden) -> Iterator[tuple[str, str]]:
         files = self._archive.digests.files()

@@ -65,6 +65,10 @@ class Hidden(Struct, frozen=True, cache_hash=True):
     roots: frozenset[str] = frozenset()  # of the projects that `exclude.projects` covers
     # Excluded files that the summaries of other sessions name: a session's id, and a file's name.
     named_files: frozenset[tuple[str, str]] = frozenset()
+    # The commands and other calls of those sessions that name an excluded path.
+    call_ids: frozenset[int] = frozenset()
+    call_keys: frozenset[str] = frozenset()
+    callers: frozenset[int] = frozenset()  # the sessions' numbers
 
     def covers_path(self, path: Path | str) -> bool:
         """Whether a file or folder is excluded itself, or lies in an excluded project."""

@@ -2,12 +2,19 @@
 
 from msgspec import Struct
 
+from engram_store.model.refs import anchor_of
+
 
 class FactRow(Struct, kw_only=True, omit_defaults=True):
     """Base of what a fact stores. Rows are found by their class's name, their `key` and their time."""
 
     key: str = ""
     at: float = 0.0
+
+    @property
+    def event_key(self) -> str:
+        """From a field `event` or `ref`, if the row has one. A scope that hides the event hides the row."""
+        return getattr(self, "event", "") or anchor_of(getattr(self, "ref", ""))
 
 
 class Node(FactRow, kw_only=True):

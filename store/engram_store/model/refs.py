@@ -45,6 +45,11 @@ def lane_of(passage_id: int) -> int:
     return passage_id >> LANE_SHIFT & 3
 
 
+def event_of(passage_id: int) -> int:
+    """The id of the event that a session's passage was cut from."""
+    return passage_id & ~(3 << LANE_SHIFT | MAX_PIECES - 1)
+
+
 def opens_event(passage_id: int) -> bool:
     """Whether a session's passage is the first piece of its message or action."""
     return passage_id % MAX_PIECES == 0

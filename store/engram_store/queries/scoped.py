@@ -146,6 +146,8 @@ class ScopedMemory:
         if numbers is None and (self.scope.project_id or self.scope.document_id):
             numbers = set(self.library.by_number())
         rows = self._parts.archive.facts.rows(row_type, numbers, key, since, until)
+        if calls := self.scope.hidden.call_keys:
+            rows = [(number, row) for number, row in rows if row.event_key not in calls]
         visible = self.library.numbered({number for number, _ in rows})
         return [(visible[number], row) for number, row in rows if number in visible]
 

@@ -1,4 +1,4 @@
-"""The edits and reads of excluded files, in sessions that are themselves in scope."""
+"""The edits, reads and commands that touch excluded files, in sessions that are themselves in scope."""
 
 import posixpath
 from functools import lru_cache
@@ -8,15 +8,18 @@ from engram_store.archive.postings import Postings
 from engram_store.model.exclusions import Hidden
 from engram_store.model.paths import portable
 from engram_store.model.records import Document
-from engram_store.model.refs import PIECE_BITS
+from engram_store.model.refs import PIECE_BITS, Lane, event_of, lane_of
 
 
 def has_hidden_files(archive: Archive, documents: list[Document], hidden: Hidden) -> list[bool]:
     """For each document, whether it may have hidden passages. It reads none of them."""
     files = archive.digests.files()
     return [
-        each.kind == "session"
-        and any(_is_hidden(hidden, _folder(each), path) for path in files.get(each.number, ()))
+        each.number in hidden.callers
+        or (
+            each.kind == "session"
+            and any(_is_hidden(hidden, _folder(each), path) for path in files.get(each.number, ()))
+        )
         for each in documents
     ]
 
@@ -31,7 +34,11 @@ def hidden_passages(archive: Archive, document: Document, hidden: Hidden) -> lis
         for passage, path in pieces
         if path and _is_hidden(hidden, _folder(document), path)
     }
-    return [passage for passage, _ in pieces if passage >> PIECE_BITS in actions]
+    passages = [passage for passage, _ in pieces if passage >> PIECE_BITS in actions]
+    if document.number in hidden.callers:
+        ids = archive.passages.ids_of(document.number)
+        passages += [each for each in ids if lane_of(each) == Lane.TOOL and event_of(each) in hidden.call_ids]
+    return passages
 
 
 def _folder(session: Document) -> str:
