@@ -9,8 +9,20 @@ from engram_store.archive import Archive
 from engram_store.model.chats import Recollection, conversation_of
 from engram_store.model.exclusions import Exclusions, Hidden
 from engram_store.model.paths import base_name, is_catch_all
-from engram_store.model.records import Document
+from engram_store.model.records import Document, ProjectRule
 from engram_store.model.refs import document_of
+
+
+def excluded_projects(archive: Archive, exclusions: Exclusions) -> set[str]:
+    """The ids of those that `exclude.projects` covers, also by a name from before a rename or a merge."""
+    if not exclusions.projects:
+        return set()
+    former = {rule.key: rule.former_names for rule in archive.authored.all(ProjectRule)}
+    return {
+        each.id
+        for each in archive.places.memberships().values()
+        if exclusions.covers_project(each.root, each.name, each.short_name, *former.get(each.root, ()))
+    }
 
 
 class HiddenFinder:
@@ -35,7 +47,7 @@ class HiddenFinder:
         catalog = self._archive.documents.catalog()
         covers_path = cache(exclusions.covers_path)
         members = self._archive.places.memberships().values()
-        projects = {each.id for each in members if exclusions.covers_project(each.root, each.name)}
+        projects = excluded_projects(self._archive, exclusions)
         roots = {each.root for each in members if each.id in projects and not is_catch_all(each.root)}
         documents = {
             each.id

@@ -37,10 +37,11 @@ class Exclusions(Struct, frozen=True):
         """By `exclude.paths`. An entry that is not absolute matches at any depth."""
         return bool(self.paths and path) and any(map(self.matches_path, _spellings(str(path))))
 
-    def covers_project(self, root: str, name: str = "") -> bool:
-        """By `exclude.projects`: the project's name, its folder's name, or a path at or above its root."""
+    def covers_project(self, root: str, *names: str) -> bool:
+        """By `exclude.projects`: a name of the project, its folder's name, or a path at or above its root."""
         return bool(self.projects) and (
-            _comparable(name).lower() in self.projects or any(map(self.matches_root, _spellings(root)))
+            any(_comparable(name).lower() in self.projects for name in names)
+            or any(map(self.matches_root, _spellings(root)))
         )
 
     def matches_path(self, spelling: str) -> bool:

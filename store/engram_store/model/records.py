@@ -378,3 +378,4 @@ class ProjectRule(Authored):
 
     name: str = ""
     merged_into: str = ""  # another root
+    former_names: tuple[str, ...] = ()  # an exclusion by one of these still holds

@@ -61,4 +61,5 @@ class ProjectEditor:
         authored = self._archive.authored
         for root in project.roots:
             rule = authored.get(ProjectRule, root) or ProjectRule(key=root, sources=(root,))
-            authored.put(replace(rule, **changes))
+            names = {*rule.former_names, project.name, project.short_name}
+            authored.put(replace(rule, former_names=tuple(sorted(names)), **changes))
