@@ -27,14 +27,23 @@ def compile_command(
     all_projects: Annotated[
         bool, typer.Option("--all-projects", help="Widen a wiki that holds one project.")
     ] = False,
+    drop: Annotated[
+        bool, typer.Option("--drop", help="Write nothing, and stop keeping track of the wiki in DIR.")
+    ] = False,
     json: Json = False,
 ) -> None:
     """Write memory as a Markdown wiki. It keeps its project and format until told otherwise."""
+    if drop:
+        if format or project or all_projects or json:
+            raise EngramError("--drop takes no other option.")
+        _drop(folder)
+        return
     if project and all_projects:
         raise EngramError("Give either --project or --all-projects, not both.")
     with Memory() as memory:
         wanted = project_id(memory, project) if project or all_projects else None
         compiled = memory.wiki_compiler.compile(folder, format, wanted)
+        _retry_wikis(memory)
         if "session" not in memory.scope().kinds:
             warn("sessions.retrieval is off, so the wiki holds only what notes say.")
         elif not compiled.days and not compiled.concepts:
@@ -51,3 +60,16 @@ def compile_command(
     for page in changes.kept:
         say(f"{page} stays only for what you wrote in it.")
     say(f"Start at {compiled.index}")
+
+
+def _drop(folder: Path) -> None:
+    with Memory() as memory:
+        memory.wiki_compiler.drop(folder)
+        _retry_wikis(memory)
+    say(f"`engram forget` no longer looks for a wiki in {folder}.")
+
+
+def _retry_wikis(memory: Memory) -> None:
+    """The wiki that `doctor` warns of may be the one that was just found or dropped."""
+    if memory.upkeep.wiki_problems():
+        memory.upkeep.finish_purge()

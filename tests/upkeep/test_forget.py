@@ -235,6 +235,27 @@ def test_a_wiki_out_of_reach_is_refreshed_when_it_is_back(memory, engram, affair
     assert ("xylo" in text_under(wiki), erasure_checks(engram)) == (False, [])
 
 
+def test_a_moved_wiki_is_named_until_it_is_compiled(memory, engram, affair, tmp_path):
+    memory.ingest.run()
+    engram("compile", wiki := tmp_path / "wiki")
+    moved = wiki.rename(tmp_path / "moved")
+    assert str(wiki) in engram("forget", affair.id, "--yes").err
+    engram("compile", tmp_path / "another")
+    assert erasure_checks(engram) == ["warning"]
+    engram("compile", moved)
+    assert ("xylo" in text_under(moved), erasure_checks(engram)) == (False, [])
+
+
+def test_a_deleted_wiki_is_named_until_it_is_dropped(memory, engram, affair, tmp_path):
+    memory.ingest.run()
+    engram("compile", wiki := tmp_path / "wiki")
+    shutil.rmtree(wiki)
+    assert "--drop" in engram("forget", affair.id, "--yes").err
+    engram("compile", "--drop", wiki)
+    assert (wiki.exists(), erasure_checks(engram)) == (False, [])
+    assert "No wiki" in engram.refusal("compile", "--drop", wiki)
+
+
 def text_under(folder):
     return "".join(page.read_text().lower() for page in folder.rglob("*") if page.is_file())
 

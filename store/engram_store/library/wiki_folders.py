@@ -32,6 +32,10 @@ def register_wiki(home: Home, folder: WikiFolder) -> None:
     write_atomically(_registry_file(home), encode([folder, *others]))
 
 
+def unregister_wiki(home: Home, path: str) -> None:
+    write_atomically(_registry_file(home), encode([each for each in wiki_folders(home) if each.path != path]))
+
+
 def wiki_index(home: Home, project_id: str = "") -> Path | None:
     """The index of this project's own wiki, else of one that covers all projects."""
     folders = [each for each in wiki_folders(home) if each.project_id in ("", project_id)]

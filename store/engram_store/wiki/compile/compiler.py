@@ -1,15 +1,24 @@
 """Compile one wiki, or bring all the wikis on this machine up to date."""
 
+import os
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from engram_store.errors import EngramError
+from engram_store.errors import EngramError, NotFoundError
 from engram_store.home import Home
 from engram_store.library.documents import Library
-from engram_store.library.wiki_folders import WikiFolder, WikiFormat, register_wiki, wiki_folders
+from engram_store.library.wiki_folders import (
+    WikiFolder,
+    WikiFormat,
+    register_wiki,
+    unregister_wiki,
+    wiki_folders,
+)
+from engram_store.model.paths import typed_path
 from engram_store.model.records import Project, Scope
 from engram_store.wiki.compile.concept_page import concept_page
 from engram_store.wiki.compile.day_page import day_page
@@ -47,6 +56,7 @@ class WikiCompiler:
         with self._home.lock("wiki"):
             vault = Vault(self._home, folder)
             wiki = self._as_last_compiled(vault)
+            moved_from = self._former_folder(wiki) if vault.has_pages else ""
             if project_id is not None:
                 wiki = replace(wiki, project_id=project_id, project_root="")
             if wiki.project_id and not self._project_of(wiki):
@@ -54,10 +64,21 @@ class WikiCompiler:
                     f"The wiki in {folder} is for a project that is not in memory. "
                     "Give --project or --all-projects to replace it."
                 )
-            return self._write(vault, replace(wiki, format=format or wiki.format))
+            compiled = self._write(vault, replace(wiki, format=format or wiki.format))
+            if moved_from:
+                unregister_wiki(self._home, moved_from)
+            return compiled
+
+    def drop(self, folder: Path) -> None:
+        """Stop keeping track of a wiki. Its files are untouched."""
+        path = str(typed_path(folder))
+        with self._home.lock("wiki"):
+            if all(each.path != path for each in wiki_folders(self._home)):
+                raise NotFoundError(f"No wiki is known in {path}. Give the folder that it was compiled in.")
+            unregister_wiki(self._home, path)
 
     def refresh(self, wiki: WikiFolder) -> str:
-        """Compile a wiki again, unless it was deleted. Returns what went wrong, or "" if nothing did."""
+        """Compile a wiki again, if it is still there. Returns what went wrong, or "" if nothing did."""
         try:
             with self._home.lock("wiki"):
                 self._refresh(Path(wiki.path))
@@ -70,8 +91,21 @@ class WikiCompiler:
             raise EngramError(f"{folder.parent} is missing, or its disk is not mounted.")
         vault = Vault(self._home, folder)
         vault.remove_partial_files()
-        if vault.has_pages:
-            self._write(vault, self._as_last_compiled(vault))
+        if not vault.has_pages:
+            raise EngramError(
+                "it is no longer there. If you moved it, run `engram compile` on its new folder; "
+                f"if you deleted it, `engram compile --drop {shlex.quote(str(folder))}`."
+            )
+        self._write(vault, self._as_last_compiled(vault))
+
+    def _former_folder(self, wiki: WikiFolder) -> str:
+        """Where a wiki in a new folder lay before: known only if just one like it has gone."""
+        known = wiki_folders(self._home)
+        alike = [
+            each.path for each in known if (each.format, each.project_id) == (wiki.format, wiki.project_id)
+        ]
+        gone = [path for path in alike if not os.access(path, os.F_OK)]
+        return gone[0] if len(gone) == 1 and all(each.path != wiki.path for each in known) else ""
 
     def _as_last_compiled(self, vault: Vault) -> WikiFolder:
         """The options saved in the folder come first, since they follow a wiki that is moved or copied."""
