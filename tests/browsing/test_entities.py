@@ -68,6 +68,15 @@ def test_corrections_survive_a_reindex(memory, engram):
     assert names(memory) == before
 
 
+def test_a_merge_adds_the_two_counts(projects):
+    Transcript(projects).prompt("Is `JobQueue` slow?").reply("`TaskRunner` fills `JobQueue`.").save()
+    Transcript(projects).prompt("Any task runner will do.").reply("Yes.").save()
+    with ingested(projects) as memory:
+        counts = [memory.browse().entities.find(name).mentions for name in ("TaskRunner", "JobQueue")]
+        memory.terms.alias("TaskRunner", "JobQueue")
+        assert memory.browse().entities.find("JobQueue").mentions == sum(counts)
+
+
 def test_a_merge_can_be_turned_round(memory):
     memory.terms.alias("TaskRunner", "JobQueue")
     memory.terms.alias("JobQueue", "TaskRunner")

@@ -43,10 +43,12 @@ class Terms:
         self._put(self._taught(name))
 
     def alias(self, name: str, target: str) -> None:
-        """Count `name` as `target`. A target that is no entity yet is taught."""
+        """Count `name` as `target`. Only a name that is no entity yet is taught, so counts add up."""
         alias, own = self._taught(name), self._taught(target)
         if alias.key == own.key:
             raise EngramError(f"{name!r} and {target!r} are the same name. Give two that differ.")
+        if self._entity_named(name):
+            alias = replace(alias, taught=term_named(self._authored, name).taught)
         if (entity := self._entity_named(target)) and entity.key != alias.key:
             self._put(replace(alias, alias_of=entity.key))
         else:
@@ -63,12 +65,12 @@ class Terms:
     def undo(self, name: str) -> Term:
         """Revert the last correction of a name, and return the term as it was."""
         term = term_named(self._authored, name)
-        if not (term.hidden or term.taught):
+        if not (term.hidden or term.taught or term.alias_of):
             raise NotFoundError(
                 f"{name!r} was not taught, merged or hidden. `engram entities terms` shows what was."
             )
         with self._write_lock():
-            if term.hidden and term.taught:
+            if term.hidden and (term.taught or term.alias_of):
                 self._authored.put(replace(term, hidden=False))
             else:
                 self._authored.remove(Term, term.key)
