@@ -105,6 +105,11 @@ class View(Panel):
 
     def on_resize(self) -> None:
         self.adapt_to(self.outer_size)
+        self.call_after_refresh(self._reveal_focus)
+
+    def _reveal_focus(self) -> None:
+        for pane in self.query("Pane:focus-within"):
+            pane.scroll_visible(animate=False)
 
     def focus_target(self) -> Widget | None:
         candidates = [self.last_focused, *self.query(self.FOCUS), *self.query("*")]

@@ -178,3 +178,11 @@ async def test_a_topic_opens_its_documents(projects):
         await user.press("4", "]", "enter")
         assert "1 document" in user.screen
         assert ("Join CartStore" in user.screen) != ("Join FeedWriter" in user.screen)
+
+
+async def test_the_focused_pane_stays_in_view_when_the_terminal_shrinks(history):
+    async with running(history, (120, 36)) as user:
+        await user.press("shift+tab")
+        await user.pilot.resize_terminal(80, 24)
+        await user.idle()
+        assert "╭─ Cost" in user.screen
