@@ -128,3 +128,23 @@ def test_what_is_derived_from_a_hidden_command_is_hidden(engram, memory, project
     for row_type in (CommandRun, ErrorSeen, Commit):
         assert memory.browse().fact_rows(row_type)
         assert memory.within(memory.scope()).fact_rows(row_type) == []
+
+
+@pytest.mark.parametrize(
+    "change", [("rename", "hr", "people"), ("merge", "hr", "blog"), ("merge", "blog", "hr")]
+)
+def test_an_exclusion_by_name_outlasts_the_name(engram, memory, projects, change):
+    shop = Transcript(projects).prompt("cart totals").save()
+    Transcript(projects, "/work/blog").prompt("the footer").save()
+    Transcript(projects, "/work/payroll").prompt("the pangolin bonus is 91000").save()
+    engram("ingest")
+    engram("projects", "rename", "payroll", "hr")
+    engram("config", "set", "exclude.projects", "hr")
+    engram("projects", *change)
+    later = Transcript(projects, "/work/payroll").prompt("another bonus").save()
+    engram("ingest")
+    assert "91000" not in engram("ask", "what is the pangolin bonus?").out
+    assert memory.library.get(later.id) is None
+    assert memory.scope().admits(memory.library.get(shop.id))
+    engram("config", "unset", "exclude.projects")
+    assert "91000" in engram("ask", "what is the pangolin bonus?").out

@@ -6,8 +6,9 @@ from pathlib import Path
 from engram_store.archive import Archive
 from engram_store.derive.projects import possible_roots
 from engram_store.git.repository import locate
+from engram_store.library.hidden import excluded_projects
 from engram_store.model.exclusions import Exclusions
-from engram_store.model.paths import is_within
+from engram_store.model.paths import is_catch_all, is_within
 from engram_store.model.records import Event, Place, Session
 from engram_store.model.settings import ExcludeSettings
 from engram_store.text.checksum import checksum
@@ -18,10 +19,9 @@ class IngestFilter:
         self.tombstones = archive.tombstones.load()
         self._locate = cache(locate)
         self._exclusions = Exclusions.of(exclude.projects, exclude.paths)
-        known = archive.places.memberships().values() if exclude.projects else ()
-        self._excluded_roots = {
-            each.root for each in known if self._exclusions.covers_project(each.root, each.name)
-        }
+        excluded = excluded_projects(archive, self._exclusions)
+        known = archive.places.memberships().values() if excluded else ()
+        self._excluded_roots = {each.root for each in known if each.id in excluded}
         self._covers_path = cache(self._exclusions.covers_path)
         self._rules = checksum(f"{exclude} {len(self.tombstones.checksums)}")
 
@@ -63,5 +63,5 @@ class IngestFilter:
 
     def _excludes_root(self, root: str) -> bool:
         return self._exclusions.covers_project(root) or any(
-            is_within(root, excluded) for excluded in self._excluded_roots
+            root == each if is_catch_all(each) else is_within(root, each) for each in self._excluded_roots
         )
