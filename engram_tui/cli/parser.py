@@ -39,8 +39,10 @@ def _app_defining(name: str) -> typer.Typer | None:  # noqa: C901
             from engram_tui.cli.decisions import app
         case "demo":
             from engram_tui.cli.demo import app
-        case "doctor" | "reindex" | "forget" | "backup" | "repair":
+        case "doctor" | "reindex" | "backup" | "repair":
             from engram_tui.cli.upkeep import app
+        case "forget":
+            from engram_tui.cli.forget import app
         case "export" | "import":
             from engram_tui.cli.transfer import app
         case "enrich":

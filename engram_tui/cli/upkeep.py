@@ -1,19 +1,15 @@
-"""engram doctor, reindex, forget, backup and repair"""
+"""engram doctor, reindex, backup and repair"""
 
 import time
 from collections import Counter
-from typing import Annotated
 
 import typer
 
-from engram_store.errors import EngramError
-from engram_store.library.pins import Pin
 from engram_store.memory import Memory
 from engram_store.model.labels import counted
-from engram_store.model.paths import typed_path
 from engram_store.queries.rendering import Style
 from engram_store.upkeep.repair import Repaired
-from engram_tui.cli.options import Json, ProjectName, Yes, confirm
+from engram_tui.cli.options import Json, Yes, confirm
 from engram_tui.cli.output import emit, say, style, warn
 from engram_tui.cli.progress import progress_bar
 
@@ -56,59 +52,9 @@ def reindex(json: Json = False) -> None:
         say(f"Rebuilt {counted(documents, 'document')}; redacted {counted(redactions, 'more secret')}.")
 
 
-@app.command()
-def forget(
-    name: Annotated[str, typer.Argument(metavar="ID", help="A session, a note or a project.")] = "",
-    project: ProjectName = None,
-    yes: Yes = False,
-    json: Json = False,
-) -> None:
-    """Erase a session, a note or a project, and all that was derived from it, for good."""
-    if bool(name) == bool(project):
-        raise EngramError("Name one thing to forget: a session's id, a note's path, or --project NAME.")
-    with Memory() as memory:
-        memory.upkeep.finish_purge()  # first, since repeating an interrupted `forget` finds no such name
-        forgotten = _forget_project(memory, project, yes) if project else _forget_named(memory, name, yes)
-        warn_of_wikis(memory)
-    if json:
-        emit(forgotten=forgotten)
-    else:
-        say(f"Forgot {counted(len(forgotten), 'document')}. The source files are untouched.")
-
-
 def warn_of_wikis(memory: Memory) -> None:
     for problem in memory.upkeep.wiki_problems():
         warn(problem)
-
-
-def _warn_of_pins(pins: list[Pin]) -> None:
-    for pin in pins:
-        warn(f"Removed the pin of {pin.file}.")
-
-
-def _forget_named(memory: Memory, name: str, yes: bool) -> list[str]:
-    """A project's exact name or root takes precedence over the start of a document's id."""
-    root = typed_path(name).as_posix()
-    if any(name == each.name or root in each.roots for each in memory.library.projects()):
-        return _forget_project(memory, name, yes)
-    document = memory.library.find(name)
-    confirm(f"Forget the {document.kind} “{document.title}” for good?", yes)
-    with progress_bar() as progress:
-        pins = memory.upkeep.forget([document], progress)
-    _warn_of_pins(pins)
-    return [document.id]
-
-
-def _forget_project(memory: Memory, name: str, yes: bool) -> list[str]:
-    project = memory.library.project(name)
-    held = f"{counted(project.sessions, 'session')} and {counted(project.notes, 'note')}"
-    confirm(f"Forget the project {project.name}, with its {held}, for good?", yes)
-    ids = [each.id for each in memory.library.by_number().values() if each.project_id == project.id]
-    with progress_bar() as progress:
-        pins = memory.upkeep.forget_project(project, progress)
-    _warn_of_pins(pins)
-    warn(f"New work there is not read either, until `engram projects allow {project.roots[0]}`.")
-    return ids
 
 
 @app.command()

@@ -1,5 +1,6 @@
 import io
 import shutil
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -9,6 +10,7 @@ from engram_store.memory import Memory
 from engram_store.model.records import Term
 from tests.support.commands import files_holding
 from tests.support.figures import found, stored
+from tests.support.notes import write_notes
 from tests.support.transcripts import Transcript
 
 
@@ -127,6 +129,43 @@ def test_a_forgotten_note_is_unpinned_for_good(memory, engram, vault):
     memory.upkeep.import_from(io.BytesIO(export.getvalue()))
     brief = engram("brief").out
     assert ("quagga" in brief, "okapi" in brief, files_holding("okapi")) == (True, False, [])
+
+
+def test_yes_needs_enough_of_the_id(memory, engram, affair):
+    memory.ingest.run()
+    assert "8 characters" in engram.refusal("forget", affair.id[:7], "--yes")
+    assert found(memory, "xylopharynx") == [affair.id]
+
+
+@pytest.mark.parametrize("is_terminal", [True, False])
+def test_it_names_what_it_erased_with_titles_only_on_a_terminal(
+    memory, engram, affair, monkeypatch, is_terminal
+):
+    memory.ingest.run()
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: is_terminal)
+    said = engram("forget", affair.id[:8], "--yes").out
+    assert (affair.id in said, "Xylopharynx" in said) == (True, is_terminal)
+
+
+def test_it_names_every_folder_of_a_project(memory, engram, affair):
+    memory.ingest.run()
+    engram("projects", "merge", "blog", "xylo")
+    question = engram.refusal("forget", "--project", "/work/blog")
+    report = engram("forget", "--project", "/work/blog", "--yes").err
+    assert all(root in said for root in ("/work/blog", "/work/xylo") for said in (question, report))
+
+
+def test_a_folder_of_notes_goes_with_its_deleted_ones(engram, vault):
+    write_notes(
+        vault, {"diary/a.md": "One quagga.", "diary/old/b.md": "Two quaggas.", "diary2/c.md": "Okapi."}
+    )
+    engram("ingest", vault)
+    (vault / "diary/old/b.md").unlink()
+    engram("ingest")
+    assert "forget --notes" in engram.refusal("forget", vault / "diary", "--yes")
+    assert len(engram.json("forget", "--notes", vault / "diary", "--yes")["forgotten"]) == 2
+    assert engram.json("ingest")["notes"]["unchanged"] == 1
+    assert files_holding("quagga") == []
 
 
 def test_it_asks_first(memory, engram, affair):

@@ -40,6 +40,7 @@ class Upkeep:
     ) -> None:
         self._archive = archive
         self._graph = graph
+        self._library = library
         self._ingest = ingest
         self._settings = settings
         self.projects = ProjectEditor(archive, library, ingest, settings)
@@ -58,6 +59,12 @@ class Upkeep:
         """No later work in it is read either, until `projects.allow`."""
         with self._ingest.writing(progress):
             return forget_project(self._archive, project)
+
+    def notes_in(self, folder: Path) -> list[Document]:
+        """The stored notes in or below it, even those whose file was deleted."""
+        folders = [typed_path(folder)]
+        entries = [each for each in self._archive.documents.entries("note") if _under(each.path, folders)]
+        return [note for each in entries if (note := self._library.get(each.id))]
 
     def remove_source(self, path: Path) -> int:
         """Stop reading a path. Its sessions stay; its notes leave search, and their number is returned."""
