@@ -140,3 +140,14 @@ def test_a_folder_with_only_litter_keeps_its_notes(memory, note, vault):
     (vault / ".DS_Store").write_bytes(b"\0")
     assert "unmounted" in memory.ingest.run().skipped[0].reason
     assert found(memory, "alpaca")
+
+
+@pytest.mark.parametrize("names_folder", [True, False])
+def test_a_newly_ignored_note_goes_unless_another_source_holds_it(memory, vault, names_folder):
+    (vault / "drafts").mkdir()
+    for name in ("open", "ignored", "named", "drafts/plan"):
+        (vault / f"{name}.md").write_text(f"about {name}")
+    memory.ingest.run([vault, vault / "named.md", vault / "drafts"])
+    (vault / ".gitignore").write_text("ignored.md\nnamed.md\ndrafts/\n")
+    assert memory.ingest.run([vault] if names_folder else []).notes.removed == 1
+    assert {each.title for each in memory.library.documents("note")} == {"open", "named", "plan"}

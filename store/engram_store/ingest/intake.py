@@ -3,6 +3,7 @@
 import os
 import socket
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -28,11 +29,19 @@ def _exists(path: str) -> bool:
 class Intake:
     """Readers are imported only when a file has changed, so an idle pass is quick."""
 
-    def __init__(self, archive: Archive, settings: Settings, found: Discovery, named: list[Path]) -> None:
+    def __init__(
+        self,
+        archive: Archive,
+        settings: Settings,
+        found: Discovery,
+        named: list[Path],
+        discover_all: Callable[[], Discovery],
+    ) -> None:
         self._archive = archive
         self._settings = settings
         self._found = found
         self._named = named
+        self._all_sources = cache(discover_all)
         self._filter = IngestFilter(archive, settings.exclude)
         # A hook or a watcher names a file or two, and a whole pass needs nearly every cursor.
         self._cursors = archive.cursors.all(None if found.complete else [*found.transcripts, *found.notes])
@@ -153,7 +162,10 @@ class Intake:
         return note.host == socket.gethostname() or bool(self._archive.cursors.all([note.path]))
 
     def _is_gone(self, path: Path) -> bool:
-        if any(path.is_relative_to(folder) for folder in self._found.unreached):
+        if any(map(path.is_relative_to, self._found.unreached)):
             return False
+        if self._found.complete or not (path.exists() and is_note(path) and self._admits_note(path)):
+            return True
         # When only some sources are read, a file that is still there may belong to one of the others.
-        return self._found.complete or not (path.exists() and is_note(path) and self._admits_note(path))
+        everything = self._all_sources()
+        return str(path) not in everything.notes and not any(map(path.is_relative_to, everything.unreached))

@@ -54,7 +54,7 @@ class Ingest:
             for path in named:
                 if path.is_dir() or is_note(path):
                     self._archive.cursors.add_source(path)
-            intake = Intake(self._archive, self._settings(), found, named)
+            intake = Intake(self._archive, self._settings(), found, named, self._discover_all)
             is_first = self._graph.published_state() is None  # then a warm-up would only add to peak memory
             report = intake.run(progress if is_first else _warming_up_graph(progress), self.lone_files)
             self._archive.database.set_meta("ingested", time.time())
@@ -72,7 +72,8 @@ class Ingest:
         """For watchers, hooks and agents: read these files or every source, and turn no switch on."""
         with self.writing(progress, publish, timeout):
             found = self._discover([path.resolve() for path in files])
-            report = Intake(self._archive, self._settings(), found, []).run(progress, self.lone_files)
+            intake = Intake(self._archive, self._settings(), found, [], self._discover_all)
+            report = intake.run(progress, self.lone_files)
             self._archive.database.set_meta("ingested", time.time())
         return report
 
@@ -182,6 +183,11 @@ class Ingest:
         if not paths:
             found.complete = True
             found.add(dict.fromkeys([*self.sources(), *self.folders()]))
+        return found
+
+    def _discover_all(self) -> Discovery:
+        found = self._discover([])
+        found.add(self.lone_files())
         return found
 
     def _has_consent(self) -> bool:
