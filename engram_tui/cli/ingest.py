@@ -46,7 +46,7 @@ def ingest(
         report = memory.ingest.conversation(_piped_text()) if piped else memory.ingest.run(paths, progress)
         empty = not report.changed and not report.sessions.unchanged and not report.notes.unchanged
     if report.switched_on:
-        warn(f"Turned on {' and '.join(report.switched_on)}. `engram config set KEY false` turns either off.")
+        warn(report.consent_notice)
     if json:
         emit(**asdict(report))
         return

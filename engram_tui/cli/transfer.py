@@ -88,6 +88,8 @@ def import_export(
                 memory.upkeep.apply_deletions(deletions, progress)
             erased, held_back = held_back, []
             warn_of_wikis(memory)
+    if report.switched_on:
+        warn(report.consent_notice)
     report.sessions.removed += sum(each.kind == "session" for each in erased)
     report.notes.removed += sum(each.kind == "note" for each in erased)
     if json:

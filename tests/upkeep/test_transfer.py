@@ -250,3 +250,18 @@ def test_reindex_redacts_the_compiled_wiki_too(engram, session, tmp_path):
     engram("config", "set", "redaction.patterns", r"ACME-\d+")
     engram("reindex")
     assert pages_with_it() == []
+
+
+def test_importing_sessions_is_consent(engram, memory, session, tmp_path, monkeypatch):
+    (tmp_path / "all.gz").write_bytes(exported(memory))
+    monkeypatch.setenv("ENGRAM_HOME", str(tmp_path / "fresh"))
+    assert "Turned on sessions.ingest and sessions.retrieval" in engram("import", tmp_path / "all.gz").err
+    assert engram.json("config", "get", "sessions.retrieval")["value"] is True
+    assert engram.json("import", tmp_path / "all.gz")["switched_on"] == []
+
+
+def test_importing_only_notes_is_no_consent(memory, other, vault):
+    (vault / "login.md").write_text("# Login")
+    memory.ingest.run([vault])
+    assert merge(other, exported(memory)).notes.added == 1
+    assert other.settings.sessions.ingest is None

@@ -69,6 +69,11 @@ class Report(Struct):
     switched_on: list[str] = []  # the settings that this ingest took as consent to set
 
     @property
+    def consent_notice(self) -> str:
+        keys = " and ".join(self.switched_on)
+        return keys and f"Turned on {keys}. `engram config set KEY false` turns either off."
+
+    @property
     def changed(self) -> bool:
         return any(tally.added or tally.updated or tally.removed for tally in (self.sessions, self.notes))
 

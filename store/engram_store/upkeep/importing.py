@@ -38,6 +38,7 @@ _NOT_AN_EXPORT = "That is not an engram export. Make one with `engram export FIL
 class Import:
     def __init__(self, archive: Archive, settings: Settings) -> None:
         self.fault = ""  # why the import ended early
+        self.holds_sessions = False  # whether any was taken in
         self._archive = archive
         self._settings = settings
         self._filter = IngestFilter(archive, settings.exclude)
@@ -107,6 +108,7 @@ class Import:
     def _flush(self) -> None:
         with self._archive.writing():
             if isinstance(self._document, export.SessionLine):
+                self.holds_sessions = True
                 number = self._store_entry(self._document, "session").number
                 self._archive.events.add(number, self._events.values(), fresh=False)
             elif isinstance(self._document, export.NoteLine):

@@ -100,13 +100,18 @@ class Upkeep:
         return self._archive.is_empty()
 
     def import_from(self, stream: BinaryIO, progress: OnProgress = quietly) -> tuple[Report, HeldBack]:
-        """Merge an export. Deletions that would erase something are returned, for `apply_deletions`."""
+        """Merge an export. Deletions that would erase something are returned, for `apply_deletions`.
+
+        Importing sessions is consent to read them.
+        """
         with self._ingest.writing(progress):
             merging = Import(self._archive, self._settings())
-            merged = merging.run(stream)
+            report, held_back = merging.run(stream)
+            if merging.holds_sessions:
+                report.switched_on = self._ingest.consent()
         if merging.fault:
-            raise EngramError(merging.fault)
-        return merged
+            raise EngramError(f"{merging.fault} {report.consent_notice}".strip())
+        return report, held_back
 
     def apply_deletions(self, held_back: HeldBack, progress: OnProgress = quietly) -> None:
         with self._ingest.writing(progress):
