@@ -7,6 +7,8 @@ from msgspec.json import encode
 
 from engram_store.home import Home
 from engram_store.model.config import change_setting, parse_value, setting
+from engram_store.model.exclusions import Exclusions
+from engram_store.model.labels import counted
 from engram_store.model.settings import Settings, flatten, load_settings
 from engram_tui.cli.options import FREE_TEXT, Json
 from engram_tui.cli.output import emit, say, table, warn
@@ -40,6 +42,8 @@ def set_setting(key: Key, value: Annotated[str, typer.Argument(help="Write a lis
     if key == "redaction.patterns":
         warn("`engram reindex` applies it to what is already stored.")
     _refresh_wikis(key)
+    if key.startswith("exclude."):
+        _tell_what_is_hidden(key)
 
 
 @config.command("unset")
@@ -70,6 +74,28 @@ def _refresh_wikis(key: str) -> None:
         with Memory() as memory:
             memory.ingest.catch_up()
             warn_of_wikis(memory)
+
+
+def _tell_what_is_hidden(key: str) -> None:
+    """So that a misspelt entry does not pass for a working one."""
+    from engram_store.memory import Memory
+
+    def exclusions(entries: list[str]) -> Exclusions:
+        return Exclusions.of(entries, []) if key == "exclude.projects" else Exclusions.of([], entries)
+
+    home = Home.locate()
+    if not (entries := setting(load_settings(home.config), key)):
+        return
+    if not home.archive.exists():
+        warn(f"Nothing is stored yet, so {key} hides nothing. It applies to what is read from now on.")
+        return
+    with Memory() as memory:
+        hidden = memory.hidden_by(exclusions(entries))
+        calls = f" and {counted(len(hidden.call_ids), 'command')} elsewhere" if hidden.call_ids else ""
+        warn(f"{key} hides {counted(len(hidden.documents), 'stored document')}{calls}.")
+        for entry in entries:
+            if not memory.hidden_by(exclusions([entry])).documents:
+                warn(f"{entry!r} matches no stored session or note. If you expected one, check its spelling.")
 
 
 def _shown(value: object) -> str:

@@ -88,6 +88,10 @@ class Memory:
         hidden = self._hidden.find(Exclusions.of(settings.exclude.projects, settings.exclude.paths))
         return Scope(kinds, project_id or None, document_id or None, hidden)
 
+    def hidden_by(self, exclusions: Exclusions) -> Hidden:
+        """What these would hide, whatever the settings say."""
+        return self._hidden.find(exclusions)
+
     def within(self, scope: Scope, folder: Path | None = None) -> ScopedMemory:
         """What a query runs on. For recall, the chat or an agent, the scope comes from `scope()`."""
         return ScopedMemory(self._parts, scope, folder)

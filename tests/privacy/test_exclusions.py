@@ -148,3 +148,19 @@ def test_an_exclusion_by_name_outlasts_the_name(engram, memory, projects, change
     assert memory.scope().admits(memory.library.get(shop.id))
     engram("config", "unset", "exclude.projects")
     assert "91000" in engram("ask", "what is the pangolin bonus?").out
+
+
+@pytest.mark.parametrize("entry", ["$WORK/hr", "${WORK}/hr", "%WORK%/hr"])
+def test_a_variable_in_an_entry_is_expanded(engram, memory, monkeypatch, entry):
+    monkeypatch.setenv("WORK", "/work")
+    assert Exclusions.of([], [entry]).covers_path("/work/hr/pay.py")
+    engram("config", "set", "exclude.paths", json.dumps([entry, "$RECYCLE.BIN"]))
+    assert memory.settings.exclude.paths == ["/work/hr", "$RECYCLE.BIN"]
+
+
+def test_setting_an_exclusion_says_what_it_hides(engram, projects):
+    Transcript(projects, "/work/payroll").prompt("the pangolin bonus").save()
+    engram("ingest")
+    count, unmatched = engram("config", "set", "exclude.projects", '["payroll", "blgo"]').err.splitlines()
+    assert "hides 1 stored document." in count
+    assert "'blgo' matches no stored" in unmatched

@@ -6,6 +6,7 @@ from typing import Any
 
 from engram_store.errors import EngramError
 from engram_store.home import Home, write_atomically
+from engram_store.model.exclusions import with_variables_expanded
 from engram_store.model.settings import (
     PriceSettings,
     Settings,
@@ -44,7 +45,9 @@ def parse_value(key: str, text: str) -> object:
             raise EngramError(f"{key} was not changed: write a list as ['one', 'two'].") from error
         value = text
     if isinstance(default, list | tuple) and not isinstance(value, list):
-        return [text] if text else []
+        value = [text] if text else []
+    if key.startswith("exclude."):  # a hook or the MCP server may run without the person's variables
+        return [with_variables_expanded(each) if isinstance(each, str) else each for each in value]
     return value
 
 

@@ -12,9 +12,11 @@ from typing import Self
 from msgspec import Struct
 
 from engram_store.model.paths import base_name, is_within, portable
+from engram_store.patterns import regex
 
 _IGNORES_CASE = sys.platform in ("darwin", "win32")
 _WILDCARD = re.compile(r"[*?\[]")
+_VARIABLE = regex(r"\$(\w+)|\$\{(\w+)\}|%(\w+)%")
 
 
 class Exclusions(Struct, frozen=True):
@@ -86,9 +88,15 @@ class Hidden(Struct, frozen=True, cache_hash=True):
         return sorted(names, key=len, reverse=True)
 
 
+def with_variables_expanded(entry: str) -> str:
+    """`$NAME`, `${NAME}` and `%NAME%`. One that is unset or empty stays, as `$RECYCLE.BIN` must."""
+    return _VARIABLE.sub(lambda found: os.environ.get(found[found.lastindex or 0]) or found[0], entry)
+
+
 def _entry_spellings(entry: str) -> set[str]:
     """Links are resolved in the folders before the first wildcard."""
-    entry = portable(str(Path.home()) + entry[1:] if entry.startswith("~/") else entry.strip())
+    entry = with_variables_expanded(entry).strip()
+    entry = portable(str(Path.home()) + entry[1:] if entry[:2] in ("~", "~/", "~\\") else entry)
     wildcard = _WILDCARD.search(entry)
     end = max(entry.rfind("/", 0, wildcard.start()), 0) if wildcard else len(entry)
     resolved = {folder + _comparable(entry[end:]) for folder in _spellings(entry[:end])}
