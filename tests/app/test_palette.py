@@ -131,3 +131,13 @@ async def test_typing_goes_on_after_a_search_from_the_palette(projects):
         assert user.view.box.value == "lock cures"
         await user.press("escape", "/", "x")
         assert user.view.box.value == "x"
+
+
+@pytest.mark.parametrize("heading", ["## What I did", "**What I did**"])
+async def test_why_names_the_commit_and_quotes_it_readably(projects, heading):
+    work = Transcript(projects).prompt("Stop the cart race").edit("cart.py").commit("Lock it", "abc1234")
+    work.reply(f"{heading}\n\nA lock. " + "Safe. " * 200).save()
+    async with running(ingested(projects)) as user:
+        await pick(user, "abc1234")
+        for text in ("abc1234 Lock it", "What I did: A lock.", "Safe…"):
+            assert text in user.screen

@@ -14,9 +14,9 @@ from engram_store.queries.actions import event_ref
 from engram_store.queries.attribution import Attribution
 from engram_store.queries.files import ProjectFile
 from engram_store.queries.questions.fix import Occurrence
-from engram_store.queries.questions.why import CodeOrigin, ExplainCode, origin_of
+from engram_store.queries.questions.why import CodeOrigin, ExplainCode, Explanation, origin_of
 from engram_tui.screens.fixes import FixDialog, failure_ref
-from engram_tui.screens.reader.why import WhyDialog
+from engram_tui.screens.reader.why import WhyDialog, commit_name
 from engram_tui.screens.sessions import SessionsView
 from engram_tui.screens.shell import Shell
 from engram_tui.ui.navigation import OpenDocument, OpenFile
@@ -42,14 +42,16 @@ class Answers:
 
     def why_committed(self, session: Document, commit: Commit) -> None:
         attribution = Attribution(session, "hash", commit.ref)
-        self._shell.load(partial(origin_of, self._memory.browse(), attribution), self._show_origin, "why")
+        show = partial(self._show_origin, about=commit_name(commit.hash, commit.subject))
+        self._shell.load(partial(origin_of, self._memory.browse(), attribution), show, "why")
 
     def why(self, target: str, file: ProjectFile | None = None) -> None:
         """About FILE:LINE or a hash. Where a stored file's line cannot be traced, its history opens."""
 
-        def show(answer: CodeOrigin | EngramError) -> None:
-            if isinstance(answer, CodeOrigin):
-                self._show_origin(answer)
+        def show(answer: Explanation | EngramError) -> None:
+            if isinstance(answer, Explanation):
+                commit = commit_name(answer.commit.hash, answer.commit.subject) if answer.commit else ""
+                self._show_origin(answer.hits[0], target if answer.line else commit)
             elif file:
                 self._shell.warn(f"{answer} Here is the file's history.")
                 self._shell.post_message(OpenFile(file.path, file.project_id))
@@ -58,7 +60,7 @@ class Answers:
 
         self._shell.load(partial(self._trace, target, file), show, "why")
 
-    def _trace(self, target: str, file: ProjectFile | None) -> CodeOrigin | EngramError:
+    def _trace(self, target: str, file: ProjectFile | None) -> Explanation | EngramError:
         project_id = file.project_id if file else self._shell.project_id
         projects = [each for each in self._memory.library.projects() if each.id == project_id]
         roots = [root for project in projects for root in project.roots]
@@ -69,16 +71,16 @@ class Answers:
         if file and not roots:
             return NotFoundError(f"{file.path} is not on this machine, so its lines cannot be traced.")
         try:
-            hits = ExplainCode(target, roots[0] if roots else "", 1).run(self._memory.browse()).hits
+            answer = ExplainCode(target, roots[0] if roots else "", 1).run(self._memory.browse())
         except EngramError as error:
             return error
-        return hits[0] if hits else NotFoundError(f"No stored session is behind {target}.")
+        return answer if answer.hits else NotFoundError(f"No stored session is behind {target}.")
 
-    def _show_origin(self, origin: CodeOrigin) -> None:
+    def _show_origin(self, origin: CodeOrigin, about: str) -> None:
         def read(event: Event | None) -> None:
             if event:
                 session = origin.attribution.session
                 self._shell.post_message(OpenDocument(session, event_ref(session, event)))
 
         if self._shell.is_active:
-            self._app.push_screen(WhyDialog(origin), read)
+            self._app.push_screen(WhyDialog(origin, about), read)

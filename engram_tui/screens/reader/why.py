@@ -7,12 +7,11 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
+from engram_store.model.commits import SHORT_HASH
 from engram_store.model.records import Document, Event
 from engram_store.model.refs import Ref
 from engram_store.queries.attribution import Attribution
-from engram_store.queries.questions.why import CodeOrigin, origin_of
-from engram_store.text.markdown import plain_text
-from engram_store.text.plain import one_line
+from engram_store.queries.questions.why import CodeOrigin, origin_of, quote_of
 from engram_tui.screens.dialogs import Dialog
 from engram_tui.screens.view import View
 from engram_tui.ui.keys import Key, bindings
@@ -23,17 +22,20 @@ _CELLS_A_CHARACTER = 10  # of the screen, so that all the parts fit on it
 
 
 class WhyDialog(Dialog[Event]):
-    """Dismissed with the event to read in the transcript."""
+    """Dismissed with the event to read in the transcript. `about` names what was asked about."""
 
     DEFAULT_CSS = "WhyDialog > .box { width: 100; }"
     BINDINGS = bindings("Why", Key("enter", "read", "Read on from the prompt"))
 
-    def __init__(self, origin: CodeOrigin) -> None:
+    def __init__(self, origin: CodeOrigin, about: str = "") -> None:
         super().__init__()
+        self._about = about or _change_name(origin)
         self._turn, self._decisions = origin.turn, origin.decisions
 
     def compose(self) -> ComposeResult:
         parts = list(self._parts()) or [line("Nothing that was said about it is stored.", MUTED)]
+        if self._about:
+            parts.insert(0, line(self._about, "bold"))
         keys = "`enter` read on from the prompt  `esc` close"
         yield self.box(
             "Why this change?", keys, VerticalScroll(Static(Content("\n\n").join(parts)), classes="long")
@@ -53,14 +55,26 @@ class WhyDialog(Dialog[Event]):
         )
         for label, event, colour in quotes:
             if event:
-                text = event.text[: 4 * length]
-                quote = one_line(text if event.kind == "prompt" else plain_text(text), length)
+                quote = quote_of(event, length, keep_ticks=False)
                 when = line(short_moment(event.at), FAINT)
                 yield Content.assemble((label, f"bold {colour}"), "  ", when, "\n", line(quote))
         for decision in self._decisions:
             label = "Decided" if decision.status == "active" else decision.status.capitalize()
             reason = line(decision.reason, MUTED)
             yield Content.assemble((label, "bold $text-accent"), "\n", line(decision.chosen), "  ", reason)
+
+
+def commit_name(commit_hash: str, subject: str) -> str:
+    return f"{commit_hash[:SHORT_HASH]} {subject}".strip()
+
+
+def _change_name(origin: CodeOrigin) -> str:
+    action = origin.turn.action.action if origin.turn.action else None
+    if action is None:
+        return ""
+    if action.kind == "edit":
+        return origin.attribution.session.path_in_project(action.target)
+    return commit_name(action.commit, action.subject)
 
 
 def ask_why(view: View, session: Document, key: str, read: Callable[[Event], None]) -> None:

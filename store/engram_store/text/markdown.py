@@ -82,6 +82,18 @@ def without_bold(markdown: str) -> str:
     return _marks(False).sub(lambda mark: mark["bold"] or mark[0], markdown)
 
 
+def with_headings_run_in(markdown: str) -> str:
+    """Do this before joining lines: a colon then parts each heading, or line in bold, from what follows."""
+
+    def run_in(mark: re.Match[str]) -> str:
+        words = (mark["heading"] or mark["bold"] or "").rstrip(" *")
+        starts_line = mark.start() == 0 or markdown[mark.start() - 1] == "\n"
+        is_line = starts_line and markdown.startswith("\n", mark.end())
+        return f"{mark[0].rstrip()}:" if is_line and words and words[-1] not in ".:!?" else mark[0]
+
+    return _marks(False).sub(run_in, markdown)
+
+
 def styled_runs(markdown: str) -> Iterator[Run]:
     """What `plain_text` gives, with the style of each part."""
     return _runs(markdown, _marks(False), "text", False, 0)

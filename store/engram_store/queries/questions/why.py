@@ -24,7 +24,7 @@ from engram_store.queries.scoped import ScopedMemory
 from engram_store.queries.shapes import session_json
 from engram_store.queries.turns import ActionTurn, turn_behind
 from engram_store.text.fingerprints import fingerprints
-from engram_store.text.markdown import plain_text
+from engram_store.text.markdown import plain_text, with_headings_run_in
 from engram_store.text.plain import one_line
 
 FILE_AND_LINE = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?::\d+)?:?")
@@ -180,7 +180,7 @@ def _origin_lines(origin: CodeOrigin, of_line: bool, width: int) -> Iterator[Row
     quotes = {"Asked": turn.prompt, "Then": turn.go_ahead, "Reasoning": turn.reasoning, "Result": turn.result}
     for label, event in quotes.items():
         if event:
-            yield _labelled(label, _quote(event, 3 * width), event_ref(session, event))
+            yield _labelled(label, quote_of(event, 3 * width), event_ref(session, event))
     for decision in origin.decisions:
         rejected = ", ".join(each.option for each in decision.rejected if not each.is_old_behaviour)
         parts = (
@@ -192,9 +192,12 @@ def _origin_lines(origin: CodeOrigin, of_line: bool, width: int) -> Iterator[Row
         yield _labelled(label, one_line(" · ".join(filter(None, parts)), 3 * width), decision.ref)
 
 
-def _quote(event: Event, length: int) -> str:
+def quote_of(event: Event, length: int, keep_ticks: bool = True) -> str:
+    """The start of a message, on one line."""
     text = event.text[: 4 * length]
-    return one_line(text if event.kind == "prompt" else plain_text(text, keep_ticks=True), length)
+    if event.kind != "prompt":
+        text = plain_text(with_headings_run_in(text), keep_ticks=keep_ticks)
+    return re.sub(r"\.+…$", "…", one_line(text, length))
 
 
 def _labelled(label: str, text: str, ref: str) -> Line:
