@@ -10,6 +10,7 @@ from engram_store.model.config import change_setting, parse_value, setting
 from engram_store.model.exclusions import Exclusions
 from engram_store.model.labels import counted
 from engram_store.model.settings import Settings, flatten, load_settings
+from engram_tui.cli.config_checks import check_value, without_secret
 from engram_tui.cli.options import FREE_TEXT, Json
 from engram_tui.cli.output import emit, say, table, warn
 
@@ -28,7 +29,7 @@ Key = Annotated[str, typer.Argument(help="Such as llm.model.", autocompletion=_k
 @config.command("get")
 def get_setting(key: Key, json: Json = False) -> None:
     """Print one setting."""
-    value = setting(load_settings(Home.locate().config), key)
+    value = without_secret(key, setting(load_settings(Home.locate().config), key))
     if json:
         emit(key=key, value=value)
     else:
@@ -38,6 +39,7 @@ def get_setting(key: Key, json: Json = False) -> None:
 @config.command("set", context_settings=FREE_TEXT)
 def set_setting(key: Key, value: Annotated[str, typer.Argument(help="Write a list as in TOML.")]) -> None:
     """Change one setting."""
+    check_value(key, value)
     change_setting(Home.locate(), key, parse_value(key, value))
     if key == "redaction.patterns":
         warn("`engram reindex` applies it to what is already stored.")
@@ -57,7 +59,7 @@ def unset_setting(key: Key) -> None:
 def list_settings(json: Json = False) -> None:
     """Print every setting, and where the file is."""
     path = Home.locate().config
-    settings = flatten(load_settings(path))
+    settings = {key: without_secret(key, value) for key, value in flatten(load_settings(path)).items()}
     if json:
         emit(path=str(path), settings=settings)
         return

@@ -35,7 +35,7 @@ class Endpoint(Struct, frozen=True):
         if not address and os.environ.get("OPENAI_BASE_URL", OPENAI_URL).rstrip("/") not in ("", OPENAI_URL):
             # Obeying it would be a surprise, and ignoring it would send OpenAI what was meant to stay local.
             raise ModelError("engram does not follow OPENAI_BASE_URL. Set llm.base_url to say where to send.")
-        if address and not _is_web_address(address):
+        if address and not is_web_address(address):
             raise ModelError("llm.base_url is not a web address. Give one such as http://localhost:11434/v1.")
         return address or OPENAI_URL
 
@@ -50,7 +50,7 @@ class Endpoint(Struct, frozen=True):
         return key
 
 
-def _is_web_address(address: str) -> bool:
+def is_web_address(address: str) -> bool:
     try:
         parts = urlsplit(address)
         return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
