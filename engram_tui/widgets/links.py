@@ -10,6 +10,7 @@ from textual.content import Content
 from engram_store.model.decisions import Decision
 from engram_store.model.records import Document
 from engram_store.queries.related import RelatedDocument
+from engram_store.text.markdown import plain_text
 from engram_tui.ui.navigation import Go, OpenDecision, OpenDocument
 from engram_tui.widgets.pane import Pane
 from engram_tui.widgets.rows import Rows
@@ -44,7 +45,7 @@ def decision_links(decisions: Iterable[Decision]) -> list[LinkRow]:
 
 def _grounds(decision: Decision) -> str:
     rejected = ", ".join(each.option for each in decision.rejected)
-    grounds = f"✗ {rejected}" if rejected else decision.reason or decision.quote
+    grounds = f"✗ {rejected}" if rejected else decision.reason or plain_text(decision.quote)
     return grounds if decision.status == "active" else f"{decision.status} · {grounds}"
 
 

@@ -131,7 +131,7 @@ class _Page(Canvas):
         if is_match:
             lines = _from_match(lines, highlighter, self.size.height // 4)
         rule = Content.styled("┃ ", "$accent") if is_match else Content.styled("│ ", "$foreground 15%")
-        return [rule + each for each in ([heading] if heading else []) + lines]
+        return [rule + each for each in ([fit(heading, self.size.width - 2)] if heading else []) + lines]
 
     def _wrapped(self, content: Content, indent: int = 0) -> list[Content]:
         return content.wrap(self.size.width - indent)

@@ -43,3 +43,19 @@ async def test_what_came_of_it_is_recorded_and_it_can_be_copied(decided):
         await user.press("enter", "y")
         assert "reported  held up" in user.screen
         assert "SQLite" in user.app.clipboard
+
+
+async def test_a_notes_decision_is_shown_without_marks_or_its_title_twice(tmp_path):
+    (note := tmp_path / "design.md").write_text(
+        f"# Design\n\n## {'Far ' * 30}away\n\n### Key decisions\n\n#### Explicit Strategy Split\n\n"
+        "There are **two modes**, and each has a planner of its own.\n",
+        encoding="utf-8",
+    )
+    async with running(ingested(note), (160, 48)) as user:
+        await user.press("5")
+        assert "“There are two modes" in user.screen
+        assert "Also from" not in user.screen
+        assert any("┃" in row and "Far" in row and "…" in row for row in user.screen.splitlines())
+        await user.press("3", "enter")
+        assert "Decisions ─" in user.screen
+        assert "**" not in user.screen

@@ -7,6 +7,8 @@ from textual.content import Content
 
 from engram_store.decisions.describe import option_text, relatives, speaker
 from engram_store.model.decisions import Decision, Episode, Outcome, Related
+from engram_store.text.markdown import plain_text
+from engram_store.text.plain import fold
 from engram_tui.screens.decisions.marks import gauge, glyph, status_word, title_style
 from engram_tui.widgets.rows import Rows
 from engram_tui.widgets.text import FAINT, MUTED, line, plain, short_date
@@ -99,14 +101,16 @@ def _branches(episode: Episode) -> list[EpisodeNode]:
         "outcomes": [_outcome(each) for each in decision.outcomes],
         **around,
         "also from": [
-            EpisodeNode(line(each.text, f"italic {MUTED}"), ref=each.ref) for each in decision.excerpts
+            EpisodeNode(line(text, f"italic {MUTED}"), ref=each.ref)
+            for each in decision.excerpts
+            if fold(text := plain_text(each.text).strip()) != fold(plain_text(decision.chosen))
         ],
         "said again": [
             EpisodeNode(_dated(line(each.chosen), each.at), ref=each.ref) for each in episode.restatements
         ],
     }
     reason = [EpisodeNode(_heading("reason"), line(decision.reason))] if decision.reason else []
-    words = plain(f"“{decision.quote}”".replace("\n\n", "\n"), f"italic {MUTED}")
+    words = plain(f"“{plain_text(decision.quote)}”".replace("\n\n", "\n"), f"italic {MUTED}")
     quote = [EpisodeNode(_heading("quote"), words)] if decision.ref else []
     return [
         *reason,
