@@ -64,6 +64,14 @@ def tail(path: str, width: int) -> str:
     return "…" + end[max(end.find("/"), 0) :]
 
 
+def elided(name: str, width: int) -> str:
+    """A name cut in its middle, since names that begin alike differ at their end."""
+    if len(name) <= width:
+        return name
+    start = width // 2
+    return name[:start] + "…" + name[len(name) - (width - start - 1) :]
+
+
 def home_path(path: Path | str) -> str:
     """With ~ for the home folder."""
     at_home = Path(path).is_relative_to(Path.home())

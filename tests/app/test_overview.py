@@ -186,3 +186,13 @@ async def test_the_focused_pane_stays_in_view_when_the_terminal_shrinks(history)
         await user.pilot.resize_terminal(80, 24)
         await user.idle()
         assert "╭─ Cost" in user.screen
+
+
+async def test_long_labels_keep_the_part_that_tells(projects):
+    for owner in ("entirehq", "entireio"):
+        work = Transcript(projects, cwd=f"/{owner}/git-sync", branch="feature/" + "long-" * 9)
+        work.prompt("Make the relay survive a dropped connection without starting again").edit(f"{owner}.go")
+        work.command("gh pr create --fill", "https://github.com/acme/shop/pull/941").reply("Done.").save()
+    async with running(ingested(projects), (80, 24)) as user:
+        for text in ("PR 941", "rehq)", "reio)"):
+            assert text in user.screen

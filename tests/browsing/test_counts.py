@@ -13,7 +13,7 @@ async def test_tabs_give_the_counts_that_the_overview_gives(projects, tmp_path):
         await user.press("3")
         assert f"{counts.notes} notes · 1 of no project" in user.screen
         await user.press("4")
-        assert f" of {counts.entities} · key ones first" in user.screen
+        assert f"Entities · {counts.entities} ─" in user.screen
 
 
 def test_a_timeline_says_nothing_until_it_has_loaded():

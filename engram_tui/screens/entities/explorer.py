@@ -138,8 +138,8 @@ class EntitiesView(CuratingView):
         self._most = max((entity.mentions for entity in entities), default=1)
         self._list.show(entities, keep_cursor)
         self._list_pane.retitle(
-            self._topic.name if self._topic else _ENTITIES,
-            f"{len(entities):,} of {total:,} · key ones first" if entities else "",
+            self._topic.name if self._topic else f"{_ENTITIES} · {total:,}",
+            self._extent(len(entities), total) if entities else "",
         )
         self._profile.display = bool(entities)
         self.set_class(not (entities or self._filter.text), "-empty")
@@ -148,6 +148,11 @@ class EntitiesView(CuratingView):
             self._list_pane.empty(
                 "No entity matches" if self._filter.text else "No entities yet", "`a` teaches one."
             )
+
+    def _extent(self, listed: int, total: int) -> str:
+        if self._topic or self._filter.text:
+            return f"{listed:,} of {total:,}"
+        return f"{short_count(total - listed)} generic left out" if listed < total else "key ones first"
 
     async def _show_topics(self, topics: list[Topic]) -> None:
         await self._map.show(topics)

@@ -101,14 +101,18 @@ def _read_state(memory: ScopedMemory) -> LeftOffState | None:
 
 
 def _heading(state: LeftOffState, width: int, with_project: bool) -> Content:
-    """If it does not fit, the project is dropped first, and then the title is cut."""
+    """If it does not fit, the project is dropped first, and then the title and the branch are cut."""
     session, request = state.session, state.pull_request
-    facts = [line(relative_date(session.ended), MUTED), line(session.branch, "$text-success")]
-    if request:
-        facts.append(line(f"PR {request.key}{' merged' if request.merged else ''}", "$text-accent"))
-    title = line(session.title, "bold")
-    after = _SEPARATOR + _SEPARATOR.join(filter(None, facts))
+    title, when = line(session.title, "bold"), line(relative_date(session.ended), MUTED)
+    pull = line(f"PR {request.key}{' merged' if request.merged else ''}" if request else "", "$text-accent")
+    taken = min(title.cell_length, width // 3) + _facts(when, pull).cell_length + _SEPARATOR.cell_length
+    branch = line(session.branch, "$text-success").truncate(max(width - taken, 1), ellipsis=True)
+    after = _facts(when, branch, pull)
     project = _SEPARATOR + line(session.project_short_name, "$text-secondary")
     if with_project and session.project and (title + project + after).cell_length <= width:
         after = project + after
-    return fit(title, min(title.cell_length, max(width - after.cell_length, width // 2))) + after
+    return fit(title, min(title.cell_length, max(width - after.cell_length, width // 3))) + after
+
+
+def _facts(*facts: Content) -> Content:
+    return Content().join(_SEPARATOR + each for each in facts if each)

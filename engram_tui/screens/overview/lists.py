@@ -23,6 +23,7 @@ from engram_tui.widgets.text import (
     MUTED,
     day_and_month,
     dim_folder,
+    elided,
     line,
     short_count,
     short_date,
@@ -86,7 +87,8 @@ class ProjectsPane(Pane):
             figures = sparks(weekly, "$success") + " " + figures
         if width >= _ROOM_FOR_DATES:
             figures += Content.styled(f"{short_date(project.ended) if project.ended else '':>9}", FAINT)
-        return spread(line(project.name, "" if project.id else "bold"), figures, width)
+        name = elided(project.name, width - figures.cell_length - 1)
+        return spread(line(name, "" if project.id else "bold"), figures, width)
 
 
 class RecentPane(Pane):
@@ -159,8 +161,8 @@ class CostPane(Pane):
     def _show(self, loaded: tuple[date, UsageReport]) -> None:
         since, report = loaded
         self._rows.show(report.rows)
-        total = f"{cost_label(report.total)} since {day_and_month(since)}, at list prices"
-        self.retitle("Cost", total if report.rows else "")
+        total = f"{cost_label(report.total)} since {day_and_month(since)}"
+        self.retitle("Cost at list prices", total if report.rows else "")
         if not report.rows:
             self.empty("No tokens counted", "Agents' transcripts report them.")
 
