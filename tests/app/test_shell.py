@@ -258,3 +258,15 @@ def test_no_two_keys_share_an_id():
 def test_the_manual_lists_the_keys_as_they_are():
     manual = (Path(__file__).parents[2] / "docs" / "keys.md").read_text(encoding="utf-8")
     assert manual.endswith(key_table() + "\n"), "run: python docs/key_table.py"
+
+
+@pytest.mark.parametrize("key", ["/", "t", "c"], ids=["find", "dialog", "chat"])
+async def test_toasts_do_not_cover_what_is_being_typed(history, key):
+    async with running(history, (80, 24)) as user:
+        await user.press("2", "enter", key)
+        await user.type("a rather long line of words")
+        for number in range(5):
+            user.shell.tell(f"Notice {number} is wide enough to reach across most of the screen.")
+        await user.idle()
+        assert "Notice 4" in user.screen
+        assert "a rather long line of words" in user.screen
