@@ -88,3 +88,12 @@ async def test_a_stale_note_leads_to_the_session_that_overturned_it(memory, proj
         assert "In the history" in user.screen
         await user.press("E")
         assert user.view.document.id == session.id
+
+
+async def test_only_a_finding_offers_to_be_dismissed(memory):
+    async with running(memory) as user:
+        await user.press("6")
+        assert "d dismiss" in user.screen
+        await user.press("]", "]")
+        assert "e edit" in user.screen
+        assert "d dismiss" not in user.screen

@@ -38,7 +38,7 @@ _FEWEST_ROWS = 3
 class AuditView(View):
     DEFAULT_CSS = styles_beside(__file__, "audit")
     FOCUS = "Rows"
-    ROW_ACTIONS = ("edit", "edit_other", "dismiss")
+    ROW_ACTIONS = ("edit",)
     BINDINGS = bindings(
         "Audit",
         Key("e", "edit", "Open the editor at the line", footer="edit"),
@@ -63,6 +63,11 @@ class AuditView(View):
 
     def reload(self) -> None:
         self._pane.load(self._audit, self._show)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("dismiss", "edit_other"):
+            return isinstance(self._rows.current, AuditFinding)
+        return super().check_action(action, parameters)
 
     def action_folder(self) -> None:
         def ask(folders: list[tuple[Path, str]]) -> None:
