@@ -21,7 +21,7 @@ Ids = Annotated[list[str], typer.Argument(metavar="ID...", help="An item's id, o
 
 @todo.command()
 def done(ids: Ids) -> None:
-    """Close items for good."""
+    """Close items."""
     with Memory() as memory:
         for item in _items(memory, ids):
             memory.marks.close_item(item.id, item.session)

@@ -21,7 +21,7 @@ _MOST_ITEMS = 200
 
 
 class OpenItemsView(View):
-    BINDINGS = bindings("To do", Key("x", "close", "Close the item for good", footer="done"))
+    BINDINGS = bindings("To do", Key("x", "close", "Close the item", footer="done"))
     FOCUS = "Rows"
     ROW_ACTIONS = ("close",)
 

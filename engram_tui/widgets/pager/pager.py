@@ -33,8 +33,13 @@ class Pager(Scroller, can_focus=True):
         Key("end,G", "last", "Go to the end"),
         Key("J", "next_stop", "Jump to the next prompt or heading", footer="jump"),
         Key("K", "previous_stop", "Jump to the previous prompt or heading"),
-        Key("enter", "fold", "Unfold or fold", footer="fold"),
-        Key("enter", "open", "Go to the prompt, edit or commit in the transcript", footer="open"),
+        Key("enter", "fold", "On a row with ▸ or ▾, unfold or fold it", footer="fold"),
+        Key(
+            "enter",
+            "open",
+            "On a prompt, edit or commit in another view, go to it in the transcript",
+            footer="open",
+        ),
         Key("z", "fold_all", "Unfold or fold everything"),
         Key("y", "copy", "Copy the message or paragraph", footer="copy"),
     )
