@@ -132,6 +132,8 @@ def test_stored_text_keeps_its_length(samples):
         "Keep the password argon2id-hashed, not as password SHA-256 digests.",
         "Now --ask-password wins, and the --password command is gone.",
         "Set-Cookie: theme=dark; Path=/",
+        "| Field | Secret |\n|---|---|\n| name | no |\n| token | required |\n| port | 8080 |",
+        "password :: String; self.master_key = derive_key(seed); ENCRYPTION_KEY=$VAULT_KEY",
         '<label for="password">Password</label><input id="password">Forgot?</input>',
         '<string name="forgot_password">Forgot it?</string><password>${env.PASSWORD}</password>',
         "kind: ConfigMap\ndata:\n  mode: production\n---\nkind: Secret\nmetadata:\n  name: shop\n",

@@ -16,6 +16,8 @@ _KINDS_OF_KEY = word_set("""
     jwt license master preshared priv private server service shared signing subscription write
 """)
 _AFTER_KIND = "|".join(f"(?<={kind})|(?<={kind}[_.-])" for kind in sorted(_KINDS_OF_KEY))
+# A key of these kinds is secret however short it is.
+_AFTER_SECRET_KIND = "|".join(f"(?<={kind})" for kind in ("aes", "cryption", "hmac", "jwt", "master"))
 # What can part a name from its value, where it is no assignment: a new line, a cell, an argument.
 _APART = (
     rf"(?:{QUOTE})?(?::(?: [>|]-?)?| =(?: [(\\])?)\n[+-]? {{1,40}}(?![\w-]{{1,60}}:)"
@@ -55,6 +57,7 @@ ASSIGNMENT_RULES = (
             "spring.datasource.password=«my_horse»\n",
             "//registry.example.com/:_password=«{22}==»",
             "**Password:** «hunter2»",
+            "- password:: «hunter2»",
         ),
         is_password,
     ),
@@ -161,6 +164,13 @@ ASSIGNMENT_RULES = (
             "PresharedKey = «{43}=»",
         ),
         is_long_token,
+    ),
+    Rule(
+        "key",
+        ("_key",),
+        rf"(?i:(?:{_AFTER_SECRET_KIND})_key){ASSIGN}{VALUE}",
+        ("ENCRYPTION_KEY=«Hunt3r2Zq9zz»", 'master_key = "«Summer2024!»"'),
+        is_odd_word,
     ),
     Rule(
         "key",

@@ -121,6 +121,14 @@ CONNECTION_RULES = (
     Rule(
         "password",
         ("://",),
+        r"""(?<!http)(?<!https)(?<!ssh)(?<!git)://[^\s:/"'`\[]{0,128}+:"""
+        r"""(?P<secret>[^\s"'`/@]{0,60}+@\w{0,60}+/[^\s"'`@?]{0,60}+)@\w""",
+        ("postgres://app:«p@ss/{9}»@db/shop",),
+        is_literal,
+    ),
+    Rule(
+        "password",
+        ("://",),
         r"://[\w.${}:-]{0,128}?:\$\{\w{1,60}:-(?P<secret>[^\s{}]{1,200})\}@",
         ("postgres://app:${DB:-«hunter2»}@db/shop", "postgres://${USER:-app}:${DB:-«hunter2»}@db/shop"),
         is_literal,
