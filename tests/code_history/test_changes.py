@@ -54,3 +54,14 @@ def test_a_note_has_no_changes(engram, vault):
     (vault / "cart.md").write_text("# Cart\n\nIt holds rows.\n")
     engram("ingest", vault)
     assert "not a session" in engram.refusal("changes", vault / "cart.md")
+
+
+@pytest.mark.parametrize(
+    ("output", "branch"),
+    [("ls: docs: No such file", "fix/cap"), ("fatal: a branch named 'fix/cap' already exists", "main")],
+)
+def test_a_chain_that_fails_after_its_checkout_has_still_switched(engram, projects, output, branch):
+    session = Transcript(projects).command("git checkout -q -b fix/cap && ls docs", output, failed=True)
+    session.command("git commit -qam 'Cap it'").save()
+    engram("ingest")
+    assert [each["branch"] for each in engram.json("changes", session.id)["commits"]] == [branch]

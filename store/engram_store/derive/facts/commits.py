@@ -19,6 +19,7 @@ _TRACKED = _COMMITTING | {"checkout", "switch", "push"}  # the verbs worth parsi
 _COMMIT_LINE = re.compile(r"(?m)^\[(detached HEAD|\S+)(?: \(.+?\))? ([0-9a-f]{7,64})\] (.*)")
 _LOG_LINE = re.compile(r"(?m)^([0-9a-f]{7,64}) (?:\(.+?\) )?(.+)")
 _NOT_COMMITTED = re.compile(r"(?m)^(?:fatal|error): |nothing (?:added )?to commit|no changes added|Failed$")
+_GIT_COMPLAINS = re.compile(r"(?m)^(?:fatal|error): ")
 _ON_BRANCH = re.compile(r"(?m)^(?:(?:Switched to(?: a new)? branch|Already on) '(.+)'|On branch (\S+))$")
 _PUSHED = re.compile(r"(?m)^ (?:[ +] ?[0-9a-f]+\.{2,3}[0-9a-f]+|\* \[new branch\]) +(\S+) -> ")
 _NOT_PUSHED = re.compile(r"(?m)^(?:fatal|error): |\[(?:remote )?rejected\]")
@@ -32,7 +33,7 @@ class CommitsFact(Fact[FactRow]):
     """A later command can amend, push or name a commit, so all rows wait for `finish_session`."""
 
     name = "commits"
-    version = 2
+    version = 3
 
     def __init__(self) -> None:
         self._commits: list[Commit] = []
@@ -181,12 +182,19 @@ def _checked_out(action: Action, switch: Program | None) -> str:
     """The branch that a command says it is on, or changes to."""
     if said := _ON_BRANCH.findall(action.output):
         return str(max(said[-1]))
-    if switch is None or action.outcome != "ok" or "fatal: " in action.output:
+    if switch is None or not _has_switched(action, switch):
         return ""
     verb, *names = switch.operands
     creates = not {"-b", "-B", "-c", "--create"}.isdisjoint(switch.arguments)
     is_branch = creates or (verb == "switch" and "--detach" not in switch.arguments)
     return names[0] if is_branch and names and "$" not in names[0] else ""
+
+
+def _has_switched(action: Action, switch: Program) -> bool:
+    """A chain that begins with the switch, and fails with no complaint from git, failed later on."""
+    if action.outcome == "failed":
+        return programs(action.target)[0] == switch and not _GIT_COMPLAINS.search(action.output)
+    return action.outcome == "ok" and "fatal: " not in action.output
 
 
 def _commits_made(action: Action, passage: Passage) -> Iterator[Commit]:
