@@ -52,6 +52,11 @@ def test_harmless_plans_get_no_warning(decided):
             "Enable keep-alives on the HTTP transport",
         ),
         (
+            "Let's disable the global gpgSign setting during tests.",
+            "Make the tests independent of the global gpgSign setting",
+            "Read the global gpgSign setting during tests",
+        ),
+        (
             "We won't ship Windows builds because nobody can test them.",
             "Leave Windows builds out of the release",
             "Ship Windows builds",

@@ -19,6 +19,7 @@ _CLAUSE_END = r"(?=[,;:]| (?:and|but|so|for|in|to|with|when|because|use)\b|\Z)"
 _SPOKEN_AGAINST = regex(
     r"(?i)\b(?:instead of|rather than|in place of|away from|out of|off(?<!turn off)"
     r"|over(?= (?-i:[A-Z]\w*[a-z]))|avoid\w*|never|not|no longer|without|\w+n['’]t"
+    r"|independent(?:ly)? of|regardless of|free of"
     r"|(?:switch|mov|migrat|port|convert|chang)\w* (?:\S+ ){0,4}from(?= .+ to )"
     rf"|replace(?= .+ with )|(?:swap|rename)(?= .+ (?:for|with|to) )) .+?{_CLAUSE_END}"
     r"|\b\w+-(?:free|less)\b"
@@ -26,7 +27,7 @@ _SPOKEN_AGAINST = regex(
 )
 REMOVAL = regex(
     r"(?i)\b(?:remov|drop|delet|stop|disabl|(?:turn|switch)\w* off|skip|uninstall|ditch|retir|abandon|rid of"
-    r"|(?:rip|phas)\w+ out|refus|reject|forbid|disallow|no\b|without)\w*,? "
+    r"|(?:rip|phas)\w+ out|refus|reject|forbid|disallow|ignor|suppress|no\b|without)\w*,? "
 )
 _REMOVED = regex(f"{REMOVAL.pattern}(.+?){_CLAUSE_END}")
 _ABOUT_THE_PAST = regex(

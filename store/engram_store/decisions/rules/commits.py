@@ -123,7 +123,7 @@ def _as_sentence(joint: str, clause: str) -> str:
     """After "which" or "but" a clause may lack its subject."""
     clause = clause.removeprefix("but ").removeprefix("and ")
     if "which" in joint:
-        return f"that {clause}"
+        return f"this {clause}"
     return f"it {clause}" if _NO_SUBJECT.match(clause) else clause
 
 

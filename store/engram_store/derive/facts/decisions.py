@@ -18,7 +18,7 @@ class DecisionsFact(Fact[Finding]):
     """The rules are imported on first use: compiling their patterns takes longer than an idle ingest."""
 
     name = "decisions"
-    version = 4
+    version = 5
     kinds = ALL_KINDS
 
     def __init__(self) -> None:
