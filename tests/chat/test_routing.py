@@ -241,3 +241,13 @@ def test_why_not_leads_with_the_decision_that_turned_it_down(memory, projects, q
 
     assert text.startswith(f"Decided: {leading}")
     assert text.count(leading.removeprefix("Use ")) == 1
+
+
+def test_a_subject_does_not_get_the_open_items_of_a_session_on_much_else(memory, projects):
+    session = Transcript(projects).prompt("Go through the review").reply("The SFTP upload comes first.")
+    for number, subject in enumerate(("Retry the SFTP upload", "Round the totals", "Trim the footer")):
+        session.commit(subject, f"4f2a9c{number}")
+    session.reply("Still to do:\n- Translate the privacy page into Dutch").title("The review").save()
+    memory.ingest.run([projects])
+    assert "Dutch" in ask(memory, "what is still open?").reply.text
+    assert "Still open" not in ask(memory, "what's the status of the SFTP upload?").reply.text

@@ -52,12 +52,11 @@ def _open_items(memory: ScopedMemory, since: float | None = None) -> Iterator[Op
 
 
 def _on_subject(subject: Subject, items: Iterable[OpenItem]) -> Iterator[OpenItem]:
-    """Those that name it, and all that a session which worked on it left."""
-    sessions = {each.session for each in subject.worked_on}
+    """Those that name it, and all that a session devoted to it left."""
     return (
         each
         for each in items
-        if each.session in sessions or subject.covers(f"{each.text} {each.session.title}")
+        if each.session in subject.devoted or subject.covers(f"{each.text} {each.session.title}")
     )
 
 

@@ -1,7 +1,7 @@
 """Find the sessions that deal with a question's subject, and the sentences that tell most about it."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import dropwhile
@@ -103,6 +103,13 @@ class Subject:
             or each.in_lane(Lane.TITLE)
             or (each.session.edits and each.weight >= least)
         ]
+
+    @cached_property
+    def devoted(self) -> set[Document]:
+        """The sessions of `worked_on`, less those in which most commits are about something else."""
+        total = Counter(session for session, _ in self._all_commits)
+        own = Counter(session for session, _ in (*self.commits, *self.related_commits))
+        return {each.session for each in self.worked_on if 2 * own[each.session] >= total[each.session]}
 
     @cached_property
     def commits(self) -> list[tuple[Document, Commit]]:

@@ -44,10 +44,16 @@ def _first_or_last_time(request: HistoryRequest, memory: ScopedMemory, is_first:
     if work:
         worked = f"The {which} work on {subject.name}{where} was", work
         findings = [*findings, worked] if is_about_talk else [worked, *findings]
-    for opening, statement in findings[: len({day(each.passage.at) for _, each in findings})]:
+    findings = findings[: len({day(each.passage.at) for _, each in findings})]
+    commits = subject.commits[:1] if is_first else subject.commits[-1:]
+    if work and not is_about_talk and commits and day(commits[0][1].at) == day(work.passage.at):
+        session, commit = commits.pop()  # it tells the day's work better than a sentence does
+        draft.add(f"{findings.pop(0)[0]} on {day(commit.at)}, in {title(session)}:")
+        draft.add("Committed", commit.key, quote(commit.subject, 120), draft.cite_ref(commit.ref))
+        draft.add()
+    for opening, statement in findings:
         _add_sentence(draft, opening, statement)
-    commits = subject.commits
-    for _, commit in commits[:1] if is_first else commits[-1:]:
+    for _, commit in commits:
         named = f"The {which} commit that names it, on {day(commit.at)}:"
         draft.add(named, commit.key, quote(commit.subject, 120), draft.cite_ref(commit.ref))
     return draft.done(is_whole=len(request.subject) <= 2 and not request.says("and"))
