@@ -96,7 +96,8 @@ def _tell_what_is_hidden(key: str) -> None:
         calls = f" and {counted(len(hidden.call_ids), 'command')} elsewhere" if hidden.call_ids else ""
         warn(f"{key} hides {counted(len(hidden.documents), 'stored document')}{calls}.")
         for entry in entries:
-            if not memory.hidden_by(exclusions([entry])).documents:
+            alone = memory.hidden_by(exclusions([entry]))
+            if not (alone.documents or alone.call_ids):
                 warn(f"{entry!r} matches no stored session or note. If you expected one, check its spelling.")
 
 

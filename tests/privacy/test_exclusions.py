@@ -87,7 +87,9 @@ def quoted_outputs(memory, session):
     ]
 
 
-@pytest.mark.parametrize("entry", ["~/notes/diary", "diary", "dia*", "*iary", "~/notes/*/d.md"])
+@pytest.mark.parametrize(
+    "entry", ["~/notes/diary", "diary", "dia*", "*iary", "~/notes/*/d.md", "~/notes/d*/*"]
+)
 def test_a_command_that_names_an_excluded_path_is_hidden(engram, memory, projects, scratch_home, entry):
     session = Transcript(projects, str(scratch_home / "notes")).prompt("look around")
     for command in (

@@ -6,11 +6,12 @@ from functools import lru_cache
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from engram_store.archive import Archive
 from engram_store.archive.postings import Postings
 from engram_store.model.exclusions import Hidden
-from engram_store.model.paths import base_name
+from engram_store.model.paths import typed_path
 from engram_store.model.records import Action, Document, Event
 from engram_store.model.refs import Lane, document_of, event_of, lane_of
 from engram_store.sources.actions import absolute
@@ -29,10 +30,11 @@ _MOST_FOLDERS = 8  # of one command line
 
 
 class _Clue(Struct, frozen=True):
-    """Text that a path must hold to reach an entry from a folder that is not excluded."""
+    """Text that every path holds which an entry covers."""
 
     text: str
     phrase: Phrase | None = None  # None if it starts within a word, where the text index cannot find it
+    is_above: bool = False  # it names a folder above what is excluded, so a session's own folder can hold it
 
 
 def hidden_calls(archive: Archive, sessions: list[Document], hidden: Hidden) -> Iterator[tuple[int, Event]]:
@@ -42,6 +44,9 @@ def hidden_calls(archive: Archive, sessions: list[Document], hidden: Hidden) -> 
     for clue in clues:
         if not clue.phrase:
             passages += Postings(archive.database).calls_holding(clue.text if clue.text.isascii() else "")
+    for number, folder in folders.items():
+        if _lies_above(folder, clues):
+            passages += archive.passages.ids_of(number)
     ids = {event_of(each) for each in passages if lane_of(each) == Lane.TOOL and document_of(each) in folders}
     for event_id, event in archive.events.get(sorted(ids)):
         if event.action and names_hidden_path(event.action, folders[document_of(event_id)], hidden):
@@ -58,13 +63,18 @@ def names_hidden_path(action: Action, cwd: str, hidden: Hidden) -> bool:
         folded = fold(text)
         return any(clue.text in folded for clue in clues)
 
-    paths = _written_paths(action) if has_clue(action.target) else set()
+    is_near = _lies_above(cwd, clues)
+    paths = _written_paths(action) if is_near or has_clue(action.target) else set()
     paths.update(filter(_PATH_SIGN.search, _MATCHED_FILE.findall(action.output)))
-    return any(
-        _is_hidden(hidden, _resolved(path, folder))
-        for path in filter(has_clue, paths)
-        for folder in _folders(action.target, cwd)
-    )
+    folders = _folders(action.target, cwd) if paths else []
+    resolved = (_resolved(path, folder) for path in paths for folder in folders)
+    return any(_is_hidden(hidden, path) for path in resolved if is_near or has_clue(path))
+
+
+@lru_cache(1 << 12)
+def _lies_above(folder: str, clues: frozenset[_Clue]) -> bool:
+    """Whether a command in this folder can reach an excluded file without writing a clue."""
+    return any(clue.is_above and clue.text in fold(f"{folder} {typed_path(folder)}") for clue in clues)
 
 
 def _written_paths(action: Action) -> set[str]:
@@ -107,8 +117,14 @@ def _clues(hidden: Hidden) -> frozenset[_Clue]:
 
 
 def _clue(entry: str) -> _Clue:
-    """The longest word in the entry's last name, and one that the index can find if there is any."""
-    name = _WILDCARD.sub("*", fold(base_name(entry)))
+    """From the last name without a wildcard, if any has none: in `notes/*.md`, `notes` is the rarer word."""
+    names = _WILDCARD.sub("*", fold(entry)).split("/")
+    plain = next((name for name in reversed(names) if "*" not in name and _WORD.search(name)), names[-1])
+    return replace(_longest_word(plain), is_above=plain != names[-1])
+
+
+def _longest_word(name: str) -> _Clue:
+    """One that the index can find, if there is any."""
     clues = [
         _Clue(word[0])
         if name.endswith("*", 0, word.start())
