@@ -248,6 +248,10 @@ class Shell(Screen[None], Panel, inherit_bindings=False):
         if self.focused is None:
             self.stage.focus_view()
 
+    def on_screen_suspend(self) -> None:
+        """A dialog shows the toasts itself. Textual brings these back when it closes."""
+        self.query("ToastRack").set(display=False)
+
     def on_stage_switched(self) -> None:
         self.tab_bar.tab = self.stage.tab
         self.refresh_bindings()

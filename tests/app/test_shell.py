@@ -270,3 +270,12 @@ async def test_toasts_do_not_cover_what_is_being_typed(history, key):
         await user.idle()
         assert "Notice 4" in user.screen
         assert "a rather long line of words" in user.screen
+
+
+async def test_a_toast_is_shown_once_with_a_dialog_open_and_after_it(history):
+    async with running(history, (80, 24)) as user:
+        await user.press("2", "enter")
+        user.shell.tell("A notice.")
+        for key in ("t", "escape"):
+            await user.press(key)
+            assert user.screen.count("A notice.") == 1
