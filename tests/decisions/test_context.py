@@ -54,7 +54,7 @@ def test_harmless_plans_get_no_warning(decided):
         (
             "Let's disable the global gpgSign setting during tests.",
             "Make the tests independent of the global gpgSign setting",
-            "Read the global gpgSign setting during tests",
+            "Enable the global gpgSign setting during tests",
         ),
         (
             "We won't ship Windows builds because nobody can test them.",

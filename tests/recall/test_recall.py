@@ -181,3 +181,11 @@ def test_a_known_name_is_hedged_and_not_denied(session, load, ask):
 
     assert ask("how does SlotCache deal with quotas and tenants?").certainty == "uncertain"
     assert ask("how does PageCache deal with quotas and tenants?").certainty == "absent"
+
+
+def test_a_lower_case_name_in_a_title_is_hedged_and_not_denied(session, load, ask):
+    session("dependabot", "It wants a newer crypto library.")
+    session("customers complain of slow pages", "The images are smaller now.")
+    load()
+
+    assert ask("what did dependabot complain about").certainty != "absent"

@@ -14,7 +14,7 @@ from engram_store.recall.bm25 import TermScores
 from engram_store.recall.match import QuestionMatch
 from engram_store.recall.question import QuestionWord
 from engram_store.recall.results import Certainty
-from engram_store.text.common_words import is_filler, is_plain_english
+from engram_store.text.common_words import is_common, is_filler, is_plain_english
 
 _FOUND, _UNCERTAIN = 3.5, 1.8  # times the rarity of the missing noun
 _CANDIDATES = 3
@@ -41,7 +41,16 @@ def certainty_of(match: QuestionMatch, scores: Floats) -> Certainty:
         return "found"
     # What memory holds on a name is worth showing, even if the rest of the question is in other words.
     names_something = bool(match.question.identifiers) or any(word.is_name for word, _ in words)
-    return "uncertain" if support >= _UNCERTAIN or names_something else "absent"
+    is_near = support >= _UNCERTAIN or names_something or _is_in_a_title(match, words)
+    return "uncertain" if is_near else "absent"
+
+
+def _is_in_a_title(match: QuestionMatch, words: Words) -> bool:
+    """Whether a name that was typed in lower case heads a document, and memory knows the other words too."""
+    subject = [(word, term) for word, term in words if word.is_subject]
+    names = (term for word, term in subject if not is_common(word.key) and not is_plain_english(word.key))
+    is_known = all(term.uses or is_common(word.key) for word, term in subject)
+    return is_known and any(match.corpus.is_title[term.indices].any() for term in names)
 
 
 def _support(match: QuestionMatch, words: Words, passages: Integers) -> float:

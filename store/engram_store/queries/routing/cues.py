@@ -174,7 +174,9 @@ CUES = (
     Cue("ranking", "never", r"(?:which|what|list)(?: \w+)? (?:projects|repos|agents|days)"),
     Cue("pull requests", "never", _PULL_REQUEST),
     Cue(
-        "pull requests", "required", rf"(?:which|what|any|list|many)(?: (?:was|is) the)? (?:{_PULL_REQUEST})"
+        "pull requests",
+        "required",
+        rf"(?:which|what|any|list|many)(?: (?:was|is) the)? (?:{_PULL_REQUEST})(?: added| introduced)?",
     ),
     Cue(
         "pull requests", "required", rf"{_WHEN}|links?|url|number", _PULL_REQUEST, rf"{_PULL_REQUEST}|{_OPEN}"
@@ -222,7 +224,7 @@ CUES = (
     Cue("command", "optional", rf"(?:^|(?:what|which) (?:(?:was|is|were|are) (?:the|that) )?){_COMMAND}"),
     Cue("command", "required", rf"{_COMMAND}(?= (?:that )?{_ME} (?:r[au]n|used?))"),
     Cue("command", "required", rf"(?:the|that) {_COMMAND}(?= (?:to|for)\b)"),
-    Cue("command", "required", r"what was (?:the|that)(?= \S+ (?:command|one-liner))", _COMMAND),
+    Cue("command", "required", r"what (?:was|is) (?:the|that)(?= \S+ (?:command|one-liner))", _COMMAND),
     Cue("command", "required", rf"(?:how|what) (?:did|do) {_ME} (?:run|invoke|type)"),
     Cue("fix", "required", _FIX),
     Cue("latest", "required", LATEST_STATE),
