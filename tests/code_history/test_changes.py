@@ -65,3 +65,11 @@ def test_a_chain_that_fails_after_its_checkout_has_still_switched(engram, projec
     session.command("git commit -qam 'Cap it'").save()
     engram("ingest")
     assert [each["branch"] for each in engram.json("changes", session.id)["commits"]] == [branch]
+
+
+def test_a_pull_request_is_found_after_a_long_description(engram, projects):
+    command = f"cat > body.md <<'EOF'\n{BODY}EOF\ngh pr create --body-file body.md"
+    session = Transcript(projects).command(command, "https://github.com/acme/shop/pull/95").save()
+    engram("ingest")
+    [opened] = engram.json("changes", session.id)["pull_requests"]
+    assert opened["url"].endswith("/95")

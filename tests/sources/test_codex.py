@@ -335,3 +335,17 @@ def test_a_name_that_is_given_after_the_last_turn_is_read(scratch_home, memory):
         write_lines(scratch_home / ".codex/session_index.jsonl", names)
         memory.ingest.run()
         assert memory.library.find(rollout.id).title == name
+
+
+def test_a_command_keeps_the_folder_that_is_passed_beside_it(engram, tmp_path):
+    rollout = Rollout(tmp_path).turn("look around", "Done.")
+    rollout.call("exec_command", {"cmd": "make report", "workdir": "/work/diary"}).output("a sad numbat")
+    rollout.call("exec_command", {"cmd": "make test"}, "c2").output("a glad numbat", "c2").read()
+    engram("ingest", rollout.path)
+    folders = {each["command"]: each["folder"] for each in engram.json("commands")["commands"]}
+    assert folders == {"make report": "/work/diary", "make test": "/work/shop"}
+
+    engram("config", "set", "exclude.paths", "/work/diary")
+
+    [hit] = [each["text"] for each in engram.json("recall", "numbat")["hits"] if "numbat" in each["text"]]
+    assert "glad" in hit

@@ -51,6 +51,8 @@ class Sanitizer:
             action.tool = strip_controls(action.tool)
         if action.target:
             action.target = self._head(action.target, COMMAND_LIMIT)
+        if action.folder:
+            action.folder = self._head(action.folder, COMMAND_LIMIT)
         if action.subject:
             action.subject = self._head(action.subject, COMMAND_LIMIT)
         if action.feedback:

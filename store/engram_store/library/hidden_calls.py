@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from engram_store.archive import Archive
 from engram_store.archive.postings import Postings
+from engram_store.model.commands import OtherFolder
 from engram_store.model.exclusions import Hidden
 from engram_store.model.paths import typed_path
 from engram_store.model.records import Action, Document, Event
@@ -44,9 +45,10 @@ def hidden_calls(archive: Archive, sessions: list[Document], hidden: Hidden) -> 
     for clue in clues:
         if not clue.phrase:
             passages += Postings(archive.database).calls_holding(clue.text if clue.text.isascii() else "")
-    for number, folder in folders.items():
-        if _lies_above(folder, clues):
-            passages += archive.passages.ids_of(number)
+    near = {number for number, folder in folders.items() if _lies_above(folder, clues)}
+    near.update(number for number, row in archive.facts.rows(OtherFolder, None) if _has_clue(row.key, clues))
+    for number in near:
+        passages += archive.passages.ids_of(number)
     ids = {event_of(each) for each in passages if lane_of(each) == Lane.TOOL and document_of(each) in folders}
     for event_id, event in archive.events.get(sorted(ids)):
         if event.action and names_hidden_path(event.action, folders[document_of(event_id)], hidden):
@@ -54,21 +56,23 @@ def hidden_calls(archive: Archive, sessions: list[Document], hidden: Hidden) -> 
 
 
 def names_hidden_path(action: Action, cwd: str, hidden: Hidden) -> bool:
-    """In its arguments, or as the file that a line of its output was found in."""
+    """As its folder, in its arguments, or as the file that a line of its output was found in."""
     if action.kind not in ("command", "git", "other"):
         return False
-    clues = _clues(hidden)
-
-    def has_clue(text: str) -> bool:
-        folded = fold(text)
-        return any(clue.text in folded for clue in clues)
-
+    clues, cwd = _clues(hidden), action.folder or cwd
+    if action.folder and _is_hidden(hidden, action.folder):
+        return True
     is_near = _lies_above(cwd, clues)
-    paths = _written_paths(action) if is_near or has_clue(action.target) else set()
+    paths = _written_paths(action) if is_near or _has_clue(action.target, clues) else set()
     paths.update(filter(_PATH_SIGN.search, _MATCHED_FILE.findall(action.output)))
     folders = _folders(action.target, cwd) if paths else []
     resolved = (_resolved(path, folder) for path in paths for folder in folders)
-    return any(_is_hidden(hidden, path) for path in resolved if is_near or has_clue(path))
+    return any(_is_hidden(hidden, path) for path in resolved if is_near or _has_clue(path, clues))
+
+
+def _has_clue(text: str, clues: frozenset[_Clue]) -> bool:
+    folded = fold(text)
+    return any(clue.text in folded for clue in clues)
 
 
 @lru_cache(1 << 12)

@@ -13,6 +13,10 @@ class CommandRun(FactRow, kw_only=True):
     event: str  # its key
 
 
+class OtherFolder(FactRow, kw_only=True):
+    """`key` is a folder other than the session's own, which an agent passed beside a command."""
+
+
 class ErrorSeen(FactRow, kw_only=True):
     """An error that a command printed. `key` is the checksum of its `text.error_lines.signature`."""
 

@@ -75,6 +75,7 @@ class Action(Evidence):
     merges_tasks: bool = False  # whether `tasks` holds only the entries that changed
     added: int = 0
     removed: int = 0
+    folder: str = ""  # where a command starts, if the agent passes that beside it
 
     outcome: Outcome = "unknown"
     output: str = ""

@@ -47,9 +47,9 @@ def absolute(path: str, cwd: str) -> str:
     return str(rules.normpath(rules.join(cwd, path)))
 
 
-def command_action(tool: str, command: str) -> Action:
+def command_action(tool: str, command: str, folder: str = "") -> Action:
     verbs, subject = git_operations(command)
-    return Action(tool, "git" if verbs else "command", command, verbs, subject)
+    return Action(tool, "git" if verbs else "command", command, verbs, subject, folder=folder)
 
 
 def expectation(call: Action) -> Expect:

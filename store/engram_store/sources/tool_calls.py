@@ -29,6 +29,7 @@ _BOOKKEEPING = _TASK_LISTS | {"todoread", "skill", "skills", "reportintent", "re
 
 # Arguments' names.
 _PATH = ("file_path", "filePath", "path", "target_file", "targetFile", "absolute_path", "target_notebook")
+_FOLDER = ("workdir", "cwd", "working_directory", "directory")
 _OLD = ("old_string", "oldString", "old_str", "old_text", "oldText")
 _NEW = ("new_string", "newString", "new_str", "new_text", "newText")
 _WHOLE = ("content", "contents", "file_text", "code_edit", "streamingContent")
@@ -49,7 +50,8 @@ def calls_of(tool: str, given: object, cwd: str) -> list[Call]:
     name, arguments = _plain_name(tool), json_object(given)
     calls: list[Call] = []
     if name in _SHELLS:
-        calls = [(actions.command_action(tool, command), "") for command in _commands(arguments)]
+        folder = actions.absolute(text_at(arguments, *_FOLDER), cwd)
+        calls = [(actions.command_action(tool, command, folder), "") for command in _commands(arguments)]
     elif name in _PATCHERS:
         patch = text_at(arguments, "input", "patch", "patchText") or (given if isinstance(given, str) else "")
         calls = actions.patch_calls(tool, patch, cwd)

@@ -77,17 +77,17 @@ class CommitsFact(Fact[FactRow]):
             self._read_git(action, passage, cwd)
         elif action.git:
             self._learn_hashes(action.output)
-        if "://" in action.output and _OPENS_PULL_REQUEST.search(action.target):
+        if "://" in action.output and _opens_pull_request(action):
             opening = next((each for each in programs(action.target) if "create" in each.arguments), None)
             title, head = (opening.option("--title", "-t"), opening.option("--head")) if opening else ("", "")
-            folder, _ = folder_and_rest(action.target, cwd)
+            folder, _ = folder_and_rest(action.target, action.folder or cwd)
             branch = head or self._branches.get(_checkout(folder, cwd), "")
             self._add_pull_request(action.output, title, branch, passage)
         if "pr merge" in action.target and action.outcome == "ok":
             self._mark_merged(action)
 
     def _read_git(self, action: Action, passage: Passage, cwd: str) -> None:
-        folder, _ = folder_and_rest(action.target, cwd)
+        folder, _ = folder_and_rest(action.target, action.folder or cwd)
         calls = {each.operands[0]: each for each in programs(action.target) if _is_git(each)}
         if elsewhere := next((each.option("-C") for each in calls.values()), ""):
             folder = folder if "$" in elsewhere else portable(absolute(elsewhere, folder))
@@ -167,6 +167,15 @@ class CommitsFact(Fact[FactRow]):
         own = [each for each in commits if each.folder == cwd]
         counts = Counter(each.branch for each in own or commits)
         return counts.most_common(1)[0][0] if counts else self._edited_on
+
+
+def _opens_pull_request(action: Action) -> bool:
+    """After a long description, the stored command may be cut off before its `gh pr create`."""
+    is_cut = action.target.endswith("…")
+    return bool(
+        _OPENS_PULL_REQUEST.search(action.target)
+        or (is_cut and _PULL_REQUEST.fullmatch(action.output.strip()))
+    )
 
 
 def _is_git(program: Program) -> bool:

@@ -28,7 +28,7 @@ class EditedLinesFact(Fact[EditedLines]):
                 added, removed = _by_sign(event.text) if action.removed else (event.text, "")
                 yield _row(event, absolute(action.target, context.entry.cwd), added, removed)
             elif action.kind in ("command", "git") and "<<" in action.target and _CAT.search(action.target):
-                yield from _here_documents(event, action.target, context.entry.cwd)
+                yield from _here_documents(event, action.target, action.folder or context.entry.cwd)
 
 
 def _by_sign(diff: str) -> tuple[str, str]:

@@ -137,7 +137,9 @@ def _single_call(tool: str, arguments: dict[str, Any], cwd: str) -> Call:
 
 def _shell_calls(tool: str, command: str, cwd: str) -> list[Call]:
     patches = "apply_patch" in command.partition(_PATCH)[0] and _PATCH in command
-    return (_patch_calls(command, cwd) if patches else []) or [(actions.command_action(tool, command), "")]
+    return (_patch_calls(command, cwd) if patches else []) or [
+        (actions.command_action(tool, command, cwd), "")
+    ]
 
 
 def _patch_calls(patch: str, cwd: str) -> list[Call]:

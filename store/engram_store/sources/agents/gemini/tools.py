@@ -36,7 +36,8 @@ def call_half(call: GeminiToolCall, cwd: str) -> Call:
     tool, arguments = call.name, call.args
     match tool:
         case "run_shell_command":
-            return actions.command_action(tool, text_at(arguments, "command")), ""
+            folder = actions.absolute(text_at(arguments, "dir_path", "directory"), cwd)
+            return actions.command_action(tool, text_at(arguments, "command"), folder), ""
         case "write_file" | "replace":
             replacement = text_at(arguments, "old_string"), text_at(arguments, "new_string", "content")
             return actions.edit_call(tool, actions.absolute(path_of(call), cwd), [replacement])
