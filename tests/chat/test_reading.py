@@ -139,3 +139,17 @@ WORDS = [
 def test_any_text_can_be_read(words):
     for request in read_request(" ".join(words), TODAY, NAMES).requests:
         assert all(word.strip() for word in request.subject)
+
+
+@pytest.mark.parametrize(
+    ("question", "first", "last"),
+    [
+        ("what was I up to yesterday", "2026-07-14", "2026-07-14"),
+        ("what did we get up to last week?", "2026-07-06", "2026-07-12"),
+        ("what did I do on February 29?", "2024-02-29", "2024-02-29"),
+        ("what did I do June 28-31?", "2026-06-28", "2026-06-30"),
+    ],
+)
+def test_the_days_that_a_question_means(question, first, last):
+    period = first_reading(question).period
+    assert (str(period.first), str(period.last)) == (first, last)

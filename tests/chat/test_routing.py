@@ -251,3 +251,8 @@ def test_a_subject_does_not_get_the_open_items_of_a_session_on_much_else(memory,
     memory.ingest.run([projects])
     assert "Dutch" in ask(memory, "what is still open?").reply.text
     assert "Still open" not in ask(memory, "what's the status of the SFTP upload?").reply.text
+
+
+@pytest.mark.parametrize("day", ["February 30", "31st of June", "2026-11-31", "Feb 29, 2025"])
+def test_a_day_that_does_not_exist_is_named(clinic, day):
+    assert ask(clinic, f"what did I do on {day}?").reply.text == f"There is no such day as {day}."

@@ -46,13 +46,22 @@ _YEAR = r"(?:,? (?P<year>20\d\d))?"
 _PREPOSITION = regex(
     r"\b(?:in|during|since|until|till|before|after|between|from|of|last|this) $", re.IGNORECASE
 )
-_OPEN_ENDED = regex(r"\b(since|after|before|until|till|up to) (?:the )?$", re.IGNORECASE)
+# "What was I up to yesterday?" asks about that day alone.
+_OPEN_ENDED = regex(
+    r"\b(since|after|before|until|till|(?<!\bi )(?<!\bwe )(?<!\byou )(?<!been )(?<!\bg[eo]t )up to)"
+    r" (?:the )?$",
+    re.IGNORECASE,
+)
 _WEEK_OF = regex(r"\bweek of $", re.IGNORECASE)
 _RANGE_START = regex(r"\b(?:between|from) $", re.IGNORECASE)
 _RANGE_MIDDLE = regex(r" ?(?:and|to|until|till|through|[–-]|\.\.) ?", re.IGNORECASE)
 _AGE = regex(r"(\d{1,5})([hdwmy])", re.IGNORECASE)
 _DATE_AND_TIME = regex(r"\d{4}-?\d\d-?\d\d[T ]\d.*", re.IGNORECASE)
 _IMPOSSIBLE_DATE = (ValueError, LookupError, OverflowError, OSError)
+
+
+class _NoSuchDayError(ValueError):
+    """A day past the end of its month."""
 
 
 class Period(Struct, frozen=True):
@@ -111,6 +120,8 @@ def parse_bounds(since: str, until: str) -> tuple[float | None, float | None]:
 def find_period(text: str, today: date) -> tuple[Period | None, str]:
     """The first period that a sentence names, and the sentence without it."""
     named = sorted(_named_periods(text, today), key=lambda each: (each[0], -each[1]))
+    if named and (slip := impossible_day(text, today)):  # "February 30" is not February
+        named = [each for each in named if each[1] <= slip.start() or each[0] >= slip.end()]
     if not named:
         return None, text
     start, end, period = named[0]
@@ -129,9 +140,25 @@ def find_period(text: str, today: date) -> tuple[Period | None, str]:
     return period, f"{text[:start]} {text[end:]}"
 
 
+def impossible_day(text: str, today: date) -> re.Match[str] | None:
+    """The first date in a sentence that lies past the end of its month."""
+    for pattern, read in _FORMS:
+        for match in _matches(pattern, text) if read in (_iso, _day_of_month) else ():
+            with suppress(*_IMPOSSIBLE_DATE):
+                try:
+                    read(match, today)
+                except _NoSuchDayError:
+                    return match
+    return None
+
+
+def _matches(pattern: str, text: str) -> Iterator[re.Match[str]]:
+    return re.finditer(rf"(?<![\w/.])(?:{pattern})(?![\w/]|\.\w)", text, re.IGNORECASE)
+
+
 def _named_periods(text: str, today: date) -> Iterator[tuple[int, int, Period]]:
     for pattern, read in _FORMS:
-        for match in re.finditer(rf"(?<![\w/.])(?:{pattern})(?![\w/]|\.\w)", text, re.IGNORECASE):
+        for match in _matches(pattern, text):
             with suppress(*_IMPOSSIBLE_DATE):
                 if days := read(match, today):
                     yield *match.span(), Period.of_days(*days)
@@ -169,6 +196,12 @@ def _months(year: int, month: int, count: int = 1) -> Days:
     return first_of(month), first_of(month + count) - timedelta(1)
 
 
+def _date(year: int, month: int, day: int) -> date:
+    if 1 <= month <= 12 and _months(year, month)[1].day < day <= 31:
+        raise _NoSuchDayError
+    return date(year, month, day)
+
+
 def _count(match: re.Match[str]) -> int:
     word = (match["count"] or "one").lower()
     return _COUNTS.get(word) or int(word)
@@ -180,7 +213,7 @@ def _month_number(match: re.Match[str]) -> int:
 
 def _iso(match: re.Match[str], today: date) -> Days:
     year, month = int(match["year"]), int(match["month"])
-    day = date(year, month, int(match["day"] or 1))
+    day = _date(year, month, int(match["day"] or 1))
     return (day, day) if match["day"] else _months(year, month)
 
 
@@ -233,7 +266,10 @@ def _day_of_month(match: re.Match[str], today: date) -> Days:
     """With no year, the latest such day that is not in the future."""
     month, day = _month_number(match), int(match["day"])
     year = int(match["year"] or today.year - ((month, day) > (today.month, today.day)))
-    return date(year, month, day), date(year, month, max(int(match.groupdict().get("to") or 0), day))
+    if (month, day) == (2, 29) and not match["year"]:
+        year -= year % 4
+    first, to = _date(year, month, day), int(match.groupdict().get("to") or 0)
+    return first, min(first + timedelta(max(to - day, 0)), _months(year, month)[1])
 
 
 def _day_alone(match: re.Match[str], today: date) -> Days:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from rapidfuzz.distance import OSA
 
-from engram_store.model.periods import Period, find_period
+from engram_store.model.periods import Period, find_period, impossible_day
 from engram_store.model.records import Document
 from engram_store.queries.routing.cues import ABOUT_CONTENT, CUES, UNITS, Cue, Intent
 from engram_store.text.common_words import is_common, is_filler
@@ -96,10 +96,15 @@ class HistoryRequest(Struct, frozen=True):
     project: str = ""  # a key of `KnownNames.projects`
     agent: str = ""
     unit: str = ""  # what is counted or ranked: a key of UNITS
+    impossible_day: str = ""  # as typed, such as "February 30"
 
     @property
     def topic(self) -> str:
         return " ".join(self.subject)
+
+    @property
+    def names_a_time(self) -> bool:
+        return bool(self.period or self.impossible_day)
 
     @property
     def bounds(self) -> tuple[float | None, float | None]:
@@ -127,10 +132,13 @@ def read_request(
 ) -> Interpretation:
     """A follow-up takes what it leaves unsaid from the `earlier` question."""
     text = _normalised(question)
+    if slip := impossible_day(text, today):
+        text = text.replace(slip[0], " ")
     period, rest = _take_period(text, today)
     project, rest = _take_name(names.projects, rest)
     agent, without_agent = _take_name(names.agents, rest)
     parts = HistoryRequest(question, "work", _subject(rest), period, project)
+    parts = replace(parts, impossible_day=slip[0] if slip else "")
     requests = list(_comparison(parts, rest, today)) or list(_requests(parts, rest))
     # "How did my last session end?" is not about "end", if it can be read as having no subject.
     requests.sort(key=lambda each: bool(each.subject) and _names_nothing(each.subject, rest))
@@ -149,6 +157,8 @@ def with_subject_of(correction: Interpretation, earlier: Interpretation) -> Inte
     """The earlier question, asked again about what the later message names."""
     named = correction.parts
     changes = {name: value for name in ("subject", "period", "project") if (value := getattr(named, name))}
+    if named.names_a_time:
+        changes["impossible_day"] = named.impossible_day
     requests = [replace(each, **changes) for each in earlier.requests]
     takes_subject = [each for each, old in zip(requests, earlier.requests, strict=True) if old.subject]
     return Interpretation(replace(earlier.parts, **changes), takes_subject if named.subject else requests)
@@ -156,7 +166,7 @@ def with_subject_of(correction: Interpretation, earlier: Interpretation) -> Inte
 
 def _following(earlier: Interpretation, parsed: Interpretation, rest: str) -> Interpretation:
     named = parsed.parts
-    if (named.subject or named.period or named.project) and _only_carries_on(named.text, rest):
+    if (named.subject or named.names_a_time or named.project) and _only_carries_on(named.text, rest):
         return with_subject_of(parsed, earlier)
     if not _POINTS_BACK.search(rest) or parsed.parts.period:
         return parsed
@@ -188,7 +198,7 @@ def _requests(parts: HistoryRequest, text: str, inherited: tuple[str, ...] = ())
     is_stand_up = bool(STAND_UP.search(text))
     text = _ALL_TIME.sub(" ", STAND_UP.sub(" ", _RECENTLY.sub(" ", text)))
     text = " ".join(text.split())
-    is_about_a_time = parts.period is not None or is_recent or is_stand_up
+    is_about_a_time = parts.names_a_time or is_recent or is_stand_up
     for cue in CUES:
         is_too_long = len(text) > _LONGEST_QUESTION and cue.intent != "fix"
         if is_too_long or (rest := cue.remove_from(text)) is None:

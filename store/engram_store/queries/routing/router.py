@@ -5,7 +5,7 @@ from datetime import date
 
 from engram_store.model.records import Project
 from engram_store.queries.routing.cues import Intent
-from engram_store.queries.routing.draft import Routed
+from engram_store.queries.routing.draft import Routed, empty_answer
 from engram_store.queries.routing.request import HistoryRequest, Interpretation, KnownNames, read_request
 from engram_store.queries.scoped import ScopedMemory
 from engram_store.sources.agents import agent_named
@@ -30,6 +30,8 @@ def route(requests: Sequence[HistoryRequest], memory: ScopedMemory) -> Routed | 
     """None leaves the question to recall."""
     if not requests or not memory.library.documents("session"):
         return None
+    if slip := requests[0].impossible_day:  # with a subject, it may be the date that a bug was about
+        return None if requests[0].subject else empty_answer(f"There is no such day as {slip}.")
     routes = _routes()
     for request in dict.fromkeys(requests):
         if answer := routes[request.intent](request, _narrowed(request, memory)):
