@@ -1,6 +1,7 @@
 """After an upgrade, transcripts that still exist are read again."""
 
-from engram_store.ingest import run
+from engram_store.ingest import excerpt, run
+from engram_store.model.config import change_setting
 from engram_store.model.events import merge
 from engram_store.model.records import Action, Event
 from engram_store.model.refs import Ref
@@ -41,6 +42,46 @@ def test_a_better_reader_fills_in_what_is_stored(memory, projects, monkeypatch):
 
     monkeypatch.setattr(tools, "call_half", None)  # a second reading would fail
     assert ingested(memory).sessions.updated == 0
+
+
+def quotes(memory, refs=None):
+    refs = refs or [
+        each.ref for session in sessions(memory).values() for each in memory.library.passages(session)
+    ]
+    return {ref: memory.library.cite(Ref.parse(ref)).text for ref in refs}
+
+
+def test_a_failed_edit_that_was_cut_still_quotes_its_error(memory, projects, monkeypatch):
+    lines = "\n".join(f"limit_{number} = {number}" for number in range(200))
+    transcript = Transcript(projects).prompt("Raise the limits").write("done.py", lines)
+    transcript.tool("Write", {"file_path": "/work/shop/a.py", "content": lines}, "Disk is full", True).save()
+    with monkeypatch.context() as earlier:
+        earlier.setattr(run, "READING_VERSION", READING_VERSION - 1)
+        earlier.setattr(excerpt, "EDIT_LIMIT", 1_200)
+        ingested(memory)
+    failed = {ref: text for ref, text in quotes(memory).items() if "Disk is full" in text}
+
+    ingested(memory)
+    assert failed
+    assert quotes(memory, failed) == failed
+    events = memory.library.events(sessions(memory)[transcript.id])
+    assert [each.action.outcome for each in events if "limit_199" in each.text] == ["ok"]
+
+
+def test_a_secret_that_was_masked_in_place_moves_no_words(memory, projects, monkeypatch):
+    reply = "Ask for plover-nine. " + "Then the queue drains, and the workers stop. " * 80
+    Transcript(projects).prompt("How do I get in?").reply(reply).save()
+    with monkeypatch.context() as earlier:
+        earlier.setattr(run, "READING_VERSION", READING_VERSION - 1)
+        ingested(memory)
+        before = quotes(memory)
+        change_setting(memory.home, "redaction.patterns", ["plover-nine"])
+        memory.upkeep.reindex()
+
+    ingested(memory)
+    assert quotes(memory, before) == {
+        ref: text.replace("plover-nine", "•" * 11) for ref, text in before.items()
+    }
 
 
 def test_a_record_that_is_classified_anew_drops_its_old_label():

@@ -8,6 +8,7 @@ from zlib import crc32
 from msgspec.json import Decoder, encode
 from msgspec.structs import replace
 
+from engram_store.archive.cited_text import with_cited_text
 from engram_store.archive.database import IN_LIST, Database, as_json
 from engram_store.model.events import goes_straight_on, merge, undone_keys
 from engram_store.model.records import Event
@@ -53,7 +54,8 @@ class Events:
                     changed[document].append(event)
                     continue
                 owner, earlier = stored[event.key]
-                if (merged := merge(earlier, event) if fresh else merge(event, earlier)) != earlier:
+                merged = merge(earlier, with_cited_text(earlier, event)) if fresh else merge(event, earlier)
+                if merged != earlier:
                     changed[owner].append(merged)
                     if merged.kind != "title":  # agents repeat titles, so facts take them more than once
                         self._drop_checkpoints(owner, [earlier])
