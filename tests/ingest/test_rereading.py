@@ -1,12 +1,14 @@
 """After an upgrade, transcripts that still exist are read again."""
 
+import pytest
+
 from engram_store.ingest import excerpt, run
 from engram_store.model.config import change_setting
 from engram_store.model.events import merge
 from engram_store.model.records import Action, Event
 from engram_store.model.refs import Ref
 from engram_store.sources.agent import READING_VERSION
-from engram_store.sources.agents.claude import tools
+from engram_store.sources.agents.claude import reader, tools
 from tests.support.stored import ingested, sessions
 from tests.support.transcripts import Transcript
 
@@ -82,6 +84,36 @@ def test_a_secret_that_was_masked_in_place_moves_no_words(memory, projects, monk
     assert quotes(memory, before) == {
         ref: text.replace("plover-nine", "•" * 11) for ref, text in before.items()
     }
+
+
+def reported(projects, result):
+    notification = f"<task-notification><summary>Done</summary><result>{result}</result></task-notification>"
+    return Transcript(projects).prompt("Review it").prompt(notification).save()
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("a &lt; b &amp;&amp; c =&gt; &amp;lt;", "a < b && c => &lt;"),
+        ("<b> is &lt;b&gt;", "<b> is &lt;b&gt;"),
+    ],
+)
+def test_a_task_report_loses_its_escapes(memory, projects, written, meant):
+    reported(projects, written)
+    ingested(memory)
+    assert f"Done\n\n{meant}" in quotes(memory).values()
+
+
+@pytest.mark.parametrize("lines", [100, 1_000])
+def test_a_report_that_was_stored_escaped_keeps_its_refs(memory, projects, monkeypatch, lines):
+    reported(projects, "".join(f"Check that size &gt; {number}.\n" for number in range(lines)))
+    with monkeypatch.context() as earlier:
+        earlier.setattr(run, "READING_VERSION", READING_VERSION - 1)
+        earlier.setattr(reader, "xml_unescaped", str)
+        ingested(memory)
+    before = quotes(memory)
+    ingested(memory)
+    assert quotes(memory, before) == before
 
 
 def test_a_record_that_is_classified_anew_drops_its_old_label():

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from engram_store.model.records import Event
 from engram_store.patterns import regex
+from engram_store.text.escapes import xml_unescaped
 
 _CUT = "…"
 _MASK = regex(r"(?:\[redacted:[a-z0-9-]{1,30}\]|•)+")
@@ -20,4 +21,6 @@ def _says_the_same(stored: Event, read: Event) -> bool:
     old, new = _MASK.sub("•", stored.text), _MASK.sub("•", read.text)  # markers differ in length
     # A failed edit's error follows its lines, so more lines would push it out of its span.
     may_stay_cut = bool(stored.action and (stored.action.output or stored.action.feedback))
+    if stored.label == "task":  # once stored with its XML escapes
+        old, may_stay_cut = xml_unescaped(old), True
     return old == new or (may_stay_cut and old.endswith(_CUT) and new.startswith(old[:-1]))

@@ -32,6 +32,7 @@ from engram_store.sources.common import (
 from engram_store.sources.feed import Feed, open_feed
 from engram_store.sources.impostors import impostor, is_from_peer, is_settings_command
 from engram_store.sources.restoring import RESTORED_ID, TITLE_PREFIX
+from engram_store.text.escapes import xml_unescaped
 
 NOISE = frozenset(
     {"progress", "permission-mode", "mode", "last-prompt", "queue-operation"}
@@ -284,7 +285,7 @@ class ClaudeReader:
     def _task_report(self, record: ClaudeRecord, text: str) -> None:
         result = "" if self._has_own_records(safe_id(tagged(text, "task-id"))) else tagged(text, "result")
         summary = tagged(text.partition("<result>")[0], "summary")
-        self._say(record, "notice", f"{summary}\n\n{result}".strip(), "task")
+        self._say(record, "notice", xml_unescaped(f"{summary}\n\n{result}".strip()), "task")
 
     def _shell_escape(self, record: ClaudeRecord, text: str) -> None:
         """A command that the person ran with `!`. Its output is the next record, and has no exit code."""
