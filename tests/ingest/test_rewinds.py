@@ -38,6 +38,14 @@ def test_claude_goes_on_from_an_older_record(projects, memory, in_steps):
             assert undone(memory, session.id) == expected
 
 
+def test_a_request_that_was_edited_away_does_not_name_the_session(projects, memory):
+    session = Transcript(projects).prompt("Move the queue to Kafka").reply("Moving.").save()
+    ingested(memory)
+    session.prompt("Move the queue to NATS", parentUuid=None).reply("Moving.").save()
+    ingested(memory)
+    assert sessions(memory)[session.id].title == "Move the queue to NATS"
+
+
 def test_a_compaction_and_parallel_calls_are_no_rewind(projects, memory):
     session = Transcript(projects).prompt("one").call("Read", {}, "a")
     first_call = session.last_uuid

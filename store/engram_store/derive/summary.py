@@ -51,7 +51,7 @@ class Summary:
             self._add_message(event)
 
     def _add_message(self, event: Event) -> None:
-        if event.kind == "prompt" and len(self._requests) < _EARLY_PROMPTS:
+        if event.kind == "prompt" and not event.undone and len(self._requests) < _EARLY_PROMPTS:
             self._requests.append(event)
         if not self._first_other:
             self._first_other, self._briefed = event.text, event.kind != "reply"
