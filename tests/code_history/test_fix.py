@@ -19,6 +19,10 @@ PANGO = "ImportError: libpango-1.0.so.0: cannot open shared object file: No such
             "2026-03-02T10:00:05Z ERROR pool is dry after 1.5s",
             "Tue Mar 3 09:12:00 ERROR pool is dry after 30ms",
         ),
+        (
+            "a.c:(.text+0x1a): undefined reference to `sqrt'",
+            "b.c:(.text+0x9f): undefined reference to `sqrt'",
+        ),
         ("panic: nil map at 0xc000123abc", "panic: nil map at 0x14000f00"),
         ("fatal: Unable to create '/a/.git/index.lock'", r"fatal: Unable to create 'C:\b\.git\index.lock'"),
         (
@@ -129,5 +133,39 @@ def test_only_compiling_the_tests_is_no_fix(engram, projects):
         Transcript(projects).prompt("test").command("cargo test", "error: the port is taken", failed=True)
     )
     session.command("cargo test --no-run").save()
+    engram("ingest")
+    assert [hit["fixed"] for hit in engram.json("fix", "the port is taken")["hits"]] == [False]
+
+
+@pytest.mark.parametrize(
+    ("output", "cause", "other"),
+    [
+        ("A.java:3: error: cannot find symbol\n  symbol:   class {}", "Cart", "User"),
+        ("[ERROR] /w/A.java:[3,8] cannot find symbol\n[ERROR]   symbol:   class {}", "Cart", "User"),
+        ("thread 'main' panicked at src/a.rs:4:5:\n{}", "attempt to divide by zero", "capacity overflow"),
+        ("Failure/Error: pay\n NoMethodError:\n  undefined method `{}' for nil", "total", "name"),
+        ("undefined reference to `{}'\ncollect2: error: ld returned 1 exit status", "sqrt", "curl_init"),
+        (
+            "error: subprocess-exited-with-error\nError: {} not found.\nnote: This error is not pip's",
+            "pg",
+            "cc",
+        ),
+        ("** (KeyError) key :{} not found\n    (shop 0.1.0) lib/a.ex:4: Cart.total/1", "price", "name"),
+    ],
+)
+def test_the_lines_around_a_cause_do_not_match_another_cause(engram, projects, output, cause, other):
+    Transcript(projects).prompt("build").command("make", output.format(cause), failed=True).save()
+    engram("ingest")
+    assert engram.json("fix", stdin=output.format(cause))["total"] == 1
+    assert engram.json("fix", stdin=output.format(other))["total"] == 0
+
+
+@pytest.mark.parametrize(
+    "verdict",
+    ["[INFO] BUILD FAILURE", "BUILD FAILED in 3s", "4 examples, 1 failure", "make: *** [all] Error 1"],
+)
+def test_a_failure_that_a_pipe_hid_is_no_fix(engram, projects, verdict):
+    session = Transcript(projects).prompt("build").command("make", "the port is taken", failed=True)
+    session.command("make | tail -1", verdict).save()
     engram("ingest")
     assert [hit["fixed"] for hit in engram.json("fix", "the port is taken")["hits"]] == [False]

@@ -42,7 +42,9 @@ _CHANGING_OPTIONS = {
 _REPORTS_FAILURE = (
     r"\n(?:(?:--- )?FAIL(?:ED)?\b|panic: |fatal: |[Ee]rror(?:\[\w+\])?: |Traceback |E   |\w+Error: |npm ERR! "
     r"|npm error |(?:vet: )?[\w./-]++(?<=[a-z])(?::\d+:\d+: (?!warning|note)|\(\d+,\d+\): error)"
-    r"|=* ?[1-9]\d* failed)"
+    r"|=* ?[1-9]\d* failed|(?:\[INFO\] )?(?:BUILD|Build) FAIL|\d+ (?:examples?|tests?), [1-9]\d* failure"
+    r"|Tests: +[1-9]\d* failed|(?:PHP )?Fatal error: |\*\* \([\w.]+Error\) |g?make(?:\[\d+\])?: \*\*\* "
+    r"|Segmentation fault|collect2: error: |[\w./-]+\.java:\d+: error: )"
 )
 # Most commands are of this form, and one match is ten times as quick as parsing them.
 _PLAIN_LOOK = (

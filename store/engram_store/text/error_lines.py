@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 
 from engram_store.text.plain import word_set
 
@@ -11,23 +12,29 @@ _MOST_WORDS = 24
 _STATES_ERROR = re.compile(
     r"error\b|exception\b|\berr!|^e  |fatal|panic|\bfail(?:ed|ure)?\b|denied|refused|not found|no such "
     r"|undefined|cannot |can't |could not |couldn't |unable to |timed out|rejected|conflict|^[✗✘×●]"
-    r"|\.\w+:\d+(?::\d+)?:? \S"
+    r"|\.\w+:\d+(?::\d+)?:? \S|^(?:\[error\] +)?symbol: "
 )
 # Totals, stack frames and quoted source code. This and the pattern above match lines in lower case.
 _NO_ERROR = re.compile(
-    r"^(?:(?:ok|fail|(?:--- )?pass:?|=== run|#|\$|>|at|assert|func|raise|except|return|hint:|file)\s|\d* *\|"
-    r"|g?make(?:\[\d+\])?: \*\*\* \[|npm (?:err!|error) (?:code|path|errno|syscall|command|workspace))"
+    r"^(?:(?:ok|fail|(?:--- )?pass:?|=== run|#|\$|>|at|assert|func|raise|except|return|hint:|note:|file)\s"
+    r"|\d* *\||g?make(?:\[\d+\])?: \*\*\* \["
+    r"|npm (?:err!|error) (?:code|path|errno|syscall|command|workspace))"
     r"|\d (?:\w+ )?(?:failed|errors?|failures?|passed)\b|complete log of this run|too many errors"
-    r"|above exception|tool call\b.*errored|\{$"
+    r"|above exception|tool call\b.*errored|\{$|^\(\w+ \d[\w.-]*\) \S+:\d+: "
 )
 _CONSEQUENCE = re.compile(
     r"^(?:--- FAIL:|FAILED(?! \S+ - )|FAIL:|[✗✘×●]) |::\S+ FAILED|could not compile|[Cc]ommand failed"
     r"|exited with|non-zero exit|failed to (?:push some refs|write commit object)"
+    r"|ld returned \d|subprocess-exited|did not run successfully|metadata-generation-failed"
+    r"|cannot find symbol$|Failed to execute goal|Execution failed for task|test failed, to rerun"
+    r"|^Failure/Error: "
 )
+# The message is on the next line, as in a Rust panic or an RSpec failure.
+_HEADING = re.compile(r"(?:thread .* panicked at \S+|[\w.:]+(?:Error|Exception)):")
 _PREFIX = re.compile(r"(?:FAILED|ERROR) \S+ - |\[[\w:.-]+\] +")  # pytest's test id, a task runner's label
 _TIME_OR_ADDRESS = re.compile(
     r"\b\w++://[^\s'\"]*|\b\d[\d/T-]*+(?::\d\d)+[\d.,+:-]*Z?(?: UTC| GMT| [AP]M)?"
-    r"|(?<![^\s'\"(\[=])[^\s'\"()\[=:]*+(?:(?::\\[^\s:]*)?(?::\d+)+|\(\d+,\d+\))"
+    r"|(?<![^\s'\"(\[=])[^\s'\"()\[=:]*+(?:(?::\\[^\s:]*)?(?::\d+)+|\(\d+,\d+\)|:\(\.text\S*\))"
     r"|\bline \d+|\[[0-9a-f]*:[0-9a-f:]+\]|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
     r"|\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? (?:\d+ )?)?"
     r"(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec) +\d+"
@@ -48,7 +55,10 @@ _GENERIC = _LABELS | word_set("""
 
 def error_lines(output: str) -> dict[str, str]:
     """The lines that state an error, in order, by their signature."""
-    return _by_signature([line for line in _lines(output) if _STATES_ERROR.search(line.lower())])
+    pairs = pairwise(["", *_lines(output)])
+    return _by_signature(
+        [line for before, line in pairs if _STATES_ERROR.search(line.lower()) or _HEADING.fullmatch(before)]
+    )
 
 
 def outer_lines(output: str) -> dict[str, str]:
@@ -59,7 +69,7 @@ def outer_lines(output: str) -> dict[str, str]:
 
 def is_consequence(line: str) -> bool:
     """Whether it says only what failed, such as a test or a push, which can have many causes."""
-    return bool(_CONSEQUENCE.search(line))
+    return bool(_CONSEQUENCE.search(line) or _HEADING.fullmatch(line))
 
 
 @lru_cache(1024)  # a failing command is run again and again

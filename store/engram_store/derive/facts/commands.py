@@ -12,7 +12,7 @@ from engram_store.text.checksum import checksum
 
 class CommandsFact(Fact[FactRow]):
     name = "commands"
-    version = 2
+    version = 3
 
     def __init__(self) -> None:
         self._folders: set[str] = set()

@@ -36,7 +36,7 @@ class _Failure(Struct):
 
 class FixesFact(Fact[FactRow]):
     name = "fixes"
-    version = 2
+    version = 3
 
     def __init__(self) -> None:
         self._open: dict[str, list[_Failure]] = {}  # by thread, since subagents work side by side
