@@ -51,6 +51,14 @@ def test_an_unknown_model_is_unpriced_until_the_config_prices_it(engram, project
     assert "prices" in engram.refusal("config", "set", "prices.house-1.5.input", "cheap")
 
 
+def test_a_model_is_priced_under_a_reseller_s_name(engram, projects):
+    prices = {f"us.anthropic.{SONNET}-v1:0": 0.33, "anthropic/claude-sonnet-4.5": 0.3}
+    for model in prices:
+        spend(Transcript(projects).prompt("go"), model, input_tokens=100_000).save()
+    engram("ingest")
+    assert costs(engram, "--by", "model") == pytest.approx(prices)
+
+
 def test_a_bad_period_gets_one_line(engram):
     assert "is not a time" in engram.refusal("usage", "--since", "whenever")
     assert "before it starts" in engram.refusal("usage", "--since", "2026-05", "--until", "2026-03")

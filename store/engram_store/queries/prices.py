@@ -62,6 +62,9 @@ def _listed_model(name: str) -> ModelInfo | None:
     """Some agents put a provider in front of the name, as in `anthropic/claude-sonnet-4-5`."""
     import genai_prices
 
-    with suppress(LookupError):
-        return genai_prices.calc_price(genai_prices.Usage(), name.rpartition("/")[2]).model
+    bare = name.rpartition("/")[2]
+    # Bedrock has names of its own, and OpenRouter writes Claude's versions with a dot.
+    for spelling, provider in ((bare, None), (bare, "aws"), (bare.replace(".", "-"), "anthropic")):
+        with suppress(LookupError):
+            return genai_prices.calc_price(genai_prices.Usage(), spelling, provider_id=provider).model
     return None
