@@ -71,6 +71,17 @@ def test_tasks_that_are_updated_by_id(engram, session):
             "The PDF export leaks handles. Worth a follow-up.",
             ["The PDF export leaks handles. Worth a follow-up"],
         ),
+        (
+            "Discovered & filed: shop-5, the importer drops rows.",
+            ["Discovered & filed: shop-5, the importer drops rows"],
+        ),
+        ("One cart bug is filed for follow-up.", ["One cart bug is filed for follow-up"]),
+        ("I haven't run the migration on staging yet.", ["I haven't run the migration on staging yet"]),
+        ("I filed the issue that you asked for.", []),
+        ("I found the importer correct, so no issue was filed.", []),
+        ("Nothing still needs to be changed.", []),
+        ("Follow-ups:\n- No follow-ups needed\n- Rotate the keys (done)", []),
+        ("Next steps:\n1. Review the spec\n2. Implement phase one first\n3. Gather feedback", []),
         ("Remaining: nothing, all is merged.", []),
         ("```\nTODO: support thin packs\n```", []),
         ("A follow-up request gets a 403. Each follow-up push is small.", []),
@@ -102,6 +113,26 @@ def test_the_persons_reminders_and_the_last_recap(engram, session):
     session.prompt("Remind me to renew the certificate. We'll migrate the images later.").reply("Noted.")
     session.recap("It is written. Next: benchmark the feed.").slash("/exit").save()
     assert texts(engram) == ["Benchmark the feed", "Migrate the images", "Renew the certificate"]
+
+
+@pytest.mark.parametrize(
+    "prompt", ["Don't remind me to run the tests", "Add a button that says remind me to pay rent"]
+)
+def test_a_reminder_must_be_asked_for(engram, session, prompt):
+    session.prompt(prompt).reply("Fine.").save()
+    assert texts(engram) == []
+
+
+def test_a_question_to_the_person_is_no_next_step(engram, session):
+    session.reply("Done.").recap("It is written. Next: confirm whether to keep the old feed.").save()
+    assert texts(engram) == []
+
+
+def test_a_background_task_does_not_hide_the_closing_reply(engram, session):
+    session.edit("a.py").reply("Still to do:\n- Rotate the keys")
+    session.prompt("<task-notification><summary>The tests ended</summary></task-notification>")
+    session.reply("That was the old test run.").save()
+    assert texts(engram) == ["Rotate the keys"]
 
 
 def test_a_later_commit_closes_a_git_chore_and_nothing_else(engram, projects, session):
@@ -142,6 +173,12 @@ def test_without_the_repository_a_recorded_push_decides(engram, projects, sessio
     assert texts(engram) == ["Push 1 commit on main: Cap the basket"]
     Transcript(projects, day="2026-05-01").prompt("push").command("git push origin main").save()
     assert texts(engram) == []
+
+
+def test_without_the_repository_an_old_commit_lapses(engram, projects, session):
+    session.commit("Cap the basket").save()
+    Transcript(projects, "/work/blog", "2026-07-01").prompt("hello").reply("Hello.").save()
+    assert texts(engram) == texts(engram, "--project", "shop") == []
 
 
 def test_done_lasts_until_it_is_undone(engram, session, tmp_path, monkeypatch):

@@ -27,7 +27,7 @@ _LABEL_HINTS = (
 )
 _DEFERRAL_HINTS = (
     *(" a follow", " a separate", "for later", "until later", "another day", "tomorrow"),
-    *("still need", "still ha", " yet"),
+    *("still need", "still ha", " yet", "filed", " to track", "t get to ", " a todo"),
 )
 _REMINDER_HINTS = ("remind", "note to", "todo:", "later", "next week", *_DEFERRAL_HINTS)
 
@@ -48,7 +48,9 @@ _LABEL = regex(
 )
 _ITEM = regex(r"( *)(?:[-*+•]|\d{1,2}[.)]) +(?:\[([ xX])\] +)?(.+)")
 _NOTHING = regex(
-    r"\W*(?:nothing|none|n/a|no (?:more|open|further|action)|all done)\b|.*(?:✅|~~)", re.IGNORECASE
+    r"\W*(?:there(?:['’]s| is| are) )?(?:nothing|none|n/a|no (?:more|open|further|action|follow)|all done)\b"
+    r"|(?:all|\d+) (?:tests|checks) pass|.*(?:✅|~~|(?:\(|[—–-] )done\W*\Z)",
+    re.IGNORECASE,
 )
 _ADVICE = regex(r"(?:consider|enjoy|gather|monitor|prioriti[sz]e|review|let me know)\b", re.IGNORECASE)
 _POSTPONED = regex(
@@ -60,9 +62,20 @@ _POSTPONED = regex(
     r"|\bworth a follow-?up\b",
     re.IGNORECASE,
 )
+# Work that the agent came across and noted for later, unlike an issue that it was asked to write.
+_FILED = regex(
+    r"\b(?:discovered|found|noticed)\b[^.;?]{0,60}\bfiled\b"
+    r"|\bfiled\b[^.;?]{0,60}\b(?:as|for) (?:a )?follow-?up\b|\bleft\b[^.;?]{0,60}\bas a todo\b"
+    r"|\b(?:filed|opened) (?:an? )?(?:issue|ticket|bug)\b[^.;?]{0,30} to track\b",
+    re.IGNORECASE,
+)
+_NOT_FILED = regex(
+    r"(?:n['’]t|\b(?:not|no|nothing|never|none))(?: \w+){0,2} (?:filed|left|opened)\b", re.IGNORECASE
+)
 _UNDONE = regex(
-    r"\A(?:(?:we|i|you)(?:['’]ll| will)? still (?:need|have) to |i (?:haven['’]t|have not) \w+ed\b.*\byet\b)"
-    r"|\bstill (?:needs? to be|has to be) \w+ed\b",
+    r"\A(?:(?:we|i|you)(?:['’]ll| will)? still (?:need|have) to |i (?:didn['’]t|did not) get to "
+    r"|i (?:haven['’]t|have not) (?:\w+ed|run|written|built|done|made|set)\b.*\byet\b)"
+    r"|\A(?!no(?:ne|thing)?\b).*\bstill (?:needs? to be|has to be) \w+ed\b",
     re.IGNORECASE,
 )
 _REFERS_BACK = regex(
@@ -70,7 +83,8 @@ _REFERS_BACK = regex(
 )
 _NAMES_AN_OPTION = regex(r"\b[Oo]ption \(?\w\b|\(\w\)|#\d\b")
 _REMINDER = regex(
-    r"(?:\b(?:remind me|note to self:)(?: later| tomorrow)? to|\bnote to self:|\Atodo:|\Afor later:)"
+    r"(?:(?:\A|[,;:—-] |\b(?:and|also|but|please|you|then|later|tomorrow|ok) )remind me"
+    r"(?: later| tomorrow)? to|\bnote to self: to|\bnote to self:|\Atodo:|\Afor later:)"
     r" (?P<task>.+)"
     r"|\A(?:(?:ok|and|but|fine),? )?(?:we(?:['’]ll| will| can| should)|i['’]ll|let['’]s) "
     r"(?P<put_off>.+?) (?:(?:for |until )?(?:later|tomorrow|next week|another day)|in a follow-?up)\W*\Z",
@@ -79,7 +93,7 @@ _REMINDER = regex(
 _RECAP_NEXT = regex(r"\bNext(?: step| action| up)?: (.+)", re.DOTALL)
 _SUGGESTED = regex(r"[Tt]he next (?:\w+ )?step (?:is|would be) (?:to )?(\w.{10,250}?)\.(?:\s|\Z)")
 _WAITING = regex(
-    r"(?:a?wait|nothing|none|ready|you |your |confirm (?:with you|whether you)|optionally)", re.IGNORECASE
+    r"a?wait|nothing|none|ready|you |your |confirm (?:with you|whether (?:you|to))|optionally", re.IGNORECASE
 )
 _PLAN_STEP = regex(r"(?m)^(?:#{2,4} (?:(?:Step|Phase) )?\d+[.:)]|\d+[.)]|[-*] \[ \]) +(.+)")
 
@@ -95,9 +109,10 @@ def listed_items(reply: str) -> Iterator[tuple[str, bool]]:
     for text, rest in _lines_with(_LABEL_HINTS, reply):
         if label := _LABEL.fullmatch(text.rstrip()[:_LONGEST_LABEL_LINE]):
             items = [label["inline"]] if label["inline"] else _items_below(rest, text)
+            if label["next"]:
+                items = _without_advice(items)
             for item in items[:_MOST_ITEMS]:
-                is_advice = label["next"] and _ADVICE.match(tidy(item))
-                if not (is_advice or _NOTHING.match(item)) and len(stems(item)) > 1:
+                if not _NOTHING.match(item) and len(stems(item)) > 1:
                     yield tidy(item), bool(label["next"])
 
 
@@ -107,8 +122,9 @@ def postponed_work(reply: str) -> Iterator[tuple[str, bool]]:
         sentences = [paragraph[start:end] for start, end in each_sentence(paragraph)]
         for index, sentence in enumerate(sentences):
             is_undone = bool(_UNDONE.search(sentence))
-            if is_undone or _POSTPONED.search(sentence):
-                text = _with_its_subject(tidy(sentence), sentences[:index], is_undone)
+            stands_alone = is_undone or bool(_FILED.search(sentence) and not _NOT_FILED.search(sentence))
+            if stands_alone or _POSTPONED.search(sentence):
+                text = _with_its_subject(tidy(sentence), sentences[:index], stands_alone)
                 if text and not (
                     text.endswith(("?", ":")) or is_narration(text) or _NAMES_AN_OPTION.search(text)
                 ):
@@ -180,6 +196,12 @@ def _items_below(lines: list[str], label: str) -> list[str]:
             if len(item[1]) == depth and item[2] in (None, " "):
                 items.append(item[3])
     return items
+
+
+def _without_advice(steps: list[str]) -> list[str]:
+    """Next steps that are mostly advice are a sign-off, and so are the rest of them."""
+    work = [step for step in steps if not _ADVICE.match(tidy(step))]
+    return work if 2 * len(work) >= len(steps) else []
 
 
 def _with_its_subject(sentence: str, before: list[str], stands_alone: bool) -> str:

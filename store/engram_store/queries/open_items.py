@@ -21,6 +21,7 @@ from engram_store.model.work import PLAN_PREFIX, FinishedWork, ItemKind, LeftOpe
 from engram_store.queries.scoped import ScopedMemory
 
 _FIRST_WINDOW = 14 * DAY_SECONDS
+_GUESS_LIFETIME = 90 * DAY_SECONDS  # of a commit that looks unpushed, where git cannot tell
 _SHARE = 0.7  # of an item's words that the work must have, to have finished it
 _ENOUGH_WORDS = 7  # however long the item is
 _SHORTEST_SUBJECT = 3  # words, for work to finish a longer item that has them all
@@ -90,6 +91,7 @@ class _History:
 
     def __init__(self, memory: ScopedMemory) -> None:
         self._memory = memory
+        self._now = memory.end_of_history
         self._work: dict[str, list[_Work]] = defaultdict(list)  # by project, newest first
         self._published: dict[tuple[str, str], float] = {}  # the last push, by project and branch
         self._unpushed_in: dict[str, set[str] | None] = {}  # by folder
@@ -162,7 +164,8 @@ class _History:
         if (subjects := self._unpushed_in[folder]) is not None:
             return commit.subject in subjects
         is_latest = session.ended >= self._last_edits.get(session.project_id, 0)
-        return is_latest and commit.branch in ("", session.branch)
+        is_recent = self._now - commit.at < _GUESS_LIFETIME
+        return is_latest and is_recent and commit.branch in ("", session.branch)
 
     @cached_property
     def _last_edits(self) -> dict[str, float]:

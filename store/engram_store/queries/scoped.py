@@ -79,6 +79,11 @@ class ScopedMemory:
         return "session" not in self.scope.kinds
 
     @property
+    def end_of_history(self) -> float:
+        """When the latest session of any scope ended, so that a thing has one age in all of them."""
+        return next((each.ended for each in self._parts.library.newest("session")), 0)
+
+    @property
     def price_overrides(self) -> dict[str, PriceSettings]:
         return self._parts.settings().prices
 

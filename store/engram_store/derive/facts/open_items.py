@@ -74,7 +74,7 @@ class OpenItemsFact(Fact[FactRow]):
     """Whether later work has finished an item is judged when it is asked for, in queries/open_items.py."""
 
     name = "open_items"
-    version = 1
+    version = 2
 
     def __init__(self) -> None:
         self._turn = _Turn()
@@ -87,6 +87,9 @@ class OpenItemsFact(Fact[FactRow]):
     def read_events(self, events: Sequence[SessionEvent], context: Context) -> Iterator[FactRow]:
         for each in events:
             event = each.event
+            if event.label == "task" and not event.thread and self._turn.reply:
+                # A background task woke the agent, and its next reply will not repeat the last.
+                self._read_closing_reply(self._turn.reply)
             if event.undone or not each.passages:
                 continue
             if event.action:
