@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -43,11 +44,22 @@ def past_fix(request: HistoryRequest, memory: ScopedMemory) -> Routed | None:
         return None
     span = re.search(".*?".join(map(re.escape, words)), request.text, re.DOTALL)
     sessions = {hit.document for hit in hits}
-    for text in dict.fromkeys((span[0] if span else request.text, request.text)):
+    for text in dict.fromkeys((span[0] if span else request.text, request.text, *_errors_named(words, hits))):
         for each in FindFix(text).run(memory).hits:
             if each.success and each.steps and each.session in sessions:
                 return _steps_past(each, each.success, memory)
     return _commit_after(hits[0], Subject(replace(request, subject=words), memory), memory)
+
+
+def _errors_named(words: tuple[str, ...], hits: list[RecallHit]) -> Iterator[str]:
+    """The lines of output that a question names loosely: in another order, or among words of its own."""
+    wanted = short_stems(" ".join(words))
+    lines = (
+        line for hit in hits if hit.passage.kind == "command" for line in hit.passage.text.splitlines()[1:]
+    )
+    return islice(
+        (line for line in lines if len(wanted & short_stems(line)) > max(1, _HALF * len(wanted))), 2
+    )
 
 
 def _commit_after(report: RecallHit, subject: Subject, memory: ScopedMemory) -> Routed | None:
