@@ -1,7 +1,10 @@
 """Send each request that a question may be making to its route, until one has an answer."""
 
+import re
 from collections.abc import Callable, Sequence
 from datetime import date
+
+from msgspec.structs import replace
 
 from engram_store.model.records import Project
 from engram_store.queries.routing.cues import Intent
@@ -13,6 +16,7 @@ from engram_store.sources.agents import agent_named
 Route = Callable[
     [HistoryRequest, ScopedMemory], Routed | None
 ]  # None: the history has nothing on the subject
+_NUMBERED_NAME = re.compile(r"\A([A-Za-z]{3,})(-?)(\d{1,4})\Z")
 
 
 def parse_question(
@@ -33,10 +37,19 @@ def route(requests: Sequence[HistoryRequest], memory: ScopedMemory) -> Routed | 
     if slip := requests[0].impossible_day:  # with a subject, it may be the date that a bug was about
         return None if requests[0].subject else empty_answer(f"There is no such day as {slip}.")
     routes = _routes()
-    for request in dict.fromkeys(requests):
+    for request in dict.fromkeys([*requests, *map(_respelt, requests)]):
         if answer := routes[request.intent](request, _narrowed(request, memory)):
             return answer
     return None
+
+
+def _respelt(request: HistoryRequest) -> HistoryRequest:
+    """With "sha256" for "SHA-256", and the other way round."""
+
+    def other(name: re.Match[str]) -> str:
+        return f"{name[1]}{'' if name[2] else '-'}{name[3]}"
+
+    return replace(request, subject=tuple(_NUMBERED_NAME.sub(other, word) for word in request.subject))
 
 
 def _narrowed(request: HistoryRequest, memory: ScopedMemory) -> ScopedMemory:
