@@ -47,11 +47,12 @@ class EvidenceGatherer:
         return replace(recalled, hits=self._decision_hits(episodes, scope, hits) + others)
 
     def _episodes(self, query: str, scope: Scope) -> list[Episode]:
-        """The nearest decisions. Asked why not, those that turned the subject down, if any did."""
+        """The nearest. Asked why not, those that turned the subject down, and none that chose it."""
         episodes = self._decisions.context(query, scope, budget=0, limit=_CANDIDATE_DECISIONS).episodes
         named = set(stems(why_subject(query))) if asks_why_not(query) else set()
         against = [each for each in episodes if any(named.issuperset(x) for x in each.decision.contra if x)]
-        return (against or episodes)[:_DECISIONS]
+        others = [each for each in episodes if not (named and named <= set(each.decision.pro))]
+        return (against or others)[:_DECISIONS]
 
     def _decision_hits(
         self, episodes: list[Episode], scope: Scope, recalled: list[RecallHit]
