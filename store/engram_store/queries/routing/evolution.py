@@ -108,7 +108,8 @@ def _worth_reading(subject: Subject) -> list[Mentioning]:
     """The sessions with most on the subject, and the oldest and newest."""
     sessions = subject.substantial
     most = sorted(sessions, key=lambda each: -each.weight)[:_SESSIONS_READ]
-    return list({each.session: each for each in (*most, *sessions[:2], *sessions[-2:])}.values())
+    changing = [each for each in subject.in_main_projects if each.session.edits][:2]  # once said is enough
+    return list({each.session: each for each in (*most, *sessions[:2], *sessions[-2:], *changing)}.values())
 
 
 def _nearly_on(subject: Subject, session: Document, memory: ScopedMemory) -> list[_Stage]:
