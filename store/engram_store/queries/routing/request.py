@@ -176,9 +176,8 @@ def _following(earlier: Interpretation, parsed: Interpretation, rest: str) -> In
         parts = replace(parts, period=before.period)
     requests = [each for each in parsed.requests if each.subject]
     inheriting = list(_requests(parts, rest, before.subject))
-    return (
-        Interpretation(parts, inheriting) if inheriting and not requests else Interpretation(parts, requests)
-    )
+    has_own_subject = requests and parsed.requests[0].subject  # by its likeliest reading
+    return Interpretation(parts, inheriting if inheriting and not has_own_subject else requests)
 
 
 def _only_carries_on(question: str, rest: str) -> bool:
