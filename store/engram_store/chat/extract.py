@@ -20,7 +20,7 @@ from engram_store.recall.question import question_parts
 from engram_store.recall.results import RecallHit
 from engram_store.text.citations import quotable
 from engram_store.text.common_words import is_common
-from engram_store.text.plain import one_line
+from engram_store.text.plain import fold, one_line
 
 _LENGTH = 800  # characters, after which no further block is added
 _WORTH_ADDING, _WORTH_ANOTHER_DOCUMENT = 3.5, 2.0  # how far below the best block's score
@@ -82,7 +82,7 @@ def _choose(question: str, hits: Sequence[RecallHit], topic: str, said: str) -> 
     ranking = BlockRanking(hits[:_QUOTED_HITS])
     candidates: list[list[AnswerBlock]] = []
     for part in question_parts(question):
-        ranked = [pair for pair in ranking.ranked(part, f"{topic} {question}") if pair[1].text not in said]
+        ranked = [pair for pair in ranking.ranked(part, f"{topic} {question}") if _adds_to(said, pair[1])]
         if said:  # a follow-up is not answered with a command's output
             ranked = [pair for pair in ranked if hits[pair[1].hit].passage.origin != "tool"]
         if not ranked:
@@ -95,6 +95,13 @@ def _choose(question: str, hits: Sequence[RecallHit], topic: str, said: str) -> 
         if sum(len(each.text) for each in chosen) < _LENGTH and repeats.is_new(block.text):
             chosen.append(block)
     return chosen
+
+
+def _adds_to(said: str, block: AnswerBlock) -> bool:
+    """A route quotes single sentences, so their block need not be in `said` as a whole."""
+    if block.text in said:
+        return False
+    return not said or any(word not in fold(said) for word in telling_words(block.text))
 
 
 def _decision_on(question: str, blocks: list[AnswerBlock], hits: Sequence[RecallHit]) -> list[AnswerBlock]:
