@@ -15,11 +15,12 @@ from engram_store.chat.intent import (
     follows_up,
     is_pleasantry,
     may_be_statement,
+    named_words,
     subject_stems,
     subject_words,
     telling_words,
 )
-from engram_store.chat.latest import latest_and_earlier
+from engram_store.chat.latest import deals_with, latest_and_earlier
 from engram_store.chat.log import Exchange
 from engram_store.model.chats import CitedSource, Reply
 from engram_store.model.labels import day, listed
@@ -167,19 +168,24 @@ class Inquiry:
             )
         count = len(routed.hits)
         cited = {hit.document for hit in routed.hits}
-        wanted = subject_stems(self._parsed.requests[0].topic)
-        added = [
-            hit
-            for hit in hits[count:]
-            if hit.document in cited or wanted <= subject_stems(f"{hit.document.title} {hit.passage.text}")
-        ]
+        added = [hit for hit in hits[count:] if hit.document in cited or self._is_on_the_topic(hit)]
         more = best_sentences(self._asked, added, self._topic, routed.text) if added else ""
         text = f"{routed.text}\n\n{shifted(more, count)}".strip()
         return replace(self.cited(text, hits[:count] + added, notice), is_routed=True)
 
+    def _is_on_the_topic(self, hit: RecallHit) -> bool:
+        """A passing mention says nothing of how a subject stands."""
+        request = self._parsed.requests[0]
+        if request.intent in ("latest", "status"):
+            return deals_with(request.topic, hit)
+        return subject_stems(request.topic) <= subject_stems(f"{hit.document.title} {hit.passage.text}")
+
     def _latest(self, hits: list[RecallHit], notice: str) -> Answer | None:
         latest, earlier = latest_and_earlier(self._asked, hits)
-        now = best_sentences(self._asked, latest, self._topic) if earlier else ""
+        leads = any(hit.document == hits[0].document for hit in latest)
+        if not earlier and (leads or deals_with(" ".join(named_words(self._asked)), hits[0])):
+            return None  # nothing was replaced, and recall's best is on the subject
+        now = best_sentences(self._asked, latest, self._topic)
         if not now:
             return None
         text = f"The latest, from {day(latest[0].passage.at)}:\n{now}"

@@ -62,12 +62,14 @@ _CORRECTING = regex(
     r"(?:not [^,;]+[,;] (?:but )?)?"
     r"i(?: meant?|(?:['’]m| am| was) (?:asking|talking|thinking) (?:about|of))\b[ ,:]*"
     r"|(?:no|nope)[ ,.!:;—–-]+(?:not [^,;]+[,;] (?:but )?|(?=(?:the|in|on|for|about|last|this) ))"
-    r"|not (?:the|that) [^,;]+[,;] (?:but )?",
+    r"|not (?:the|that) [^,;]+[,;] (?:but )?"
+    r"|(?:sorry|oops), (?!wh|how|thank|never|no\b|my\b|i\b|we\b)(?=\S+(?: \S+)?$)",
     re.IGNORECASE,
 )
 _REJECTED = regex(r"(?:[,;] ?| )not .*", re.IGNORECASE)
 _NOW = regex(rf"\b(?:{LATEST_STATE})\b", re.IGNORECASE)
 _THEN_AND_NOW = regex(r"\b(?:first|originally|at the time|used to)\b|, and ", re.IGNORECASE)
+_AFTER_DETERMINER = regex(r"\b(?:which|the|our|my|of|what(?= \w+ version)) (\w+)")
 _POINTING = word_set("it its that this those these they them their there one he she")
 _CHATTER = word_set("""
     briefly continue details elaborate exactly explain go happened mean ok okay rephrase said say shorter
@@ -145,6 +147,16 @@ def subject_stems(text: str) -> set[str]:
 def telling_words(text: str) -> list[str]:
     """Those that can name a subject by themselves."""
     return [word for word in subject_words(text) if not is_filler(word)]
+
+
+def named_words(question: str) -> list[str]:
+    """The telling words, and everyday ones that stand as a name, like the "go" of "which go version"."""
+    nouns = _AFTER_DETERMINER.findall(_NOW.sub(" ", fold(question)))
+    return telling_words(question) + [word for word in nouns if word in _CHATTER]
+
+
+def all_stems(text: str) -> set[str]:
+    return set(stem_all(_WORD.findall(fold(text))))
 
 
 def asks_for_the_gist(question: str) -> bool:

@@ -149,6 +149,11 @@ LATEST_STATE = (
     r"(?<!^)now|nowadays|these days|current(?:ly)?|at (?:the moment|present)|(?:end\w*|wound) up|in the end"
     r"|final(?:ly)?|eventually|(?:settled?|land(?:ed)?) on|latest"
 )
+# The mark of a sentence that says how something became what it is.
+CHANGE_TOLD = re.compile(
+    r"(?i)\b(?:now|no longer|instead|from \S+ to|added|adds|changed|switched|moved?s?|replaced?s?"
+    r"|renamed|removed|dropped|introduced|implemented|lowered|raised|reduced|bumped|split|defaults?|became|fixed|uses)\b"
+)
 
 # In order of precedence. Cues made of everyday words fit only a question with no other subject.
 CUES = (
@@ -208,7 +213,14 @@ CUES = (
     Cue("files", "required", r"(?:which|what) files", _EDIT),
     Cue("open", "optional", _UNFINISHED),
     Cue("status", "optional", _STATUS),
-    Cue("status", "optional", r"^(?:is|are)(?! there)", r"(?:done|finished|complete)(?=(?: yet)?\W*$)"),
+    Cue(
+        "status",
+        "optional",
+        r"^(?:is|are)(?! there)",
+        r"(?:done|finished|completed?)(?=(?: yet| now| already)?\W*$)",
+    ),
+    Cue("status", "required", r"^ha(?:s|ve)", r"been (?:done|finished|completed)(?=(?: yet)?\W*$)"),
+    Cue("status", "required", r"(?:catch me up|fill me in|up to speed) (?:on|with)"),
     Cue("open", "never", _MAYBE_UNFINISHED),
     Cue("evolution", "optional", _EVOLUTION, rf"{_EVOLUTION}|{_CHANGE}|trace|walk"),
     Cue("evolution", "optional", rf"how (?:did|ha(?:s|ve))(?! {_ME}\b)", _CHANGE),

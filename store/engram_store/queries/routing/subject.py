@@ -13,6 +13,7 @@ from engram_store.model.records import Document, Passage
 from engram_store.model.refs import Lane
 from engram_store.queries.files import SessionEdits
 from engram_store.queries.mentions import Mentioning
+from engram_store.queries.routing.cues import CHANGE_TOLD
 from engram_store.queries.routing.draft import code, quote
 from engram_store.queries.routing.request import HistoryRequest
 from engram_store.queries.scoped import ScopedMemory
@@ -38,10 +39,6 @@ _MAIN_PROJECT_SHARE = 0.15  # of the weight in the project that has most
 _WORKED_ON_SHARE = 0.25  # of the weight in the session that has most
 _STEM_LENGTH = 6  # so that "conversion" meets "convert"
 _MOST_READ = 12  # passages at each end of a session
-_CHANGE = re.compile(
-    r"(?i)\b(?:now|no longer|instead|from \S+ to|added|adds|changed|switched|moved?s?|replaced?s?"
-    r"|renamed|removed|dropped|introduced|implemented|lowered|raised|reduced|bumped|split|defaults?|became|fixed|uses)\b"
-)
 _SPECULATION = re.compile(r"(?i)\b(?:if|would|could|might|should|maybe|probably|consider)\b")
 FIGURE = re.compile(r"(?<![\w:.#/-])v?\d[\d,_.]*[\dk]\b")
 _RETOLD = ("recap", "brief", "delegate")  # these repeat what was said earlier
@@ -202,7 +199,7 @@ class Subject:
         wanted = self._stems
         for sentence in statements(passage.text, typed=passage.origin == "person"):
             if share := len(wanted & short_stems(sentence)) / len(wanted):
-                for_change = 0.6 if _CHANGE.search(sentence) else 0
+                for_change = 0.6 if CHANGE_TOLD.search(sentence) else 0
                 for_figure = 0.3 if FIGURE.search(sentence) else 0
                 worth = share**2 * (1 + for_change + for_figure)
                 worth *= 1 if self._is_close(sentence) else 0.7
