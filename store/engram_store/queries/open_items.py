@@ -1,10 +1,11 @@
 """What sessions left open, and whether later work or the person has closed it since."""
 
 import math
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from msgspec import Struct
@@ -32,6 +33,8 @@ _GIT_CHORE = re.compile(
     re.IGNORECASE,
 )
 _RETRY = re.compile(r"re-?(?:run|test)\b", re.IGNORECASE)
+
+_Commits = list[tuple[Document, Commit]]
 
 
 class Closure(Struct, frozen=True):
@@ -93,6 +96,8 @@ class _History:
         self._memory = memory
         self._now = memory.end_of_history
         self._work: dict[str, list[_Work]] = defaultdict(list)  # by project, newest first
+        self._unread: list[tuple[float, float | None, _Commits]] = []  # spans that `_work` lacks so far
+        self._is_folder = cache(os.path.isdir)
         self._published: dict[tuple[str, str], float] = {}  # the last push, by project and branch
         self._unpushed_in: dict[str, set[str] | None] = {}  # by folder
         self._reported: set[tuple[str, str]] = set()  # projects and branches
@@ -101,13 +106,7 @@ class _History:
         """Add an earlier span of time, and return its items."""
         rows = self._memory.fact_rows
         commits = [each for each in rows(Commit, since=since, until=until) if not each[1].amended]
-        work = [
-            _Work(session, row.at, row.ref, row.stems)
-            for session, row in rows(FinishedWork, since=since, until=until)
-        ]
-        work += [_Work(session, row.at, row.ref, row.subject, True) for session, row in commits]
-        for each in sorted(work, key=lambda each: -each.at):
-            self._work[each.session.project_id].append(each)
+        self._unread.append((since, until, commits))
         pushes = [(session, row.key, row.at) for session, row in rows(Push, since=since, until=until)]
         requests = [
             (session, row.branch, row.at) for session, row in rows(PullRequest, since=since, until=until)
@@ -130,6 +129,7 @@ class _History:
         is_housekeeping = _GIT_CHORE.match(item.text) or (
             item.kind == "next step" and _RETRY.match(item.text)
         )
+        self._read_work()
         found = None
         for work in self._work[item.session.project_id]:
             if work.at <= item.at:
@@ -138,7 +138,17 @@ class _History:
                 found = Closure(work.at, work.session, work.ref)
         return found
 
-    def _unpushed(self, commits: list[tuple[Document, Commit]]) -> Iterator[OpenItem]:
+    def _read_work(self) -> None:
+        """Put off until an item needs it, since a span may leave nothing new open."""
+        for since, until, commits in self._unread:
+            finished = self._memory.fact_rows(FinishedWork, since=since, until=until)
+            work = [_Work(session, row.at, row.ref, row.stems) for session, row in finished]
+            work += [_Work(session, row.at, row.ref, row.subject, True) for session, row in commits]
+            for each in sorted(work, key=lambda each: -each.at):
+                self._work[each.session.project_id].append(each)
+        self._unread.clear()
+
+    def _unpushed(self, commits: _Commits) -> Iterator[OpenItem]:
         """One item for each branch, from the last session that committed to it."""
         branches = defaultdict(list)
         for session, commit in commits:
@@ -158,7 +168,7 @@ class _History:
         """Asks git, since people also push by hand. If git cannot tell, only the latest work counts."""
         if self._published.get((session.project_id, commit.branch), 0) >= commit.at:
             return False
-        folder = commit.folder if Path(commit.folder).is_dir() else session.root
+        folder = commit.folder if self._is_folder(commit.folder) else session.root
         if folder not in self._unpushed_in:
             self._unpushed_in[folder] = _unpushed_subjects(folder)
         if (subjects := self._unpushed_in[folder]) is not None:
