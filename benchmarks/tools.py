@@ -24,7 +24,7 @@ class Tool(Struct, frozen=True):
 
 ENGRAM = Tool(
     "engram",
-    "messages, commands, paths, excerpts of edits and output; redacts; builds a graph",
+    "messages, commands, paths, edits, excerpts of output; redacts; builds a graph",
     "engram ingest",
     "engram search --json",
 )
