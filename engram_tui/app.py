@@ -43,11 +43,9 @@ class EngramApp(App[None]):
         fitting = (themes.LIGHT if light_terminal else themes.DARK).name
         self._remembered_theme = fitting if settings.app.theme == themes.AUTO else settings.app.theme
         self._remapped = settings.keys
-        built_in = list(self.available_themes.values())
-        for theme in built_in:
-            self.unregister_theme(theme.name)
-        # The terminal's own colours cannot be blended, so an ANSI theme would hide the text under every tint.
-        for theme in (themes.DARK, themes.LIGHT, *(each for each in built_in if not each.ansi)):
+        for name in list(self.available_themes):
+            self.unregister_theme(name)
+        for theme in themes.OFFERED:
             self.register_theme(theme)
         self.theme = self._remembered_theme if self._remembered_theme in self.available_themes else fitting
 

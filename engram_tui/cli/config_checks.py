@@ -40,11 +40,9 @@ def _binding_fault(binding_id: str) -> str:
 
 
 def _theme_fault(name: str) -> str:
-    from textual.theme import BUILTIN_THEMES
-
     from engram_tui.ui import themes
 
-    known = [themes.AUTO, themes.DARK.name, themes.LIGHT.name, *sorted(BUILTIN_THEMES)]
+    known = [themes.AUTO, *(each.name for each in themes.OFFERED)]
     return "" if name in known else f"there is no theme {name!r}. Choose one of {', '.join(known)}"
 
 

@@ -1,6 +1,6 @@
 """engram's own colours. Stylesheets use only the variables that every Textual theme has."""
 
-from textual.theme import Theme
+from textual.theme import BUILTIN_THEMES, Theme
 
 AUTO = "auto"  # the setting that follows the terminal's background
 
@@ -33,3 +33,6 @@ LIGHT = Theme(
     dark=False,
     variables={"text-primary": "#4549c4", "text-secondary": "#0b7480", "text-accent": "#a8570a"},
 )
+
+# The terminal's own colours cannot be blended, so an ANSI theme would hide the text under every tint.
+OFFERED = (DARK, LIGHT, *(each for each in BUILTIN_THEMES.values() if not each.ansi))

@@ -10,6 +10,7 @@ PASTED_KEYS = ["sk-ant-api03-" + "aB3x" * 8, "gsk_" + "aB3x" * 8, "aB3x" * 8]
     ("key", "value", "cure"),
     [
         ("app.theme", "plaid", "engram-light"),
+        ("app.theme", "ansi-light", "engram-light"),
         ("keys.app_serch", "x", "did you mean keys.app_search?"),
         ("llm.base_url", "localhost:11434", "http://localhost:11434/v1"),
         ("llm.proxy", "proxy", "http://proxy:3128"),
