@@ -80,9 +80,10 @@ def _choose(question: str, hits: Sequence[RecallHit], topic: str, said: str) -> 
     if not hits:
         return []
     ranking = BlockRanking(hits[:_QUOTED_HITS])
+    unsaid = _unsaid(ranking.blocks, said)
     candidates: list[list[AnswerBlock]] = []
     for part in question_parts(question):
-        ranked = [pair for pair in ranking.ranked(part, f"{topic} {question}") if _adds_to(said, pair[1])]
+        ranked = [pair for pair in ranking.ranked(part, f"{topic} {question}") if pair[1] in unsaid]
         if said:  # a follow-up is not answered with a command's output
             ranked = [pair for pair in ranked if hits[pair[1].hit].passage.origin != "tool"]
         if not ranked:
@@ -97,11 +98,15 @@ def _choose(question: str, hits: Sequence[RecallHit], topic: str, said: str) -> 
     return chosen
 
 
-def _adds_to(said: str, block: AnswerBlock) -> bool:
+def _unsaid(blocks: list[AnswerBlock], said: str) -> set[AnswerBlock]:
     """A route quotes single sentences, so their block need not be in `said` as a whole."""
-    if block.text in said:
-        return False
-    return not said or any(word not in fold(said) for word in telling_words(block.text))
+    folded = fold(said)
+    return {
+        block
+        for block in blocks
+        if block.text not in said
+        and (not said or any(word not in folded for word in telling_words(block.text)))
+    }
 
 
 def _decision_on(question: str, blocks: list[AnswerBlock], hits: Sequence[RecallHit]) -> list[AnswerBlock]:

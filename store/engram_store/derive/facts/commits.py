@@ -18,11 +18,13 @@ _COMMITTING = frozenset({"commit", "cherry-pick", "revert"})
 _TRACKED = _COMMITTING | {"checkout", "switch", "push"}  # the verbs worth parsing a command for
 _COMMIT_LINE = re.compile(r"(?m)^\[(detached HEAD|\S+)(?: \(.+?\))? ([0-9a-f]{7,64})\] (.*)")
 _LOG_LINE = re.compile(r"(?m)^([0-9a-f]{7,64}) (?:\(.+?\) )?(.+)")
-_NOT_COMMITTED = re.compile(r"(?m)^(?:fatal|error): |nothing (?:added )?to commit|no changes added|Failed$")
 _GIT_COMPLAINS = re.compile(r"(?m)^(?:fatal|error): ")
+_NOT_COMMITTED = re.compile(
+    rf"{_GIT_COMPLAINS.pattern}|nothing (?:added )?to commit|no changes added|Failed$"
+)
 _ON_BRANCH = re.compile(r"(?m)^(?:(?:Switched to(?: a new)? branch|Already on) '(.+)'|On branch (\S+))$")
 _PUSHED = re.compile(r"(?m)^ (?:[ +] ?[0-9a-f]+\.{2,3}[0-9a-f]+|\* \[new branch\]) +(\S+) -> ")
-_NOT_PUSHED = re.compile(r"(?m)^(?:fatal|error): |\[(?:remote )?rejected\]")
+_NOT_PUSHED = re.compile(rf"{_GIT_COMPLAINS.pattern}|\[(?:remote )?rejected\]")
 _PULL_REQUEST = re.compile(r"https?://[\w.:-]+/[\w./-]+/(?:pull|pulls|pull-requests|merge_requests)/(\d+)")
 _OPENS_PULL_REQUEST = re.compile(r"\b(?:pr|mr) create\b|\bhub pull-request|create_?(?:pull|merge)_?request")
 _SCRATCH_FOLDER = re.compile(r"mktemp|/tmp/|\$\{?TMP")
