@@ -132,6 +132,7 @@ def test_stored_text_keeps_its_length(samples):
         "Keep the password argon2id-hashed, not as password SHA-256 digests.",
         "Now --ask-password wins, and the --password command is gone.",
         "Set-Cookie: theme=dark; Path=/",
+        "proxy_pass backend01:8080; fastcgi_pass php7:9000; the db_pass setting",
         "| Field | Secret |\n|---|---|\n| name | no |\n| token | required |\n| port | 8080 |",
         "password :: String; self.master_key = derive_key(seed); ENCRYPTION_KEY=$VAULT_KEY",
         '<label for="password">Password</label><input id="password">Forgot?</input>',
@@ -186,3 +187,8 @@ def test_user_patterns_leave_markers_whole():
 def test_a_bad_pattern_is_named():
     with pytest.raises(EngramError, match=r"'acme\('"):
         Redactor(["acme("])
+
+
+def test_a_password_column_goes_however_long_its_table_is():
+    rows = "".join(f"| user{number} | Summer{number}!x |\n" for number in range(1000))
+    assert "Summer" not in Redactor().redact(f"| User | Password |\n|---|---|\n{rows}")

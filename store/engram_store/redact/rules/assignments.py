@@ -188,6 +188,13 @@ ASSIGNMENT_RULES = (
         is_long_token,
     ),
     Rule(
+        "password",
+        ("_pass ",),
+        rf"(?i:(?:(?<=ftp)|(?<=smtp)|(?<=mail)|(?<=ldap)|(?<=db)|(?<=admin))_pass) {{1,40}}+{VALUE}",
+        ("ftp_pass «Summer2024!»",),
+        is_odd_word,
+    ),
+    Rule(
         "secret",
         ("_KEY'", "_SALT'"),
         r"_(?:KEY|SALT)', {1,20}'(?P<secret>[^'\n]{64})'",

@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import takewhile
 
 from engram_store.patterns import regex
 from engram_store.redact.rules.rule import Rule
 from engram_store.redact.rules.values import is_odd_word
 from engram_store.text.plain import Span
 
-_MOST_ROWS = 200
 _LONGEST_HEADER = 400  # characters
 _LINE = regex(r"\n(.{1,2000})")
-_RULING = regex(r"[\s|+:=-]*-{2}[\s|+:=-]*")
+_RULING = regex(r"(?=.*--)[\s|+:=-]++")
 _CELL = regex(r"[^|]*\|")
 _VALUE = regex(r"[ *]{0,80}+(?P<quote>`?)(?P<secret>[^\s|`]{1,200}?)[`*]{0,3} {0,80}(?:\||\Z)")
 
@@ -27,9 +26,14 @@ class _Column(Rule):
         ruling = _LINE.match(text, text.find("\n", at, at + _LONGEST_HEADER))
         if not ruling or ruling.start() < at or not _RULING.fullmatch(ruling[1]):
             return []
-        rows = takewhile(lambda row: "|" in row[1], islice(_lines_after(text, ruling.end()), _MOST_ROWS))
+        rows = takewhile(_is_row, _lines_after(text, ruling.end()))
         values = (_value_in(row, before.count("|")) for row in rows)
         return [each.span("secret") for each in values if each and is_odd_word(each)]
+
+
+def _is_row(line: re.Match[str]) -> bool:
+    """The next ruling ends a table, so each line is read for one header alone and time stays linear."""
+    return "|" in line[1] and not _RULING.fullmatch(line[1])
 
 
 def _lines_after(text: str, at: int) -> Iterator[re.Match[str]]:
