@@ -8,12 +8,13 @@ from msgspec import Struct
 
 from engram_store.model.paths import portable
 from engram_store.model.records import Action, Outcome
+from engram_store.patterns import regex
 from engram_store.sources.actions import absolute
 from engram_store.sources.shell import Program, programs
 from engram_store.text.plain import word_set
 
-_LEADING_CD = re.compile(r"""\s*cd[ \t]+("[^"\n]*"|'[^'\n]*'|[^\s;&|]+)[ \t]*(?:&&|;|\n)\s*""")
-_OUTPUT_TRIMMING = re.compile(r" (?:2>&1|\| ?(?:head|tail)(?: -n)?(?: ?[-+]?\d+)?)\Z")
+_LEADING_CD = regex(r"""\s*cd[ \t]+("[^"\n]*"|'[^'\n]*'|[^\s;&|]+)[ \t]*(?:&&|;|\n)\s*""")
+_OUTPUT_TRIMMING = regex(r" (?:2>&1|\| ?(?:head|tail)(?: -n)?(?: ?[-+]?\d+)?)\Z")
 _LOOKING = word_set("""
     [ [[ ] } : ack ag awk base64 basename bat cat cd cmp column comm cut date df diff dirname done du echo
     egrep elif esac exit export fd fgrep fi file find for case grep head hexdump id jq less ll ls lsof man nl
@@ -54,7 +55,7 @@ _PLAIN_LOOK = (
 _PLAIN_LOOKS = rf"{_PLAIN_LOOK}(?:(?:\||&&|;) {_PLAIN_LOOK})*"
 _NO_REAL_RUN = frozenset({"--collect-only", "--dry-run", "--list", "--no-run", "-list"})
 _WHOLE_PROJECT = {".", "./", "./...", "..."}
-_VERB = re.compile(r"[a-z][a-z:_-]*")
+_VERB = regex(r"[a-z][a-z:_-]*")
 
 
 def folder_and_rest(command: str, cwd: str) -> tuple[str, str]:

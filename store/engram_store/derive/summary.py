@@ -1,12 +1,12 @@
 """Title and summarise a session with no model: what was asked, what was done, how it ended."""
 
-import re
 from collections import Counter, deque
 
 from engram_store.derive.titles import MESSAGES, GivenTitle, WorkTitle, choose_title
 from engram_store.model.labels import counted
 from engram_store.model.paths import base_name
 from engram_store.model.records import Action, Event
+from engram_store.patterns import regex
 from engram_store.text.plain import one_line
 from engram_store.text.requests import word_count
 from engram_store.text.statements import capitalised, gist, is_narration, punctuated
@@ -18,14 +18,12 @@ _EARLY_PROMPTS = 5
 _ENDING_LENGTH = 260
 _LAST_TURNS = 4  # among which the outcome is looked for
 _OPENING = 3000  # characters of a message that its gist can come from
-_HOUSEKEEPING = re.compile(r"(?i)(?:committed|pushed|amended|rebased|merged|all clean|working tree)\b")
-_FINISHED = re.compile(
+_HOUSEKEEPING = regex(r"(?i)(?:committed|pushed|amended|rebased|merged|all clean|working tree)\b")
+_FINISHED = regex(
     r"(?i)\b(?:\w{3,}ed|built|cures|done|complete|green|made|now|pass(?:es|ing)?|put|split|wrote)\b"
 )
 _FIRST_CLAUSE = 80  # characters, about what a list shows
-_PREAMBLE = re.compile(
-    r"\A(?:(?:\w+! )?I(?:['’]ve| have) successfully |Goal(?::| was| is) .{1,200}?\. (?=\S))"
-)
+_PREAMBLE = regex(r"\A(?:(?:\w+! )?I(?:['’]ve| have) successfully |Goal(?::| was| is) .{1,200}?\. (?=\S))")
 
 
 class Summary:

@@ -3,6 +3,7 @@
 import re
 
 from engram_store.model.records import Action, Event
+from engram_store.patterns import regex
 from engram_store.text.plain import one_line
 from engram_store.text.requests import headline, is_vague, names_the_work, word_count
 from engram_store.text.statements import capitalised, gist
@@ -11,10 +12,10 @@ TITLE_LENGTH = 90
 MESSAGES = {"prompt", "reply", "brief", "recap"}
 
 _TITLE_RANKS = {"summary": 1, "generated": 2, "custom": 3}
-_PLAN_HEADING = re.compile(r"\s*(?:#+ |\*\*)(?:Plan(?::| to| for) +)?(.+)", re.IGNORECASE)
-_RECAP_GOAL = re.compile(r"(?:The |Your )?goal(?: was| is|:)(?: to)? +(.+)", re.IGNORECASE)
-_COMMIT_TYPE = re.compile(r"\A(?:feat|fix|chore|docs|tests?|refactor|perf|build|ci|style)(?:\(.+?\))?!?: +")
-_NO_WORK = re.compile(r"(?:wip|fixup!|squash!|merge )", re.IGNORECASE)
+_PLAN_HEADING = regex(r"\s*(?:#+ |\*\*)(?:Plan(?::| to| for) +)?(.+)", re.IGNORECASE)
+_RECAP_GOAL = regex(r"(?:The |Your )?goal(?: was| is|:)(?: to)? +(.+)", re.IGNORECASE)
+_COMMIT_TYPE = regex(r"\A(?:feat|fix|chore|docs|tests?|refactor|perf|build|ci|style)(?:\(.+?\))?!?: +")
+_NO_WORK = regex(r"(?:wip|fixup!|squash!|merge )", re.IGNORECASE)
 _SMALL_COMMIT = 20  # lines
 _TRUNKS = {"", "HEAD", "develop", "main", "master", "trunk"}
 

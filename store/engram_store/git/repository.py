@@ -10,10 +10,11 @@ from msgspec.structs import replace
 
 from engram_store.model.paths import is_within, portable, split_worktree
 from engram_store.model.records import Place
+from engram_store.patterns import regex
 from engram_store.text.checksum import checksum
 
 _REMOTE = re.compile(r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*(\S+)', re.MULTILINE)
-_ADDRESS = re.compile(r"(?:[\w+]+://)?(?:.*@)?([\w.-]+)(?::\d+(?=/))?[:/]+([^?#]+?)(?:\.git)?/*(?:[?#].*)?")
+_ADDRESS = regex(r"(?:[\w+]+://)?(?:.*@)?([\w.-]+)(?::\d+(?=/))?[:/]+([^?#]+?)(?:\.git)?/*(?:[?#].*)?")
 
 
 def locate(folder: str, remote: str = "", branch: str = "", worktree: tuple[str, str] = ("", "")) -> Place:

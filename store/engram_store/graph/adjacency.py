@@ -25,6 +25,9 @@ _LABELLED_HUBS: dict[HubKind, str] = {
     "file": "MATCH (p:Action)-[:EDITED]->(f:File) RETURN f.id, f.path, collect(p.id)",
 }
 _MENTIONS = "MATCH (e:Entity)-[:MENTIONED_IN]->(p:Passage:Recollection) RETURN e.id, collect(p.id)"
+_ENTITIES = "MATCH (e:Entity) RETURN collect(e.id)"
+_TITLES = "MATCH (e:Entity)-[:NAMES]->(d:Article) RETURN e.id, d.id"
+QUERIES = (_ENTITIES, _MENTIONS, *_LABELLED_HUBS.values(), _TITLES)
 
 
 class Contents(Struct, frozen=True):
@@ -55,7 +58,7 @@ def outlines(archive: Archive, documents: Iterable[Document]) -> Arrays:
 
 def write(file: BinaryIO, engine: Engine, editions: dict[int, str], passages: Arrays) -> Contents:
     """Long lists reach Python much faster than many short rows, so the queries collect."""
-    entities = engine.query("MATCH (e:Entity) RETURN collect(e.id)")
+    entities = engine.query(_ENTITIES)
     joined: dict[str, list[int]] = {key: [] for [keys] in entities for key in sorted(keys)}
     joined |= {key: sorted(ids) for key, ids in engine.query(_MENTIONS)}
     labels = {}
@@ -63,7 +66,7 @@ def write(file: BinaryIO, engine: Engine, editions: dict[int, str], passages: Ar
         for key, label, ids in sorted(engine.query(cypher)):
             joined[key], labels[key] = sorted(ids), (kind, label)
     numbers = {key: number for number, key in enumerate(joined)}
-    titled = engine.query("MATCH (e:Entity)-[:NAMES]->(d:Article) RETURN e.id, d.id")
+    titled = engine.query(_TITLES)
     spans: dict[str, tuple[str, int, int]] = {}
     for name, values in (passages | _edges(list(joined.values()))).items():
         file.write(bytes(-file.tell() % 8))  # numpy copies an array that is not aligned

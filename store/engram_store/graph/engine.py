@@ -7,8 +7,8 @@ import re
 import sys
 import threading
 from collections.abc import Sequence
-from contextlib import closing, nullcontext, suppress
-from functools import cache, cached_property
+from contextlib import nullcontext, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,8 +18,6 @@ if TYPE_CHECKING:
 # Kuzu's defaults reserve terabytes of address space and most of the machine's memory.
 _LEAST_POOL = 256 << 20
 _LEAST_WRITTEN = 512 << 20  # of address space
-_LARGE_BLOCK = 30 << 20
-_WARM_UP_TABLES = 5
 _READ_MARGIN = 16 << 20
 _WORTH_TWO_THREADS = 8 << 20  # each thread has buffers of its own to fill
 _NODE_LABELS = re.compile(r"\(\w*:([\w:]+)")
@@ -39,25 +37,6 @@ def kuzu_path(path: Path) -> Path:
         with suppress(ValueError):  # the volume keeps no short names, and may not be the current one
             return Path(os.path.relpath(path))
     return path
-
-
-@cache
-def warm_up() -> None:
-    """Have another core create a few tables in memory, while this one reads what changed.
-
-    A process's first tables cost Kuzu three times what later ones do, in page faults and parser set-up.
-    """
-    import kuzu  # noqa: F401  # not on the thread: its import changes how all extensions are loaded
-
-    # Freeing a large block raises glibc's threshold for giving memory back, so Kuzu's buffers are reused.
-    bytes(_LARGE_BLOCK)
-    tables = [f"CREATE NODE TABLE T{number}(id INT64 PRIMARY KEY)" for number in range(_WARM_UP_TABLES)]
-
-    def run() -> None:
-        with suppress(RuntimeError), closing(Engine(Path(":memory:"), 0, read_only=False)) as engine:
-            engine.query("; ".join([*tables, "MATCH (n) RETURN count(*)"]))
-
-    threading.Thread(target=run).start()
 
 
 class Engine:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from engram_store.model.records import DocumentKind
 
 # Raise this with any change below: a graph of another layout is built again.
-LAYOUT = 5
+LAYOUT = 6
 
 DOCUMENT_TABLES: dict[DocumentKind, str] = {"session": "Session", "note": "Article", "chat": "Conversation"}
 
@@ -52,6 +52,9 @@ RELATIONS: Relations = {
     ),
 }
 
+# Queries follow these against their direction too, from a document, passage or file to what leads to it.
+FOLLOWED_BACKWARDS = frozenset({"MENTIONED_IN", "EDITED"})
+
 # The tables of the links file. Their rows depend on several documents at once, and are replaced whole.
 LINK_NODES = {
     "Document": "id INT64 PRIMARY KEY",
@@ -74,12 +77,18 @@ def prose_table(kind: DocumentKind) -> str:
     return "Recollection" if kind == "chat" else "Passage"
 
 
-def statements(nodes: Collection[str], relations: Relations) -> Iterator[str]:
-    """Create these node tables, and the relations among them."""
+def columns(node: str) -> list[tuple[str, str]]:
+    """The name and the type of each."""
+    return [(name, type_) for name, type_, *_ in map(str.split, (NODES | LINK_NODES)[node].split(", "))]
+
+
+def statements(nodes: Collection[str], relations: Relations, two_way: Collection[str]) -> Iterator[str]:
+    """Create these node tables, and the relations among them. Only `two_way` get an index by target."""
     for name in nodes:
         yield f"CREATE NODE TABLE {name}({(NODES | LINK_NODES)[name]})"
     for name, (pairs, properties) in relations.items():
         if parts := [
             f"FROM {source} TO {target}" for source, target in pairs if {source, target} <= {*nodes}
         ]:
-            yield f"CREATE REL TABLE {name}({', '.join(filter(None, [*parts, properties]))})"
+            storage = "" if name in two_way else " WITH (storage_direction = 'fwd')"
+            yield f"CREATE REL TABLE {name}({', '.join(filter(None, [*parts, properties]))}){storage}"

@@ -13,6 +13,7 @@ from engram_store.graph.engine import Engine, kuzu_path
 Table = tuple[str] | tuple[str, str, str]
 Row = Sequence[object]
 
+SMALL_BYTES = 64 << 10  # of a table's rows
 _DIALECT = "header=false, auto_detect=false, escape='\"'"
 
 
@@ -43,19 +44,28 @@ class Staging:
 
     def begin_loading(self, engine: Engine, relations: schema.Relations) -> None:
         """Only node tables that have rows are created: each takes Kuzu 10 ms and 1 MB, however empty."""
-        tables = sorted(self._files, key=len)
-        nodes = [table[0] for table in tables if len(table) == 1]
-        engine.begin([*schema.statements(nodes, relations), *map(self._copy_statement, tables)])
-
-    def _copy_statement(self, table: Table) -> str:
-        file = self._files.pop(table)
-        file.close()
-        name, *ends = table
-        pair = ", from='{}', to='{}'".format(*ends) if ends else ""
-        pattern = glob.escape(kuzu_path(Path(file.name)).as_posix())  # COPY takes its path as a glob
-        path = pattern.replace("\\", "\\\\").replace("'", "\\'")
-        return f"COPY {name} FROM '{path}' ({_DIALECT}{pair})"
+        self.close()
+        paths = {table: Path(self._files[table].name) for table in sorted(self._files, key=len)}
+        nodes = [table[0] for table in paths if len(table) == 1]
+        # An index by target costs Kuzu 6 ms however few the edges, and a small relation is scanned in less.
+        large = {table[0] for table, path in paths.items() if path.stat().st_size > SMALL_BYTES}
+        tables = schema.statements(nodes, relations, large & schema.FOLLOWED_BACKWARDS)
+        engine.begin([*tables, *(_loading(table, path, table[0] in large) for table, path in paths.items())])
 
     def close(self) -> None:
         for file in self._files.values():
             file.close()
+
+
+def _loading(table: Table, path: Path, is_large: bool) -> str:
+    """A few nodes are inserted, since COPY first sets up megabytes of buffers for their index."""
+    name, *ends = table
+    pattern = glob.escape(kuzu_path(path).as_posix())  # Kuzu takes a path as a glob
+    source = "'" + pattern.replace("\\", "\\\\").replace("'", "\\'") + "'"
+    if ends:
+        return f"COPY {name} FROM {source} ({_DIALECT}, from='{ends[0]}', to='{ends[1]}')"
+    if is_large:
+        return f"COPY {name} FROM {source} ({_DIALECT})"
+    headers = ", ".join(f"{column} {type_}" for column, type_ in schema.columns(name))
+    properties = ", ".join(f"{column}: {column}" for column, _ in schema.columns(name))
+    return f"LOAD WITH HEADERS ({headers}) FROM {source} ({_DIALECT}) CREATE (:{name} {{{properties}}})"

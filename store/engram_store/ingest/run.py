@@ -10,7 +10,6 @@ from engram_store.derive.projects import regroup
 from engram_store.derive.registry import queue_changed_facts
 from engram_store.errors import EngramError
 from engram_store.graph import Graph
-from engram_store.graph.engine import warm_up
 from engram_store.home import BusyError
 from engram_store.ingest.discover import Discovery, agent_folders, instruction_files, lone_transcripts
 from engram_store.ingest.intake import Intake
@@ -211,6 +210,8 @@ def _warming_up_graph(progress: OnProgress) -> OnProgress:
     """Progress is reported only once a file has changed, and so a layer will be written."""
 
     def report(step: Progress) -> None:
+        from engram_store.graph.warm_up import warm_up
+
         warm_up()
         progress(step)
 

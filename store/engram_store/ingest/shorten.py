@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from engram_store.patterns import regex
 from engram_store.text.plain import Span
 
 GAP = "…"
@@ -15,7 +16,7 @@ _RESULT_LINE = (
     r"|=* ?\d+ (?:tests?|passed|failed|errors?)\b)"
 )
 _SUMMARY = re.compile(_RESULT_LINE)
-_FAILURE = re.compile(
+_FAILURE = regex(
     rf"{_RESULT_LINE}|\n *(?:E  |[✗✘×●])|(?:rror|RROR|xception)(?:[:\[]| TS\d)|ERR|FAIL|failed|denied"
     r"|not found|No such file|undefined|cannot |timed out|CONFLICT"
 )

@@ -7,13 +7,13 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
-_WORKTREE = re.compile(r"(?:/\.claude/|/\.|(?<=[^/])[-._])worktrees/[^/]+")
-_WINDOWS_DRIVE = re.compile(r"/(?:mnt|cygdrive)/([a-z])(?=/|$)")  # as WSL and Cygwin mount it
-_WSL_SHARE = re.compile(
-    r"//wsl(?:\$|\.localhost)/[^/]+(?=/)", re.IGNORECASE
-)  # WSL's files, seen from Windows
-_CATCH_ALL = re.compile(r"(?:[A-Za-z]:)?/?(?:root|tmp|(?:[Uu]sers|home)(?:/[^/]+)?)?")
+from engram_store.patterns import regex
+
+WINDOWS_PATH = regex(r"[A-Za-z]:[\\/]|\\\\")
+_WORKTREE = regex(r"(?:/\.claude/|/\.|(?<=[^/])[-._])worktrees/[^/]+")
+_WINDOWS_DRIVE = regex(r"/(?:mnt|cygdrive)/([a-z])(?=/|$)")  # as WSL and Cygwin mount it
+_WSL_SHARE = regex(r"//wsl(?:\$|\.localhost)/[^/]+(?=/)", re.IGNORECASE)  # WSL's files, seen from Windows
+_CATCH_ALL = regex(r"(?:[A-Za-z]:)?/?(?:root|tmp|(?:[Uu]sers|home)(?:/[^/]+)?)?")
 
 
 @lru_cache(1 << 12)

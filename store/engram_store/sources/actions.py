@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from engram_store.model.paths import WINDOWS_PATH
 from engram_store.model.records import Action, Outcome, Question, TaskItem, TaskStatus
+from engram_store.patterns import regex
 from engram_store.sources.common import safe_id, without_injections
 from engram_store.sources.shell import git_operations, runs_engram
 
@@ -17,17 +18,15 @@ Call = tuple[Action, str]  # the action, and the text of its event
 Expect = Literal["output", "quiet", "own", "commit", "answers", "report", "task"]
 
 _MAX_PENDING = 100
-_SHELL_DRIVE = re.compile(r"/([A-Za-z])/")  # as Git Bash writes a drive
-_COMMIT_LINE = re.compile(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] ", re.MULTILINE)
-_OWN_TOOL = re.compile(r"(?:mcp_+)?(?:plugin_engram_)?engram(?:[-_]tui)?[_.]")
+_SHELL_DRIVE = regex(r"/([A-Za-z])/")  # as Git Bash writes a drive
+_COMMIT_LINE = regex(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] ", re.MULTILINE)
+_OWN_TOOL = regex(r"(?:mcp_+)?(?:plugin_engram_)?engram(?:[-_]tui)?[_.]")
 # An argument is stored without its name, so redaction could not recognise one that is a secret.
-_SECRET_ARGUMENT = re.compile(r"(?i)pass(?:w|phrase|$)|pwd|secret|token|key$|auth(?!or$)|credential|cookie")
+_SECRET_ARGUMENT = regex(r"(?i)pass(?:w|phrase|$)|pwd|secret|token|key$|auth(?!or$)|credential|cookie")
 # These hold the secret when the tool or another argument names one: {"value": …, "name": "DB_PASSWORD"}.
 _VALUE_ARGUMENTS = ("value", "text", "data", "body", "content", "input")
-_PATCHED_FILE = re.compile(
-    r"^\*\*\* (?:Add|Update|Delete) File: (.+)\n?(?:\*\*\* Move to: (.+))?", re.MULTILINE
-)
-_TASK_LINE = re.compile(r"^[ \t]*(?:(?:[-*]|\d+[.)])[ \t]*)?\[([\w ~-]{0,20})\][ \t]*(.+)", re.MULTILINE)
+_PATCHED_FILE = regex(r"^\*\*\* (?:Add|Update|Delete) File: (.+)\n?(?:\*\*\* Move to: (.+))?", re.MULTILINE)
+_TASK_LINE = regex(r"^[ \t]*(?:(?:[-*]|\d+[.)])[ \t]*)?\[([\w ~-]{0,20})\][ \t]*(.+)", re.MULTILINE)
 _TASK_STATUSES: dict[str, TaskStatus] = {
     **dict.fromkeys(("in_progress", "_", "~"), "in_progress"),
     **dict.fromkeys(("completed", "done", "x"), "completed"),

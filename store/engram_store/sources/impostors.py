@@ -3,9 +3,10 @@
 import re
 
 from engram_store.model.records import EventKind
+from engram_store.patterns import regex
 
 # Commands that change the agent's settings or show its state. No model answers them.
-_SETTINGS_COMMAND = re.compile(
+_SETTINGS_COMMAND = regex(
     r"/?(?:about|add-dir|agents|auth|chrome|clear|color|compact|compress|config|context|copy|cost|diff|doctor"
     r"|effort|exit|export|extensions|extra-usage|fast|feedback|help|hooks|ide|keybindings|login|logout|mcp"
     r"|memory|model|output-style|permissions|plugins?|privacy(?:-settings)?|quit|rate-limit-options"
@@ -13,14 +14,14 @@ _SETTINGS_COMMAND = re.compile(
     r"|tasks|terminal-setup|theme|todos|tools|upgrade|usage|vim|voice)(?!\S)"
 )
 _MOST_SETTING_WORDS = 3
-_HOOK_OUTPUT = re.compile(
+_HOOK_OUTPUT = regex(
     r"Operation stopped by hook(?::|$)|<[a-z-]+-hook>"
     r"|[A-Z][A-Za-z]+(?::\S+)? (?:operation blocked by hook"
     r"|hook (?:feedback|success|blocking error|additional context|stopped continuation)):"
 )
 _PEER_TAGS = "teammate-message|agent-message|cross-session-message"
-_PEER_START = re.compile(rf"(?:Another Claude session sent a message[^\n:]*:\s*)?<(?:{_PEER_TAGS})[\s>]")
-_PEER_MESSAGE = re.compile(rf"<({_PEER_TAGS})((?:\s+[\w-]+=\"[^\"]*\")*)[^>]*>(.*?)(?:</\1>|\Z)", re.DOTALL)
+_PEER_START = regex(rf"(?:Another Claude session sent a message[^\n:]*:\s*)?<(?:{_PEER_TAGS})[\s>]")
+_PEER_MESSAGE = regex(rf"<({_PEER_TAGS})((?:\s+[\w-]+=\"[^\"]*\")*)[^>]*>(.*?)(?:</\1>|\Z)", re.DOTALL)
 _SENDER = re.compile(r'(?:teammate_id|from)="([^"]+)"')
 _PEER_SIGNAL = re.compile(r'\{\s*"type"\s*:\s*"(?:idle_notification|shutdown_\w+|teammate_terminated)"')
 

@@ -10,10 +10,12 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-_HEREDOC = re.compile(r"""(?<!<)<<-?[ \t]*\\?["']?([A-Za-z_]\w*+)["']?""")
-_HEREDOC_MARK = re.compile(r"\0(\d{1,9})\0")
+from engram_store.patterns import regex
+
+_HEREDOC = regex(r"""(?<!<)<<-?[ \t]*\\?["']?([A-Za-z_]\w*+)["']?""")
+_HEREDOC_MARK = regex(r"\0(\d{1,9})\0")
 _QUOTED = r"""'[^']*+'|"(?:[^"\\]++|\\.)*+"|\\."""
-_TOKEN = re.compile(rf"""\#[^\n]*+|[;&|()`\n]|(?:[^\s;&|()`'"\\]++|{_QUOTED})++""", re.DOTALL)
+_TOKEN = regex(rf"""\#[^\n]*+|[;&|()`\n]|(?:[^\s;&|()`'"\\]++|{_QUOTED})++""", re.DOTALL)
 _QUOTES = re.compile(_QUOTED, re.DOTALL)
 _SEPARATORS = frozenset(";&|()`\n")
 # Words that come before the program: the shell's own, and programs that start another.
@@ -22,12 +24,12 @@ _PREFIX_WORDS = frozenset(
     | {"nice", "nohup", "timeout", "xargs", "uv", "uvx", "pipx", "poetry", "run", "python", "python3"}
 )
 _GIT_OPTIONS_WITH_VALUE = frozenset({"-C", "-c", "--git-dir", "--work-tree", "--namespace"})
-_MENTIONS_GIT = re.compile(r"""git(?:\.exe)?["']?[\s\\]""")
-_GIT_VERB = re.compile(r"[a-z][a-z-]{0,30}")
-_MESSAGE_OPTION = re.compile(r"--message(?:=|$)|-[asqnve]*m")
+_MENTIONS_GIT = regex(r"""git(?:\.exe)?["']?[\s\\]""")
+_GIT_VERB = regex(r"[a-z][a-z-]{0,30}")
+_MESSAGE_OPTION = regex(r"--message(?:=|$)|-[asqnve]*m")
 _ENGRAM = frozenset({"engram", "engram-tui", "engram_tui"})
-_QUOTE_OR_REDIRECTION = re.compile(r"""['"\\<>]""")
-_REDIRECTION = re.compile(r"\d?(>>?|<)(.*)", re.DOTALL)
+_QUOTE_OR_REDIRECTION = regex(r"""['"\\<>]""")
+_REDIRECTION = regex(r"\d?(>>?|<)(.*)", re.DOTALL)
 
 
 class Program(NamedTuple):

@@ -1,7 +1,6 @@
 """Words too ordinary to name anything, in everyday English and in talk about software."""
 
 import re
-from collections.abc import Iterator
 from functools import cache
 
 from engram_store.text.plain import STOP_WORDS, word_set
@@ -181,7 +180,7 @@ _ENGLISH_LOOKING = re.compile(
 @cache
 def common_words() -> frozenset[str]:
     """All the lists, in lower case and with their inflections."""
-    return _inflected(GENERIC) | _filler_words() | BOILERPLATE | {word + "s" for word in BOILERPLATE}
+    return _inflected(GENERIC).union(_filler_words(), BOILERPLATE, [word + "s" for word in BOILERPLATE])
 
 
 def is_common(word: str) -> bool:
@@ -203,14 +202,13 @@ def _filler_words() -> frozenset[str]:
 
 
 def _inflected(words: frozenset[str]) -> frozenset[str]:
-    return words | {form for word in words for form in _inflections(word)}
+    return words.union(*map(_inflections, words))
 
 
-def _inflections(word: str) -> Iterator[str]:
+def _inflections(word: str) -> list[str]:
     """Regular forms, and some that do not exist and do no harm."""
-    stem = word[:-1] + "i" if word[-1] == "y" and word[-2] not in "aeou" else word.removesuffix("e")
-    yield stem + "es" if word.endswith(("y", "s", "x", "h", "o")) else word + "s"
-    yield from (word + "s", word + "ly", stem + "ly", stem + "ed", word.removesuffix("e") + "ing")
-    yield from (word + word[-1] + "ed", word + word[-1] + "ing", word + "ally")
-    if len(word) > 3:
-        yield from (stem + "er", stem + "ers", stem + "est")
+    bare, doubled = word.removesuffix("e"), word + word[-1]
+    stem = word[:-1] + "i" if word[-1] == "y" and word[-2] not in "aeou" else bare
+    forms = [word + "s", word + "ly", word + "ally", stem + "ly", stem + "ed", bare + "ing"]
+    forms += doubled + "ed", doubled + "ing", stem + "es" if word[-1] in "ysxho" else word + "s"
+    return [*forms, stem + "er", stem + "ers", stem + "est"] if len(word) > 3 else forms

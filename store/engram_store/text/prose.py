@@ -4,16 +4,17 @@ import re
 
 from msgspec import Struct
 
+from engram_store.patterns import regex
 from engram_store.text.blocks import MarkdownBlock, markdown_blocks
 from engram_store.text.markdown import plain_note_text
 
 HIDDEN = "\x1a"  # stands in for a character of code or of a comment
 
 _LONGEST_UNDERLINED = 200
-_LIST_ITEM = re.compile(r"[ \t]*+(?:[-*+]|\d{1,9}[.)])\s")
-_OPENS_INDENTED_PROSE = re.compile(r"^(?:\[\^[^\]]{1,50}\]:|!!! |\?\?\?\+? |=== ).*+\s*+\Z", re.MULTILINE)
+_LIST_ITEM = regex(r"[ \t]*+(?:[-*+]|\d{1,9}[.)])\s")
+_OPENS_INDENTED_PROSE = regex(r"^(?:\[\^[^\]]{1,50}\]:|!!! |\?\?\?\+? |=== ).*+\s*+\Z", re.MULTILINE)
 # What the block pass leaves: code spans, formulas, comments, and code in HTML.
-_INLINE = re.compile(
+_INLINE = regex(
     r"\\[`%<\\]"
     r"|(?<!`)(`++)(?:[^`\n]++|\n(?![ \t]*+(?:\n|[-*+#|] ))|(?!\1(?!`))`++){1,100}+\1(?!`)"
     r"|\$\$\n[^$]*+\$\$"
@@ -22,7 +23,7 @@ _INLINE = re.compile(
     r"|<(pre|script|style|code)\b(?:(?!<\2).)*?</\2>",
     re.DOTALL,
 )
-_HEADING_ID = re.compile(r" \{#[\w-]++\}$")
+_HEADING_ID = regex(r" \{#[\w-]++\}$")
 
 
 class Heading(Struct, frozen=True):

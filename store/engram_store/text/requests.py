@@ -26,7 +26,7 @@ _POINTING = word_set("above changes here it that them these this those")
 
 def word_count(text: str) -> int:
     """In a script without spaces, two characters count as a word."""
-    unspaced = len(_UNSPACED.findall(text))
+    unspaced = 0 if text.isascii() else len(_UNSPACED.findall(text))
     return len(text.split()) + unspaced // 2
 
 

@@ -22,7 +22,8 @@ _REDACTED = regex(r"\[redacted:[\w-]{1,30}\]")
 
 _CAPITALS = "A-Z" + "".join(filter(str.isupper, map(chr, [*range(0xC0, 0x590), *range(0x1E00, 0x2000)])))
 _SMALL = "a-zß-ɏά-ώа-џ"
-_UNSPACED = "\u3040-\u9fff\uac00-\ud7af"
+# One letter stands in for all Chinese, Japanese and Korean: each use of their ranges takes 2 ms to compile.
+_UNSPACED_LETTERS, _UNSPACED = regex("[\u3040-\u9fff\uac00-\ud7af]"), "一"
 _LETTER = rf"[^\W_{_UNSPACED}]"
 _REST_OF_WORD = (
     rf"{_LETTER}{{0,40}}+(?:[-'’][{_CAPITALS}]{_LETTER}{{0,40}}+|-\d{{1,3}}(?:\.\d)?\b){{0,3}}+"
@@ -63,7 +64,11 @@ def without_code(text: str) -> str:
 
 
 def capitalised_runs(text: str) -> Iterator[Form]:
-    return filter(None, map(_read_run, _RUN.findall(text)))
+    return filter(None, map(_read_run, _RUN.findall(_with_stand_ins(text))))
+
+
+def _with_stand_ins(text: str) -> str:
+    return text if text.isascii() else _UNSPACED_LETTERS.sub(_UNSPACED, text)
 
 
 @lru_cache(1 << 17)
@@ -112,7 +117,8 @@ def forms_in(chunk: str) -> tuple[Form, ...]:
         return ((word, "word"),) if word.islower() and 2 < len(word) < 30 and not is_common(word) else ()
     if len(chunk) > 200 or (_LOCATION.search(chunk) and not _ALTERNATIVES.fullmatch(chunk)):
         return ()
-    return tuple(form for token in _TOKEN.findall(chunk) for form in _read_token(token, chunk))
+    tokens = _TOKEN.findall(_with_stand_ins(chunk))
+    return tuple(form for token in tokens for form in _read_token(token, chunk))
 
 
 def _read_token(token: str, chunk: str) -> list[Form]:

@@ -15,7 +15,8 @@ from engram_store.text.plain import STOP_WORDS
 
 _LONGEST_TERM = 200
 _ACCENTED = regex("[À-ɏḀ-ỿ’]")
-_SPACED_LETTER = regex(r"[^\W\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]")  # other scripts run words together
+_TWO_LETTERS = regex(r"\w\w")
+_UNSPACED = regex("[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]")  # these scripts run words together
 _MID_SENTENCE = regex(r"(?<=[\w,] )|(?<=\[\[)")
 
 
@@ -83,4 +84,5 @@ def _stands_alone(text: str, start: int, end: int) -> bool:
 
 
 def _joins(text: str, at: int) -> bool:
-    return at > 0 and bool(_SPACED_LETTER.match(text, at) and _SPACED_LETTER.match(text, at - 1))
+    pair = text[at - 1 : at + 1] if at else ""
+    return bool(_TWO_LETTERS.match(pair)) and (pair.isascii() or not _UNSPACED.search(pair))

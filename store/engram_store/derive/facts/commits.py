@@ -1,6 +1,5 @@
 """The commits, pushes and pull requests of each session, and the branch that its work went to."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -10,24 +9,23 @@ from engram_store.model.commits import SHORT_HASH, Commit, PullRequest, Push, Wo
 from engram_store.model.facts import FactRow, Node
 from engram_store.model.paths import is_within, portable
 from engram_store.model.records import Action, Passage
+from engram_store.patterns import regex
 from engram_store.sources.actions import absolute
 from engram_store.sources.shell import Program, programs
 from engram_store.text.names import entity_keys_in
 
 _COMMITTING = frozenset({"commit", "cherry-pick", "revert"})
 _TRACKED = _COMMITTING | {"checkout", "switch", "push"}  # the verbs worth parsing a command for
-_COMMIT_LINE = re.compile(r"(?m)^\[(detached HEAD|\S+)(?: \(.+?\))? ([0-9a-f]{7,64})\] (.*)")
-_LOG_LINE = re.compile(r"(?m)^([0-9a-f]{7,64}) (?:\(.+?\) )?(.+)")
-_GIT_COMPLAINS = re.compile(r"(?m)^(?:fatal|error): ")
-_NOT_COMMITTED = re.compile(
-    rf"{_GIT_COMPLAINS.pattern}|nothing (?:added )?to commit|no changes added|Failed$"
-)
-_ON_BRANCH = re.compile(r"(?m)^(?:(?:Switched to(?: a new)? branch|Already on) '(.+)'|On branch (\S+))$")
-_PUSHED = re.compile(r"(?m)^ (?:[ +] ?[0-9a-f]+\.{2,3}[0-9a-f]+|\* \[new branch\]) +(\S+) -> ")
-_NOT_PUSHED = re.compile(rf"{_GIT_COMPLAINS.pattern}|\[(?:remote )?rejected\]")
-_PULL_REQUEST = re.compile(r"https?://[\w.:-]+/[\w./-]+/(?:pull|pulls|pull-requests|merge_requests)/(\d+)")
-_OPENS_PULL_REQUEST = re.compile(r"\b(?:pr|mr) create\b|\bhub pull-request|create_?(?:pull|merge)_?request")
-_SCRATCH_FOLDER = re.compile(r"mktemp|/tmp/|\$\{?TMP")
+_COMMIT_LINE = regex(r"(?m)^\[(detached HEAD|\S+)(?: \(.+?\))? ([0-9a-f]{7,64})\] (.*)")
+_LOG_LINE = regex(r"(?m)^([0-9a-f]{7,64}) (?:\(.+?\) )?(.+)")
+_GIT_COMPLAINS = regex(r"(?m)^(?:fatal|error): ")
+_NOT_COMMITTED = regex(rf"{_GIT_COMPLAINS.pattern}|nothing (?:added )?to commit|no changes added|Failed$")
+_ON_BRANCH = regex(r"(?m)^(?:(?:Switched to(?: a new)? branch|Already on) '(.+)'|On branch (\S+))$")
+_PUSHED = regex(r"(?m)^ (?:[ +] ?[0-9a-f]+\.{2,3}[0-9a-f]+|\* \[new branch\]) +(\S+) -> ")
+_NOT_PUSHED = regex(rf"{_GIT_COMPLAINS.pattern}|\[(?:remote )?rejected\]")
+_PULL_REQUEST = regex(r"https?://[\w.:-]+/[\w./-]+/(?:pull|pulls|pull-requests|merge_requests)/(\d+)")
+_OPENS_PULL_REQUEST = regex(r"\b(?:pr|mr) create\b|\bhub pull-request|create_?(?:pull|merge)_?request")
+_SCRATCH_FOLDER = regex(r"mktemp|/tmp/|\$\{?TMP")
 _MOST_FILES = 50  # that a commit's node is tied to
 
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 
 from engram_store.model.records import Link
+from engram_store.patterns import regex
 from engram_store.text.markdown import plain_note_text
 from engram_store.text.prose import HIDDEN
 
 _MAX_LABEL = 300
 _TITLE = r"""(?:\s++(?:"[^"\n]{0,300}+"|'[^'\n]{0,300}+'))?"""
-_TOKEN = re.compile(
+_TOKEN = regex(
     r"\\."
     r"|\[\[(?P<wiki>[^\[\]\n]++)\]\](?!\()"
     r"|^ {0,3}\[(?P<name>[^\[\]\n^][^\[\]\n]*+)\]:[ \t]*+(?P<defined><[^<>\n]++>|[^\s./#]*+[./#]\S*+)"
@@ -19,9 +20,9 @@ _TOKEN = re.compile(
     r"|[\[\]]|\n\n",
     re.MULTILINE,
 )
-_WIKILINK = re.compile(r"\[\[([^\[\]\n]++)\]\]")
-_EXTERNAL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*+:(?!\d++$)|//|www\.")
-_ESCAPE = re.compile(r"\\([^\w\s.])|\\(_)")
+_WIKILINK = regex(r"\[\[([^\[\]\n]++)\]\]")
+_EXTERNAL = regex(r"[a-zA-Z][a-zA-Z0-9+.-]*+:(?!\d++$)|//|www\.")
+_ESCAPE = regex(r"\\([^\w\s.])|\\(_)")
 
 
 def is_external(link: Link) -> bool:

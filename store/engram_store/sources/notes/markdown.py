@@ -7,6 +7,7 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from engram_store.model.records import Outline, Section
+from engram_store.patterns import regex
 from engram_store.sources.notes import excalidraw
 from engram_store.sources.notes.files import NOTE_SUFFIXES, is_markdown
 from engram_store.sources.notes.front_matter import FrontMatter, read_front_matter
@@ -28,11 +29,11 @@ _INDEXED_ELSEWHERE = {
     *("updated", "modified", "layout", "draft", "publish", "cssclass", "cssclasses", "excalidraw-plugin"),
 }
 _SAVED_BY_AGENT = {"author": ["agent"]}  # engram's own mark
-_DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_./]?)(\d\d)\2(\d\d)(?:\d{4}|\d{6})?(?!\d)")
-_TAG = re.compile(r"#(?<!\S#)([\w/-]++)")
-_NOT_A_TAG = re.compile(r"[\d/_-]++|(?=[a-f]*\d)(?:[0-9a-f]{6}|[0-9a-f]{8})", re.IGNORECASE)  # #12, #ff8800
-_PARAGRAPH = re.compile(r"^(?:[^\S\n]*+\S.*+\n?)++", re.MULTILINE)
-_LINE_MARKER = re.compile(r"^[ \t>]*+(?:\[!\w++\][+-]?|(?:[-*+]|\d{1,9}[.)]) (?:\[.\] )?)?", re.MULTILINE)
+_DATE = regex(r"(?<!\d)((?:19|20)\d\d)([-_./]?)(\d\d)\2(\d\d)(?:\d{4}|\d{6})?(?!\d)")
+_TAG = regex(r"#(?<!\S#)([\w/-]++)")
+_NOT_A_TAG = regex(r"[\d/_-]++|(?=[a-f]*\d)(?:[0-9a-f]{6}|[0-9a-f]{8})", re.IGNORECASE)  # #12, #ff8800
+_PARAGRAPH = regex(r"^(?:[^\S\n]*+\S.*+\n?)++", re.MULTILINE)
+_LINE_MARKER = regex(r"^[ \t>]*+(?:\[!\w++\][+-]?|(?:[-*+]|\d{1,9}[.)]) (?:\[.\] )?)?", re.MULTILINE)
 
 
 def outline(text: str, path: str) -> Outline:

@@ -3,26 +3,27 @@
 import re
 from collections import defaultdict
 
+from engram_store.patterns import regex
 from engram_store.sources.notes.front_matter import MAX_LENGTH, FrontMatter
 from engram_store.text.prose import Heading
 
-_PDF_HEADING = re.compile(r"\A(#) (.+)|^(##) (Page \d+)$", re.MULTILINE)
+_PDF_HEADING = regex(r"\A(#) (.+)|^(##) (Page \d+)$", re.MULTILINE)
 
-_ORG_HEADER = re.compile(r"(?:[ \t]*+(?:#\+\w++:.*+|:[\w+-]++:.*+|#(?: .*+)?)?(?:\n|\Z))*+")
-_ORG_FIELD = re.compile(r"^[ \t]*+(?:#\+|:)([\w+-]++):[ \t]*+(\S.*)", re.MULTILINE)
-_ORG_TITLE = re.compile(r"^#\+title:[ \t]*+(\S.*)", re.MULTILINE | re.IGNORECASE)
-_ORG_HEADING = re.compile(r"^(\*{1,20}) ++(\S.*)", re.MULTILINE)
-_ORG_HEADING_TAGS = re.compile(r"\s:[\w@:]{1,200}:\s*+\Z")
-_ORG_LINK = re.compile(r"\[\[(?:[^\[\]]*+\]\[)?([^\[\]]*+)\]\]")
+_ORG_HEADER = regex(r"(?:[ \t]*+(?:#\+\w++:.*+|:[\w+-]++:.*+|#(?: .*+)?)?(?:\n|\Z))*+")
+_ORG_FIELD = regex(r"^[ \t]*+(?:#\+|:)([\w+-]++):[ \t]*+(\S.*)", re.MULTILINE)
+_ORG_TITLE = regex(r"^#\+title:[ \t]*+(\S.*)", re.MULTILINE | re.IGNORECASE)
+_ORG_HEADING = regex(r"^(\*{1,20}) ++(\S.*)", re.MULTILINE)
+_ORG_HEADING_TAGS = regex(r"\s:[\w@:]{1,200}:\s*+\Z")
+_ORG_LINK = regex(r"\[\[(?:[^\[\]]*+\]\[)?([^\[\]]*+)\]\]")
 _ORG_ALIAS = re.compile(r'"([^"]++)"|(\S++)')
 
 # Comments, labels and attributes can stand above the title of reStructuredText and AsciiDoc.
-_PREAMBLE = re.compile(r"(?:(?:\.\.(?: .*+)?(?:\n[ \t].*+)*+|//.*+|:[\w!-]++:.*+|\[.*\]|[ \t]*+)\n)*+")
-_TEXT_TITLE = re.compile(
+_PREAMBLE = regex(r"(?:(?:\.\.(?: .*+)?(?:\n[ \t].*+)*+|//.*+|:[\w!-]++:.*+|\[.*\]|[ \t]*+)\n)*+")
+_TEXT_TITLE = regex(
     r"\s*+(?:[=*#~-]{3,}+ *+\n)?(?:[#=*]++ )?[ \t]*+(\w.{0,79}?)(?<![.,;: ]) *+\n"
     r"(?:[=*#~-]{3,}+ *+\n| *+\n(?=\s*+\S))"
 )
-_ASCIIDOC_TITLE = re.compile(r"= ++(\S.*)")
+_ASCIIDOC_TITLE = regex(r"= ++(\S.*)")
 
 
 def plain_structure(text: str, name: str) -> tuple[FrontMatter, list[Heading]]:

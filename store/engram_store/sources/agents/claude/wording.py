@@ -2,6 +2,7 @@
 
 import re
 
+from engram_store.patterns import regex
 from engram_store.sources.common import tagged, without_injections, without_spans
 
 COMMAND = ("<command-name>", "<command-message>", "<command-args>")
@@ -26,18 +27,18 @@ REFUSAL = (
     INTERRUPTION,
 )
 
-_REQUESTING_COMMAND = re.compile(r"/(?:goal|plan|loop|btw|fork|ultraplan) (?!clear$|open$)")
+_REQUESTING_COMMAND = regex(r"/(?:goal|plan|loop|btw|fork|ultraplan) (?!clear$|open$)")
 _EDITOR_TAGS = ("ide_opened_file", "ide_selection", "ide_diagnostics")
-_REASON = re.compile(r"the user said:|reason for the rejection:")
+_REASON = regex(r"the user said:|reason for the rejection:")
 _AFTER_REASON = "\n\nNote: The user's next message may contain"
 _RECAP_HINT = "(disable recaps in /config)"
-_SUMMARY = re.compile(r"^(?:Summary:|<summary>)", re.MULTILINE)
-_AFTER_SUMMARY = re.compile(
+_SUMMARY = regex(r"^(?:Summary:|<summary>)", re.MULTILINE)
+_AFTER_SUMMARY = regex(
     r"^(?:</summary>|If you need specific details from before compaction"
     r"|Please continue the conversation from where|Continue the conversation from where)",
     re.MULTILINE,
 )
-_AGENT_FOOTER = re.compile(r"^agentId: ([\w-]+)", re.MULTILINE)
+_AGENT_FOOTER = regex(r"^agentId: ([\w-]+)", re.MULTILINE)
 _ANSWER = re.compile(r'"([^"\n]+)"="(.{0,2000}?)"(?=, "|\. | |$)')
 
 
