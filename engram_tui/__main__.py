@@ -9,7 +9,7 @@ import sys
 def main() -> None:
     _use_utf8_streams()
     # Garbage collection during imports and at exit would take a fifth of a quick command's time.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     status = _run(sys.argv[1:])
     gc.freeze()
     sys.exit(status)

@@ -45,7 +45,7 @@ def reindex(json: Json = False) -> None:
     with Memory() as memory, progress_bar() as progress:
         redactions = memory.upkeep.reindex(progress)
         warn_of_wikis(memory)
-        documents = len(memory.library.by_number())
+        documents = len(memory.library.listings())
     if json:
         emit(documents=documents, redactions=redactions)
     else:
@@ -81,7 +81,7 @@ def repair(yes: Yes = False, json: Json = False) -> None:
             else:
                 memory.ingest.refresh(progress=progress)  # the last step of a repair that was interrupted
                 memory.upkeep.reindex(progress)  # the check cannot tell a wrong derived row from a right one
-        held = Counter(each.kind for each in memory.library.by_number().values())
+        held = Counter(each.kind for each in memory.library.listings().values())
     if json:
         emit(
             repaired=bool(repaired),

@@ -20,5 +20,5 @@ def read_opening(memory: Memory) -> Opening:
     settings, state, project = memory.settings, memory.state, None
     with suppress(OSError):  # the working directory may be gone
         project = memory.library.project_at(Path.cwd())
-    first_run = settings.sessions.ingest is None and not memory.library.by_number()
+    first_run = settings.sessions.ingest is None and not memory.library.listings()
     return Opening(state, project, first_run, settings.app.watch)

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from engram_store.graph import plan
+from engram_store.graph import plan, staging
 from engram_store.graph.generations import current_generation
 from engram_store.graph.lexicon import Lexicon
 from engram_store.memory import Memory
@@ -109,3 +109,10 @@ def test_small_layers_are_merged_only_when_they_crowd(memory, projects):
         counts.append(len(layers(memory)))
 
     assert counts == [1, 2, 3, 4, 1, 2]
+
+
+def test_tables_that_are_loaded_as_large_ones_show_the_same(memory, history, vault, monkeypatch):
+    as_small = everything_shown(memory, vault)
+    monkeypatch.setattr(staging, "SMALL_BYTES", 0)
+    memory.upkeep.reindex()
+    assert everything_shown(memory, vault) == as_small

@@ -2,6 +2,7 @@ from datetime import date, timedelta
 
 import pytest
 
+from engram_store.archive import passages
 from engram_store.model.refs import Ref
 from engram_store.recall.recall import RankingStage
 from tests.support.notes import write_notes
@@ -189,3 +190,11 @@ def test_a_lower_case_name_in_a_title_is_hedged_and_not_denied(session, load, as
     load()
 
     assert ask("what did dependabot complain about").certainty != "absent"
+
+
+@pytest.mark.parametrize("at_once", [1, 3, 4])
+def test_a_word_whose_passages_are_listed_in_parts_finds_them_all(session, load, ask, monkeypatch, at_once):
+    monkeypatch.setattr(passages, "_LISTED_AT_ONCE", at_once)
+    made = [session(f"feed the okapi_{number} at noon", "Done.") for number in range(5)]
+    load()
+    assert {hit.document.id for hit in ask("feed at noon").hits} == {each.id for each in made}

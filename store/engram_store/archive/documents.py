@@ -1,14 +1,16 @@
 """Sessions, notes and chats: their identity as evidence, and the catalog that lists them."""
 
 from collections.abc import Iterable
-from itertools import starmap
 from operator import attrgetter
+from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import astuple
 
 from engram_store.archive.database import IN_LIST, Database, as_json
-from engram_store.model.records import Document, DocumentKind
+from engram_store.model.records import Document, DocumentKind, Listing
+
+Shown = TypeVar("Shown", bound=Listing)
 
 
 class Entry(Struct, gc=False):
@@ -47,19 +49,17 @@ _CHANGED = (
     "WHERE g.revision IS NOT d.revision"
 )
 
-_CATALOG = """
-WITH checkouts AS MATERIALIZED (SELECT number, json_extract(body, '$.checkout') AS path FROM places)
-SELECT d.number, d.id, d.kind, d.path, d.agent, d.cwd, coalesce(work.branch, d.branch), d.host,
-       coalesce(p.id, ''), coalesce(p.name, ''), coalesce(p.short_name, ''), coalesce(p.root, ''),
-       coalesce(checkouts.path, ''),
-       g.revision, g.title, g.description, g.forked_from, g.started, g.ended,
-       g.prompts, g.messages, g.edits, g.output_tokens, g.passages, d.removed, g.asked, g.did, g.ending
-FROM digests g JOIN documents d ON d.number = g.document
-LEFT JOIN projects p ON p.place = d.place LEFT JOIN checkouts ON checkouts.number = d.place
-LEFT JOIN (SELECT document, max(key) AS branch FROM fact_rows WHERE type = 'WorkBranch' GROUP BY document)
-       AS work ON work.document = d.number
-WHERE (d.kind != 'session' OR g.passages > 0) {}
+# The fields of a Listing and a Document, after those of their project.
+_LISTING = """
+d.number, d.id, d.kind, d.agent, g.revision, g.started, g.ended, g.prompts, g.edits, g.passages, d.removed
 """
+_DOCUMENT = f"""{_LISTING}, d.path, d.cwd,
+coalesce((SELECT key FROM fact_rows WHERE document = d.number AND fact = 'commits' AND +type = 'WorkBranch'),
+         d.branch),
+d.host, coalesce((SELECT json_extract(body, '$.checkout') FROM places WHERE number = d.place), ''),
+g.title, g.description, g.forked_from, g.messages, g.output_tokens, g.asked, g.did, g.ending
+"""
+_NO_PROJECT = ("", "", "", "")
 
 _EDITIONS = """
 SELECT d.number, d.id, d.kind, g.revision, g.passages, printf('%d %s %s', g.revision, p.id, p.root)
@@ -121,13 +121,30 @@ class Documents:
 
     def catalog(self, numbers: Iterable[int] | None = None) -> list[Document]:
         """Every document that has something to show, or those among these, newest first."""
-        if numbers is None:
-            rows = self._database.stream(_CATALOG.format(""))
-        else:
-            rows = self._database.stream(_CATALOG.format(f"AND d.number {IN_LIST}"), as_json(numbers))
+        return self._shown(Document, _DOCUMENT, numbers)
+
+    def listings(self, numbers: Iterable[int] | None = None) -> list[Listing]:
+        """Like `catalog`, in a quarter of the time and memory."""
+        return self._shown(Listing, _LISTING, numbers)
+
+    def _shown(self, record: type[Shown], columns: str, numbers: Iterable[int] | None) -> list[Shown]:
+        sql = (
+            f"SELECT d.place, {columns} FROM digests g JOIN documents d ON d.number = g.document "
+            "WHERE (d.kind != 'session' OR g.passages > 0)"
+        )
+        with self._database.snapshot():
+            # Joined here, so that all documents of a project share its strings.
+            projects = {
+                row[0]: row[1:]
+                for row in self._database.rows("SELECT place, id, name, short_name, root FROM projects")
+            }
+            if numbers is None:
+                rows = self._database.stream(sql)
+            else:
+                rows = self._database.stream(f"{sql} AND d.number {IN_LIST}", as_json(numbers))
+            shown = [record(*projects.get(row[0], _NO_PROJECT), *row[1:]) for row in rows]
         # Sorted here, since SQLite would copy each row's texts to do it.
-        by_id = sorted(starmap(Document, rows), key=attrgetter("id"))
-        return sorted(by_id, key=attrgetter("ended"), reverse=True)
+        return sorted(sorted(shown, key=attrgetter("id")), key=attrgetter("ended"), reverse=True)
 
     def latest(self, count: int) -> list[int]:
         """The numbers of the documents that ended last: so many, and those that tie with them."""

@@ -12,6 +12,7 @@ from engram_store.model.records import Origin, Passage
 from engram_store.model.refs import id_range
 from engram_store.text.terms import Phrase, index_terms, indexable
 
+_LISTED_AT_ONCE = 50_000  # ids
 _COLUMNS = "id, ref, origin, kind, at, heading, text"
 
 
@@ -89,8 +90,11 @@ class Passages:
         return [Passage(*row) for row in self._database.rows(sql, *id_range(document))]
 
     def ids_of(self, document: int) -> set[int]:
+        return self.ids_between(*id_range(document))
+
+    def ids_between(self, first: int, last: int) -> set[int]:
         sql = "SELECT json_group_array(id) FROM passages WHERE id BETWEEN ? AND ?"
-        return decode(self._database.value(sql, *id_range(document)), type=set[int])
+        return decode(self._database.value(sql, first, last), type=set[int])
 
     def written_by(self, ids: Iterable[int], origins: Iterable[Origin]) -> list[int]:
         """Those of these passages that have one of these origins, in the same order."""
@@ -106,20 +110,25 @@ class Passages:
 
     def matching(self, alternatives: Iterable[Phrase], document: int | None = None) -> list[int]:
         """The ids, ascending, of the passages that hold any of these phrases."""
-        query, sql = _any_of(alternatives), "SELECT json_group_array(rowid) FROM text_index(?)"
+        query, sql = any_of(alternatives), "SELECT json_group_array(rowid) FROM text_index(?)"
         bounds = () if document is None else id_range(document)
         sql += " WHERE rowid BETWEEN ? AND ?" if bounds else ""
         return decode(self._database.value(sql, query, *bounds), type=list[int]) if query else []
 
-    def matching_listed(self, alternatives: Iterable[Phrase]) -> str:
-        """`matching` with commas between, for numpy. A Python list takes five times an array's room."""
-        query = _any_of(alternatives)
-        return (query and self._database.value("SELECT group_concat(rowid) FROM text_index(?)", query)) or ""
+    def matching_listed(self, alternatives: Iterable[Phrase]) -> Iterator[str]:
+        """`matching` in parts, with commas between, for numpy. A Python list takes five times the room."""
+        sql = "SELECT group_concat(rowid) FROM (SELECT rowid FROM text_index(?) WHERE rowid > ? LIMIT ?)"
+        query, last = any_of(alternatives), 0
+        while query and (listed := self._database.value(sql, query, last, _LISTED_AT_ONCE)):
+            yield listed
+            if listed.count(",") + 1 < _LISTED_AT_ONCE:
+                break
+            last = int(listed.rpartition(",")[2])
 
     def count(self, alternatives: Iterable[Phrase], at_most: int) -> int:
         """How many passages match. Stopping early saves nothing with a prefix, which is merged in advance."""
         sql = "SELECT count(*) FROM (SELECT 1 FROM text_index(?) LIMIT ?)"
-        return int(self._database.value(sql, _any_of(alternatives), at_most))
+        return int(self._database.value(sql, any_of(alternatives), at_most))
 
     def begins_more_than(self, prefix: str, uses: int) -> bool:
         """Whether the words that begin like this are used more often than that. It counts no further."""
@@ -145,7 +154,8 @@ class Passages:
         return dict(self._database.rows(sql, prefix, prefix + AFTER_ALL_LETTERS))
 
 
-def _any_of(alternatives: Iterable[Phrase]) -> str:
+def any_of(alternatives: Iterable[Phrase]) -> str:
+    """As a query for FTS5."""
     return " OR ".join(map(_quoted, alternatives))
 
 

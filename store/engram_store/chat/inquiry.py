@@ -97,9 +97,7 @@ class Inquiry:
 
     def _was_told(self) -> bool:
         """Whether the person has told engram about the subject. That takes precedence over a route."""
-        if not (
-            any(each.subject for each in self._parsed.requests) and self._memory.library.documents("chat")
-        ):
+        if not (any(each.subject for each in self._parsed.requests) and self._memory.library.holds("chat")):
             return False
         recalled = self._gatherer.recall(self._asked, self.scope, 1)
         best = [(hit.passage.kind, hit.passage.origin) for hit in recalled.hits]
@@ -221,7 +219,7 @@ class Inquiry:
     def _refusal(self, recalled: Recalled) -> str:
         if is_pleasantry(self.question):
             return _INVITATION
-        if not self._gatherer.library.by_number():
+        if not self._gatherer.library.listings():
             return "Memory is empty. `engram ingest` reads your sessions and notes."
         if not subject_words(self.searched):
             return _INVITATION

@@ -2,22 +2,23 @@
 
 import posixpath
 import threading
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from functools import cached_property, lru_cache
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 
 from msgspec import Struct
 
 from engram_store.archive import Archive
 from engram_store.errors import EngramError, NotFoundError
+from engram_store.library.catalog import Catalog, ScopedCatalog
 from engram_store.model.events import by_model, event_text
 from engram_store.model.ids import by_id_prefix
-from engram_store.model.paths import is_catch_all, is_within, portable, typed_path
+from engram_store.model.paths import is_catch_all, is_unicode, is_within, portable, typed_path
 from engram_store.model.records import (
     Document,
     DocumentKind,
     Event,
+    Listing,
     NoteVersion,
     Passage,
     Project,
@@ -28,8 +29,8 @@ from engram_store.model.records import (
 from engram_store.model.refs import TITLE_ANCHOR, Ref
 from engram_store.model.work import ClosedItem
 
-_FEW = 3000  # documents; to read more, the whole catalog is loaded and kept
 LATEST = 200
+_MOST_SCOPES = 8
 
 
 class Citation(Struct, frozen=True):
@@ -42,34 +43,14 @@ class Citation(Struct, frozen=True):
     version: NoteVersion | None = None
 
 
-class _Catalog:
-    def __init__(self, state: str, documents: list[Document]) -> None:
-        self.state = state
-        self.everything = {document.id: document for document in documents}
-        self.by_number = {document.number: document for document in documents if not document.removed}
-        self.within = lru_cache(8)(self._within)
-
-    @cached_property
-    def projects(self) -> list[Project]:
-        members: dict[str, list[Document]] = defaultdict(list)
-        for document in sorted(self.by_number.values(), key=lambda each: each.kind != "session"):
-            if document.project_id:
-                members[document.project_id].append(document)
-        return [_project(documents) for documents in members.values()]
-
-    def _within(self, scope: Scope) -> "_Catalog":
-        return _Catalog(
-            self.state, [scope.shown(each) for each in self.everything.values() if scope.admits(each)]
-        )
-
-
 class Library:
     """Needs only the archive, and sees every change as soon as it is committed."""
 
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
-        self._cached = self._partial = _Catalog("", [])
-        self._loading = threading.Lock()  # a screen's panes all ask at once, and one load serves them
+        self._cached = Catalog(archive.documents, "")
+        self._scoped = lru_cache(_MOST_SCOPES)(ScopedCatalog)
+        self._renewing = threading.Lock()
 
     def within(self, scope: Scope) -> "Library":
         """A library in which the documents outside the scope do not exist."""
@@ -84,6 +65,13 @@ class Library:
         """Every document but the deleted notes, newest first. Shared, so do not modify it."""
         return self._catalog().by_number
 
+    def listings(self) -> Mapping[int, Listing]:
+        """Like `by_number`, for a caller that needs no titles or summaries. It loads much sooner."""
+        return self._catalog().listings
+
+    def holds(self, kind: DocumentKind) -> bool:
+        return any(each.kind == kind for each in self.listings().values())
+
     def documents(self, kind: DocumentKind, project_id: str = "") -> list[Document]:
         """Newest first."""
         return [
@@ -93,9 +81,8 @@ class Library:
         ]
 
     def numbered(self, numbers: Collection[int]) -> dict[int, Document]:
-        """These of `by_number`, in no order. A few are read without loading all."""
-        known = self._catalog(numbers).by_number
-        return {number: known[number] for number in numbers if number in known}
+        """These of `by_number`, in this order, without loading the others."""
+        return {each.number: each for each in self._catalog().numbered(numbers) if not each.removed}
 
     def newest(self, kind: DocumentKind) -> Iterator[Document]:
         """Like `documents`, but loaded in growing pages, only as far as the caller reads."""
@@ -112,15 +99,17 @@ class Library:
         return self._archive.documents.last_edits()
 
     def get(self, document_id: str) -> Document | None:
-        return self._catalog().everything.get(document_id)
+        """Also a deleted note."""
+        entry = self._archive.documents.entry(document_id) if is_unicode(document_id) else None
+        return next(iter(self._catalog().numbered([entry.number])), None) if entry else None
 
     def find(self, name: str) -> Document:
         """The document with this id, unique start of an id, ref or path."""
         if ref := Ref.parse(name):
             return self.cite(ref).document
-        documents = self._catalog().everything
-        if name in documents:
-            return documents[name]
+        if document := self.get(name):
+            return document
+        documents = {each.id: each for each in self._catalog().all()}
         path = str(typed_path(name)) if name else None
         matches = [each for each in documents.values() if each.path == path]
         if len(matches) > 1:
@@ -132,7 +121,7 @@ class Library:
         """An event is found by its key, so a ref holds even if a fork's records have changed owner."""
         if found := self._archive.events.find(ref.anchor):
             number, event = found
-            if (document := self.by_number().get(number)) and self._shows_event(document, event):
+            if (document := self.numbered([number]).get(number)) and self._shows_event(document, event):
                 return Citation(ref, document, event_text(event)[ref.start : ref.end], event=event)
         if citation := self._cite_version(ref):
             return citation
@@ -167,7 +156,7 @@ class Library:
     def inherited_events(self, session: Document) -> list[Event]:
         """What a fork copied from the sessions before it, in order."""
         inherited = self._archive.events.inherited(session.number)
-        visible = self.by_number()
+        visible = self.numbered({owner for owner, _ in inherited})
         return [
             each for owner, each in inherited if owner in visible and self._shows_event(visible[owner], each)
         ]
@@ -198,10 +187,10 @@ class Library:
 
     def sessions_touching(self, path_part: str) -> list[Document]:
         """Those that edited or read a file whose path holds this text."""
-        documents = map(self.by_number().get, self._archive.digests.touching(path_part))
-        return [each for each in documents if each and each.kind == "session"]
+        documents = self.numbered(self._archive.digests.touching(path_part)).values()
+        return [each for each in documents if each.kind == "session"]
 
-    def tokens(self, documents: Iterable[Document]) -> list[Usage]:
+    def tokens(self, documents: Iterable[Listing]) -> list[Usage]:
         """A total for each model, the most output first."""
         by_document = self._archive.digests.tokens()
         totals = by_model(usage for document in documents for usage in by_document.get(document.number, ()))
@@ -254,27 +243,12 @@ class Library:
             raise NotFoundError(f"There is no project {name!r}. `engram projects list` shows them.")
         return matches[0]
 
-    def _catalog(self, numbers: Collection[int] | None = None) -> _Catalog:
-        """Of all documents, or of these at least."""
-        catalog = self._cached
-        if catalog.state == (state := self.state):
-            return catalog
-        if numbers is not None and len(numbers) <= _FEW:
-            return self._partial_catalog(state, numbers)
-        with self._loading:
-            if self._cached.state != state:
-                self._cached = _Catalog(state, self._archive.documents.catalog())
+    def _catalog(self) -> Catalog:
+        with self._renewing:
+            if self._cached.state != (state := self.state):
+                self._cached = Catalog(self._archive.documents, state)
+                self._scoped.cache_clear()
             return self._cached
-
-    def _partial_catalog(self, state: str, numbers: Collection[int]) -> _Catalog:
-        """These documents and those that were asked for before, in no order."""
-        known = self._partial
-        if known.state != state:
-            known = _Catalog(state, [])
-        if missing := [number for number in numbers if number not in known.by_number]:
-            documents = [*known.everything.values(), *self._archive.documents.catalog(missing)]
-            known = self._partial = _Catalog(state, documents)
-        return known
 
 
 class _ScopedLibrary(Library):
@@ -283,12 +257,12 @@ class _ScopedLibrary(Library):
         self._whole = whole
         self._scope = scope
 
-    def _catalog(self, numbers: Collection[int] | None = None) -> _Catalog:
-        return self._whole._catalog(numbers).within(self._scope)
+    def _catalog(self) -> Catalog:
+        return self._whole._scoped(self._whole._catalog(), self._scope)
 
     def last_edits(self) -> dict[str, float]:
-        sessions = sorted(self.documents("session"), key=lambda each: each.started)
-        return {each.project_id: each.started for each in sessions if each.edits}
+        documents = sorted(self.listings().values(), key=lambda each: each.started)
+        return {each.project_id: each.started for each in documents if each.edits}
 
     def shows_file(self, session: Document, path: str) -> bool:
         return not self._scope.hides_path(posixpath.join(session.checkout or session.cwd, portable(path)))
@@ -313,17 +287,3 @@ class _ScopedLibrary(Library):
 
         # Not by `hidden.call_keys`, which lacks the events that are stored but not yet indexed.
         return not names_hidden_path(action, session.cwd or session.checkout, hidden)
-
-
-def _project(documents: list[Document]) -> Project:
-    latest, kinds = documents[0], [document.kind for document in documents]
-    roots = tuple(dict.fromkeys(document.root for document in documents))
-    return Project(
-        latest.project_id,
-        latest.project,
-        roots,
-        kinds.count("session"),
-        kinds.count("note"),
-        latest.ended,
-        latest.project_short_name,
-    )

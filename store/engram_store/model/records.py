@@ -194,6 +194,14 @@ class Mention(Struct, array_like=True, gc=False):
     passages: list[int]
 
 
+class MentionChanges(Struct):
+    """Mentions in place of a document's stored ones, or of those with these `keys`."""
+
+    mentions: list[Mention]
+    keys: set[str] | None = None
+    occurrences: dict[str, bytes] | None = None  # to add to the stored ones; None clears those
+
+
 class Skip(Struct, frozen=True):
     """Something that an ingest could not use. `line` is None when it is the whole file."""
 
@@ -222,34 +230,39 @@ class Project(Struct, frozen=True):
     short_name: str = ""  # "api", where a project of the same name makes `name` "api (work)"
 
 
-class Document(Struct, frozen=True, gc=False):
-    """A session, note or chat as lists show it. `number` is private to one archive; `id` is permanent."""
+class Listing(Struct, frozen=True, gc=False):
+    """Enough of a document to filter and rank it. `number` is private to one archive; `id` is permanent."""
 
-    number: int
-    id: str
-    kind: DocumentKind
-    path: str
-    agent: str
-    cwd: str
-    branch: str
-    host: str
     project_id: str
     project: str
     project_short_name: str
     root: str
-    checkout: str
+    number: int
+    id: str
+    kind: DocumentKind
+    agent: str
     revision: int
-    title: str
-    description: str  # a summary in one piece: a note's, a chat's, or one that a model wrote
-    forked_from: str
     started: float
     ended: float
     prompts: int
-    messages: int
     edits: int
-    output_tokens: int
     passages: int
     removed: bool  # a note whose file is gone
+
+
+class Document(Listing, frozen=True, gc=False):
+    """A session, note or chat as lists show it."""
+
+    path: str
+    cwd: str
+    branch: str
+    host: str
+    checkout: str
+    title: str
+    description: str  # a summary in one piece: a note's, a chat's, or one that a model wrote
+    forked_from: str
+    messages: int
+    output_tokens: int
     # The parts of a session's summary, when it has no description.
     asked: str
     did: str
@@ -327,7 +340,7 @@ class Scope(Struct, frozen=True):
     document_id: str | None = None
     hidden: Hidden = Hidden()
 
-    def admits(self, document: Document) -> bool:
+    def admits(self, document: Listing) -> bool:
         return self.admits_record(document.kind, document.project_id, document.id)
 
     def admits_record(self, kind: str, project_id: str, document_id: str = "") -> bool:
@@ -345,6 +358,9 @@ class Scope(Struct, frozen=True):
             masked = {part: text.replace(name, "an excluded file") for part, text in parts.items()}
             document = replace(document, **masked)
         return document
+
+    def admits_project(self, project_id: str) -> bool:
+        return self.project_id in (None, project_id) and not self.hides_project(project_id)
 
     def hides_project(self, project_id: str) -> bool:
         """Whether a project is excluded, so that not even its name may be shown."""

@@ -69,7 +69,7 @@ def _greatest_weight(entity: EntityStats) -> float:
 
 def project_keys(library: Library) -> frozenset[str]:
     """The projects' own names, as keys of entities. Their sessions mention them all the time."""
-    return frozenset(map(entity_key, {each.project_short_name for each in library.by_number().values()}))
+    return frozenset(map(entity_key, {each.project_short_name for each in library.listings().values()}))
 
 
 def is_subject(entity: EntityStats, projects: Container[str] = ()) -> bool:

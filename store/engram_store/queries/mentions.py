@@ -58,7 +58,7 @@ class Mentions:
     def side_by_side(self, words: Sequence[str]) -> bool:
         """Whether any session in scope holds the words as a phrase."""
         postings = PostingList(self._archive.passages.matching([Phrase(" ".join(words))]))
-        return not postings.weights.keys().isdisjoint(self._library.by_number())
+        return not postings.weights.keys().isdisjoint(self._library.listings())
 
     def _holding(self, word: str) -> set[int]:
         phrases = SearchWord(word).phrases()

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from engram_store.archive import Archive
 from engram_store.archive.postings import Postings
-from engram_store.recall.arrays import Floats, Integers, locate, summed
-from engram_store.recall.corpus import Corpus, role_weights
+from engram_store.recall.arrays import Floats, Integers, locate
+from engram_store.recall.corpus import Corpus, Sizes, role_weights
 from engram_store.recall.spelling import inflections, one_slip_from
 from engram_store.recall.synonyms import regular_forms, synonyms
 from engram_store.text.common_words import is_common
@@ -28,7 +28,7 @@ _SAYS_OF_PASSAGE = {"edit": 0.7, "tool": 0.7, "git": 0.7}
 _SYNONYM_WEIGHT = 0.75
 _COMMON, _COMMON_ONE_IN = 2500, 100  # passages; a commoner word neither has synonyms nor serves as one
 _UNSEEN_PASSAGES = 100  # added to the count, since a few passages tell little of how rare a word is
-_REMEMBERED, _REMEMBERED_IF_LARGE = 128, 24  # words; a common one takes megabytes in a large memory
+_REMEMBERED, _REMEMBERED_IF_LARGE = 128, 12  # words; a common one takes megabytes in a large memory
 _LARGE = 500_000  # passages
 
 
@@ -58,7 +58,9 @@ class Bm25:
         self._lookup = WordLookup(archive, corpus)
         self._weights = role_weights(_SAYS_OF_DOCUMENT)
         self._mean_size = _mean(corpus.sizes)
-        lengths = corpus.total(corpus.sizes * self._weights[corpus.roles])
+        weighted = self._weights[corpus.roles]
+        weighted *= corpus.sizes
+        lengths = corpus.total(weighted)
         self._document_norms = _DOCUMENT_SATURATION * _norms(lengths, _mean(lengths), _DOCUMENT_DAMPING)
         self.greatest_rarity = self._rarity(0)
         remembered = _REMEMBERED_IF_LARGE if len(corpus) > _LARGE else _REMEMBERED
@@ -69,7 +71,8 @@ class Bm25:
     @property
     def passage_weights(self) -> Floats:
         """Made anew each time, since holding a number for every passage costs more than that."""
-        return role_weights(_SAYS_OF_PASSAGE)[self._corpus.roles]
+        weights: Floats = role_weights(_SAYS_OF_PASSAGE)[self._corpus.roles]
+        return weights
 
     def _word(self, typed: str, key: str) -> TermScores:
         """A word that is neither in the scope nor everyday English may be a typo."""
@@ -93,17 +96,15 @@ class Bm25:
         return self._term(" ".join(words), self._lookup.phrases([" ".join(words), "".join(words)]))
 
     def _term(self, spelling: str, found: Occurrences) -> TermScores:
-        indices, counts, weights = (
-            found.indices,
-            found.counts.astype(np.float32),
-            self._weights[self._corpus.roles[found.indices]],
-        )
-        totals = summed(self._corpus.owners[indices], counts * weights, len(self._document_norms))
+        indices, counts = found.indices, found.counts.astype(np.float32)
+        weights = self._weights[self._corpus.roles[indices]]
+        totals = self._corpus.total_at(indices, counts * weights)
         uses = int(np.count_nonzero(weights))
         rarity = self._rarity(uses)
         document_rarity = math.log((len(totals) + 1) / (np.count_nonzero(totals) + 0.5))
         held = np.broadcast_to(np.float32(rarity), len(indices))
-        norms = _PASSAGE_SATURATION * _norms(self._corpus.sizes[indices], self._mean_size, _PASSAGE_DAMPING)
+        sizes = self._corpus.sizes[indices].astype(np.float32)
+        norms = _PASSAGE_SATURATION * _norms(sizes, self._mean_size, _PASSAGE_DAMPING)
         gains = held * counts / (counts + norms)
         document_gains = document_rarity * totals / (totals + self._document_norms)
         return TermScores(spelling, uses, rarity, document_rarity, indices, held, gains, document_gains)
@@ -142,7 +143,7 @@ def _norms(lengths: Floats, mean: float, damping: float) -> Floats:
     return 1 - damping + damping * lengths / (mean or 1)
 
 
-def _mean(lengths: Floats) -> float:
+def _mean(lengths: Floats | Sizes) -> float:
     return float(lengths.sum()) / max(len(lengths), 1)
 
 
@@ -175,8 +176,9 @@ class WordLookup:
 
     def phrases(self, alternatives: Iterable[str]) -> Occurrences:
         listed = self._archive.passages.matching_listed(map(Phrase, alternatives))
-        indices = locate(self._corpus.ids, np.fromstring(listed, np.int64, sep=","))[0]
-        return Occurrences(indices, np.ones_like(indices))
+        parts = (locate(self._corpus.ids, np.fromstring(each, np.int64, sep=","))[0] for each in listed)
+        indices = np.concatenate([np.zeros(0, np.int32), *(each.astype(np.int32) for each in parts)])
+        return Occurrences(indices, np.broadcast_to(np.int32(1), len(indices)))
 
     def mended(self, key: str) -> str | None:
         """The commonest word of the scope that is one slip away."""

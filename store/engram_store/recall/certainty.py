@@ -50,7 +50,7 @@ def _is_in_a_title(match: QuestionMatch, words: Words) -> bool:
     subject = [(word, term) for word, term in words if word.is_subject]
     names = (term for word, term in subject if not is_common(word.key) and not is_plain_english(word.key))
     is_known = all(term.uses or is_common(word.key) for word, term in subject)
-    return is_known and any(match.corpus.is_title[term.indices].any() for term in names)
+    return is_known and any(match.corpus.has_role("title", term.indices).any() for term in names)
 
 
 def _support(match: QuestionMatch, words: Words, passages: Integers) -> float:

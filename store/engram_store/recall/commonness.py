@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from engram_store.archive.passages import Passages
-from engram_store.model.records import Document
+from engram_store.model.records import Listing
 from engram_store.recall.posting_list import unfinished_words
 from engram_store.text.terms import Phrase
 
@@ -22,7 +22,7 @@ _AS_WORDS = bytes(ord(each.lower()) if each.isalnum() else ord(" ") for each in 
 class Commonness:
     """Counting a prefix in the index costs as much as listing it, so that is estimated from a sample."""
 
-    def __init__(self, passages: Passages, documents: Iterable[Document]) -> None:
+    def __init__(self, passages: Passages, documents: Iterable[Listing]) -> None:
         self._passages = passages
         self._documents = list(documents)
         self._size = sum(each.passages for each in self._documents)

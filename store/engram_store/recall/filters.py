@@ -1,21 +1,21 @@
 """Which documents a query's filters let through."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from engram_store.archive import Archive
 from engram_store.model.paths import portable
-from engram_store.model.records import Document, Scope
+from engram_store.model.records import Listing, Scope
 from engram_store.model.refs import document_of, first_id
 from engram_store.model.work import Tags
 from engram_store.recall.search_syntax import Filter, SearchQuery
 
-Test = Callable[[Document], bool]
+Test = Callable[[Listing], bool]
 
 
 def admitted(
-    archive: Archive, catalog: dict[int, Document], query: SearchQuery, scope: Scope
-) -> dict[int, Document]:
+    archive: Archive, catalog: Mapping[int, Listing], query: SearchQuery, scope: Scope
+) -> Mapping[int, Listing]:
     """Two filters of one name mean either; all others must hold together."""
     tests: list[Test] = [scope.admits] if scope != Scope() else []
     alternatives: dict[str, list[Test]] = defaultdict(list)
@@ -39,7 +39,7 @@ def admitted(
     return catalog
 
 
-def unmet_filter(archive: Archive, catalog: dict[int, Document], query: SearchQuery, scope: Scope) -> str:
+def unmet_filter(archive: Archive, catalog: Mapping[int, Listing], query: SearchQuery, scope: Scope) -> str:
     """Says which filter no document of the scope passes, if one does not."""
     if query.since is not None and query.until is not None and query.since >= query.until:
         return "Nothing can match: since: is not before until:."
@@ -57,7 +57,7 @@ def _either(tests: list[Test]) -> Test:
     return tests[0] if len(tests) == 1 else lambda document: any(test(document) for test in tests)
 
 
-def _test(archive: Archive, catalog: dict[int, Document], wanted: Filter) -> Test:
+def _test(archive: Archive, catalog: Mapping[int, Listing], wanted: Filter) -> Test:
     value = wanted.value.casefold()
     if wanted.name == "file":
         touching = archive.digests.touching(portable(wanted.value.replace("\\", "/")))
@@ -80,7 +80,7 @@ def _test(archive: Archive, catalog: dict[int, Document], wanted: Filter) -> Tes
     return lambda document: document.agent in agents
 
 
-def _tagged(archive: Archive, catalog: dict[int, Document]) -> dict[str, list[str]]:
+def _tagged(archive: Archive, catalog: Mapping[int, Listing]) -> dict[str, list[str]]:
     """Document ids by tag: the person's tags, and a note's own, which its title passage lists."""
     tagged = defaultdict(list)
     for tags in archive.authored.all(Tags):

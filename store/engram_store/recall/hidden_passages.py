@@ -1,6 +1,7 @@
 """The edits, reads and commands that touch excluded files, in sessions that are themselves in scope."""
 
 import posixpath
+from collections.abc import Iterable
 from functools import lru_cache
 
 from engram_store.archive import Archive
@@ -11,17 +12,18 @@ from engram_store.model.records import Document
 from engram_store.model.refs import PIECE_BITS, Lane, event_of, lane_of
 
 
-def has_hidden_files(archive: Archive, documents: list[Document], hidden: Hidden) -> list[bool]:
-    """For each document, whether it may have hidden passages. It reads none of them."""
+def with_hidden_files(archive: Archive, documents: Iterable[Document], hidden: Hidden) -> set[int]:
+    """The numbers of the documents that may have hidden passages. It reads none of them."""
     files = archive.digests.files()
-    return [
-        each.number in hidden.callers
+    return {
+        each.number
+        for each in documents
+        if each.number in hidden.callers
         or (
             each.kind == "session"
             and any(_is_hidden(hidden, _folder(each), path) for path in files.get(each.number, ()))
         )
-        for each in documents
-    ]
+    }
 
 
 def hidden_passages(archive: Archive, document: Document, hidden: Hidden) -> list[int]:

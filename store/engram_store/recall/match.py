@@ -81,7 +81,7 @@ class QuestionMatch:
         holders = subject[0] if subject else self.corpus.own_answers
         for indices in subject[1:]:
             holders = holders[locate(indices, holders)[1]]
-        return not self.corpus.is_own_answer[holders].all()
+        return not self.corpus.has_role("own answer", holders).all()
 
     def bm25(self) -> Floats:
         """The baseline that the rest is measured against."""
@@ -110,6 +110,7 @@ class QuestionMatch:
             passages[phrase.indices] += _PHRASE_WEIGHT * rarity
             documents += _PHRASE_WEIGHT_IN_DOCUMENT * phrase.document_gains
         passages *= np.sqrt(covered, out=covered)
+        del covered  # each such array takes megabytes in a large memory
         factors = (relative(documents) + _LEAST_DOCUMENT) * self.hints.bonus
         if (part or self.question).wants_notes:
             factors *= 1 + (_NOTE_BONUS_IN_PART if part else _NOTE_BONUS) * corpus.is_note

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
 from engram_store.archive.passages import Passages
-from engram_store.model.records import Document, Passage
+from engram_store.model.records import Listing, Passage
 from engram_store.model.refs import PIECE_BITS, Lane, document_of, lane_of
 from engram_store.recall.highlight import Highlighter
 from engram_store.recall.posting_list import PostingList
@@ -23,7 +23,7 @@ _PROMPT_WEIGHT, _TOOL_WEIGHT = 1.2, 0.5
 class MessageMatches:
     """How much of a search each message of some documents holds. A message is named by its first id."""
 
-    def __init__(self, documents: Mapping[int, Document], terms: Sequence[PostingList]) -> None:
+    def __init__(self, documents: Mapping[int, Listing], terms: Sequence[PostingList]) -> None:
         self._documents = documents
         size = sum(document.passages for document in documents.values())
         self._passage_weights: dict[int, float] = defaultdict(float)

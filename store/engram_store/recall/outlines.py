@@ -1,17 +1,16 @@
 """Gathers a scope's passages: from the graph's layers, or from the archive where those are behind."""
 
-from collections.abc import Iterable
-
 import numpy as np
 from msgspec import Struct
 
 from engram_store.archive import Archive
 from engram_store.archive.postings import Postings
+from engram_store.library.documents import Library
 from engram_store.model.exclusions import Hidden
-from engram_store.model.records import Document
+from engram_store.model.records import Listing
 from engram_store.recall.arrays import Integers, locate
 from engram_store.recall.corpus import Corpus
-from engram_store.recall.hidden_passages import has_hidden_files, hidden_passages
+from engram_store.recall.hidden_passages import hidden_passages, with_hidden_files
 from engram_store.recall.layers import Layers
 
 
@@ -26,27 +25,28 @@ class Outlines:
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
         self._made_for = "", Hidden()
-        self._read: dict[int, tuple[Document, _Outline]] = {}
+        self._read: dict[int, tuple[Listing, _Outline]] = {}
 
-    def corpus(self, documents: Iterable[Document], hidden: Hidden, layers: Layers) -> Corpus:
+    def corpus(self, library: Library, hidden: Hidden, layers: Layers) -> Corpus:
         if self._made_for != (made_for := (self._archive.epoch, hidden)):
             self._made_for, self._read = made_for, {}
-        ordered = sorted(documents, key=lambda each: each.number)
+        ordered = sorted(library.listings().values(), key=lambda each: each.number)
         sources = [_Outline(layer.arrays["ids"], layer.arrays["shapes"]) for layer in layers.all]
         source, starts, ends = spans = self._spans(ordered, layers)
         if hidden.exclusions:
-            source[np.flatnonzero(has_hidden_files(self._archive, ordered, hidden))] = -1
+            with_hidden = with_hidden_files(self._archive, library.by_number().values(), hidden)
+            source[[each.number in with_hidden for each in ordered]] = -1
         is_published = source >= 0
         for index in np.flatnonzero(~is_published):
-            outline = self._outline(ordered[index], hidden)
+            outline = self._outline(ordered[index], library, hidden)
             spans[:, index] = len(sources), 0, len(outline.ids)
             sources.append(outline)
         filled = np.flatnonzero(ends > starts)
         whole = _joined(sources, *spans[:, filled])
         shown = [ordered[each] for each in filled.tolist()]
-        return Corpus(shown, is_published[filled], (ends - starts)[filled], whole.ids, whole.shapes)
+        return Corpus(library, shown, is_published[filled], (ends - starts)[filled], whole.ids, whole.shapes)
 
-    def _spans(self, documents: list[Document], layers: Layers) -> Integers:
+    def _spans(self, documents: list[Listing], layers: Layers) -> Integers:
         """Three rows: the layer that holds each document as it is now, or -1, and its start and end there."""
         numbers = np.array([each.number for each in documents], np.int64)
         revisions = np.array([each.revision for each in documents], np.int64)
@@ -58,13 +58,13 @@ class Outlines:
             spans[0, held], spans[1:, held] = position, (starts[found[same]], starts[found[same] + 1])
         return spans
 
-    def _outline(self, document: Document, hidden: Hidden) -> _Outline:
+    def _outline(self, document: Listing, library: Library, hidden: Hidden) -> _Outline:
         """Read again only when the document has changed."""
         known = self._read.get(document.number)
         if known is None or known[0] != document:
             outline = np.array(Postings(self._archive.database).outline(document.number), np.int64)
-            if excluded := hidden_passages(self._archive, document, hidden):
-                outline = outline[:, ~np.isin(outline[0], excluded)]
+            for whole in library.numbered([document.number]).values() if hidden.exclusions else ():
+                outline = outline[:, ~np.isin(outline[0], hidden_passages(self._archive, whole, hidden))]
             known = self._read[document.number] = document, _Outline(outline[0], outline[1].astype(np.int32))
         return known[1]
 

@@ -19,7 +19,8 @@ Arcs = tuple[Integers, Integers, Floats]  # sources, targets and weights
 class Network(Protocol):
     """A directed graph that is read only where the walk goes."""
 
-    spread: Integers  # for a hub, the passages that it joins; zero for other nodes
+    def spread(self, nodes: Integers) -> Integers:
+        """For a hub, the passages that it joins; zero for other nodes."""
 
     def arcs(self, nodes: Integers) -> Arcs:
         """All that leave these nodes. The weights of each node's arcs add up to one."""
@@ -31,14 +32,14 @@ class Walk:
     def __init__(self, network: Network, seeds: Floats) -> None:
         """`seeds` is used up: a copy would take megabytes in a large memory."""
         self.carried = np.zeros(len(seeds), np.float32)
-        seeded = np.flatnonzero(seeds)
+        seeded = np.flatnonzero(seeds > 0)
         self._seeds = dict(zip(seeded.tolist(), seeds[seeded].tolist(), strict=True))
         self._flows: list[tuple[Integers, Integers, Floats]] = []
         waiting = seeds
         for _ in range(_ROUNDS):
             nodes = np.flatnonzero(waiting > _LEAST_WAITING)
             nodes = nodes[largest(waiting[nodes], _WIDTH)]
-            nodes = nodes[waiting[nodes] > _LEAST_FLOW * network.spread[nodes]]
+            nodes = nodes[waiting[nodes] > _LEAST_FLOW * network.spread(nodes)]
             sources, targets, weights = network.arcs(nodes)
             flows = _CONTINUING * waiting[sources] * weights
             waiting[nodes] = 0

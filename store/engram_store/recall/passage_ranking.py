@@ -31,7 +31,7 @@ _CROWDING_IN_WORK, _CROWDING_IN_TALK = 1.0, 0.3  # a document's nth passage is d
 
 
 def best_passages(
-    corpus: Corpus, documents: Floats, matches: Floats, terms: WeightedTerms, limit: int
+    corpus: Corpus, documents: Floats, matched: Floats, carried: Floats, terms: WeightedTerms, limit: int
 ) -> dict[int, float]:
     """Scores by index, the best first. A document's best passage has the document's own score."""
     documents = relative(documents) ** _DOCUMENT_POWER
@@ -40,7 +40,8 @@ def best_passages(
         if len(ranked) == limit and documents[owner] <= ranked[-1][1]:
             break
         turns = Turns(corpus, owner)
-        own, is_talk = _without_title(relative(matches[turns.span]), turns), corpus.is_talk[owner]
+        matches = np.sqrt(matched[turns.span] + carried[turns.span])
+        own, is_talk = _without_title(relative(matches), turns), corpus.is_talk[owner]
         weights = _weights_in_talk(turns, own) if is_talk else _weights_in_work(turns, np.sqrt(own), terms)
         best = largest(weights, limit)
         crowding = np.arange(1, len(best) + 1) ** (_CROWDING_IN_TALK if is_talk else _CROWDING_IN_WORK)

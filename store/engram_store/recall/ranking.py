@@ -39,7 +39,7 @@ def latest(corpus: Corpus, wanted: Flags, limit: int) -> dict[int, float]:
     for owner in owners:
         span = np.arange(corpus.starts[owner], corpus.starts[owner] + corpus.counts[owner])
         prose = span[
-            ((corpus.ids[span] >> LANE_SHIFT & 3) == Lane.PROSE) & ~corpus.is_own_answer[span]
+            ((corpus.ids[span] >> LANE_SHIFT & 3) == Lane.PROSE) & ~corpus.has_role("own answer", span)
         ].tolist()
         indices += dict.fromkeys(prose[:1] + prose[-1:])
     return {index: 1 / (1 + rank / limit) for rank, index in enumerate(indices[:limit])}

@@ -13,7 +13,7 @@ from engram_store.library.documents import Library
 from engram_store.model.records import Passage, Scope
 from engram_store.model.settings import Settings
 from engram_store.recall import ranking
-from engram_store.recall.arrays import Floats, largest, relative
+from engram_store.recall.arrays import Floats, largest, ranges
 from engram_store.recall.certainty import certainty_of
 from engram_store.recall.corpus import Corpus
 from engram_store.recall.match import QuestionMatch
@@ -75,7 +75,7 @@ class Recall:
         corpus = index.corpus
         scores = match.bm25() if stage == RankingStage.BM25 else match.scores()
         own_answers = scores[corpus.own_answers]
-        scores = relative(_without_own_answers(corpus, scores))
+        scores /= _without_own_answers(corpus, scores).max() or 1
         certainty = certainty_of(match, scores)
         if stage == RankingStage.BM25:
             best = {each: float(scores[each]) for each in largest(scores, limit).tolist()}
@@ -87,7 +87,8 @@ class Recall:
         graph = index.graph() if stage == RankingStage.WALK else None
         walk = Walk(graph, seeds(match, graph, own)) if graph else None
         carried = walk.carried[: len(corpus)] if walk else np.zeros_like(own)
-        carried[np.repeat(corpus.is_conversation, corpus.counts)] *= _WALK_IN_CONVERSATION
+        talks = np.flatnonzero(corpus.is_conversation)
+        carried[ranges(corpus.starts[talks], corpus.counts[talks])] *= _WALK_IN_CONVERSATION
         ranked = _ranked(match, own, carried, limit)
         if facts := saved_facts(self._archive, match):
             certainty = "found" if facts[0][1] >= ON_THE_SUBJECT else certainty
@@ -135,7 +136,7 @@ def _ranked(match: QuestionMatch, own: Floats, carried: Floats, limit: int) -> S
 
     def rank(matched: Floats, part: QuestionPart | None = None) -> Scores:
         documents = ranking.document_scores(corpus, matched, carried)
-        return best_passages(corpus, documents, np.sqrt(matched + carried), match.weighted_terms(part), limit)
+        return best_passages(corpus, documents, matched, carried, match.weighted_terms(part), limit)
 
     ranked = rank(own)
     for part in match.question.parts:

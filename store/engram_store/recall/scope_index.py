@@ -51,5 +51,5 @@ class ScopeIndexes:
 
     def _build(self, scope: Scope) -> ScopeIndex:
         layers = self._graph.remembered(Layers, lambda generation: Layers(self._graph.folder, generation))
-        documents = self._library.within(scope).by_number().values()
-        return ScopeIndex(self._archive, self._outlines.corpus(documents, scope.hidden, layers), layers)
+        corpus = self._outlines.corpus(self._library.within(scope), scope.hidden, layers)
+        return ScopeIndex(self._archive, corpus, layers)

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from engram_store.archive import Archive
 from engram_store.library.documents import Library
 from engram_store.model.exclusions import Hidden
-from engram_store.model.records import Document, Passage, Scope
+from engram_store.model.records import Document, Listing, Passage, Scope
 from engram_store.model.refs import Lane, document_of, first_id
 from engram_store.recall.commonness import Commonness
 from engram_store.recall.filters import admitted, unmet_filter
@@ -62,7 +62,7 @@ class Results(Struct, frozen=True):
 
 class _Request(Struct, frozen=True):
     query: SearchQuery
-    documents: dict[int, Document]  # those that the scope and the filters admit, newest first
+    documents: Mapping[int, Listing]  # those that the scope and the filters admit, newest first
     allowed: PassageFilter
     limit: int
     order: Order
@@ -71,7 +71,7 @@ class _Request(Struct, frozen=True):
 class _Shapes:
     """What ranking needs of each document, worked out once for each state of the archive."""
 
-    def __init__(self, catalog: dict[int, Document]) -> None:
+    def __init__(self, catalog: Mapping[int, Listing]) -> None:
         self.age_order = {number: place for place, number in enumerate(catalog)}
         self.saturations = {
             number: _SATURATION
@@ -89,8 +89,8 @@ class Search:
         self._cached_is_everywhere = lru_cache(32)(self._probe)
         self._cached_held = lru_cache(4096)(lambda _, *wanted: held_in(archive.passages, *wanted))
         self._hidden_ids = lru_cache(2)(self._read_hidden_ids)
-        self._commonness = lru_cache(1)(lambda _: Commonness(archive.passages, library.by_number().values()))
-        self._shapes = lru_cache(1)(lambda _: _Shapes(library.by_number()))
+        self._commonness = lru_cache(1)(lambda _: Commonness(archive.passages, library.listings().values()))
+        self._shapes = lru_cache(1)(lambda _: _Shapes(library.listings()))
 
     def __call__(
         self,
@@ -105,7 +105,7 @@ class Search:
         if query.error:
             return Results("none", [], [], problem=query.error)
         with self._archive.snapshot():
-            catalog = self._library.by_number()
+            catalog = self._library.listings()
             documents = admitted(self._archive, catalog, query, scope)
             if not documents and (problem := unmet_filter(self._archive, catalog, query, scope)):
                 return Results("none", [], [], problem=problem)
@@ -234,7 +234,7 @@ class Search:
             best = passages.get(newest[: request.limit or None])
         else:
             best = best_first(passages, {each: weights[each] for each in times}, times, words, request.limit)
-        return [SearchHit(request.documents[document_of(each.id)], each) for each in best], len(times)
+        return self._with_documents(best), len(times)
 
     def _scores(self, documents: Collection[int], terms: list[PostingList]) -> dict[int, float]:
         """BM25 over whole documents, counting passages by their lane."""
@@ -248,7 +248,7 @@ class Search:
         return scores
 
     def _rarity(self, term: PostingList) -> float:
-        return math.log(1 + len(self._library.by_number()) / (len(term.weights) + 0.5))
+        return math.log(1 + len(self._library.listings()) / (len(term.weights) + 0.5))
 
     def _ranked(self, scores: dict[int, float], order: Order) -> list[int]:
         newest_first = sorted(scores, key=self._shapes(self._library.state).age_order.__getitem__)
@@ -269,16 +269,16 @@ class Search:
             ranked.sort(key=lambda number: -scores[number] * (1 + _TOGETHER_BONUS * best[number][1] ** 2))
         return self._fetched([best[number][0] for number in ranked[: limit or None]])
 
-    def _listed(self, documents: list[Document], limit: int) -> Results:
+    def _listed(self, documents: list[Listing], limit: int) -> Results:
         hits = self._fetched([first_id(document.number) for document in documents[: limit or None]])
         return Results("exact" if hits else "none", hits, [], len(documents))
 
     def _fetched(self, ids: list[int]) -> list[SearchHit]:
-        catalog = self._library.by_number()
-        return [
-            SearchHit(catalog[document_of(passage.id)], passage)
-            for passage in self._archive.passages.get(ids)
-        ]
+        return self._with_documents(self._archive.passages.get(ids))
+
+    def _with_documents(self, passages: list[Passage]) -> list[SearchHit]:
+        documents = self._library.numbered({document_of(each.id) for each in passages})
+        return [SearchHit(documents[document_of(each.id)], each) for each in passages]
 
     def _postings(self, phrases: list[Phrase], allowed: PassageFilter) -> PostingList:
         return self._cached_postings(self._library.state, tuple(phrases), allowed)
@@ -288,7 +288,7 @@ class Search:
         return PostingList(allowed.kept(passages, passages.matching(phrases, allowed.document)))
 
     def _read_hidden_ids(self, state: str, hidden: Hidden) -> frozenset[int]:
-        documents = self._library.by_number().values()
+        documents = self._library.by_number().values() if hidden.exclusions else ()
         return frozenset(
             each for document in documents for each in hidden_passages(self._archive, document, hidden)
         )
@@ -298,7 +298,7 @@ class Search:
 
     def _probe(self, state: str, phrases: tuple[Phrase, ...]) -> bool:
         """The sample outlives appends: it is drawn again only when a document has been added or removed."""
-        return self._commonness((self._archive.epoch, len(self._library.by_number()))).is_everywhere(phrases)
+        return self._commonness((self._archive.epoch, len(self._library.listings()))).is_everywhere(phrases)
 
 
 def _in_all(mappings: Sequence[Mapping[int, object]]) -> Collection[int]:
@@ -331,7 +331,7 @@ def _best_passage(document: int, terms: list[tuple[float, PostingList]]) -> tupl
     return next((passage for passage in fullest if passage >= prose), fullest[0]), share
 
 
-def _named_by_id(query: SearchQuery, documents: dict[int, Document]) -> list[Document]:
+def _named_by_id(query: SearchQuery, documents: Mapping[int, Listing]) -> list[Listing]:
     """A pasted id, or enough of its start that it cannot be a word."""
     if len(query.words) != 1:
         return []

@@ -12,8 +12,8 @@ _LONGEST_NAME = 14  # words
 
 
 def shares(scores: Floats) -> Floats:
-    """Scores made steeper, and scaled so that the seeds among them add up to one."""
-    squares = scores * scores
+    """Scores made steeper, and scaled so that the seeds among them add up to one. It uses `scores` up."""
+    squares = np.square(scores, out=scores)
     squares /= squares[largest(scores, _SEEDED_PASSAGES)].sum() or 1
     return squares
 
@@ -25,11 +25,11 @@ def seeds(match: QuestionMatch, graph: WalkGraph, passage_shares: Floats) -> Flo
     rarities = {word.key: word.weight * term.rarity for word, term in match.words}
     if named := _entities(match, graph, rarities):
         nodes, amounts = np.array(list(named)), np.array(list(named.values()))
-        pulls = amounts / np.maximum(graph.spread[nodes], 1)
+        pulls = amounts / np.maximum(graph.spread(nodes), 1)
         # Names lead only when they make up half of the question: a passing one would mislead.
         prominence = min(2 * amounts.sum() / sum(rarities.values()), 1) ** 4
         mass[nodes] = (
-            np.where(graph.is_title[nodes], _TITLE_MASS, _ENTITY_MASS) * prominence * pulls / pulls.sum()
+            np.where(graph.is_title(nodes), _TITLE_MASS, _ENTITY_MASS) * prominence * pulls / pulls.sum()
         )
     return mass
 

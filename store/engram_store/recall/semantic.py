@@ -97,5 +97,5 @@ class Semantic:
         return f"{self.folder.name} {file.name} {file.stat().st_size}" if file else "none"
 
     def _missing(self) -> list[int]:
-        documents = self._archive.documents.catalog()
+        documents = self._archive.documents.listings()
         return [each for document in documents for each in reversed(self._vectors.missing(document.number))]

@@ -41,5 +41,6 @@ class Turns:
 
     def holding(self, term: TermScores) -> tuple[Integers, Floats]:
         """The passages that hold the term, counted from the document's first, and their BM25 scores."""
-        first, end = np.searchsorted(term.indices, [self.span.start, self.span.stop])
+        bounds = np.array([self.span.start, self.span.stop], term.indices.dtype)  # or numpy copies them all
+        first, end = np.searchsorted(term.indices, bounds)
         return term.indices[first:end] - self.span.start, term.gains[first:end]

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engram_store.archive.vectors import Vectors
-from engram_store.model.records import Document
+from engram_store.model.records import Listing
 from engram_store.recall.arrays import Floats, Integers, locate
 from engram_store.recall.corpus import Corpus
 
@@ -19,7 +19,7 @@ def packed(vector: NDArray[np.float32]) -> bytes:
 class _Block:
     """The vectors of one document."""
 
-    def __init__(self, document: Document, rows: list[tuple[int, bytes]]) -> None:
+    def __init__(self, document: Listing, rows: list[tuple[int, bytes]]) -> None:
         self.document = document
         self.ids: Integers = np.array([row[0] for row in rows], np.int64)
         self.matrix = np.frombuffer(b"".join(row[1] for row in rows), np.int8).reshape(len(rows), -1)
@@ -52,7 +52,7 @@ class VectorIndex:
         if self._stamp != (stamp := self._vectors.stamp):
             self._stamp, self._counts = stamp, self._vectors.counts()
 
-    def _block(self, document: Document) -> _Block | None:
+    def _block(self, document: Listing) -> _Block | None:
         block, count = self._blocks.get(document.number), self._counts.get(document.number)
         if block and block.document == document and len(block.ids) == count:
             return block

@@ -25,23 +25,31 @@ class WalkGraph:
         self.size = self._first_hub + len(layers.hub_numbers)
         # For each layer, whether it holds the current edition of each of the corpus's documents.
         self._held = [locate(each.documents[each.is_current], corpus.numbers)[1] for each in layers.all]
-        self.spread: Integers = np.zeros(self.size, np.int32)  # the passages that each hub joins
-        self._sharers: Integers = np.zeros(self.size, np.int32)  # and their documents
+        # By a hub's number in the layers: the passages that it joins, and their documents.
+        self._spread, self._sharers = np.zeros((2, len(layers.hub_numbers)), np.int32)
         for layer, held in zip(layers.all, self._held, strict=True):
             self._count_hubs(layer, held)
         titles = self._from_titles()
-        self.is_title = np.zeros(self.size, bool)
-        self.is_title[titles[0]] = True
+        self._is_title = np.zeros(len(layers.hub_numbers), bool)
+        self._is_title[titles[0] - self._first_hub] = True
         self._listed_arcs = [titles, self._links()]
 
     def entity(self, name: str) -> int | None:
         """The node of the entity that goes by this name within the scope."""
         key = entity_key(name)
         number = self.layers.hub_numbers.get(self.layers.lexicon.redirects.get(key, key))
-        if number is None:
+        if number is None or not (self._spread[number] or self._is_title[number]):
             return None
-        node = self._first_hub + number
-        return node if self.spread[node] or self.is_title[node] else None
+        return self._first_hub + number
+
+    def spread(self, nodes: Integers) -> Integers:
+        spread, is_hub = np.zeros(len(nodes), np.int32), nodes >= self._first_hub
+        spread[is_hub] = self._spread[nodes[is_hub] - self._first_hub]
+        return spread
+
+    def is_title(self, hubs: Integers) -> Flags:
+        """Whether a note in the scope goes by the name of each of these nodes."""
+        return self._is_title[hubs - self._first_hub]
 
     def hub(self, node: int) -> Hop | None:
         return self.layers.hop(node - self._first_hub) if node >= self._first_hub else None
@@ -49,7 +57,7 @@ class WalkGraph:
     def arcs(self, nodes: Integers) -> Arcs:
         corpus, nodes = self._corpus, np.sort(nodes)
         passages, documents, hubs = np.split(nodes, np.searchsorted(nodes, [len(corpus), self._first_hub]))
-        passages = passages[~corpus.is_own_answer[passages]]
+        passages = passages[~corpus.has_role("own answer", passages)]
         parts = [
             (passages, len(corpus) + corpus.owners[passages], np.ones(len(passages))),
             *(_leaving(nodes, arcs) for arcs in self._listed_arcs),
@@ -65,11 +73,11 @@ class WalkGraph:
         return sources, targets, (pulls / np.bincount(owners, pulls)[owners]).astype(np.float32)
 
     def _in_scope(self, edges: Edges, held: Flags) -> Edges:
-        """As nodes. engram's own answers are left out: they lead nowhere, and nothing leads to them."""
+        """With each passage as a node. engram's own answers are left out: no edge leads to or from them."""
         corpus = self._corpus
         passages, present = locate(corpus.ids, edges[0])
-        kept = held[corpus.owners[passages]] & ~corpus.is_own_answer[passages]
-        return passages[kept], self._first_hub + edges[1][present][kept]
+        kept = held[corpus.owners[passages]] & ~corpus.has_role("own answer", passages)
+        return passages[kept], edges[1][present][kept]
 
     def _count_hubs(self, layer: MappedLayer, held: Flags) -> None:
         """The layer's stored counts are corrected for the documents that the scope does not hold whole.
@@ -81,16 +89,16 @@ class WalkGraph:
         found = np.searchsorted(layer.documents, corpus.numbers[owners])
         whole = corpus.is_published[owners] & ~corpus.is_chat[owners]
         if 2 * np.count_nonzero(whole) > len(layer.documents):
-            self.spread[self._first_hub + layer.hubs] += np.diff(arrays["hub_starts"])
-            self._sharers[self._first_hub + layer.hubs] += arrays["hub_documents"]
+            self._spread[layer.hubs] += np.diff(arrays["hub_starts"])
+            self._sharers[layer.hubs] += arrays["hub_documents"]
             passages, hubs = _edges_in(layer, np.delete(layer.documents, found[whole]))
-            self._count(passages >> DOCUMENT_SHIFT, self._first_hub + hubs, -1)
+            self._count(passages >> DOCUMENT_SHIFT, hubs, -1)
             owners = owners[~whole]
         passages, hubs = self._in_scope(_edges_in(layer, corpus.numbers[owners]), held)
         self._count(corpus.owners[passages], hubs, 1)
 
     def _count(self, documents: Integers, hubs: Integers, sign: int) -> None:
-        np.add.at(self.spread, hubs, np.int32(sign))
+        np.add.at(self._spread, hubs, np.int32(sign))
         np.add.at(self._sharers, self._distinct(documents, hubs)[1], np.int32(sign))
 
     def _distinct(self, documents: Integers, hubs: Integers) -> Edges:
@@ -101,19 +109,21 @@ class WalkGraph:
         """Rare hubs pull harder, and one that leads nowhere else not at all."""
         ids = self._corpus.ids[passages]
         passages, hubs = self._in_scope(layer.edges_between(ids, ids + 1), held)
-        pulls = np.where(self.is_title[hubs], _TO_TITLE, self.spread[hubs] > 1) / np.sqrt(self.spread[hubs])
-        return passages[pulls > 0], hubs[pulls > 0], pulls[pulls > 0]
+        spread = self._spread[hubs]
+        pulls = np.where(self._is_title[hubs], _TO_TITLE, spread > 1) / np.sqrt(spread)
+        return passages[pulls > 0], self._first_hub + hubs[pulls > 0], pulls[pulls > 0]
 
     def _from_documents(self, layer: MappedLayer, held: Flags, owners: Integers) -> Arcs:
         """A document leads on by whatever it shares with few others."""
         passages, hubs = self._in_scope(_edges_in(layer, self._corpus.numbers[owners]), held)
         owners, hubs = self._distinct(self._corpus.owners[passages], hubs)
-        sharers = self._sharers[hubs]
-        return len(self._corpus) + owners[sharers > 1], hubs[sharers > 1], 1 / sharers[sharers > 1]
+        shared = self._sharers[hubs] > 1
+        owners, hubs = owners[shared], hubs[shared]
+        return len(self._corpus) + owners, self._first_hub + hubs, 1 / self._sharers[hubs]
 
     def _from_hubs(self, layer: MappedLayer, held: Flags, numbers: Integers) -> Arcs:
         passages, hubs = self._in_scope(layer.edges_of(numbers), held)
-        return hubs, passages, np.ones(len(hubs))
+        return self._first_hub + hubs, passages, np.ones(len(hubs))
 
     def _from_titles(self) -> Arcs:
         hubs, numbers = self.layers.titles

@@ -60,7 +60,7 @@ class ShowLog(Query[WorkLog], frozen=True):
         elif since is None and until is None:
             since = _start_of_last_days(memory, 1, midnight(date.today()))
         days = session_days(memory, since, until, self.limit)
-        return WorkLog(days, bool(days or memory.library.documents("session")))
+        return WorkLog(days, bool(days or memory.library.holds("session")))
 
     def as_json(self, result: WorkLog) -> dict[str, Any]:
         days = groupby(result.days, lambda part: part.date)

@@ -33,7 +33,7 @@ class RecallPassages(Query[RecallAnswer], frozen=True):
 
     def run(self, memory: ScopedMemory) -> RecallAnswer:
         recalled = memory.narrowed(self.project, self.kind).recall(self.text, self.limit)
-        nothing_stored = not (memory.hides_sessions or memory.library.by_number())
+        nothing_stored = not (memory.hides_sessions or memory.library.listings())
         return RecallAnswer(recalled, nothing_stored, memory.hides_sessions)
 
     def warnings(self, result: RecallAnswer) -> list[str]:

@@ -41,7 +41,7 @@ class FindWords(Query[SearchAnswer], frozen=True):
         results = memory.narrowed(self.project, self.kind).search(
             self.text, self.limit, messages=self.messages
         )
-        return SearchAnswer(results, nothing_stored=not memory.library.by_number())
+        return SearchAnswer(results, nothing_stored=not memory.library.listings())
 
     def warnings(self, result: SearchAnswer) -> list[str]:
         return [result.results.problem] if result.results.problem else []

@@ -43,7 +43,7 @@ class ShowStats(Query[Stats], frozen=True):
             last_day=overview.last_day,
             hotspots=overview.hotspots(self.limit),
             entities=overview.entities(self.limit),
-            tokens=library.tokens(library.documents("session")),
+            tokens=library.tokens(library.listings().values()),
             project_names={project.id: project.name for project in library.projects()},
         )
 

@@ -22,7 +22,7 @@ _NUMBERED_NAME = re.compile(r"\A([A-Za-z]{3,})(-?)(\d{1,4})\Z")
 def parse_question(
     question: str, memory: ScopedMemory, earlier: Interpretation | None = None
 ) -> Interpretation:
-    agents = {each.agent for each in memory.library.documents("session")} - {"text"}
+    agents = {each.agent for each in memory.library.listings().values()} - {"", "text"}
     names = KnownNames(
         {name for each in memory.library.projects() for name in _names_of(each)},
         {name.lower(): each for each in agents for name in (each, agent_named(each).label)},
@@ -32,7 +32,7 @@ def parse_question(
 
 def route(requests: Sequence[HistoryRequest], memory: ScopedMemory) -> Routed | None:
     """None leaves the question to recall."""
-    if not requests or not memory.library.documents("session"):
+    if not requests or not memory.library.holds("session"):
         return None
     if slip := requests[0].impossible_day:  # with a subject, it may be the date that a bug was about
         return None if requests[0].subject else empty_answer(f"There is no such day as {slip}.")
