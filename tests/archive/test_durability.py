@@ -144,8 +144,12 @@ def test_an_older_derived_tier_is_made_again_when_the_archive_opens(memory, proj
     memory.ingest.run()
     tamper(memory, "UPDATE meta SET value = 0 WHERE name = 'derivation'")
     tamper(memory, "DROP TABLE traces")
+    tamper(memory, "CREATE TABLE names (document, key)")
+    tamper(memory, "DROP INDEX digests_by_end")
     with Memory() as upgraded:
         assert found(upgraded, "heron") == [session.id]
+        names = upgraded._archive.database.column("SELECT name FROM sqlite_schema")
+    assert ("names" in names, "digests_by_end" in names) == (False, True)
 
 
 def test_an_sqlite_that_is_too_old_is_named(engram, monkeypatch):

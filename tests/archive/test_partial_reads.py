@@ -25,6 +25,8 @@ def test_a_few_documents_are_read_as_the_whole_catalog_has_them(memory, tmp_path
         with Memory(memory.home) as fresh:
             library = fresh.library.within(scope)
             assert library.numbered([1, 2, 3, 99]) == {n: whole[n] for n in (1, 2, 3) if n in whole}
+            listed = [(n, each.id, each.project, each.ended) for n, each in library.listings().items()]
+            assert listed == [(n, each.id, each.project, each.ended) for n, each in whole.items()]
             assert list(library.newest("session")) == list(whole.values())
             assert library.last_edits() == {
                 each.project_id: each.started for each in reversed(whole.values())
@@ -44,4 +46,4 @@ def test_a_new_title_has_only_the_sessions_that_refer_to_it_derived_again(memory
 
     [revised] = [each for each in memory.library.documents("session") if each.revision != before[each.id]]
     assert memory.library.events(revised)[1].text == prompts[2]
-    assert revised.number in memory._archive.digests.mentioning(["testing"])
+    assert revised.number in memory._archive.mentions.mentioning(["testing"])

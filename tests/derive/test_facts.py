@@ -82,7 +82,7 @@ def rows(memory, row_type, **conditions):
 def derived(memory):
     """All that facts store, with refs for passage ids, which depend on the order of arrival."""
     archive, state = memory._archive, {}
-    findings = archive.decisions.findings()
+    findings = archive.decisions.findings(archive.decisions.finding_stamps())
     for document in memory.library.documents("session"):
         passages = archive.passages.of(document.number)
         refs = {each.id: each.ref for each in passages}

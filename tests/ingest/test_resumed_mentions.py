@@ -1,9 +1,10 @@
-import pickle
+import copy
 import random
 
 import pytest
 
 from engram_store.derive.entities.finder import MentionFinder
+from engram_store.derive.entities.resuming import updated
 from engram_store.derive.entities.vocabulary import Vocabulary
 from engram_store.model.records import Passage
 
@@ -19,15 +20,33 @@ SENTENCES = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(30))
-def test_a_finder_that_is_resumed_finds_what_one_pass_does(seed):
+@pytest.mark.parametrize("seed", range(60))
+def test_mentions_that_are_updated_equal_those_of_one_pass(seed):
+    """Each round settles a passage or none, and ends on a newer one that the next round takes back."""
     rng, vocabulary = random.Random(seed), Vocabulary(["Order Service"], [])
-    passages = [Passage(n, "", "person", "prompt", 0, "", rng.choice(SENTENCES)) for n in range(14)]
-    resumed = MentionFinder()
-    for count, passage in enumerate(passages, 1):
-        resumed = pickle.loads(pickle.dumps(resumed))
-        resumed.add([passage], vocabulary)
+    saved, settled, occurrences, mentions = MentionFinder(), [], {}, {}
+
+    def passage(number):
+        return Passage(number, "", "person", "prompt", 0, "", rng.choice(SENTENCES))
+
+    def stored(keys):
+        return {key: body for key, body in occurrences.items() if keys is None or key in keys}
+
+    for number in range(14):
+        finder = copy.deepcopy(saved)
+        handed_over = finder.hand_over()
+        if rng.random() < 0.7:
+            settled.append(passage(number))
+            finder.add(settled[-1:], vocabulary)
+            saved = copy.deepcopy(finder)
+        newest = passage(100 + number)
+        finder.add([newest], vocabulary)
+        changes = updated(finder, handed_over, stored, vocabulary)
+        occurrences |= changes.occurrences
+        kept = {} if changes.keys is None else {k: v for k, v in mentions.items() if k not in changes.keys}
+        mentions = kept | {each.key: each for each in changes.mentions}
+
         at_once = MentionFinder()
-        at_once.add(passages[:count], vocabulary)
-        assert resumed.mentions(vocabulary) == at_once.mentions(vocabulary)
-    assert resumed.mentions(vocabulary)
+        at_once.add([*settled, newest], vocabulary)
+        assert mentions == {each.key: each for each in at_once.mentions(vocabulary)}
+    assert mentions

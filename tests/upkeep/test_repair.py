@@ -37,6 +37,7 @@ def sessions(engram, projects, vault):
         session.save()
     made[1].fork().on("2026-03-04").prompt("a fork").save()
     (vault / "long.md").write_text("# Long\n\n" + "A line about the walrus.\n" * 4000)
+    (vault / "queue.md").write_text("# Queue\n\nWe decided to use SQLite instead of Redis.\n")
     engram("config", "set", "backup.keep", "0")
     engram("ingest", projects, vault)
     engram("pin", "add", "keep the lemur")

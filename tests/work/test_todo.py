@@ -164,6 +164,8 @@ def test_git_decides_whether_a_commit_is_unpushed(engram, projects, tmp_path):
     git("init", "--bare", tmp_path / "origin")
     git("-C", repo, "remote", "add", "origin", tmp_path / "origin")
     assert texts(engram) == ["Push 1 commit on main: Cap the basket"]
+    Transcript(projects, "/work/blog", "2026-12-01").prompt("hello").reply("Hello.").save()
+    assert texts(engram) == ["Push 1 commit on main: Cap the basket"]  # however long ago it was
     git("-C", repo, "push", "origin", "main")
     assert texts(engram) == []
 

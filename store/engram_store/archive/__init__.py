@@ -10,6 +10,7 @@ from engram_store.archive.duties import Duties
 from engram_store.archive.eraser import Eraser
 from engram_store.archive.events import Events
 from engram_store.archive.facts import FactTables
+from engram_store.archive.mentions import MentionTables
 from engram_store.archive.notes import Notes
 from engram_store.archive.passages import Passages
 from engram_store.archive.places import Places
@@ -33,7 +34,8 @@ class Archive:
         self.authored = AuthoredTable(database)
         self.tombstones = Tombstones(database)
         self.facts = FactTables(database)
-        self.digests = Digests(database)
+        self.mentions = MentionTables(database)
+        self.digests = Digests(database, self.mentions)
         self.passages = Passages(database)
         self.decisions = DecisionTables(database)
         self.duties = Duties(database)

@@ -151,10 +151,12 @@ class Database:
         """Have the next writer derive every fact again. Until it has, the stored rows are served."""
         with self.writing():
             for table, statements in schema.DERIVED.items():
-                stored = self.value("SELECT sql FROM sqlite_schema WHERE name = ?", table)
-                if stored != statements.partition(";")[0]:
+                sql = "SELECT sql FROM sqlite_schema WHERE tbl_name = ? AND sql NOT NULL"
+                stored = self.column(sql, table)
+                if set(stored) != {each.strip() for each in statements.split(";") if "CREATE" in each}:
                     self.script(f"DROP TABLE IF EXISTS {table}; {statements}")
                     self.set_meta("outdated", self.value("SELECT count(*) FROM documents"))
+            self.script(";".join(f"DROP TABLE IF EXISTS {table}" for table in schema.RETIRED))
             self.script("DELETE FROM fact_versions; DELETE FROM checkpoints")
             self.set_meta("derivation", schema.DERIVATION)
             self.new_epoch()

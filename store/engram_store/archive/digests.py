@@ -1,35 +1,22 @@
-"""What is derived from each document as a whole, and the names found across all of them."""
+"""What is derived from each document as a whole."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
 
-from msgspec import Struct, msgpack
+from msgspec import msgpack
 
 from engram_store.archive.database import IN_LIST, Database, as_json
-from engram_store.model.records import Digest, Link, Mention, Shape, Trace, Usage
+from engram_store.archive.mentions import MentionTables
+from engram_store.model.records import Digest, Link, Trace, Usage
 
-# When documents disagree on what an entity is, the later shape here wins.
-_SHAPES: tuple[Shape, ...] = ("phrase", "name", "code", "title", "taught")
-_decode_mentions = msgpack.Decoder(list[Mention]).decode
-
-
-class Name(Struct, array_like=True, gc=False):
-    spelling: str
-    shape: Shape
-    count: int
-
-
-def _ranked_spelling(mention: Mention) -> str:
-    """A spelling is stored behind its rank, so that SQL's max() picks an entity's best one."""
-    return f"{_SHAPES.index(mention.shape)}{min(mention.count, 999):03}{mention.name}"
-
-
-def decode_name(ranked_spelling: str, count: int) -> Name:
-    return Name(ranked_spelling[4:], _SHAPES[int(ranked_spelling[0])], count)
+_decode_trace = msgpack.Decoder(Trace).decode
 
 
 class Digests:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, mentions: MentionTables) -> None:
         self._database = database
+        self._mentions = mentions
 
     def save(self, document: int, revision: int, digest: Digest) -> None:
         run = self._database.run
@@ -49,55 +36,24 @@ class Digests:
             *details,
             "\n".join(digest.files),
         )
-        run("INSERT OR REPLACE INTO traces VALUES (?, ?)", document, msgpack.encode(digest.trace))
 
-    def save_mentions(self, document: int, mentions: list[Mention]) -> None:
-        """An append changes few of a long session's names, and only those are written."""
-        database, held = self._database, self._named_mentions(document)
-        changed = [each for each in mentions if held.pop(each.key, None) != each]
-        database.run("INSERT OR REPLACE INTO mentions VALUES (?, ?)", document, msgpack.encode(mentions))
-        database.run_many(
-            "DELETE FROM names WHERE key = ? AND document = ?", [(key, document) for key in held]
+    def save_trace(self, document: int, kept: int, parts: list[Trace]) -> None:
+        """These parts follow the first `kept` that are stored, and replace the rest."""
+        self._database.run("DELETE FROM traces WHERE document = ? AND number >= ?", document, kept)
+        self._database.run_many(
+            "INSERT INTO traces VALUES (?, ?, ?)",
+            [(document, number, msgpack.encode(part)) for number, part in enumerate(parts, kept)],
         )
-        database.run_many(
-            "INSERT OR REPLACE INTO names VALUES (?, ?, ?, ?)",
-            [(document, each.key, each.count, _ranked_spelling(each)) for each in changed],
-        )
-
-    def _named_mentions(self, document: int) -> dict[str, Mention]:
-        """The stored mentions by key; none if an upgrade has emptied `names`."""
-        sql = "SELECT body FROM mentions JOIN names USING (document) WHERE document = ? LIMIT 1"
-        body = self._database.value(sql, document)
-        return {each.key: each for each in _decode_mentions(body)} if body else {}
 
     def traces(self, documents: Iterable[int]) -> Iterator[tuple[int, Trace]]:
-        """Each with the mentions of its document."""
-        decode_trace = msgpack.Decoder(Trace).decode
-        sql = (
-            "SELECT document, t.body, m.body FROM traces t LEFT JOIN mentions m USING (document) "
-            f"WHERE document {IN_LIST}"
-        )
-        for document, body, mentions in self._database.stream(sql, as_json(documents)):
-            trace = decode_trace(body)
-            trace.mentions = _decode_mentions(mentions) if mentions else []
-            yield document, trace
-
-    def names(self, keys: Iterable[str] | None = None) -> dict[str, Name]:
-        sql = "SELECT key, max(spelling), sum(count) FROM names {} GROUP BY key"
-        if keys is None:
-            rows = self._database.rows(sql.format(""))
-        else:
-            rows = self._database.rows(sql.format(f"WHERE key {IN_LIST}"), as_json(keys))
-        return {key: decode_name(best, count) for key, best, count in rows}
-
-    def keys_in(self, documents: Iterable[int]) -> set[str]:
-        """The keys that these documents mention."""
-        return set(
-            self._database.column(f"SELECT key FROM names WHERE document {IN_LIST}", as_json(documents))
-        )
-
-    def mentioning(self, keys: Iterable[str]) -> set[int]:
-        return set(self._database.column(f"SELECT document FROM names WHERE key {IN_LIST}", as_json(keys)))
+        """Each whole, with the mentions of its document."""
+        sql = f"SELECT document, body FROM traces WHERE document {IN_LIST} ORDER BY document, number"
+        for document, rows in groupby(self._database.stream(sql, as_json(documents)), itemgetter(0)):
+            *parts, last = (_decode_trace(body) for _, body in rows)
+            for name in ("prose", "recaps", "steps"):
+                setattr(last, name, [each for part in (*parts, last) for each in getattr(part, name)])
+            last.mentions = self._mentions.of(document)
+            yield document, last
 
     def tokens(self) -> dict[int, list[Usage]]:
         return {

@@ -79,7 +79,7 @@ class Events:
     def of(self, document: int, after: int = -1) -> Iterator[tuple[int, Event]]:
         """A session's own events with their ids, in the order they happened, from beyond this position."""
         sql = "SELECT id FROM events WHERE id BETWEEN ? AND ? AND position > ? ORDER BY position, key"
-        ids = self._database.column(sql, *id_range(document), after)
+        ids = self._database.column(sql, *self._ids_beyond(document, after), after)
         # Page by page, so that the caller can write in between and a huge session is never all in memory.
         for start in range(0, len(ids), _PAGE):
             page = ids[start : start + _PAGE]
@@ -122,7 +122,14 @@ class Events:
     def _has_branch(self, document: int, position: int) -> bool:
         """Whether an event at or after this position says which turn it follows."""
         sql = "SELECT 1 FROM events WHERE id BETWEEN ? AND ? AND position >= ? AND instr(body, ?)"
-        return bool(self._database.value(sql, *id_range(document), position, b',"follows":'))
+        ids = self._ids_beyond(document, position - 1)
+        return bool(self._database.value(sql, *ids, position, b',"follows":'))
+
+    def _ids_beyond(self, document: int, position: int) -> tuple[int, int]:
+        """A range of ids that holds all events beyond this position. Checkpoints tell where it can start."""
+        sql = "SELECT max(next_event) FROM checkpoints WHERE document = ? AND position <= ?"
+        first, last = id_range(document)
+        return (position >= 0 and self._database.value(sql, document, position)) or first, last
 
     def _may_rewind(self, document: int, position: int) -> bool:
         """Whether a change at this position can alter what is undone. An append decodes only its turn."""

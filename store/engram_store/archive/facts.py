@@ -13,11 +13,14 @@ from engram_store.model.records import DocumentKind
 
 RowType = TypeVar("RowType", bound=FactRow)
 
+_PROJECT = "SELECT p.id FROM documents d JOIN projects p USING (place) WHERE d.number = document"
+
 
 class Checkpoint(Struct, frozen=True):
     """A fact's state after a session's events up to `position`, from which it had made `rows` rows."""
 
     position: int
+    next_event: int  # no event beyond `position` has a lower id, so none before it need be looked at
     rows: int
     state: bytes
 
@@ -33,6 +36,7 @@ class FactTables:
         key: str | list[str] | None = None,
         since: float | None = None,
         until: float | None = None,
+        project_ids: Iterable[str] | None = None,
     ) -> list[tuple[int, RowType]]:
         """The rows of these documents or of all, oldest first, each with its document's number.
 
@@ -46,6 +50,7 @@ class FactTables:
             f"key {IN_LIST}": None if key is None else as_json([key] if isinstance(key, str) else key),
             "at >= ?" if key is None else "+at >= ?": since,
             "at < ?" if key is None else "+at < ?": until,
+            f"coalesce(({_PROJECT}), '') {IN_LIST}": None if project_ids is None else as_json(project_ids),
         }
         given = {condition: value for condition, value in conditions.items() if value is not None}
         where = " AND ".join(given)
@@ -112,7 +117,7 @@ class FactTables:
             self._database.new_epoch()
 
     def checkpoints(self, document: int) -> dict[str, Checkpoint]:
-        sql = "SELECT fact, position, rows, state FROM checkpoints WHERE document = ?"
+        sql = "SELECT fact, position, next_event, rows, state FROM checkpoints WHERE document = ?"
         return {fact: Checkpoint(*rest) for fact, *rest in self._database.rows(sql, document)}
 
     def save_checkpoints(self, checkpoints: Mapping[tuple[int, str], Checkpoint | None]) -> None:
@@ -122,7 +127,7 @@ class FactTables:
             [key for key, checkpoint in checkpoints.items() if checkpoint is None],
         )
         self._database.run_many(
-            "INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?, ?)",
+            "INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?, ?, ?)",
             [(*key, *astuple(checkpoint)) for key, checkpoint in checkpoints.items() if checkpoint],
         )
 

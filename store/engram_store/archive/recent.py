@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from engram_store.archive.database import IN_LIST, Database, as_json
-from engram_store.archive.digests import Name, decode_name
+from engram_store.archive.mentions import Name, decode_name
 from engram_store.model.refs import Lane, first_id
 
 
@@ -14,7 +14,7 @@ class Recent:
     def names(self, documents: Iterable[int], limit: int) -> list[tuple[str, Name, int]]:
         """The most used in these documents: each one's key, its name, and how many of them have it."""
         rows = self._database.rows(
-            f"SELECT key, max(spelling), sum(count), count(*) FROM names WHERE document {IN_LIST} "
+            f"SELECT key, max(spelling), sum(count), count(*) FROM mentions WHERE document {IN_LIST} "
             "GROUP BY key ORDER BY 3 DESC, key LIMIT ?",
             as_json(documents),
             limit,

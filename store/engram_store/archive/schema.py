@@ -143,7 +143,9 @@ MIGRATIONS: dict[int, list[MigrationStep]] = {
 
 # Raise this with any change to the tables below. Those that differ are dropped and every fact is derived
 # again, which needs no migration. A change to how rows are made only raises the version of its fact.
-DERIVATION = 4
+# `salvage.py` tells rows by their shape, so no index here may consist of three integers.
+DERIVATION = 5
+RETIRED = ("names",)  # derived tables that an earlier derivation had
 
 DERIVED = {
     "fact_versions": "CREATE TABLE fact_versions (fact TEXT PRIMARY KEY, version INTEGER NOT NULL)",
@@ -154,6 +156,7 @@ DERIVED = {
         document INTEGER NOT NULL,
         fact TEXT NOT NULL,
         position INTEGER NOT NULL,
+        next_event INTEGER NOT NULL,
         rows INTEGER NOT NULL,
         state BLOB NOT NULL,
         PRIMARY KEY (document, fact)
@@ -169,7 +172,7 @@ DERIVED = {
         PRIMARY KEY (document, fact, number)
     );
     CREATE INDEX fact_rows_by_key ON fact_rows (type, key);
-    CREATE INDEX fact_rows_by_time ON fact_rows (type, at)""",
+    CREATE INDEX fact_rows_by_time ON fact_rows (type, at, document)""",
     "projects": """CREATE TABLE projects (
         place INTEGER PRIMARY KEY, id TEXT NOT NULL, name TEXT NOT NULL, short_name TEXT NOT NULL,
         root TEXT NOT NULL
@@ -190,24 +193,48 @@ DERIVED = {
         edits INTEGER NOT NULL,
         output_tokens INTEGER NOT NULL,
         passages INTEGER NOT NULL
-    )""",
+    );
+    CREATE INDEX digests_by_end ON digests (ended)""",
     "details": """CREATE TABLE details (
         document INTEGER PRIMARY KEY, tokens BLOB, titles BLOB, links BLOB, files TEXT
     )""",
-    "traces": "CREATE TABLE traces (document INTEGER PRIMARY KEY, body BLOB NOT NULL)",
-    "mentions": "CREATE TABLE mentions (document INTEGER PRIMARY KEY, body BLOB NOT NULL)",
-    "names": """CREATE TABLE names (
-        document INTEGER NOT NULL, key TEXT NOT NULL, count INTEGER NOT NULL, spelling TEXT NOT NULL,
-        PRIMARY KEY (key, document)
+    "traces": """CREATE TABLE traces (
+        document INTEGER NOT NULL, number INTEGER NOT NULL, body BLOB NOT NULL, PRIMARY KEY (document, number)
+    ) WITHOUT ROWID""",
+    "mentions": """CREATE TABLE mentions (
+        document INTEGER NOT NULL,
+        key TEXT NOT NULL,
+        count INTEGER NOT NULL,
+        spelling TEXT NOT NULL,
+        body TEXT NOT NULL,
+        PRIMARY KEY (document, key)
     ) WITHOUT ROWID;
-    CREATE INDEX names_by_document ON names (document)""",
+    CREATE INDEX mentions_by_key ON mentions (key, count, spelling)""",
+    "occurrences": """CREATE TABLE occurrences (
+        document INTEGER NOT NULL, key TEXT NOT NULL, body BLOB NOT NULL, PRIMARY KEY (document, key)
+    ) WITHOUT ROWID""",
     "vocabulary": """CREATE TABLE vocabulary (
         term TEXT NOT NULL, taught INTEGER NOT NULL, PRIMARY KEY (term, taught)
     ) WITHOUT ROWID""",
-    "findings": "CREATE TABLE findings (document INTEGER PRIMARY KEY, body BLOB NOT NULL)",
+    "findings": """CREATE TABLE findings (
+        document INTEGER PRIMARY KEY, stamp TEXT NOT NULL, body BLOB NOT NULL
+    );
+    CREATE INDEX findings_stamps ON findings (document, stamp)""",
     "decisions": """CREATE TABLE decisions (
-        id TEXT PRIMARY KEY, document INTEGER NOT NULL, body BLOB NOT NULL
-    )""",
+        number INTEGER PRIMARY KEY,
+        id TEXT NOT NULL UNIQUE,
+        document INTEGER NOT NULL,
+        project TEXT NOT NULL,
+        original TEXT NOT NULL,
+        at REAL NOT NULL,
+        body BLOB NOT NULL
+    );
+    CREATE INDEX decisions_by_document ON decisions (document);
+    CREATE INDEX decisions_by_project ON decisions (project);
+    CREATE INDEX decisions_by_original ON decisions (original);
+    CREATE INDEX original_decisions ON decisions (at, project) WHERE original = id""",
+    # A row's id is the number of its decision.
+    "decision_index": "CREATE VIRTUAL TABLE decision_index USING fts5(keys, document UNINDEXED)",
     "passages": """CREATE TABLE passages (
         id INTEGER PRIMARY KEY,
         size INTEGER NOT NULL,

@@ -46,6 +46,17 @@ def restates(new: DecisionTerms, old: DecisionTerms) -> bool:
     return not differ and not taken_up(new, old) and not taken_up(old, new)
 
 
+def conflict(new: DecisionTerms, old: DecisionTerms) -> str:
+    """Why the two cannot both hold, or nothing."""
+    if new.about.isdisjoint(old.about) and not (new.is_bare or old.is_bare):
+        return ""
+    if options := taken_up(new, old):
+        return f"takes up “{old.decision.rejected[options[0]].option}”"
+    if options := taken_up(old, new):
+        return f"turns down “{new.decision.rejected[options[0]].option}”"
+    return f"decides “{new.decision.subject}” anew" if is_same_subject(new, old) else ""
+
+
 def taken_up(chooser: DecisionTerms, rejecter: DecisionTerms) -> list[int]:
     """Which of one decision's rejected options the other chooses."""
     choice = chooser.choice

@@ -3,7 +3,9 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
+from engram_store.decisions.comparing import DecisionTerms, conflict, taken_up
 from engram_store.decisions.stems import specificity, split_humps, stems
 from engram_store.decisions.weight import weight
 from engram_store.model.decisions import Decision, Episode, RejectionWarning, Related, RelevantDecisions
@@ -15,12 +17,18 @@ _FRAME = 60  # characters of date, source and punctuation around each item
 _FLOOR = 0.45  # of the best score
 _LEAST_SHARE = 0.25  # of the text's words, unless many are matched
 _LEAST_SIMILARITY = 0.3
+_MOST_OPPOSED = 5
 _ASKING = frozenset(stems("decide decision chose chosen pick reject reason turn"))
+
+
+def words_of(text: str) -> frozenset[str]:
+    """The stems by which a text can bear on a decision."""
+    return frozenset(stems(f"{text} {split_humps(text)}"))
 
 
 def nearest(text: str, decisions: list[Decision], similarity: Sequence[float] = ()) -> list[Decision]:
     """The nearest first; weight orders those about as near. `similarity` is by meaning, one a decision."""
-    scores = _word_scores(frozenset(stems(f"{text} {split_humps(text)}")) - _ASKING, decisions)
+    scores = _word_scores(words_of(text) - _ASKING, decisions)
     for index, alike in enumerate(similarity):
         scores[index] += alike if alike >= _LEAST_SIMILARITY else 0
     floor = _FLOOR * max(scores, default=0)
@@ -56,7 +64,20 @@ def episode_of(decision: Decision, visible: list[Decision], ancestry: Ancestry) 
         for tie in () if other.restates else other.ties:
             if tie.other == decision.id:
                 incoming[tie.relation].append(Related(other, tie.evidence))
+    episode.contradictions += islice(_opposed_elsewhere(decision, visible), _MOST_OPPOSED)
     return episode
+
+
+def _opposed_elsewhere(decision: Decision, visible: list[Decision]) -> Iterator[Related]:
+    """No project overrules another, so opposed decisions on one subject both stand."""
+    if decision.status != "active" or decision.restates or not decision.topic:
+        return
+    for other in visible:
+        is_rival = other.project_id != decision.project_id and other.status == "active" and not other.restates
+        if is_rival and set(other.topic) == set(decision.topic):
+            old, new = map(DecisionTerms, sorted((decision, other), key=lambda each: (each.at, each.id)))
+            if taken_up(new, old) or taken_up(old, new):
+                yield Related(other, conflict(new, old))
 
 
 def _causes(

@@ -1,6 +1,6 @@
 """Added decisions and corrections, and how they are merged with the decisions that the rules found."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Literal
 
 from msgspec import convert, to_builtins
@@ -12,7 +12,7 @@ from engram_store.decisions.findings import decision_id, stemmed
 from engram_store.model.decisions import LONGEST_CHOICE, LONGEST_QUOTE, Decision, Finding, Outcome, Tie
 from engram_store.model.events import event_text
 from engram_store.model.ids import by_id_prefix
-from engram_store.model.records import Authored, Document, Event
+from engram_store.model.records import Authored, Event, Listing
 from engram_store.model.refs import Ref
 from engram_store.text.plain import each_sentence, one_line
 
@@ -46,20 +46,13 @@ def without_stems(decision: Decision) -> Finding:
     return Finding(**{name: getattr(decision, name) for name in names}, id=decision.id)
 
 
-def authored_sources(archive: Archive) -> set[str]:
-    """The documents that can hold a decision although the rules found none in them."""
-    records = (*archive.authored.all(AddedDecision), *archive.authored.all(DecisionCorrection))
-    return {source for record in records for source in record.sources}
-
-
-def corrected_decisions(archive: Archive, documents: list[Document]) -> list[Decision]:
-    """Every decision, corrected and not yet linked, the oldest first."""
+def corrected_decisions(
+    archive: Archive, found: Mapping[int, list[Decision]], documents: list[Listing]
+) -> list[Decision]:
+    """What was found in these documents and all that was added, corrected but not linked, oldest first."""
     by_id = {document.id: document for document in documents}
-    found = archive.decisions.findings()
     decisions = {
-        finding.id: _as_decision(finding, document)
-        for document in documents
-        for finding in found.get(document.number, ())
+        each.id: _placed(each, document) for document in documents for each in found.get(document.number, ())
     }
     decisions.update((each.id, each) for each in _added(archive, by_id))
     corrections = {each.key: each for each in archive.authored.all(DecisionCorrection)}
@@ -74,12 +67,14 @@ def corrected_decisions(archive: Archive, documents: list[Document]) -> list[Dec
     return sorted(decisions.values(), key=lambda each: (each.at, each.signal == "model", each.id))
 
 
-def recover_originals(archive: Archive, documents: list[Document]) -> None:
+def recover_originals(
+    archive: Archive, found: Mapping[int, list[Decision]], documents: list[Listing]
+) -> None:
     """Fill in the text of corrections that hold only an id, as those in a version 1 export can."""
     records = archive.authored.all(DecisionCorrection)
     if not (wordless := {each.key for each in records if not (each.wording or each.original)}):
         return
-    wordless -= {each.id for findings in archive.decisions.findings().values() for each in findings}
+    wordless -= {each.id for findings in found.values() for each in findings}
     wordless -= {each.key for each in archive.authored.all(AddedDecision)}
     by_id = {document.id: document for document in documents}
     for record in archive.authored.raw() if wordless else ():
@@ -93,7 +88,7 @@ def recover_originals(archive: Archive, documents: list[Document]) -> None:
             archive.authored.put_raw(replace(record, body=body))
 
 
-def _find_by_id(archive: Archive, session: Document, wanted_id: str) -> Finding | None:
+def _find_by_id(archive: Archive, session: Listing, wanted_id: str) -> Finding | None:
     """A decision's id is a hash of its event and its offset there, so try each until one fits."""
     for _, event in archive.events.of(session.number):
         text = event_text(event) if _can_state_decisions(event) else ""
@@ -122,7 +117,7 @@ def _can_state_decisions(event: Event) -> bool:
 
 
 def _kept_by_correction(
-    archive: Archive, correction: DecisionCorrection, documents: dict[str, Document]
+    archive: Archive, correction: DecisionCorrection, documents: dict[str, Listing]
 ) -> Decision | None:
     """A corrected decision that the rules no longer find. One cut from its note stays only if confirmed."""
     words = correction.wording or correction.original
@@ -143,13 +138,16 @@ def _is_same(found: Finding, kept: Finding) -> bool:
     return same_words and 2 * len(shared) > min(len(found.pro), len(kept.pro))
 
 
-def _as_decision(finding: Finding, document: Document) -> Decision:
-    return Decision(
-        **asdict(finding), document=document.id, kind=document.kind, project_id=document.project_id
-    )
+def _as_decision(finding: Finding, document: Listing) -> Decision:
+    return _placed(Decision(**asdict(finding)), document)
 
 
-def _added(archive: Archive, documents: dict[str, Document]) -> Iterator[Decision]:
+def _placed(decision: Decision, document: Listing) -> Decision:
+    decision.document, decision.kind, decision.project_id = document.id, document.kind, document.project_id
+    return decision
+
+
+def _added(archive: Archive, documents: dict[str, Listing]) -> Iterator[Decision]:
     for added in archive.authored.all(AddedDecision):
         finding = stemmed(added.finding)
         if not added.sources:

@@ -1,32 +1,13 @@
-"""Relate all decisions to one another. They are taken in the order they were made, never that of ingest."""
+"""Relate each project's decisions. They are taken in the order they were made, never that of ingest."""
 
 from collections import Counter, defaultdict
 from itertools import chain
 
-from engram_store.archive import Archive
-from engram_store.decisions.comparing import DecisionTerms, cause, is_same_subject, restates, taken_up
-from engram_store.decisions.corrections import authored_sources, corrected_decisions, recover_originals
+from engram_store.decisions.comparing import DecisionTerms, cause, conflict, restates, taken_up
 from engram_store.model.decisions import Decision, Relation, Tie
 
 _RECENT = 12  # how many earlier uses of a stem are looked at: a common one tells little
 _CANDIDATES = 5
-
-
-def link_decisions(archive: Archive) -> None:
-    """Does nothing unless a finding, an authored record or the project of either has changed."""
-    found = archive.decisions.fingerprint(authored_sources(archive))
-    inputs = f"{archive.epoch} {archive.authored.last_change()} {found}"
-    if archive.database.meta("linked") == inputs:
-        return
-    documents = archive.documents.catalog()
-    recover_originals(archive, documents)
-    decisions = corrected_decisions(archive, documents)
-    link(decisions)
-    numbers = {document.id: document.number for document in documents}
-    with archive.writing():
-        if archive.decisions.replace((numbers.get(each.document, 0), each) for each in decisions):
-            archive.database.touch()
-        archive.database.set_meta("linked", inputs)
 
 
 def link(decisions: list[Decision]) -> None:
@@ -47,7 +28,6 @@ def link(decisions: list[Decision]) -> None:
         else:
             project.add(terms)
     decisions[:] = by_id.values()
-    _contradict_across(list(projects.values()))
     for decision in decisions:
         if original := by_id.get(decision.restates):
             decision.status, decision.lifted = original.status, ()
@@ -73,7 +53,7 @@ class _Project:
             uses[stem].append(number)
 
     def is_opposed_to(self, new: DecisionTerms) -> bool:
-        return any(old.decision.status == "active" and _conflict(new, old) for old in self._near(new))
+        return any(old.decision.status == "active" and conflict(new, old) for old in self._near(new))
 
     def _near(self, new: DecisionTerms) -> list[DecisionTerms]:
         """The earlier decisions that share most words with this one."""
@@ -88,22 +68,11 @@ class _Project:
     def _relate(self, new: DecisionTerms, near: list[DecisionTerms]) -> None:
         caused = False
         for old in near:
-            if evidence := _conflict(new, old):
+            if evidence := conflict(new, old):
                 _resolve_conflict(new, old, evidence)
             elif not caused and old.decision.status == "active" and (evidence := cause(new, old)):
                 caused = True
                 _tie(new.decision, "CAUSED_BY", old.decision, evidence)
-
-
-def _conflict(new: DecisionTerms, old: DecisionTerms) -> str:
-    """Why the two cannot both hold, or nothing."""
-    if new.about.isdisjoint(old.about) and not (new.is_bare or old.is_bare):
-        return ""
-    if options := taken_up(new, old):
-        return f"takes up “{old.decision.rejected[options[0]].option}”"
-    if options := taken_up(old, new):
-        return f"turns down “{new.decision.rejected[options[0]].option}”"
-    return f"decides “{new.decision.subject}” anew" if is_same_subject(new, old) else ""
 
 
 def _resolve_conflict(new: DecisionTerms, old: DecisionTerms, evidence: str) -> None:
@@ -159,21 +128,6 @@ def _obey_given_ties(decision: Decision, by_id: dict[str, Decision]) -> None:
         if old and tie.relation == "SUPERSEDES" and old.status == "active":
             old.status = "superseded"
             old.lifted = tuple(taken_up(DecisionTerms(decision), DecisionTerms(old)))
-
-
-def _contradict_across(projects: list[_Project]) -> None:
-    """No project overrules another, so opposed decisions on one subject both stand."""
-    by_subject: dict[frozenset[str], list[DecisionTerms]] = defaultdict(list)
-    for terms in (each for project in projects for each in project.all_terms):
-        if terms.topic and terms.decision.status == "active":
-            by_subject[terms.topic].append(terms)
-    for all_terms in by_subject.values():
-        all_terms.sort(key=lambda each: (each.decision.at, each.decision.id))
-        for index, new in enumerate(all_terms):
-            for old in all_terms[max(index - _CANDIDATES, 0) : index]:
-                apart = old.decision.project_id != new.decision.project_id
-                if apart and (taken_up(new, old) or taken_up(old, new)):
-                    _tie(new.decision, "CONTRADICTS", old.decision, _conflict(new, old))
 
 
 def _tie(decision: Decision, relation: Relation, other: Decision, evidence: str) -> None:

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from engram_store.recall.semantic import Semantic
 
 _MOST_EMBEDDED = 500  # the newest; older ones are still found by their words
+_WEIGHED = 1000  # so many of the newest decisions, and so many that share most words with a text
 LONGEST_TEXT = 20_000  # characters of a text that are compared with decisions
 
 
@@ -47,14 +48,14 @@ class Decisions:
         self._semantic = semantic
         self._graph = graph
         self._vectors: dict[str, NDArray[np.float32]] = {}
-        self._shown = lru_cache(4)(self._admitted)
-        self._cached: tuple[str, list[Decision]] = ("", [])
+        self._shown = lru_cache(2)(self._read)
 
     @cached_property
     def editor(self) -> Editor:
         from engram_store.decisions.editor import Editor
 
-        return Editor(self._library, self._authored, self._write_lock, self._all)
+        stored = lru_cache(1)(lambda state: self._archive.decisions.all())
+        return Editor(self._library, self._authored, self._write_lock, lambda: stored(self._archive.state))
 
     def find(
         self,
@@ -65,13 +66,8 @@ class Decisions:
         dismissed: bool = False,
     ) -> list[Decision]:
         """Newest first, each once however often it was restated. `about` is an entity or a subject."""
-        visible = self._visible(scope, dismissed)
-        shown = {each.id for each in visible}
-        found = [
-            each
-            for each in visible
-            if each.restates not in shown and each.at >= since and stated_by in (None, each.stated_by)
-        ]
+        distinct = _distinct(self._visible(scope), dismissed)
+        found = [each for each in distinct if each.at >= since and stated_by in (None, each.stated_by)]
         return _about(about, found) if about else found
 
     def standing(self, scope: Scope, since: float = 0) -> list[Decision]:
@@ -84,7 +80,7 @@ class Decisions:
 
     def get(self, name: str, scope: Scope) -> Decision:
         """By its id or a unique start of it."""
-        return with_id(name, self._visible(scope, True))
+        return with_id(name, self._visible(scope))
 
     def episode(self, decision: Decision, scope: Scope) -> Episode:
         return self._episodes([decision], scope)[0]
@@ -93,19 +89,27 @@ class Decisions:
         """Where the text proposes what was turned down before, the likeliest first."""
         from engram_store.decisions.warnings import rejection_warnings
 
-        return rejection_warnings(text[:LONGEST_TEXT], self.find(scope))
+        return rejection_warnings(text[:LONGEST_TEXT], self._candidates(text[:LONGEST_TEXT], scope))
 
     def context(self, text: str, scope: Scope, budget: int = 1500, limit: int = 5) -> RelevantDecisions:
         """The nearest decisions with their episodes, and warnings, in about `budget` tokens; 0 is any."""
         from engram_store.decisions.context import nearest, within_budget
+        from engram_store.decisions.warnings import rejection_warnings
 
-        text, decisions = text[:LONGEST_TEXT], self.find(scope)
-        warnings = self.warnings(text, scope)
+        text = text[:LONGEST_TEXT]
+        decisions = self._candidates(text, scope)
+        warnings = rejection_warnings(text, decisions)
         near = [each.decision for each in warnings] + nearest(
             text, decisions, self._similarity(text, decisions)
         )
         distinct = list({each.id: each for each in near}.values())
         return within_budget(self._episodes(distinct[: limit or None], scope), warnings, budget)
+
+    def _candidates(self, text: str, scope: Scope) -> list[Decision]:
+        """Like `find`, but of many decisions only those that may bear on the text."""
+        from engram_store.decisions.context import words_of
+
+        return _distinct(self._with_keys(words_of(text), scope, _WEIGHED))
 
     def _similarity(self, text: str, decisions: list[Decision]) -> Sequence[float]:
         """Nothing unless `[semantic]` is on. Each decision is embedded once for as long as this lives."""
@@ -124,31 +128,41 @@ class Decisions:
 
         caused = [each.id for each in decisions if any(tie.relation == "CAUSED_BY" for tie in each.ties)]
         causes = ancestry(self._graph(), caused) if caused else {}
-        visible = self._visible(scope, True)
-        return [episode_of(each, visible, causes) for each in decisions]
+        keys = {key for each in decisions for key in (each.id, each.subject_key)}
+        keys.update(tie.other for each in decisions for tie in each.ties)
+        keys.update(cause for direct in causes.values() for cause, _ in direct)
+        relatives = self._with_keys(frozenset(keys), scope) if decisions else []
+        whole = {each.id: each for each in relatives}  # with what their restatements add
+        return [episode_of(whole.get(each.id, each), relatives, causes) for each in decisions]
 
-    def _visible(self, scope: Scope, dismissed: bool) -> list[Decision]:
-        """Every read goes through here, so nothing outside the scope is named or quoted."""
-        shown = self._shown(self._archive.state, scope)
-        return shown if dismissed else [each for each in shown if each.status != "dismissed"]
+    def _visible(self, scope: Scope) -> list[Decision]:
+        return self._shown(self._archive.state, scope)
 
-    def _admitted(self, state: str, scope: Scope) -> list[Decision]:
+    def _read(self, state: str, scope: Scope) -> list[Decision]:
         """`state` keys the cache to one state of the archive."""
-        stored = self._archive.decisions.of(scope.document_id) if scope.document_id else self._all()
-        visible = [each for each in stored if scope.admits_record(each.kind, each.project_id, each.document)]
-        restatements: dict[str, list[Decision]] = defaultdict(list)
-        for each in reversed(visible):
-            if each.restates:
-                restatements[each.restates].append(each)
-        return [
-            _completed(each, restatements[each.id]) if each.id in restatements else each for each in visible
-        ]
+        stored, document_id = self._archive.decisions, scope.document_id
+        return _admitted(stored.of(document_id) if document_id else stored.all(scope.project_id), scope)
 
-    def _all(self) -> list[Decision]:
-        cached = self._cached
-        if cached[0] != (state := self._archive.state):
-            cached = self._cached = state, self._archive.decisions.all()
-        return cached[1]
+    def _with_keys(self, keys: frozenset[str], scope: Scope, limit: int = -1) -> list[Decision]:
+        if scope.document_id:
+            return self._visible(scope)
+        return _admitted(self._archive.decisions.with_keys(keys, scope.project_id, limit), scope)
+
+
+def _admitted(stored: list[Decision], scope: Scope) -> list[Decision]:
+    """Every read goes through here, so nothing outside the scope is named or quoted."""
+    visible = [each for each in stored if scope.admits_record(each.kind, each.project_id, each.document)]
+    restatements: dict[str, list[Decision]] = defaultdict(list)
+    for each in reversed(visible):
+        if each.restates:
+            restatements[each.restates].append(each)
+    return [_completed(each, restatements[each.id]) if each.id in restatements else each for each in visible]
+
+
+def _distinct(visible: list[Decision], dismissed: bool = False) -> list[Decision]:
+    """A restatement stands only where its original is not shown."""
+    shown = {each.id: each for each in visible if dismissed or each.status != "dismissed"}
+    return [each for each in shown.values() if each.restates not in shown]
 
 
 def _completed(decision: Decision, restatements: list[Decision]) -> Decision:

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from engram_store.archive import Archive
 from engram_store.archive.documents import Entry
@@ -80,17 +81,17 @@ class Deriver:
         """Facts that resume at the same event share one pass."""
         entry = context.entry
         checkpoints = self._archive.facts.checkpoints(entry.number)
-        passes: dict[int, list[_Run]] = defaultdict(list)
+        passes: dict[tuple[int, int], list[_Run]] = defaultdict(list)
         for fact in facts:
             checkpoint = checkpoints.get(fact.name)
             if checkpoint and (resumed := thaw(fact, checkpoint.state, entry)):
-                passes[checkpoint.position].append(
+                passes[checkpoint.position, checkpoint.next_event].append(
                     _Run(resumed, Derived(entry, checkpoint.rows, []), checkpoint)
                 )
             else:
-                passes[_BEFORE_ALL_EVENTS].append(_Run(fact(), Derived(entry, 0, [])))
-        for position, runs in passes.items():
-            self._read_session(runs, position, context)
+                passes[_BEFORE_ALL_EVENTS, 0].append(_Run(fact(), Derived(entry, 0, [])))
+        for (position, next_event), runs in passes.items():
+            self._read_session(runs, position, replace(context, next_event=next_event))
         return [run for runs in passes.values() for run in runs]
 
     def _read_session(self, runs: list[_Run], after: int, context: Context) -> None:
@@ -104,9 +105,10 @@ class Deriver:
                 position = settled[-1].event.position
                 self._feed(runs, settled, context)
         if position != after and ended >= self._active_since:
+            next_event = min(each.id for each in unsettled)
             for run in runs:
                 rows = run.derived.kept + len(run.derived.rows)
-                run.checkpoint = Checkpoint(position, rows, freeze(run.fact, context.entry))
+                run.checkpoint = Checkpoint(position, next_event, rows, freeze(run.fact, context.entry))
         for run in runs:
             run.derived.rows += run.fact.read_events(unsettled, context)
             run.derived.rows += run.fact.finish_session(context)
@@ -114,7 +116,7 @@ class Deriver:
     def _pages(self, entry: Entry, after: int) -> Iterator[list[SessionEvent]]:
         stored = self._archive.events.of(entry.number, after)
         while page := list(islice(stored, _PAGE)):
-            yield [SessionEvent(event, event_passages(entry.id, id_, event)) for id_, event in page]
+            yield [SessionEvent(id_, event, event_passages(entry.id, id_, event)) for id_, event in page]
 
     def _feed(self, runs: list[_Run], events: list[SessionEvent], context: Context) -> None:
         for run in runs:

@@ -24,11 +24,13 @@ class Context(Struct, frozen=True):
     entry: Entry
     archive: Archive
     vocabulary: Vocabulary
+    next_event: int = 0  # for a fact that resumes: events with a lower id are as it last read them
 
 
 class SessionEvent(Struct, gc=False):
     """An event with the passages cut from it, whose `ref` cites it. Usage and titles have none."""
 
+    id: int
     event: Event
     passages: list[Passage]
 

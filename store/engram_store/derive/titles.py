@@ -25,20 +25,20 @@ class GivenTitle:
 
     def __init__(self) -> None:
         self._titles: dict[str, Event] = {}
-        self._message_keys: set[str] = set()
+        self._message_keys = bytearray(b"\n")  # one to a line: a long session's set is slow to pickle
 
     def add(self, event: Event) -> None:
         if event.kind == "title":
             self._titles[event.key] = event
         elif event.kind in MESSAGES:
-            self._message_keys.add(event.key)
+            self._message_keys += f"{event.key}\n".encode()
 
     def text(self) -> str:
         """A summary record is often about some other session, and counts only if it names a message here."""
         usable = [
             title
             for title in self._titles.values()
-            if title.text and (not title.about or title.about in self._message_keys)
+            if title.text and (not title.about or f"\n{title.about}\n".encode() in self._message_keys)
         ]
         best = max(usable, key=_title_rank, default=None)
         return best.text if best else ""

@@ -44,7 +44,7 @@ def _documents_naming(archive: Archive, terms: Terms) -> set[int]:
     from engram_store.derive.entities.forms import without_code
 
     vocabulary, forms = _vocabulary(terms), {form for term, _ in terms for form in title_forms(term)}
-    naming = archive.digests.mentioning(map(entity_key, forms | {term for term, _ in terms}))
+    naming = archive.mentions.mentioning(map(entity_key, forms | {term for term, _ in terms}))
     holders = {passage for form in forms for passage in archive.passages.matching([Phrase(form)])}
     prose = sorted(passage for passage in holders if lane_of(passage) != Lane.TOOL)
     for document, ids in groupby(prose, document_of):

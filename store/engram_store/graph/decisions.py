@@ -24,7 +24,7 @@ _DEEPEST = 6
 
 def decision_rows(archive: Archive, numbers: dict[str, int]) -> dict[Table, list[Row]]:
     """`numbers` has each document's number under its id."""
-    decisions = [each for each in archive.decisions.all() if not each.restates]
+    decisions = archive.decisions.originals()
     known = {decision.id for decision in decisions}
     tables: dict[Table, list[Row]] = defaultdict(list)
     for decision in decisions:

@@ -6,7 +6,7 @@ from typing import Self
 from msgspec import Struct
 
 from engram_store.archive import Archive
-from engram_store.archive.digests import Name
+from engram_store.archive.mentions import Name
 from engram_store.model.records import Shape, Term
 from engram_store.text.names import could_be_variants, merge_variants, variant_pairs
 
@@ -21,12 +21,12 @@ class Lexicon(Struct, frozen=True):
 
     @classmethod
     def read(cls, archive: Archive) -> Self:
-        names = archive.digests.names()
+        names = archive.mentions.names()
         return cls._resolved(names, stored_terms(archive), variant_pairs(_usage(names, names)))
 
     def recounted(self, archive: Archive, keys: set[str]) -> Self:
         """What `read` would return, if only the mentions of these keys have changed."""
-        counted = archive.digests.names(keys)
+        counted = archive.mentions.names(keys)
         changed = {key for key in keys if counted.get(key) != self.names.get(key)}
         if not changed:
             return self

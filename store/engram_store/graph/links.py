@@ -14,11 +14,11 @@ Pairs = dict[str, list[tuple[int, int]]]  # by relation
 def inputs_checksum(archive: Archive, editions: Mapping[int, Edition]) -> str:
     """Cheap, and changes whenever the rows may have."""
     notes = sorted((number, each.revision) for number, each in editions.items() if each.kind == "note")
-    return checksum(repr((archive.database.meta("linked"), notes, _forks(archive, editions))))
+    return checksum(repr((archive.decisions.stamp, notes, _forks(archive, editions))))
 
 
 def rows_checksum(archive: Archive, pairs: Pairs) -> str:
-    return checksum(repr((archive.database.meta("linked"), pairs)))
+    return checksum(repr((archive.decisions.stamp, pairs)))
 
 
 def linked_documents(archive: Archive, editions: Mapping[int, Edition]) -> Pairs:

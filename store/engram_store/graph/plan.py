@@ -49,7 +49,7 @@ def extending(archive: Archive, editions: Mapping[int, Edition], base: Generatio
         return from_nothing(archive, editions)
 
     # Every key whose count may have changed: those that changed documents have now, or had.
-    keys = archive.digests.keys_in(_outside(layers, editions)) | earlier.redirects.keys()
+    keys = archive.mentions.keys_in(_outside(layers, editions)) | earlier.redirects.keys()
     keys.update(key for merged in layers[len(kept) :] for key in merged.contents.hubs)
     keys.update(key for each in kept for key in _replaced_entities(folder, each))
     lexicon = earlier.recounted(archive, keys)
@@ -106,6 +106,6 @@ def _replaced_entities(folder: Path, kept: KeptLayer) -> list[str]:
 def _naming(archive: Archive, editions: Mapping[int, Edition], keys: set[str]) -> set[int]:
     """The documents that mention one of these keys, and the notes that go by one."""
     notes = archive.digests.traces(number for number, each in editions.items() if each.kind == "note")
-    return archive.digests.mentioning(keys) | {
+    return archive.mentions.mentioning(keys) | {
         note for note, trace in notes if keys.intersection(trace.names)
     }

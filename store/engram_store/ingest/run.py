@@ -156,7 +156,7 @@ class Ingest:
         queue_changed_facts(archive)
         if archive.is_settled():
             return
-        from engram_store.decisions.linking import link_decisions
+        from engram_store.decisions.relinking import relink_decisions
         from engram_store.derive.chat_documents import sync_chats
         from engram_store.derive.own_titles import sync_titles
         from engram_store.derive.vocabulary import refresh_vocabulary
@@ -173,7 +173,7 @@ class Ingest:
         for task, _ in run_tasks(archive, self._settings(), deriving_tasks(stale)):
             done += task.size
             progress(Progress("index", done, len(stale)))
-        link_decisions(archive)
+        relink_decisions(archive)
         archive.mark_settled()
 
     def _discover(self, paths: list[Path]) -> Discovery:

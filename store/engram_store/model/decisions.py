@@ -1,5 +1,6 @@
 """Decisions, as they are found in one document and as they stand once all are linked."""
 
+from itertools import chain
 from typing import Literal
 
 from msgspec import Struct
@@ -108,6 +109,17 @@ class Decision(Finding, kw_only=True):
     def is_the_persons(self) -> bool:
         """Whether the person stated or confirmed it. Only then is an agent told of it unasked."""
         return self.confirmed or self.stated_by == "person"
+
+    @property
+    def subject_key(self) -> str:
+        """The same for all decisions on one subject."""
+        return "".join(["subject", *sorted(set(self.topic))]) if self.topic else ""
+
+    @property
+    def lookup_keys(self) -> list[str]:
+        """What it can be looked up by: its stems, its subject, its id and the ids that it is tied to."""
+        stems = chain(self.pro, self.topic, self.against, self.grounds, *self.contra)
+        return sorted({*stems, self.subject_key, self.id, *(tie.other for tie in self.ties)} - {""})
 
 
 class Draft(Struct, omit_defaults=True, kw_only=True):

@@ -5,7 +5,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -96,27 +96,27 @@ class _History:
         self._memory = memory
         self._now = memory.end_of_history
         self._work: dict[str, list[_Work]] = defaultdict(list)  # by project, newest first
-        self._unread: list[tuple[float, float | None, _Commits]] = []  # spans that `_work` lacks so far
+        self._work_since: dict[str, float] = {}  # how far back each project's has been read
         self._is_folder = cache(os.path.isdir)
         self._published: dict[tuple[str, str], float] = {}  # the last push, by project and branch
-        self._unpushed_in: dict[str, set[str] | None] = {}  # by folder
+        self._unpushed_in = cache(_unpushed_subjects)
         self._reported: set[tuple[str, str]] = set()  # projects and branches
 
     def extend(self, since: float, until: float | None) -> list[OpenItem]:
         """Add an earlier span of time, and return its items."""
-        rows = self._memory.fact_rows
-        commits = [each for each in rows(Commit, since=since, until=until) if not each[1].amended]
-        self._unread.append((since, until, commits))
-        pushes = [(session, row.key, row.at) for session, row in rows(Push, since=since, until=until)]
-        requests = [
-            (session, row.branch, row.at) for session, row in rows(PullRequest, since=since, until=until)
-        ]
-        for session, branch, at in (*pushes, *requests):
-            key = session.project_id, branch
-            self._published[key] = max(at, self._published.get(key, 0))
+        rows = partial(self._memory.fact_rows, since=since, until=until)
+        commits: _Commits = []
+        # Further back only git can say that a commit is unpushed, so it is asked which projects have any.
+        projects = self._with_unpushed if until and self._now - until >= _GUESS_LIFETIME else None
+        if projects is None or projects:
+            commits = [each for each in rows(Commit, project_ids=projects) if not each[1].amended]
+            pushes = [(session, row.key, row.at) for session, row in rows(Push, project_ids=projects)]
+            pushes += [(session, x.branch, x.at) for session, x in rows(PullRequest, project_ids=projects)]
+            for session, branch, at in pushes:
+                key = session.project_id, branch
+                self._published[key] = max(at, self._published.get(key, 0))
         items = [
-            OpenItem(row.key, row.kind, row.text, session, row.at, row.ref)
-            for session, row in rows(LeftOpen, since=since, until=until)
+            OpenItem(row.key, row.kind, row.text, session, row.at, row.ref) for session, row in rows(LeftOpen)
         ]
         return sorted([*items, *self._unpushed(commits)], key=lambda each: -each.at)
 
@@ -129,24 +129,25 @@ class _History:
         is_housekeeping = _GIT_CHORE.match(item.text) or (
             item.kind == "next step" and _RETRY.match(item.text)
         )
-        self._read_work()
         found = None
-        for work in self._work[item.session.project_id]:
+        for work in self._work_after(item):
             if work.at <= item.at:
                 break
             if (is_housekeeping and work.is_commit) or _finishes(work.words, words):
                 found = Closure(work.at, work.session, work.ref)
         return found
 
-    def _read_work(self) -> None:
-        """Put off until an item needs it, since a span may leave nothing new open."""
-        for since, until, commits in self._unread:
-            finished = self._memory.fact_rows(FinishedWork, since=since, until=until)
-            work = [_Work(session, row.at, row.ref, row.stems) for session, row in finished]
-            work += [_Work(session, row.at, row.ref, row.subject, True) for session, row in commits]
-            for each in sorted(work, key=lambda each: -each.at):
-                self._work[each.session.project_id].append(each)
-        self._unread.clear()
+    def _work_after(self, item: OpenItem) -> list[_Work]:
+        """That of its project, newest first, which is read only as far back as items need it."""
+        project_id = item.session.project_id
+        if item.at < (until := self._work_since.get(project_id, math.inf)):
+            rows = partial(self._memory.fact_rows, since=item.at, until=until, project_ids=[project_id])
+            work = [_Work(session, x.at, x.ref, x.stems) for session, x in rows(FinishedWork)]
+            commits = [each for each in rows(Commit) if not each[1].amended]
+            work += [_Work(session, x.at, x.ref, x.subject, True) for session, x in commits]
+            self._work[project_id] += sorted(work, key=lambda each: -each.at)
+            self._work_since[project_id] = item.at
+        return self._work[project_id]
 
     def _unpushed(self, commits: _Commits) -> Iterator[OpenItem]:
         """One item for each branch, from the last session that committed to it."""
@@ -169,13 +170,15 @@ class _History:
         if self._published.get((session.project_id, commit.branch), 0) >= commit.at:
             return False
         folder = commit.folder if self._is_folder(commit.folder) else session.root
-        if folder not in self._unpushed_in:
-            self._unpushed_in[folder] = _unpushed_subjects(folder)
-        if (subjects := self._unpushed_in[folder]) is not None:
+        if (subjects := self._unpushed_in(folder)) is not None:
             return commit.subject in subjects
         is_latest = session.ended >= self._last_edits.get(session.project_id, 0)
         is_recent = self._now - commit.at < _GUESS_LIFETIME
         return is_latest and is_recent and commit.branch in ("", session.branch)
+
+    @cached_property
+    def _with_unpushed(self) -> set[str]:
+        return {project_id for project_id, root in self._memory.project_roots if self._unpushed_in(root)}
 
     @cached_property
     def _last_edits(self) -> dict[str, float]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -84,6 +84,12 @@ class ScopedMemory:
         return next((each.ended for each in self._parts.library.newest("session")), 0)
 
     @property
+    def project_roots(self) -> set[tuple[str, str]]:
+        """Each project's id with each of its roots. No document is read, so some may have none in scope."""
+        members = self._parts.archive.places.memberships().values()
+        return {(each.id, each.root) for each in members if self.scope.admits_project(each.id)}
+
+    @property
     def price_overrides(self) -> dict[str, PriceSettings]:
         return self._parts.settings().prices
 
@@ -110,7 +116,8 @@ class ScopedMemory:
         if len(project_ids) == 1:
             return self.narrowed(min(project_ids))
         hidden = self.scope.hidden
-        others = {each.project_id for each in self.library.documents("session")} - project_ids
+        others = {each.project_id for each in self.library.listings().values() if each.kind == "session"}
+        others -= project_ids
         scope = replace(self.scope, hidden=replace(hidden, projects=hidden.projects | others))
         return ScopedMemory(self._parts, scope, self._folder)
 
@@ -144,13 +151,16 @@ class ScopedMemory:
         since: float | None = None,
         until: float | None = None,
         documents: list[Document] | None = None,
+        project_ids: Collection[str] | None = None,
     ) -> list[tuple[Document, RowType]]:
         """Oldest first, each with its document. A fact that is new or has changed is derived first."""
         self._parts.update_facts()
         numbers = None if documents is None else {each.number for each in documents}
-        if numbers is None and (self.scope.project_id or self.scope.document_id):
-            numbers = set(self.library.by_number())
-        rows = self._parts.archive.facts.rows(row_type, numbers, key, since, until)
+        if numbers is None and self.scope.document_id:
+            numbers = {each.number for each in [self.library.get(self.scope.document_id)] if each}
+        if project_ids is None and self.scope.project_id:
+            project_ids = self.scope.project_id, ""
+        rows = self._parts.archive.facts.rows(row_type, numbers, key, since, until, project_ids)
         if calls := self.scope.hidden.call_keys:
             rows = [(number, row) for number, row in rows if row.event_key not in calls]
         visible = self.library.numbered({number for number, _ in rows})
@@ -198,5 +208,5 @@ class ScopedMemory:
 
         library = self._parts.library
         visible = library.within(replace(self.scope, project_id=None))
-        hidden = () if visible is library else library.by_number().keys() - visible.by_number()
+        hidden = () if visible is library else library.listings().keys() - visible.listings()
         return Selection(self.scope.project_id or "", tuple(sorted(hidden)))

@@ -1,12 +1,10 @@
 """Decides which entities a document mentions, from that document and the vocabulary alone."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, filterfalse, starmap
 from operator import attrgetter
-from typing import Any, get_args
-
-from msgspec import msgpack
+from typing import get_args
 
 from engram_store.derive.entities.forms import (
     Form,
@@ -22,11 +20,8 @@ from engram_store.model.records import Mention, Passage, Shape
 from engram_store.text.common_words import common_words, is_plain_english
 from engram_store.text.names import entity_key
 
-_Use = tuple[Form, list[int]]  # with a passage's id for each occurrence
-_Occurrences = dict[Form, list[int]]
-
-_decode_occurrences = msgpack.Decoder(_Occurrences).decode
-_decode_mention = msgpack.Decoder(Mention).decode
+Occurrences = dict[Form, list[int]]  # with a passage's id for each occurrence
+_Use = tuple[Form, list[int]]
 
 _NO_SIGNS: dict[Sign, int] = dict.fromkeys(get_args(Sign), 0)
 _RUNS = ("run", "deliberate")
@@ -37,31 +32,18 @@ _ENGLISH_SHARE = 0.3  # of common words; in other languages every word would pas
 
 
 class MentionFinder:
-    """Give it every prose passage of one document, then ask for the mentions.
-
-    A finder that is unpickled packs away what it has seen, by entity. So an append to a long session
-    unpacks and judges only the entities that the new passages name.
-    """
+    """Give it every prose passage of one document, then ask for the mentions."""
 
     def __init__(self) -> None:
-        self._passages: defaultdict[Form, list[int]] = defaultdict(list)  # one entry an occurrence
+        self.occurrences: defaultdict[Form, list[int]] = defaultdict(list)
         self._words = self._common_words = 0
-        self._packed: dict[str, bytes] = {}  # earlier occurrences, by key
-        self._packed_mentions: dict[str, bytes] = {}  # what those amounted to
-        self._packed_deliberate: set[str] = set()
-        self._packed_as_english = False
+        self._deliberate: set[str] = set()  # the runs among the occurrences that were handed over
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        MentionFinder.__init__(self)
-        vars(self).update(state)
-        for key, occurrences in self._changed().items():
-            self._packed[key] = msgpack.encode(occurrences)
-            self._packed_mentions.pop(key, None)
-            if mention := self._mention(key, occurrences):
-                self._packed_mentions[key] = msgpack.encode(mention)
-        self._packed_deliberate.update(run for run, sign in self._passages if sign == "deliberate")
-        self._packed_as_english = self._is_english
-        self._passages.clear()
+    def hand_over(self) -> Occurrences:
+        """Give up the occurrences so far. They come back, by key, as arguments of `judged`."""
+        earlier, self.occurrences = self.occurrences, defaultdict(list)
+        self._deliberate.update(run for run, sign in earlier if sign == "deliberate")
+        return earlier
 
     def add(self, passages: Iterable[Passage], vocabulary: Vocabulary) -> None:
         texts = []
@@ -82,59 +64,39 @@ class MentionFinder:
         return chain.from_iterable(map(forms_in, filterfalse(is_common, words)))
 
     def _note(self, passage_id: int, forms: Iterator[Form]) -> None:
-        passages = self._passages
+        passages = self.occurrences
         for form in forms:
             passages[form].append(passage_id)
 
     def mentions(self, vocabulary: Vocabulary) -> list[Mention]:
         """In the order of their keys."""
-        changed = self._changed()
-        mentions = [
-            _decode_mention(each) for key, each in self._packed_mentions.items() if key not in changed
-        ]
-        mentions += filter(None, starmap(self._mention, changed.items()))
+        by_key: defaultdict[str, Occurrences] = defaultdict(dict)
+        for form, passages in self.occurrences.items():
+            by_key[self.key_of(form)][form] = passages
+        return self.judged(by_key, vocabulary)
+
+    def judged(self, by_key: Mapping[str, Occurrences], vocabulary: Vocabulary) -> list[Mention]:
+        """The mentions that these amount to. Each key must have all its occurrences."""
+        mentions = list(filter(None, starmap(self._mention, by_key.items())))
         for mention in mentions if vocabulary else ():
             mention.shape = vocabulary.shape_of(mention.key) or mention.shape
         return sorted(mentions, key=attrgetter("key"))
 
-    def _changed(self) -> dict[str, _Occurrences]:
-        """All occurrences of each key that has to be judged again."""
-        changed: dict[str, _Occurrences] = {}
-
-        def occurrences_of(key: str) -> _Occurrences:
-            if key not in changed:
-                changed[key] = _decode_occurrences(self._packed[key]) if key in self._packed else {}
-            return changed[key]
-
-        for key in self._packed if self._is_english != self._packed_as_english else ():
-            occurrences_of(key)
-        for form in self._newly_attested() if self._packed else ():
-            if passages := occurrences_of(_key(form, attested=False)).pop(form, None):
-                occurrences_of(_key(form, attested=True))[form] = passages
-        for form, passages in self._passages.items():
-            key = _key(form, self._is_attested(form)) if form[1] in _RUNS else entity_key(form[0])
-            occurrences = occurrences_of(key)
-            occurrences[form] = occurrences[form] + passages if form in occurrences else passages
-        return changed
-
-    def _newly_attested(self) -> list[Form]:
-        """Packed runs that may now be read as another name."""
-        runs = {run for run, sign in self._passages if sign == "deliberate"} - self._packed_deliberate
-        forms: list[Form] = [(article + run, "run") for run in runs for article in ("", "The ")]
-        return [form for form in forms if form[0].removeprefix("The ") in runs]
+    def key_of(self, form: Form) -> str:
+        return _key(form, self._is_attested(form)) if form[1] in _RUNS else entity_key(form[0])
 
     def _is_attested(self, form: Form) -> bool:
         """A run that opens a sentence is read as the document writes it elsewhere."""
         if form[1] != "run":
             return True
         run = form[0].removeprefix("The ")
-        return (run, "deliberate") in self._passages or run in self._packed_deliberate
+        return (run, "deliberate") in self.occurrences or run in self._deliberate
 
     @property
-    def _is_english(self) -> bool:
+    def is_english(self) -> bool:
         return self._common_words >= _ENGLISH_SHARE * self._words
 
-    def _mention(self, key: str, occurrences: _Occurrences) -> Mention | None:
+    def _mention(self, key: str, occurrences: Occurrences) -> Mention | None:
         uses = []
         for form, passages in occurrences.items():
             if reading := _reading(form, self._is_attested(form)) if form[1] in _RUNS else form:
@@ -163,9 +125,12 @@ class MentionFinder:
     def _recurs(self, name: str, count: int) -> bool:
         if not name.isalpha():
             return count >= _RECURRING_PHRASE + ("-" in name)
-        return (
-            self._is_english and count >= _RECURRING_WORD and not name.endswith(("ed", "ly", "ing", "able"))
-        )
+        return self.is_english and count >= _RECURRING_WORD and not name.endswith(("ed", "ly", "ing", "able"))
+
+
+def possible_keys(form: Form) -> set[str]:
+    """A run that opens a sentence can move to another key, once the document writes it deliberately."""
+    return {_key(form, True), _key(form, form[1] != "run")}
 
 
 def _reading(form: Form, attested: bool) -> Form | None:

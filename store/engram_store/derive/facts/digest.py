@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from msgspec import msgpack
-
 from engram_store.archive import Archive
 from engram_store.archive.passages import indexed
 from engram_store.derive.fact import ALL_KINDS, Context, Derived, Fact, ParsedNote, SavedChat, SessionEvent
@@ -24,7 +22,9 @@ _UNTIMED = {"title", "unknown"}
 _CHAT_SUMMARY_LENGTH = 300
 
 
-class DigestFact(Fact[Digest]):
+class DigestFact(Fact[Trace | Digest]):
+    """A session's trace comes in parts, so that an append writes only its own. The digest has the last."""
+
     name = "digest"
     version = 2
     kinds = ALL_KINDS
@@ -35,14 +35,7 @@ class DigestFact(Fact[Digest]):
         self._files: dict[str, None] = {}
         self._slots: set[int] = set()
 
-    def __getstate__(self) -> dict[str, Any]:
-        """Pickle takes ten times as long as MessagePack over a long session's steps."""
-        return vars(self) | {"_digest": msgpack.encode(self._digest)}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _digest=msgpack.decode(state["_digest"], type=Digest))
-
-    def read_events(self, events: Sequence[SessionEvent], context: Context) -> list[Digest]:
+    def read_events(self, events: Sequence[SessionEvent], context: Context) -> list[Trace]:
         digest = self._digest
         self._add_times(
             [each.event.at for each in events if each.event.at and each.event.kind not in _UNTIMED]
@@ -52,7 +45,8 @@ class DigestFact(Fact[Digest]):
             self._summary.add(each.event)
             if each.passages:
                 self._add_event(each.event, each.passages)
-        return []
+        part, digest.trace = digest.trace, Trace()
+        return [part]
 
     def _add_times(self, times: list[float]) -> None:
         digest = self._digest
@@ -148,10 +142,11 @@ class DigestFact(Fact[Digest]):
         return [digest]
 
     @classmethod
-    def save(cls, archive: Archive, derived: Sequence[Derived[Digest]]) -> None:
+    def save(cls, archive: Archive, derived: Sequence[Derived[Any]]) -> None:
         titles, untitled = [], []
         for each in derived:
-            [digest] = each.rows
+            *parts, digest = each.rows
+            archive.digests.save_trace(each.entry.number, each.kept, [*parts, digest.trace])
             archive.digests.save(each.entry.number, each.entry.revision, digest)
             if digest.title_passage:
                 titles.append(digest.title_passage)

@@ -1,15 +1,24 @@
 """The entities that each document mentions."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from engram_store.archive import Archive
 from engram_store.derive.fact import ALL_KINDS, Context, Derived, Fact, ParsedNote, SavedChat, SessionEvent
 from engram_store.derive.passages import title_passage
 from engram_store.derive.titles import GivenTitle
-from engram_store.model.records import Mention
+from engram_store.model.records import MentionChanges, Passage
+
+if TYPE_CHECKING:
+    from engram_store.derive.entities.finder import Occurrences
 
 
-class MentionsFact(Fact[Mention]):
+class MentionsFact(Fact[MentionChanges]):
+    """On resuming, what the state had collected moves to the archive, so the state stays small."""
+
     name = "mentions"
     version = 1
     kinds = ALL_KINDS
@@ -20,8 +29,16 @@ class MentionsFact(Fact[Mention]):
         self._finder = MentionFinder()
         self._title = GivenTitle()
         self._has_passages = False
+        self._settled: Occurrences | None = None  # None unless it has resumed
 
-    def read_events(self, events: Sequence[SessionEvent], context: Context) -> list[Mention]:
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_settled": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._settled = self._finder.hand_over()
+
+    def read_events(self, events: Sequence[SessionEvent], context: Context) -> list[MentionChanges]:
         for each in events:
             self._title.add(each.event)
         passages = [passage for each in events for passage in each.passages]
@@ -29,22 +46,32 @@ class MentionsFact(Fact[Mention]):
         self._finder.add([each for each in passages if each.origin != "tool"], context.vocabulary)
         return []
 
-    def finish_session(self, context: Context) -> list[Mention]:
+    def finish_session(self, context: Context) -> list[MentionChanges]:
         """A title that was not given only repeats a prompt, and does not count."""
+        entry, titles = context.entry, []
         if self._has_passages and (text := self._title.text()):
-            title = title_passage(context.entry.number, context.entry.id, "assistant", 0.0, text)
-            self._finder.add([title], context.vocabulary)
-        return self._finder.mentions(context.vocabulary)
+            titles = [title_passage(entry.number, entry.id, "assistant", 0.0, text)]
+        if self._settled is None:
+            return self._whole(titles, context)
+        from engram_store.derive.entities.resuming import updated
 
-    def read_note(self, note: ParsedNote, context: Context) -> list[Mention]:
-        self._finder.add(note.passages, context.vocabulary)
-        return self._finder.mentions(context.vocabulary)
+        self._finder.add(titles, context.vocabulary)
+        stored = partial(context.archive.mentions.occurrences, entry.number)
+        return [updated(self._finder, self._settled, stored, context.vocabulary)]
 
-    def read_chat(self, chat: SavedChat, context: Context) -> list[Mention]:
-        self._finder.add(chat.passages, context.vocabulary)
-        return self._finder.mentions(context.vocabulary)
+    def read_note(self, note: ParsedNote, context: Context) -> list[MentionChanges]:
+        return self._whole(note.passages, context)
+
+    def read_chat(self, chat: SavedChat, context: Context) -> list[MentionChanges]:
+        return self._whole(chat.passages, context)
+
+    def _whole(self, last_passages: list[Passage], context: Context) -> list[MentionChanges]:
+        self._finder.add(last_passages, context.vocabulary)
+        return [MentionChanges(self._finder.mentions(context.vocabulary))]
 
     @classmethod
-    def save(cls, archive: Archive, derived: Sequence[Derived[Mention]]) -> None:
+    def save(cls, archive: Archive, derived: Sequence[Derived[MentionChanges]]) -> None:
         for each in derived:
-            archive.digests.save_mentions(each.entry.number, each.rows)
+            [changes] = each.rows
+            archive.mentions.replace(each.entry.number, changes.keys, changes.mentions)
+            archive.mentions.save_occurrences(each.entry.number, changes.occurrences)

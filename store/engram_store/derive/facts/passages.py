@@ -8,7 +8,7 @@ from engram_store.archive import Archive
 from engram_store.archive.passages import IndexedPassage, indexed
 from engram_store.derive.fact import ALL_KINDS, Context, Derived, Fact, ParsedNote, SavedChat, SessionEvent
 from engram_store.model.records import Passage
-from engram_store.model.refs import Lane, lane_of
+from engram_store.model.refs import Lane, event_of, first_id
 
 
 class RemovedPassage(Struct):
@@ -27,9 +27,11 @@ class PassagesFact(Fact[IndexedPassage | RemovedPassage]):
     saves_early = True
 
     def __init__(self) -> None:
-        self._ids: list[int] = []
+        self._ids: list[int] = []  # of the passages read, less those that can no longer change
 
     def read_events(self, events: Sequence[SessionEvent], context: Context) -> list[IndexedPassage]:
+        if context.next_event:
+            self._ids = [each for each in self._ids if event_of(each) >= context.next_event]
         return self._changed([passage for each in events for passage in each.passages], context)
 
     def finish_session(self, context: Context) -> list[RemovedPassage]:
@@ -48,8 +50,12 @@ class PassagesFact(Fact[IndexedPassage | RemovedPassage]):
         return list(map(indexed, context.archive.passages.differing(passages)))
 
     def _removed(self, context: Context) -> list[RemovedPassage]:
-        unwanted = context.archive.passages.ids_of(context.entry.number).difference(self._ids)
-        return [RemovedPassage(each) for each in unwanted if lane_of(each) != Lane.TITLE]
+        stored: set[int] = set()
+        for lane in (Lane.PROSE, Lane.TOOL):
+            start = first_id(context.entry.number, lane)
+            end = first_id(context.entry.number, lane + 1) - 1
+            stored |= context.archive.passages.ids_between(start | context.next_event, end)
+        return list(map(RemovedPassage, stored.difference(self._ids)))
 
     @classmethod
     def save(cls, archive: Archive, derived: Sequence[Derived[IndexedPassage | RemovedPassage]]) -> None:
