@@ -21,6 +21,7 @@ from engram_store.sources.agents import (
     is_output_folder,
     project_instructions,
     project_transcripts,
+    transcript_test,
     usual_folders,
 )
 from engram_store.sources.notes.files import is_note
@@ -98,9 +99,9 @@ def _is_markdown(path: Path) -> bool:
     return path.suffix.lower() == ".md"
 
 
-def _stamp(status: os.stat_result, sidecars: list[Path]) -> str:
-    """Differs whenever the file has changed, or one that is read with it, such as a write-ahead log."""
-    stamp = f"{status.st_size}:{status.st_mtime_ns}"
+def _sidecar_stamp(sidecars: list[Path]) -> str:
+    """Differs whenever a file has changed that is read with another, such as a write-ahead log."""
+    stamp = ""
     for sidecar in sidecars:
         with suppress(OSError):
             beside = sidecar.stat()
@@ -164,12 +165,13 @@ class Discovery:
             return
         of_agent = of_agent or any(folder.is_relative_to(each) for each in self._agent_folders)
 
-        def wanted(name: str) -> bool:
-            if could_be_transcript(name):
+        may_be_transcript = transcript_test()
+
+        def wanted(parent: str, name: str) -> bool:
+            if may_be_transcript(parent, name):
                 return True
-            if not is_note(name):
+            if not is_note(name) or not is_note(path := Path(parent, name)):
                 return False
-            path = Path(name)
             return is_agent_memory(path) if of_agent else not any(map(is_output_folder, path.parts))
 
         for name in walk_names(folder, wanted, self._cannot_reach, gitignore=not of_agent):
@@ -187,19 +189,20 @@ class Discovery:
         if not stat.S_ISREG(status.st_mode):
             self._skip(name, "is not a regular file")
             return
-        stamp = _stamp(status, self._sidecars(name))
+        stamp = f"{status.st_size}:{status.st_mtime_ns}"
+        is_json = name.endswith((".jsonl", ".json"))
+        is_a_note = not is_json and is_note(name)
+        if not (is_json or is_a_note):  # it may be a database
+            stamp += _sidecar_stamp([Path(f"{name}{WAL_SUFFIX}")])
+        elif name.startswith(self._patterned_prefixes):
+            stamp += _sidecar_stamp(self._sidecars(Path(name)))
         for agent in self._described_outside:
             if agent.outside_state_mark in name and ".jsonl" in name.rpartition(os.sep)[2]:
                 stamp += agent.outside_state(Path(name))
         file = File(name, status.st_size, status.st_mtime, stamp, expected)
-        (self.notes if is_note(name) and name not in self._lone else self.transcripts)[name] = file
+        (self.notes if is_a_note and name not in self._lone else self.transcripts)[name] = file
 
-    def _sidecars(self, name: str) -> list[Path]:
-        if not name.endswith((".json", ".jsonl")) and not is_note(name):  # it may be a database
-            return [Path(f"{name}{WAL_SUFFIX}")]
-        if not name.startswith(self._patterned_prefixes):
-            return []
-        path = Path(name)
+    def _sidecars(self, path: Path) -> list[Path]:
         return [sidecar for each in self._patterned if each.holds(path) for sidecar in each.sidecars(path)]
 
     def _cannot_reach(self, path: Path, error: OSError) -> None:

@@ -100,8 +100,9 @@ class Intake:
         result = ReadResult()
         if not self._settings.sessions.ingest:
             return result
-        allowed = [file for file in found if not self._filter.excludes_path(file.name)]
-        if files := self._changed(allowed, result):
+        if self._settings.exclude.paths:
+            found = [file for file in found if not self._filter.excludes_path(file.name)]
+        if files := self._changed(found, result):
             from engram_store.ingest.pool import run_tasks
             from engram_store.ingest.tasks import reading_tasks
 

@@ -3,10 +3,13 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
+from operator import attrgetter
 from pathlib import Path
 
 from engram_store.ingest.gitignore import IgnoreRules
 from engram_store.sources.agents import project_instructions, project_transcripts
+
+Wanted = Callable[[str, str], bool]  # takes a folder and a file's name
 
 # The hidden folders where agents keep instructions are entered, but only for those.
 _INSTRUCTIONS = set(project_instructions())
@@ -25,11 +28,12 @@ def walk(
 
     Pass `gitignore=False` for an agent's folder: people keep transcripts out of git, not out of engram.
     """
-    return map(Path, walk_names(root, lambda name: wanted(Path(name)), on_error, gitignore=gitignore))
+    names = walk_names(root, lambda folder, name: wanted(Path(folder, name)), on_error, gitignore=gitignore)
+    return map(Path, names)
 
 
 def walk_names(
-    root: Path, wanted: Callable[[str], bool], on_error: Callable[[Path, OSError], None], *, gitignore: bool
+    root: Path, wanted: Wanted, on_error: Callable[[Path, OSError], None], *, gitignore: bool
 ) -> list[str]:
     """`walk` with paths as strings, for an ingest: making a `Path` takes longer than a file's `stat`."""
     return _Walk(root, wanted, on_error, gitignore).files()
@@ -39,7 +43,7 @@ class _Walk:
     def __init__(
         self,
         root: Path,
-        wanted: Callable[[str], bool],
+        wanted: Wanted,
         on_error: Callable[[Path, OSError], None],
         gitignore: bool,
     ) -> None:
@@ -50,12 +54,12 @@ class _Walk:
         self._gitignore = gitignore
         self._found: dict[str, str] = {}  # by real path
         self._listed: set[str] = set()
-        self._folders: deque[tuple[Path, str, IgnoreRules]] = deque()
+        self._folders: deque[tuple[str, str, IgnoreRules]] = deque()
         self._links: deque[tuple[Path, IgnoreRules]] = deque()
 
     def files(self) -> list[str]:
         rules = IgnoreRules.above(self._root) if self._gitignore else IgnoreRules()
-        self._folders.append((self._root, str(self._real_root), rules))
+        self._folders.append((str(self._root), str(self._real_root), rules))
         while self._folders or self._links:
             if self._folders:  # links go last, so that a file is listed under its real name if possible
                 self._list(*self._folders.popleft())
@@ -63,49 +67,44 @@ class _Walk:
                 self._follow(*self._links.popleft())
         return sorted(self._found.values(), key=lambda path: path.replace(os.sep, "\0"))  # by folder
 
-    def _list(self, folder: Path, real: str, rules: IgnoreRules) -> None:
+    def _list(self, folder: str, real: str, rules: IgnoreRules) -> None:
         if real in self._listed:
             return
         self._listed.add(real)
         entries = self._entries(folder)
-        if self._gitignore and ".gitignore" in entries:
-            rules = rules.within(folder)
-        for name in sorted(entries):
-            entry = entries[name]
-            is_folder = _is_folder(entry)
+        if self._gitignore and any(entry.name == ".gitignore" for entry in entries):
+            rules = rules.within(Path(folder))
+        for entry in entries:
+            name, is_folder = entry.name, _is_folder(entry)
             is_ignored = rules.layers and name not in _TRANSCRIPTS and rules.ignores(entry.path, is_folder)
             if is_ignored or (is_folder and _is_hidden(name)):
                 continue
             if entry.is_symlink():
-                self._links.append((folder / name, rules))
+                self._links.append((Path(entry), rules))
             elif is_folder:
-                self._folders.append((folder / name, f"{real}{os.sep}{name}", rules))
-            else:
-                self._take(entry.path, f"{real}{os.sep}{name}")
+                self._folders.append((entry.path, f"{real}{os.sep}{name}", rules))
+            elif self._wanted(folder, name):
+                self._found.setdefault(entry.path if real == folder else f"{real}{os.sep}{name}", entry.path)
 
-    def _entries(self, folder: Path) -> dict[str, os.DirEntry[str]]:
-        only_instructions = folder.name in _INSTRUCTION_FOLDERS and folder != self._root
+    def _entries(self, folder: str) -> list[os.DirEntry[str]]:
         try:
-            with os.scandir(folder) as entries:
-                return {
-                    entry.name: entry
-                    for entry in entries
-                    if not only_instructions or f"{folder.name}/{entry.name}" in _INSTRUCTIONS
-                }
+            with os.scandir(folder) as listing:
+                entries = sorted(listing, key=attrgetter("name"))
         except OSError as error:
-            self._on_error(folder, error)
-            return {}
+            self._on_error(Path(folder), error)
+            return []
+        name = folder.rpartition(os.sep)[2]
+        if name in _INSTRUCTION_FOLDERS and folder != str(self._root):
+            return [entry for entry in entries if f"{name}/{entry.name}" in _INSTRUCTIONS]
+        return entries
 
     def _follow(self, link: Path, rules: IgnoreRules) -> None:
         real = os.path.realpath(link)
         if not _is_folder(link):
-            self._take(str(link), real)
+            if self._wanted(str(link.parent), link.name):
+                self._found.setdefault(real, str(link))
         elif not self._real_root.is_relative_to(real):  # a link to a folder above leads back here
-            self._folders.append((link, real, rules))
-
-    def _take(self, path: str, real: str) -> None:
-        if real not in self._found and self._wanted(path):
-            self._found[real] = path
+            self._folders.append((str(link), real, rules))
 
 
 def _is_folder(entry: os.DirEntry[str] | Path) -> bool:

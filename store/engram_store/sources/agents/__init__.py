@@ -3,10 +3,12 @@
 import fnmatch
 import os
 import re
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 
 from engram_store.model.records import Document
+from engram_store.patterns import regex
 from engram_store.sources import exports
 from engram_store.sources.agent import Agent, Format
 from engram_store.sources.agents import (
@@ -75,10 +77,12 @@ def detect_format(path: Path, head: bytes) -> Format | None:
 def could_be_transcript(path: Path | str) -> bool:
     """Whether a file is worth opening, going by its path alone."""
     folder, _, name = str(path).rpartition(os.sep)
-    if name.lower().endswith(_TRANSCRIPT_SUFFIXES):
-        is_output = is_output_folder(folder.rpartition(os.sep)[2])
-        return not is_output and not _ignored_names(*AGENTS).match(name.lower())
-    return bool(_transcript_names(*AGENTS).match(name))
+    return _naming(*AGENTS).admits(folder, name)
+
+
+def transcript_test() -> Callable[[str, str], bool]:
+    """`could_be_transcript` for many files. It takes a folder and a file's name."""
+    return _naming(*AGENTS).admits
 
 
 def changed_transcript(path: Path) -> Path | None:
@@ -89,7 +93,7 @@ def changed_transcript(path: Path) -> Path | None:
 
 
 def is_output_folder(name: str) -> bool:
-    return name in _output_folders(*AGENTS)
+    return name in _naming(*AGENTS).output_folders
 
 
 def is_agent_memory(path: Path) -> bool:
@@ -117,17 +121,23 @@ def _formats() -> list[Format]:
     return sorted(formats, key=lambda each: each.detect_last)
 
 
-@cache
-def _transcript_names(*agents: Agent) -> re.Pattern[str]:
-    names = (name for agent in agents for name in (*agent.transcript_names, *agent.project_transcripts))
-    return re.compile("|".join(map(fnmatch.translate, names)))
+class _Naming:
+    """What these agents call their transcripts, and the files that only look like one."""
+
+    def __init__(self, *agents: Agent) -> None:
+        names = (name for agent in agents for name in (*agent.transcript_names, *agent.project_transcripts))
+        self._transcripts = _any_of(names)
+        self._ignored = _any_of(name for agent in agents for name in agent.ignored_names)
+        self.output_folders = frozenset(name for agent in agents for name in agent.output_folders)
+
+    def admits(self, folder: str, name: str) -> bool:
+        if (lower := name.lower()).endswith(_TRANSCRIPT_SUFFIXES):
+            return not (folder.rpartition(os.sep)[2] in self.output_folders or self._ignored.match(lower))
+        return bool(self._transcripts.match(name))
 
 
-@cache
-def _output_folders(*agents: Agent) -> frozenset[str]:
-    return frozenset(name for agent in agents for name in agent.output_folders)
+_naming = cache(_Naming)
 
 
-@cache
-def _ignored_names(*agents: Agent) -> re.Pattern[str]:
-    return re.compile("|".join(fnmatch.translate(name) for agent in agents for name in agent.ignored_names))
+def _any_of(globs: Iterable[str]) -> re.Pattern[str]:
+    return regex("|".join(map(fnmatch.translate, globs)))
