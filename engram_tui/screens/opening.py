@@ -18,7 +18,9 @@ class Opening(Struct, frozen=True):
 
 def read_opening(memory: Memory) -> Opening:
     settings, state, project = memory.settings, memory.state, None
+    # Read here, alone: beside the panes' threads, each row would wait for the GIL.
+    documents = memory.library.by_number()
     with suppress(OSError):  # the working directory may be gone
         project = memory.library.project_at(Path.cwd())
-    first_run = settings.sessions.ingest is None and not memory.library.listings()
+    first_run = settings.sessions.ingest is None and not documents
     return Opening(state, project, first_run, settings.app.watch)

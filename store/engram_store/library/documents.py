@@ -244,8 +244,9 @@ class Library:
         return matches[0]
 
     def _catalog(self) -> Catalog:
+        state = self.state
         with self._renewing:
-            if self._cached.state != (state := self.state):
+            if self._cached.state != state:
                 self._cached = Catalog(self._archive.documents, state)
                 self._scoped.cache_clear()
             return self._cached
