@@ -1,12 +1,13 @@
 """Reduce text to the word stems by which decisions are compared."""
 
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import cache
 from itertools import chain
 
 from engram_store.model.decisions import Stems
 from engram_store.patterns import regex
 from engram_store.text.common_words import FILLER, GENERIC
+from engram_store.text.memo import memo
 from engram_store.text.plain import STOP_WORDS, fold, word_set
 from engram_store.text.stems import stem_all
 
@@ -61,12 +62,12 @@ def stems(text: str) -> Stems:
     return tuple(dict.fromkeys(chain.from_iterable(map(_token_stems, tokens))))
 
 
-@lru_cache(1 << 17)
+@memo
 def _token_stems(token: str) -> Stems:
     return tuple(chain.from_iterable(map(_word_stems, _WORD.findall(_VERSION_MARK.sub("", token)))))
 
 
-@lru_cache(1 << 17)
+@memo
 def _word_stems(word: str) -> Stems:
     """A name from code is split into its words, but JavaScript or GitHub is one name."""
     parts = _HUMP.split(word)

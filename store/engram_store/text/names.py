@@ -3,11 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import lru_cache
 from itertools import pairwise
 
 from engram_store.model.records import Shape
 from engram_store.patterns import regex
+from engram_store.text.memo import memo
 from engram_store.text.plain import fold, word_set
 
 NameCounts = Mapping[str, tuple[Shape, int]]  # key: its shape and its number of mentions
@@ -26,7 +26,7 @@ _NUMERAL = regex("[ivx]i|i[vx]")  # Henry VII is not a typo for Henry VIII
 _VOWELS = frozenset("aeiouy")
 
 
-@lru_cache(1 << 17)
+@memo
 def entity_key(name: str) -> str:
     """The name without case, accents, separators or a plural ending."""
     return _singular(_SEPARATOR.sub("", fold(name))) or name

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from msgspec import Struct
 
 from engram_store.patterns import regex
+from engram_store.text.memo import memo
 from engram_store.text.plain import fold
 
 EMOJI = "[\u231a-\u23ff\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001f3fa\U0001f400-\U0001faff]"  # no skin tones
@@ -70,7 +71,7 @@ def _is_sign(character: str) -> bool:
     return unicodedata.category(character)[0] in "PS"
 
 
-@lru_cache(maxsize=1 << 12)  # a session comes back to the same names
+@memo
 def identifier_parts(word: str) -> str:
     return " ".join(_PARTS.findall(word))
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, filterfalse, starmap
+from itertools import chain, starmap
 from operator import attrgetter
 from typing import get_args
 
@@ -61,7 +61,7 @@ class MentionFinder:
         sample = words[::_SAMPLED]
         self._words += len(sample)
         self._common_words += sum(map(is_common, sample))
-        return chain.from_iterable(map(forms_in, filterfalse(is_common, words)))
+        return chain.from_iterable(filter(None, map(forms_in, words)))
 
     def _note(self, passage_id: int, forms: Iterator[Form]) -> None:
         passages = self.occurrences

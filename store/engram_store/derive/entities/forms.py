@@ -6,7 +6,8 @@ from typing import Literal
 
 from engram_store.patterns import regex
 from engram_store.text.blocks import without_code_blocks
-from engram_store.text.common_words import BOILERPLATE, is_common, is_filler
+from engram_store.text.common_words import BOILERPLATE, common_words, is_common, is_filler
+from engram_store.text.memo import memo
 from engram_store.text.plain import STOP_WORDS
 
 # "run": capitalised words. "deliberate": a run whose first capital grammar does not explain.
@@ -71,7 +72,7 @@ def _with_stand_ins(text: str) -> str:
     return text if text.isascii() else _UNSPACED_LETTERS.sub(_UNSPACED, text)
 
 
-@lru_cache(1 << 17)
+@memo
 def _read_run(groups: tuple[str, str, str]) -> Form | None:
     run, mid_sentence, verb = groups
     first, _, rest = run.partition(" ")
@@ -109,9 +110,11 @@ def _is_ordinary(word: str) -> bool:
     )
 
 
-@lru_cache(1 << 17)
+@memo
 def forms_in(chunk: str) -> tuple[Form, ...]:
     """The identifiers and unusual words in what stands between two spaces."""
+    if chunk in common_words():
+        return ()
     word = chunk.strip('.,:;!?()"*')
     if word.isalpha() and word.isascii() and (word[1:].islower() or word.isupper()):
         return ((word, "word"),) if word.islower() and 2 < len(word) < 30 and not is_common(word) else ()
@@ -150,7 +153,7 @@ def phrases(text: str) -> Iterator[Form]:
     return filter(None, map(_read_phrase, _PHRASE.findall(text)))
 
 
-@lru_cache(1 << 17)
+@memo
 def _read_phrase(phrase: str) -> Form | None:
     first, second = phrase.split()
     loose = first.endswith(("ly", "ed")) or second.endswith(("ly", "ed"))
