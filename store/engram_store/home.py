@@ -4,7 +4,7 @@ import glob
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,7 +13,8 @@ from msgspec import Struct
 from engram_store.errors import EngramError
 
 OWNER_ONLY = 0o600
-_LOCK_POLL_SECONDS = 0.005  # ingest workers take turns at writing, and idle for this long
+_LOCK_POLL_SECONDS = 0.005  # on Windows, or with a timeout; otherwise the system wakes the waiter
+_BUSY = "Another engram process is writing. Try again when it has finished."
 _DESCRIPTORS = Path("/proc/self/fd")
 
 
@@ -69,22 +70,22 @@ class Home(Struct, frozen=True):
         self, name: str, timeout: float = -1, on_wait: Callable[[], None] = lambda: None
     ) -> Iterator[None]:
         """Hold a lock across processes. The system frees it when its holder dies."""
-        from filelock import FileLock, Timeout
+        from locket import LockError, lock_file
 
         self.create()
-        lock = FileLock(self.data / f"{name}.lock", mode=OWNER_ONLY)
-        try:
+        path = self.data / f"{name}.lock"
+        path.touch(OWNER_ONLY)
+        with ExitStack() as held:
             try:
-                lock.acquire(timeout=0)
-            except Timeout:
-                on_wait()
-                lock.acquire(timeout=timeout, poll_interval=_LOCK_POLL_SECONDS)
-        except Timeout:
-            raise BusyError("Another engram process is writing. Try again when it has finished.") from None
-        try:
+                try:
+                    held.enter_context(lock_file(path, timeout=0))
+                except LockError:
+                    on_wait()
+                    limit = None if timeout < 0 else timeout
+                    held.enter_context(lock_file(path, timeout=limit, retry_period=_LOCK_POLL_SECONDS))
+            except LockError:
+                raise BusyError(_BUSY) from None
             yield
-        finally:
-            lock.release()
 
 
 @contextmanager
