@@ -173,7 +173,7 @@ def main() -> None:
             unfinished.rename(history)
         columns.append(measure(history, work / f"home-{copies}", given.runs))
     print_table(columns)
-    gc.set_threshold(100_000)  # as the `engram` command, and so a watcher, does
+    gc.set_threshold(500_000)  # as the `engram` command, and so a watcher, does
     first, late = append_seconds(1, work), append_seconds(LONG_SESSION, work)
     print(f"\nThe first appends take {first * 1000:.0f} ms of CPU; the thousandth {late / first:.1f}× that.")
 

@@ -1,5 +1,6 @@
 """engram setup, engram mcp, engram hook"""
 
+import gc
 import sys
 from collections.abc import Iterator
 from typing import Annotated
@@ -151,6 +152,8 @@ def mcp() -> None:
     """Serve this memory to an agent, over MCP on stdin and stdout."""
     from engram_tui.agents.server import build_server
 
+    gc.freeze()
+    gc.set_threshold(10_000)  # a command hardly collects garbage, but a server runs for days
     with Memory() as memory:
         build_server(memory).run()
 

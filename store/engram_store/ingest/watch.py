@@ -1,6 +1,9 @@
 """Follow every source, and read what changes as it changes."""
 
+import ctypes
+import gc
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -125,6 +128,7 @@ class Watcher:
                 self._ingest.publish()
                 rest = max(_LEAST_REST, _REST_A_SECOND_OF_WORK * (time.monotonic() - began))
                 afterwards()
+                _release_memory()
             except EngramError as error:
                 self._listener.fault(error)
                 rest = _RETRY_SECONDS
@@ -144,6 +148,13 @@ class Watcher:
             return change != Change.deleted
         may_be_folder = change == Change.deleted or (change == Change.added and path.is_dir())
         return is_note(path) or path.name == ".gitignore" or may_be_folder
+
+
+def _release_memory() -> None:
+    """glibc keeps what Kuzu's threads have freed, which would grow a watcher by hundreds of megabytes."""
+    gc.collect()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _next_scan(began: float, events_are_complete: bool) -> float:
