@@ -6,6 +6,7 @@ python -m benchmarks.growth FOLDER WORK [--copies 9 99] [--runs 3]
 import argparse
 import gc
 import itertools
+import json
 import re
 import shutil
 import subprocess
@@ -68,12 +69,22 @@ def cold_ingest(history: Path, home: Path) -> Run:
     return engram_box(history, home).run("engram ingest")
 
 
+def busiest_project(box: Box) -> str:
+    """Its folder. A session costs most there, since a project's decisions are linked together."""
+    command = ["engram", "projects", "--json"]
+    printed = subprocess.run(command, env=box.environment, stdout=subprocess.PIPE, check=True).stdout
+    return str(max(json.loads(printed)["projects"], key=lambda project: project["sessions"])["roots"][0])
+
+
 def everyday(box: Box, questions: list[str]) -> Figures:
     """Whole processes, as a person waits for them."""
     numbers, asked = itertools.count(int(time.time())), itertools.cycle(questions)
 
+    busiest = busiest_project(box)
+
     def one_more_session(prompt: str = "one more session") -> Run:
-        Transcript(box.projects).prompt(f"{prompt}, {next(numbers)}").edit("a.py").commit("Mend a").save()
+        session = Transcript(box.projects, busiest)
+        session.prompt(f"{prompt}, {next(numbers)}").edit("a.py").commit("Mend a").save()
         return box.run("engram ingest")
 
     def one_more_note() -> Run:
