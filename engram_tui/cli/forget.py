@@ -2,12 +2,15 @@
 
 import shlex
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from engram_store.errors import EngramError, NotFoundError
+from engram_store.ingest.report import OnProgress
 from engram_store.library.pins import Pin
 from engram_store.memory import Memory
 from engram_store.model.labels import counted
@@ -77,9 +80,7 @@ def _forget_document(memory: Memory, name: str, yes: bool) -> list[Document]:
             f"With --yes, give at least {_SHORTEST_PREFIX} characters of the id. {name!r} fits {document.id}."
         )
     confirm(f"Forget the {document.kind} “{document.title}” for good?", yes)
-    with progress_bar() as progress:
-        pins = memory.upkeep.forget([document], progress)
-    _warn_of_pins(pins)
+    _erase(partial(memory.upkeep.forget, [document]))
     return [document]
 
 
@@ -87,9 +88,7 @@ def _forget_notes(memory: Memory, folder: Path, yes: bool) -> list[Document]:
     if not (notes := memory.upkeep.notes_in(folder)):
         raise NotFoundError(f"No note from {folder} is stored. `engram sources list` shows what is read.")
     confirm(f"Forget the {counted(len(notes), 'note')} in {typed_path(folder)} for good?", yes)
-    with progress_bar() as progress:
-        pins = memory.upkeep.forget(notes, progress)
-    _warn_of_pins(pins)
+    _erase(partial(memory.upkeep.forget, notes))
     warn("To keep new notes in that folder out too, add it to exclude.paths.")
     return notes
 
@@ -100,15 +99,16 @@ def _forget_project(memory: Memory, name: str, yes: bool) -> list[Document]:
     folders = ", ".join(project.roots)
     confirm(f"Forget the project {project.name}, with its {held} in {folders}, for good?", yes)
     documents = [each for each in memory.library.by_number().values() if each.project_id == project.id]
-    with progress_bar() as progress:
-        pins = memory.upkeep.forget_project(project, progress)
-    _warn_of_pins(pins)
+    _erase(partial(memory.upkeep.forget_project, project))
     warn(f"Forgot the project {project.name}, in {folders}.")
     warn(f"New work there is not read either, until `engram projects allow {shlex.quote(project.roots[0])}`.")
     return documents
 
 
-def _warn_of_pins(pins: list[Pin]) -> None:
+def _erase(forget: Callable[[OnProgress], list[Pin]]) -> None:
+    """Shows progress, and names the pins that went with what was forgotten."""
+    with progress_bar() as progress:
+        pins = forget(progress)
     for pin in pins:
         warn(f"Removed the pin of {pin.file}.")
 
