@@ -138,7 +138,7 @@ def _keywords(memory: Memory, project: Project, scope: Scope) -> Iterator[str]:
 def _wiki(memory: Memory, project: Project, scope: Scope) -> Iterator[str]:
     from engram_store.library.wiki_folders import wiki_index
 
-    if "session" in scope.kinds and (index := wiki_index(memory.home, project.id)):
+    if "session" in scope.kinds and (index := wiki_index(memory.home, project)):
         yield f"The compiled wiki's index: {index}"
 
 

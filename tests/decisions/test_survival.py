@@ -9,6 +9,7 @@ from engram_store.decisions.corrections import DecisionCorrection
 from engram_store.decisions.finder import DecisionFinder
 from engram_store.decisions.findings import decision_id
 from engram_store.home import Home
+from engram_store.model.decisions import Draft
 from engram_store.model.records import Scope
 from tests.compatibility.contents import FORMAT_1
 
@@ -77,6 +78,41 @@ def test_a_hidden_session_lends_no_words_and_gives_no_warning(history):
     [seen] = decisions.find(scope)
     assert (seen.reason, seen.rejected, decisions.episode(seen, scope).restatements) == ("", (), [])
     assert decisions.context("Put the job queue on Redis", scope).warnings == []
+
+
+@pytest.mark.parametrize("merged", [("shop", "blog"), ("blog", "shop")])
+def test_added_decisions_follow_a_merge_and_go_with_the_project(history, engram, merged):
+    for name in merged:
+        history.say("Hello.", cwd=f"/work/{name}")
+    history.decisions()
+    engram("decisions", "add", SQLITE, "--project", "shop")
+    engram("decisions", "add", "Use Rollup for bundling instead of Vite", "--project", "blog")
+
+    engram("projects", "merge", *merged)
+
+    assert len(engram.json("decisions", "--project", merged[1])["decisions"]) == 2
+    engram("config", "set", "exclude.projects", f'["{merged[1]}"]')
+    assert engram.json("context", "Put the job queue on Redis, and use Vite")["decisions"] == []
+    engram("forget", "--project", merged[1], "--yes")
+    assert engram.json("decisions")["decisions"] == []
+
+
+def test_an_added_decision_follows_its_project_as_remotes_come_and_go(history):
+    def shared_project():
+        [decision], [project] = history.decisions(), history.memory.library.projects()
+        assert decision.project_id == project.id
+        return project.id
+
+    history.say("Hello.")
+    history.decisions()
+    first = history.memory.library.project("shop").id
+    history.memory.decisions.editor.add(Draft(chosen="Use SQLite", project_id=first))
+    linked = history.session().prompt("Open it.").record("pr-link", prUrl="https://example.com/a/shop/pull/1")
+    linked.save()
+    assert shared_project() != first
+
+    history.memory.upkeep.forget([history.memory.library.find(linked.id)])
+    assert shared_project() == first
 
 
 def test_an_excluded_project_is_unseen_by_context(history, engram):

@@ -75,7 +75,7 @@ def test_a_file_that_engram_did_not_write_is_left_alone(compiled, memory, wiki):
     pages = compiled()
     assert {name: pages[name] for name in mine} == mine
     assert "[[concepts/Redis (2)|Redis]]" in pages["index (2).md"]
-    assert wiki_index(memory.home) == wiki / "index (2).md"
+    assert wiki_index(memory.home, memory.library.project("shop")) == wiki / "index (2).md"
 
 
 def test_a_new_spelling_takes_the_persons_text_along(compiled, memory, wiki):
@@ -163,9 +163,11 @@ def test_a_moved_wiki_keeps_its_project(engram, compiled, wiki, tmp_path):
     assert engram.json("compile", wiki.rename(tmp_path / "moved"))["written"] == 0
 
 
-def test_a_wiki_follows_its_project_through_a_merge(engram, compiled):
-    compiled("--project", "blog")
+@pytest.mark.parametrize("own", ["blog", "shop"])
+def test_a_wiki_follows_its_project_through_a_merge(engram, compiled, memory, wiki, own):
+    compiled("--project", own)
     engram("projects", "merge", "blog", "shop")
+    assert wiki_index(memory.home, memory.library.project("shop")) == wiki / "index.md"
     assert "wombat" in "".join(compiled().values())
 
 

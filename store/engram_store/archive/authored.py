@@ -1,6 +1,7 @@
 """Authored records of every kind, in one table, so that export, import and forget know them all."""
 
 import time
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -11,6 +12,8 @@ from engram_store.archive.schema import deletion_key
 from engram_store.model.records import Authored
 
 Record = TypeVar("Record", bound=Authored)
+
+_PROJECT_ID = "json_extract(body, '$.project_id')"
 
 
 class RawRecord(Struct):
@@ -87,6 +90,15 @@ class AuthoredTable:
             if deletion_key(key) == wanted:
                 return RawRecord(marker.kind, key, at, decode(body))
         return None
+
+    def project_ids(self) -> set[str]:
+        """Those that records name in a `project_id` field."""
+        return set(self._database.column(f"SELECT {_PROJECT_ID} FROM authored WHERE {_PROJECT_ID} != ''"))
+
+    def move_to_projects(self, new_ids: Mapping[str, str]) -> None:
+        """By the old id. A record keeps its time, so that a later change on another machine still wins."""
+        sql = f"UPDATE authored SET body = json_set(body, '$.project_id', ?2) WHERE {_PROJECT_ID} = ?1"
+        self._database.run_many(sql, new_ids.items())
 
     def last_change(self) -> str:
         return str(self._database.rows("SELECT count(*), total(at) FROM authored"))

@@ -13,9 +13,32 @@ from engram_store.text.checksum import checksum
 
 
 def regroup(archive: Archive) -> None:
-    memberships = group(archive.places.in_use(), archive.authored.all(ProjectRule))
-    if memberships != archive.places.memberships():
-        archive.places.regroup(memberships)
+    """A project's id changes when it is merged or gains a remote or a clone. Records that hold it follow."""
+    places, earlier = archive.places.in_use(), archive.places.memberships()
+    memberships = group(places, archive.authored.all(ProjectRule))
+    current = {each.id for each in memberships.values()}
+    strays = archive.authored.project_ids() - current
+    moves = {old: new for old, new in _former_ids(places, earlier, memberships) if old in strays}
+    if moves or memberships != earlier:
+        with archive.writing():
+            archive.places.regroup(memberships)
+            archive.authored.move_to_projects(moves)
+
+
+def _former_ids(
+    places: Mapping[int, Place], earlier: Mapping[int, Membership], memberships: Mapping[int, Membership]
+) -> Iterator[tuple[str, str]]:
+    """Each id that a place's project had, or could have had here or on another machine, with its id now."""
+    for number, now in sorted(memberships.items()):
+        place = places[number]
+        for remote, root in ((place.remote, now.root), ("", now.root), ("", place.root)):
+            yield _project_id([(remote, root)]), now.id
+        if number in earlier and earlier[number].root == now.root:
+            yield earlier[number].id, now.id
+
+
+def _project_id(remotes_and_roots: Iterable[tuple[str, str]]) -> str:
+    return checksum(min(remote or f"~{root}" for remote, root in remotes_and_roots))[:12]
 
 
 def group(places: Mapping[int, Place], rules: list[ProjectRule]) -> dict[int, Membership]:
@@ -28,10 +51,8 @@ def group(places: Mapping[int, Place], rules: list[ProjectRule]) -> dict[int, Me
     names = _distinct(short_names, homes)
     memberships: dict[int, Membership] = {}
     for project, name, short_name in zip(projects, names, short_names, strict=True):
-        identity = min(places[number].remote or f"~{roots[number]}" for number in project)
-        memberships |= {
-            number: Membership(checksum(identity)[:12], name, short_name, roots[number]) for number in project
-        }
+        id_ = _project_id((places[number].remote, roots[number]) for number in project)
+        memberships |= {number: Membership(id_, name, short_name, roots[number]) for number in project}
     return memberships
 
 

@@ -7,6 +7,7 @@ from msgspec import DecodeError, Struct
 from msgspec.json import decode, encode
 
 from engram_store.home import Home, write_atomically
+from engram_store.model.records import Project
 
 WikiFormat = Literal["obsidian", "okf"]
 
@@ -36,9 +37,13 @@ def unregister_wiki(home: Home, path: str) -> None:
     write_atomically(_registry_file(home), encode([each for each in wiki_folders(home) if each.path != path]))
 
 
-def wiki_index(home: Home, project_id: str = "") -> Path | None:
+def wiki_index(home: Home, project: Project) -> Path | None:
     """The index of this project's own wiki, else of one that covers all projects."""
-    folders = [each for each in wiki_folders(home) if each.project_id in ("", project_id)]
+    folders = [
+        each
+        for each in wiki_folders(home)
+        if each.project_id in ("", project.id) or each.project_root in project.roots
+    ]
     indexes = (Path(each.path, each.index) for each in sorted(folders, key=lambda each: not each.project_id))
     return next((index for index in indexes if index.is_file()), None)
 
