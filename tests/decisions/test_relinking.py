@@ -59,3 +59,16 @@ def test_an_old_decision_is_found_by_its_words_among_more_than_are_weighed(histo
 
     assert context.episodes[0].decision == oldest
     assert [each.decision for each in context.warnings] == [oldest]
+
+
+@pytest.mark.parametrize("setting", [("exclude.projects", '["blog"]'), ("sessions.retrieval", "false")])
+def test_hidden_decisions_leave_room_for_the_others(history, engram, monkeypatch, setting):
+    monkeypatch.setattr(service, "_WEIGHED", 1)
+    engram("decisions", "add", SQLITE + " Nobody wants to look after one more server at night.")
+    history.say("Let's use Kafka for the job queue instead of Redis.", "2099-01-01", "/work/blog")
+    history.decisions()
+    engram("config", "set", *setting)
+
+    [warning] = history.memory.decisions.warnings("Put the job queue on Redis", history.memory.scope())
+
+    assert "SQLite" in warning.decision.chosen

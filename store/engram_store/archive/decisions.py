@@ -9,6 +9,7 @@ from msgspec import json, msgpack
 from engram_store.archive.database import IN_LIST, Database, as_json
 from engram_store.archive.passages import any_of
 from engram_store.model.decisions import Decision, Finding
+from engram_store.model.records import Scope
 from engram_store.text.checksum import checksum
 from engram_store.text.terms import Phrase, indexable
 
@@ -17,7 +18,7 @@ _decision = msgpack.Decoder(Decision).decode
 
 _FINDINGS = "findings f JOIN documents d ON d.number = f.document LEFT JOIN projects p USING (place)"
 # A decision of no project belongs to every project.
-_IN_PROJECT = "project IN (?1, '')"
+_IN_PROJECT = "project IN (?, '')"
 
 
 class DecisionTables:
@@ -66,19 +67,19 @@ class DecisionTables:
         """Those that restate no other."""
         return self._select("original = id")
 
-    def with_keys(self, keys: Collection[str], project_id: str | None, limit: int = -1) -> list[Decision]:
+    def with_keys(self, keys: Collection[str], scope: Scope, limit: int = -1) -> list[Decision]:
         """Those with one of these `Decision.lookup_keys`, with all that restate them or that they restate.
 
-        With a `limit`: so many of the best matches, and so many of the newest originals too.
+        With a `limit`: so many of the scope's best matches, and so many of its newest originals too.
         """
-        database, where = self._database, f"(?1 IS NULL OR {_IN_PROJECT})"
-        sql = f"SELECT id FROM decisions WHERE original = id AND {where} ORDER BY at DESC LIMIT ?2"
-        newest = database.column(sql, project_id, limit) if limit > 0 else []
+        database, (where, values) = self._database, _within(scope)
+        sql = f"SELECT id FROM decisions WHERE original = id AND {where} ORDER BY at DESC LIMIT ?"
+        newest = database.column(sql, *values, limit) if limit > 0 else []
         sql = (
-            "SELECT original FROM decision_index(?3) i CROSS JOIN decisions ON number = i.rowid "
-            f"WHERE {where} ORDER BY +rank LIMIT ?2"
+            "SELECT original FROM decision_index(?) i CROSS JOIN decisions ON number = i.rowid "
+            f"WHERE {where} ORDER BY +rank LIMIT ?"
         )
-        matched = database.column(sql, project_id, limit, any_of(map(Phrase, keys))) if keys else []
+        matched = database.column(sql, any_of(map(Phrase, keys)), *values, limit) if keys else []
         return self._select(f"original {IN_LIST} OR id {IN_LIST}", as_json(set(matched)), as_json(newest))
 
     def _select(self, condition: str, *values: object) -> list[Decision]:
@@ -123,3 +124,16 @@ class DecisionTables:
             keys.append((number, indexable(" ".join(each.lookup_keys)), document))
         self._database.run_many("INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
         self._database.run_many("INSERT INTO decision_index (rowid, keys, document) VALUES (?, ?, ?)", keys)
+
+
+def _within(scope: Scope) -> tuple[str, list[str]]:
+    """A condition and its values, so that the decisions that a scope hides do not use up a limit."""
+    conditions, values = [f"project NOT {IN_LIST}"], [as_json(scope.hidden.projects)]
+    if scope.project_id:
+        conditions.append(_IN_PROJECT)
+        values.append(scope.project_id)
+    if scope.hidden.documents or scope.kinds != Scope().kinds:
+        hidden = f"SELECT d.number FROM documents d WHERE d.id {IN_LIST} OR d.kind NOT {IN_LIST}"
+        conditions.append(f"decisions.document NOT IN ({hidden})")
+        values += as_json(scope.hidden.documents), as_json(scope.kinds)
+    return " AND ".join(conditions), values

@@ -146,7 +146,7 @@ class Decisions:
     def _with_keys(self, keys: frozenset[str], scope: Scope, limit: int = -1) -> list[Decision]:
         if scope.document_id:
             return self._visible(scope)
-        return _admitted(self._archive.decisions.with_keys(keys, scope.project_id, limit), scope)
+        return _admitted(self._archive.decisions.with_keys(keys, scope, limit), scope)
 
 
 def _admitted(stored: list[Decision], scope: Scope) -> list[Decision]:
