@@ -151,7 +151,8 @@ def test_plans(engram, projects, session):
     assert texts(engram) == ["Update `cart.py` to use it"]
 
 
-def test_git_decides_whether_a_commit_is_unpushed(engram, projects, tmp_path):
+@pytest.mark.parametrize("started_in", ["shop", "elsewhere"])
+def test_git_decides_whether_a_commit_is_unpushed(engram, projects, tmp_path, started_in):
     def git(*arguments):
         identity = ("-c", "user.name=dev", "-c", "user.email=dev@example.com")
         subprocess.run(["git", *identity, *map(str, arguments)], check=True, capture_output=True)
@@ -159,7 +160,9 @@ def test_git_decides_whether_a_commit_is_unpushed(engram, projects, tmp_path):
     repo = tmp_path / "shop"
     git("init", "-b", "main", repo)
     git("-C", repo, "commit", "--allow-empty", "-m", "Cap the basket")
-    Transcript(projects, str(repo)).prompt("commit it").commit("Cap the basket").save()
+    committing = f"cd {repo} && git commit -m 'Cap the basket'"
+    session = Transcript(projects, str(tmp_path / started_in)).prompt("commit it")
+    session.command(committing, "[main 4f2a9c1] Cap the basket").save()
     assert texts(engram) == []  # there is nowhere to push it
     git("init", "--bare", tmp_path / "origin")
     git("-C", repo, "remote", "add", "origin", tmp_path / "origin")

@@ -23,6 +23,10 @@ class Commit(FactRow, kw_only=True):
         )
 
 
+class OtherCheckout(FactRow, kw_only=True):
+    """`key` is a folder outside the session's own, in which it left commits unpushed."""
+
+
 class Push(FactRow, kw_only=True):
     """A push that succeeded. `key` is the local branch, or empty if it is not known."""
 

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from engram_store.decisions.stems import stems
 from engram_store.errors import EngramError
 from engram_store.library.marks import item_id
-from engram_store.model.commits import Commit, PullRequest, Push
+from engram_store.model.commits import Commit, OtherCheckout, PullRequest, Push
 from engram_store.model.labels import counted
 from engram_store.model.periods import DAY_SECONDS
 from engram_store.model.records import Document
@@ -178,7 +178,9 @@ class _History:
 
     @cached_property
     def _with_unpushed(self) -> set[str]:
-        return {project_id for project_id, root in self._memory.project_roots if self._unpushed_in(root)}
+        others = {(session.project_id, row.key) for session, row in self._memory.fact_rows(OtherCheckout)}
+        folders = self._memory.project_roots | others
+        return {project_id for project_id, folder in folders if self._unpushed_in(folder)}
 
     @cached_property
     def _last_edits(self) -> dict[str, float]:

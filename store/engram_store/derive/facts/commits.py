@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from engram_store.derive.command_lines import folder_and_rest
 from engram_store.derive.fact import Context, Fact, SessionEvent
-from engram_store.model.commits import SHORT_HASH, Commit, PullRequest, Push, WorkBranch
+from engram_store.model.commits import SHORT_HASH, Commit, OtherCheckout, PullRequest, Push, WorkBranch
 from engram_store.model.facts import FactRow, Node
 from engram_store.model.paths import is_within, portable
 from engram_store.model.records import Action, Passage
@@ -33,7 +33,7 @@ class CommitsFact(Fact[FactRow]):
     """A later command can amend, push or name a commit, so all rows wait for `finish_session`."""
 
     name = "commits"
-    version = 3
+    version = 4
 
     def __init__(self) -> None:
         self._commits: list[Commit] = []
@@ -158,7 +158,10 @@ class CommitsFact(Fact[FactRow]):
                 node.key, node.at, node.label = commit.key or commit.ref, commit.at, commit.subject
                 node.entities = entity_keys_in(commit.subject)
                 yield node
-        if (branch := self._work_branch(portable(context.entry.cwd))) not in ("", context.entry.branch):
+        cwd = portable(context.entry.cwd)
+        for folder in sorted({each.folder for each in self._commits if not each.pushed} - {cwd}):
+            yield OtherCheckout(key=folder)
+        if (branch := self._work_branch(cwd)) not in ("", context.entry.branch):
             yield WorkBranch(key=branch)
 
     def _work_branch(self, cwd: str) -> str:
