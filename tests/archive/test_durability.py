@@ -77,8 +77,10 @@ def test_workers_do_not_outlive_a_killed_ingest(memory, expected):
 def test_a_huge_history_is_stored_as_a_small_one_is(memory, expected, monkeypatch):
     monkeypatch.setattr("engram_store.ingest.tasks.BYTES_A_SCALE", 1 << 20)
     monkeypatch.setattr("engram_store.ingest.pool.BYTES_WORTH_A_PROCESS", 1 << 20)
+    monkeypatch.setattr("engram_store.ingest.intake.FILES_WORTH_MERGING", 2)
     memory.ingest.run()
     assert (stored(memory), graphed(memory)) == expected
+    assert memory._archive.database.value("SELECT count(DISTINCT segid) FROM text_index_idx") == 1
 
 
 @pytest.mark.slow

@@ -18,6 +18,7 @@ from engram_store.model.records import Skip
 from engram_store.model.settings import Settings
 from engram_store.sources.notes.files import is_note, looks_unmounted
 
+FILES_WORTH_MERGING = 5000  # they leave the text index in dozens of segments
 _LOOKS_UNMOUNTED = "is empty, as an unmounted drive is; its notes stay until `engram sources remove`"
 _UNKNOWN_KIND = "is no transcript or chat export; a note needs an ending such as .md, .txt or .pdf"
 
@@ -112,6 +113,8 @@ class Intake:
                 result.add(more)
                 done += task.size
                 progress(Progress("sessions", done, total))
+            if len(files) >= FILES_WORTH_MERGING:
+                self._archive.passages.merge_index()
         return result
 
     def _read_notes(self, progress: OnProgress) -> tuple[ReadResult, set[str]]:

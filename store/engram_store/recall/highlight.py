@@ -16,6 +16,8 @@ _WITHIN_WORD = (
 
 def _folded(text: str) -> str:
     """Folded character by character, so that positions stay the same."""
+    if text.isascii():
+        return text.lower()
     return _NOT_ASCII.sub(lambda match: fold(match[0])[:1] or match[0], text).lower()
 
 
