@@ -18,7 +18,7 @@ from engram_store.model.records import Skip
 from engram_store.model.settings import Settings
 from engram_store.sources.notes.files import is_note, looks_unmounted
 
-FILES_WORTH_MERGING = 5000  # they leave the text index in dozens of segments
+FILES_WORTH_MERGING = 1000  # they leave the text index in dozens of segments
 _LOOKS_UNMOUNTED = "is empty, as an unmounted drive is; its notes stay until `engram sources remove`"
 _UNKNOWN_KIND = "is no transcript or chat export; a note needs an ending such as .md, .txt or .pdf"
 
