@@ -4,12 +4,14 @@ import gc
 import io
 import os
 import sys
+from types import ModuleType
 
 
 def main() -> None:
     _use_utf8_streams()
     # Garbage collection during imports and at exit would take a fifth of a quick command's time.
     gc.set_threshold(500_000)
+    _leave_out_async_kuzu()
     status = _run(sys.argv[1:])
     gc.freeze()
     sys.exit(status)
@@ -26,6 +28,13 @@ def _run(arguments: list[str]) -> int:
     from engram_tui.cli import run
 
     return run(arguments)
+
+
+def _leave_out_async_kuzu() -> None:
+    """Kuzu imports its unused `AsyncConnection`, and with it asyncio and ssl, which take 20 ms."""
+    stand_in = ModuleType("kuzu.async_connection")
+    vars(stand_in)["AsyncConnection"] = None
+    sys.modules.setdefault(stand_in.__name__, stand_in)
 
 
 def _use_utf8_streams() -> None:

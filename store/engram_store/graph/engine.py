@@ -1,7 +1,5 @@
 """One open Kuzu file."""
 
-from __future__ import annotations
-
 import os
 import re
 import sys
@@ -10,10 +8,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from concurrent.futures import Future
+from typing import Any
 
 # Kuzu's defaults reserve terabytes of address space and most of the machine's memory.
 _LEAST_POOL = 256 << 20
@@ -46,7 +41,8 @@ class Engine:
         import kuzu
 
         self._connect = kuzu.Connection
-        self._begun: Future[Rows] | None = None
+        self._begun: threading.Thread | None = None
+        self._fault: Exception | None = None
         # On a large graph, a screen's queries would exhaust the pool if they ran all at once.
         self._turn = threading.Lock() if expected_size > _LEAST_POOL // 4 else nullcontext()
         largest = expected_size + _READ_MARGIN if read_only else max(_LEAST_WRITTEN, 8 * expected_size)
@@ -61,13 +57,16 @@ class Engine:
 
     def begin(self, statements: Sequence[str]) -> None:
         """Run these as one transaction on another core. The next query waits, and raises what went wrong."""
-        from concurrent.futures import ThreadPoolExecutor
+
+        def run() -> None:
+            try:
+                self._execute("; ".join(["BEGIN TRANSACTION", *statements, "COMMIT"]), {})
+            except Exception as error:
+                self._fault = error
 
         self._finish()
-        script = "; ".join(["BEGIN TRANSACTION", *statements, "COMMIT"])
-        thread = ThreadPoolExecutor(1)
-        self._begun = thread.submit(self._execute, script, {})
-        thread.shutdown(wait=False)
+        self._begun = threading.Thread(target=run)
+        self._begun.start()
 
     def query(self, cypher: str, **parameters: object) -> Rows:
         """A file has only the node tables that hold rows. A pattern that needs another matches nothing."""
@@ -89,7 +88,9 @@ class Engine:
 
     def _finish(self) -> None:
         if self._begun:
-            self._begun.result()
+            self._begun.join()
+        if self._fault:
+            raise self._fault
 
     def _execute(self, cypher: str, parameters: dict[str, object]) -> Rows:
         """Each query has a connection of its own, so threads can share the engine."""
