@@ -170,11 +170,16 @@ class Database:
         """Damage to the file's structure, or else to its rows. A damaged text index raises."""
         if lines := [line for line in self.column("PRAGMA integrity_check(3)") if line != "ok"]:
             return [" ".join(line.rpartition("***")[2].split())[:80] for line in lines]
-        for index in self.text_indexes() if os.access(self.path, os.W_OK) else ():
+        for index in self._text_indexes() if os.access(self.path, os.W_OK) else ():
             self.run(f"INSERT INTO {index} ({index}) VALUES ('integrity-check')")
         return self.unreadable_rows()
 
-    def text_indexes(self) -> list[str]:
+    def merge_text_indexes(self) -> None:
+        """Rewrite each as one segment. That drops deleted words, and a look-up then seeks only once."""
+        for index in self._text_indexes():
+            self.run(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
+
+    def _text_indexes(self) -> list[str]:
         return self.column(
             "SELECT name FROM sqlite_schema WHERE sql LIKE 'CREATE VIRTUAL TABLE % USING fts5(%'"
         )

@@ -90,8 +90,7 @@ class Eraser:
 
     def scrub(self) -> bool:
         """Rewrite the text indexes, the file and the log. Returns False if a reader kept the log in use."""
-        for index in self._database.text_indexes():
-            self._database.run(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
+        self._database.merge_text_indexes()
         self._database.rows("VACUUM")
         return not self._database.value("PRAGMA wal_checkpoint(TRUNCATE)")
 

@@ -67,10 +67,6 @@ class Passages:
             self._index(indexed(Passage(*row)) for row in rows)
             self._database.run("DELETE FROM vectors WHERE id NOT IN (SELECT id FROM passages)")
 
-    def merge_index(self) -> None:
-        """Rewrite it as one segment, since a look-up within a document seeks in each."""
-        self._database.run("INSERT INTO text_index (text_index) VALUES ('optimize')")
-
     def _index(self, passages: Iterable[IndexedPassage]) -> None:
         self._database.run_many(
             "INSERT INTO text_index (rowid, text, extra) VALUES (?, ?, ?)",

@@ -114,7 +114,7 @@ class Intake:
                 done += task.size
                 progress(Progress("sessions", done, total))
             if len(files) >= FILES_WORTH_MERGING:
-                self._archive.passages.merge_index()
+                self._archive.database.merge_text_indexes()
         return result
 
     def _read_notes(self, progress: OnProgress) -> tuple[ReadResult, set[str]]:
